@@ -1,0 +1,55 @@
+// Package testenv holds what the tests of several packages need from the machine.
+package testenv
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Python returns the interpreter named by CODEMAP_TEST_PYTHON, or else python3.
+// It skips the test if there is none of version 3.9 or later.
+func Python(t testing.TB) string {
+	t.Helper()
+	name := cmp.Or(os.Getenv("CODEMAP_TEST_PYTHON"), "python3")
+	if err := exec.Command(name, "-I", "-c", "import sys; sys.exit(sys.version_info < (3, 9))").Run(); err != nil {
+		t.Skipf("needs Python 3.9 or later as %s: %v", name, err)
+	}
+	return name
+}
+
+// Isolate points the home folder and git's settings at an empty folder.
+func Isolate(t testing.TB) {
+	t.Helper()
+	home := t.TempDir()
+	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"} {
+		t.Setenv(name, home)
+	}
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	for _, name := range []string{"CODEMAP_INDEX_DIR", "SCAN_NO_AUTOBUILD", "GIT_CONFIG_GLOBAL", "GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"} {
+		t.Setenv(name, "") // so that the value is restored
+		require.NoError(t, os.Unsetenv(name))
+	}
+}
+
+// Write creates files below root, with the folders that they need.
+func Write(t require.TestingT, root string, files map[string]string) {
+	for name, content := range files {
+		path := filepath.Join(root, name)
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		require.NoError(t, os.WriteFile(path, []byte(content), 0o644))
+	}
+}
+
+// Git runs git in dir and returns what it prints.
+func Git(t require.TestingT, dir string, args ...string) string {
+	command := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.invalid"}, args...)...)
+	command.Dir = dir
+	out, err := command.Output()
+	require.NoError(t, err, "git %v", args)
+	return string(out)
+}

@@ -1,0 +1,32 @@
+// Package textfile reads text as people save it: with a BOM, or as the UTF-16 that PowerShell writes.
+package textfile
+
+import (
+	"bytes"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+// IsUTF16 reports whether data starts with a UTF-16 BOM.
+func IsUTF16(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
+}
+
+// Decode returns data as UTF-8 without a BOM.
+func Decode(data []byte) []byte {
+	if IsUTF16(data) {
+		if decoded, err := unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err == nil {
+			return decoded
+		}
+	}
+	return bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))
+}
+
+// Normalize decodes data and makes every line end in \n.
+func Normalize(data []byte) string {
+	return strings.ReplaceAll(strings.ReplaceAll(string(Decode(data)), "\r\n", "\n"), "\r", "\n")
+}
+
+// Lines decodes data and splits it at any kind of line break.
+func Lines(data []byte) []string { return strings.Split(Normalize(data), "\n") }
