@@ -79,6 +79,18 @@ func (n *Node) IsString() bool { return n.Is(Constant) && n.Op == Str }
 // IsFunction reports whether n is a def or an async def.
 func (n *Node) IsFunction() bool { return n.Is(FunctionDef) || n.Is(AsyncFunctionDef) }
 
+// Parameters returns the Arg nodes of a function or lambda, in order.
+func (n *Node) Parameters() (parameters []*Node) {
+	if list := n.Child(Args); list != nil {
+		for c := list.First; c != nil; c = c.Next {
+			if c.Kind == Arg {
+				parameters = append(parameters, c)
+			}
+		}
+	}
+	return parameters
+}
+
 // Walk calls visit for n and, wherever visit returns true, for the nodes below.
 func (n *Node) Walk(visit func(*Node) bool) {
 	if n == nil || !visit(n) {

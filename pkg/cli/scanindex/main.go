@@ -1,0 +1,105 @@
+// Package scanindex is the command line of scan-index.
+package scanindex
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/scan"
+	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/workspace"
+)
+
+type command struct {
+	tool.Streams
+	root, overlay, out  string
+	incremental, asJSON bool
+	timeout             float64
+}
+
+// Main runs scan-index and returns its exit code.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	c := command{Streams: tool.Streams{In: stdin, Out: stdout, Err: stderr}}
+	root := &cobra.Command{
+		Use:   "scan-index",
+		Short: "Build the structural index of a Python project",
+		Long: `Build the structural index of a Python project.
+
+scan-query runs this by itself whenever the index is missing or stale. The index
+goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
+		Example: `  scan-index
+  scan-index --incremental --root ../other-project
+  echo '{"path": "pkg/old.py", "content": null}' | scan-index --overlay - --out without-old.json`,
+		RunE: func(*cobra.Command, []string) error { return tool.WithTimeout(c.timeout, c.run) },
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return tool.Errorf(tool.Usage, "unexpected argument %q; name the project with --root", args[0])
+			}
+			return nil
+		},
+	}
+	flags := root.Flags()
+	flags.StringVar(&c.root, "root", "", "the project's `DIR` (default: the git checkout or project around the working folder)")
+	flags.BoolVar(&c.incremental, "incremental", false, "parse only the files that changed")
+	flags.StringVar(&c.overlay, "overlay", "", "index the tree as if the JSONL records {path, content} in `FILE` (- is stdin) were applied")
+	flags.StringVar(&c.out, "out", "", "write the index of --overlay to `FILE`")
+	flags.Float64Var(&c.timeout, "timeout", 0, "give up after this many `SECONDS` (0: never)")
+	flags.BoolVar(&c.asJSON, "json", false, "print the summary as JSON on stdout")
+	root.MarkFlagsRequiredTogether("overlay", "out")
+	root.AddCommand(tool.CompletionCommand())
+	return tool.Execute(root, args, c.Streams)
+}
+
+func (c *command) run(ctx context.Context) error {
+	if os.Getenv("GOGC") == "" {
+		// Nearly all that a scan allocates lives to its end, so collecting often gains nothing.
+		debug.SetGCPercent(400)
+	}
+	root, err := workspace.FindRoot(c.root)
+	if err != nil {
+		return &tool.Error{Code: tool.Usage, Err: err}
+	}
+	tree, err := workspace.Open(root)
+	if err != nil {
+		return err
+	}
+	defer tree.Close()
+
+	options := scan.Options{Tree: tree, Incremental: c.incremental}
+	bar := newProgress(c.Err)
+	if tool.IsTerminal(c.Err) {
+		options.Progress = bar.advance
+	}
+	var report *index.Report
+	if c.overlay != "" || c.out != "" {
+		report, err = c.scanOverlay(ctx, options)
+	} else {
+		report, err = scan.Update(ctx, options)
+	}
+	bar.clear()
+	if err != nil {
+		return err
+	}
+	return c.summarize(report)
+}
+
+func (c *command) summarize(report *index.Report) error {
+	if c.asJSON {
+		return json.NewEncoder(c.Out).Encode(report)
+	}
+	c.Notef("[codemap] ✓ %s", report.Path)
+	c.Notef("[codemap]   %d modules indexed, %d degraded", report.Modules, len(report.Degraded))
+	for _, file := range report.Degraded {
+		c.Notef("[codemap]   degraded %s:%d: %s", file.Path, file.Line, file.Error)
+	}
+	for _, problem := range report.Problems {
+		c.Notef("[codemap]   warning %s: %s", problem.Path, problem.Reason)
+	}
+	return nil
+}

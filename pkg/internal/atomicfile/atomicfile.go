@@ -1,0 +1,35 @@
+// Package atomicfile replaces files so that a reader sees the old content or the new, never a part.
+package atomicfile
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Write replaces path with what content writes.
+func Write(path string, content func(io.Writer) error) error {
+	return replace(path, func(file io.Writer) error {
+		buffered := bufio.NewWriterSize(file, 256<<10)
+		if err := content(buffered); err != nil {
+			return err
+		}
+		return buffered.Flush()
+	})
+}
+
+// RemoveLeftovers deletes the temporary files of writes to path that were killed.
+// The caller must hold a lock that keeps other writers away.
+func RemoveLeftovers(path string) {
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	for _, entry := range entries {
+		serial, ours := strings.CutPrefix(entry.Name(), temporaryPrefix(path))
+		if ours && serial != "" && strings.Trim(serial, "0123456789") == "" {
+			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
+		}
+	}
+}
+
+func temporaryPrefix(path string) string { return "." + filepath.Base(path) }

@@ -1,0 +1,23 @@
+//go:build !windows
+
+package atomicfile
+
+import (
+	"io"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+func replace(path string, content func(io.Writer) error) error {
+	pending, err := renameio.NewPendingFile(path,
+		renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	if err != nil {
+		return err
+	}
+	defer func() { _ = pending.Cleanup() }()
+	if err := content(pending); err != nil {
+		return err
+	}
+	return pending.CloseAtomicallyReplace()
+}

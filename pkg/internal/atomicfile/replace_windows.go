@@ -1,0 +1,29 @@
+package atomicfile
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// replace stands in for renameio, which has no Windows build.
+func replace(path string, content func(io.Writer) error) error {
+	pending, err := os.CreateTemp(filepath.Dir(path), temporaryPrefix(path))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(pending.Name()) }()
+	if err := errors.Join(content(pending), pending.Sync(), pending.Close()); err != nil {
+		return err
+	}
+	// Windows refuses to replace a file while a reader has it open.
+	for range 100 {
+		if err = os.Rename(pending.Name(), path); !errors.Is(err, os.ErrPermission) {
+			break
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	return err
+}

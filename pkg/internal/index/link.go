@@ -1,0 +1,52 @@
+package index
+
+import "codemap/pkg/internal/python/facts"
+
+// Kinds is a set of kinds of imports.
+type Kinds uint8
+
+// The kinds, and their usual sets.
+const (
+	Load Kinds = 1 << iota
+	Lazy
+	TypeOnly
+	Dynamic
+
+	Static   = Load | Lazy | TypeOnly
+	AllKinds = Static | Dynamic
+)
+
+// KindsOf returns the set of one kind; it is empty for an unknown kind.
+func KindsOf(kind facts.ImportKind) Kinds {
+	switch kind {
+	case facts.Load:
+		return Load
+	case facts.Lazy:
+		return Lazy
+	case facts.TypeOnly:
+		return TypeOnly
+	case facts.Dynamic:
+		return Dynamic
+	}
+	return 0
+}
+
+// Link packs a module's id with the kinds of the imports that lead to it, to keep the catalog small.
+type Link uint64
+
+// NewLink returns a link. own are the kinds that are not just the "a" of "from a import submodule".
+func NewLink(id int, all, own, possible Kinds) Link {
+	return Link(id)<<12 | Link(possible)<<8 | Link(own)<<4 | Link(all)
+}
+
+// ID returns the imported module.
+func (l Link) ID() int { return int(l >> 12) }
+
+// Kinds returns the kinds of all the imports.
+func (l Link) Kinds() Kinds { return Kinds(l) & AllKinds }
+
+// Own returns the kinds of the imports that want the module itself.
+func (l Link) Own() Kinds { return Kinds(l>>4) & AllKinds }
+
+// Possible returns the kinds of the imports that may mean the module.
+func (l Link) Possible() Kinds { return Kinds(l>>8) & AllKinds }

@@ -1,0 +1,61 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"codemap/pkg/internal/workspace"
+)
+
+// Lock takes the writers' lock in the first location that can be written. It waits for another writer to finish.
+func Lock(ctx context.Context, root string) (_ Location, unlock func(), _ error) {
+	var failures []string
+	for _, location := range Locations(root) {
+		lock := flock.New(location.File(".lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+		err := location.prepare()
+		if err == nil {
+			_, err = lock.TryLockContext(ctx, 5*time.Millisecond)
+		}
+		switch {
+		case err == nil:
+			return location, func() { _ = lock.Close() }, nil
+		case ctx.Err() != nil:
+			return location, nil, ctx.Err()
+		}
+		failures = append(failures, fmt.Sprintf("%s: %v", location.Dir, workspace.Cause(err)))
+	}
+	return Location{}, nil, errors.New("cannot write the index to " + strings.Join(failures, "; "))
+}
+
+// prepare creates the folder, hides it from git, and proves that it can be written.
+func (l Location) prepare() error {
+	mode := os.FileMode(0o777)
+	if l.kind == inTempDir || l.kind == inUserCache {
+		mode = 0o700
+	}
+	if err := l.checkSafe(); err != nil {
+		return err
+	}
+	if err := errors.Join(os.MkdirAll(l.Dir, mode), l.checkSafe()); err != nil {
+		return err
+	}
+	if err := checkWritable(l.Dir); err != nil {
+		return err
+	}
+	// In a folder that the user chose and keeps other things in, a .gitignore would hide those too.
+	if entries, _ := os.ReadDir(l.Dir); l.kind == namedByUser && len(entries) > 0 {
+		return nil
+	}
+	path := filepath.Join(l.Dir, ".gitignore")
+	if info, err := os.Lstat(path); err == nil && (info.Size() > 0 || !info.Mode().IsRegular()) {
+		return nil
+	}
+	return os.WriteFile(path, []byte("# codemap's cache\n*\n"), 0o666)
+}

@@ -1,0 +1,202 @@
+// Package index defines the index file, and writes, finds and reads it.
+//
+// The file is one JSON document with one record a line. Records are grouped in
+// sections, and each section is followed by a table of its records' offsets and
+// checksums, so a query reads and checks only the lines that it needs. The last
+// line says where the header and the list of sections are.
+//
+// A module's *id* is its position in order of name. It is also the position
+// of the module's record in every section that has one for each module.
+package index
+
+import (
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/workspace"
+)
+
+// Version must rise with every change to the format, to the facts or to what
+// the linker makes of them. An index or cache of another version is rebuilt.
+const Version = 1
+
+// Section is a list of records of one type.
+type Section[T any] struct{ Name string }
+
+// The sections with one record for each module.
+var (
+	Modules   = Section[Module]{"modules"}
+	Catalog   = Section[Summary]{"catalog"}
+	Imports   = Section[[]Edge]{"imports"}
+	Names     = Section[string]{"names"} // the qualified names of the module's symbols, each followed by a space
+	Reexports = Section[map[string]string]{"reexports"}
+)
+
+// The other sections.
+var (
+	// Importers has a record for each module, then one for each other name that is imported.
+	Importers = Section[Imported]{"importers"}
+	// Keys is sorted by key.
+	Keys = Section[Key]{"keys"}
+
+	snapshots = Section[storedSnapshot]{"snapshot"}
+)
+
+// Header describes the index as a whole.
+type Header struct {
+	Project   string `json:"project"`
+	Root      string `json:"scan_root"`
+	ScannedAt string `json:"scanned_at"`
+	// Origin ties the index to the folder that it was written in: see Location.Origin.
+	Origin  string   `json:"origin"`
+	Overlay bool     `json:"overlay,omitempty"`
+	Roots   []string `json:"src_roots"`
+
+	Modules           int `json:"total_modules"`
+	Symbols           int `json:"total_symbols"`
+	StarImportModules int `json:"star_import_modules"`
+	Clashes           int `json:"collision_count"`
+
+	Degraded []Degraded          `json:"degraded_files"`
+	Problems []workspace.Problem `json:"problems"`
+	// DynamicSites counts the imports by a name that is computed, in DynamicModules modules.
+	DynamicSites   int `json:"dynamic_sites"`
+	DynamicModules int `json:"dynamic_modules"`
+}
+
+// Degraded is a file that did not parse.
+type Degraded struct {
+	ID     int    `json:"id"`
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+	Opaque bool   `json:"opaque,omitempty"` // its text cannot be searched
+}
+
+// The values of Status.
+const (
+	StatusOK       = "ok"
+	StatusDegraded = "degraded"
+)
+
+// Summary is what lists and graphs need of a module.
+type Summary struct {
+	Name    string `json:"name"`
+	Path    string `json:"path"`
+	Status  string `json:"status"`
+	Entity  string `json:"entity_type"`
+	Package string `json:"package"`
+	// File is the module's position among the snapshot's files.
+	File int `json:"file"`
+	// DepCount counts the names that it imports, indexed or not.
+	DepCount  int  `json:"dep_count"`
+	RdepCount int  `json:"rdep_count"`
+	Shadowed  bool `json:"shadowed,omitempty"` // a stub beside its .py file
+	// Links holds the indexed modules that it imports, in order of id.
+	Links []Link `json:"links,omitempty"`
+}
+
+// Module is the full record of a module.
+type Module struct {
+	ModuleInfo
+	Symbols []Symbol `json:"symbols"`
+	// ImportLines are the first and last lines of the import statements outside functions and classes.
+	ImportLines [][2]int `json:"import_lines,omitempty"`
+}
+
+// ModuleInfo is a module without its symbols.
+type ModuleInfo struct {
+	Name           string       `json:"name"`
+	Path           string       `json:"path"`
+	Status         string       `json:"status"`
+	Line           int          `json:"line,omitempty"`
+	Reason         string       `json:"reason,omitempty"`
+	LOC            int          `json:"loc"`
+	Package        string       `json:"package"`
+	Entity         string       `json:"entity_type"`
+	IsTest         bool         `json:"is_test"`
+	IsEntryPoint   bool         `json:"is_entry_point"`
+	HasStarImports bool         `json:"has_star_imports"`
+	StubOnly       bool         `json:"stub_only,omitempty"`
+	HasStub        bool         `json:"has_stub,omitempty"`
+	StubOf         string       `json:"stub_of,omitempty"`
+	DirectImports  []string     `json:"direct_imports"`
+	Unresolved     []string     `json:"unresolved_direct_imports"`
+	DepCount       int          `json:"dep_count"`
+	RdepCount      int          `json:"rdep_count"`
+	Exports        []string     `json:"exports"`
+	EntryPoints    []EntryPoint `json:"entry_point_refs,omitempty"`
+}
+
+// Symbol is a definition.
+type Symbol struct {
+	Name          string           `json:"name"`
+	QualifiedName string           `json:"qualified_name"`
+	Type          facts.SymbolType `json:"type"`
+	StartLine     int              `json:"start_line"`
+	EndLine       int              `json:"end_line"`
+	DecoratorLine int              `json:"decorator_line,omitempty"`
+}
+
+// EntryPoint is an entry point that names a module.
+type EntryPoint struct {
+	Group  string `json:"group"`
+	Name   string `json:"name"`
+	Symbol string `json:"symbol"`
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+}
+
+// Edge is one statement's import of one module.
+type Edge struct {
+	Module string `json:"module"` // a "*" stands for a part that is computed at run time
+	// ID is the module's record in Importers, which is its id if it is indexed; -1 if the name is computed.
+	ID       int              `json:"id"`
+	Group    string           `json:"group"`
+	Line     int              `json:"line"`
+	Kind     facts.ImportKind `json:"kind"`
+	Package  bool             `json:"package,omitempty"`
+	Possible []int            `json:"possible,omitempty"` // ids of the modules that it may mean
+}
+
+// Imported says who uses a module or an imported name.
+type Imported struct {
+	Name       string      `json:"name"`
+	Count      int         `json:"count"` // of the modules that import it by a statement
+	Sites      []Site      `json:"sites,omitempty"`
+	Possible   []Site      `json:"possible,omitempty"`
+	Indirect   []Indirect  `json:"indirect,omitempty"`
+	ConfigRefs []ConfigRef `json:"config_refs,omitempty"`
+}
+
+// Site is an import as its target sees it.
+type Site struct {
+	ID      int              `json:"id"`
+	Line    int              `json:"line"`
+	Kind    facts.ImportKind `json:"kind"`
+	Package bool             `json:"package,omitempty"`
+	Via     string           `json:"via,omitempty"`
+	Written string           `json:"written,omitempty"` // the name in a possible import
+}
+
+// Indirect is a module that gets a name by way of another.
+type Indirect struct {
+	ID   int    `json:"id"`
+	Via  int    `json:"via"`
+	Name string `json:"name"`
+	Line int    `json:"line"`
+}
+
+// ConfigRef is a line of configuration that names a module.
+type ConfigRef struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Context string `json:"context"`
+}
+
+// Key is a way to name modules.
+type Key struct {
+	Key string `json:"key"`
+	// ID is the record in Importers with this name or path, or -1.
+	ID int `json:"id"`
+	// Aliased are the ids of the modules that also go by this name.
+	Aliased []int `json:"aliased,omitempty"`
+}

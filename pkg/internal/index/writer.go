@@ -1,0 +1,115 @@
+package index
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/zeebo/xxh3"
+
+	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/workspace"
+)
+
+// An entry of an offset table is 32 hex digits: offset (8 bytes), length (4) and checksum (4).
+const (
+	entryBytes = 16
+	entrySize  = 2 * entryBytes
+
+	firstLineFormat = "{\"schema_version\":%d,\"scan_version\":%d,\n"
+
+	trailerStart = `"contents_at":"`
+	trailerEnd   = "\"}\n"
+	trailerSize  = len(trailerStart) + entrySize + len(trailerEnd)
+)
+
+func firstLine() string {
+	return fmt.Sprintf(firstLineFormat, tool.SchemaVersion, Version)
+}
+
+// contents is the record that leads to all others.
+type contents struct {
+	Header   Header           `json:"header"`
+	Sections map[string]table `json:"sections"`
+}
+
+type table struct {
+	Count  int   `json:"count"`
+	Offset int64 `json:"offset"`
+}
+
+// checksum depends on the position too, so that a misplaced table entry is noticed.
+func checksum(record []byte, position int) uint32 {
+	return uint32(xxh3.Hash(record)) ^ uint32(position)
+}
+
+func appendEntry(entries []byte, offset int64, record []byte, position int) []byte {
+	var entry [entryBytes]byte
+	binary.BigEndian.PutUint64(entry[:], uint64(offset))
+	binary.BigEndian.PutUint32(entry[8:], uint32(len(record)))
+	binary.BigEndian.PutUint32(entry[12:], checksum(record, position))
+	return hex.AppendEncode(entries, entry[:])
+}
+
+// Writer writes an index, section by section. Finish reports the first error.
+type Writer struct {
+	out      io.Writer
+	offset   int64
+	sections map[string]table
+	err      error
+}
+
+// NewWriter starts an index.
+func NewWriter(out io.Writer) *Writer {
+	w := &Writer{out: out, sections: map[string]table{}}
+	w.write([]byte(firstLine()))
+	return w
+}
+
+func (w *Writer) write(data []byte) {
+	if w.err == nil {
+		_, w.err = w.out.Write(data)
+		w.offset += int64(len(data))
+	}
+}
+
+// Put writes a section of count records. record is called from several goroutines.
+func Put[T any](w *Writer, section Section[T], count int, record func(position int) T) {
+	lines := make([][]byte, count)
+	parallel.Each(count, func(i int) { lines[i] = mustMarshal(record(i)) })
+	entries := make([]byte, 0, count*entrySize)
+	w.write(fmt.Appendf(nil, "%q:[", section.Name))
+	separator := []byte("\n")
+	for i, line := range lines {
+		w.write(separator)
+		entries = appendEntry(entries, w.offset, line, i)
+		w.write(line)
+		separator = []byte(",\n")
+	}
+	w.write(fmt.Appendf(nil, "\n],\n\"%s_table\":\"", section.Name))
+	w.sections[section.Name] = table{count, w.offset}
+	w.write(append(entries, "\",\n"...))
+}
+
+// mustMarshal encodes our own records, which hold nothing that JSON cannot.
+func mustMarshal(record any) []byte {
+	line, err := json.Marshal(record)
+	if err != nil {
+		panic(err)
+	}
+	return line
+}
+
+// Finish writes the snapshot and the header, and ends the document.
+func (w *Writer) Finish(header Header, snapshot *workspace.Snapshot) error {
+	Put(w, snapshots, 1, func(int) storedSnapshot { return storeSnapshot(snapshot) })
+	w.write([]byte(`"contents":`))
+	record := mustMarshal(contents{header, w.sections})
+	entry := appendEntry(nil, w.offset, record, 0)
+	w.write(record)
+	w.write([]byte(",\n" + trailerStart + string(entry) + trailerEnd))
+	return w.err
+}

@@ -1,0 +1,70 @@
+package packaging
+
+import (
+	"errors"
+	"path"
+	"strings"
+
+	"gopkg.in/ini.v1"
+
+	"codemap/pkg/internal/python/facts"
+)
+
+func (r reader) ini(text string) error {
+	r.lines = strings.Split(text, "\n")
+	file, err := ini.LoadSources(ini.LoadOptions{
+		AllowPythonMultilineValues: true, IgnoreInlineComment: true, IgnoreContinuation: true,
+		SkipUnrecognizableLines: true, PreserveSurroundedQuote: true, ReaderBufferSize: len(text) + 1,
+	}, []byte(withoutBlanksAndComments(r.lines)))
+	if err != nil {
+		return errors.New(strings.TrimSpace(err.Error()))
+	}
+	get := func(section, key string) string { return file.Section(section).Key(key).Value() }
+	r.addPythonPath(strings.Fields(get("pytest", "pythonpath") + " " + get("tool:pytest", "pythonpath"))...)
+	if path.Base(r.file) != "setup.cfg" {
+		return nil
+	}
+	r.Distribution = r.Distribution || get("metadata", "name") != "" || get("options", "packages")+get("options", "package_dir") != ""
+	r.setName(get("metadata", "name"))
+	r.require(strings.Split(get("options", "install_requires"), "\n")...)
+	for _, extra := range file.Section("options.extras_require").Keys() {
+		r.require(strings.Split(extra.Value(), "\n")...)
+	}
+	for _, entry := range splitList(get("options", "package_dir")) {
+		if name, dir, ok := strings.Cut(entry, "="); ok {
+			r.addPackageDir(strings.TrimSpace(name), dir)
+		}
+	}
+	r.addRoots(splitList(get("options.packages.find", "where"))...)
+	r.Packages = append(r.Packages, splitList(get("options", "packages")+"\n"+get("options.packages.find", "include"))...)
+	for _, section := range []string{"options.entry_points", "entry_points"} { // the second is pbr's
+		for _, group := range file.Section(section).Keys() {
+			for line := range strings.Lines(group.Value()) {
+				if name, target, ok := strings.Cut(line, "="); ok {
+					r.addEntryPoint(facts.EntryPoint{Group: group.Name(), Name: strings.TrimSpace(name), Target: strings.TrimSpace(target)})
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// withoutBlanksAndComments drops the lines that configparser allows inside a value and the ini package does not.
+func withoutBlanksAndComments(lines []string) string {
+	var kept strings.Builder
+	for _, line := range lines {
+		if text := strings.TrimSpace(line); text != "" && text[0] != '#' && text[0] != ';' {
+			kept.WriteString(line + "\n")
+		}
+	}
+	return kept.String()
+}
+
+func splitList(text string) (items []string) {
+	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == ',' }) {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}

@@ -1,0 +1,129 @@
+package packaging
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/workspace"
+)
+
+// value is any TOML value. Looking into the wrong type gives nothing, since other tools own these tables.
+type value struct{ raw any }
+
+func (v value) at(keys string) value {
+	for key := range strings.SplitSeq(keys, ".") {
+		table, _ := v.raw.(map[string]any)
+		v = value{table[key]}
+	}
+	return v
+}
+
+func (v value) text() string {
+	text, _ := v.raw.(string)
+	return text
+}
+
+func (v value) strings() []string {
+	texts, _ := workspace.Strings(v.raw)
+	return texts
+}
+
+// each visits the entries of a table in order of key, or the items of a list with no key.
+func (v value) each(visit func(key string, v value)) {
+	switch raw := v.raw.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(raw)) {
+			visit(key, value{raw[key]})
+		}
+	case []any:
+		for _, item := range raw {
+			visit("", value{item})
+		}
+	}
+}
+
+func (r reader) toml(text string) error {
+	var document value
+	isPyproject := path.Base(r.file) == "pyproject.toml"
+	r.Distribution = r.Distribution || isPyproject
+	if err := workspace.DecodeTOML([]byte(text), &document.raw); err != nil {
+		return err
+	}
+	r.lines = strings.Split(text, "\n")
+	for _, key := range []string{"tool.pytest.ini_options.pythonpath", "tool.pytest.pythonpath", "pytest.pythonpath"} {
+		r.addPythonPath(strings.Fields(document.at(key).text())...)
+		document.at(key).each(func(_ string, dir value) { r.addPythonPath(dir.text()) })
+	}
+	if isPyproject {
+		r.standardTables(document)
+		r.poetry(document.at("tool.poetry"))
+		r.setuptools(document.at("tool.setuptools"))
+		r.otherBackends(document.at("tool"))
+	}
+	return nil
+}
+
+func (r reader) entryPointTable(group string, table value) {
+	table.each(func(name string, target value) {
+		for _, form := range []value{target, target.at("callable"), target.at("reference")} {
+			if form.text() != "" && target.at("type").text() != "file" {
+				r.addEntryPoint(facts.EntryPoint{Group: group, Name: name, Target: form.text()})
+			}
+		}
+	})
+}
+
+// standardTables reads PEP 621 and PEP 735.
+func (r reader) standardTables(document value) {
+	project := document.at("project")
+	r.setName(project.at("name").text())
+	r.require(project.at("dependencies").strings()...)
+	for _, groups := range []value{project.at("optional-dependencies"), document.at("dependency-groups")} {
+		groups.each(func(_ string, group value) { r.require(group.strings()...) })
+	}
+	r.entryPointTable("console_scripts", project.at("scripts"))
+	r.entryPointTable("gui_scripts", project.at("gui-scripts"))
+	project.at("entry-points").each(r.entryPointTable)
+}
+
+func (r reader) poetry(poetry value) {
+	r.setName(poetry.at("name").text())
+	requireKey := func(name string, _ value) { r.require(name) }
+	poetry.at("dependencies").each(requireKey)
+	poetry.at("dev-dependencies").each(requireKey)
+	poetry.at("group").each(func(_ string, group value) { group.at("dependencies").each(requireKey) })
+	poetry.at("packages").each(func(_ string, entry value) {
+		r.addRoots(entry.at("from").text())
+		r.Packages = append(r.Packages, strings.ReplaceAll(entry.at("include").text(), "/", "."))
+	})
+	r.entryPointTable("console_scripts", poetry.at("scripts"))
+	poetry.at("plugins").each(r.entryPointTable)
+}
+
+func (r reader) setuptools(setuptools value) {
+	setuptools.at("package-dir").each(func(name string, dir value) { r.addPackageDir(name, dir.text()) })
+	r.addRoots(setuptools.at("packages.find.where").strings()...)
+	r.Packages = slices.Concat(r.Packages, setuptools.at("packages").strings(), setuptools.at("packages.find.include").strings())
+}
+
+func (r reader) otherBackends(tool value) {
+	for _, key := range []string{"pdm.build.package-dir", "maturin.python-source", "uv.build-backend.module-root"} {
+		r.addRoots(tool.at(key).strings()...)
+	}
+	for _, key := range []string{"flit.module.name", "uv.build-backend.module-name"} {
+		r.Packages = append(r.Packages, tool.at(key).strings()...)
+	}
+	// These name each package by its folder, whose last part is the name to import.
+	for _, key := range []string{"hatch.build.packages", "hatch.build.targets.wheel.packages", "scikit-build.wheel.packages"} {
+		for _, dir := range tool.at(key).strings() {
+			r.addRoots(path.Dir(workspace.CleanDir(dir)))
+			r.Packages = append(r.Packages, path.Base(workspace.CleanDir(dir)))
+		}
+	}
+	for _, key := range []string{"hatch.build.sources", "hatch.build.targets.wheel.sources"} {
+		r.addRoots(tool.at(key).strings()...)
+	}
+}

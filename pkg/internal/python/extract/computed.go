@@ -1,0 +1,154 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/constant"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/syntax"
+)
+
+// callHandler records what a call means. evaluate gives the values of its arguments.
+type callHandler func(call *syntax.Node, evaluate evaluator) constant.Value
+
+type evaluator = func(*syntax.Node) constant.Value
+
+// computed finds the facts that take evaluation: __all__, dynamic imports,
+// lazily served names and the arguments of setup().
+type computed struct {
+	*file
+	handlers map[*syntax.Node]callHandler
+	calls    []*syntax.Node // the keys of handlers, in source order
+	reached  map[*syntax.Node]bool
+	seen     map[facts.DynamicImport]bool
+	via      string
+}
+
+func (f *file) computedFacts() {
+	c := computed{file: f, via: "constant"}
+	c.findCalls()
+	literalExports, hasExports := c.literalExports()
+	if f.out.Exports = literalExports; len(c.calls) == 0 && f.moduleGetattr == nil && hasExports == (literalExports != nil) {
+		return
+	}
+	c.reached, c.seen = map[*syntax.Node]bool{}, map[facts.DynamicImport]bool{}
+	interpreter := constant.New(f.Tree, c.calls, func(call *syntax.Node, evaluate evaluator) constant.Value {
+		c.reached[call] = true
+		return c.handlers[call](call, evaluate)
+	})
+	module := interpreter.RunModule(f.moduleGetattr)
+	if hasExports && f.out.Exports == nil {
+		f.out.Exports = exportsOf(module.Lookup("__all__"))
+	}
+	if f.moduleGetattr != nil {
+		c.lazyNames(interpreter, module)
+	}
+	c.via = "constant"
+	for _, call := range c.calls {
+		if !c.reached[call] {
+			c.handlers[call](call, func(n *syntax.Node) constant.Value {
+				if n.IsString() { // known even when the interpreter's budget is spent
+					return constant.Text(f.StringValue(n))
+				}
+				return interpreter.Evaluate(n, new(constant.Scope))
+			})
+		}
+	}
+	slices.SortStableFunc(f.out.DynamicImports, func(a, b facts.DynamicImport) int { return a.Line - b.Line })
+}
+
+// findCalls finds the calls that have a handler. Few files have any, so the text is searched first.
+func (c *computed) findCalls() {
+	origins := map[string]string{"__import__": "__import__"}
+	mentioned := strings.Contains(c.Source, "__import__") || strings.Contains(c.Source, "import_module") || strings.Contains(c.Source, "importorskip")
+	for i := range c.out.Imports {
+		top, _, _ := strings.Cut(c.out.Imports[i].Module, ".")
+		mentioned = mentioned || top == "setuptools" || top == "distutils" || top == "skbuild" || top == "lazy_loader"
+	}
+	if !mentioned {
+		return
+	}
+	for i := range c.out.Imports {
+		imported := &c.out.Imports[i]
+		if imported.Name == "" && imported.As == "" {
+			origins[imported.Binds()] = imported.Binds()
+		} else {
+			origins[imported.Binds()] = strings.TrimSuffix(imported.Module+"."+imported.Name, ".")
+		}
+	}
+	c.handlers = map[*syntax.Node]callHandler{}
+	c.Root.Walk(func(n *syntax.Node) bool {
+		if n.Kind != syntax.Call {
+			return true
+		}
+		callee := c.Dotted(n.First)
+		variable, _, _ := strings.Cut(callee, ".")
+		if origin, ok := origins[variable]; ok {
+			if handler := c.handlerFor(origin + callee[len(variable):]); handler != nil {
+				c.handlers[n], c.calls = handler, append(c.calls, n)
+			}
+		}
+		return true
+	})
+}
+
+func (c *computed) handlerFor(function string) callHandler {
+	switch function {
+	case "setuptools.setup", "distutils.core.setup", "skbuild.setup":
+		return c.setup
+	case "lazy_loader.attach":
+		return c.attach
+	case "pytest.importorskip":
+		return c.importModule
+	}
+	switch function[strings.LastIndexByte(function, '.')+1:] {
+	case "import_module":
+		return c.importModule
+	case "__import__":
+		return c.builtinImport
+	}
+	return nil
+}
+
+// literalExports returns __all__ if one plain list is all there is to it, and whether the module sets it at all.
+func (c *computed) literalExports() (exports *facts.Exports, isSet bool) {
+	mentions := strings.Count(c.Source, "__all__")
+	if mentions == 0 {
+		return nil, false
+	}
+	for n := range c.Root.Children(syntax.Body) {
+		if mentions == 1 && n.Kind == syntax.Assign && c.IsName(n.First, "__all__") {
+			if names, ok := c.stringList(n.Child(syntax.Value)); ok {
+				return &facts.Exports{Names: names}, true
+			}
+		}
+	}
+	return nil, c.variables["__all__"] || slices.ContainsFunc(c.out.Imports, func(i facts.Import) bool {
+		return i.Global && i.Binds() == "__all__"
+	})
+}
+
+// stringList returns the items of a list, tuple or set that holds only string literals.
+func (f *file) stringList(n *syntax.Node) (items []string, ok bool) {
+	for element := range n.Children(syntax.Elts) {
+		if !element.IsString() {
+			return nil, false
+		}
+		items = append(items, f.StringValue(element))
+	}
+	return items, n.Is(syntax.List) || n.Is(syntax.Tuple) || n.Is(syntax.Set)
+}
+
+func exportsOf(value constant.Value) *facts.Exports {
+	contents := constant.ContentsOf(value)
+	exports := &facts.Exports{Names: contents.Strings, Open: contents.Open}
+	for _, ref := range contents.Spliced {
+		if owner, isAll := strings.CutSuffix("."+ref.Path, ".__all__"); isAll {
+			exports.Included = append(exports.Included, facts.Ref{Module: ref.Module, Path: strings.TrimPrefix(owner, ".")})
+		} else {
+			exports.Open = true
+		}
+	}
+	return exports
+}

@@ -1,0 +1,110 @@
+// Package extract turns one Python file into its facts.
+package extract
+
+import (
+	"fmt"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/python/syntax"
+)
+
+// Extractor handles one file at a time and reuses its memory. The zero value is ready to use.
+type Extractor struct {
+	parser syntax.Parser
+	lines  source.Lines
+}
+
+// Extract returns the facts of a file. Their strings may point into data.
+func (e *Extractor) Extract(data []byte) (result *facts.File) {
+	// A bug that one file triggers must not end the scan.
+	defer func() {
+		if r := recover(); r != nil {
+			result = Unreadable(fmt.Sprint("internal error: ", r))
+		}
+	}()
+	return e.extract(data)
+}
+
+// Unreadable returns the facts of a file whose text is not available.
+func Unreadable(reason string) *facts.File {
+	return &facts.File{Problem: &facts.Problem{Line: 1, Reason: reason, Opaque: true}}
+}
+
+func (e *Extractor) extract(data []byte) *facts.File {
+	text, undecodable := source.Decode(data)
+	e.lines.Reset(text)
+	f := file{Tree: e.parser.Parse(text), lines: &e.lines, out: new(facts.File), variables: map[string]bool{}}
+	f.out.Lines, f.out.NonBlankLines = e.lines.Count(), e.lines.NonBlank()
+	if undecodable != nil {
+		f.out.Problem = &facts.Problem{Line: undecodable.Line, Reason: undecodable.Reason, Opaque: true}
+	} else if f.Err != nil {
+		f.out.Problem = &facts.Problem{Line: min(f.line(f.Err.Offset), max(f.out.Lines, 1)), Reason: f.Err.Message}
+	}
+	f.statements(f.Root, place{importKind: facts.Load})
+	f.finishSymbols()
+	f.computedFacts()
+	f.chains()
+	return f.out
+}
+
+// file is the state of one extraction.
+type file struct {
+	*syntax.Tree
+	lines *source.Lines
+	out   *facts.File
+
+	variables     map[string]bool // qualified names that have their row
+	typeCheckFlag []string        // other names for TYPE_CHECKING
+	lazyModules   []string        // __lazy_modules__
+	moduleGetattr *syntax.Node
+}
+
+func (f *file) line(offset uint32) int { return f.lines.Line(offset) }
+
+// span returns the first and last line of n.
+func (f *file) span(n *syntax.Node) (first, last int) {
+	return f.line(n.Start), f.line(max(n.End, n.Start+1) - 1)
+}
+
+// place is where a statement stands.
+type place struct {
+	class      string // "Outer.Inner." in a class or its methods
+	inFunction bool
+	self       string // the first parameter of the enclosing method
+	importKind facts.ImportKind
+}
+
+func (p place) global() bool { return p.class == "" && !p.inFunction }
+
+// statements visits the statements that are children of n, and those in its clauses.
+func (f *file) statements(n *syntax.Node, at place) {
+	for c := n.First; c != nil; c = c.Next {
+		f.statement(c, at)
+	}
+}
+
+func (f *file) statement(n *syntax.Node, at place) {
+	switch n.Kind {
+	case syntax.FunctionDef, syntax.AsyncFunctionDef:
+		f.function(n, at)
+	case syntax.ClassDef:
+		f.class(n, at)
+	case syntax.Import, syntax.ImportFrom:
+		f.importStatement(n, at)
+	case syntax.If:
+		f.ifStatement(n, at)
+	case syntax.Assign, syntax.AnnAssign, syntax.AugAssign, syntax.TypeAlias:
+		f.assignment(n, at)
+	case syntax.For, syntax.AsyncFor, syntax.WithItem:
+		f.targets(n, at)
+		f.statements(n, at)
+	case syntax.While, syntax.With, syntax.AsyncWith, syntax.Try, syntax.TryStar, syntax.ExceptHandler,
+		syntax.Match, syntax.MatchCase, syntax.Bad:
+		f.statements(n, at)
+	case syntax.Expr:
+		if n.First.Kind == syntax.Call && f.Name(n.First.First) == "declare_namespace" {
+			f.out.ExtendsPath = true
+		}
+	}
+}

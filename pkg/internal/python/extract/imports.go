@@ -1,0 +1,131 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/syntax"
+)
+
+func (f *file) importStatement(n *syntax.Node, at place) {
+	statement := facts.Import{Global: at.global()}
+	statement.Line, statement.EndLine = f.span(n)
+	add := func(module, name, as string) {
+		imported := statement
+		imported.Module, imported.Name, imported.As, imported.Kind = module, name, as, at.importKind
+		if imported.Kind == facts.Load && (n.Flags&syntax.Lazy != 0 || name != "*" && slices.Contains(f.lazyModules, module)) {
+			imported.Kind = facts.Lazy
+		}
+		f.out.Imports = append(f.out.Imports, imported)
+	}
+	if n.Kind == syntax.Import {
+		for alias := range n.Children(syntax.Names) {
+			add(f.Path(alias), "", f.Name(alias.Child(syntax.AsName)))
+		}
+		return
+	}
+	module := strings.Repeat(".", f.Level(n)) + f.Path(n)
+	for alias := range n.Children(syntax.Names) {
+		name, as := f.Path(alias), f.Name(alias.Child(syntax.AsName))
+		if name == "TYPE_CHECKING" && as != "" {
+			f.typeCheckFlag = append(f.typeCheckFlag, as)
+		}
+		add(module, name, as)
+	}
+	if n.Child(syntax.Names) == nil { // "from a import", still being typed
+		add(module, facts.Wildcard, "")
+	}
+}
+
+func (f *file) ifStatement(n *syntax.Node, at place) {
+	if at.global() && f.isMainGuard(n.First) {
+		f.out.MainGuard = true
+	}
+	taken, known := f.atRunTime(n.First)
+	for c := n.First.Next; c != nil; c = c.Next {
+		branch := at
+		if known && taken != (c.Field == syntax.Body) {
+			branch.importKind = facts.TypeOnly
+		}
+		f.statement(c, branch)
+	}
+}
+
+func (f *file) isMainGuard(test *syntax.Node) bool {
+	if test.Kind == syntax.BoolOp {
+		for operand := range test.Children(syntax.Values) {
+			if f.isMainGuard(operand) {
+				return true
+			}
+		}
+	}
+	if test.Kind != syntax.Compare || test.Op != syntax.Eq && test.Op != syntax.In {
+		return false
+	}
+	name, value := test.First, test.First.Next
+	if f.IsName(value, "__name__") {
+		name, value = value, name
+	}
+	return f.IsName(name, "__name__") && strings.Contains(f.Text(value), "__main__")
+}
+
+func (f *file) isTypeCheckFlag(n *syntax.Node) bool {
+	name := f.Name(n)
+	return n.Kind == syntax.Attribute && name == "TYPE_CHECKING" ||
+		n.Kind == syntax.Name && (strings.TrimLeft(name, "_") == "TYPE_CHECKING" || name == "MYPY" ||
+			name == "MYPY_CHECK_RUNNING" || slices.Contains(f.typeCheckFlag, name))
+}
+
+// atRunTime returns the value that a condition has when no type checker is at work, if that is known.
+func (f *file) atRunTime(test *syntax.Node) (value, known bool) {
+	switch test.Kind {
+	case syntax.Constant:
+		return test.Op == syntax.True, test.Op == syntax.True || test.Op == syntax.False || f.Text(test) == "0"
+	case syntax.UnaryOp:
+		value, known = f.atRunTime(test.First)
+		return !value, known && test.Op == syntax.Not
+	case syntax.Compare:
+		left, leftKnown := f.atRunTime(test.First)
+		right, rightKnown := f.atRunTime(test.First.Next)
+		equal := test.Op == syntax.Is || test.Op == syntax.Eq
+		differ := test.Op == syntax.IsNot || test.Op == syntax.NotEq
+		return left == right == equal, leftKnown && rightKnown && (equal || differ) && test.First.Next.Next == nil
+	case syntax.BoolOp:
+		decisive, allKnown := test.Op == syntax.Or, true
+		for operand := range test.Children(syntax.Values) {
+			if value, known = f.atRunTime(operand); known && value == decisive {
+				return decisive, true
+			}
+			allKnown = allKnown && known
+		}
+		return !decisive, allKnown
+	case syntax.Call:
+		attribute := f.Argument(test, 1, "")
+		return false, f.IsName(test.First, "getattr") && attribute.IsString() && f.StringValue(attribute) == "TYPE_CHECKING"
+	}
+	return false, f.isTypeCheckFlag(test)
+}
+
+// chains notes each dotted name that starts with an imported one, such as "nx.path_graph".
+func (f *file) chains() {
+	imported := map[string]bool{}
+	for i := range f.out.Imports {
+		imported[f.out.Imports[i].Binds()] = true
+	}
+	seen := map[string]bool{}
+	f.Root.Walk(func(n *syntax.Node) bool {
+		if n.Kind != syntax.Attribute {
+			return true
+		}
+		root := n.First
+		for root.Kind == syntax.Attribute {
+			root = root.First
+		}
+		if root.Kind == syntax.Name && imported[f.Name(root)] && !seen[f.Text(n)] && f.Dotted(n) != "" {
+			seen[f.Text(n)] = true
+			f.out.Chains = append(f.out.Chains, facts.Chain{Dotted: f.Dotted(n), Line: f.line(n.Start)})
+		}
+		return root.Kind != syntax.Name
+	})
+}

@@ -1,0 +1,122 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/syntax"
+)
+
+func (f *file) function(n *syntax.Node, at place) {
+	if !at.inFunction {
+		kind := facts.Function
+		if at.class != "" {
+			kind, at.self = facts.Method, f.selfParameter(n)
+		} else if f.Name(n) == "__getattr__" {
+			f.moduleGetattr = n
+		}
+		f.addDefinition(n, at.class, kind)
+	} else if slices.ContainsFunc(n.Parameters(), func(p *syntax.Node) bool { return f.Name(p) == at.self }) {
+		at.self = ""
+	}
+	at.inFunction = true
+	if at.importKind == facts.Load {
+		at.importKind = facts.Lazy
+	}
+	f.statements(n, at)
+}
+
+// selfParameter returns the name under which a method gets its instance or class.
+func (f *file) selfParameter(def *syntax.Node) string {
+	for decorator := range def.Children(syntax.Decorators) {
+		if f.IsName(decorator, "staticmethod") {
+			return ""
+		}
+	}
+	if list := def.Child(syntax.Args); list != nil && list.First != nil &&
+		(list.First.Field == syntax.Args || list.First.Field == syntax.PosOnlyArgs) {
+		return f.Name(list.First)
+	}
+	return ""
+}
+
+func (f *file) class(n *syntax.Node, at place) {
+	if !at.inFunction {
+		f.addDefinition(n, at.class, facts.Class)
+		at.class += f.Name(n) + "."
+	}
+	f.statements(n, at)
+}
+
+func (f *file) addDefinition(n *syntax.Node, class string, kind facts.SymbolType) {
+	symbol := facts.Symbol{QualifiedName: class + f.Name(n), Type: kind}
+	if decorator := n.Child(syntax.Decorators); decorator != nil {
+		symbol.DecoratorLine = f.line(decorator.Start)
+	}
+	symbol.StartLine, symbol.EndLine = f.span(n)
+	f.out.Symbols = append(f.out.Symbols, symbol)
+}
+
+func (f *file) assignment(n *syntax.Node, at place) {
+	if n.Kind != syntax.AugAssign {
+		f.targets(n, at)
+	}
+	if !at.global() || n.First.Kind != syntax.Name {
+		return
+	}
+	switch name, value := f.Name(n.First), n.Child(syntax.Value); {
+	case name == "__path__":
+		f.out.ExtendsPath = true
+	case name == "__lazy_modules__":
+		f.lazyModules, _ = f.stringList(value)
+	case value != nil && value.Kind != syntax.Constant && f.isTypeCheckFlag(value):
+		f.typeCheckFlag = append(f.typeCheckFlag, name)
+	}
+}
+
+// targets adds the variables that a statement assigns.
+func (f *file) targets(statement *syntax.Node, at place) {
+	if at.inFunction && at.self == "" {
+		return
+	}
+	for c := statement.First; c != nil; c = c.Next {
+		if c.Flags&syntax.Store == 0 {
+			continue
+		}
+		extent := statement
+		if statement.Kind == syntax.For || statement.Kind == syntax.AsyncFor {
+			extent = c
+		}
+		c.Walk(func(n *syntax.Node) bool {
+			if n.Kind == syntax.Name && !at.inFunction || n.Kind == syntax.Attribute && at.inFunction && f.IsName(n.First, at.self) {
+				f.addVariable(at.class+f.Name(n), extent)
+			}
+			return n.Kind == syntax.Tuple || n.Kind == syntax.List || n.Kind == syntax.Starred
+		})
+	}
+}
+
+// addVariable gives a variable its one row, at its first assignment.
+func (f *file) addVariable(qualifiedName string, extent *syntax.Node) {
+	if f.variables[qualifiedName] {
+		return
+	}
+	f.variables[qualifiedName] = true
+	symbol := facts.Symbol{QualifiedName: qualifiedName, Type: facts.Variable}
+	symbol.StartLine, symbol.EndLine = f.span(extent)
+	f.out.Symbols = append(f.out.Symbols, symbol)
+}
+
+// finishSymbols drops variables that are really a definition: "f = wrap(f)", or a property that is set.
+func (f *file) finishSymbols() {
+	for _, symbol := range f.out.Symbols {
+		if symbol.Type != facts.Variable {
+			delete(f.variables, symbol.QualifiedName)
+		}
+	}
+	f.out.Symbols = slices.DeleteFunc(f.out.Symbols, func(s facts.Symbol) bool {
+		return s.Type == facts.Variable && !f.variables[s.QualifiedName]
+	})
+	slices.SortStableFunc(f.out.Symbols, func(a, b facts.Symbol) int { return cmp.Compare(a.StartLine, b.StartLine) })
+}

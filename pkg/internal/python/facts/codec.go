@@ -1,0 +1,155 @@
+package facts
+
+import (
+	"encoding/binary"
+	"errors"
+)
+
+// Encode appends f to buffer in the format of the facts cache.
+func (f *File) Encode(buffer []byte) []byte {
+	c := codec{out: buffer}
+	c.file(f)
+	return c.out
+}
+
+// ErrMalformed is returned for data that Encode did not write.
+var ErrMalformed = errors.New("malformed facts")
+
+// Decode reads what Encode wrote. The strings of the result point into data.
+func Decode(data string) (*File, error) {
+	c, f := codec{in: data, reading: true}, new(File)
+	if c.file(f); c.failed || c.in != "" {
+		return nil, ErrMalformed
+	}
+	return f, nil
+}
+
+// codec reads or writes, so that each type lists its fields once.
+type codec struct {
+	out             []byte
+	in              string
+	reading, failed bool
+}
+
+func (c *codec) file(f *File) {
+	optional(c, &f.Problem, func(p *Problem) {
+		c.ints(&p.Line)
+		c.strings(&p.Reason)
+		c.bools(&p.Opaque)
+	})
+	c.ints(&f.Lines, &f.NonBlankLines)
+	c.bools(&f.MainGuard, &f.ExtendsPath)
+	list(c, &f.Symbols, func(s *Symbol) {
+		c.strings(&s.QualifiedName, (*string)(&s.Type))
+		c.ints(&s.StartLine, &s.EndLine, &s.DecoratorLine)
+	})
+	list(c, &f.Imports, func(i *Import) {
+		c.strings(&i.Module, &i.Name, &i.As, (*string)(&i.Kind))
+		c.ints(&i.Line, &i.EndLine)
+		c.bools(&i.Global)
+	})
+	list(c, &f.DynamicImports, func(i *DynamicImport) {
+		c.strings(&i.Module, &i.Via)
+		c.ints(&i.Line)
+	})
+	list(c, &f.LazyNames, func(l *LazyName) { c.strings(&l.Name, &l.Target.Module, &l.Target.Path) })
+	list(c, &f.Chains, func(chain *Chain) {
+		c.strings(&chain.Dotted)
+		c.ints(&chain.Line)
+	})
+	optional(c, &f.Exports, func(e *Exports) {
+		list(c, &e.Names, c.string)
+		list(c, &e.Included, func(r *Ref) { c.strings(&r.Module, &r.Path) })
+		c.bools(&e.Open)
+	})
+	optional(c, &f.Setup, c.setup)
+}
+
+func (c *codec) setup(s *Setup) {
+	c.strings(&s.Name)
+	list(c, &s.PackageDirs, func(d *PackageDir) { c.strings(&d.Package, &d.Dir) })
+	list(c, &s.Packages, c.string)
+	list(c, &s.Requires, c.string)
+	list(c, &s.EntryPoints, func(e *EntryPoint) {
+		c.strings(&e.Group, &e.Name, &e.Target)
+		c.ints(&e.Line)
+	})
+}
+
+// number writes n, or reads a number and returns it.
+func (c *codec) number(n int) int {
+	if !c.reading {
+		c.out = binary.AppendUvarint(c.out, uint64(n))
+		return n
+	}
+	n = 0
+	for i := 0; i < len(c.in) && i < binary.MaxVarintLen32; i++ {
+		n |= int(c.in[i]&0x7f) << (7 * i)
+		if c.in[i] < 0x80 {
+			c.in = c.in[i+1:]
+			return n
+		}
+	}
+	c.failed = true
+	return 0
+}
+
+// length is a number that counts things of at least one byte each.
+func (c *codec) length(n int) int {
+	if n = c.number(n); c.reading && (n < 0 || n > len(c.in)) {
+		c.failed = true
+		return 0
+	}
+	return n
+}
+
+func (c *codec) ints(fields ...*int) {
+	for _, field := range fields {
+		*field = c.number(*field)
+	}
+}
+
+func (c *codec) bools(fields ...*bool) {
+	for _, field := range fields {
+		bit := 0
+		if *field {
+			bit = 1
+		}
+		*field = c.number(bit) == 1
+	}
+}
+
+func (c *codec) string(field *string) {
+	size := c.length(len(*field))
+	if c.reading {
+		*field, c.in = c.in[:size], c.in[size:]
+	} else {
+		c.out = append(c.out, *field...)
+	}
+}
+
+func (c *codec) strings(fields ...*string) {
+	for _, field := range fields {
+		c.string(field)
+	}
+}
+
+func list[T any](c *codec, items *[]T, item func(*T)) {
+	if count := c.length(len(*items)); c.reading && count > 0 {
+		*items = make([]T, count)
+	}
+	for i := range *items {
+		item(&(*items)[i])
+	}
+}
+
+func optional[T any](c *codec, field **T, content func(*T)) {
+	present := *field != nil
+	if c.bools(&present); !present {
+		return
+	}
+	if c.reading {
+		*field = new(T)
+	}
+	content(*field)
+}

@@ -1,0 +1,143 @@
+// Package facts defines what is known about one Python file from its bytes alone.
+// Facts are cached by content, so nothing here may depend on a file's path or on other files.
+package facts
+
+// These characters stand in a module name for text that the file does not determine.
+const (
+	Wildcard    = "\x00" // anything
+	ModuleName  = "\x01" // __name__
+	PackageName = "\x02" // __package__
+)
+
+// File holds the facts of one file.
+type File struct {
+	// Problem is set if the file did not parse. The other facts are then what could be recovered.
+	Problem *Problem
+
+	Lines, NonBlankLines int
+	MainGuard            bool // has an `if __name__ == "__main__"`
+	ExtendsPath          bool // sets __path__, as a pkgutil-style namespace package does
+
+	Symbols        []Symbol // in source order
+	Imports        []Import // in source order
+	DynamicImports []DynamicImport
+	LazyNames      []LazyName
+	Chains         []Chain
+	Exports        *Exports // nil without __all__
+	Setup          *Setup   // nil without a call of setuptools' setup()
+}
+
+// Problem says why a file is degraded.
+type Problem struct {
+	Line   int
+	Reason string
+	// Opaque is set if the file's text could not be read, so that it may mention anything.
+	Opaque bool
+}
+
+// SymbolType is the kind of a symbol.
+type SymbolType string
+
+// The kinds of symbols.
+const (
+	Class    SymbolType = "class"
+	Function SymbolType = "function"
+	Method   SymbolType = "method"
+	Variable SymbolType = "variable"
+)
+
+// Symbol is a definition outside any function, or an attribute that a method sets on self.
+type Symbol struct {
+	QualifiedName      string
+	Type               SymbolType
+	StartLine, EndLine int
+	DecoratorLine      int // of the first decorator; 0 without one
+}
+
+// ImportKind says when an import runs.
+type ImportKind string
+
+// The kinds of imports.
+const (
+	Load     ImportKind = "load"      // when the module is imported
+	Lazy     ImportKind = "lazy"      // in a function, or on first use
+	TypeOnly ImportKind = "type-only" // never: only type checkers follow it
+	Dynamic  ImportKind = "dynamic"   // through a call, such as import_module
+)
+
+// Import is one name of an import statement.
+type Import struct {
+	Module        string // with its leading dots, if relative
+	Name          string // "" in "import a.b"; "*"; Wildcard if a broken statement names nothing
+	As            string
+	Kind          ImportKind
+	Line, EndLine int  // of the statement
+	Global        bool // binds a name of the module
+}
+
+// Binds returns the variable that the import sets.
+func (i *Import) Binds() string {
+	switch {
+	case i.As != "":
+		return i.As
+	case i.Name != "":
+		return i.Name
+	}
+	for end := range len(i.Module) {
+		if i.Module[end] == '.' {
+			return i.Module[:end]
+		}
+	}
+	return i.Module
+}
+
+// DynamicImport is one module that a call may import.
+type DynamicImport struct {
+	Module string // may be relative, and may hold placeholders
+	Via    string // "" for a literal, "constant" or "lazy_getattr"
+	Line   int
+}
+
+// Ref names something in another module.
+type Ref struct {
+	Module string // as in DynamicImport
+	Path   string // dotted attributes; empty for the module itself
+}
+
+// LazyName is a name that a module's __getattr__ serves (PEP 562).
+type LazyName struct {
+	Name   string
+	Target Ref
+}
+
+// Chain is the first use of a dotted name that starts with an imported name.
+type Chain struct {
+	Dotted string
+	Line   int
+}
+
+// Exports is a module's __all__.
+type Exports struct {
+	Names    []string
+	Included []Ref // other modules' __all__
+	Open     bool  // computed in a way that may add any public name
+}
+
+// Setup holds the constant arguments of setup().
+type Setup struct {
+	Name        string
+	PackageDirs []PackageDir
+	Packages    []string
+	Requires    []string
+	EntryPoints []EntryPoint
+}
+
+// PackageDir says that a folder holds a package, or all packages if Package is "".
+type PackageDir struct{ Package, Dir string }
+
+// EntryPoint is an entry point as packaging metadata gives it.
+type EntryPoint struct {
+	Group, Name string
+	Target      string // "module" or "module:attribute"
+	Line        int
+}

@@ -1,0 +1,256 @@
+package scan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/link"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/workspace"
+)
+
+func newHeader(program *link.Program) index.Header {
+	header := index.Header{
+		Roots: program.Roots, Modules: len(program.Modules), Clashes: program.Clashes,
+		Degraded: []index.Degraded{}, Problems: []workspace.Problem{},
+	}
+	for _, m := range program.Modules {
+		if problem := m.Facts.Problem; problem != nil {
+			header.Degraded = append(header.Degraded, index.Degraded{ID: m.ID, Path: m.Path, Line: problem.Line, Reason: problem.Reason, Opaque: problem.Opaque})
+		}
+		for i := range m.Facts.Symbols {
+			if m.Facts.Symbols[i].Type != facts.Variable {
+				header.Symbols++
+			}
+		}
+		if hasStarImport(m) {
+			header.StarImportModules++
+		}
+		before := header.DynamicSites
+		for _, edge := range m.Edges {
+			if isComputed(edge) {
+				header.DynamicSites++
+			}
+		}
+		if header.DynamicSites > before {
+			header.DynamicModules++
+		}
+	}
+	return header
+}
+
+func hasStarImport(m *link.Module) bool {
+	return slices.ContainsFunc(m.Facts.Imports, func(i facts.Import) bool { return i.Name == "*" })
+}
+
+func isComputed(edge link.Edge) bool { return strings.Contains(edge.Name, facts.Wildcard) }
+
+// moduleTables turns a program into the records about modules and imports.
+type moduleTables struct {
+	modules   []*link.Module
+	snapshot  *workspace.Snapshot
+	importers []index.Imported
+	outside   map[string]int // position in importers, by name
+}
+
+func writeModules(w *index.Writer, program *link.Program, snapshot *workspace.Snapshot) {
+	t := moduleTables{modules: program.Modules, snapshot: snapshot, outside: map[string]int{}}
+	t.invertEdges()
+	keys, count := t.keys(), len(t.modules)
+	index.Put(w, index.Modules, count, t.module)
+	index.Put(w, index.Catalog, count, t.summary)
+	index.Put(w, index.Imports, count, t.edges)
+	index.Put(w, index.Names, count, t.names)
+	index.Put(w, index.Reexports, count, t.reexports)
+	index.Put(w, index.Importers, len(t.importers), func(i int) index.Imported { return t.importers[i] })
+	index.Put(w, index.Keys, len(keys), func(i int) index.Key { return keys[i] })
+}
+
+// target returns the position in importers of what an edge leads to, or -1.
+func (t *moduleTables) target(edge link.Edge) int {
+	if edge.To != nil {
+		return edge.To.ID
+	}
+	if position, ok := t.outside[edge.Name]; ok {
+		return position
+	}
+	return -1
+}
+
+func (t *moduleTables) invertEdges() {
+	t.importers = make([]index.Imported, len(t.modules))
+	for _, m := range t.modules {
+		t.importers[m.ID].Name = m.Name
+		for _, ref := range m.ConfigRefs {
+			t.importers[m.ID].ConfigRefs = append(t.importers[m.ID].ConfigRefs, index.ConfigRef(ref))
+		}
+		for _, edge := range m.Edges {
+			if t.target(edge) < 0 && !isComputed(edge) {
+				t.outside[edge.Name] = len(t.importers)
+				t.importers = append(t.importers, index.Imported{Name: edge.Name})
+			}
+		}
+	}
+	lastCounted := slices.Repeat([]int{-1}, len(t.importers))
+	for _, m := range t.modules {
+		for _, edge := range m.Edges {
+			site := index.Site{ID: m.ID, Line: edge.Line, Kind: edge.Kind, Package: edge.Package, Via: edge.Via}
+			if to := t.target(edge); to >= 0 {
+				t.importers[to].Sites = append(t.importers[to].Sites, site)
+				if edge.Kind != facts.Dynamic && lastCounted[to] != m.ID {
+					lastCounted[to] = m.ID
+					t.importers[to].Count++
+				}
+			}
+			for _, candidate := range edge.Possible {
+				site.Written = displayName(edge)
+				t.importers[candidate.ID].Possible = append(t.importers[candidate.ID].Possible, site)
+			}
+		}
+		for _, use := range m.Indirect {
+			origin := &t.importers[use.Origin.ID]
+			origin.Indirect = append(origin.Indirect, index.Indirect{ID: m.ID, Via: use.Via.ID, Name: use.Name, Line: use.Line})
+		}
+	}
+}
+
+func displayName(edge link.Edge) string { return strings.ReplaceAll(edge.Name, facts.Wildcard, "*") }
+
+func (t *moduleTables) keys() []index.Key {
+	byKey := map[string]*index.Key{}
+	entry := func(key string) *index.Key {
+		if key = strings.ToValidUTF8(key, "\ufffd"); byKey[key] == nil {
+			byKey[key] = &index.Key{Key: key, ID: -1}
+		}
+		return byKey[key]
+	}
+	// A module's name outranks a path, and a path outranks a name that is only imported.
+	for name, position := range t.outside {
+		entry(name).ID = position
+	}
+	for _, m := range t.modules {
+		entry(m.Path).ID = m.ID
+	}
+	for _, m := range t.modules {
+		entry(m.Name).ID = m.ID
+		for _, alias := range m.Aliases {
+			if key := entry(alias); alias != m.Name && !slices.Contains(key.Aliased, m.ID) {
+				key.Aliased = append(key.Aliased, m.ID)
+			}
+		}
+	}
+	keys := make([]index.Key, 0, len(byKey))
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		keys = append(keys, *byKey[key])
+	}
+	return keys
+}
+
+// importedNames returns the sorted names that a module's statements import, of the edges that are kept.
+func importedNames(m *link.Module, keep func(link.Edge) bool) []string {
+	names := []string{}
+	for _, edge := range m.Edges {
+		if edge.Kind != facts.Dynamic && (keep == nil || keep(edge)) {
+			names = append(names, edge.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func status(m *link.Module) string {
+	if m.Facts.Problem != nil {
+		return index.StatusDegraded
+	}
+	return index.StatusOK
+}
+
+func (t *moduleTables) module(id int) index.Module {
+	m := t.modules[id]
+	record := index.Module{Symbols: make([]index.Symbol, len(m.Facts.Symbols)), ModuleInfo: index.ModuleInfo{
+		Name: m.Name, Path: m.Path, Status: status(m), LOC: m.Facts.NonBlankLines, Package: m.TopPackage(),
+		Entity: m.Entity, IsTest: m.Entity == "test", IsEntryPoint: m.Facts.MainGuard, HasStarImports: hasStarImport(m),
+		StubOnly: m.IsStub() && m.StubOf == nil, HasStub: m.Stub != nil,
+		DirectImports: importedNames(m, nil), Unresolved: importedNames(m, func(edge link.Edge) bool { return edge.Dangling }),
+		RdepCount: t.importers[id].Count, Exports: m.Exports,
+	}}
+	record.DepCount = len(record.DirectImports)
+	if problem := m.Facts.Problem; problem != nil {
+		record.Line, record.Reason = problem.Line, problem.Reason
+	}
+	if m.StubOf != nil {
+		record.StubOf = m.StubOf.Name
+	}
+	for _, point := range m.EntryPoints {
+		_, symbol, _ := strings.Cut(point.Target, ":")
+		record.EntryPoints = append(record.EntryPoints, index.EntryPoint{Group: point.Group, Name: point.Name, Symbol: symbol, File: point.File, Line: point.Line})
+	}
+	for i, s := range m.Facts.Symbols {
+		record.Symbols[i] = index.Symbol{
+			Name: s.QualifiedName[strings.LastIndexByte(s.QualifiedName, '.')+1:], QualifiedName: s.QualifiedName,
+			Type: s.Type, StartLine: s.StartLine, EndLine: s.EndLine, DecoratorLine: s.DecoratorLine,
+		}
+	}
+	for _, statement := range m.Facts.Imports {
+		if statement.Global {
+			record.ImportLines = append(record.ImportLines, [2]int{statement.Line, statement.EndLine})
+		}
+	}
+	record.ImportLines = slices.Compact(record.ImportLines)
+	return record
+}
+
+func (t *moduleTables) summary(id int) index.Summary {
+	m := t.modules[id]
+	summary := index.Summary{
+		Name: m.Name, Path: m.Path, Status: status(m), Entity: m.Entity, Package: m.TopPackage(), Shadowed: m.StubOf != nil,
+		DepCount: len(importedNames(m, nil)), RdepCount: t.importers[id].Count,
+	}
+	summary.File, _ = t.snapshot.Position(m.Path)
+	links := map[int]index.Link{}
+	for _, edge := range m.Edges {
+		kind := index.KindsOf(edge.Kind)
+		if own := kind; edge.To != nil {
+			if edge.Package {
+				own = 0
+			}
+			links[edge.To.ID] |= index.NewLink(edge.To.ID, kind, own, 0)
+		}
+		for _, candidate := range edge.Possible {
+			links[candidate.ID] |= index.NewLink(candidate.ID, 0, 0, kind)
+		}
+	}
+	summary.Links = slices.SortedFunc(maps.Values(links), cmp.Compare)
+	return summary
+}
+
+func (t *moduleTables) edges(id int) []index.Edge {
+	edges := make([]index.Edge, len(t.modules[id].Edges))
+	for i, edge := range t.modules[id].Edges {
+		edges[i] = index.Edge{Module: displayName(edge), ID: t.target(edge), Group: string(edge.Group), Line: edge.Line, Kind: edge.Kind, Package: edge.Package}
+		for _, candidate := range edge.Possible {
+			edges[i].Possible = append(edges[i].Possible, candidate.ID)
+		}
+	}
+	return edges
+}
+
+func (t *moduleTables) names(id int) string {
+	var names strings.Builder
+	for _, symbol := range t.modules[id].Facts.Symbols {
+		names.WriteString(symbol.QualifiedName)
+		names.WriteByte(' ')
+	}
+	return names.String()
+}
+
+func (t *moduleTables) reexports(id int) map[string]string {
+	targets := make(map[string]string, len(t.modules[id].Reexports))
+	for _, reexport := range t.modules[id].Reexports {
+		targets[reexport.Name] = strings.TrimSuffix(reexport.Module.Name+"::"+reexport.Symbol, "::")
+	}
+	return targets
+}

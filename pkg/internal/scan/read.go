@@ -1,0 +1,102 @@
+package scan
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/python/extract"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/workspace"
+)
+
+// loaded is what a scan got from one listed file.
+type loaded struct {
+	facts   *facts.File // of a Python file
+	encoded string      // the facts as the cache holds them; "" if the file could not be read
+	hash    workspace.Hash
+	config  []byte // the content of any other file
+	err     error
+}
+
+// worker holds the memory that one goroutine reuses from file to file.
+type worker struct {
+	extractor        extract.Extractor
+	content, encoded []byte
+}
+
+// read lists the project and loads every file.
+func (s *scanner) read() error {
+	s.config, s.problems = s.Tree.Config(s.overlay)
+	s.snapshot = s.Tree.List(s.config, nil, s.overlay)
+	s.problems = append(s.problems, s.snapshot.Problems...)
+	entries := s.snapshot.Files
+
+	// Stamps come before contents, so that a write in between is noticed later.
+	order := make([]int, len(entries))
+	parallel.Each(len(entries), func(i int) {
+		entries[i].Stamp, order[i] = workspace.StampOf(s.Tree.Abs(entries[i].Path)), i
+	})
+	// Large files go first, so that no core is left alone with one at the end.
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(entries[b].Stamp.Size, entries[a].Stamp.Size) })
+
+	files := make([]loaded, len(entries))
+	parallel.For(len(order), func(w *worker, i int) {
+		if s.ctx.Err() != nil {
+			return
+		}
+		files[order[i]] = s.load(w, &entries[order[i]])
+		if s.Progress != nil {
+			s.Progress(len(order))
+		}
+	})
+	s.snapshot.Files = entries[:0]
+	for i, file := range files {
+		if entries[i].Hash = file.hash; !errors.Is(file.err, fs.ErrNotExist) {
+			s.snapshot.Files, s.files = append(s.snapshot.Files, entries[i]), append(s.files, file)
+		}
+	}
+	return s.ctx.Err()
+}
+
+func (s *scanner) load(w *worker, entry *workspace.Entry) loaded {
+	if !workspace.IsPython(entry.Path) {
+		content, err := s.Tree.ReadThrough(s.overlay, entry.Path, source.MaxSize, nil)
+		if err != nil {
+			return loaded{err: err}
+		}
+		return loaded{config: content, hash: workspace.HashOf(content)}
+	}
+	if _, replaced := s.overlay[entry.Path]; s.previous != nil && !replaced {
+		if before := s.previous.Find(entry.Path); before != nil && s.previous.Vouches(before, entry.Stamp) {
+			if file, ok := decoded(before.Hash, s.cache[before.Hash]); ok {
+				return file
+			}
+		}
+	}
+	content, err := s.Tree.ReadThrough(s.overlay, entry.Path, source.MaxSize, w.content)
+	if err != nil {
+		return loaded{facts: extract.Unreadable(err.Error()), err: err}
+	}
+	w.content = content
+	hash := workspace.HashOf(content)
+	if file, ok := decoded(hash, s.cache[hash]); ok {
+		return file
+	}
+	// Fresh facts take the way through the cache's format too: that frees them
+	// from the worker's buffers, and makes cold and incremental scans alike.
+	w.encoded = w.extractor.Extract(content).Encode(w.encoded[:0])
+	file, _ := decoded(hash, string(w.encoded))
+	return file
+}
+
+func decoded(hash workspace.Hash, encoded string) (loaded, bool) {
+	if encoded == "" {
+		return loaded{}, false
+	}
+	file, err := facts.Decode(encoded)
+	return loaded{facts: file, encoded: encoded, hash: hash}, err == nil
+}

@@ -1,0 +1,183 @@
+// Package scan builds the index: it lists the files, extracts their facts, links them and writes the result.
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"codemap/pkg/internal/atomicfile"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/link"
+	"codemap/pkg/internal/packaging"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/workspace"
+)
+
+// Options say what to scan and how.
+type Options struct {
+	Tree *workspace.Tree
+	// Incremental reuses the facts of files that have not changed.
+	Incremental bool
+	// Progress, if set, is called from several goroutines after each file.
+	Progress func(total int)
+}
+
+// Update brings the project's own index up to date.
+func Update(ctx context.Context, options Options) (*index.Report, error) {
+	location, unlock, err := index.Lock(ctx, options.Tree.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	atomicfile.RemoveLeftovers(location.IndexPath())
+	atomicfile.RemoveLeftovers(location.File(cacheExtension))
+
+	s := scanner{Options: options, ctx: ctx}
+	if options.Incremental {
+		if previous := openOwn(location); previous != nil {
+			// Whoever held the lock before us may have done the work.
+			drift := options.Tree.Compare(previous.Snapshot)
+			current := !drift.Stale() && !drift.Worn && previous.Verify() == nil
+			previous.Close()
+			if current {
+				return newReport(location.IndexPath(), previous.Header, 0), nil
+			}
+			s.previous = previous.Snapshot
+		}
+		s.cache = readCache(location)
+	}
+	if err := s.read(); err != nil {
+		return nil, err
+	}
+	var group errgroup.Group
+	group.Go(func() error { return writeCache(location, s.files) })
+	report, err := s.linkAndWrite(location.IndexPath(), location.Origin())
+	return report, errors.Join(err, group.Wait())
+}
+
+// Overlaid writes to out the index that the project would have with some files
+// replaced. It uses the project's index and cache, and changes neither.
+func Overlaid(ctx context.Context, options Options, overlay workspace.Overlay, out string) (*index.Report, error) {
+	s := scanner{Options: options, ctx: ctx, overlay: overlay}
+	for _, location := range index.Locations(options.Tree.Path) {
+		if previous := openOwn(location); previous != nil {
+			previous.Close()
+			s.previous, s.cache = previous.Snapshot, readCache(location)
+			break
+		}
+	}
+	if err := s.read(); err != nil {
+		return nil, err
+	}
+	return s.linkAndWrite(out, "")
+}
+
+func openOwn(location index.Location) *index.Reader {
+	reader, err := location.Open()
+	if err != nil {
+		return nil
+	}
+	if !location.Owns(reader) {
+		reader.Close()
+		return nil
+	}
+	return reader
+}
+
+// scanner is the state of one scan.
+type scanner struct {
+	Options
+	ctx      context.Context
+	overlay  workspace.Overlay
+	previous *workspace.Snapshot
+	cache    map[workspace.Hash]string
+
+	config   workspace.Config
+	problems []workspace.Problem
+	snapshot *workspace.Snapshot
+	files    []loaded // one for each of snapshot.Files
+}
+
+func (s *scanner) linkAndWrite(out, origin string) (*index.Report, error) {
+	program := link.Link(s.linkInput())
+	header := newHeader(program)
+	header.Project, header.Root = workspace.Name(s.Tree.Path), s.Tree.Path
+	header.ScannedAt = time.Unix(0, s.snapshot.Started).UTC().Format(time.RFC3339)
+	header.Origin, header.Overlay = origin, s.overlay != nil
+	header.Problems = append(header.Problems, s.problems...)
+	err := atomicfile.Write(out, func(file io.Writer) error {
+		w := index.NewWriter(file)
+		writeModules(w, program, s.snapshot)
+		return errors.Join(w.Finish(header, s.snapshot), s.ctx.Err())
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", out, workspace.Cause(err))
+	}
+	return newReport(out, header, s.countNew()), nil
+}
+
+func (s *scanner) linkInput() link.Input {
+	in := link.Input{RootName: workspace.Name(s.Tree.Path), SourceRoots: s.config.SourceRoots, Configs: map[string][]byte{}}
+	setups := map[string]*facts.Setup{}
+	for i, file := range s.files {
+		name := s.snapshot.Files[i].Path
+		switch {
+		case file.facts != nil:
+			in.Files = append(in.Files, link.File{Path: name, Facts: file.facts})
+			if path.Base(name) == "setup.py" && file.facts.Setup != nil {
+				setups[name] = file.facts.Setup
+			}
+		case file.err != nil:
+			s.addProblems(workspace.Problem{Path: name, Reason: file.err.Error(), Harmless: path.Dir(name) != "." || workspace.IsYAML(name)})
+		case name != ".codemapignore":
+			in.Configs[name] = file.config
+		}
+	}
+	var problems []workspace.Problem
+	in.Projects, problems = packaging.Read(in.Configs, setups)
+	s.addProblems(problems...)
+	for _, root := range in.SourceRoots {
+		if !slices.ContainsFunc(in.Files, func(f link.File) bool { return root == "." || strings.HasPrefix(f.Path, root+"/") }) {
+			s.addProblems(workspace.Problem{Path: "pyproject.toml", Reason: fmt.Sprintf("src_roots names %q, which holds no indexed file", root), Harmless: true})
+		}
+	}
+	return in
+}
+
+func (s *scanner) addProblems(problems ...workspace.Problem) {
+	for _, problem := range problems {
+		if !slices.Contains(s.problems, problem) {
+			s.problems = append(s.problems, problem)
+		}
+	}
+}
+
+// countNew counts the files whose content the previous index did not have.
+func (s *scanner) countNew() (count int) {
+	for _, entry := range s.snapshot.Files {
+		if s.previous == nil || s.previous.Find(entry.Path) == nil || s.previous.Find(entry.Path).Hash != entry.Hash {
+			count++
+		}
+	}
+	return count
+}
+
+func newReport(path string, header index.Header, reread int) *index.Report {
+	report := &index.Report{
+		SchemaVersion: tool.SchemaVersion, Path: path, Modules: header.Modules, Reread: reread,
+		Degraded: []index.DegradedFile{}, Problems: header.Problems,
+	}
+	for _, file := range header.Degraded {
+		report.Degraded = append(report.Degraded, file.Public())
+	}
+	return report
+}

@@ -1,0 +1,26 @@
+package tool
+
+import "github.com/spf13/cobra"
+
+// CompletionCommand returns the subcommand that prints a shell's completion script.
+// Unlike cobra's own, it refuses a shell that it does not know.
+func CompletionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:       "completion bash|zsh|fish|powershell",
+		Short:     "Print the completion script for a shell",
+		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
+		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		RunE: func(command *cobra.Command, args []string) error {
+			root, out := command.Root(), command.OutOrStdout()
+			switch args[0] {
+			case "bash":
+				return withCode(root.GenBashCompletionV2(out, true))
+			case "zsh":
+				return withCode(root.GenZshCompletion(out))
+			case "fish":
+				return withCode(root.GenFishCompletion(out, true))
+			}
+			return withCode(root.GenPowerShellCompletionWithDesc(out))
+		},
+	}
+}

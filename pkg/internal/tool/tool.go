@@ -1,0 +1,176 @@
+// Package tool holds what the binaries share: exit codes, version, streams and how they find one another.
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"codemap/pkg/internal/textfile"
+)
+
+// Version is the release of all the binaries.
+const Version = "0.1.0"
+
+// SchemaVersion is the schema_version of every JSON result and JSONL record.
+const SchemaVersion = 1
+
+// The exit codes.
+const (
+	Failed         = 1   // a valid request could not complete
+	Usage          = 2   // the request itself is wrong
+	NotIndexed     = 3   // no such module or symbol
+	SiblingMissing = 127 // another of our binaries is needed and was not found
+)
+
+// Error is an error with its exit code.
+type Error struct {
+	Code int
+	Err  error // nil if the user has been told already
+}
+
+func (e *Error) Error() string { return fmt.Sprint(e.Err) }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Errorf returns an error that ends the tool with code.
+func Errorf(code int, format string, args ...any) error {
+	return &Error{code, fmt.Errorf(format, args...)}
+}
+
+// CodeOf returns the exit code of err.
+func CodeOf(err error) int {
+	if coded, ok := errors.AsType[*Error](err); ok {
+		return coded.Code
+	}
+	return Failed
+}
+
+// Streams are a tool's standard streams.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// Notef prints one line on stderr.
+func (s Streams) Notef(format string, args ...any) {
+	_, _ = fmt.Fprintln(s.Err, textfile.Printable(fmt.Sprintf(format, args...)))
+}
+
+// MaxInput bounds what a tool reads from stdin or from a file of requests.
+const MaxInput = 256 << 20
+
+// ReadInput reads text of at most MaxInput bytes, as people save it.
+func ReadInput(in io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(in, MaxInput+1))
+	if len(data) > MaxInput {
+		return nil, Errorf(Usage, "the input is larger than the limit of %d MB", MaxInput>>20)
+	}
+	return textfile.Decode(data), err
+}
+
+// ReadNamedInput reads the named file, or stdin if the name is "-".
+func (s Streams) ReadNamedInput(name string) ([]byte, error) {
+	if name == "-" {
+		return ReadInput(s.In)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, &Error{Usage, err}
+	}
+	defer func() { _ = file.Close() }()
+	data, err := ReadInput(file)
+	if err != nil {
+		return nil, &Error{Usage, err}
+	}
+	return data, nil
+}
+
+// IsTerminal reports whether a stream is a terminal.
+func IsTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// Execute runs a command line and returns the exit code. An error without a code is cobra's, about usage.
+func Execute(root *cobra.Command, args []string, streams Streams) int {
+	root.Version = Version
+	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
+	root.SetArgs(append([]string{}, args...))
+	root.SetIn(streams.In)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.Err)
+	root.SilenceErrors, root.SilenceUsage = true, true
+	command, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	coded, hasCode := errors.AsType[*Error](err)
+	if !hasCode {
+		streams.Notef("%s: %s (see %s --help)", root.Name(), strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())
+		return Usage
+	}
+	if coded.Err != nil {
+		streams.Notef("%s: %v", root.Name(), err)
+	}
+	return coded.Code
+}
+
+// WithTimeout runs work and gives up on it after a number of seconds, unless that is 0.
+// The work is abandoned rather than awaited, so the process should exit next.
+func WithTimeout(seconds float64, work func(context.Context) error) error {
+	if seconds < 0 || math.IsNaN(seconds) {
+		return Errorf(Usage, "--timeout must be 0 or a number of seconds")
+	}
+	if seconds == 0 {
+		return withCode(work(context.Background()))
+	}
+	const year = 365 * 24 * 60 * 60
+	ctx, cancel := context.WithTimeout(context.Background(), time.Duration(min(seconds, year)*float64(time.Second)))
+	defer cancel()
+	done := make(chan error, 1)
+	go func() { done <- work(ctx) }()
+	select {
+	case err := <-done:
+		if err == nil || ctx.Err() == nil {
+			return withCode(err)
+		}
+	case <-ctx.Done():
+		// A moment for the work to stop its child processes.
+		select {
+		case <-done:
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+	return Errorf(Failed, "timed out after %v s", seconds)
+}
+
+func withCode(err error) error {
+	if _, hasCode := errors.AsType[*Error](err); err == nil || hasCode {
+		return err
+	}
+	return &Error{Failed, err}
+}
+
+// Sibling finds another of our binaries: beside this one, or else on PATH.
+func Sibling(name string) (string, error) {
+	if self, err := os.Executable(); err == nil {
+		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), name)); err == nil {
+			return path, nil
+		}
+	}
+	if path, err := exec.LookPath(name); err == nil {
+		return path, nil
+	}
+	return "", Errorf(SiblingMissing, "%s is needed, but is neither beside this program nor on PATH", name)
+}

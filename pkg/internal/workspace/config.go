@@ -1,0 +1,143 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"codemap/pkg/internal/textfile"
+)
+
+// MaxConfigSize bounds the configuration and ignore files that are read.
+const MaxConfigSize = 8 << 20
+
+const (
+	pyproject     = "pyproject.toml"
+	codemapIgnore = ".codemapignore"
+)
+
+// Config is what a project says in [tool.codemap] and .codemapignore.
+type Config struct {
+	SourceRoots      []string
+	exclude, include []pathPattern
+}
+
+// Overlay replaces files, by their paths in the project. Nil content means that the file is absent.
+type Overlay map[string][]byte
+
+// ReadThrough reads a file as the overlay shows it.
+func (t *Tree) ReadThrough(overlay Overlay, path string, limit int64, buffer []byte) ([]byte, error) {
+	switch content, replaced := overlay[path]; {
+	case !replaced:
+		return t.Read(path, limit, buffer)
+	case content == nil:
+		return nil, fs.ErrNotExist
+	case int64(len(content)) > limit:
+		return nil, TooLarge(limit)
+	default:
+		return append(buffer[:0], content...), nil
+	}
+}
+
+// Config reads the project's configuration. What cannot be read is left out and reported.
+func (t *Tree) Config(overlay Overlay) (config Config, problems []Problem) {
+	read := func(name string) []byte {
+		data, err := t.ReadThrough(overlay, name, MaxConfigSize, nil)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			problems = append(problems, Problem{Path: name, Reason: err.Error()})
+		}
+		return data
+	}
+	data := read(pyproject)
+	problems = append(problems, config.readToolTable(data)...)
+	for _, line := range textfile.Lines(read(codemapIgnore)) {
+		line, _, _ = strings.Cut(line, " #")
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "!") {
+			config.include = append(config.include, newPathPattern(line[1:]))
+		} else if line != "" && line[0] != '#' {
+			config.exclude = append(config.exclude, newPathPattern(line))
+		}
+	}
+	return config, problems
+}
+
+func (c *Config) readToolTable(data []byte) (problems []Problem) {
+	var document struct {
+		Tool struct{ Codemap map[string]any }
+	}
+	if err := DecodeTOML(data, &document); err != nil {
+		return []Problem{{Path: pyproject, Reason: err.Error()}}
+	}
+	table := document.Tool.Codemap
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		values, ok := Strings(table[key])
+		setting := strings.ReplaceAll(key, "-", "_")
+		if setting != "src_roots" && setting != "exclude" && setting != "include" {
+			problems = append(problems, Problem{pyproject, fmt.Sprintf("[tool.codemap] has no setting %q; it knows src_roots, exclude and include", key), true})
+			continue
+		}
+		if !ok {
+			problems = append(problems, Problem{Path: pyproject, Reason: fmt.Sprintf("[tool.codemap] %s must be a list of strings", key)})
+		}
+		for _, value := range values {
+			switch setting {
+			case "src_roots":
+				c.SourceRoots = append(c.SourceRoots, CleanDir(value))
+			case "exclude":
+				c.exclude = append(c.exclude, newPathPattern(value))
+			default:
+				c.include = append(c.include, newPathPattern(value))
+			}
+		}
+	}
+	return problems
+}
+
+// DecodeTOML reads TOML as people save it. Its errors name the line.
+func DecodeTOML(data []byte, into any) error {
+	err := toml.Unmarshal([]byte(textfile.Normalize(data)), into)
+	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := located.Position()
+		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	return err
+}
+
+// Strings returns the strings of a TOML value, and whether it is a string or a list of nothing else.
+func Strings(value any) (texts []string, ok bool) {
+	if text, isText := value.(string); isText {
+		return []string{text}, true
+	}
+	list, ok := value.([]any)
+	for _, item := range list {
+		if text, isText := item.(string); isText {
+			texts = append(texts, text)
+		}
+	}
+	return texts, ok && len(texts) == len(list)
+}
+
+// CleanDir turns a folder as users write it into a slash-separated path; "." is the folder of the file.
+func CleanDir(dir string) string {
+	return path.Clean(strings.ReplaceAll(strings.TrimSpace(dir), `\`, "/"))
+}
+
+// isConfig reports whether the index reads a file for packaging metadata or for mentions of modules.
+func isConfig(name string, atRoot bool) bool {
+	switch name {
+	case pyproject, "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml":
+		return true
+	}
+	return atRoot && (name == codemapIgnore || IsYAML(name))
+}
+
+// IsYAML reports whether path names a YAML file, which is read only for mentions of modules.
+func IsYAML(path string) bool {
+	return strings.HasSuffix(path, ".yml") || strings.HasSuffix(path, ".yaml")
+}

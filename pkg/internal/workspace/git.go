@@ -1,0 +1,89 @@
+package workspace
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// GitSettings is what git's configuration says about ignoring files.
+type GitSettings struct {
+	ExcludesFile string `json:"excludes_file,omitempty"`
+	IgnoreCase   bool   `json:"ignore_case,omitempty"`
+	SHA256       bool   `json:"sha256,omitempty"`
+	// ConfigFiles are the files that these settings came from or could come from.
+	ConfigFiles []string `json:"config_files,omitempty"`
+}
+
+// checkout is the git work tree that holds the project.
+type checkout struct {
+	top       string
+	gitDir    string
+	commonDir string // differs from gitDir in a linked worktree
+}
+
+func findCheckout(root string) (found checkout, ok bool) {
+	if found.top = nearest(root, isCheckout); found.top == "" {
+		return found, false
+	}
+	follow := func(from, file, prefix string) string {
+		target, isLink := strings.CutPrefix(strings.TrimSpace(string(readOutside(file))), prefix)
+		if !isLink || target == "" {
+			return ""
+		}
+		if filepath.IsAbs(target) {
+			return target
+		}
+		return filepath.Join(from, target)
+	}
+	dotGit := filepath.Join(found.top, ".git")
+	found.gitDir = cmp.Or(follow(found.top, dotGit, "gitdir: "), dotGit)
+	found.commonDir = cmp.Or(follow(found.gitDir, filepath.Join(found.gitDir, "commondir"), ""), found.gitDir)
+	return found, true
+}
+
+// settings asks git, which alone knows how its configuration files include one another.
+// Without git they are the defaults.
+func (c checkout) settings() GitSettings {
+	home, _ := os.UserHomeDir()
+	userDir := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git")
+	settings := GitSettings{
+		ExcludesFile: filepath.Join(userDir, "ignore"),
+		ConfigFiles: []string{
+			filepath.Join(c.commonDir, "config"), filepath.Join(userDir, "config"),
+			cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")),
+		},
+	}
+	command := exec.Command("git", "config", "--list", "--show-origin", "-z")
+	command.Dir = c.top
+	out, _ := command.Output()
+	resolve := func(path string) string {
+		if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+			return filepath.Join(home, rest)
+		}
+		if filepath.IsAbs(path) {
+			return filepath.Clean(path)
+		}
+		return filepath.Join(c.top, path)
+	}
+	for fields := strings.Split(string(out), "\x00"); len(fields) >= 2; fields = fields[2:] {
+		if origin, isFile := strings.CutPrefix(fields[0], "file:"); isFile {
+			settings.ConfigFiles = append(settings.ConfigFiles, resolve(origin))
+		}
+		switch key, value, _ := strings.Cut(fields[1], "\n"); key {
+		case "core.excludesfile":
+			settings.ExcludesFile = resolve(value)
+		case "core.ignorecase":
+			settings.IgnoreCase = slices.Contains([]string{"", "true", "yes", "on", "1"}, strings.ToLower(value))
+		case "extensions.objectformat":
+			settings.SHA256 = value == "sha256"
+		}
+	}
+	settings.ConfigFiles = slices.DeleteFunc(settings.ConfigFiles, func(path string) bool { return !filepath.IsAbs(path) || path == os.DevNull })
+	slices.Sort(settings.ConfigFiles)
+	settings.ConfigFiles = slices.Compact(settings.ConfigFiles)
+	return settings
+}

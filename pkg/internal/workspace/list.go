@@ -1,0 +1,217 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// List finds the files that feed the index: Python files that git tracks or
+// does not ignore, and configuration. The entries of Files have only their
+// paths. known may give git's settings from an earlier listing.
+func (t *Tree) List(config Config, known *GitSettings, overlay Overlay) *Snapshot {
+	w := walker{Tree: t, config: config, overlay: overlay, out: &Snapshot{Started: time.Now().UnixNano()}}
+	w.overlaid = overlaidEntries(overlay)
+	var top folder
+	if checkout, ok := findCheckout(t.Path); ok {
+		top.rules = w.enterCheckout(checkout, known)
+	}
+	w.watch(pyproject)
+	w.watch(codemapIgnore)
+	w.walk(top)
+	slices.SortFunc(w.out.Files, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	return w.out
+}
+
+type walker struct {
+	*Tree
+	config   Config
+	overlay  Overlay
+	overlaid map[string]map[string]fs.FileMode // folder, name, type
+	out      *Snapshot
+
+	checkout *checkout
+	prefix   string // the project's folder from the top of the checkout, with a final slash, or ""
+	tracked  []string
+	hasRead  bool // whether tracked is loaded
+}
+
+// folder is a folder with what it inherits from those above.
+type folder struct {
+	path     string // "" for the root, otherwise with a final slash
+	rules    ignoreRules
+	ignored  bool // by git
+	excluded bool // by configuration, or for being someone else's code
+	included bool
+	inVenv   bool // the project itself is a virtual environment
+}
+
+func (w *walker) watch(path string) {
+	w.out.Watches = append(w.out.Watches, Entry{Path: path, Stamp: StampOf(w.Abs(path))})
+}
+
+// enterCheckout returns the ignore rules that hold above the project's root.
+func (w *walker) enterCheckout(c checkout, known *GitSettings) (rules ignoreRules) {
+	if known == nil {
+		settings := c.settings()
+		known = &settings
+	}
+	w.out.Git = *known
+	for _, file := range known.ConfigFiles {
+		w.watch(file)
+	}
+	add := func(file, base string) {
+		if filepath.IsAbs(file) {
+			w.watch(file)
+			rules = rules.with(readOutside(file), base, known.IgnoreCase)
+		}
+	}
+	add(known.ExcludesFile, "")
+	add(filepath.Join(c.commonDir, "info", "exclude"), "")
+	if below, _ := filepath.Rel(c.top, w.Path); below != "." {
+		for name := range strings.SplitSeq(filepath.ToSlash(below), "/") {
+			add(filepath.Join(c.top, w.prefix, ".gitignore"), w.prefix)
+			if rules.ignores(w.prefix+name, true, known.IgnoreCase) {
+				w.prefix = ""
+				return nil // the user named an ignored folder: it stands alone
+			}
+			w.prefix += name + "/"
+		}
+	}
+	w.checkout = &c
+	return rules
+}
+
+// tracks reports whether git tracks the file at path or, if path ends in a slash, any file below it.
+func (w *walker) tracks(path string) bool {
+	if w.checkout == nil {
+		return false
+	}
+	if !w.hasRead {
+		w.watch(filepath.Join(w.checkout.gitDir, "index"))
+		w.tracked, w.hasRead = w.checkout.trackedFiles(w.out.Git.SHA256), true
+	}
+	i, found := slices.BinarySearch(w.tracked, w.prefix+path)
+	return found || strings.HasSuffix(path, "/") && i < len(w.tracked) && strings.HasPrefix(w.tracked[i], w.prefix+path)
+}
+
+type dirEntry struct {
+	name string
+	mode fs.FileMode
+}
+
+func (w *walker) walk(dir folder) {
+	entries := w.readDir(dir)
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(e dirEntry) bool { return e.name == name })
+	}
+	isVenv := has("pyvenv.cfg") || has("conda-meta")
+	if dir.path == "" {
+		dir.inVenv = isVenv
+	} else if (isVenv || has(".git")) && !w.admitForeign(&dir) {
+		return
+	}
+	if has(".gitignore") && !dir.ignored {
+		w.watch(dir.path + ".gitignore")
+		content, _ := w.ReadThrough(w.overlay, dir.path+".gitignore", MaxConfigSize, nil)
+		dir.rules = dir.rules.with(content, w.prefix+dir.path, w.out.Git.IgnoreCase)
+	}
+	for _, entry := range entries {
+		if entry.mode.IsDir() {
+			w.descend(dir, entry.name)
+		} else {
+			w.file(dir, entry)
+		}
+	}
+}
+
+// admitForeign handles a folder of other people's code, which only an include that names it opens.
+func (w *walker) admitForeign(dir *folder) bool {
+	name := strings.TrimSuffix(dir.path, "/")
+	dir.excluded, dir.included = true, matchesAny(w.config.include, name, path.Base(name))
+	return dir.included || mayMatchBelow(w.config.include, name, true)
+}
+
+func (w *walker) descend(parent folder, name string) {
+	path := parent.path + name
+	if name == ".git" || name == ".hg" || name == ".svn" || name == "__pycache__" || strings.HasSuffix("/"+path, "/"+CacheDir) {
+		return
+	}
+	dir := parent
+	dir.path = path + "/"
+	dir.included = dir.included || matchesAny(w.config.include, path, name)
+	dir.excluded = dir.excluded || matchesAny(w.config.exclude, path, name)
+	dir.ignored = dir.ignored || dir.rules.ignores(w.prefix+path, true, w.out.Git.IgnoreCase)
+	if (name == "node_modules" || name == "site-packages" && dir.inVenv) && !w.admitForeign(&dir) {
+		return
+	}
+	if dir.included || !dir.excluded && (!dir.ignored || w.tracks(dir.path)) || mayMatchBelow(w.config.include, path, false) {
+		w.walk(dir)
+	}
+}
+
+func (w *walker) file(dir folder, entry dirEntry) {
+	isPython := IsPython(entry.name)
+	if !isPython && !isConfig(entry.name, dir.path == "") {
+		return
+	}
+	path := dir.path + entry.name
+	if !entry.mode.IsRegular() {
+		// A linked module would be indexed twice; linked configuration is followed within the project.
+		if info, err := w.root.Stat(filepath.FromSlash(path)); isPython || err != nil || !info.Mode().IsRegular() {
+			return
+		}
+	}
+	wanted := path == pyproject || path == codemapIgnore || dir.included || matchesAny(w.config.include, path, entry.name)
+	if !wanted && !dir.excluded && !matchesAny(w.config.exclude, path, entry.name) {
+		wanted = !dir.ignored && !dir.rules.ignores(w.prefix+path, false, w.out.Git.IgnoreCase) || w.tracks(path)
+	}
+	if wanted {
+		w.out.Files = append(w.out.Files, Entry{Path: path})
+	}
+}
+
+// readDir lists a folder, as the overlay shows it, and watches it.
+func (w *walker) readDir(dir folder) (entries []dirEntry) {
+	name := path.Clean(dir.path)
+	w.watch(name)
+	found, err := os.ReadDir(w.Abs(name))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && w.overlaid[dir.path] == nil {
+		w.out.Problems = append(w.out.Problems, Problem{Path: name, Reason: "cannot list the folder: " + Cause(err).Error()})
+	}
+	overlaid := w.overlaid[dir.path]
+	for _, entry := range found {
+		mode, replaced := overlaid[entry.Name()]
+		if replaced && mode.IsDir() && entry.Type()&fs.ModeSymlink != 0 {
+			delete(overlaid, entry.Name()) // walking it could leave the project
+		} else if !replaced {
+			entries = append(entries, dirEntry{entry.Name(), entry.Type()})
+		}
+	}
+	for name, mode := range overlaid {
+		if mode.IsDir() || w.overlay[dir.path+name] != nil {
+			entries = append(entries, dirEntry{name, mode})
+		}
+	}
+	return entries
+}
+
+func overlaidEntries(overlay Overlay) map[string]map[string]fs.FileMode {
+	folders := map[string]map[string]fs.FileMode{}
+	for file := range overlay {
+		for mode := fs.FileMode(0); file != ""; mode = fs.ModeDir {
+			dir, name := path.Split(file)
+			if folders[dir] == nil {
+				folders[dir] = map[string]fs.FileMode{}
+			}
+			folders[dir][name] |= mode
+			file = strings.TrimSuffix(dir, "/")
+		}
+	}
+	return folders
+}

@@ -1,0 +1,136 @@
+package workspace
+
+import (
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/python/source"
+)
+
+// Entry is a listed file or a watch, as it was seen. A watch has no hash,
+// and its path is absolute if it is one of git's files outside the project.
+type Entry struct {
+	Path  string
+	Stamp Stamp
+	Hash  Hash
+}
+
+// Snapshot is the state of a project when it was scanned.
+type Snapshot struct {
+	Started  int64   // Unix nanoseconds, before the first stamp was taken
+	Files    []Entry // sorted by path
+	Watches  []Entry
+	Git      GitSettings
+	Problems []Problem
+}
+
+// Problem is something that kept the listing or the configuration from being read in full.
+type Problem struct {
+	Path   string `json:"path"`
+	Reason string `json:"error"`
+	// Harmless is set if answers do not depend on it.
+	Harmless bool `json:"harmless,omitempty"`
+}
+
+// Position returns where a path is, or would be, in Files.
+func (s *Snapshot) Position(path string) (int, bool) {
+	return slices.BinarySearchFunc(s.Files, path, func(e Entry, path string) int { return strings.Compare(e.Path, path) })
+}
+
+// Find returns the entry of a listed file, or nil.
+func (s *Snapshot) Find(path string) *Entry {
+	i, found := s.Position(path)
+	if !found {
+		return nil
+	}
+	return &s.Files[i]
+}
+
+// Vouches reports whether a file with the stamp now still has the content that entry recorded.
+func (s *Snapshot) Vouches(entry *Entry, now Stamp) bool {
+	return now == entry.Stamp && now.provesAt(s.Started)
+}
+
+// Drift is how a project differs from a snapshot.
+type Drift struct {
+	Changed, Added, Removed []string
+	// Worn is set if nothing differs but finding that out took reading many files. A new scan would spare that.
+	Worn bool
+}
+
+// Stale reports whether an index of the snapshot would be out of date.
+func (d Drift) Stale() bool { return len(d.Changed)+len(d.Added)+len(d.Removed) > 0 }
+
+// Compare finds how the project differs from a snapshot. While no stamp has moved it opens no file.
+func (t *Tree) Compare(s *Snapshot) (drift Drift) {
+	doubted := t.doubted(s, s.Files)
+	var bytesRead atomic.Int64
+	changed := make([]bool, len(doubted))
+	parallel.For(len(doubted), func(buffer *[]byte, i int) {
+		var hash Hash
+		if content, err := t.Read(doubted[i].Path, source.MaxSize, *buffer); err == nil {
+			hash, *buffer = HashOf(content), content
+			bytesRead.Add(int64(len(content)) + 4096) // opening a file costs about as much as a page
+		}
+		changed[i] = hash != doubted[i].Hash
+	})
+	if watches := t.doubted(s, s.Watches); len(watches) > 0 {
+		drift = t.compareListing(s, watches)
+	}
+	for i, entry := range doubted {
+		if _, removed := slices.BinarySearch(drift.Removed, entry.Path); changed[i] && !removed {
+			drift.Changed = append(drift.Changed, entry.Path)
+		}
+	}
+	const worthAScan = 2 << 20
+	drift.Worn = bytesRead.Load() > worthAScan && time.Since(time.Unix(0, s.Started)) > 3*time.Second
+	return drift
+}
+
+// doubted returns the entries that the snapshot no longer vouches for.
+func (t *Tree) doubted(s *Snapshot, entries []Entry) (doubted []*Entry) {
+	const batch = 128
+	moved := make([]bool, len(entries))
+	parallel.Each((len(entries)+batch-1)/batch, func(b int) {
+		for i := b * batch; i < min((b+1)*batch, len(entries)); i++ {
+			moved[i] = !s.Vouches(&entries[i], StampOf(t.Abs(entries[i].Path)))
+		}
+	})
+	for i := range entries {
+		if moved[i] {
+			doubted = append(doubted, &entries[i])
+		}
+	}
+	return doubted
+}
+
+// compareListing lists the project again, so that an editor's swap file or a "git status" costs no scan.
+func (t *Tree) compareListing(s *Snapshot, doubted []*Entry) (drift Drift) {
+	known := &s.Git
+	for _, watch := range doubted {
+		if slices.Contains(s.Git.ConfigFiles, watch.Path) && StampOf(watch.Path) != watch.Stamp {
+			known = nil
+		}
+	}
+	config, _ := t.Config(nil)
+	now := t.List(config, known, nil)
+	for _, entry := range now.Files {
+		if s.Find(entry.Path) == nil {
+			drift.Added = append(drift.Added, entry.Path)
+		}
+	}
+	for _, entry := range s.Files {
+		if now.Find(entry.Path) == nil {
+			drift.Removed = append(drift.Removed, entry.Path)
+		}
+	}
+	for _, problem := range slices.Concat(s.Problems, now.Problems) {
+		if slices.Contains(s.Problems, problem) != slices.Contains(now.Problems, problem) {
+			drift.Changed = append(drift.Changed, problem.Path)
+		}
+	}
+	return drift
+}
