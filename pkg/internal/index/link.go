@@ -50,3 +50,6 @@ func (l Link) Own() Kinds { return Kinds(l>>4) & AllKinds }
 
 // Possible returns the kinds of the imports that may mean the module.
 func (l Link) Possible() Kinds { return Kinds(l>>8) & AllKinds }
+
+// Has reports whether the set holds a kind.
+func (k Kinds) Has(kind facts.ImportKind) bool { return k&KindsOf(kind) != 0 }

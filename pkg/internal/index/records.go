@@ -30,6 +30,9 @@ var (
 	Reexports = Section[map[string]string]{"reexports"}
 )
 
+// VariableMark stands before the name of a variable in Names.
+const VariableMark = "="
+
 // The other sections.
 var (
 	// Importers has a record for each module, then one for each other name that is imported.

@@ -241,6 +241,9 @@ func (t *moduleTables) edges(id int) []index.Edge {
 func (t *moduleTables) names(id int) string {
 	var names strings.Builder
 	for _, symbol := range t.modules[id].Facts.Symbols {
+		if symbol.Type == facts.Variable {
+			names.WriteString(index.VariableMark)
+		}
 		names.WriteString(symbol.QualifiedName)
 		names.WriteByte(' ')
 	}

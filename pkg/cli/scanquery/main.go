@@ -1,0 +1,119 @@
+// Package scanquery is the command line of scan-query.
+package scanquery
+
+import (
+	"errors"
+	"io"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/tool"
+)
+
+// program holds the flags that every command has.
+type program struct {
+	tool.Streams
+	options   query.Options
+	format    string
+	jq        string
+	variables variablesValue
+	timeout   float64
+}
+
+// Main runs scan-query and returns its exit code.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(800) // most queries then end before the first collection
+	}
+	p := &program{Streams: tool.Streams{In: stdin, Out: stdout, Err: stderr}, format: render.JSON, variables: variablesValue{}}
+	p.options.Streams = p.Streams
+	return tool.Execute(p.rootCommand(), joinArgPairs(args), p.Streams)
+}
+
+func (p *program) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "scan-query",
+		Short: "Answer questions about a Python project from its index",
+		Long:  query.Guide(),
+		Example: `  scan-query rdeps shop.cart
+  scan-query symbol Cart.total --format text
+  scan-query rdeps shop.money --jq '.imported_by[]' | scan-query deps -`,
+		RunE: func(*cobra.Command, []string) error { return errors.New("a command is needed") },
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&p.options.Root, "root", "", "the project's `DIR` (default: the git checkout or project around the working folder)")
+	flags.StringVar(&p.options.IndexPath, "index", "", "answer from this index `FILE`, which is healed only if it is the project's own")
+	flags.BoolVar(&p.options.NoHeal, "no-heal", false, "never build or refresh the index; say stale instead")
+	flags.Var(&query.Choice{Value: &p.format, Words: render.Formats}, "format", "`FORMAT`: json, jsonl, tsv or text; dot or mermaid for graphs and paths")
+	flags.StringVar(&p.jq, "jq", "", "filter the JSON result, or each record, with a jq `PROGRAM`")
+	flags.Var(p.variables, "arg", "set $NAME to the string VALUE in --jq; takes `NAME VALUE`")
+	flags.BoolVar(&p.options.Compact, "compact", false, "shorten the index block")
+	flags.BoolVar(&p.options.Verbose, "verbose-coverage", false, "give the full index block, with no list cut short")
+	flags.Float64Var(&p.timeout, "timeout", 0, "give up after this many `SECONDS` (0: never)")
+	completeWords(root, flags)
+	for _, command := range query.Commands() {
+		root.AddCommand(p.subcommand(command))
+	}
+	root.AddCommand(tool.CompletionCommand())
+	return root
+}
+
+func (p *program) subcommand(command *query.Command) *cobra.Command {
+	sub := &cobra.Command{
+		Use:               strings.TrimSpace(command.Name + " " + command.Operands),
+		Short:             command.Summary,
+		Long:              strings.TrimSpace(command.Summary + ".\n\n" + command.Details),
+		Example:           strings.TrimRight("  scan-query "+command.Name+" "+command.Example, " "),
+		Args:              func(_ *cobra.Command, operands []string) error { return command.CheckOperands(operands) },
+		ValidArgsFunction: p.completeOperand(command),
+	}
+	request := command.Bind(sub.Flags())
+	completeWords(sub, sub.Flags())
+	sub.RunE = func(_ *cobra.Command, operands []string) error {
+		request.Operands = operands
+		if command.Name == "guide" && !sub.Flags().Changed("format") && p.jq == "" {
+			p.format = render.Plain
+		}
+		return p.run(command, request, sub.Flags().Changed("jq"))
+	}
+	return sub
+}
+
+// joinArgPairs turns jq's "--arg NAME VALUE" into a flag with one value.
+func joinArgPairs(args []string) (joined []string) {
+	for i := 0; i < len(args); i++ {
+		switch {
+		case args[i] == "--":
+			return append(joined, args[i:]...)
+		case args[i] == "--arg" && i+2 < len(args):
+			joined = append(joined, "--arg="+args[i+1]+pairSeparator+args[i+2])
+			i += 2
+		default:
+			joined = append(joined, args[i])
+		}
+	}
+	return joined
+}
+
+// pairSeparator cannot occur in an argument.
+const pairSeparator = "\x00"
+
+type variablesValue map[string]string
+
+func (v variablesValue) String() string { return "" }
+func (v variablesValue) Type() string   { return "string" }
+
+func (v variablesValue) Set(pair string) error {
+	name, value, ok := strings.Cut(pair, pairSeparator)
+	if !ok {
+		return errors.New("expected a name and a value")
+	}
+	v[name] = value
+	return nil
+}

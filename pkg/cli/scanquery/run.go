@@ -1,0 +1,107 @@
+package scanquery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/textfile"
+	"codemap/pkg/internal/tool"
+)
+
+func (p *program) run(command *query.Command, request *query.Request, hasFilter bool) error {
+	if command.Streams && p.format == render.JSON {
+		p.format = render.JSONL
+	}
+	fromStdin := -1
+	if command.Name != "batch" && !command.Streams {
+		fromStdin = slices.Index(request.Operands, "-")
+	}
+	if fromStdin >= 0 && slices.Contains(request.Operands[fromStdin+1:], "-") {
+		return errors.New("only one operand can be -")
+	}
+	filter, err := p.checkOutput(command, hasFilter)
+	if err != nil {
+		return err
+	}
+	if p.format == render.Dot || p.format == render.Mermaid {
+		request.WantEdges()
+	}
+	printer := render.NewPrinter(p.Streams, p.format, filter, fromStdin >= 0)
+	return tool.WithTimeout(p.timeout, func(ctx context.Context) error {
+		session := query.NewSession(ctx, p.options)
+		defer session.Close()
+		ask := func() error { return p.answer(ctx, session, command, request, printer) }
+		if fromStdin < 0 {
+			return ask()
+		}
+		return p.forEachTarget(&request.Operands[fromStdin], ask)
+	})
+}
+
+// checkOutput refuses an output that cannot work before any time is spent on the index.
+func (p *program) checkOutput(command *query.Command, hasFilter bool) (*render.Filter, error) {
+	if _, drawable := command.Result.(render.Drawable); !drawable && (p.format == render.Dot || p.format == render.Mermaid) {
+		return nil, fmt.Errorf("%s gives no graph or path for --format %s", command.Name, p.format)
+	}
+	if !hasFilter {
+		return nil, nil
+	}
+	if p.format != render.JSON && p.format != render.JSONL {
+		return nil, fmt.Errorf("--jq filters JSON, not --format %s", p.format)
+	}
+	filter, err := render.NewFilter(p.jq, p.variables)
+	if err != nil {
+		return nil, tool.Errorf(tool.Usage, "invalid --jq program: %w", err)
+	}
+	return filter, nil
+}
+
+// rejection is the end of one question, after which the next can still be asked.
+type rejection struct{ error }
+
+func (r rejection) Unwrap() error { return r.error }
+
+func (p *program) answer(ctx context.Context, session *query.Session, command *query.Command, request *query.Request, printer *render.Printer) error {
+	result, err := session.Run(command, request)
+	switch {
+	case err == nil:
+		return printer.Print(ctx, result)
+	case tool.CodeOf(err) == tool.SiblingMissing || ctx.Err() != nil:
+		return err
+	}
+	failure := query.AsFailure(err)
+	if err := printer.PrintJSON(failure); err != nil {
+		return err
+	}
+	p.Notef("scan-query: %v", failure)
+	if err = (&tool.Error{Code: failure.Code()}); failure.RejectedTarget != nil {
+		return rejection{err}
+	}
+	return err
+}
+
+// forEachTarget asks once for each line of stdin. A rejected target sets the exit code and stops nothing.
+func (p *program) forEachTarget(target *string, ask func() error) (firstRejection error) {
+	data, err := tool.ReadInput(p.In)
+	if err != nil {
+		return err
+	}
+	for _, line := range textfile.Lines(data) {
+		if *target = strings.TrimSpace(line); *target == "" {
+			continue
+		}
+		err := ask()
+		if _, rejected := errors.AsType[rejection](err); err != nil && !rejected {
+			return err
+		}
+		if firstRejection == nil {
+			firstRejection = err
+		}
+	}
+	return firstRejection
+}

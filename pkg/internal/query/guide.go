@@ -1,0 +1,62 @@
+package query
+
+import (
+	"fmt"
+	"strings"
+
+	"codemap/pkg/internal/render"
+)
+
+type guideRow struct {
+	Need    string `json:"need"`
+	Command string `json:"command"`
+}
+
+var guide = []guideRow{
+	{"Who imports a module?", "rdeps MODULE [--details] [--depth 0]"},
+	{"What does a module import?", "deps MODULE [--internal]"},
+	{"Why does A depend on B?", "path A B"},
+	{"Are there import cycles?", "cycles"},
+	{"Read one function or class", "symbol NAME --format text"},
+	{"What is in a module?", "symbols MODULE"},
+	{"Where is something defined?", "find-symbol REGEX"},
+	{"Which modules matter most?", "central, coupled"},
+	{"How is the project laid out?", "packages, list, graph --level 2"},
+	{"Many questions, or raw tables", "batch, dump"},
+	{"Is the index current?", "status (other commands refresh it themselves)"},
+}
+
+var guideNotes = []string{
+	"A target is pkg.mod, pkg.mod::Class.method, a unique name, a path or path:line; - reads targets from stdin.",
+	"If index.query_complete is true, no search is needed to confirm the answer. If not, it lists what is left to read.",
+	"--format text costs the fewest tokens; --jq picks from the JSON.",
+}
+
+// Guide returns the table from need to command, as text.
+func Guide() string {
+	var text strings.Builder
+	for _, row := range guide {
+		fmt.Fprintf(&text, "%-33s %s\n", row.Need, row.Command)
+	}
+	return text.String() + "\n" + strings.Join(guideNotes, "\n")
+}
+
+func guideCommand() *Command {
+	return &Command{
+		Name: "guide", Summary: "Show which command answers which question", Details: "It prints text unless --format or --jq is given.",
+		Result: new(guideResult), Indexless: true,
+		run: func(*Session, *Request) (Result, error) { return &guideResult{Guide: guide, Notes: guideNotes}, nil },
+	}
+}
+
+type guideResult struct {
+	versioned
+	Guide []guideRow `json:"guide"`
+	Notes []string   `json:"notes"`
+}
+
+func (r *guideResult) Caveat() string { return "" }
+
+func (r *guideResult) Rows() render.Rows { return rowsOf(r.Guide).Under("guide") }
+
+func (r *guideResult) Text(t *render.Text) { t.Block(Guide()) }

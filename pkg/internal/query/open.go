@@ -1,0 +1,162 @@
+package query
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/workspace"
+)
+
+// open makes sure of an index: a fresh one, unless healing is off.
+func (s *Session) open() error {
+	if s.opened != nil {
+		return nil
+	}
+	canHeal, err := s.find()
+	switch {
+	case canHeal && (s.opened == nil || s.foreign || s.drift.Stale() || s.drift.Worn):
+		return s.heal()
+	case s.opened != nil:
+		s.frozen = !canHeal
+	}
+	return err
+}
+
+// find opens the best index there is, as it is, and compares it with the project.
+func (s *Session) find() (canHeal bool, err error) {
+	if err := s.openTree(); err != nil {
+		return false, err
+	}
+	locations := index.Locations(s.tree.Path)
+	if named := s.options.IndexPath; named != "" && !isAmong(named, locations) {
+		reader, err := index.Open(named)
+		if err != nil {
+			return false, unusable(named, err)
+		}
+		s.use(reader)
+		if !reader.Header.Overlay { // an overlay is meant to differ from the files
+			s.drift = s.tree.Compare(reader.Snapshot)
+		}
+		return false, nil
+	}
+	err = unusable(locations[0].IndexPath(), fs.ErrNotExist)
+	for _, location := range locations {
+		reader, openErr := location.Open()
+		if openErr != nil {
+			if !errors.Is(openErr, fs.ErrNotExist) {
+				err = unusable(location.IndexPath(), openErr)
+			}
+			continue
+		}
+		if s.consider(reader, location.Owns(reader)); !s.foreign && !s.drift.Stale() {
+			break
+		}
+	}
+	if s.opened != nil {
+		err = nil
+	}
+	return !s.options.NoHeal, err
+}
+
+// consider takes an index if it is better than the one found so far.
+func (s *Session) consider(reader *index.Reader, isOwn bool) {
+	if s.opened != nil && (!isOwn || !s.foreign && s.index.Snapshot.Started > reader.Snapshot.Started) {
+		reader.Close()
+		return
+	}
+	s.use(reader)
+	if s.foreign = !isOwn; isOwn {
+		s.drift = s.tree.Compare(reader.Snapshot)
+	}
+}
+
+func (s *Session) openTree() error {
+	if s.tree != nil {
+		return nil
+	}
+	named := s.options.Root
+	if named == "" && s.options.IndexPath != "" {
+		// An index in its usual place says which project is meant.
+		path, _ := filepath.Abs(s.options.IndexPath)
+		if dir, usual := strings.CutSuffix(filepath.Dir(path), filepath.FromSlash("/"+workspace.CacheDir)); usual && filepath.Base(path) == workspace.Name(dir)+".json" {
+			named = dir
+		}
+	}
+	root, err := workspace.FindRoot(named)
+	if err != nil {
+		return NewFailure(tool.Usage, err.Error(), "")
+	}
+	s.tree, err = workspace.Open(root)
+	return err
+}
+
+func isAmong(path string, locations []index.Location) bool {
+	absolute, _ := filepath.Abs(path)
+	info, err := os.Stat(path)
+	for _, location := range locations {
+		if other, _ := os.Stat(location.IndexPath()); absolute == location.IndexPath() || err == nil && os.SameFile(info, other) {
+			return true
+		}
+	}
+	return false
+}
+
+func unusable(path string, err error) *Failure {
+	failure := NewFailure(tool.Failed, "index not found", "")
+	if !errors.Is(err, fs.ErrNotExist) {
+		failure = NewFailure(tool.Failed, "index failed self-check", strings.TrimPrefix(workspace.Cause(err).Error(), index.ErrUnusable.Error()+": "))
+	}
+	failure.Path, failure.Fix = path, "run scan-index"
+	return failure
+}
+
+// heal runs scan-index and opens what it wrote. That reflects the files as they were after this query began.
+func (s *Session) heal() error {
+	s.use(nil)
+	report, err := s.runScanIndex()
+	if err != nil {
+		return err
+	}
+	reader, err := index.Open(report.Path)
+	if err != nil {
+		return unusable(report.Path, err)
+	}
+	if reader.Header.Root != strings.ToValidUTF8(s.tree.Path, "\ufffd") {
+		reader.Close()
+		return fmt.Errorf("%s was just replaced by the index of %s; give each project its own %s", report.Path, reader.Header.Root, index.DirVariable)
+	}
+	s.use(reader)
+	s.healed = report.Reread
+	return nil
+}
+
+func (s *Session) runScanIndex() (*index.Report, error) {
+	program, err := tool.Sibling("scan-index")
+	if err != nil {
+		return nil, err
+	}
+	var stdout, stderr bytes.Buffer
+	command := exec.CommandContext(s.ctx, program, "--incremental", "--json", "--root", s.tree.Path)
+	command.Stdout, command.Stderr = &stdout, &stderr
+	if tool.IsTerminal(s.options.Streams.Err) {
+		command.Stderr = s.options.Streams.Err // for its progress bar
+	}
+	report := new(index.Report)
+	if err = command.Run(); err == nil {
+		err = json.Unmarshal(stdout.Bytes(), report)
+	}
+	if err != nil {
+		return nil, NewFailure(tool.Failed, "index build failed", cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
+	}
+	return report, nil
+}

@@ -1,0 +1,193 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/workspace"
+)
+
+// Options say which index a session uses, and how much it says about it.
+type Options struct {
+	Root      string // "" finds the project around the working folder
+	IndexPath string // "" finds the project's own index
+	NoHeal    bool
+	Compact   bool
+	Verbose   bool
+	Streams   tool.Streams
+}
+
+// Session answers questions from one index, which it opens and heals at the first need.
+type Session struct {
+	options Options
+	ctx     context.Context
+	tree    *workspace.Tree
+	*opened
+}
+
+// opened is an open index, with what has been read from it.
+type opened struct {
+	index  *index.Reader
+	drift  workspace.Drift
+	healed int
+	// frozen is set if the index may not be rebuilt, and foreign if it was not built in this place.
+	frozen, foreign bool
+
+	summaries map[int]*index.Summary
+	catalog   []index.Summary
+	modules   map[int]*index.Module
+	importers map[int]*index.Imported
+	names     *index.Lines[string]
+	sources   map[int]*liveFile
+}
+
+// NewSession returns a session. It must be closed.
+func NewSession(ctx context.Context, options Options) *Session {
+	switch os.Getenv("SCAN_NO_AUTOBUILD") {
+	case "", "0", "false":
+	default:
+		options.NoHeal = true
+	}
+	return &Session{options: options, ctx: ctx}
+}
+
+// Close releases the index and the project.
+func (s *Session) Close() {
+	s.use(nil)
+	if s.tree != nil {
+		s.tree.Close()
+	}
+}
+
+// use switches to another index, or to none.
+func (s *Session) use(reader *index.Reader) {
+	if s.opened != nil {
+		s.index.Close()
+	}
+	if s.opened = nil; reader != nil {
+		s.opened = &opened{
+			index: reader, summaries: map[int]*index.Summary{}, modules: map[int]*index.Module{},
+			importers: map[int]*index.Imported{}, sources: map[int]*liveFile{},
+		}
+	}
+}
+
+// Run answers one question.
+func (s *Session) Run(command *Command, request *Request) (Result, error) {
+	if !command.Indexless {
+		if err := s.open(); err != nil {
+			return nil, err
+		}
+	}
+	result, err := s.attempt(command, request)
+	// Damage deep in the index, or a file edited this very moment, shows only now.
+	if (errors.Is(err, index.ErrUnusable) || s.opened != nil && s.sawNewerSource()) && s.opened != nil && !s.frozen {
+		if err = s.heal(); err == nil {
+			result, err = s.attempt(command, request)
+		}
+	}
+	if errors.Is(err, index.ErrUnusable) && s.opened != nil {
+		return nil, unusable(s.index.Path, err)
+	}
+	return result, err
+}
+
+func (s *Session) attempt(command *Command, request *Request) (result Result, err error) {
+	defer index.Recover(&err)
+	if result, err = command.run(s, request); err == nil {
+		result.stamp()
+	}
+	return result, err
+}
+
+func (s *Session) summary(id int) *index.Summary {
+	if id >= 0 && id < len(s.catalog) {
+		return &s.catalog[id]
+	}
+	if s.summaries[id] == nil {
+		summary := index.Get(s.index, index.Catalog, id)
+		s.summaries[id] = &summary
+	}
+	return s.summaries[id]
+}
+
+// allSummaries returns the catalog, by id.
+func (s *Session) allSummaries() []index.Summary {
+	if s.catalog == nil {
+		s.catalog = index.All(s.index, index.Catalog)
+	}
+	return s.catalog
+}
+
+func (s *Session) module(id int) *index.Module {
+	if s.modules[id] == nil {
+		module := index.Get(s.index, index.Modules, id)
+		s.modules[id] = &module
+	}
+	return s.modules[id]
+}
+
+// isModule tells an indexed module from a name that is only imported.
+func (s *Session) isModule(id int) bool { return id >= 0 && id < s.index.Header.Modules }
+
+// liveFile is a module's file as it is now.
+type liveFile struct {
+	// lines is nil unless the file still has the content that was indexed.
+	lines   *source.Lines
+	deleted bool
+	differs bool
+}
+
+// source reads a module's file. Its lines are served only if its hash is that of the index.
+func (s *Session) source(id int) *liveFile {
+	if s.sources[id] != nil {
+		return s.sources[id]
+	}
+	file := new(liveFile)
+	s.sources[id] = file
+	position := s.summary(id).File
+	if position < 0 || position >= len(s.index.Snapshot.Files) {
+		return file
+	}
+	entry := s.index.Snapshot.Files[position]
+	content, err := s.tree.Read(entry.Path, source.MaxSize, nil)
+	switch {
+	case err != nil:
+		file.deleted = errors.Is(err, os.ErrNotExist)
+		file.differs = entry.Hash != workspace.Hash{}
+	case workspace.HashOf(content) != entry.Hash:
+		file.differs = true
+	default:
+		text, _ := source.Decode(content)
+		file.lines = source.NewLines(text)
+	}
+	return file
+}
+
+func (s *Session) sawNewerSource() bool {
+	for _, file := range s.sources {
+		if file.differs {
+			return true
+		}
+	}
+	return false
+}
+
+// code returns one line of a module, trimmed for display, or "" if the file has changed.
+func (s *Session) code(id, line int) string {
+	const longest = 200
+	lines := s.source(id).lines
+	if lines == nil {
+		return ""
+	}
+	text := strings.TrimSpace(lines.Text(line))
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	return text
+}
