@@ -51,7 +51,7 @@ func checkOut(out, root string) (string, error) {
 			return "", errors.New("--out names the project's own index")
 		}
 	}
-	if err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && !index.IsIndex(out)) {
+	if err == nil && (!info.Mode().IsRegular() || workspace.IsPython(out) || info.Size() > 0 && !index.IsIndex(out)) {
 		return "", fmt.Errorf("--out would replace %s, which is not an index", out)
 	}
 	return out, nil

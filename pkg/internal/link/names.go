@@ -253,7 +253,7 @@ func (p *Program) followNames() {
 		}
 	}
 	for _, m := range p.Modules {
-		if isImported[m.ID] || m.IsPackage() {
+		if isImported[m.ID] || m.Entity != "test" { // tests import much and offer nothing
 			p.listReexports(m)
 		}
 		p.listIndirect(m)

@@ -65,9 +65,20 @@ func (p *parser) elements(n, first *Node, comprehension Kind) {
 		p.comprehensions(n)
 		return
 	}
+	if first.Kind == Starred {
+		p.checkUnpacked(first.First)
+	}
 	n.add(Elts, first)
 	for p.accept(tComma) && startsExpression[p.tok.kind] {
 		n.add(Elts, p.starNamedExpression())
+	}
+}
+
+// checkUnpacked refuses "[*a or b]" once it is clear that no comprehension follows the operand just read.
+func (p *parser) checkUnpacked(operand *Node) {
+	loose := operand.Kind == BoolOp || operand.Kind == Compare || operand.Kind == IfExp || operand.Kind == Lambda || operand.Op == Not
+	if loose && operand.End == p.tokens[p.pos-1].end {
+		p.fail(operand.Start, "an unpacked expression needs parentheses here")
 	}
 }
 
@@ -101,6 +112,9 @@ func (p *parser) entries(n, key, value *Node) {
 		n.add(pick(key == nil, Key, Value), value)
 		p.comprehensions(n)
 		return
+	}
+	if key == nil {
+		p.checkUnpacked(value)
 	}
 	n.add(Keys, key)
 	n.add(Values, value)

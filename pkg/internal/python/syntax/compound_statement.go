@@ -66,7 +66,7 @@ func (p *parser) block(n *Node, f Field) {
 
 func (p *parser) requireIndented(n *Node, f Field, content func(*Node, Field)) {
 	if p.tok.kind != tIndent {
-		p.report(&Error{p.tok.end, "expected an indented block"})
+		p.report(&Error{p.tokens[p.pos-1].end, "expected an indented block"})
 	}
 	p.indented(n, f, content)
 }

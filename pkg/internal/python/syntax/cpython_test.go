@@ -17,7 +17,7 @@ import (
 
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/python/syntax"
-	"codemap/pkg/internal/testenv"
+	"codemap/tests/testenv"
 )
 
 // TestTreesEqualCPythons compares every node of every file in the standard

@@ -173,7 +173,9 @@ func (p *parser) fail(offset uint32, message string) { panic(&Error{offset, mess
 func (p *parser) failExpecting(what string) {
 	found := "the end of the line"
 	switch p.tok.kind {
-	case tNewline, tError:
+	case tError:
+		p.fail(uint32(len(p.src)), "invalid syntax") // last, so that the lexer's own error is reported
+	case tNewline:
 	case tEOF:
 		found = "the end of the file"
 	case tIndent, tDedent:

@@ -7,7 +7,7 @@ with the children of a node sorted by field name. Runs on Python 3.9 and later.
 import ast
 import sys
 import warnings
-from typing import Iterator, List, Tuple
+from collections.abc import Iterator
 
 # Before 3.12, positions inside an f-string are not those of the source.
 EXACT_FSTRINGS = sys.version_info >= (3, 12)
@@ -17,7 +17,7 @@ CONSTANT_TYPES = {str: "Str", bytes: "Bytes", int: "Number", float: "Number", co
 
 def detail(node: ast.AST) -> str:
     """Return what a node says beside its children: names, operator, context, value."""
-    words: List[str] = []
+    words: list[str] = []
     if isinstance(node, ast.Constant) or type(node).__name__ == "MatchSingleton":
         value = vars(node)["value"]
         words.append(CONSTANT_TYPES.get(type(value), repr(value)))
@@ -34,7 +34,7 @@ def detail(node: ast.AST) -> str:
 
 def describe(tree: ast.AST) -> Iterator[str]:
     """Yield a line for each node, without recursion: real trees are thousands deep."""
-    pending: List[Tuple[str, ast.AST]] = [("", tree)]
+    pending: list[tuple[str, ast.AST]] = [("", tree)]
     while pending:
         field, node = pending.pop()
         place = ""

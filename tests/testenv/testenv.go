@@ -3,12 +3,14 @@ package testenv
 
 import (
 	"cmp"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 )
 
 // Python returns the interpreter named by CODEMAP_TEST_PYTHON, or else python3.
@@ -52,4 +54,14 @@ func Git(t require.TestingT, dir string, args ...string) string {
 	out, err := command.Output()
 	require.NoError(t, err, "git %v", args)
 	return string(out)
+}
+
+// Check runs a property test with a fixed seed, unless -rapid.seed gives another.
+func Check(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	if flag.Lookup("rapid.seed").Value.String() == "0" {
+		require.NoError(t, flag.Set("rapid.seed", "1"))
+	}
+	require.NoError(t, flag.Set("rapid.nofailfile", "true"))
+	rapid.Check(t, property)
 }

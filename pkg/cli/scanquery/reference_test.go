@@ -1,0 +1,74 @@
+package scanquery
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"codemap/pkg/internal/query"
+)
+
+func TestReferenceMatchesTheCommands(t *testing.T) {
+	var page strings.Builder
+	page.WriteString("# scan-query commands\n\n" +
+		"<!-- Generated from the command table: go test ./pkg/cli/scanquery -update -->\n\n" +
+		"Targets, formats, exit codes and the `index` block are in [answers.md](answers.md). " +
+		"A key marked `?` appears only when it applies; [schemas/](../schemas) has the full shapes.\n\n## Flags of every command\n\n")
+	writeFlags(&page, (&program{format: "json"}).rootCommand().PersistentFlags())
+	for _, command := range query.Commands() {
+		fmt.Fprintf(&page, "## %s\n\n```\n%s\n```\n\n%s\n\n", command.Name,
+			strings.TrimSpace("scan-query "+command.Name+" "+command.Operands), markdownText(strings.TrimSpace(command.Summary+". "+command.Details)))
+		flags := pflag.NewFlagSet(command.Name, pflag.ContinueOnError)
+		command.Bind(flags)
+		writeFlags(&page, flags)
+		if !command.Streams {
+			fmt.Fprintf(&page, "Keys: %s.\n\n", keysOf(command.Result))
+		}
+		for _, row := range command.Rows {
+			if command.Streams {
+				fmt.Fprintf(&page, "Record: %s.\n\n", keysOf(row))
+			}
+		}
+		if command.Example != "" {
+			fmt.Fprintf(&page, "Example: `scan-query %s %s`\n\n", command.Name, command.Example)
+		}
+	}
+	checkGenerated(t, "docs/commands.md", strings.TrimSuffix(page.String(), "\n"))
+}
+
+func markdownText(text string) string {
+	return strings.NewReplacer("__", `\_\_`, "*", `\*`, "<", `\<`, "|", `\|`).Replace(text)
+}
+
+func writeFlags(page *strings.Builder, flags *pflag.FlagSet) {
+	if !flags.HasFlags() {
+		return
+	}
+	page.WriteString("| Flag | Meaning | Default |\n|---|---|---|\n")
+	flags.VisitAll(func(flag *pflag.Flag) {
+		operand, help := pflag.UnquoteUsage(flag)
+		preset := flag.DefValue
+		if preset == "false" || preset == "[]" {
+			preset = ""
+		}
+		fmt.Fprintf(page, "| `%s` | %s | %s |\n", strings.TrimSpace("--"+flag.Name+" "+operand), markdownText(help), preset)
+	})
+	page.WriteString("\n")
+}
+
+func keysOf(value any) string {
+	var keys []string
+	for _, field := range reflect.VisibleFields(reflect.Indirect(reflect.ValueOf(value)).Type()) {
+		switch name, options, _ := strings.Cut(field.Tag.Get("json"), ","); {
+		case name == "" || name == "schema_version":
+		case options != "":
+			keys = append(keys, "`"+name+"`?")
+		default:
+			keys = append(keys, "`"+name+"`")
+		}
+	}
+	return strings.Join(keys, ", ")
+}

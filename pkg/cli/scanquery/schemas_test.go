@@ -1,0 +1,115 @@
+package scanquery
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/tool"
+)
+
+var update = flag.Bool("update", false, "rewrite the schemas and the command reference")
+
+// checkGenerated compares a file of the repository with what the code says it should hold.
+func checkGenerated(t *testing.T, path, want string) {
+	t.Helper()
+	path = filepath.Join("..", "..", "..", path)
+	if *update {
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		require.NoError(t, os.WriteFile(path, []byte(want), 0o644))
+	}
+	got, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.True(t, want == string(got), "%s is out of date; run go test ./pkg/cli/scanquery -update", path)
+}
+
+func TestSchemasMatchTheTypes(t *testing.T) {
+	check := func(name, title string, schema *jsonschema.Schema) {
+		schema.Schema, schema.Title = "https://json-schema.org/draft/2020-12/schema", title
+		text, err := json.MarshalIndent(schema, "", " ")
+		require.NoError(t, err)
+		checkGenerated(t, "schemas/"+name+".json", string(text)+"\n")
+	}
+	for _, command := range query.Commands() {
+		rows := command.Rows
+		if rows == nil {
+			rows = []any{command.Result.Rows().Empty}
+		}
+		records := new(jsonschema.Schema)
+		for _, row := range rows {
+			records.AnyOf = append(records.AnyOf, versionedSchema(t, row))
+		}
+		if len(rows) == 1 {
+			records = records.AnyOf[0]
+		}
+		check("scan-query/"+command.Name+".record", "One JSON Lines record of scan-query "+command.Name, records)
+		if !command.Streams {
+			check("scan-query/"+command.Name, "The result of scan-query "+command.Name, versionedSchema(t, command.Result))
+		}
+	}
+	check("scan-query/error", "A question that scan-query could not answer", versionedSchema(t, query.Failure{}))
+	check("scan-query/index-block", "The index key of a result", schemaOf(t, query.Block{}))
+	check("scan-index/report", "The output of scan-index --json", versionedSchema(t, index.Report{}))
+	check("scan-index/index", "The index file; its other keys are private", versionedSchema(t, struct {
+		ScanVersion int            `json:"scan_version"`
+		Modules     []index.Module `json:"modules"`
+	}{}))
+}
+
+func versionedSchema(t *testing.T, value any) *jsonschema.Schema {
+	schema := schemaOf(t, value)
+	schema.Properties["schema_version"] = &jsonschema.Schema{Const: new(any(tool.SchemaVersion))}
+	if !slices.Contains(schema.Required, "schema_version") {
+		schema.Required = append([]string{"schema_version"}, schema.Required...)
+	}
+	return schema
+}
+
+func schemaOf(t *testing.T, value any) *jsonschema.Schema {
+	kind := reflect.Indirect(reflect.ValueOf(value)).Type()
+	known := map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[facts.ImportKind](): {Type: "string", Enum: []any{facts.Load, facts.Lazy, facts.TypeOnly, facts.Dynamic}},
+	}
+	if _, isBlock := value.(query.Block); !isBlock {
+		known[reflect.TypeFor[query.Block]()] = &jsonschema.Schema{Ref: "index-block.json"}
+	}
+	schema, err := jsonschema.ForType(kind, &jsonschema.ForOptions{TypeSchemas: known})
+	require.NoError(t, err)
+	tighten(schema, "", false)
+	return schema
+}
+
+// nullableLists are the only lists that may be null.
+var nullableLists = []string{"path", "exports"}
+
+// tighten allows the keys that later releases may add, and forbids the nulls that we never print.
+func tighten(schema *jsonschema.Schema, key string, optional bool) {
+	if schema == nil {
+		return
+	}
+	if len(schema.Types) == 2 && (optional || schema.Types[1] == "array" && !slices.Contains(nullableLists, key)) {
+		schema.Type, schema.Types = schema.Types[1], nil
+	}
+	if schema.Ref != "" {
+		schema.Type, schema.Types = "", nil
+	}
+	if schema.Properties != nil {
+		schema.AdditionalProperties = nil
+	}
+	for name, property := range schema.Properties {
+		tighten(property, name, !slices.Contains(schema.Required, name))
+	}
+	tighten(schema.Items, "", false)
+	tighten(schema.AdditionalProperties, "", false)
+}

@@ -1,0 +1,31 @@
+package scan_test
+
+import (
+	"os"
+	"runtime/debug"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/scan"
+	"codemap/pkg/internal/workspace"
+)
+
+// BenchmarkCold scans the project in CODEMAP_BENCH_ROOT in process, for profiling.
+func BenchmarkCold(b *testing.B) {
+	root := os.Getenv("CODEMAP_BENCH_ROOT")
+	if root == "" {
+		b.Skip("needs a Python project in CODEMAP_BENCH_ROOT")
+	}
+	b.Setenv(index.DirVariable, b.TempDir())
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	tree, err := workspace.Open(root)
+	require.NoError(b, err)
+	defer tree.Close()
+	b.ReportAllocs()
+	for b.Loop() {
+		_, err := scan.Update(b.Context(), scan.Options{Tree: tree})
+		require.NoError(b, err)
+	}
+}

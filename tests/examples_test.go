@@ -1,0 +1,82 @@
+package tests
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"codemap/tests/testenv"
+)
+
+// documentedExamples runs through the command reference, so a new command is tested without being listed here.
+func documentedExamples(t *testing.T) (examples []string) {
+	reference, err := os.ReadFile("../docs/commands.md")
+	require.NoError(t, err)
+	for _, match := range regexp.MustCompile("(?m)^Example: `(.*)`$").FindAllStringSubmatch(string(reference), -1) {
+		examples = append(examples, match[1])
+	}
+	require.NotEmpty(t, examples)
+	return examples
+}
+
+func shop(t *testing.T) string {
+	testenv.Isolate(t)
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("needs a POSIX shell")
+	}
+	t.Setenv("PATH", binDir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	root := filepath.Join(t.TempDir(), "shop")
+	require.NoError(t, os.CopyFS(root, os.DirFS("testdata/shop")))
+	return root
+}
+
+func shell(t *testing.T, dir, line string) string {
+	c := exec.Command("sh", "-c", line)
+	c.Dir = dir
+	return output(t, c)
+}
+
+func TestEveryCommandInEveryFormat(t *testing.T) {
+	root := shop(t)
+	for _, example := range documentedExamples(t) {
+		shell(t, root, example)
+		plain, _, _ := strings.Cut(example, " --jq")
+		for _, format := range []string{"json", "jsonl"} {
+			for line := range strings.Lines(shell(t, root, plain+" --format "+format)) {
+				var value any
+				require.NoError(t, json.Unmarshal([]byte(line), &value), example)
+				assert.NoError(t, validateOutput("scan-query", []string{strings.Fields(example)[1], format}, value), example)
+			}
+		}
+		records := strings.Count(shell(t, root, plain+" --format jsonl"), "\n")
+		assert.Equal(t, records+min(records, 1), strings.Count(shell(t, root, plain+" --format tsv"), "\n"), "a header and a line for each record: %s", plain)
+		assert.True(t, records == 0 || shell(t, root, plain+" --format text") != "", plain)
+	}
+}
+
+// TestConsoleExamples runs each "$ command" in the docs, and compares what it prints with the lines below it.
+func TestConsoleExamples(t *testing.T) {
+	root := shop(t)
+	pages, err := filepath.Glob("../docs/*.md")
+	require.NoError(t, err)
+	ran := 0
+	for _, page := range append(pages, "../README.md") {
+		text, err := os.ReadFile(page)
+		require.NoError(t, err)
+		for _, block := range regexp.MustCompile("(?s)```console(\n.*?)\n```").FindAllStringSubmatch(string(text), -1) {
+			for _, example := range strings.Split(block[1], "\n$ ")[1:] {
+				line, printed, _ := strings.Cut(example, "\n")
+				assert.Equal(t, printed, strings.TrimSuffix(shell(t, root, line), "\n"), "%s: %s", page, line)
+				ran++
+			}
+		}
+	}
+	assert.Positive(t, ran)
+}

@@ -1,0 +1,61 @@
+// Package tests runs the real binaries end to end.
+package tests
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	// The test cache must see a change to the code that the binaries are built from.
+	_ "codemap/pkg/cli/scanindex"
+	_ "codemap/pkg/cli/scanquery"
+)
+
+// binDir holds the binaries under test.
+var binDir string
+
+func TestMain(m *testing.M) {
+	os.Exit(buildAndRun(m))
+}
+
+func buildAndRun(m *testing.M) int {
+	var err error
+	if binDir, err = os.MkdirTemp("", "codemap-bin"); err == nil {
+		defer func() { _ = os.RemoveAll(binDir) }()
+		err = os.Chmod(binDir, 0o755) // one test runs as another user
+	}
+	if err == nil {
+		build := exec.Command("go", "build", "-o", binDir, "codemap/cmd/...")
+		build.Stderr = os.Stderr
+		err = build.Run()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "cannot build the binaries:", err)
+		return 1
+	}
+	return m.Run()
+}
+
+func command(dir, name string, args ...string) *exec.Cmd {
+	c := exec.Command(filepath.Join(binDir, name), args...)
+	c.Dir = dir
+	return c
+}
+
+// output runs a command that must succeed, and returns its stdout.
+func output(t require.TestingT, c *exec.Cmd) string {
+	var stderr bytes.Buffer
+	c.Stderr = &stderr
+	out, err := c.Output()
+	require.NoError(t, err, "%v: %s", c.Args, &stderr)
+	return string(out)
+}
+
+func ask(t require.TestingT, dir string, args ...string) string {
+	return output(t, command(dir, "scan-query", args...))
+}

@@ -1,0 +1,60 @@
+package tests
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+var (
+	compiler      = jsonschema.NewCompiler()
+	compilerMutex sync.Mutex
+)
+
+func schemaPath(name string) string { return filepath.Join("..", "schemas", name+".json") }
+
+func validate(name string, value any) error {
+	compilerMutex.Lock()
+	defer compilerMutex.Unlock()
+	schema, err := compiler.Compile(schemaPath(name))
+	if err != nil {
+		return err
+	}
+	return schema.Validate(value)
+}
+
+// validateOutput picks the schema for one JSON value that a command line printed.
+func validateOutput(binary string, args []string, value any) error {
+	if binary == "scan-index" {
+		return validate("scan-index/report", value)
+	}
+	for _, arg := range args {
+		if _, err := os.Stat(schemaPath("scan-query/" + arg + ".record")); err == nil {
+			return validateAnswer(arg, arg == "dump" || slices.Contains(args, "jsonl"), value.(map[string]any))
+		}
+	}
+	return fmt.Errorf("no schema for %v", args)
+}
+
+func validateAnswer(command string, isRecord bool, answer map[string]any) error {
+	switch {
+	case answer["error"] != nil && answer["ok"] == nil:
+		return validate("scan-query/error", answer)
+	case isRecord:
+		return validate("scan-query/"+command+".record", answer)
+	}
+	items, _ := answer["batch"].([]any)
+	for _, item := range items {
+		fields := item.(map[string]any)
+		if result, ok := fields["result"].(map[string]any); ok {
+			if err := validateAnswer(fields["cmd"].(string), false, result); err != nil {
+				return err
+			}
+		}
+	}
+	return validate("scan-query/"+command, answer)
+}

@@ -1,0 +1,135 @@
+package tests
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/itchyny/gojq"
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// TestScripts runs scripts/*.txtar. Besides testscript's own commands, they have:
+//
+//	scan-query ARGS, scan-index ARGS   run the binary, and validate its JSON against the schemas
+//	exit N BINARY ARGS                 the same, expecting exit code N
+//	want JQ JSON                       the jq program gives that value for the last stdout
+//	wantall JQ JSON                    the same, for the list of all the JSON values in stdout
+//	write FILE TEXT                    write a file; TEXT has Go's escapes
+//	rewrite FILE TEXT                  the same, keeping its modification time
+//	conforms SCHEMA FILE               the JSON values in a file are valid
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:   "scripts",
+		Setup: isolate,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"scan-query": positive(func(ts *testscript.TestScript, args []string) { run(ts, 0, "scan-query", args) }),
+			"scan-index": positive(func(ts *testscript.TestScript, args []string) { run(ts, 0, "scan-index", args) }),
+			"exit":       positive(expectExit),
+			"want":       positive(func(ts *testscript.TestScript, args []string) { want(ts, decodeAll(ts, "stdout")[0], args) }),
+			"wantall":    positive(func(ts *testscript.TestScript, args []string) { want(ts, decodeAll(ts, "stdout"), args) }),
+			"write":      positive(write),
+			"rewrite":    positive(rewrite),
+			"conforms":   positive(conforms),
+		},
+	})
+}
+
+func isolate(env *testscript.Env) error {
+	// Beside the work folder, since that is the project.
+	home := env.T().(testing.TB).TempDir()
+	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"} {
+		env.Setenv(name, home)
+	}
+	env.Setenv("PATH", binDir+string(os.PathListSeparator)+env.Getenv("PATH"))
+	env.Setenv("BIN", binDir)
+	env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	for _, role := range []string{"AUTHOR", "COMMITTER"} {
+		env.Setenv("GIT_"+role+"_NAME", "Test")
+		env.Setenv("GIT_"+role+"_EMAIL", "test@example.invalid")
+	}
+	return nil
+}
+
+func positive(command func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, negated bool, args []string) {
+		if negated {
+			ts.Fatalf("this command cannot be negated")
+		}
+		command(ts, args)
+	}
+}
+
+func expectExit(ts *testscript.TestScript, args []string) {
+	code, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	run(ts, code, args[1], args[2:])
+}
+
+func run(ts *testscript.TestScript, wantCode int, binary string, args []string) {
+	code, err := 0, ts.Exec(binary, args...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if code != wantCode {
+		ts.Fatalf("exit code %d, want %d", code, wantCode)
+	}
+	if !strings.HasPrefix(ts.ReadFile("stdout"), "{") || slices.Contains(args, "--jq") {
+		return
+	}
+	for _, value := range decodeAll(ts, "stdout") {
+		ts.Check(validateOutput(filepath.Base(binary), args, value))
+	}
+}
+
+func decodeAll(ts *testscript.TestScript, file string) []any {
+	values := []any{}
+	for decoder := json.NewDecoder(strings.NewReader(ts.ReadFile(file))); decoder.More(); {
+		var value any
+		ts.Check(decoder.Decode(&value))
+		values = append(values, value)
+	}
+	return values
+}
+
+func want(ts *testscript.TestScript, input any, args []string) {
+	program, err := gojq.Parse(args[0])
+	ts.Check(err)
+	got, _ := program.Run(input).Next()
+	if err, failed := got.(error); failed {
+		ts.Fatalf("%v", err)
+	}
+	var expected any
+	ts.Check(json.Unmarshal([]byte(args[1]), &expected))
+	if gojq.Compare(got, expected) != 0 {
+		text, _ := gojq.Marshal(got)
+		ts.Fatalf("%s\n got: %s\nwant: %s", args[0], text, args[1])
+	}
+}
+
+func write(ts *testscript.TestScript, args []string) {
+	text, err := strconv.Unquote(`"` + strings.ReplaceAll(args[1], `"`, `\"`) + `"`)
+	ts.Check(err)
+	ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[0])), 0o755))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o644))
+}
+
+func rewrite(ts *testscript.TestScript, args []string) {
+	before, err := os.Stat(ts.MkAbs(args[0]))
+	ts.Check(err)
+	write(ts, args)
+	ts.Check(os.Chtimes(ts.MkAbs(args[0]), before.ModTime(), before.ModTime()))
+}
+
+func conforms(ts *testscript.TestScript, args []string) {
+	for _, value := range decodeAll(ts, args[1]) {
+		ts.Check(validate(args[0], value))
+	}
+}
