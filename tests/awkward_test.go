@@ -71,7 +71,7 @@ func TestReadOnlyProjectUsesAnotherCache(t *testing.T) {
 		require.NoError(t, os.Chmod(filepath.Join(base, dir), mode))
 	}
 	query := func(home, program string) string {
-		c := command(filepath.Join(base, "project"), "scan-query", "list", "--jq", program)
+		c := scanQuery(filepath.Join(base, "project"), "list", "--jq", program)
 		c.Env = []string{"HOME=" + filepath.Join(base, home), "TMPDIR=" + filepath.Join(base, "tmp")}
 		if os.Getuid() == 0 { // root can write anywhere
 			const nobody = 65534

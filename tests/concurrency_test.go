@@ -32,7 +32,7 @@ func TestQueriesAtOnceBuildOneIndex(t *testing.T) {
 	var group errgroup.Group
 	for i := range answers {
 		group.Go(func() error {
-			out, err := command(root, "scan-query", "rdeps", "base", "--jq", `"\(.importer_count) \(.index.healed)"`).Output()
+			out, err := scanQuery(root, "rdeps", "base", "--jq", `"\(.importer_count) \(.index.healed)"`).Output()
 			answers[i] = strings.TrimSpace(string(out))
 			return err
 		})
@@ -49,6 +49,6 @@ func TestDamageInsideTheIndexIsHealed(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(path, bytes.ReplaceAll(data, []byte(`"name":"user1"`), []byte(`"name":"wrong"`)), 0o644))
 
-	assert.Error(t, command(root, "scan-query", "rdeps", "base", "--no-heal").Run())
+	assert.Error(t, scanQuery(root, "rdeps", "base", "--no-heal").Run())
 	assert.Equal(t, "user0\nuser1\nuser2\n", ask(t, root, "rdeps", "base", "--jq", ".imported_by[]"))
 }

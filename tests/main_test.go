@@ -41,8 +41,8 @@ func buildAndRun(m *testing.M) int {
 	return m.Run()
 }
 
-func command(dir, name string, args ...string) *exec.Cmd {
-	c := exec.Command(filepath.Join(binDir, name), args...)
+func scanQuery(dir string, args ...string) *exec.Cmd {
+	c := exec.Command(filepath.Join(binDir, "scan-query"), args...)
 	c.Dir = dir
 	return c
 }
@@ -57,5 +57,5 @@ func output(t require.TestingT, c *exec.Cmd) string {
 }
 
 func ask(t require.TestingT, dir string, args ...string) string {
-	return output(t, command(dir, "scan-query", args...))
+	return output(t, scanQuery(dir, args...))
 }

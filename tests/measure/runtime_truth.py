@@ -22,6 +22,7 @@ import types
 from collections import defaultdict
 from collections.abc import Generator
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import pytest
@@ -49,7 +50,7 @@ def function_name(code: types.CodeType) -> str | None:
     return module and f"{module}::{code.co_qualname}"
 
 
-def definition_of(target: object) -> str:
+def definition_of(target: Any) -> str:
     """Name the `def` or `class` behind a callable, looking through decorators."""
     if issubclass(type(target), mock.NonCallableMock):
         return MOCKED
@@ -99,10 +100,10 @@ def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object
 
 
 @functools.cache
-def outline(filename: str) -> tuple[dict[tuple[int, int], tuple[str, str, int, int]], set[str]]:
+def outline(filename: str) -> tuple[dict, set[str]]:
     """Return a file's calls inside functions, keyed by where they end, and its definitions."""
     calls, definitions = {}, set()
-    stack = [(ast.parse(Path(filename).read_bytes()), module_of(filename) + "::")]
+    stack: list[tuple[ast.AST, str]] = [(ast.parse(Path(filename).read_bytes()), f"{module_of(filename)}::")]
     while stack:
         node, prefix = stack.pop()
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
@@ -121,7 +122,7 @@ def outline(filename: str) -> tuple[dict[tuple[int, int], tuple[str, str, int, i
 
 
 def site_rows() -> list[dict]:
-    targets = defaultdict(set)
+    targets: dict[tuple[str, tuple], set[str]] = defaultdict(set)
     for (code, offset), found in reached.items():
         _, line, _, column = list(code.co_positions())[offset // 2]
         targets[code.co_filename, (line, column)] |= found
@@ -164,7 +165,7 @@ def pytest_unconfigure() -> None:
         "sites": site_rows(),
         "families": [group for group in override_families() if len(definitions.intersection(group)) > 1],
         "executed": {
-            test: sorted({function_name(code) for code in codes} & definitions) for test, codes in executed.items()
+            test: sorted(definitions & {function_name(code) for code in codes}) for test, codes in executed.items()
         },
     }
     Path(os.environ["TRUTH_OUT"]).write_text(json.dumps(truth))

@@ -55,7 +55,8 @@ def main(spec: str, target: str) -> None:
         ruff, grep = [peers / "ruff", "analyze", "graph", "-q"], [peers / "rg", "-n", "-w", function, "."]
         rdeps, callers = ["scan-query", "rdeps", module], ["scan-query", "fn-rdeps", target]
         time.sleep(2)  # let the copy's timestamps age, as a real checkout's have
-        figures = {"cold": versus("cold", ["scan-index"], ruff, 5, lambda: shutil.rmtree(root / ".cache", ignore_errors=True))}
+        figures: dict[str, float | None] = {}
+        figures["cold"] = versus("cold", ["scan-index"], ruff, 5, lambda: shutil.rmtree(root / ".cache", ignore_errors=True))
         figures["rdeps"] = versus("rdeps", rdeps, grep, 20)
         has_callers = subprocess.run(callers, cwd=root, capture_output=True, check=False).returncode == 0
         figures["callers"] = versus("callers", callers, grep, 20) if has_callers else None

@@ -2,7 +2,11 @@
 
 package workspace
 
-import "golang.org/x/sys/unix"
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+)
 
 // openWithoutBlocking keeps a FIFO that took a file's place from hanging the reader.
 const openWithoutBlocking = unix.O_NONBLOCK
@@ -11,7 +15,7 @@ const openWithoutBlocking = unix.O_NONBLOCK
 func StampOf(path string) Stamp {
 	var stat unix.Stat_t
 	err := unix.Stat(path, &stat)
-	for err == unix.EINTR { //nolint:errorlint // a bare errno
+	for errors.Is(err, unix.EINTR) {
 		err = unix.Stat(path, &stat)
 	}
 	if err != nil {

@@ -3,6 +3,7 @@ package extract
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"codemap/pkg/internal/python/constant"
@@ -42,8 +43,10 @@ func anchored(name, anchor string) string {
 // builtinImport handles __import__(name, globals, locals, fromlist, level).
 func (c *computed) builtinImport(call *syntax.Node, evaluate evaluator) constant.Value {
 	dots := ""
-	if level := c.Argument(call, 4, "level"); level != nil && len(c.Text(level)) == 1 && strings.Contains("123456789", c.Text(level)) {
-		dots = strings.Repeat(".", int(c.Text(level)[0]-'0'))
+	if level := c.Argument(call, 4, "level"); level != nil {
+		if count, err := strconv.ParseUint(c.Text(level), 10, 8); err == nil {
+			dots = strings.Repeat(".", int(count))
+		}
 	}
 	var modules []constant.Value
 	for _, name := range constant.Alternatives(evaluate(c.Argument(call, 0, "name"))) {
