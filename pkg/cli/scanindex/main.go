@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -57,10 +55,7 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
 }
 
 func (c *command) run(ctx context.Context) error {
-	if os.Getenv("GOGC") == "" {
-		// Nearly all that a scan allocates lives to its end, so collecting often gains nothing.
-		debug.SetGCPercent(400)
-	}
+	scan.TuneMemory()
 	root, err := workspace.FindRoot(c.root)
 	if err != nil {
 		return &tool.Error{Code: tool.Usage, Err: err}

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
@@ -125,7 +126,13 @@ func (e entry) verify(record []byte, position int) []byte {
 }
 
 func decode[T any](record []byte) (value T) {
-	if err := json.Unmarshal(record, &value); err != nil {
+	var err error
+	if packed, ok := any(&value).(*[]byte); ok && len(record) >= 2 {
+		*packed, err = base64.StdEncoding.AppendDecode(nil, record[1:len(record)-1])
+	} else {
+		err = json.Unmarshal(record, &value)
+	}
+	if err != nil {
 		corrupt("%v", err)
 	}
 	return value

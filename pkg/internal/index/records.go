@@ -16,18 +16,20 @@ import (
 
 // Version must rise with every change to the format, to the facts or to what
 // the linker makes of them. An index or cache of another version is rebuilt.
-const Version = 1
+const Version = 2
 
 // Section is a list of records of one type.
 type Section[T any] struct{ Name string }
 
 // The sections with one record for each module.
 var (
-	Modules   = Section[Module]{"modules"}
-	Catalog   = Section[Summary]{"catalog"}
-	Imports   = Section[[]Edge]{"imports"}
-	Names     = Section[string]{"names"} // the qualified names of the module's symbols, each followed by a space
-	Reexports = Section[map[string]string]{"reexports"}
+	Modules = Section[Module]{"modules"}
+	Catalog = Section[Summary]{"catalog"}
+	Imports = Section[[]Edge]{"imports"}
+	Names   = Section[string]{"names"} // the qualified names of the module's symbols, each followed by a space
+	// Reexports gives the module id and position of each definition behind a name that is not simply the module's own.
+	Reexports     = Section[map[string][][2]int]{"reexports"}
+	IndirectUsers = Section[[]Indirect]{"indirect_users"}
 )
 
 // VariableMark stands before the name of a variable in Names.
@@ -126,6 +128,7 @@ type ModuleInfo struct {
 	DepCount       int          `json:"dep_count"`
 	RdepCount      int          `json:"rdep_count"`
 	Exports        []string     `json:"exports"`
+	ExportsOpen    bool         `json:"exports_open,omitempty"` // __all__ may hold more than Exports
 	EntryPoints    []EntryPoint `json:"entry_point_refs,omitempty"`
 }
 
@@ -166,7 +169,6 @@ type Imported struct {
 	Count      int         `json:"count"` // of the modules that import it by a statement
 	Sites      []Site      `json:"sites,omitempty"`
 	Possible   []Site      `json:"possible,omitempty"`
-	Indirect   []Indirect  `json:"indirect,omitempty"`
 	ConfigRefs []ConfigRef `json:"config_refs,omitempty"`
 }
 
@@ -177,7 +179,6 @@ type Site struct {
 	Kind    facts.ImportKind `json:"kind"`
 	Package bool             `json:"package,omitempty"`
 	Via     string           `json:"via,omitempty"`
-	Written string           `json:"written,omitempty"` // the name in a possible import
 }
 
 // Indirect is a module that gets a name by way of another.

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
@@ -96,6 +97,11 @@ func Put[T any](w *Writer, section Section[T], count int, record func(position i
 
 // mustMarshal encodes our own records, which hold nothing that JSON cannot.
 func mustMarshal(record any) []byte {
+	if packed, ok := record.([]byte); ok { // the same as encoding/json gives, without its overhead
+		line := make([]byte, 1, base64.StdEncoding.EncodedLen(len(packed))+2)
+		line[0] = '"'
+		return append(base64.StdEncoding.AppendEncode(line, packed), '"')
+	}
 	line, err := json.Marshal(record)
 	if err != nil {
 		panic(err)

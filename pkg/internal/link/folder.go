@@ -101,45 +101,6 @@ func sharedDepth(a, b *folder) int {
 	return a.depth
 }
 
-// place is something importable: a module, a package, or a folder without __init__.py.
-type place struct {
-	module *Module
-	folder *folder
-}
-
-func (p place) exists() bool { return p != place{} }
-
-func (f *folder) place() place { return place{f.init(), f} }
-
-// child looks a name up as Python does: a package, else a module, else a bare folder.
-func (p place) child(name string) place {
-	if p.folder == nil {
-		return place{}
-	}
-	sub, module := p.folder.folders[name], p.folder.modules[name]
-	if sub != nil && (module == nil || sub.init() != nil) {
-		return sub.place()
-	}
-	return place{module: module}
-}
-
-// descend follows a dotted path, which may be empty.
-func (p place) descend(dotted string) place {
-	for dotted != "" && p.exists() {
-		var name string
-		name, dotted, _ = strings.Cut(dotted, ".")
-		p = p.child(name)
-	}
-	return p
-}
-
-func (m *Module) place() place {
-	if m.IsPackage() {
-		return place{m, m.folder}
-	}
-	return place{module: m}
-}
-
 func joinDotted(a, b string) string {
 	if a == "" || b == "" {
 		return a + b

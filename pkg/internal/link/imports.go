@@ -37,8 +37,8 @@ type Edge struct {
 
 // imported is what one facts.Import refers to.
 type imported struct {
-	source    located // the module after "import" or "from"
-	submodule place   // set if the imported name is a module of that package
+	source    Source // the module after "import" or "from"
+	submodule Place  // set if the imported name is a module of that package
 }
 
 func (p *Program) bindImports(m *Module) {
@@ -54,11 +54,11 @@ func (p *Program) bindImports(m *Module) {
 		if m.IsStub() {
 			edge.Kind = facts.TypeOnly
 		}
-		if bound.submodule = p.submodule(m, statement, bound.source); bound.submodule.exists() {
-			bound.source.internal = true
-			m.addEdge(edge, locatedAt(bound.submodule))
+		if bound.submodule = p.submodule(m, statement, bound.source); bound.submodule.Exists() {
+			bound.source.Internal = true
+			m.addEdge(edge, sourceAt(bound.submodule))
 			edge.Package = true
-		} else if !bound.source.internal {
+		} else if !bound.source.Internal {
 			edge.Possible = p.layout.possibleTargets(m, statement.Module)
 			if statement.Name != "" {
 				edge.Possible = append(edge.Possible, p.layout.possibleTargets(m, statement.Module+"."+statement.Name)...)
@@ -71,26 +71,26 @@ func (p *Program) bindImports(m *Module) {
 	}
 }
 
-func locatedAt(p place) located {
+func sourceAt(p Place) Source {
 	if p.module != nil {
-		return located{p, p.module.Name, true}
+		return Source{p, p.module.Name, true}
 	}
-	return located{p, p.folder.dottedName(), true}
+	return Source{p, p.folder.dottedName(), true}
 }
 
 // submodule returns the module that "from source import name" loads, if name is one.
-func (p *Program) submodule(m *Module, statement *facts.Import, source located) place {
+func (p *Program) submodule(m *Module, statement *facts.Import, source Source) Place {
 	if statement.Name == "" || statement.Name == "*" {
-		return place{}
+		return Place{}
 	}
-	found := source.child(statement.Name)
+	found := source.Child(statement.Name)
 	if found.module == nil && (source.module == nil || source.module.Facts.ExtendsPath) && p.layout.mayOffer(statement.Module) {
-		if elsewhere := p.layout.locate(m, joinModule(statement.Module, statement.Name)); elsewhere.exists() {
-			return elsewhere.place
+		if elsewhere := p.layout.locate(m, joinModule(statement.Module, statement.Name)); elsewhere.Exists() {
+			return elsewhere.Place
 		}
 	}
 	if found.module == nil && source.module != nil && source.module.defines(statement.Name) {
-		return place{} // a folder of data or scripts does not outrank a real name
+		return Place{} // a folder of data or scripts does not outrank a real name
 	}
 	return found
 }
@@ -114,14 +114,14 @@ func joinModule(module, name string) string {
 }
 
 // addEdge merges the names of one statement that lead to the same module.
-func (m *Module) addEdge(edge Edge, to located) {
-	if to.module == m || to.module != nil && to.module == m.StubOf || edge.Package && strings.Trim(to.name, ".") == "" {
+func (m *Module) addEdge(edge Edge, to Source) {
+	if to.module == m || to.module != nil && to.module == m.StubOf || edge.Package && strings.Trim(to.Name, ".") == "" {
 		return
 	}
-	edge.To, edge.Name, edge.Group = to.module, to.name, ThirdParty
-	if to.internal {
-		edge.Group, edge.Dangling = Internal, !to.exists() && !edge.Package
-	} else if stdlib.Has(to.name) {
+	edge.To, edge.Name, edge.Group = to.module, to.Name, ThirdParty
+	if to.Internal {
+		edge.Group, edge.Dangling = Internal, !to.Exists() && !edge.Package
+	} else if stdlib.Has(to.Name) {
 		edge.Group = Stdlib
 	}
 	for i := len(m.Edges) - 1; i >= 0 && m.Edges[i].Line == edge.Line; i-- {
@@ -148,7 +148,7 @@ func (p *Program) bindDynamicImport(m *Module, dynamic facts.DynamicImport) {
 	}
 	if !strings.Contains(name, facts.Wildcard) {
 		found := p.layout.locate(m, name)
-		if !found.internal {
+		if !found.Internal {
 			edge.Possible = p.layout.possibleTargets(m, name)
 		}
 		m.addEdge(edge, found)
@@ -157,7 +157,7 @@ func (p *Program) bindDynamicImport(m *Module, dynamic facts.DynamicImport) {
 	if name[0] == '.' {
 		rest := strings.TrimLeft(name, ".")
 		anchor := p.layout.locate(m, name[:len(name)-len(rest)])
-		name = joinDotted(strings.Trim(anchor.name, "."), rest)
+		name = joinDotted(strings.Trim(anchor.Name, "."), rest)
 	}
 	if strings.Trim(name, facts.Wildcard+"._") != "" {
 		pieces := strings.Split(name, facts.Wildcard)
@@ -167,7 +167,7 @@ func (p *Program) bindDynamicImport(m *Module, dynamic facts.DynamicImport) {
 			}
 		}
 	}
-	m.addEdge(edge, located{name: name})
+	m.addEdge(edge, Source{Name: name})
 }
 
 // fits reports whether name consists of the pieces, with anything between them.

@@ -23,7 +23,7 @@ type layout struct {
 
 // offer is a place that can be imported under a name.
 type offer struct {
-	place
+	Place
 	name string
 	root *folder
 }
@@ -131,7 +131,7 @@ func (l *layout) countSpellings() {
 		for _, f := range byName[first] {
 			f.spelled += count
 			inner := f.place().descend(rest)
-			if rest != "" && inner.module != nil || inner.child(spelled.name).module != nil {
+			if rest != "" && inner.module != nil || inner.Child(spelled.name).module != nil {
 				f.spelledDeep += count
 			}
 		}
@@ -145,7 +145,7 @@ func countClimb(m *Module, imported *facts.Import) {
 	for level := len(imported.Module) - len(rest); level > 1 && f != nil; level-- {
 		f = f.parent
 	}
-	if f != nil && f.parent != nil && f.place().descend(rest).exists() {
+	if f != nil && f.parent != nil && f.place().descend(rest).Exists() {
 		f.spelledDeep++
 		f.spelled++
 		f.climbs++
@@ -294,7 +294,7 @@ func (l *layout) collectOffers(f *folder) {
 		table = l.hidden
 	}
 	add := func(name string) {
-		table[name] = append(table[name], offer{f.place().child(name), name, f})
+		table[name] = append(table[name], offer{f.place().Child(name), name, f})
 	}
 	for name := range f.folders {
 		add(name)

@@ -1,5 +1,5 @@
 // Package link joins the facts of all files into a program: it names the
-// modules and binds imports and names to what they mean. It never changes facts.
+// modules and binds imports to what they mean. It never changes facts.
 //
 // A *root* is a folder whose children can be imported by their bare names. A
 // *member* is a folder with packaging metadata of its own, as in a monorepo.
@@ -53,10 +53,10 @@ type Module struct {
 	// Stub is the .pyi file beside a .py file, and StubOf is the way back.
 	Stub, StubOf *Module
 
-	Edges       []Edge // by line
-	Exports     []string
-	Reexports   []Reexport
-	Indirect    []Indirect
+	Edges   []Edge // by line
+	Exports []string
+	// ExportsOpen is set if __all__ may hold more than Exports.
+	ExportsOpen bool
 	ConfigRefs  []ConfigRef
 	EntryPoints []packaging.EntryPoint
 
@@ -81,9 +81,8 @@ func Link(in Input) *Program {
 	// 2. Imports need only the layout, so the modules are independent of one another.
 	parallel.Each(len(p.Modules), func(i int) { p.bindImports(p.Modules[i]) })
 
-	// 3. A name can be followed only once every import along its way is bound.
+	// 3. What a star import brings is known only once every import along its way is bound.
 	p.collectNames()
-	p.followNames()
 
 	// 4. Configuration speaks of modules by their final names.
 	p.bindEntryPoints(in.Projects)

@@ -9,46 +9,38 @@ import (
 	"codemap/pkg/internal/python/stdlib"
 )
 
-// located is what a module name in an import means.
-type located struct {
-	place
-	name string // absolute, as far as it can be made so
-	// internal is set if it lies in a package of the project, even where it does not exist.
-	internal bool
-}
-
-func (l *layout) locate(importer *Module, name string) located {
-	found := located{name: name}
+func (l *layout) locate(importer *Module, name string) Source {
+	found := Source{Name: name}
 	if strings.HasPrefix(name, ".") {
 		found = l.locateRelative(importer, name)
 	} else {
-		found.place, found.internal = l.locateAbsolute(importer, name)
+		found.Place, found.Internal = l.locateAbsolute(importer, name)
 	}
 	if found.module != nil {
-		found.name = found.module.Name
+		found.Name = found.module.Name
 	}
 	return found
 }
 
-func (l *layout) locateRelative(importer *Module, name string) located {
+func (l *layout) locateRelative(importer *Module, name string) Source {
 	rest := strings.TrimLeft(name, ".")
 	f := importer.folder
 	for level := len(name) - len(rest); level > 1; level-- {
 		if f = f.parent; f == nil {
-			return located{name: name, internal: true}
+			return Source{Name: name, Internal: true}
 		}
 	}
-	found := located{f.place().descend(rest), cmp.Or(joinDotted(f.dottedName(), rest), name), true}
-	if !found.exists() && f.importName != "" {
-		found.place, _ = l.locateAbsolute(importer, found.name) // in another portion of a namespace package
+	found := Source{f.place().descend(rest), cmp.Or(joinDotted(f.dottedName(), rest), name), true}
+	if !found.Exists() && f.importName != "" {
+		found.Place, _ = l.locateAbsolute(importer, found.Name) // in another portion of a namespace package
 	}
 	return found
 }
 
 // locateAbsolute searches the roots that the importer can see, nearest first.
-func (l *layout) locateAbsolute(importer *Module, name string) (found place, internal bool) {
+func (l *layout) locateAbsolute(importer *Module, name string) (found Place, internal bool) {
 	first := firstPart(name)
-	var bareFolder place
+	var bareFolder Place
 	for _, candidate := range l.visibleOffers(importer, first) {
 		rest, ok := candidate.remainder(name)
 		if !ok {
@@ -59,12 +51,12 @@ func (l *layout) locateAbsolute(importer *Module, name string) (found place, int
 			return reached, true
 		}
 		// A bare folder counts only if it is imported as a package: "redis/" may just hold scripts.
-		if reached.exists() && reached.folder.importName != "" && !bareFolder.exists() {
+		if reached.Exists() && reached.folder.importName != "" && !bareFolder.Exists() {
 			bareFolder = reached
 		}
 		internal = internal || candidate.module != nil
 	}
-	return bareFolder, internal || bareFolder.exists()
+	return bareFolder, internal || bareFolder.Exists()
 }
 
 // remainder returns what is left of a dotted name after the offer's own.
@@ -75,15 +67,15 @@ func (o offer) remainder(name string) (string, bool) {
 
 // follow descends, and reports whether the way led through a regular module or
 // package. Python then looks in no other root.
-func (p place) follow(dotted string) (reached place, closed bool) {
+func (p Place) follow(dotted string) (reached Place, closed bool) {
 	for {
 		closed = closed || p.module != nil && !p.module.Facts.ExtendsPath
-		if dotted == "" || !p.exists() {
+		if dotted == "" || !p.Exists() {
 			return p, closed
 		}
 		var name string
 		name, dotted, _ = strings.Cut(dotted, ".")
-		p = p.child(name)
+		p = p.Child(name)
 	}
 }
 
@@ -113,9 +105,9 @@ func (l *layout) visibleOffers(importer *Module, name string) (visible []offer) 
 	if home.isPackage() || home.isRoot {
 		return visible
 	}
-	sibling := offer{home.place().child(name), name, home}
+	sibling := offer{home.place().Child(name), name, home}
 	switch {
-	case !sibling.exists() || sibling.module == importer:
+	case !sibling.Exists() || sibling.module == importer:
 		return visible
 	case home.importName == "" && (sibling.module != nil || !inStdlib):
 		return append([]offer{sibling}, visible...) // a script's folder leads sys.path
@@ -176,7 +168,7 @@ func (l *layout) possibleTargets(importer *Module, name string) (targets []*Modu
 	}
 	candidates := slices.Concat(l.offers[first], l.hidden[first])
 	if home := importer.folder; home.isPackage() && (importer.Facts.MainGuard || importer.Entity != "pkg") {
-		candidates = append(candidates, offer{home.place().child(first), first, home})
+		candidates = append(candidates, offer{home.place().Child(first), first, home})
 	}
 	for _, candidate := range candidates {
 		if rest, ok := candidate.remainder(name); ok {

@@ -39,3 +39,8 @@ func For[State any](count int, work func(state *State, index int)) {
 func Each(count int, work func(index int)) {
 	For(count, func(_ *struct{}, index int) { work(index) })
 }
+
+// Both runs two functions side by side.
+func Both(first, second func()) {
+	Each(2, func(index int) { [...]func(){first, second}[index]() })
+}

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,6 +45,8 @@ type Block struct {
 	Confidence     string        `json:"confidence,omitempty"`
 	Truncated      bool          `json:"truncated,omitempty"`
 	TotalAvailable int           `json:"total_available,omitempty"`
+
+	raise string
 }
 
 // Remedy says what to do about one reason why an answer is incomplete.
@@ -72,8 +75,11 @@ type certainty struct {
 	// possible counts the sites that may belong in the answer, and possibleKey says where they are listed.
 	possible    int
 	possibleKey string
+	// escapes counts the ways that code may get at the target without naming it.
+	escapes int
 	// available is the full length of a list that was cut.
 	available int
+	raise     string // the flag that would show more, unless it is --limit
 }
 
 const importGraph = "import-graph"
@@ -99,7 +105,7 @@ func (s *Session) cover(c certainty) covered {
 		RootMismatch: header.Root != strings.ToValidUTF8(s.tree.Path, "\ufffd"), StaleUndetermined: s.foreign, Overlay: header.Overlay,
 		Healed: s.healed, IndexPath: s.index.Path, DegradedRelevant: shortened(s, c.unparsed),
 		Method: c.method, Scope: c.scope, NotCovered: c.notCovered, Hint: c.hint,
-		Truncated: c.available > 0, TotalAvailable: c.available,
+		Truncated: c.available > 0, TotalAvailable: c.available, raise: cmp.Or(c.raise, "--limit"),
 	}
 	b.Problems = slices.DeleteFunc(slices.Clone(header.Problems), func(p workspace.Problem) bool { return p.Harmless })
 	b.Remedies = s.remedies(b, c)
@@ -124,7 +130,7 @@ func (s *Session) cover(c certainty) covered {
 func (s *Session) addFullForm(b *Block) {
 	header := &s.index.Header
 	b.TotalModules, b.TotalSymbols, b.Degraded = &header.Modules, &header.Symbols, new(len(header.Degraded))
-	b.StarImportModules, b.HasCallGraph, b.CollisionCount = &header.StarImportModules, new(false), &header.Clashes
+	b.StarImportModules, b.HasCallGraph, b.CollisionCount = &header.StarImportModules, new(true), &header.Clashes
 	b.DegradedFiles, b.Exhaustive = []index.DegradedFile{}, &b.QueryComplete
 	for _, file := range shortened(s, header.Degraded) {
 		b.DegradedFiles = append(b.DegradedFiles, file.Public())
@@ -158,7 +164,14 @@ func (s *Session) remedies(b *Block, c certainty) (all []Remedy) {
 	for _, problem := range b.Problems {
 		add(true, "unreadable", "%s: %s; fix or exclude it", problem.Path, problem.Reason)
 	}
-	add(c.possible > 0, "possible_sites", "%d possible %s; the lines in %s are all that is left to read", c.possible, plural(c.possible, "site"), c.possibleKey)
+	left := "the lines in " + c.possibleKey
+	if c.escapes > 0 && c.possible > 0 {
+		left += " and escapes"
+	} else if c.escapes > 0 {
+		left = "the lines in escapes"
+	}
+	add(c.possible > 0, "possible_sites", "%d possible %s; %s are all that is left to read", c.possible, plural(c.possible, "site"), left)
+	add(c.escapes > 0, "escapes", "it may be reached where its name is not written; %s are all that is left to read", left)
 	return all
 }
 
@@ -175,7 +188,7 @@ func (b *Block) caveat() string {
 		parts = append(parts, fmt.Sprintf("incomplete (%s): %s", b.Reason, b.Remedies[0].Remedy))
 	}
 	if b != nil && b.TotalAvailable > 0 {
-		parts = append(parts, fmt.Sprintf("truncated: there are %d in all; --limit 0 shows them", b.TotalAvailable))
+		parts = append(parts, fmt.Sprintf("truncated: there are %d in all; %s 0 shows them", b.TotalAvailable, b.raise))
 	} else if b != nil && b.Truncated {
 		parts = append(parts, "truncated: a list was cut short; --limit 0 shows all")
 	}

@@ -41,10 +41,10 @@ type Command struct {
 type Request struct {
 	Operands []string
 
-	limit, top, depth, level int
-	kinds                    index.Kinds
-	entity, and              string
-	among                    []string
+	limit, top, depth, level, budget int
+	kinds                            index.Kinds
+	entity, and                      string
+	among, roles                     []string
 
 	excludeTests, details, throughReexports, submodules bool
 	stdlib, thirdParty, internal                        bool
@@ -86,6 +86,7 @@ func Commands() []*Command {
 		depsCommand(), rdepsCommand(), importTypesCommand(), pathCommand(), cyclesCommand(), graphCommand(),
 		centralCommand(), coupledCommand(), listCommand(), packagesCommand(),
 		symbolCommand(), symbolsCommand(), findSymbolCommand(),
+		fnRdepsCommand(), fnDepsCommand(), fnBlastCommand(), fnPathCommand(), fnCentralCommand(), refsCommand(), hierarchyCommand(), contextCommand(),
 		dumpCommand(), batchCommand(), statusCommand(), guideCommand(),
 	}
 }

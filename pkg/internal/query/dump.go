@@ -12,7 +12,7 @@ import (
 )
 
 func dumpers() map[string]func(*Session) *dumpResult {
-	return map[string]func(*Session) *dumpResult{"modules": dumpModules, "symbols": dumpSymbols, "imports": dumpImports}
+	return map[string]func(*Session) *dumpResult{"modules": dumpModules, "symbols": dumpSymbols, "imports": dumpImports, "calls": dumpCalls, "refs": dumpRefs}
 }
 
 func dumpKinds() []string { return slices.Sorted(maps.Keys(dumpers())) }
@@ -21,7 +21,7 @@ func dumpCommand() *Command {
 	return &Command{
 		Name: "dump", Operands: strings.Join(dumpKinds(), "|"), Summary: "Print one table of the index as JSON Lines",
 		Details: "--jq sees one record at a time.", Example: `imports --jq 'select(.kind == "lazy") | .path'`,
-		Result: new(dumpResult), Rows: []any{index.ModuleInfo{}, symbolRecord{}, importRecord{}}, Streams: true,
+		Result: new(dumpResult), Rows: []any{index.ModuleInfo{}, symbolRecord{}, importRecord{}, callRecord{}, refRecord{}}, Streams: true,
 		run: func(s *Session, r *Request) (Result, error) {
 			dump := dumpers()[r.Operands[0]]
 			if dump == nil {
@@ -40,8 +40,14 @@ type dumpResult struct {
 	line func(t *render.Text, i int)
 }
 
-func newDump[T any](records []T, c covered, line func(*render.Text, *T)) *dumpResult {
-	return &dumpResult{covered: c, rows: rowsOf(records), line: func(t *render.Text, i int) { line(t, &records[i]) }}
+func newDump[T any](count int, record func(int) T, c covered, line func(*render.Text, T)) *dumpResult {
+	var empty T
+	rows := render.Rows{Empty: empty, Len: count, At: func(i int) any { return record(i) }}
+	return &dumpResult{covered: c, rows: rows, line: func(t *render.Text, i int) { line(t, record(i)) }}
+}
+
+func dumpOf[T any](records []T, c covered, line func(*render.Text, T)) *dumpResult {
+	return newDump(len(records), func(i int) T { return records[i] }, c, line)
 }
 
 func (r *dumpResult) Rows() render.Rows { return r.rows }
@@ -54,7 +60,7 @@ func (r *dumpResult) Text(t *render.Text) {
 
 func dumpModules(s *Session) *dumpResult {
 	records := index.All(s.index, index.Section[index.ModuleInfo](index.Modules))
-	return newDump(records, s.cover(certainty{method: "entity-map"}), func(t *render.Text, m *index.ModuleInfo) {
+	return dumpOf(records, s.cover(certainty{method: "entity-map"}), func(t *render.Text, m index.ModuleInfo) {
 		t.Line("%s %s %s", m.Name, m.Path, m.Status)
 	})
 }
@@ -77,7 +83,7 @@ func dumpSymbols(s *Session) *dumpResult {
 	}
 	c := ofLookup()
 	c.unparsed = s.unparsed(nil, nil)
-	return newDump(records, s.cover(c), func(t *render.Text, r *symbolRecord) { t.Site(r.Path, r.StartLine, string(r.Type)+" "+r.QualifiedName) })
+	return dumpOf(records, s.cover(c), func(t *render.Text, r symbolRecord) { t.Site(r.Path, r.StartLine, string(r.Type)+" "+r.QualifiedName) })
 }
 
 type importRecord struct {
@@ -103,5 +109,5 @@ func dumpImports(s *Session) *dumpResult {
 	}
 	c := ofImports("")
 	c.unparsed = s.unparsed(nil, mayImportAnything)
-	return newDump(records, s.cover(c), func(t *render.Text, r *importRecord) { t.Site(r.Path, r.Line, string(r.Kind)+" "+r.Module) })
+	return dumpOf(records, s.cover(c), func(t *render.Text, r importRecord) { t.Site(r.Path, r.Line, string(r.Kind)+" "+r.Module) })
 }

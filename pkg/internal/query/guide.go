@@ -13,6 +13,11 @@ type guideRow struct {
 }
 
 var guide = []guideRow{
+	{"Who calls a function or method?", "fn-rdeps SYMBOL; fn-blast SYMBOL for callers of callers"},
+	{"What does it call?", "fn-deps SYMBOL; fn-path A B for the chain from A to B"},
+	{"Every use of a name", "refs SYMBOL"},
+	{"About to change a function?", "context SYMBOL --format text"},
+	{"Subclasses and overrides", "hierarchy SYMBOL"},
 	{"Who imports a module?", "rdeps MODULE [--details] [--depth 0]"},
 	{"What does a module import?", "deps MODULE [--internal]"},
 	{"Why does A depend on B?", "path A B"},
@@ -20,7 +25,7 @@ var guide = []guideRow{
 	{"Read one function or class", "symbol NAME --format text"},
 	{"What is in a module?", "symbols MODULE"},
 	{"Where is something defined?", "find-symbol REGEX"},
-	{"Which modules matter most?", "central, coupled"},
+	{"What matters most?", "central, coupled, fn-central"},
 	{"How is the project laid out?", "packages, list, graph --level 2"},
 	{"Many questions, or raw tables", "batch, dump"},
 	{"Is the index current?", "status (other commands refresh it themselves)"},

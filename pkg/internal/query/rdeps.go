@@ -167,8 +167,11 @@ func (s *Session) expandImporters(search *importerSearch, id, depth int, r *Requ
 			search.possible = append(search.possible, possibleSite{site.ID, id, site.Line})
 		}
 	}
-	for _, use := range record.Indirect {
-		if r.throughReexports && reach(use.ID) {
+	if !r.throughReexports || !s.isModule(id) {
+		return found
+	}
+	for _, use := range index.Get(s.index, index.IndirectUsers, id) {
+		if reach(use.ID) {
 			importer := s.summary(use.ID)
 			search.indirect = append(search.indirect, reexportUse{importer.Name, importer.Path, use.Line, use.Name, s.summary(use.Via).Name, use.ID})
 		}

@@ -41,7 +41,7 @@ func rowsOf[T any](items []T) render.Rows {
 // capped returns the first limit items, or all if limit is 0, and notes in c if any were cut.
 func capped[T any](items []T, limit int, c *certainty) []T {
 	if limit > 0 && len(items) > limit {
-		c.available = len(items)
+		c.available = max(c.available, len(items))
 		return items[:limit]
 	}
 	return orEmpty(items)

@@ -38,12 +38,15 @@ type opened struct {
 	// frozen is set if the index may not be rebuilt, and foreign if it was not built in this place.
 	frozen, foreign bool
 
-	summaries map[int]*index.Summary
-	catalog   []index.Summary
-	modules   map[int]*index.Module
-	importers map[int]*index.Imported
-	names     *index.Lines[string]
-	sources   map[int]*liveFile
+	summaries   map[int]*index.Summary
+	catalog     []index.Summary
+	modules     map[int]*index.Module
+	importers   map[int]*index.Imported
+	names       *index.Lines[string]
+	symbolLists map[int][]string
+	usage       map[int]index.ModuleUsage
+	groups      map[int]*index.Group
+	sources     map[int]*liveFile
 }
 
 // NewSession returns a session. It must be closed.
@@ -73,6 +76,7 @@ func (s *Session) use(reader *index.Reader) {
 		s.opened = &opened{
 			index: reader, summaries: map[int]*index.Summary{}, modules: map[int]*index.Module{},
 			importers: map[int]*index.Imported{}, sources: map[int]*liveFile{},
+			symbolLists: map[int][]string{}, usage: map[int]index.ModuleUsage{}, groups: map[int]*index.Group{},
 		}
 	}
 }

@@ -81,7 +81,7 @@ func (s *Session) suggestSymbols(wrong string) []string {
 	})
 	candidates := make([]string, len(hits))
 	for i, hit := range hits {
-		candidates[i] = s.qname(hit.symbolRef)
+		candidates[i] = s.qname(hit.SymbolID)
 	}
 	if best := suggest(wrong, candidates); best != nil {
 		return best

@@ -44,7 +44,7 @@ func runSymbol(s *Session, r *Request) (Result, error) {
 	}
 	result := &symbolResult{Symbols: []symbolSource{}}
 	for _, hit := range s.keptHits(hits, r, &c) {
-		result.Symbols = append(result.Symbols, s.sourceOf(hit.module, s.symbolOf(hit), r.withImports))
+		result.Symbols = append(result.Symbols, s.sourceOf(hit.Module, s.symbolOf(hit), r.withImports))
 	}
 	result.Count, result.covered = len(result.Symbols), s.cover(c)
 	return result, nil
@@ -53,28 +53,21 @@ func runSymbol(s *Session, r *Request) (Result, error) {
 // symbolHits tries ever looser readings of the target.
 func (s *Session) symbolHits(r *Request, c *certainty) ([]nameHit, error) {
 	target := r.Operands[0]
-	ref, isPlaced, err := s.placedSymbol(target)
+	name := norm.NFKC.String(target)
+	ids, addressed, err := s.placedSymbols(target)
 	if err != nil {
 		return nil, err
 	}
-	name := norm.NFKC.String(target)
-	if !isPlaced {
+	if ids == nil {
 		exact := func(qualified string) bool { return hasDottedSuffix(qualified, name) }
 		if hits := s.matchNames(name, exact); hits != nil {
 			c.unparsed = s.unparsed(s.keeper(r), mayDefine(func(word string) bool { return word == lastPart(name) }))
 			return hits, nil
 		}
-		ref, isPlaced = s.dottedSymbol(name)
+		ids = s.dottedSymbols(name)
 	}
-	if isPlaced {
-		s.noteOwnFile(ref.module, c)
-		var hits []nameHit
-		for position, symbol := range s.module(ref.module).Symbols {
-			if symbol.QualifiedName == ref.name {
-				hits = append(hits, nameHit{symbolRef: ref, position: position})
-			}
-		}
-		return hits, nil
+	if ids != nil {
+		return s.rowsOfTargets(ids, addressed, target, c), nil
 	}
 	hits := s.matchNames("", containsFolded(name))
 	if hits == nil || name == "" {
@@ -83,6 +76,23 @@ func (s *Session) symbolHits(r *Request, c *certainty) ([]nameHit, error) {
 	c.unparsed = s.unparsed(s.keeper(r), mayDefine(containsFolded(name)))
 	c.hint = "no symbol has exactly this name; these contain it"
 	return hits, nil
+}
+
+// rowsOfTargets returns every row of some symbols; of "path:line", only the one at that line.
+func (s *Session) rowsOfTargets(ids []index.SymbolID, addressed int, target string, c *certainty) (hits []nameHit) {
+	_, line, hasLine := cutLine(target)
+	for _, id := range ids {
+		for position, symbol := range s.module(id.Module).Symbols {
+			if symbol.QualifiedName == s.qualifiedName(id) && (!hasLine || encloses(&symbol, line)) {
+				hits = append(hits, nameHit{SymbolID: index.SymbolID{Module: id.Module, Position: position}})
+			}
+		}
+	}
+	if s.noteOwnFile(ids[0].Module, c); !c.ofTarget && addressed != ids[0].Module {
+		// Any module that passes the name on could bind it to something else.
+		c.unparsed = s.unparsed(nil, mentioning(lastPart(s.qualifiedName(ids[0])), lastPart(strings.ReplaceAll(target, "::", "."))))
+	}
+	return hits
 }
 
 func (s *Session) sourceOf(id int, symbol *index.Symbol, withImports bool) symbolSource {

@@ -16,8 +16,8 @@ func ofLookup() certainty { return certainty{method: "index-lookup", rated: true
 
 // nameHit is one row of a module's symbols.
 type nameHit struct {
-	symbolRef
-	position int
+	index.SymbolID
+	name     string
 	variable bool
 }
 
@@ -32,7 +32,7 @@ func (s *Session) matchNames(literal string, matches func(qualified string) bool
 		}
 		for name := range strings.FieldsSeq(names) {
 			name, isVariable := strings.CutPrefix(name, index.VariableMark)
-			if hit := (nameHit{symbolRef{id, name}, position, isVariable}); matches(name) && !s.repeatsSource(hit) {
+			if hit := (nameHit{index.SymbolID{Module: id, Position: position}, name, isVariable}); matches(name) && !s.repeatsSource(hit) {
 				if isVariable {
 					variables = append(variables, hit)
 				} else {
@@ -54,11 +54,12 @@ func (s *Session) symbolNames(id int) string {
 
 // repeatsSource reports whether a symbol is a stub's copy of one in the .py file beside it.
 func (s *Session) repeatsSource(hit nameHit) bool {
-	if !s.summary(hit.module).Shadowed {
+	if !s.summary(hit.Module).Shadowed {
 		return false
 	}
-	key, _ := s.key(s.module(hit.module).StubOf)
-	return len(s.definitions(symbolRef{key.ID, hit.name})) > 0
+	key, _ := s.key(s.module(hit.Module).StubOf)
+	_, inSource := s.symbolNamed(key.ID, hit.name)
+	return inSource
 }
 
 // Located is a symbol and where it is.
@@ -83,7 +84,7 @@ func (l *Located) heading() string {
 
 // keptHits applies --exclude-tests and --limit.
 func (s *Session) keptHits(hits []nameHit, r *Request, c *certainty) []nameHit {
-	return capped(slices.DeleteFunc(hits, func(hit nameHit) bool { return !r.keeps(s.summary(hit.module)) }), r.limit, c)
+	return capped(slices.DeleteFunc(hits, func(hit nameHit) bool { return !r.keeps(s.summary(hit.Module)) }), r.limit, c)
 }
 
 func (s *Session) keeper(r *Request) func(id int) bool {
@@ -158,7 +159,7 @@ func runFindSymbol(s *Session, r *Request) (Result, error) {
 	c := ofLookup()
 	result := &findSymbolResult{Pattern: r.Operands[0], Matches: []Located{}}
 	for _, hit := range s.keptHits(s.matchNames("", matches), r, &c) {
-		result.Matches = append(result.Matches, s.locate(hit.module, s.symbolOf(hit)))
+		result.Matches = append(result.Matches, s.locate(hit.Module, s.symbolOf(hit)))
 	}
 	c.unparsed = s.unparsed(s.keeper(r), mayDefine(matches))
 	result.Count, result.covered = len(result.Matches), s.cover(c)
@@ -166,7 +167,7 @@ func runFindSymbol(s *Session, r *Request) (Result, error) {
 }
 
 func (s *Session) symbolOf(hit nameHit) *index.Symbol {
-	return &s.module(hit.module).Symbols[hit.position]
+	return &s.module(hit.Module).Symbols[hit.Position]
 }
 
 func containsFolded(part string) func(string) bool {

@@ -69,6 +69,15 @@ func mentionsAny(line string, wanted map[string]bool) bool {
 	return false
 }
 
+// mentioning returns a test for lines with one of some words.
+func mentioning(names ...string) lineTest {
+	wanted := map[string]bool{}
+	for _, name := range names {
+		wanted[name] = true
+	}
+	return func(_ *index.Degraded, line string) bool { return mentionsAny(line, wanted) }
+}
+
 // mayImport returns a test for lines that could import one of the modules or imported names.
 func (s *Session) mayImport(ids []int) lineTest {
 	if len(s.index.Header.Degraded) == 0 {

@@ -2,7 +2,6 @@ package scan_test
 
 import (
 	"os"
-	"runtime/debug"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -19,7 +18,7 @@ func BenchmarkCold(b *testing.B) {
 		b.Skip("needs a Python project in CODEMAP_BENCH_ROOT")
 	}
 	b.Setenv(index.DirVariable, b.TempDir())
-	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	scan.TuneMemory()
 	tree, err := workspace.Open(root)
 	require.NoError(b, err)
 	defer tree.Close()

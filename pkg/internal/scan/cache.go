@@ -24,7 +24,7 @@ const (
 )
 
 func cacheFirstLine(location index.Location) []byte {
-	return fmt.Appendf(nil, "codemap facts %d %s\n", index.Version, location.Origin())
+	return fmt.Appendf(nil, "codemap facts %8d %32s\n", index.Version, location.Origin()) // 56 bytes, so that tables stay aligned
 }
 
 func cacheChecksum(hash workspace.Hash, encoded string) uint64 {

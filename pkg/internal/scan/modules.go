@@ -64,7 +64,6 @@ func writeModules(w *index.Writer, program *link.Program, snapshot *workspace.Sn
 	index.Put(w, index.Catalog, count, t.summary)
 	index.Put(w, index.Imports, count, t.edges)
 	index.Put(w, index.Names, count, t.names)
-	index.Put(w, index.Reexports, count, t.reexports)
 	index.Put(w, index.Importers, len(t.importers), func(i int) index.Imported { return t.importers[i] })
 	index.Put(w, index.Keys, len(keys), func(i int) index.Key { return keys[i] })
 }
@@ -106,13 +105,8 @@ func (t *moduleTables) invertEdges() {
 				}
 			}
 			for _, candidate := range edge.Possible {
-				site.Written = displayName(edge)
 				t.importers[candidate.ID].Possible = append(t.importers[candidate.ID].Possible, site)
 			}
-		}
-		for _, use := range m.Indirect {
-			origin := &t.importers[use.Origin.ID]
-			origin.Indirect = append(origin.Indirect, index.Indirect{ID: m.ID, Via: use.Via.ID, Name: use.Name, Line: use.Line})
 		}
 	}
 }
@@ -175,7 +169,7 @@ func (t *moduleTables) module(id int) index.Module {
 		Entity: m.Entity, IsTest: m.Entity == "test", IsEntryPoint: m.Facts.MainGuard, HasStarImports: hasStarImport(m),
 		StubOnly: m.IsStub() && m.StubOf == nil, HasStub: m.Stub != nil,
 		DirectImports: importedNames(m, nil), Unresolved: importedNames(m, func(edge link.Edge) bool { return edge.Dangling }),
-		RdepCount: t.importers[id].Count, Exports: m.Exports,
+		RdepCount: t.importers[id].Count, Exports: m.Exports, ExportsOpen: m.ExportsOpen,
 	}}
 	record.DepCount = len(record.DirectImports)
 	if problem := m.Facts.Problem; problem != nil {
@@ -248,12 +242,4 @@ func (t *moduleTables) names(id int) string {
 		names.WriteByte(' ')
 	}
 	return names.String()
-}
-
-func (t *moduleTables) reexports(id int) map[string]string {
-	targets := make(map[string]string, len(t.modules[id].Reexports))
-	for _, reexport := range t.modules[id].Reexports {
-		targets[reexport.Name] = strings.TrimSuffix(reexport.Module.Name+"::"+reexport.Symbol, "::")
-	}
-	return targets
 }

@@ -17,6 +17,7 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/link"
 	"codemap/pkg/internal/packaging"
+	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
@@ -116,7 +117,10 @@ func (s *scanner) linkAndWrite(out, origin string) (*index.Report, error) {
 	header.Problems = append(header.Problems, s.problems...)
 	err := atomicfile.Write(out, func(file io.Writer) error {
 		w := index.NewWriter(file)
-		writeModules(w, program, s.snapshot)
+		// Resolving takes one core, which leaves another for the records that do not wait for it.
+		var uses *useTables
+		parallel.Both(func() { uses = resolveUses(program) }, func() { writeModules(w, program, s.snapshot) })
+		uses.write(w)
 		return errors.Join(w.Finish(header, s.snapshot), s.ctx.Err())
 	})
 	if err != nil {

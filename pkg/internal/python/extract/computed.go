@@ -6,6 +6,7 @@ import (
 
 	"codemap/pkg/internal/python/constant"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/lower"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -23,10 +24,11 @@ type computed struct {
 	reached  map[*syntax.Node]bool
 	seen     map[facts.DynamicImport]bool
 	via      string
+	count    func(word string) int
 }
 
-func (f *file) computedFacts() {
-	c := computed{file: f, via: "constant"}
+func (f *file) computedFacts(lowered *lower.Lowerer) {
+	c := computed{file: f, count: lowered.Count, via: "constant"}
 	c.findCalls()
 	literalExports, hasExports := c.literalExports()
 	if f.out.Exports = literalExports; len(c.calls) == 0 && f.moduleGetattr == nil && hasExports == (literalExports != nil) {
@@ -58,10 +60,10 @@ func (f *file) computedFacts() {
 	slices.SortStableFunc(f.out.DynamicImports, func(a, b facts.DynamicImport) int { return a.Line - b.Line })
 }
 
-// findCalls finds the calls that have a handler. Few files have any, so the text is searched first.
+// findCalls finds the calls that have a handler. Few files have any, so its words are asked first.
 func (c *computed) findCalls() {
 	origins := map[string]string{"__import__": "__import__"}
-	mentioned := strings.Contains(c.Source, "__import__") || strings.Contains(c.Source, "import_module") || strings.Contains(c.Source, "importorskip")
+	mentioned := c.count("__import__")+c.count("import_module")+c.count("importorskip")+c.count("run_module") > 0
 	for i := range c.out.Imports {
 		top, _, _ := strings.Cut(c.out.Imports[i].Module, ".")
 		mentioned = mentioned || top == "setuptools" || top == "distutils" || top == "skbuild" || top == "lazy_loader"
@@ -113,7 +115,7 @@ func (c *computed) handlerFor(function string) callHandler {
 
 // literalExports returns __all__ if one plain list is all there is to it, and whether the module sets it at all.
 func (c *computed) literalExports() (exports *facts.Exports, isSet bool) {
-	mentions := strings.Count(c.Source, "__all__")
+	mentions := c.count("__all__")
 	if mentions == 0 {
 		return nil, false
 	}

@@ -5,17 +5,20 @@ import (
 	"fmt"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/lower"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/python/syntax"
 )
 
 // Extractor handles one file at a time and reuses its memory. The zero value is ready to use.
 type Extractor struct {
-	parser syntax.Parser
-	lines  source.Lines
+	parser  syntax.Parser
+	lines   source.Lines
+	lowerer lower.Lowerer
+	last    facts.File
 }
 
-// Extract returns the facts of a file. Their strings may point into data.
+// Extract returns the facts of a file. They are valid until the next call, and may point into data.
 func (e *Extractor) Extract(data []byte) (result *facts.File) {
 	// A bug that one file triggers must not end the scan.
 	defer func() {
@@ -35,6 +38,8 @@ func (e *Extractor) extract(data []byte) *facts.File {
 	text, undecodable := source.Decode(data)
 	e.lines.Reset(text)
 	f := file{Tree: e.parser.Parse(text), lines: &e.lines, out: new(facts.File), variables: map[string]bool{}}
+	f.out.Symbols, f.out.Imports = e.last.Symbols[:0], e.last.Imports[:0]
+	defer func() { e.last = *f.out }()
 	f.out.Lines, f.out.NonBlankLines = e.lines.Count(), e.lines.NonBlank()
 	if undecodable != nil {
 		f.out.Problem = &facts.Problem{Line: undecodable.Line, Reason: undecodable.Reason, Opaque: true}
@@ -43,8 +48,8 @@ func (e *Extractor) extract(data []byte) *facts.File {
 	}
 	f.statements(f.Root, place{importKind: facts.Load})
 	f.finishSymbols()
-	f.computedFacts()
-	f.chains()
+	f.out.Code = e.lowerer.Lower(lower.Input{Tree: f.Tree, Lines: f.lines, Symbols: f.out.Symbols, ImportOffsets: f.importOffsets})
+	f.computedFacts(&e.lowerer)
 	return f.out
 }
 
@@ -54,10 +59,12 @@ type file struct {
 	lines *source.Lines
 	out   *facts.File
 
-	variables     map[string]bool // qualified names that have their row
-	typeCheckFlag []string        // other names for TYPE_CHECKING
-	lazyModules   []string        // __lazy_modules__
-	moduleGetattr *syntax.Node
+	variables      map[string]bool // qualified names that have their row
+	typeCheckFlag  []string        // other names for TYPE_CHECKING
+	lazyModules    []string        // __lazy_modules__
+	moduleGetattr  *syntax.Node
+	importOffsets  []uint32
+	declaredGlobal []*syntax.Node
 }
 
 func (f *file) line(offset uint32) int { return f.lines.Line(offset) }
@@ -102,6 +109,8 @@ func (f *file) statement(n *syntax.Node, at place) {
 	case syntax.While, syntax.With, syntax.AsyncWith, syntax.Try, syntax.TryStar, syntax.ExceptHandler,
 		syntax.Match, syntax.MatchCase, syntax.Bad:
 		f.statements(n, at)
+	case syntax.Global:
+		f.declaredGlobal = append(f.declaredGlobal, n)
 	case syntax.Expr:
 		if n.First.Kind == syntax.Call && f.Name(n.First.First) == "declare_namespace" {
 			f.out.ExtendsPath = true

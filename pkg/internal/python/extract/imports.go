@@ -11,7 +11,9 @@ import (
 func (f *file) importStatement(n *syntax.Node, at place) {
 	statement := facts.Import{Global: at.global()}
 	statement.Line, statement.EndLine = f.span(n)
-	add := func(module, name, as string) {
+	add := func(module, name string, alias *syntax.Node) {
+		as := f.Name(alias.Child(syntax.AsName))
+		f.importOffsets = append(f.importOffsets, alias.Start)
 		imported := statement
 		imported.Module, imported.Name, imported.As, imported.Kind = module, name, as, at.importKind
 		if imported.Kind == facts.Load && (n.Flags&syntax.Lazy != 0 || name != "*" && slices.Contains(f.lazyModules, module)) {
@@ -21,7 +23,7 @@ func (f *file) importStatement(n *syntax.Node, at place) {
 	}
 	if n.Kind == syntax.Import {
 		for alias := range n.Children(syntax.Names) {
-			add(f.Path(alias), "", f.Name(alias.Child(syntax.AsName)))
+			add(f.Path(alias), "", alias)
 		}
 		return
 	}
@@ -31,10 +33,10 @@ func (f *file) importStatement(n *syntax.Node, at place) {
 		if name == "TYPE_CHECKING" && as != "" {
 			f.typeCheckFlag = append(f.typeCheckFlag, as)
 		}
-		add(module, name, as)
+		add(module, name, alias)
 	}
 	if n.Child(syntax.Names) == nil { // "from a import", still being typed
-		add(module, facts.Wildcard, "")
+		add(module, facts.Wildcard, n)
 	}
 }
 
@@ -105,27 +107,4 @@ func (f *file) atRunTime(test *syntax.Node) (value, known bool) {
 		return false, f.IsName(test.First, "getattr") && attribute.IsString() && f.StringValue(attribute) == "TYPE_CHECKING"
 	}
 	return false, f.isTypeCheckFlag(test)
-}
-
-// chains notes each dotted name that starts with an imported one, such as "nx.path_graph".
-func (f *file) chains() {
-	imported := map[string]bool{}
-	for i := range f.out.Imports {
-		imported[f.out.Imports[i].Binds()] = true
-	}
-	seen := map[string]bool{}
-	f.Root.Walk(func(n *syntax.Node) bool {
-		if n.Kind != syntax.Attribute {
-			return true
-		}
-		root := n.First
-		for root.Kind == syntax.Attribute {
-			root = root.First
-		}
-		if root.Kind == syntax.Name && imported[f.Name(root)] && !seen[f.Text(n)] && f.Dotted(n) != "" {
-			seen[f.Text(n)] = true
-			f.out.Chains = append(f.out.Chains, facts.Chain{Dotted: f.Dotted(n), Line: f.line(n.Start)})
-		}
-		return root.Kind != syntax.Name
-	})
 }

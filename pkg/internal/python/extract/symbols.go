@@ -110,6 +110,14 @@ func (f *file) addVariable(qualifiedName string, extent *syntax.Node) {
 
 // finishSymbols drops variables that are really a definition: "f = wrap(f)", or a property that is set.
 func (f *file) finishSymbols() {
+	// A variable that only functions assign has its row at the global statement.
+	for _, statement := range f.declaredGlobal {
+		for name := range statement.Children(syntax.Part) {
+			if !slices.ContainsFunc(f.out.Imports, func(i facts.Import) bool { return i.Binds() == f.Name(name) }) {
+				f.addVariable(f.Name(name), statement)
+			}
+		}
+	}
 	for _, symbol := range f.out.Symbols {
 		if symbol.Type != facts.Variable {
 			delete(f.variables, symbol.QualifiedName)

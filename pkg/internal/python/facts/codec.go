@@ -3,11 +3,13 @@ package facts
 import (
 	"encoding/binary"
 	"errors"
+	"strings"
+	"unsafe"
 )
 
-// Encode appends f to buffer in the format of the facts cache.
+// Encode returns f in the format of the facts cache, reusing buffer. Its length is a multiple of four.
 func (f *File) Encode(buffer []byte) []byte {
-	c := codec{out: buffer}
+	c := codec{out: buffer[:0]}
 	c.file(f)
 	return c.out
 }
@@ -15,9 +17,9 @@ func (f *File) Encode(buffer []byte) []byte {
 // ErrMalformed is returned for data that Encode did not write.
 var ErrMalformed = errors.New("malformed facts")
 
-// Decode reads what Encode wrote. The strings of the result point into data.
+// Decode reads what Encode wrote. The strings and tables of the result point into data.
 func Decode(data string) (*File, error) {
-	c, f := codec{in: data, reading: true}, new(File)
+	c, f := codec{in: data, size: len(data), reading: true}, new(File)
 	if c.file(f); c.failed || c.in != "" {
 		return nil, ErrMalformed
 	}
@@ -28,6 +30,7 @@ func Decode(data string) (*File, error) {
 type codec struct {
 	out             []byte
 	in              string
+	size            int // of the whole input
 	reading, failed bool
 }
 
@@ -53,16 +56,52 @@ func (c *codec) file(f *File) {
 		c.ints(&i.Line)
 	})
 	list(c, &f.LazyNames, func(l *LazyName) { c.strings(&l.Name, &l.Target.Module, &l.Target.Path) })
-	list(c, &f.Chains, func(chain *Chain) {
-		c.strings(&chain.Dotted)
-		c.ints(&chain.Line)
-	})
 	optional(c, &f.Exports, func(e *Exports) {
 		list(c, &e.Names, c.string)
 		list(c, &e.Included, func(r *Ref) { c.strings(&r.Module, &r.Path) })
 		c.bools(&e.Open)
 	})
 	optional(c, &f.Setup, c.setup)
+	c.code(&f.Code)
+}
+
+func (c *codec) code(code *Code) {
+	list(c, &code.Words, c.string)
+	table(c, &code.Counts)
+	table(c, &code.Exprs)
+	table(c, &code.Uses)
+	table(c, &code.Runs)
+	table(c, &code.Globals)
+	table(c, &code.Classes)
+	table(c, &code.Members)
+	table(c, &code.Functions)
+	table(c, &code.Params)
+	table(c, &code.Stores)
+}
+
+// table handles rows of 32-bit numbers as they lie in memory. A cache never moves to another machine.
+func table[Row any](c *codec, rows *[]Row) {
+	const alignment = 4
+	var row Row
+	count := c.length(len(*rows))
+	size := count * int(unsafe.Sizeof(row))
+	if !c.reading {
+		c.out = append(c.out, make([]byte, -len(c.out)&(alignment-1))...)
+		c.out = append(c.out, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(*rows))), size)...)
+		return
+	}
+	padding := (len(c.in) - c.size) & (alignment - 1)
+	if c.failed = c.failed || padding+size > len(c.in); c.failed {
+		return
+	}
+	data := c.in[padding : padding+size]
+	if c.in = c.in[padding+size:]; count == 0 {
+		return
+	}
+	if uintptr(unsafe.Pointer(unsafe.StringData(data)))%alignment != 0 {
+		data = strings.Clone(data)
+	}
+	*rows = unsafe.Slice((*Row)(unsafe.Pointer(unsafe.StringData(data))), count)
 }
 
 func (c *codec) setup(s *Setup) {

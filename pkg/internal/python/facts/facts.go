@@ -2,6 +2,8 @@
 // Facts are cached by content, so nothing here may depend on a file's path or on other files.
 package facts
 
+import "strings"
+
 // These characters stand in a module name for text that the file does not determine.
 const (
 	Wildcard    = "\x00" // anything
@@ -22,9 +24,10 @@ type File struct {
 	Imports        []Import // in source order
 	DynamicImports []DynamicImport
 	LazyNames      []LazyName
-	Chains         []Chain
 	Exports        *Exports // nil without __all__
 	Setup          *Setup   // nil without a call of setuptools' setup()
+
+	Code Code
 }
 
 // Problem says why a file is degraded.
@@ -52,6 +55,19 @@ type Symbol struct {
 	Type               SymbolType
 	StartLine, EndLine int
 	DecoratorLine      int // of the first decorator; 0 without one
+}
+
+// MangledName returns the last part of a qualified name as Python stores it: "C.__x" is "_C__x".
+func MangledName(qualifiedName string) string {
+	dot := strings.LastIndexByte(qualifiedName, '.')
+	name := qualifiedName[dot+1:]
+	if dot < 0 || !strings.HasPrefix(name, "__") || strings.HasSuffix(name, "__") {
+		return name
+	}
+	if class := strings.TrimLeft(qualifiedName[strings.LastIndexByte(qualifiedName[:dot], '.')+1:dot], "_"); class != "" {
+		return "_" + class + name
+	}
+	return name
 }
 
 // ImportKind says when an import runs.
@@ -83,12 +99,8 @@ func (i *Import) Binds() string {
 	case i.Name != "":
 		return i.Name
 	}
-	for end := range len(i.Module) {
-		if i.Module[end] == '.' {
-			return i.Module[:end]
-		}
-	}
-	return i.Module
+	top, _, _ := strings.Cut(i.Module, ".")
+	return top
 }
 
 // DynamicImport is one module that a call may import.
@@ -108,12 +120,6 @@ type Ref struct {
 type LazyName struct {
 	Name   string
 	Target Ref
-}
-
-// Chain is the first use of a dotted name that starts with an imported name.
-type Chain struct {
-	Dotted string
-	Line   int
 }
 
 // Exports is a module's __all__.

@@ -1,0 +1,238 @@
+package index
+
+import "codemap/pkg/internal/python/facts"
+
+// The sections about uses. A *group* is the sites that spell one name and have
+// the same targets; storing sites by group keeps a call with many overrides small.
+var (
+	Groups = Section[[]byte]{"groups"}
+	// Usage has a record for each module, with an entry for each symbol and a last one for the module's own code.
+	Usage = Section[[]byte]{"usage"}
+	// OutsideNames is sorted by name.
+	OutsideNames = Section[OutsideName]{"outside_names"}
+)
+
+// SymbolID is a symbol by its module and its position there. Rows with one qualified name share the first one's.
+type SymbolID struct{ Module, Position int }
+
+// ModuleCode is the position that stands for a module's code outside any symbol.
+const ModuleCode = facts.NoSymbol
+
+// TargetKind is as much of a symbol's type as decides which uses count as calls.
+type TargetKind uint8
+
+// The kinds of targets.
+const (
+	FunctionTarget TargetKind = iota
+	ClassTarget
+	PropertyTarget
+	VariableTarget
+)
+
+// Target is a symbol and the way that a group reaches it.
+type Target struct {
+	SymbolID
+	Kind TargetKind
+	How  facts.How
+}
+
+// Use is one site of a group.
+type Use struct {
+	// Owner is the symbol whose code it is. For facts.Configures it is the module
+	// that is named, and Line is a position among that module's entry points.
+	Owner        SymbolID
+	InBody       bool // of a function, rather than in code that runs on import
+	Line, Column int
+	Role         facts.Role
+}
+
+// UseList packs uses, which must be added in order of module.
+type UseList struct {
+	data  packer
+	owner SymbolID
+	line  int
+}
+
+const (
+	inBodyBit = 1 << iota
+	newOwnerBit
+	roleShift = iota
+)
+
+// Add appends a use, and reports whether its owner is another than that of the one before.
+func (l *UseList) Add(use Use) (isNewOwner bool) {
+	isNewOwner = use.Owner != l.owner || l.data == nil
+	l.data.number(int(use.Role)<<roleShift | bit(isNewOwner)*newOwnerBit | bit(use.InBody)*inBodyBit)
+	if isNewOwner {
+		l.data.number(use.Owner.Module - l.owner.Module)
+		l.data.signed(use.Owner.Position - l.owner.Position)
+	}
+	l.data.signed(use.Line - l.line)
+	l.data.number(use.Column)
+	l.owner, l.line = use.Owner, use.Line
+	return isNewOwner
+}
+
+// Group is a group without its sites and targets, which are unpacked on demand.
+type Group struct {
+	Name    string // as written; "" for syntax
+	Written int    // how often the project's code writes that name
+	Outside []string
+	// Unknown is set for calls of a value that could be any function.
+	Unknown bool
+
+	targets, uses []byte
+}
+
+// Pack returns the record of a group. targets must be sorted.
+func (g Group) Pack(targets []Target, uses *UseList) []byte {
+	var packedTargets packer
+	var last SymbolID
+	for _, target := range targets {
+		packedTargets.number(target.Module - last.Module)
+		packedTargets.signed(target.Position - last.Position)
+		packedTargets.number(int(target.How)<<2 | int(target.Kind))
+		last = target.SymbolID
+	}
+	p := make(packer, 0, len(g.Name)+len(packedTargets)+len(uses.data)+16)
+	p.text(g.Name)
+	p.number(g.Written<<1 | bit(g.Unknown))
+	packList(&p, g.Outside, p.text)
+	p.number(len(packedTargets))
+	return append(append(p, packedTargets...), uses.data...)
+}
+
+func bit(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// UnpackGroup reads a record of Groups.
+func UnpackGroup(record []byte) *Group {
+	u := unpacker(record)
+	g := &Group{Name: u.text(), Written: u.number()}
+	g.Unknown, g.Written = g.Written&1 == 1, g.Written>>1
+	g.Outside = unpackList(&u, u.text)
+	g.targets = u.bytes()
+	g.uses = u
+	return g
+}
+
+// Targets yields the group's targets in order.
+func (g *Group) Targets(yield func(Target) bool) {
+	var target Target
+	for u := unpacker(g.targets); len(u) > 0; {
+		target.Module += u.number()
+		target.Position += u.signed()
+		packed := u.number()
+		if target.How, target.Kind = facts.How(packed>>2), TargetKind(packed&3); !yield(target) {
+			return
+		}
+	}
+}
+
+// Uses yields the group's sites in order of module.
+func (g *Group) Uses(yield func(Use) bool) {
+	var use Use
+	for u := unpacker(g.uses); len(u) > 0; {
+		head := u.number()
+		if head&newOwnerBit != 0 {
+			use.Owner.Module += u.number()
+			use.Owner.Position += u.signed()
+		}
+		use.Line += u.signed()
+		if use.Column, use.Role, use.InBody = u.number(), facts.Role(head>>roleShift), head&inBodyBit != 0; !yield(use) {
+			return
+		}
+	}
+}
+
+// Reach is a group that has a symbol among its targets.
+type Reach struct {
+	Group int
+	How   facts.How
+}
+
+// SymbolUsage says how a symbol is used, and what it uses.
+type SymbolUsage struct {
+	Kind    TargetKind
+	Line    int     // of its definition
+	Reaches []Reach // in order of group
+	Uses    []int   // the groups with a site in its code
+	// Above holds a class's bases, or the members that a member overrides. Below is the reverse.
+	Above, Below []SymbolID
+	Order        []SymbolID // all of a class's bases, in the order that Python searches them
+	// Outside names the bases of other distributions: a class's own, or those whose member it may override.
+	Outside     []string
+	UnknownBase bool
+	Decorator   int // the line of one that takes it as a value, or 0
+}
+
+// PackUsage returns a module's record of Usage.
+func PackUsage(symbols []SymbolUsage) []byte {
+	var p, entry packer
+	id := func(id SymbolID) {
+		entry.number(id.Module)
+		entry.number(id.Position)
+	}
+	for i := range symbols {
+		s, last := &symbols[i], 0
+		entry = entry[:0]
+		entry.number(s.Decorator<<3 | int(s.Kind)<<1 | bit(s.UnknownBase))
+		entry.number(s.Line)
+		packList(&entry, s.Reaches, func(reach Reach) {
+			entry.number((reach.Group-last)<<4 | int(reach.How))
+			last = reach.Group
+		})
+		packList(&entry, s.Uses, entry.number)
+		packList(&entry, s.Above, id)
+		packList(&entry, s.Below, id)
+		packList(&entry, s.Order, id)
+		packList(&entry, s.Outside, entry.text)
+		p.number(len(entry))
+		p = append(p, entry...)
+	}
+	return p
+}
+
+// ModuleUsage is a record of Usage, split into its entries.
+type ModuleUsage [][]byte
+
+// SplitUsage reads a record of Usage.
+func SplitUsage(record []byte) (entries ModuleUsage) {
+	for u := unpacker(record); len(u) > 0; {
+		entries = append(entries, u.bytes())
+	}
+	return entries
+}
+
+// At unpacks the entry of a symbol, or of ModuleCode.
+func (m ModuleUsage) At(position int) SymbolUsage {
+	if position == ModuleCode {
+		position = len(m) - 1
+	}
+	if position < 0 || position >= len(m) {
+		corrupt("there is no symbol %d", position)
+	}
+	u, last := unpacker(m[position]), 0
+	id := func() SymbolID { return SymbolID{u.number(), u.number()} }
+	head := u.number()
+	return SymbolUsage{
+		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, Decorator: head >> 3, Line: u.number(),
+		Reaches: unpackList(&u, func() Reach {
+			packed := u.number()
+			last += packed >> 4
+			return Reach{last, facts.How(packed & 15)}
+		}),
+		Uses: unpackList(&u, u.number), Above: unpackList(&u, id), Below: unpackList(&u, id), Order: unpackList(&u, id),
+		Outside: unpackList(&u, u.text),
+	}
+}
+
+// OutsideName is a dotted name of another distribution, and the groups that reach it.
+type OutsideName struct {
+	Name   string `json:"name"`
+	Groups []int  `json:"groups"`
+}

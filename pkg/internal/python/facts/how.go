@@ -1,0 +1,26 @@
+package facts
+
+// How is the way that a use reaches a definition. Where there are several, the first counts.
+type How uint8
+
+// The ways.
+const (
+	ByName     How = iota // by Python's scopes and imports
+	BySelf                // as an attribute of self, cls or super()
+	ByType                // as an attribute of a receiver whose type is inferred
+	ByString              // by a constant string
+	ByOverride            // as what a subclass puts in the place of the attribute
+	// The use does not spell the name of a definition that it reaches in these ways.
+	ByValue       // by calling a value that holds it
+	ByConstructor // by calling its class
+	ByPattern     // by a computed getattr whose constant part fits
+
+	Possibly // the name fits, and the receiver is unknown
+	Escaping // by a computed getattr, or by a string that one may be given
+)
+
+// IsResolved reports whether the use is known to be able to reach the definition.
+func (h How) IsResolved() bool { return h < Possibly }
+
+// IsSpelled reports whether the use writes the definition's name, or an alias of it.
+func (h How) IsSpelled() bool { return h <= ByOverride }

@@ -1,0 +1,72 @@
+package lower
+
+import (
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/syntax"
+)
+
+// typingForms take types as their arguments even outside an annotation, as in an alias.
+var typingForms = map[string]bool{
+	"Optional": true, "Union": true, "List": true, "Dict": true, "Tuple": true, "Type": true, "Callable": true,
+	"Sequence": true, "Iterable": true, "Iterator": true, "Mapping": true, "Annotated": true,
+}
+
+// annotation returns the value of a type expression. Since annotations may be
+// evaluated late, a global name in one means what it is when the module has run.
+func (l *Lowerer) annotation(n *syntax.Node) facts.ID {
+	earlier := l.inAnnotation
+	l.inAnnotation = true
+	value := l.expression(n, facts.Annotates)
+	l.inAnnotation = earlier
+	return value
+}
+
+// instanceOf returns what an annotation describes; nothing if there is none.
+func (l *Lowerer) instanceOf(annotation *syntax.Node) facts.ID {
+	if annotation == nil {
+		return facts.Nothing
+	}
+	class := 0
+	if l.scope.class != nil {
+		class = l.scope.class.position + 1
+	}
+	return node(l, facts.OpInstance, l.annotation(annotation), class)
+}
+
+// typeArguments walks what stands in the brackets of a generic type. Not all of it is a type.
+func (l *Lowerer) typeArguments(form string, index *syntax.Node) facts.ID {
+	switch {
+	case form == "Literal":
+		return l.expression(index, facts.Reads)
+	case form == "Annotated" && index.Kind == syntax.Tuple && index.First != nil:
+		for extra := index.First.Next; extra != nil; extra = extra.Next {
+			l.expression(extra, facts.Passes)
+		}
+		index = index.First
+	}
+	return l.annotation(index)
+}
+
+// quotedAnnotation parses a type that is written in a string.
+func (l *Lowerer) quotedAnnotation(n *syntax.Node) facts.ID {
+	text, isPlain := l.plainText(n)
+	if !isPlain || strings.TrimSpace(text) == "" {
+		return facts.Anything
+	}
+	if l.quoteDepth == len(l.quoted) {
+		l.quoted = append(l.quoted, new(syntax.Parser))
+	}
+	tree := l.quoted[l.quoteDepth].Parse("(" + text + ")")
+	if tree.Err != nil || tree.Root.First.Kind != syntax.Expr || tree.Root.First.Next != nil {
+		return facts.Anything
+	}
+	outer, shift := l.Tree, l.shift
+	l.Tree, l.shift = tree, shift+n.First.Start-1
+	l.quoteDepth++
+	value := l.annotation(tree.Root.First.First)
+	l.quoteDepth--
+	l.Tree, l.shift = outer, shift
+	return value
+}

@@ -1,0 +1,142 @@
+package lower
+
+import (
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/syntax"
+)
+
+func (l *Lowerer) assignment(n *syntax.Node) {
+	if n.First.Kind == syntax.Name && l.scope.hasSymbols {
+		defer func(earlier facts.Run) { l.owner = earlier }(l.ownedBy(l.symbol(l.scope.prefix + l.Name(n.First))))
+	}
+	source := n.Child(syntax.Value)
+	switch n.Kind {
+	case syntax.Assign:
+		value := l.expression(source, facts.Passes)
+		for target := range n.Children(syntax.Targets) {
+			l.store(target, value)
+		}
+	case syntax.AugAssign:
+		l.augmented(n, source)
+	case syntax.TypeAlias:
+		hasScope := l.typeParams(n)
+		value := l.annotation(source)
+		if hasScope {
+			l.leave()
+		}
+		l.store(n.First, value)
+	default:
+		l.annotated(n, source)
+	}
+}
+
+func (l *Lowerer) annotated(n, source *syntax.Node) {
+	annotation := n.Child(syntax.Annotation)
+	declared, value := l.instanceOf(annotation), facts.Nothing
+	if l.Name(annotation) == "TypeAlias" && source != nil {
+		l.store(n.First, l.annotation(source))
+		return
+	}
+	value = l.valueOr(source, value)
+	switch target := n.First; {
+	case target.Kind == syntax.Name:
+		l.target(l.mangled(l.intern(l.Name(target)))).annotation = declared
+		l.assignName(target, value)
+	case target.Kind == syntax.Attribute:
+		l.storeAttribute(target, value, declared)
+	default:
+		l.store(target, value)
+	}
+}
+
+func (l *Lowerer) augmented(n, source *syntax.Node) {
+	old := l.expression(n.First, facts.Writes)
+	operand := l.expression(source, facts.Passes)
+	l.imply(old, "__i"+facts.Operators[operators[n.Op]].Direct[2:], n.Start)
+	value := l.operator(old, operand, operators[n.Op], n.Start)
+	if n.First.Kind != syntax.Name {
+		return
+	}
+	// The type seldom changes, so the result joins the variable without entering its history.
+	if v := l.target(l.mangled(l.intern(l.Name(n.First)))); v.scope.flow == l.scope.flow {
+		l.set(v, l.phi(v.current, node(l, facts.OpVariable, facts.NoSymbol, value)))
+	}
+}
+
+// store assigns a value to a target. Deleting is storing nothing.
+func (l *Lowerer) store(target *syntax.Node, value facts.ID) {
+	switch target.Kind {
+	case syntax.Name:
+		if target.Flags&syntax.Del != 0 {
+			l.expression(target, facts.Writes)
+		} else {
+			l.assignName(target, value)
+		}
+	case syntax.Attribute:
+		l.storeAttribute(target, value, facts.Nothing)
+	case syntax.Subscript:
+		container, key := l.expression(target.First, facts.Reads), l.expression(target.Child(syntax.Index), facts.Passes)
+		l.imply(container, pick(target.Flags&syntax.Del != 0, "__delitem__", "__setitem__"), target.Start)
+		l.grow(target.First, facts.OpDict, key, value)
+	case syntax.Starred:
+		l.store(target.First, node(l, facts.OpContainer, facts.List, value))
+	default:
+		l.unpack(target, value)
+	}
+}
+
+func (l *Lowerer) unpack(target *syntax.Node, value facts.ID) {
+	l.imply(value, "__iter__", target.Start)
+	position, afterStar := 0, false
+	for element := range target.Children(syntax.Elts) {
+		if afterStar = afterStar || element.Kind == syntax.Starred; afterStar {
+			l.store(element, node(l, facts.OpIterate, value, 0))
+		} else {
+			l.store(element, node(l, facts.OpUnpack, value, position))
+		}
+		position++
+	}
+}
+
+// isSelf reports whether n is the first parameter of the enclosing method.
+func (l *Lowerer) isSelf(n *syntax.Node) bool {
+	if n.Kind != syntax.Name || l.scope.function == nil || l.scope.function.self == nil {
+		return false
+	}
+	return l.lookUp(l.visible[l.intern(l.Name(n))]) == l.scope.function.self
+}
+
+func (l *Lowerer) storeAttribute(target *syntax.Node, value, declared facts.ID) {
+	receiver, word := l.expression(target.First, facts.Reads), l.written(target)
+	name, role := l.mangled(word), facts.Writes
+	switch {
+	case target.Flags&syntax.Del != 0:
+	case l.isSelf(target.First):
+		if l.addField(word, value, declared) {
+			role = facts.Defines
+		}
+	default:
+		l.code.Stores = append(l.code.Stores, facts.Store{Receiver: receiver, Word: name, Value: value})
+	}
+	l.use(node(l, facts.OpAttribute, receiver, name), word, role, target.NameStart)
+}
+
+// grow notes that a container in a variable, or in an attribute of self, gains items.
+func (l *Lowerer) grow(container *syntax.Node, op facts.Op, key, item facts.ID) {
+	if l.isBuiltinValue(item) && l.op(item) != facts.OpTuple && (op != facts.OpDict || l.isBuiltinValue(key)) {
+		return
+	}
+	// A container of no particular type: it adds to the items, and says nothing else.
+	addition := node(l, facts.OpAddition, pick(op == facts.OpDict, key, facts.Nothing), item)
+	switch {
+	case container.Kind == syntax.Attribute && l.isSelf(container.First):
+		class := l.scope.function.class
+		class.fields = append(class.fields, facts.Member{Word: l.mangled(l.intern(l.Name(container))), Value: addition, Flags: facts.OnSelf})
+	case container.Kind == syntax.Name:
+		if v := l.lookUp(l.visible[l.mangled(l.intern(l.Name(container)))]); v != nil && v.scope.flow != l.scope.flow {
+			v.elsewhere = l.phi(v.elsewhere, addition)
+		} else if v != nil {
+			l.bind(v, l.phi(v.current, addition))
+		}
+	}
+}

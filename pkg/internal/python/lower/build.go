@@ -1,0 +1,111 @@
+package lower
+
+import (
+	"slices"
+
+	"codemap/pkg/internal/python/facts"
+)
+
+type operand interface{ ~uint32 | ~int32 | ~int }
+
+// node returns the expression with these operands, shared with any equal one before it.
+func node[A, B operand](l *Lowerer, op facts.Op, a A, b B) facts.ID {
+	return l.shared(facts.Expr{Op: op, A: uint32(a), B: uint32(b)})
+}
+
+func (l *Lowerer) shared(e facts.Expr) facts.ID {
+	slot := l.slotOf(e)
+	if *slot == facts.Nothing {
+		*slot = l.fresh(e)
+	}
+	id := *slot
+	if 2*len(l.code.Exprs) > len(l.slots) {
+		l.resizeSlots(4 * len(l.slots))
+	}
+	return id
+}
+
+func (l *Lowerer) slotOf(e facts.Expr) *facts.ID {
+	mask := uint64(len(l.slots) - 1)
+	hash := (uint64(e.A)<<32 | uint64(e.B) + uint64(e.Op)<<26 + uint64(e.Operator)<<58) * 0x9e3779b97f4a7c15
+	for i := hash >> 36; ; i++ {
+		if slot := &l.slots[i&mask]; *slot == facts.Nothing || l.code.Exprs[*slot] == e {
+			return slot
+		}
+	}
+}
+
+func (l *Lowerer) resizeSlots(size int) {
+	for size < 2*len(l.code.Exprs) {
+		size *= 2
+	}
+	l.slots = slices.Grow(l.slots[:0], size)[:size]
+	clear(l.slots)
+	for id, e := range l.code.Exprs {
+		if e.Op > facts.OpNone && e.Op != facts.OpForward {
+			*l.slotOf(e) = facts.ID(id)
+		}
+	}
+}
+
+func (l *Lowerer) fresh(e facts.Expr) facts.ID {
+	l.code.Exprs = append(l.code.Exprs, e)
+	return facts.ID(len(l.code.Exprs) - 1)
+}
+
+// forward returns an expression whose meaning is given later, by settle.
+func (l *Lowerer) forward() facts.ID { return l.fresh(facts.Expr{Op: facts.OpForward}) }
+
+func (l *Lowerer) settle(forward, meaning facts.ID) { l.code.Exprs[forward].A = uint32(meaning) }
+
+func (l *Lowerer) op(id facts.ID) facts.Op { return l.code.Exprs[id].Op }
+
+func (l *Lowerer) literal(kind facts.Builtin) facts.ID { return node(l, facts.OpLiteral, kind, 0) }
+
+func (l *Lowerer) phi(a, b facts.ID) facts.ID { return l.join(facts.OpPhi, a, b) }
+
+func (l *Lowerer) either(a, b facts.ID) facts.ID { return l.join(facts.OpEither, a, b) }
+
+func (l *Lowerer) join(op facts.Op, a, b facts.ID) facts.ID {
+	// covers spots the commonest repeat: a branch that leaves a variable as it was.
+	covers := func(whole, part facts.ID) bool {
+		e := l.code.Exprs[whole]
+		return part == facts.Nothing || part == whole || e.Op == op && (facts.ID(e.A) == part || facts.ID(e.B) == part)
+	}
+	switch {
+	case covers(a, b):
+		return a
+	case covers(b, a):
+		return b
+	}
+	return node(l, op, a, b)
+}
+
+// push adds an item to the list that is being built.
+func (l *Lowerer) push(item facts.ID) { l.stack = append(l.stack, item) }
+
+// list takes the items pushed since the stack had the given height.
+func (l *Lowerer) list(height int) (list facts.ID) {
+	for _, item := range slices.Backward(l.stack[height:]) {
+		list = node(l, facts.OpCell, item, list)
+	}
+	l.stack = l.stack[:height]
+	return list
+}
+
+// isBuiltinValue reports whether an expression surely gives no object of the project's.
+func (l *Lowerer) isBuiltinValue(id facts.ID) bool {
+	switch l.op(id) {
+	case facts.OpNothing, facts.OpNone, facts.OpLiteral, facts.OpInteger, facts.OpString, facts.OpDottedString, facts.OpPattern,
+		facts.OpTuple, facts.OpContainer, facts.OpDict:
+		return true
+	}
+	return false
+}
+
+// imply records that syntax at an offset calls a special method, unless that cannot be the project's.
+func (l *Lowerer) imply(receiver facts.ID, method string, offset uint32) {
+	if !l.isBuiltinValue(receiver) && receiver != facts.Anything {
+		l.use(node(l, facts.OpSpecial, receiver, l.intern(method)), 0, facts.Implies, offset)
+	}
+}

@@ -1,0 +1,158 @@
+package lower
+
+import (
+	"cmp"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/syntax"
+)
+
+// builtinMethods are the special methods that builtins call on their first argument.
+var builtinMethods = map[string]string{
+	"len": "__len__", "str": "__str__", "repr": "__repr__", "format": "__format__", "hash": "__hash__", "bool": "__bool__",
+	"int": "__int__", "float": "__float__", "complex": "__complex__", "abs": "__abs__", "round": "__round__",
+	"next": "__next__", "reversed": "__reversed__", "iter": "__iter__", "list": "__iter__", "tuple": "__iter__",
+	"set": "__iter__", "sorted": "__iter__", "enumerate": "__iter__", "sum": "__iter__", "any": "__iter__", "all": "__iter__",
+}
+
+func (l *Lowerer) call(n *syntax.Node) facts.ID {
+	name := l.Name(n.First)
+	callee := l.expression(n.First, facts.Calls)
+	switch n.First.Kind {
+	case syntax.Call, syntax.Subscript:
+		l.use(callee, 0, facts.CallsValue, n.First.End-1)
+	}
+	height := len(l.stack)
+	l.arguments(n, name)
+	first, second := facts.Nothing, facts.Nothing
+	if given := l.stack[height:]; len(given) > 0 && l.op(given[0]) != facts.OpKeyword {
+		if first = given[0]; len(given) > 1 && l.op(given[1]) != facts.OpKeyword {
+			second = given[1]
+		}
+	}
+	call := node(l, facts.OpCall, callee, l.list(height))
+	for keyword := range n.Children(syntax.Keywords) {
+		if word := l.intern(l.Name(keyword)); word != 0 {
+			l.use(node(l, facts.OpField, call, word), word, facts.Writes, keyword.Start)
+		}
+	}
+	if n.First.Kind == syntax.Attribute {
+		return cmp.Or(l.methodCall(n, name, first, second), call)
+	}
+	if l.op(callee) == facts.OpGlobal || l.op(callee) == facts.OpOuter || l.op(callee) == facts.OpImport {
+		return cmp.Or(l.functionCall(n, name, first, second), call)
+	}
+	return call
+}
+
+// arguments pushes the arguments of a call to a function of the given last name.
+func (l *Lowerer) arguments(call *syntax.Node, callee string) {
+	position := 0
+	for c := call.First.Next; c != nil; c, position = c.Next, position+1 {
+		switch role := argumentRole(callee, position, l.Name(c)); {
+		case c.Kind == syntax.Keyword:
+			word := l.written(c)
+			l.push(node(l, facts.OpKeyword, word, l.expression(c.First, role)))
+		case c.Kind == syntax.Starred:
+			l.push(node(l, facts.OpKeyword, 0, l.iterate(c.First, false)))
+		default:
+			l.push(l.expression(c, role))
+		}
+	}
+}
+
+// argumentRole knows the functions that only look at an argument, or take a type.
+func argumentRole(callee string, position int, keyword string) facts.Role {
+	switch callee {
+	case "isinstance", "issubclass", "super", "type", "id", "len", "raises", "warns", "assertIsInstance":
+		if callee != "raises" && callee != "warns" && callee != "type" || position == 0 {
+			return facts.Reads
+		}
+	case "getattr", "hasattr", "setattr", "delattr", "object", "assertRaises", "assertRaisesRegex", "wraps":
+		if position == 0 {
+			return facts.Reads
+		}
+	case "cast":
+		if position == 0 {
+			return facts.Annotates
+		}
+	case "TypeVar":
+		if keyword == "bound" {
+			return facts.Annotates
+		}
+	}
+	return facts.Passes
+}
+
+// reflect records that an attribute is reached by a name in a string.
+func (l *Lowerer) reflect(receiver, name facts.ID, role facts.Role, offset uint32) facts.ID {
+	value := node(l, facts.OpReflect, receiver, name)
+	l.use(value, 0, role, offset)
+	return value
+}
+
+// functionCall handles the functions that mean more than a call. It returns the call's value if it knows better.
+func (l *Lowerer) functionCall(n *syntax.Node, name string, first, second facts.ID) facts.ID {
+	switch name {
+	case "getattr", "hasattr", "setattr", "delattr":
+		if second == facts.Nothing || !l.isBuiltin(n.First) {
+			break
+		}
+		if value := l.reflect(first, second, pick(name == "getattr", facts.Reflects, facts.Probes), n.Start); name == "getattr" {
+			return l.either(value, l.defaultOf(n))
+		}
+	case "super":
+		if state := l.scope.function; first != facts.Nothing {
+			return node(l, facts.OpSuper, first, second)
+		} else if state != nil && state.self != nil {
+			return node(l, facts.OpSuper, node(l, facts.OpClass, state.class.position, 0), state.self.history[0])
+		}
+	case "getmembers", "attrgetter", "methodcaller":
+		l.methodCall(n, name, first, second)
+	default:
+		if method := builtinMethods[name]; method != "" && l.isBuiltin(n.First) {
+			l.imply(first, method, n.Start)
+		}
+	}
+	return facts.Nothing
+}
+
+// defaultOf returns what getattr gives for a missing attribute.
+func (l *Lowerer) defaultOf(call *syntax.Node) facts.ID {
+	if fallback := l.Argument(call, 2, ""); fallback != nil && fallback.Kind != syntax.Constant {
+		return l.classes(fallback)
+	}
+	return facts.Nothing
+}
+
+// methodCall is functionCall for "receiver.name(...)".
+func (l *Lowerer) methodCall(n *syntax.Node, name string, first, second facts.ID) facts.ID {
+	receiver := n.First.First
+	switch name {
+	case "append", "add", "appendleft":
+		l.grow(receiver, facts.OpContainer, facts.Nothing, first)
+	case "insert":
+		l.grow(receiver, facts.OpContainer, facts.Nothing, second)
+	case "extend":
+		l.grow(receiver, facts.OpContainer, facts.Nothing, node(l, facts.OpIterate, first, 0))
+	case "setdefault":
+		l.grow(receiver, facts.OpDict, first, second)
+	case "format":
+		if receiver.IsString() {
+			return l.formatPattern(l.StringValue(receiver), "{", "}")
+		}
+	case "get":
+		if receiver.Kind == syntax.Call && l.IsName(receiver.First, "globals") {
+			return l.reflect(node(l, facts.OpThisModule, 0, 0), first, facts.Reflects, n.Start)
+		}
+	case "object", "setattr", "delattr", "spy": // patch.object, monkeypatch and mocker
+		if l.op(second) == facts.OpString {
+			l.reflect(first, second, facts.Mocks, n.Start)
+		}
+	case "getmembers":
+		l.reflect(first, facts.Anything, facts.Reflects, n.Start)
+	case "attrgetter", "methodcaller":
+		l.reflect(facts.Anything, first, facts.Reflects, n.Start)
+	}
+	return facts.Nothing
+}

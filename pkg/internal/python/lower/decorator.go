@@ -1,0 +1,107 @@
+package lower
+
+import (
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/syntax"
+)
+
+// plainDecorators neither keep what they decorate nor hide what it returns. They are known by their last name.
+var plainDecorators = map[string]facts.Flags{
+	"staticmethod": facts.Static, "classmethod": facts.ClassMethod,
+	"abstractmethod": facts.Abstract, "abstractclassmethod": facts.Abstract | facts.ClassMethod,
+	"abstractstaticmethod": facts.Abstract | facts.Static, "abstractproperty": facts.Abstract | facts.Property,
+	"property": facts.Property, "cached_property": facts.Property, "getter": facts.Property,
+	"setter": facts.Accessor, "deleter": facts.Accessor,
+	"contextmanager": facts.ContextManager, "asynccontextmanager": facts.ContextManager,
+	"overload": facts.Overload, "override": facts.MarkedOverride,
+	"final": 0, "cache": 0, "lru_cache": 0, "wraps": 0, "deprecated": 0, "no_type_check": 0,
+	"dataclass": 0, "total_ordering": 0, "runtime_checkable": 0, "unique": 0,
+}
+
+// decoration is what a definition's decorators say.
+type decoration struct {
+	flags         facts.Flags
+	line          uint32 // of the first that is not plain
+	fixture       string
+	fixtureParams facts.ID
+	parametrized  map[string]facts.ID
+}
+
+func (l *Lowerer) decorators(definition *syntax.Node) (d decoration) {
+	for n := range definition.Children(syntax.Decorators) {
+		if !n.Kind.IsExpression() {
+			continue
+		}
+		value, callee := l.expression(n, facts.Calls), n
+		if n.Kind == syntax.Call {
+			callee = n.First
+			l.use(value, 0, facts.CallsValue, n.Start)
+		}
+		name := l.Name(callee)
+		flags, isPlain := plainDecorators[name]
+		switch {
+		case name == "parametrize":
+			l.parametrize(n, value, &d)
+		case name == "fixture" || name == "yield_fixture":
+			d.fixture, d.fixtureParams = l.Name(definition), l.rows(l.argumentValue(value, -1, "params"))
+			if given := l.Argument(n, -1, "name"); given.IsString() {
+				d.fixture = l.StringValue(given)
+			}
+		case isPlain || strings.Contains("."+l.Dotted(callee), ".mark."):
+			d.flags |= flags
+			continue
+		case strings.HasSuffix(strings.ToLower(name), "property"):
+			d.flags |= facts.Property
+			continue
+		default:
+			d.flags |= facts.Wrapped
+		}
+		if d.line == 0 && name != "parametrize" {
+			d.line = uint32(l.lines.Line(n.Start))
+		}
+	}
+	return d
+}
+
+// parametrize notes the values that pytest.mark.parametrize gives to parameters.
+func (l *Lowerer) parametrize(call *syntax.Node, value facts.ID, d *decoration) {
+	var names []string
+	given := l.Argument(call, 0, "argnames")
+	if given.IsString() {
+		names = strings.FieldsFunc(l.StringValue(given), func(r rune) bool { return r == ',' || r == ' ' || r == '\n' })
+	}
+	for element := range given.Children(syntax.Elts) {
+		if element.IsString() {
+			names = append(names, l.StringValue(element))
+		}
+	}
+	if l.Argument(call, -1, "indirect") != nil {
+		return // the values go to a fixture
+	}
+	if d.parametrized == nil {
+		d.parametrized = map[string]facts.ID{}
+	}
+	row := l.rows(l.argumentValue(value, 1, "argvalues"))
+	for i, name := range names {
+		if d.parametrized[name] = row; len(names) > 1 || !given.IsString() {
+			d.parametrized[name] = node(l, facts.OpUnpack, row, i)
+		}
+	}
+}
+
+func (l *Lowerer) rows(table facts.ID) facts.ID {
+	if table == facts.Nothing {
+		return table
+	}
+	return node(l, facts.OpIterate, table, 0)
+}
+
+// argumentValue returns an argument of a call that has been walked.
+func (l *Lowerer) argumentValue(call facts.ID, position int, keyword string) facts.ID {
+	if l.op(call) != facts.OpCall {
+		return facts.Nothing
+	}
+	return l.code.Argument(facts.ID(l.code.Exprs[call].B), position, l.intern(keyword))
+}

@@ -1,0 +1,226 @@
+package lower
+
+import (
+	"cmp"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/syntax"
+)
+
+// expression records the uses in n and returns its value. role is what the code around does with that value.
+func (l *Lowerer) expression(n *syntax.Node, role facts.Role) facts.ID {
+	if n == nil {
+		return facts.Nothing
+	}
+	switch n.Kind {
+	case syntax.Name:
+		word := l.written(n)
+		value, named := l.read(l.mangled(word))
+		if named {
+			l.use(value, word, role, n.Start)
+		} else if role == facts.Calls {
+			l.use(value, word, facts.CallsValue, n.Start)
+		}
+		return value
+	case syntax.Attribute:
+		receiver, word := l.expression(n.First, pick(role == facts.Annotates, role, facts.Reads)), l.written(n)
+		value := node(l, facts.OpAttribute, receiver, l.mangled(word))
+		l.use(value, word, role, n.NameStart)
+		return value
+	case syntax.Constant:
+		return l.constant(n, role)
+	case syntax.Call:
+		return l.call(n)
+	case syntax.BinOp:
+		return l.binary(n, role)
+	case syntax.Subscript:
+		return l.subscript(n, role)
+	case syntax.Compare:
+		return l.comparison(n)
+	case syntax.UnaryOp:
+		return l.unary(n)
+	case syntax.BoolOp:
+		return l.boolean(n, role)
+	case syntax.IfExp:
+		return l.conditional(n, role)
+	case syntax.Tuple, syntax.List, syntax.Set:
+		return l.sequence(n, role)
+	case syntax.Dict:
+		return l.dictionary(n)
+	case syntax.ListComp, syntax.SetComp, syntax.GeneratorExp, syntax.DictComp:
+		return l.comprehension(n)
+	case syntax.JoinedStr:
+		return l.fString(n)
+	case syntax.Lambda:
+		return l.function(n, facts.FunctionDef{Symbol: facts.NoSymbol, Class: -1}, nil)
+	case syntax.NamedExpr:
+		return l.walrus(n)
+	case syntax.Await:
+		awaited := l.expression(n.First, facts.Reads)
+		l.imply(awaited, "__await__", n.Start)
+		return node(l, facts.OpAwait, awaited, 0)
+	case syntax.Yield, syntax.YieldFrom:
+		l.yield(n)
+	default:
+		for c := n.First; c != nil; c = c.Next {
+			l.expression(c, pick(role == facts.Annotates, role, facts.Reads))
+		}
+	}
+	return facts.Anything
+}
+
+func (l *Lowerer) yield(n *syntax.Node) {
+	var item facts.ID
+	if n.Kind == syntax.YieldFrom {
+		item = l.iterate(n.First, false)
+	} else {
+		item = l.valueOr(n.First, facts.NoneValue)
+	}
+	if state := l.scope.function; state != nil {
+		state.yields = l.either(l.either(state.yields, facts.NoneValue), item)
+	}
+}
+
+func (l *Lowerer) walrus(n *syntax.Node) facts.ID {
+	value, word := l.expression(n.First.Next, facts.Passes), l.mangled(l.intern(l.Name(n.First)))
+	// The scope around any comprehension has declared it, unless it stands in a definition's header.
+	v := l.visible[word]
+	if v == nil {
+		v = l.declare(word)
+	}
+	l.assign(n.First, cmp.Or(v.refersTo, v), value)
+	return value
+}
+
+func (l *Lowerer) boolean(n *syntax.Node, role facts.Role) (value facts.ID) {
+	value = l.expression(n.First, role)
+	l.maybe(func() {
+		for operand := n.First; operand.Next != nil; operand = operand.Next {
+			l.narrow(operand, n.Op == syntax.And)
+			value = l.either(value, l.expression(operand.Next, role))
+		}
+	})
+	return value
+}
+
+func (l *Lowerer) conditional(n *syntax.Node, role facts.Role) (value facts.ID) {
+	test := n.Child(syntax.Test)
+	l.expression(test, facts.Reads)
+	way := func(f syntax.Field) outcome {
+		return l.branch(func() bool {
+			l.narrow(test, f == syntax.Body)
+			value = l.either(value, l.expression(n.Child(f), role))
+			return false
+		})
+	}
+	l.merge(way(syntax.Body), way(syntax.OrElse))
+	return value
+}
+
+// mostElements bounds the items of a literal that are told apart.
+const mostElements = 64
+
+// elements returns any one item of a tuple, list or set.
+func (l *Lowerer) elements(n *syntax.Node, role facts.Role) (item facts.ID) {
+	count := 0
+	for element := n.First; element != nil; element = element.Next {
+		item = l.addItem(item, l.element(element, role), &count)
+	}
+	return item
+}
+
+func (l *Lowerer) addItem(items, item facts.ID, count *int) facts.ID {
+	if *count++; *count > mostElements {
+		item = facts.Anything
+	}
+	return l.either(items, item)
+}
+
+func (l *Lowerer) element(n *syntax.Node, role facts.Role) facts.ID {
+	if n.Kind == syntax.Starred {
+		return l.iterate(n.First, false)
+	}
+	return l.expression(n, role)
+}
+
+func (l *Lowerer) sequence(n *syntax.Node, role facts.Role) facts.ID {
+	if role != facts.Annotates && (role != facts.Reads || n.Kind != syntax.Tuple) {
+		role = facts.Passes
+	}
+	size := 0
+	for element := n.First; element != nil && size <= mostElements; element = element.Next {
+		size += pick(element.Kind == syntax.Starred, mostElements+1, 1)
+	}
+	if n.Kind != syntax.Tuple || size > mostElements {
+		kind := pick(n.Kind == syntax.Tuple, facts.Tuple, pick(n.Kind == syntax.Set, facts.Set, facts.List))
+		return node(l, facts.OpContainer, kind, l.elements(n, role))
+	}
+	height := len(l.stack)
+	for element := n.First; element != nil; element = element.Next {
+		l.push(l.expression(element, role))
+	}
+	return node(l, facts.OpTuple, l.list(height), 0)
+}
+
+func (l *Lowerer) dictionary(n *syntax.Node) facts.ID {
+	var keys, values facts.ID
+	keyCount, valueCount := 0, 0
+	for c := n.First; c != nil; c = c.Next {
+		if c.Field != syntax.Keys {
+			merged := l.expression(c, facts.Reads)
+			values = l.addItem(values, node(l, facts.OpSubscript, merged, facts.Anything), &valueCount)
+			continue
+		}
+		keys = l.addItem(keys, l.key(c), &keyCount)
+		c = c.Next
+		values = l.addItem(values, l.expression(c, facts.Passes), &valueCount)
+	}
+	return node(l, facts.OpDict, keys, values)
+}
+
+func (l *Lowerer) comprehension(n *syntax.Node) facts.ID {
+	var key, item facts.ID
+	first := n.Child(syntax.Generators)
+	source := l.iterate(first.Child(syntax.Iter), first.Flags&syntax.Async != 0) // in the scope around
+	l.enter(inlineScope, "")
+	l.maybe(func() {
+		for clause := first; clause != nil; clause = clause.Next {
+			if clause != first {
+				source = l.iterate(clause.Child(syntax.Iter), clause.Flags&syntax.Async != 0)
+			}
+			l.store(clause.First, source)
+			for condition := range clause.Children(syntax.Ifs) {
+				l.expression(condition, facts.Reads)
+				l.narrow(condition, true)
+			}
+		}
+		if item = l.element(n.First, facts.Passes); n.Kind == syntax.DictComp {
+			key, item = item, l.valueOr(n.Child(syntax.Value), facts.Anything)
+		}
+	})
+	l.leave()
+	if n.Kind == syntax.DictComp {
+		return node(l, facts.OpDict, key, item)
+	}
+	return node(l, facts.OpContainer, pick(n.Kind == syntax.ListComp, facts.List, pick(n.Kind == syntax.SetComp, facts.Set, facts.Generator)), item)
+}
+
+func (l *Lowerer) subscript(n *syntax.Node, role facts.Role) facts.ID {
+	index, isType := n.Child(syntax.Index), role == facts.Annotates || role == facts.Inherits
+	container := l.expression(n.First, pick(isType, role, facts.Reads))
+	if isType || typingForms[l.Name(n.First)] {
+		return node(l, facts.OpSubscript, container, l.typeArguments(l.Name(n.First), index))
+	}
+	key := l.key(index)
+	switch {
+	case n.First.Kind == syntax.Attribute && l.Dotted(n.First) == "sys.modules":
+		return node(l, pick(l.IsName(index, "__name__"), facts.OpThisModule, facts.OpAnyModule), 0, 0)
+	case n.First.Kind == syntax.Call && l.IsName(n.First.First, "globals"):
+		return l.reflect(node(l, facts.OpThisModule, 0, 0), key, facts.Reflects, n.Start)
+	}
+	l.imply(container, "__getitem__", index.Start)
+	if index.Kind == syntax.Slice {
+		return node(l, facts.OpSlice, container, 0)
+	}
+	return node(l, facts.OpSubscript, container, key)
+}

@@ -1,0 +1,155 @@
+// Package lower turns a syntax tree into facts.Code.
+//
+// It walks the file once, in the order that Python would run it, and keeps for
+// each variable the expression that it holds at that point. Reading a local
+// variable therefore leaves no trace but that expression.
+package lower
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/python/syntax"
+)
+
+// Input is a parsed file and what has been extracted from it.
+type Input struct {
+	Tree    *syntax.Tree
+	Lines   *source.Lines
+	Symbols []facts.Symbol
+	// ImportOffsets has, for each of the file's imports, where its name starts.
+	ImportOffsets []uint32
+}
+
+// Lowerer handles one file at a time and reuses its memory. The zero value is ready to use.
+type Lowerer struct {
+	*syntax.Tree
+	lines         *source.Lines
+	importOffsets []uint32
+	code          facts.Code
+
+	words     map[string]facts.Word
+	symbols   map[string]int32 // by qualified name
+	slots     []facts.ID       // a hash table of the expressions that can be shared
+	visible   []*variable      // by word: the innermost variable of that name
+	variables []variable       // a slab
+	trail     []change
+	stack     []facts.ID // the items of the lists that are being built
+
+	scope        *scope
+	owner        facts.Run
+	hasWalrus    bool
+	inExports    bool
+	inAnnotation bool
+	// quoted has a parser for each depth of annotations in strings. Their offsets start at shift.
+	quoted     []*syntax.Parser
+	quoteDepth int
+	shift      uint32
+}
+
+// Lower returns the code of a file. It is valid until the next call.
+func (l *Lowerer) Lower(in Input) facts.Code {
+	l.reset(in)
+	module := l.enter(moduleScope, "")
+	l.declareBlock(l.Root)
+	l.block(l.Root, syntax.Body)
+	for _, v := range module.variables {
+		if value := l.phi(v.current, v.elsewhere); value != facts.Nothing {
+			l.code.Globals = append(l.code.Globals, facts.Member{Word: v.word, Value: value})
+		}
+	}
+	return l.code
+}
+
+// Count returns how often the file that was lowered last writes a name.
+func (l *Lowerer) Count(name string) int {
+	if word := l.words[name]; word != 0 {
+		return int(l.code.Counts[word])
+	}
+	return 0
+}
+
+func (l *Lowerer) reset(in Input) {
+	l.Tree, l.lines, l.importOffsets = in.Tree, in.Lines, in.ImportOffsets
+	c := &l.code
+	*c = facts.Code{
+		Words: append(c.Words[:0], ""), Counts: append(c.Counts[:0], 0),
+		Exprs: append(c.Exprs[:0], facts.Expr{Op: facts.OpNothing}, facts.Expr{Op: facts.OpAnything}, facts.Expr{Op: facts.OpNone}),
+		Uses:  c.Uses[:0], Runs: c.Runs[:0], Globals: c.Globals[:0], Classes: c.Classes[:0], Members: c.Members[:0],
+		Functions: c.Functions[:0], Params: c.Params[:0], Stores: c.Stores[:0],
+	}
+	// Clearing costs as much as the largest file so far, and a new map less than growing a small one.
+	if l.words == nil || len(l.words) > 4096 {
+		l.words, l.symbols = make(map[string]facts.Word, 1024), map[string]int32{}
+	}
+	clear(l.words)
+	clear(l.symbols)
+	l.words[""], l.variables = 0, l.variables[:0]
+	for i, symbol := range slices.Backward(in.Symbols) {
+		l.symbols[symbol.QualifiedName] = int32(i)
+	}
+	size := 256
+	for size < min(len(l.Source)/4, 1<<16) {
+		size *= 2
+	}
+	l.resizeSlots(size)
+	l.visible, l.trail, l.stack = append(l.visible[:0], nil), l.trail[:0], l.stack[:0]
+	l.scope, l.owner = nil, facts.Run{Symbol: facts.NoSymbol}
+	l.hasWalrus, l.inExports, l.inAnnotation = strings.Contains(l.Source, ":="), false, false
+	l.quoteDepth, l.shift = 0, 0
+}
+
+func (l *Lowerer) intern(text string) facts.Word {
+	word, known := l.words[text]
+	if !known {
+		word = facts.Word(len(l.code.Words))
+		l.words[text] = word
+		l.code.Words, l.code.Counts, l.visible = append(l.code.Words, text), append(l.code.Counts, 0), append(l.visible, nil)
+	}
+	return word
+}
+
+// written counts one occurrence of a node's identifier, and returns it.
+func (l *Lowerer) written(n *syntax.Node) facts.Word {
+	word := l.intern(l.Name(n))
+	l.code.Counts[word]++
+	return word
+}
+
+// mangled returns the name that Python makes of a private one inside a class.
+func (l *Lowerer) mangled(word facts.Word) facts.Word {
+	text := l.code.Words[word]
+	if len(text) < 3 || text[0] != '_' || text[1] != '_' || l.scope.privatePrefix == "" || strings.HasSuffix(text, "__") {
+		return word
+	}
+	return l.intern(l.scope.privatePrefix + text)
+}
+
+func (l *Lowerer) symbol(qualifiedName string) int32 {
+	if position, ok := l.symbols[qualifiedName]; ok {
+		return position
+	}
+	return facts.NoSymbol
+}
+
+// use records a use at an offset.
+func (l *Lowerer) use(expr facts.ID, word facts.Word, role facts.Role, offset uint32) {
+	c := &l.code
+	if last := len(c.Runs) - 1; last < 0 || c.Runs[last].Symbol != l.owner.Symbol || c.Runs[last].Body != l.owner.Body {
+		l.owner.First = uint32(len(c.Uses))
+		c.Runs = append(c.Runs, l.owner)
+	}
+	line, column := l.lines.Position(offset + l.shift)
+	c.Uses = append(c.Uses, facts.NewUse(expr, word, role, line, column+1))
+}
+
+// ownedBy gives the next uses to a symbol, unless they are inside a function. It returns the earlier owner.
+func (l *Lowerer) ownedBy(symbol int32) facts.Run {
+	earlier := l.owner
+	if symbol != facts.NoSymbol && l.owner.Body == 0 {
+		l.owner.Symbol = symbol
+	}
+	return earlier
+}

@@ -1,0 +1,140 @@
+package lower
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/syntax"
+)
+
+func (l *Lowerer) constant(n *syntax.Node, role facts.Role) facts.ID {
+	switch n.Op {
+	case syntax.Str:
+		if role == facts.Annotates {
+			return l.quotedAnnotation(n)
+		}
+		return l.stringLiteral(n)
+	case syntax.None:
+		return facts.NoneValue
+	case syntax.Ellipsis:
+		return facts.Anything // a stub's way to leave a value out
+	case syntax.Bytes:
+		return l.literal(facts.Bytes)
+	}
+	return l.literal(facts.Number)
+}
+
+// key is expression for a dictionary's key, an index or a side of a comparison,
+// where a string is data and an integer may pick an item of a tuple.
+func (l *Lowerer) key(n *syntax.Node) facts.ID {
+	if n.Kind == syntax.Constant && n.Op == syntax.Number && n.Field == syntax.Index {
+		if position, err := strconv.ParseUint(l.Text(n), 10, 6); err == nil {
+			return node(l, facts.OpInteger, int(position), 0)
+		}
+	}
+	return l.expression(n, pick(n.Field == syntax.Keys, facts.Passes, facts.Reads))
+}
+
+// plainText returns a string literal's text if it is written in one piece, so that offsets into it hold.
+func (l *Lowerer) plainText(n *syntax.Node) (string, bool) {
+	return l.Text(n.First), n.First.Next == nil && !strings.Contains(l.Text(n.First), `\`)
+}
+
+func isNameRune(r rune) bool {
+	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || r > unicode.MaxASCII && unicode.IsMark(r)
+}
+
+// stringLiteral records a string that could be a name, or a dotted name.
+func (l *Lowerer) stringLiteral(n *syntax.Node) facts.ID {
+	const longestName = 200
+	if n.End-n.Start > longestName {
+		return l.literal(facts.Str)
+	}
+	text, isPlain := l.plainText(n)
+	if !isPlain || text == "" || text[0] <= '9' || strings.ContainsFunc(text, func(r rune) bool { return !isNameRune(r) && r != '.' && r != ':' }) {
+		return l.literal(facts.Str)
+	}
+	if !strings.ContainsAny(text, ".:") {
+		word := l.intern(text)
+		l.code.Counts[word]++
+		value := l.fresh(facts.Expr{Op: facts.OpString, A: uint32(word), B: uint32(len(l.code.Uses))})
+		switch isData := n.Field == syntax.Keys || n.Field == syntax.Index || n.Field == syntax.Comparators; {
+		case l.inExports:
+			l.use(node(l, facts.OpGlobal, word, 0), word, facts.Exported, n.First.Start)
+		default:
+			l.use(pick(isData, facts.Nothing, value), word, facts.Spells, n.First.Start)
+		}
+		return value
+	}
+	path := facts.Nothing
+	for offset := 0; offset < len(text); {
+		size := strings.IndexAny(text[offset:]+".", ".:")
+		word := l.intern(text[offset : offset+size])
+		l.code.Counts[word]++
+		path = node(l, facts.OpPath, path, word)
+		l.use(path, word, facts.Spells, n.First.Start+uint32(offset))
+		offset += size + 1
+	}
+	return node(l, facts.OpDottedString, path, 0)
+}
+
+// stringPattern returns a computed string with what is known of its two ends.
+func (l *Lowerer) stringPattern(start, end string) facts.ID {
+	if start+end == "" || strings.ContainsFunc(start+end, func(r rune) bool { return !isNameRune(r) }) {
+		return l.literal(facts.Str)
+	}
+	return node(l, facts.OpPattern, l.intern(start), l.intern(end))
+}
+
+func (l *Lowerer) formatPattern(format, open, closing string) facts.ID {
+	first, last := strings.Index(format, open), strings.LastIndex(format, closing)
+	if first < 0 || last < first {
+		return l.literal(facts.Str)
+	}
+	return l.stringPattern(format[:first], format[last+len(closing):])
+}
+
+// ends returns what is known of the start and end of a string, and whether it is one.
+func (l *Lowerer) ends(id facts.ID) (start, end string, isString bool) {
+	switch e := l.code.Exprs[id]; e.Op {
+	case facts.OpString:
+		return l.code.Words[e.A], l.code.Words[e.A], true
+	case facts.OpPattern:
+		return l.code.Words[e.A], l.code.Words[e.B], true
+	case facts.OpLiteral:
+		return "", "", facts.Builtin(e.A) == facts.Str
+	case facts.OpDottedString:
+		return "", "", true
+	}
+	return "", "", false
+}
+
+// stringOperation handles "a" + b and "a%s" % b.
+func (l *Lowerer) stringOperation(n *syntax.Node, left, right facts.ID) (facts.ID, bool) {
+	start, _, leftIsString := l.ends(left)
+	_, end, rightIsString := l.ends(right)
+	switch {
+	case n.Op == syntax.Add && (leftIsString || rightIsString):
+		return l.stringPattern(start, end), true
+	case n.Op == syntax.Mod && n.First.IsString() && n.First.End-n.First.Start < 100:
+		return l.formatPattern(l.StringValue(n.First), "%", "%s"), true
+	}
+	return l.literal(facts.Str), leftIsString && n.Op == syntax.Mod
+}
+
+func (l *Lowerer) fString(n *syntax.Node) facts.ID {
+	start, end := "", ""
+	for part := n.First; part != nil; part = part.Next {
+		if part.Kind != syntax.Constant {
+			l.expression(part.First, facts.Reads)
+			l.expression(part.Child(syntax.FormatSpec), facts.Reads)
+		} else if part == n.First {
+			start = l.StringValue(part)
+		} else if part.Next == nil {
+			end = l.StringValue(part)
+		}
+	}
+	return l.stringPattern(start, end)
+}

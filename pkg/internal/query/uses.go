@@ -1,0 +1,112 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+)
+
+func ofCalls(scope string) certainty {
+	return certainty{method: "static-ast", scope: scope, notCovered: []string{"eval", "code-outside-the-project", "templates-and-data-files"}}
+}
+
+func (s *Session) usageOf(id index.SymbolID) index.SymbolUsage {
+	if s.usage[id.Module] == nil {
+		s.usage[id.Module] = index.SplitUsage(index.Get(s.index, index.Usage, id.Module))
+	}
+	return s.usage[id.Module].At(id.Position)
+}
+
+func (s *Session) group(number int) *index.Group {
+	if s.groups[number] == nil {
+		s.groups[number] = index.UnpackGroup(index.Get(s.index, index.Groups, number))
+	}
+	return s.groups[number]
+}
+
+// reach is one use as one of its targets sees it.
+type reach struct {
+	index.Use
+	target index.Target
+	name   string // as written
+}
+
+// reachesOf returns every use that is resolved to a symbol or may reach it, in order of place.
+func (s *Session) reachesOf(id index.SymbolID) (all []reach) {
+	usage := s.usageOf(id)
+	for _, entry := range usage.Reaches {
+		group := s.group(entry.Group)
+		for use := range group.Uses {
+			all = append(all, reach{use, index.Target{SymbolID: id, Kind: usage.Kind, How: entry.How}, group.Name})
+		}
+	}
+	slices.SortStableFunc(all, byPlace)
+	return all
+}
+
+func byPlace(a, b reach) int {
+	return cmp.Or(a.Owner.Module-b.Owner.Module, a.Line-b.Line, a.Column-b.Column)
+}
+
+// runs reports whether a use may make its target run or, for a variable, reads or sets it.
+func runs(role facts.Role, kind index.TargetKind) bool {
+	switch role {
+	case facts.Calls, facts.CallsValue, facts.Implies, facts.Reflects, facts.Passes, facts.Requests:
+		return true
+	case facts.Reads, facts.Writes, facts.Annotates, facts.Inherits:
+		return kind == index.PropertyTarget || kind == index.VariableTarget
+	}
+	return false
+}
+
+func (r *reach) runs() bool { return runs(r.Role, r.target.Kind) }
+
+// isPassed reports whether a use hands a function or class on rather than calling it.
+func (r *reach) isPassed() bool {
+	return r.Role == facts.Passes && (r.target.Kind == index.FunctionTarget || r.target.Kind == index.ClassTarget)
+}
+
+// callerOf returns the function that a use is in, or else its module's own code.
+func callerOf(use index.Use) index.SymbolID {
+	if !use.InBody {
+		use.Owner.Position = index.ModuleCode
+	}
+	return use.Owner
+}
+
+// resolution says in a word how a use reaches its target.
+func (r *reach) resolution() string {
+	switch how := r.target.How; {
+	case how == facts.ByName && r.Owner.Module == r.target.Module:
+		return "local"
+	case how == facts.ByName:
+		return "import"
+	case how == facts.BySelf:
+		return "self"
+	case how == facts.ByString, how == facts.ByPattern:
+		return "string"
+	case how == facts.ByOverride:
+		return "override"
+	}
+	return "inferred"
+}
+
+// asked starts a result about one symbol.
+type asked struct {
+	QName          string `json:"qname"`
+	NormalizedFrom string `json:"normalized_from,omitempty"`
+}
+
+func (s *Session) ask(target string) (index.SymbolID, asked, error) {
+	id, err := s.symbolTarget(target)
+	if err != nil {
+		return id, asked{}, err
+	}
+	question := asked{QName: s.qname(id)}
+	if question.QName != target {
+		question.NormalizedFrom = target
+	}
+	return id, question, nil
+}

@@ -1,0 +1,69 @@
+package resolve
+
+// atom is one thing that an expression may be. What a, b and c hold depends on kind.
+type atom struct {
+	kind    kind
+	flags   atomFlags
+	a, b, c uint32
+	// id is the number of the atom that this one was copied from, which spares looking it up again.
+	id uint32
+}
+
+type kind uint16
+
+const (
+	unknownKind kind = iota
+	noneKind
+	moduleKind    // place
+	anyModuleKind // imported by a computed name
+	outsideKind   // word: something of another distribution, by its dotted name
+	classKind     // class
+	instanceKind  // class
+	functionKind  // function, and the receiver's atom if it is bound
+	superKind     // class, the atom of self
+	propertyKind  // value of the getter
+	objectKind    // word, items, keys: an instance of a class outside the project
+	methodKind    // atom of an object, word
+	tupleKind     // unit, list
+	pairKind      // -, first, second
+	additionKind  // -, items, keys: what is added to some container
+	genericKind   // atom of a type, value of its arguments
+	pendingKind   // value: what awaiting or entering it gives
+)
+
+type atomFlags uint16
+
+const (
+	exact     atomFlags = 1 << iota // no subclass
+	isSelf                          // the receiver of the current method, or its class
+	bound                           // function
+	static                          // function: does not bind
+	partial                         // function: its arguments are shifted
+	widened                         // instance: it stands for several subclasses, and is not known to be any other
+	annotated                       // tuple: its items are types
+)
+
+// atomID returns the number of an atom.
+func (r *resolver) atomID(a atom) uint32 {
+	if int(a.id) < len(r.atoms) && r.atoms[a.id] == a {
+		return a.id
+	}
+	for hash := mix(mix(uint64(a.kind)<<48|uint64(a.flags)<<32|uint64(a.c), golden), pairKey(a.a, a.b)); ; hash += 2 {
+		id := r.atomIDs.at(hash | 1)
+		if *id == 0 {
+			a.id = uint32(len(r.atoms))
+			*id, r.atoms = a.id+1, append(r.atoms, a)
+			r.singles = append(r.singles, r.settled(r.values.ofSorted([]uint32{a.id})))
+			return a.id
+		}
+		if a.id = *id - 1; r.atoms[a.id] == a {
+			return a.id
+		}
+	}
+}
+
+// one returns the value that is just one atom.
+func (r *resolver) one(a atom) value {
+	id := r.atomID(a)
+	return r.singles[id]
+}

@@ -1,0 +1,199 @@
+package resolve
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+)
+
+// class is a class statement with its place in the hierarchy.
+type class struct {
+	*facts.ClassDef
+	unit    *unit
+	id      uint32
+	members map[word][]declaration
+	names   []word // the keys of members, in source order
+	// replaced is set for a stub's class that stands for one of the source's.
+	replaced bool
+
+	linked       bool
+	bases        []*class
+	outsideBases []string
+	mro          []*class // the project's classes only, starting with this one
+	subclasses   []*class // at any depth
+	joins        []*class // the subclasses with several bases
+	// outside lists the bases of other distributions at any depth, but for those that add nothing.
+	outside []string
+	// unknownBase is set if some base, at any depth, could not be worked out.
+	unknownBase        bool
+	isProtocol, isEnum bool
+	metaclass          value
+	cousins            map[*class][]*class
+}
+
+// declaration is one member in one class.
+type declaration struct {
+	unit *unit
+	*facts.Member
+}
+
+func (r *resolver) newClass(u *unit, def *facts.ClassDef) *class {
+	c := &class{ClassDef: def, unit: u, id: uint32(len(r.classes)), members: make(map[word][]declaration, def.Members.End-def.Members.Start)}
+	for i := def.Members.Start; i < def.Members.End; i++ {
+		c.declare(u.words[u.code.Members[i].Word], declaration{u, &u.code.Members[i]})
+	}
+	r.classes = append(r.classes, c)
+	return c
+}
+
+func (c *class) declare(name word, d declaration) {
+	if c.members[name] == nil {
+		c.names = append(c.names, name)
+	}
+	c.members[name] = append(c.members[name], d)
+}
+
+func (c *class) derivesFrom(base *class) bool { return slices.Contains(c.mro, base) }
+
+func (r *resolver) buildHierarchy() {
+	for _, c := range r.classes {
+		r.linkClass(c)
+	}
+	for _, c := range r.classes {
+		if c.replaced {
+			continue
+		}
+		if c.unknownBase {
+			r.rootless = append(r.rootless, c)
+		}
+		if c.isProtocol {
+			r.protocols = append(r.protocols, c)
+		}
+		for _, base := range c.mro[1:] {
+			if base.subclasses = append(base.subclasses, c); len(c.bases) > 1 {
+				base.joins = append(base.joins, c)
+			}
+		}
+		for _, name := range c.names {
+			r.filed(name).definers = append(r.filed(name).definers, c)
+		}
+	}
+	// What was evaluated so far saw only a part of the hierarchy.
+	clear(r.lookups)
+	r.attributes, r.specials, r.results, r.operators = flatMap[cached]{}, flatMap[cached]{}, flatMap[cached]{}, flatMap[cached]{}
+	for _, u := range r.units {
+		clear(u.memo)
+	}
+}
+
+// emptyBases add no attribute that a subclass could override by accident.
+var emptyBases = []string{"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"}
+
+// linkClass works out a class's bases. In a cycle of bases, it finds the class half linked.
+func (r *resolver) linkClass(c *class) *class {
+	if c.linked {
+		return c
+	}
+	c.linked, c.mro = true, []*class{c}
+	for base := range c.unit.code.Items(c.Bases) {
+		for a := range r.each(r.orOpen(valueOf(r, c.unit, base))) {
+			r.addBase(c, a)
+		}
+	}
+	c.metaclass = r.ofProject(valueOf(r, c.unit, c.Metaclass))
+	for _, base := range c.bases {
+		c.unknownBase, c.isEnum = c.unknownBase || base.unknownBase, c.isEnum || base.isEnum
+		c.outside, c.metaclass = append(c.outside, base.outside...), r.union(c.metaclass, base.metaclass)
+	}
+	slices.Sort(c.outside)
+	c.outside, c.mro = slices.Compact(c.outside), linearize(c)
+	return c
+}
+
+func (r *resolver) addBase(c *class, a atom) {
+	for a.kind == genericKind {
+		a = r.atoms[a.a]
+	}
+	switch a.kind {
+	case classKind:
+		if base := r.linkClass(r.classes[a.a]); !base.derivesFrom(c) && !slices.Contains(c.bases, base) {
+			c.bases = append(c.bases, base)
+		}
+	case outsideKind:
+		name := canonicalName(r.texts[a.a])
+		c.outsideBases = append(c.outsideBases, name)
+		c.isProtocol, c.isEnum = c.isProtocol || name == "typing.Protocol", c.isEnum || strings.HasPrefix(name, "enum.")
+		if !slices.Contains(emptyBases, name) {
+			c.outside = append(c.outside, name)
+		}
+	case noneKind, additionKind:
+	default:
+		c.unknownBase = true
+	}
+}
+
+// linearize merges the orders of a class's bases by C3. Where Python would refuse them, it goes on from the left.
+func linearize(c *class) []*class {
+	order := []*class{c}
+	if len(c.bases) == 1 {
+		return append(order, c.bases[0].mro...)
+	}
+	var pending [][]*class
+	for _, base := range c.bases {
+		pending = append(pending, base.mro)
+	}
+	pending = append(pending, c.bases)
+	isBlocked := func(candidate *class) bool {
+		return slices.ContainsFunc(pending, func(list []*class) bool { return slices.Contains(list[1:], candidate) })
+	}
+	for {
+		for i := range pending {
+			for len(pending[i]) > 0 && slices.Contains(order, pending[i][0]) {
+				pending[i] = pending[i][1:]
+			}
+		}
+		if pending = slices.DeleteFunc(pending, func(list []*class) bool { return len(list) == 0 }); len(pending) == 0 {
+			return order
+		}
+		free := slices.IndexFunc(pending, func(list []*class) bool { return !isBlocked(list[0]) })
+		order = append(order, pending[max(free, 0)][0])
+	}
+}
+
+// cousinsOf maps each class that a subclass of c mixes in to those subclasses.
+func cousinsOf(c *class) map[*class][]*class {
+	if c.cousins == nil {
+		c.cousins = map[*class][]*class{}
+		for _, sub := range c.joins {
+			for _, other := range sub.mro {
+				if !other.derivesFrom(c) && !c.derivesFrom(other) {
+					c.cousins[other] = append(c.cousins[other], sub)
+				}
+			}
+		}
+	}
+	return c.cousins
+}
+
+// firstDefiner returns the first of some classes that has a member, or nil.
+func firstDefiner(classes []*class, name word) *class {
+	for _, c := range classes {
+		if c.members[name] != nil {
+			return c
+		}
+	}
+	return nil
+}
+
+// implements reports whether a class has every member of a protocol.
+func (r *resolver) implements(c, protocol *class) bool {
+	for _, part := range protocol.mro {
+		for _, name := range part.names {
+			if part.isProtocol && name != r.init && r.texts[name] != "__slots__" && firstDefiner(c.mro, name) == nil && c.outside == nil && !c.unknownBase {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,75 @@
+package resolve
+
+import "codemap/pkg/internal/python/facts"
+
+// Symbol numbers the symbols of all modules in order. Rows with one qualified name share the first one's number.
+type Symbol int32
+
+// Graph is what the uses of a program mean.
+type Graph struct {
+	// FirstSymbol has the number of each module's first symbol, and then the total.
+	FirstSymbol []Symbol
+	Groups      []Group
+	Symbols     []SymbolInfo
+	Modules     []ModuleInfo
+	// Written counts how often each name of a symbol or of an outside target is written in code.
+	Written map[string]int
+}
+
+// Group is the sites that spell one name and have the same targets.
+type Group struct {
+	Name    string // as written; "" for syntax
+	Targets []Target
+	Outside []string // dotted names in other distributions
+	// Unknown is set for calls of a value that could be any function.
+	Unknown bool
+}
+
+// Target is a symbol and the way that a group reaches it.
+type Target struct {
+	Symbol Symbol
+	How    facts.How
+}
+
+// Site is one use.
+type Site struct {
+	Module int
+	// Owner is the position in the module of the symbol whose code it is, or facts.NoSymbol.
+	Owner int32
+	// InBody is set inside a function, rather than in code that runs on import.
+	InBody       bool
+	Line, Column int
+	Role         facts.Role
+}
+
+// SymbolInfo is a symbol's place in the hierarchy, and what may reach it unseen.
+type SymbolInfo struct {
+	// Above holds a class's bases, or the members that a member overrides.
+	Above []Symbol
+	Order []Symbol // all of a class's bases, in the order that Python searches them
+	// Outside names the bases of other distributions: a class's own, or those whose member it may override.
+	Outside     []string
+	UnknownBase bool
+	IsProperty  bool
+	// Decorator is the line of a decorator that takes it as a value, or 0.
+	Decorator int
+}
+
+// ModuleInfo is what a module passes on, and what it gets through others.
+type ModuleInfo struct {
+	Reexports map[string][]Definition
+	Indirect  []Indirect
+}
+
+// Definition is a symbol, or a module if Symbol is facts.NoSymbol.
+type Definition struct {
+	Module int
+	Symbol int32 // position in the module
+}
+
+// Indirect says that a module gets a name of Origin by way of another module.
+type Indirect struct {
+	Origin, Via int
+	Name        string
+	Line        int
+}

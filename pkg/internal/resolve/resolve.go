@@ -1,0 +1,263 @@
+// Package resolve works out what each use of a name in a linked program means.
+//
+// Every expression has a *value*, the set of things that it may be, and *refs*,
+// the set of definitions that it names. A value is *open* if it may also be
+// something unknown. A use is *resolved* to its refs. If its receiver is open it
+// is also *possible* for every member of that name, and otherwise it is *ruled
+// out* for all the rest. So a value may be closed only on proof.
+//
+// A *hint* is what call sites pass for a parameter. It resolves uses, and leaves the parameter open.
+//
+// Expressions are evaluated on demand and remembered. Hints and cycles need a
+// few *rounds*; only what depends on them is evaluated again. One goroutine does
+// all this in the order of modules, so the result depends on the input alone.
+package resolve
+
+import (
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"codemap/pkg/internal/link"
+	"codemap/pkg/internal/python/facts"
+)
+
+// A round takes hints through at least one more call. A very large project gets fewer,
+// so that time stays linear: no round starts once this many expressions have been evaluated.
+const (
+	mostRounds  = 4
+	roundBudget = 400_000
+)
+
+// word is a name, numbered across the program.
+type word uint32
+
+// unit is a module with what has been worked out about its code.
+type unit struct {
+	*link.Module
+	code        *facts.Code
+	words       []word // by facts.Word
+	firstSymbol Symbol
+	twins       []Symbol // in a stub beside its source: the source's symbol for each of its own
+
+	memo   []meaning
+	epochs []epoch
+
+	globals   map[word]facts.ID
+	classes   []*class
+	functions []function
+	hints     []value    // by position in code.Params
+	calls     []facts.ID // those whose hints may still change
+	// spelled holds what getattr and its kin make of string literals, by position in code.Uses.
+	spelled map[uint32]spelling
+}
+
+// function is a def or lambda of a unit.
+type function struct {
+	*facts.FunctionDef
+	unit *unit
+	id   int32     // position in resolver.functions
+	stub *function // its declaration in the stub
+}
+
+type resolver struct {
+	program *link.Program
+	units   []*unit
+	graph   *Graph
+
+	wordIDs    flatMap[word] // each one more than the word
+	byWord     []*wordInfo
+	unusedWord wordInfo
+	texts      []string
+
+	atoms   []atom
+	atomIDs flatMap[uint32]
+	singles []value  // by atom
+	traits  []traits // by value
+	pseudos table[pseudo]
+	places  table[link.Place]
+	values  sets
+	refs    sets
+	known   // values and words that are needed all the time
+
+	classes        []*class
+	functions      []*function
+	outsideModules map[string]bool
+
+	symbolNames []word // the words that have symbols
+	protocols   []*class
+	rootless    []*class // those with a base that could not be worked out
+	// reflectsBlindly is set if some getattr knows neither its receiver nor its name.
+	reflectsBlindly bool
+	lastSeenIn      []*unit // by refs, for indirectFinder
+
+	epoch epoch
+	// volatile is set while the expression being evaluated depends on a hint or a cycle.
+	volatile                                 bool
+	depth, evaluations                       int
+	attributes, specials, results, operators flatMap[cached]
+	lookups                                  map[lookupKey]*lookup
+	rewritten                                flatMap[value]
+}
+
+// Resolve resolves every use, and hands the sites to sink in the order of modules.
+func Resolve(program *link.Program, sink func(group int, site Site)) *Graph {
+	r := newResolver(program)
+
+	// 1. Attributes cannot be looked up until every class knows its bases and subclasses.
+	r.buildHierarchy()
+
+	// 2. Arguments flow to parameters, and from there into the next calls.
+	for range mostRounds {
+		r.epoch++
+		if !r.propagateHints() || r.evaluations > roundBudget {
+			break
+		}
+	}
+
+	// 3. With values settled, strings find their attributes, and then each use its targets.
+	r.epoch++
+	e := newEmitter(r, sink)
+	e.reflectAll()
+	for _, u := range r.units {
+		e.emitUnit(u)
+	}
+
+	// 4. What is possible depends on which functions and modules were handed on anywhere.
+	e.finishGroups()
+	r.describeSymbols()
+	r.listReexports()
+	return r.graph
+}
+
+func newResolver(program *link.Program) *resolver {
+	r := &resolver{
+		program: program, graph: new(Graph),
+		outsideModules: map[string]bool{}, lookups: map[lookupKey]*lookup{}, values: newSets(), refs: newSets(), epoch: hierarchyEpoch,
+	}
+	r.wordIDs.reserve(len(program.Modules) * 32)
+	r.intern("")
+	r.prepareKnown()
+	r.graph.FirstSymbol = make([]Symbol, len(program.Modules)+1)
+	for i, m := range program.Modules {
+		r.graph.FirstSymbol[i+1] = r.graph.FirstSymbol[i] + Symbol(len(m.Facts.Symbols))
+		r.units = append(r.units, r.newUnit(m))
+	}
+	// Growing a large table costs more than all its lookups, and sizes follow the number of symbols.
+	symbols := int(r.symbolCount())
+	r.atomIDs.reserve(symbols * 3 / 2)
+	for _, s := range []*sets{&r.values, &r.refs} {
+		s.reserve(3 * symbols)
+	}
+	r.atoms, r.singles, r.traits = slices.Grow(r.atoms, 2*symbols), slices.Grow(r.singles, 2*symbols), slices.Grow(r.traits, 4*symbols)
+	r.numberOwnRefs()
+	r.graph.Symbols = make([]SymbolInfo, r.symbolCount())
+	r.graph.Modules = make([]ModuleInfo, len(r.units))
+	for _, u := range r.units {
+		if u.StubOf != nil {
+			r.pairWithSource(u)
+		}
+	}
+	for _, u := range r.units {
+		r.register(u)
+		r.noteOutsideModules(u)
+	}
+	return r
+}
+
+func (r *resolver) symbolCount() Symbol { return r.graph.FirstSymbol[len(r.units)] }
+
+func (r *resolver) intern(text string) word {
+	for hash := xxh3.HashString(text); ; hash += 2 {
+		id := r.wordIDs.at(hash | 1)
+		if *id == 0 {
+			r.texts, r.byWord = append(r.texts, text), append(r.byWord, &r.unusedWord)
+			*id = word(len(r.texts))
+		}
+		if r.texts[*id-1] == text {
+			return *id - 1
+		}
+	}
+}
+
+// wordInfo is what is filed under a name.
+type wordInfo struct {
+	symbols     []Symbol // by their last name, mangled
+	definers    []*class
+	stores      []store
+	fixtures    []*function
+	unknownRefs [anyGlobal + 1]refs
+}
+
+// filed returns the entry of a word for writing. Most words have none of their own.
+func (r *resolver) filed(name word) *wordInfo {
+	if r.byWord[name] == &r.unusedWord {
+		r.byWord[name] = new(wordInfo)
+	}
+	return r.byWord[name]
+}
+
+func (r *resolver) newUnit(m *link.Module) *unit {
+	code := &m.Facts.Code
+	u := &unit{
+		Module: m, code: code, firstSymbol: r.graph.FirstSymbol[m.ID], words: make([]word, len(code.Words)),
+		memo: make([]meaning, len(code.Exprs)), epochs: make([]epoch, len(code.Exprs)), hints: make([]value, len(code.Params)),
+		globals: make(map[word]facts.ID, len(code.Globals)), functions: make([]function, len(code.Functions)),
+	}
+	for i, text := range code.Words {
+		u.words[i] = r.intern(text)
+	}
+	for _, global := range code.Globals {
+		u.globals[u.words[global.Word]] = global.Value
+	}
+	for i := range code.Functions {
+		u.functions[i] = function{FunctionDef: &code.Functions[i], unit: u, id: int32(len(r.functions))}
+		r.functions = append(r.functions, &u.functions[i])
+	}
+	for i := range code.Classes {
+		u.classes = append(u.classes, r.newClass(u, &code.Classes[i]))
+	}
+	return u
+}
+
+// symbol returns the program's symbol for a position in the unit's own.
+func (u *unit) symbol(position int32) (Symbol, bool) {
+	if position >= 0 && u.twins != nil {
+		return u.twins[position], true
+	}
+	return u.firstSymbol + Symbol(position), position >= 0
+}
+
+// register files a unit's symbols, stores and fixtures under their names.
+func (r *resolver) register(u *unit) {
+	for i, symbol := range u.Facts.Symbols {
+		id, _ := u.symbol(int32(i))
+		name := r.intern(facts.MangledName(symbol.QualifiedName))
+		known := r.filed(name)
+		isRepeat := false
+		for j := len(known.symbols) - 1; j >= 0 && known.symbols[j] >= u.firstSymbol && !isRepeat; j-- {
+			isRepeat = u.Facts.Symbols[known.symbols[j]-u.firstSymbol].QualifiedName == symbol.QualifiedName
+		}
+		if id != u.firstSymbol+Symbol(i) || isRepeat {
+			continue
+		}
+		if known.symbols = append(known.symbols, id); len(known.symbols) == 1 {
+			r.symbolNames = append(r.symbolNames, name)
+		}
+	}
+	for _, s := range u.code.Stores {
+		r.filed(u.words[s.Word]).stores = append(r.filed(u.words[s.Word]).stores, store{u, s.Receiver, s.Value})
+	}
+	for i := range u.functions {
+		if f := &u.functions[i]; f.Fixture != 0 {
+			r.filed(u.words[f.Fixture]).fixtures = append(r.filed(u.words[f.Fixture]).fixtures, f)
+		}
+	}
+}
+
+// definition returns a symbol's module and facts.
+func (r *resolver) definition(symbol Symbol) (*unit, *facts.Symbol) {
+	next, _ := slices.BinarySearch(r.graph.FirstSymbol, symbol+1)
+	u := r.units[next-1]
+	return u, &u.Facts.Symbols[symbol-u.firstSymbol]
+}

@@ -1,0 +1,75 @@
+package resolve
+
+import "slices"
+
+// sets numbers sorted sets of numbers, so that equal sets are one number. Set 0 is empty.
+type sets struct {
+	arena   []uint32
+	ends    []uint32        // by set: where its members end in arena
+	ids     flatMap[uint32] // by the hash of the members
+	unions  flatMap[uint32]
+	scratch []uint32
+}
+
+func newSets() sets { return sets{ends: []uint32{0, 0}} }
+
+func (s *sets) reserve(count int) {
+	s.ids.reserve(count)
+	s.arena, s.ends = slices.Grow(s.arena, 3*count), slices.Grow(s.ends, count)
+}
+
+func (s *sets) count() int { return len(s.ends) - 1 }
+
+func (s *sets) members(id uint32) []uint32 { return s.arena[s.ends[id]:s.ends[id+1]:s.ends[id+1]] }
+
+// of returns the set of some members. It reorders them, and does not keep the slice.
+func (s *sets) of(members []uint32) uint32 {
+	slices.Sort(members)
+	return s.ofSorted(slices.Compact(members))
+}
+
+func (s *sets) ofSorted(members []uint32) uint32 {
+	if len(members) == 0 {
+		return 0
+	}
+	hash := uint64(len(members))
+	for _, member := range members {
+		hash = mix(hash, uint64(member))
+	}
+	for ; ; hash += 2 {
+		id := s.ids.at(hash | 1)
+		if *id == 0 {
+			*id, s.arena = uint32(s.count()), append(s.arena, members...)
+			s.ends = append(s.ends, uint32(len(s.arena)))
+			return *id
+		}
+		if slices.Equal(s.members(*id), members) {
+			return *id
+		}
+	}
+}
+
+func (s *sets) union(a, b uint32) uint32 {
+	if a > b {
+		a, b = b, a
+	}
+	if a == 0 || a == b {
+		return b
+	}
+	id := s.unions.at(pairKey(a, b))
+	if *id == 0 {
+		left, right := s.members(a), s.members(b)
+		for s.scratch = s.scratch[:0]; len(left) > 0 && len(right) > 0; {
+			lowest := min(left[0], right[0])
+			if s.scratch = append(s.scratch, lowest); left[0] == lowest {
+				left = left[1:]
+			}
+			if right[0] == lowest {
+				right = right[1:]
+			}
+		}
+		s.scratch = append(append(s.scratch, left...), right...)
+		*id = s.ofSorted(s.scratch)
+	}
+	return *id
+}

@@ -1,0 +1,150 @@
+package scan
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/link"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/resolve"
+)
+
+// useTables turns what resolve finds into the records about uses.
+type useTables struct {
+	modules []*link.Module
+	graph   *resolve.Graph
+	uses    []*index.UseList      // by group
+	usage   [][]index.SymbolUsage // by module, then by position
+	ids     []index.SymbolID      // by resolve.Symbol
+}
+
+func resolveUses(program *link.Program) *useTables {
+	t := &useTables{modules: program.Modules, usage: make([][]index.SymbolUsage, len(program.Modules))}
+	for _, m := range program.Modules {
+		t.usage[m.ID] = make([]index.SymbolUsage, len(m.Facts.Symbols)+1)
+		for position := range m.Facts.Symbols {
+			t.ids = append(t.ids, index.SymbolID{Module: m.ID, Position: position})
+		}
+	}
+	// Sites are packed on another core while the next ones are resolved.
+	const batchSize, batches = 4096, 8
+	full, spare := make(chan []groupedSite, batches), make(chan []groupedSite, batches)
+	for range batches - 1 {
+		spare <- make([]groupedSite, 0, batchSize)
+	}
+	var packer sync.WaitGroup
+	packer.Go(func() {
+		for batch := range full {
+			t.add(batch)
+			spare <- batch[:0]
+		}
+	})
+	var batch []groupedSite
+	t.graph = resolve.Resolve(program, func(group int, site resolve.Site) {
+		if batch = append(batch, groupedSite{group, site}); len(batch) == batchSize {
+			full <- batch
+			batch = <-spare
+		}
+	})
+	full <- batch
+	close(full)
+	packer.Wait()
+	t.describeSymbols()
+	return t
+}
+
+type groupedSite struct {
+	group int
+	resolve.Site
+}
+
+func (t *useTables) add(sites []groupedSite) {
+	for _, site := range sites {
+		for site.group >= len(t.uses) {
+			t.uses = append(t.uses, new(index.UseList))
+		}
+		owner := index.SymbolID{Module: site.Module, Position: int(site.Owner)}
+		if t.uses[site.group].Add(index.Use{Owner: owner, InBody: site.InBody, Line: site.Line, Column: site.Column, Role: site.Role}) {
+			t.of(owner).Uses = append(t.of(owner).Uses, site.group)
+		}
+	}
+}
+
+func (t *useTables) of(id index.SymbolID) *index.SymbolUsage {
+	symbols := t.usage[id.Module]
+	if id.Position == index.ModuleCode {
+		return &symbols[len(symbols)-1]
+	}
+	return &symbols[id.Position]
+}
+
+func (t *useTables) describeSymbols() {
+	for symbol, info := range t.graph.Symbols {
+		id := t.ids[symbol]
+		usage := t.of(id)
+		usage.Outside, usage.UnknownBase, usage.Decorator = info.Outside, info.UnknownBase, info.Decorator
+		defined := &t.modules[id.Module].Facts.Symbols[id.Position]
+		usage.Line = defined.StartLine
+		switch kind := defined.Type; {
+		case kind == facts.Class:
+			usage.Kind = index.ClassTarget
+		case kind == facts.Variable:
+			usage.Kind = index.VariableTarget
+		case info.IsProperty:
+			usage.Kind = index.PropertyTarget
+		}
+		for _, base := range info.Order {
+			usage.Order = append(usage.Order, t.ids[base])
+		}
+		for _, above := range info.Above {
+			usage.Above, t.of(t.ids[above]).Below = append(usage.Above, t.ids[above]), append(t.of(t.ids[above]).Below, id)
+		}
+	}
+	for number, group := range t.graph.Groups {
+		for _, target := range group.Targets {
+			usage := t.of(t.ids[target.Symbol])
+			usage.Reaches = append(usage.Reaches, index.Reach{Group: number, How: target.How})
+		}
+	}
+}
+
+func (t *useTables) write(w *index.Writer) {
+	outside := map[string][]int{}
+	for number, group := range t.graph.Groups {
+		for _, name := range group.Outside {
+			outside[name] = append(outside[name], number)
+		}
+	}
+	index.Put(w, index.Groups, len(t.graph.Groups), func(number int) []byte {
+		group := &t.graph.Groups[number]
+		targets := make([]index.Target, len(group.Targets))
+		for i, target := range group.Targets {
+			id := t.ids[target.Symbol]
+			targets[i] = index.Target{SymbolID: id, Kind: t.of(id).Kind, How: target.How}
+		}
+		return index.Group{Name: group.Name, Written: t.graph.Written[group.Name], Outside: group.Outside, Unknown: group.Unknown}.Pack(targets, t.uses[number])
+	})
+	index.Put(w, index.Usage, len(t.usage), func(id int) []byte { return index.PackUsage(t.usage[id]) })
+	names := slices.Sorted(maps.Keys(outside))
+	index.Put(w, index.OutsideNames, len(names), func(i int) index.OutsideName { return index.OutsideName{Name: names[i], Groups: outside[names[i]]} })
+	index.Put(w, index.Reexports, len(t.modules), t.reexports)
+	indirect := make([][]index.Indirect, len(t.modules))
+	for id, info := range t.graph.Modules {
+		for _, use := range info.Indirect {
+			indirect[use.Origin] = append(indirect[use.Origin], index.Indirect{ID: id, Via: use.Via, Name: use.Name, Line: use.Line})
+		}
+	}
+	index.Put(w, index.IndirectUsers, len(indirect), func(id int) []index.Indirect { return indirect[id] })
+}
+
+func (t *useTables) reexports(id int) map[string][][2]int {
+	targets := make(map[string][][2]int, len(t.graph.Modules[id].Reexports))
+	for name, definitions := range t.graph.Modules[id].Reexports {
+		for _, definition := range definitions {
+			targets[name] = append(targets[name], [2]int{definition.Module, int(definition.Symbol)})
+		}
+	}
+	return targets
+}
