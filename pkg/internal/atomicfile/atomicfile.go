@@ -9,8 +9,9 @@ import (
 	"strings"
 )
 
-// Write replaces path with what content writes.
-func Write(path string, content func(io.Writer) error) error {
+// WriteCache replaces path with what content writes. It does not wait for the
+// disk, so after a power cut the file may be damaged: its reader must check it.
+func WriteCache(path string, content func(io.Writer) error) error {
 	return replace(path, func(file io.Writer) error {
 		buffered := bufio.NewWriterSize(file, 256<<10)
 		if err := content(buffered); err != nil {

@@ -4,6 +4,7 @@ package atomicfile
 
 import (
 	"io"
+	"os"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
@@ -19,5 +20,8 @@ func replace(path string, content func(io.Writer) error) error {
 	if err := content(pending); err != nil {
 		return err
 	}
-	return pending.CloseAtomicallyReplace()
+	if err := pending.File.Close(); err != nil {
+		return err
+	}
+	return os.Rename(pending.Name(), path)
 }

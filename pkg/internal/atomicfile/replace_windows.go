@@ -15,7 +15,7 @@ func replace(path string, content func(io.Writer) error) error {
 		return err
 	}
 	defer func() { _ = os.Remove(pending.Name()) }()
-	if err := errors.Join(content(pending), pending.Sync(), pending.Close()); err != nil {
+	if err := errors.Join(content(pending), pending.Close()); err != nil {
 		return err
 	}
 	// Windows refuses to replace a file while a reader has it open.

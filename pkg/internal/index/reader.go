@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
@@ -129,6 +130,8 @@ func decode[T any](record []byte) (value T) {
 	var err error
 	if packed, ok := any(&value).(*[]byte); ok && len(record) >= 2 {
 		*packed, err = base64.StdEncoding.AppendDecode(nil, record[1:len(record)-1])
+	} else if text, ok := any(&value).(*string); ok && len(record) >= 2 && bytes.IndexByte(record, '\\') < 0 {
+		*text = string(record[1 : len(record)-1])
 	} else {
 		err = json.Unmarshal(record, &value)
 	}

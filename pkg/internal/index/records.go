@@ -25,6 +25,7 @@ type Section[T any] struct{ Name string }
 var (
 	Modules = Section[Module]{"modules"}
 	Catalog = Section[Summary]{"catalog"}
+	Links   = Section[[]Link]{"links"} // the indexed modules that it imports, in order of id
 	Imports = Section[[]Edge]{"imports"}
 	Names   = Section[string]{"names"} // the qualified names of the module's symbols, each followed by a space
 	// Reexports gives the module id and position of each definition behind a name that is not simply the module's own.
@@ -43,6 +44,7 @@ var (
 	Keys = Section[Key]{"keys"}
 
 	snapshots = Section[storedSnapshot]{"snapshot"}
+	stamps    = Section[[]byte]{"stamps"}
 )
 
 // Header describes the index as a whole.
@@ -95,8 +97,6 @@ type Summary struct {
 	DepCount  int  `json:"dep_count"`
 	RdepCount int  `json:"rdep_count"`
 	Shadowed  bool `json:"shadowed,omitempty"` // a stub beside its .py file
-	// Links holds the indexed modules that it imports, in order of id.
-	Links []Link `json:"links,omitempty"`
 }
 
 // Module is the full record of a module.

@@ -6,17 +6,16 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// storedSnapshot packs the entries, since every query reads them all and a path need not be UTF-8.
+// storedSnapshot is a snapshot without its entries. Those are packed, since every query reads them all and a path need not be UTF-8.
 type storedSnapshot struct {
 	Started  int64                 `json:"started"`
 	Git      workspace.GitSettings `json:"git"`
 	Problems []workspace.Problem   `json:"problems,omitempty"`
-	Files    []byte                `json:"files"`
-	Watches  []byte                `json:"watches"`
 }
 
-func storeSnapshot(s *workspace.Snapshot) storedSnapshot {
-	return storedSnapshot{s.Started, s.Git, s.Problems, packEntries(s.Files), packEntries(s.Watches)}
+func (w *Writer) putSnapshot(s *workspace.Snapshot) {
+	Put(w, snapshots, 1, func(int) storedSnapshot { return storedSnapshot{s.Started, s.Git, s.Problems} })
+	Put(w, stamps, 2, func(i int) []byte { return packEntries([...][]workspace.Entry{s.Files, s.Watches}[i]) })
 }
 
 // An entry is four numbers of the stamp, the hash, the size of the path, and the path.
@@ -61,6 +60,6 @@ func (r *Reader) readSnapshot() *workspace.Snapshot {
 	stored := Get(r, snapshots, 0)
 	return &workspace.Snapshot{
 		Started: stored.Started, Git: stored.Git, Problems: stored.Problems,
-		Files: unpackEntries(stored.Files), Watches: unpackEntries(stored.Watches),
+		Files: unpackEntries(Get(r, stamps, 0)), Watches: unpackEntries(Get(r, stamps, 1)),
 	}
 }

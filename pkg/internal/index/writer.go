@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
@@ -60,6 +61,7 @@ type Writer struct {
 	out      io.Writer
 	offset   int64
 	sections map[string]table
+	buffers  [16]bytes.Buffer
 	err      error
 }
 
@@ -79,41 +81,49 @@ func (w *Writer) write(data []byte) {
 
 // Put writes a section of count records. record is called from several goroutines.
 func Put[T any](w *Writer, section Section[T], count int, record func(position int) T) {
-	lines := make([][]byte, count)
-	parallel.Each(count, func(i int) { lines[i] = mustMarshal(record(i)) })
 	entries := make([]byte, 0, count*entrySize)
 	w.write(fmt.Appendf(nil, "%q:[", section.Name))
-	separator := []byte("\n")
-	for i, line := range lines {
-		w.write(separator)
-		entries = appendEntry(entries, w.offset, line, i)
-		w.write(line)
-		separator = []byte(",\n")
+	separator, batch := []byte("\n"), max(1, min(256, count/(4*len(w.buffers))))
+	// A few batches are encoded at a time, so that a section is never in memory whole.
+	for done := 0; done < count; {
+		first, batches := done, min(len(w.buffers), (count-done+batch-1)/batch)
+		parallel.Each(batches, func(b int) {
+			w.buffers[b].Reset()
+			for i := first + b*batch; i < min(first+(b+1)*batch, count); i++ {
+				encodeLine(&w.buffers[b], record(i))
+			}
+		})
+		for b := range batches {
+			for line := range bytes.Lines(w.buffers[b].Bytes()) {
+				w.write(separator)
+				entries = appendEntry(entries, w.offset, line[:len(line)-1], done)
+				w.write(line[:len(line)-1])
+				separator, done = []byte(",\n"), done+1
+			}
+		}
 	}
 	w.write(fmt.Appendf(nil, "\n],\n\"%s_table\":\"", section.Name))
 	w.sections[section.Name] = table{count, w.offset}
 	w.write(append(entries, "\",\n"...))
 }
 
-// mustMarshal encodes our own records, which hold nothing that JSON cannot.
-func mustMarshal(record any) []byte {
-	if packed, ok := record.([]byte); ok { // the same as encoding/json gives, without its overhead
-		line := make([]byte, 1, base64.StdEncoding.EncodedLen(len(packed))+2)
-		line[0] = '"'
-		return append(base64.StdEncoding.AppendEncode(line, packed), '"')
-	}
-	line, err := json.Marshal(record)
-	if err != nil {
+// encodeLine writes one of our own records, which hold nothing that JSON cannot.
+func encodeLine[T any](out *bytes.Buffer, record T) {
+	if packed, ok := any(record).([]byte); ok { // the same as encoding/json gives, without its overhead
+		out.Grow(base64.StdEncoding.EncodedLen(len(packed)) + 3)
+		out.Write(append(base64.StdEncoding.AppendEncode(append(out.AvailableBuffer(), '"'), packed), '"', '\n'))
+	} else if err := json.NewEncoder(out).Encode(record); err != nil {
 		panic(err)
 	}
-	return line
 }
 
 // Finish writes the snapshot and the header, and ends the document.
 func (w *Writer) Finish(header Header, snapshot *workspace.Snapshot) error {
-	Put(w, snapshots, 1, func(int) storedSnapshot { return storeSnapshot(snapshot) })
+	w.putSnapshot(snapshot)
 	w.write([]byte(`"contents":`))
-	record := mustMarshal(contents{header, w.sections})
+	var line bytes.Buffer
+	encodeLine(&line, contents{header, w.sections})
+	record := line.Bytes()[:line.Len()-1]
 	entry := appendEntry(nil, w.offset, record, 0)
 	w.write(record)
 	w.write([]byte(",\n" + trailerStart + string(entry) + trailerEnd))

@@ -12,10 +12,9 @@ import (
 
 // importEdges returns the import graph of the links that pass keep.
 func (s *Session) importEdges(keep func(from int, link index.Link) bool) adjacency {
-	catalog := s.allSummaries()
-	graph := make(adjacency, len(catalog))
-	for from := range catalog {
-		for _, link := range catalog[from].Links {
+	graph := make(adjacency, s.index.Header.Modules)
+	for from, links := range s.allLinks() {
+		for _, link := range links {
 			if s.isModule(link.ID()) && keep(from, link) {
 				graph[from] = append(graph[from], link.ID())
 			}
@@ -26,8 +25,8 @@ func (s *Session) importEdges(keep func(from int, link index.Link) bool) adjacen
 
 // possibleAmong returns the possible imports of some kinds whose two ends pass matters.
 func (s *Session) possibleAmong(kinds index.Kinds, matters func(from, to int) bool, c *certainty) (sites []PossibleImport) {
-	for from, summary := range s.allSummaries() {
-		if !slices.ContainsFunc(summary.Links, func(link index.Link) bool { return link.Possible()&kinds != 0 && matters(from, link.ID()) }) {
+	for from, links := range s.allLinks() {
+		if !slices.ContainsFunc(links, func(link index.Link) bool { return link.Possible()&kinds != 0 && matters(from, link.ID()) }) {
 			continue
 		}
 		for _, edge := range index.Get(s.index, index.Imports, from) {

@@ -77,8 +77,8 @@ func runCentral(s *Session, r *Request) (Result, error) {
 	}
 	isCounted := func(id int) bool { return !r.excludeTests || s.summary(id).Entity != "test" }
 	counts, possible := make([]int, s.index.Header.Modules), make([]int, s.index.Header.Modules)
-	for from, summary := range s.allSummaries() {
-		for _, link := range summary.Links {
+	for from, links := range s.allLinks() {
+		for _, link := range links {
 			if isCounted(from) && link.Kinds()&index.Static != 0 {
 				counts[link.ID()]++
 			} else if isCounted(from) && link.Possible()&index.Static != 0 {
@@ -146,8 +146,8 @@ type coupledRow struct {
 
 func runCoupled(s *Session, r *Request) (Result, error) {
 	counts, possible := make([]int, s.index.Header.Modules), make([]int, s.index.Header.Modules)
-	for from, summary := range s.allSummaries() {
-		for _, link := range summary.Links {
+	for from, links := range s.allLinks() {
+		for _, link := range links {
 			if link.Kinds()&index.Static != 0 {
 				counts[from]++
 			} else if link.Possible()&index.Static != 0 {

@@ -40,6 +40,7 @@ type opened struct {
 
 	summaries   map[int]*index.Summary
 	catalog     []index.Summary
+	links       [][]index.Link
 	modules     map[int]*index.Module
 	importers   map[int]*index.Imported
 	names       *index.Lines[string]
@@ -126,6 +127,15 @@ func (s *Session) allSummaries() []index.Summary {
 		s.catalog = index.All(s.index, index.Catalog)
 	}
 	return s.catalog
+}
+
+// allLinks returns what each module imports, by id.
+func (s *Session) allLinks() [][]index.Link {
+	if s.links == nil {
+		s.allSummaries()
+		s.links = index.All(s.index, index.Links)
+	}
+	return s.links
 }
 
 func (s *Session) module(id int) *index.Module {

@@ -49,7 +49,7 @@ func (s *Session) symbolNames(id int) string {
 	if s.names == nil {
 		s.names = index.Read(s.index, index.Names)
 	}
-	return strings.Trim(string(s.names.Raw(id)), `"`) // JSON escapes nothing in an identifier
+	return s.names.Get(id)
 }
 
 // repeatsSource reports whether a symbol is a stub's copy of one in the .py file beside it.

@@ -34,13 +34,14 @@ const (
 type atomFlags uint16
 
 const (
-	exact     atomFlags = 1 << iota // no subclass
-	isSelf                          // the receiver of the current method, or its class
-	bound                           // function
-	static                          // function: does not bind
-	partial                         // function: its arguments are shifted
-	widened                         // instance: it stands for several subclasses, and is not known to be any other
-	annotated                       // tuple: its items are types
+	exact       atomFlags = 1 << iota // no subclass
+	isSelf                            // the receiver of the current method, or its class
+	bound                             // function
+	static                            // function: does not bind
+	partial                           // function: its arguments are shifted
+	widened                           // instance: it stands for several subclasses, and is not known to be any other
+	replaceable                       // class or function: a class-level default that instances overwrite with something unknown
+	annotated                         // tuple: its items are types
 )
 
 // atomID returns the number of an atom.
@@ -48,18 +49,24 @@ func (r *resolver) atomID(a atom) uint32 {
 	if int(a.id) < len(r.atoms) && r.atoms[a.id] == a {
 		return a.id
 	}
+	if a.kind == functionKind && a.flags == 0 {
+		return r.numbered(&r.functions[a.a].atom, a)
+	}
 	for hash := mix(mix(uint64(a.kind)<<48|uint64(a.flags)<<32|uint64(a.c), golden), pairKey(a.a, a.b)); ; hash += 2 {
-		id := r.atomIDs.at(hash | 1)
-		if *id == 0 {
-			a.id = uint32(len(r.atoms))
-			*id, r.atoms = a.id+1, append(r.atoms, a)
-			r.singles = append(r.singles, r.settled(r.values.ofSorted([]uint32{a.id})))
-			return a.id
-		}
-		if a.id = *id - 1; r.atoms[a.id] == a {
+		if a.id = r.numbered(r.atomIDs.at(hash|1), a); r.atoms[a.id] == a {
 			return a.id
 		}
 	}
+}
+
+// numbered returns the atom that an entry of some table stands for. An empty entry is given a.
+func (r *resolver) numbered(entry *uint32, a atom) uint32 {
+	if *entry == 0 {
+		a.id = uint32(len(r.atoms))
+		*entry, r.atoms = a.id+1, append(r.atoms, a)
+		r.singles = append(r.singles, r.settled(r.values.ofSorted([]uint32{a.id})))
+	}
+	return *entry - 1
 }
 
 // one returns the value that is just one atom.

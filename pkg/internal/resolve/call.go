@@ -94,7 +94,7 @@ const (
 // constructed returns what calling a class gives. A __new__ may return anything.
 func (r *resolver) constructed(a atom) value {
 	return r.remember(&r.results, resultKey(instancesMade, r.atomID(a)), func() meaning {
-		c, instance := r.linkClass(r.classes[a.a]), r.one(atom{kind: instanceKind, flags: a.flags, a: a.a})
+		c, instance := r.linkClass(r.classes[a.a]), r.one(atom{kind: instanceKind, flags: a.flags &^ replaceable, a: a.a})
 		if firstDefiner(c.mro, r.new) == nil || c.isEnum {
 			return meaning{value: instance}
 		}

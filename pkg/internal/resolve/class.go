@@ -16,6 +16,9 @@ type class struct {
 	names   []word // the keys of members, in source order
 	// replaced is set for a stub's class that stands for one of the source's.
 	replaced bool
+	// These filters answer most questions about a missing member or base without a visit to memory.
+	nameFilter [4]uint64
+	baseFilter uint64
 
 	linked       bool
 	bases        []*class
@@ -38,12 +41,11 @@ type declaration struct {
 	*facts.Member
 }
 
-func (r *resolver) newClass(u *unit, def *facts.ClassDef) *class {
-	c := &class{ClassDef: def, unit: u, id: uint32(len(r.classes)), members: make(map[word][]declaration, def.Members.End-def.Members.Start)}
+func newClass(u *unit, def *facts.ClassDef) *class {
+	c := &class{ClassDef: def, unit: u, members: make(map[word][]declaration, def.Members.End-def.Members.Start)}
 	for i := def.Members.Start; i < def.Members.End; i++ {
 		c.declare(u.words[u.code.Members[i].Word], declaration{u, &u.code.Members[i]})
 	}
-	r.classes = append(r.classes, c)
 	return c
 }
 
@@ -52,9 +54,16 @@ func (c *class) declare(name word, d declaration) {
 		c.names = append(c.names, name)
 	}
 	c.members[name] = append(c.members[name], d)
+	c.nameFilter[name/64%4] |= 1 << (name % 64)
 }
 
-func (c *class) derivesFrom(base *class) bool { return slices.Contains(c.mro, base) }
+func (c *class) defines(name word) bool {
+	return c.nameFilter[name/64%4]>>(name%64)&1 == 1 && c.members[name] != nil
+}
+
+func (c *class) derivesFrom(base *class) bool {
+	return c.baseFilter>>(base.id%64)&1 == 1 && slices.Contains(c.mro, base)
+}
 
 func (r *resolver) buildHierarchy() {
 	for _, c := range r.classes {
@@ -80,11 +89,7 @@ func (r *resolver) buildHierarchy() {
 		}
 	}
 	// What was evaluated so far saw only a part of the hierarchy.
-	clear(r.lookups)
 	r.attributes, r.specials, r.results, r.operators = flatMap[cached]{}, flatMap[cached]{}, flatMap[cached]{}, flatMap[cached]{}
-	for _, u := range r.units {
-		clear(u.memo)
-	}
 }
 
 // emptyBases add no attribute that a subclass could override by accident.
@@ -95,7 +100,7 @@ func (r *resolver) linkClass(c *class) *class {
 	if c.linked {
 		return c
 	}
-	c.linked, c.mro = true, []*class{c}
+	c.linked, c.mro, c.baseFilter = true, []*class{c}, 1<<(c.id%64)
 	for base := range c.unit.code.Items(c.Bases) {
 		for a := range r.each(r.orOpen(valueOf(r, c.unit, base))) {
 			r.addBase(c, a)
@@ -103,6 +108,7 @@ func (r *resolver) linkClass(c *class) *class {
 	}
 	c.metaclass = r.ofProject(valueOf(r, c.unit, c.Metaclass))
 	for _, base := range c.bases {
+		c.baseFilter |= base.baseFilter
 		c.unknownBase, c.isEnum = c.unknownBase || base.unknownBase, c.isEnum || base.isEnum
 		c.outside, c.metaclass = append(c.outside, base.outside...), r.union(c.metaclass, base.metaclass)
 	}
@@ -179,7 +185,7 @@ func cousinsOf(c *class) map[*class][]*class {
 // firstDefiner returns the first of some classes that has a member, or nil.
 func firstDefiner(classes []*class, name word) *class {
 	for _, c := range classes {
-		if c.members[name] != nil {
+		if c.defines(name) {
 			return c
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // its bases, the bases of the classes that mix it in, and the protocols that it implements.
 func (r *resolver) overridden(c *class, name word) (bases []*class) {
 	for _, base := range c.mro[1:] {
-		if base.members[name] != nil {
+		if base.defines(name) {
 			bases = append(bases, base)
 		}
 	}
@@ -20,13 +20,13 @@ func (r *resolver) overridden(c *class, name word) (bases []*class) {
 			continue
 		}
 		for _, other := range sub.mro {
-			if other != c && other.members[name] != nil && !slices.Contains(bases, other) {
+			if other != c && other.defines(name) && !slices.Contains(bases, other) {
 				bases = append(bases, other)
 			}
 		}
 	}
 	for _, protocol := range r.protocols {
-		if protocol.members[name] != nil && !c.isProtocol && !slices.Contains(bases, protocol) && r.servesProtocol(c, protocol) {
+		if protocol.defines(name) && !c.isProtocol && !slices.Contains(bases, protocol) && r.servesProtocol(c, protocol) {
 			bases = append(bases, protocol)
 		}
 	}

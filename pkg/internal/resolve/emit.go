@@ -10,11 +10,14 @@ import (
 // emitter sorts the uses into groups.
 type emitter struct {
 	*resolver
-	sink     func(group int, site Site)
-	groups   []groupKey
-	groupIDs flatMap[int32] // each one more than the group's number
+	sink   func(group int, site Site)
+	groups []groupKey
+	// These hold one more than a group's number: the first by refs, the others by both parts of the key.
+	firstGroups []int32
+	groupIDs    flatMap[int32]
 	// groupOf spares most uses the work of finding their targets again.
-	groupOf flatMap[groupMemo]
+	firstGroupOf []groupMemo // by refs
+	groupOf      flatMap[groupMemo]
 
 	scratch []uint32
 
@@ -57,6 +60,10 @@ func newEmitter(r *resolver, sink func(int, Site)) *emitter {
 
 func (e *emitter) emitUnit(u *unit) {
 	site, runs := Site{Module: u.ID}, u.code.Runs
+	var implied [16]struct {
+		refs refs
+		line int
+	}
 	indirect := newIndirectFinder(e.resolver, u)
 	for position, use := range u.code.Uses {
 		if len(runs) > 0 && int(runs[0].First) == position {
@@ -91,20 +98,30 @@ func (e *emitter) emitUnit(u *unit) {
 		}
 		if site.Role != facts.Implies {
 			indirect.see(key.refs, key.name, site.Line)
+		} else if recent := &implied[key.refs%refs(len(implied))]; recent.refs != key.refs || recent.line != site.Line {
+			recent.refs, recent.line = key.refs, site.Line
+		} else {
+			continue // a formula calls one operator many times in a line
 		}
 		if site.Role != facts.Calls && site.Role != facts.CallsValue && site.Role != facts.Passes {
 			key.role = facts.Reads // all other roles reach just what they name
 		}
-		hash := mix(mix(pairKey(key.value, key.refs), golden), pairKey(key.name, uint32(key.role))) | 1
-		memo := *e.groupOf.at(hash)
-		if memo.key != key {
-			memo = groupMemo{key, int32(e.group(key.name, e.targets(key)))}
-			*e.groupOf.at(hash) = memo
-		}
-		e.emit(int(memo.group), site)
+		e.emit(e.groupFor(key), site)
 	}
 	e.emitEntryPoints(u)
 	e.graph.Modules[u.ID].Indirect = indirect.finish()
+}
+
+// groupFor is group for a use, remembered. Most sets of refs are used in one way only.
+func (e *emitter) groupFor(key useKey) int {
+	memo := slot(&e.firstGroupOf, key.refs)
+	if memo.key != key && memo.key != (useKey{}) {
+		memo = e.groupOf.at(mix(mix(pairKey(key.value, key.refs), golden), pairKey(key.name, uint32(key.role))) | 1)
+	}
+	if memo.key != key {
+		*memo = groupMemo{key, int32(e.group(key.name, e.targets(key)))}
+	}
+	return int(memo.group)
 }
 
 func (e *emitter) emit(group int, site Site) {
@@ -126,7 +143,10 @@ func (e *emitter) group(name word, targets refs) int {
 	if key.refs == 0 {
 		return noGroup
 	}
-	id := e.groupIDs.at(pairKey(key.name, key.refs))
+	id := slot(&e.firstGroups, key.refs)
+	if *id != 0 && e.groups[*id-1] != key {
+		id = e.groupIDs.at(pairKey(key.name, key.refs))
+	}
 	if *id == 0 {
 		e.groups = append(e.groups, key)
 		*id = int32(len(e.groups))
@@ -194,13 +214,17 @@ func (e *emitter) callees(callee value) refs {
 		if a.kind == genericKind {
 			a = e.atoms[a.a]
 		}
+		how := facts.ByValue
+		if a.flags&replaceable != 0 {
+			how = facts.Possibly
+		}
 		switch a.kind {
 		case functionKind:
 			f := e.functions[a.a]
-			list.add(e.resolver, e.ownRef(f.unit, f.Symbol), facts.ByValue)
+			list.add(e.resolver, e.ownRef(f.unit, f.Symbol), how)
 		case classKind:
 			c := e.classes[a.a]
-			list.add(e.resolver, e.ownRef(c.unit, c.Symbol), facts.ByValue)
+			list.add(e.resolver, e.ownRef(c.unit, c.Symbol), how)
 			list.add(e.resolver, e.constructors(a).refs, facts.ByConstructor)
 			if c.metaclass != empty {
 				list.add(e.resolver, e.special(e.instanceOf(c.metaclass, nil), e.call).refs, facts.ByConstructor)

@@ -50,7 +50,7 @@ func (r *resolver) field(u *unit, call facts.ID, name word) refs {
 	owners := valueOf(r, u, e.A)
 	if callee.Op == facts.OpAttribute && u.code.Words[callee.B] == "_replace" {
 		owners = r.classOf(valueOf(r, u, callee.A))
-	} else if owners == r.outside("dataclasses.replace").value {
+	} else if r.has(owners, func(a atom) bool { return a.kind == outsideKind && r.texts[a.a] == "dataclasses.replace" }) {
 		owners = r.classOf(arguments{u, facts.ID(e.B)}.at(r, 0))
 	}
 	var list refList

@@ -12,13 +12,12 @@ type Graph struct {
 	Groups      []Group
 	Symbols     []SymbolInfo
 	Modules     []ModuleInfo
-	// Written counts how often each name of a symbol or of an outside target is written in code.
-	Written map[string]int
 }
 
 // Group is the sites that spell one name and have the same targets.
 type Group struct {
 	Name    string // as written; "" for syntax
+	Written int    // how often the program writes that name
 	Targets []Target
 	Outside []string // dotted names in other distributions
 	// Unknown is set for calls of a value that could be any function.

@@ -52,7 +52,7 @@ func (r *resolver) calledOutside(name string, given arguments) value {
 	case "builtins.range":
 		return r.container(facts.Tuple, r.literals[facts.Number], empty)
 	case "collections.namedtuple":
-		return r.outside("builtins.tuple").value
+		return r.builtin("tuple")
 	case "importlib.import_module", "builtins.__import__", "pytest.importorskip":
 		return r.importedByCall(given)
 	}

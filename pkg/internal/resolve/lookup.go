@@ -24,15 +24,13 @@ type lookup struct {
 	unknown, outside bool
 }
 
+// lookUp is not remembered: the attributes that it serves are.
 func (r *resolver) lookUp(key lookupKey) *lookup {
-	found := r.lookups[key]
-	if found == nil {
-		if found = new(lookup); key.after != nil {
-			r.lookUpAfter(found, key)
-		} else {
-			r.lookUpIn(found, key)
-		}
-		r.lookups[key] = found
+	found := new(lookup)
+	if key.after != nil {
+		r.lookUpAfter(found, key)
+	} else {
+		r.lookUpIn(found, key)
 	}
 	return found
 }
@@ -41,7 +39,7 @@ func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 	c, name := r.linkClass(key.class), key.name
 	for _, base := range c.mro {
 		// One instance has one attribute, whichever of its classes sets it.
-		if base.members[name] != nil && (found.own == nil || isField(base, name) || isField(found.own[0], name) && !hasClassLevel(found.own, name)) {
+		if base.defines(name) && (found.own == nil || isField(base, name) || isField(found.own[0], name) && !hasClassLevel(found.own, name)) {
 			found.own = append(found.own, base)
 		}
 	}
@@ -53,7 +51,9 @@ func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 	}
 	found.outside = mayInherit(c, r.texts[name])
 	delegates := firstDefiner(c.mro, r.getattr) != nil || firstDefiner(c.mro, r.getattribute) != nil ||
-		!key.exact && name != r.getattr && r.lookUp(lookupKey{class: c, name: r.getattr}).overrides != nil
+		!key.exact && slices.ContainsFunc(r.byWord[r.getattr].definers, func(other *class) bool {
+			return other.derivesFrom(c) || cousinsOf(c)[other] != nil
+		})
 	// Code that works must get the attribute from somewhere.
 	found.unknown = delegates || c.unknownBase || !found.outside && found.overrides == nil
 }
@@ -82,7 +82,7 @@ func (r *resolver) addOverrides(found *lookup, c *class, name word) {
 	}
 	for _, definer := range candidates {
 		switch {
-		case definer.members[name] == nil || slices.Contains(found.own, definer) || c.derivesFrom(definer):
+		case !definer.defines(name) || slices.Contains(found.own, definer) || c.derivesFrom(definer):
 		case definer.derivesFrom(c), c.joins != nil && reachesThroughMixin(c, definer, name), c.isProtocol && r.servesProtocol(definer, c):
 			found.overrides = append(found.overrides, definer)
 		case definer.unknownBase:

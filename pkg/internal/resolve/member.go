@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	"slices"
+
 	"codemap/pkg/internal/python/facts"
 )
 
@@ -68,11 +70,28 @@ func (r *resolver) member(key lookupKey, receiver uint32) meaning {
 	for _, c := range found.possible {
 		list.add(r, r.declaredRefs(c, key.name), facts.Possibly)
 	}
+	if isVariable && r.isOpen(assigned) && r.isOverwritten(found.own, key.name) {
+		assigned = r.gather(assigned, func(a atom) value {
+			if a.kind == classKind || a.kind == functionKind {
+				a.flags |= replaceable
+			}
+			return r.one(a)
+		})
+	}
 	if isVariable && r.byWord[key.name].stores != nil {
 		assigned = r.union(assigned, r.storedOn(key.class, key.name))
 	}
 	result := meaning{r.constrained(assigned, declared), list.set(r)}
 	return r.both(result, r.beyondMembers(found, key, self))
+}
+
+// isOverwritten reports whether a class-level member is also assigned something unknown on self.
+func (r *resolver) isOverwritten(classes []*class, name word) bool {
+	return hasClassLevel(classes, name) && slices.ContainsFunc(classes, func(c *class) bool {
+		return slices.ContainsFunc(c.members[name], func(d declaration) bool {
+			return d.Flags&facts.OnSelf != 0 && r.isOpen(valueOf(r, d.unit, d.Value))
+		})
+	})
 }
 
 // beyondMembers returns what an attribute may be besides the members that were found.
@@ -87,7 +106,7 @@ func (r *resolver) beyondMembers(found *lookup, key lookupKey, self atom) meanin
 	case found.unknown:
 		return meaning{open, r.unknownRef(anyMember, key.name)}
 	case found.outside && key.name == r.new:
-		return meaning{value: r.outside("builtins.object.__new__").value}
+		return meaning{value: r.builtin("object.__new__")}
 	case found.outside:
 		return meaning{value: open}
 	}

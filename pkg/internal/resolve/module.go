@@ -38,7 +38,7 @@ func (r *resolver) outer(u *unit, name word) meaning {
 		return r.starred(u, name)
 	}
 	if stdlib.IsBuiltin(text) {
-		return meaning{value: r.one(atom{kind: outsideKind, a: uint32(r.intern("builtins." + text))})}
+		return meaning{value: r.builtin(text)}
 	}
 	// It comes from a star import of something outside, or is put there at run time.
 	found := meaning{open, r.unknownRef(anyGlobal, name)}
@@ -61,6 +61,10 @@ func (r *resolver) starred(u *unit, name word) (found meaning) {
 func (r *resolver) outside(dotted string) meaning {
 	name := uint32(r.intern(dotted))
 	return meaning{r.one(atom{kind: outsideKind, a: name}), r.pseudoRef(outsideName, name)}
+}
+
+func (r *resolver) builtin(name string) value {
+	return r.one(atom{kind: outsideKind, a: uint32(r.intern("builtins." + name))})
 }
 
 func (r *resolver) placeMeaning(place link.Place) meaning {
@@ -163,6 +167,9 @@ func (r *resolver) outsideAttribute(owner word, name word) meaning {
 		return meaning{open, r.unknownRef(anyMember, name)}
 	}
 	found := r.outside(dotted + "." + r.texts[name])
+	if strings.HasPrefix(dotted, "builtins.") {
+		found.refs = 0
+	}
 	// An object such as flask.current_app or sys.stdout may be one of ours. A module or a class cannot.
 	isOurs := strings.Contains(dotted, ".") && !looksLikeClass(dotted) && !r.outsideModules[dotted]
 	if stdlib.Has(dotted) {

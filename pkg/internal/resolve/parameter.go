@@ -48,13 +48,6 @@ func (r *resolver) self(f *function) value {
 // propagateHints passes the arguments of every call to the parameters, and reports whether any gained something.
 func (r *resolver) propagateHints() (changed bool) {
 	for _, u := range r.units {
-		if r.epoch == hierarchyEpoch+1 {
-			for id, e := range u.code.Exprs {
-				if e.Op == facts.OpCall && e.B != uint32(facts.Nothing) {
-					u.calls = append(u.calls, facts.ID(id))
-				}
-			}
-		}
 		unsettled := u.calls[:0]
 		for _, id := range u.calls {
 			r.volatile = false

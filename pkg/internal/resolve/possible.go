@@ -5,39 +5,54 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
 )
 
 // finishGroups spells out each group's targets, and counts the names.
 func (e *emitter) finishGroups() {
-	looseModules, candidates := e.looseModules(), map[pseudo][]Target{}
-	e.graph.Groups = make([]Group, len(e.groups))
-	wanted := make([]bool, len(e.texts))
-	for i, key := range e.groups {
-		group := &e.graph.Groups[i]
-		group.Name = e.texts[key.name]
-		for target, how := range e.eachRef(key.refs) {
-			switch p, isPseudo := e.pseudoOf(target); {
-			case !isPseudo:
-				group.Targets = append(group.Targets, Target{target, how})
-			case p.kind == outsideName:
-				if !strings.HasPrefix(e.texts[p.id], "builtins.") {
-					group.Outside, wanted[key.name] = append(group.Outside, e.texts[p.id]), true
-				}
-			default:
-				if _, known := candidates[p]; !known {
-					candidates[p] = e.candidates(p, looseModules)
-				}
-				group.Targets, group.Unknown = append(group.Targets, candidates[p]...), group.Unknown || p.kind == anyCallee
-			}
-		}
-		slices.SortFunc(group.Targets, func(a, b Target) int { return cmp.Or(cmp.Compare(a.Symbol, b.Symbol), cmp.Compare(a.How, b.How)) })
-		group.Targets = slices.CompactFunc(group.Targets, func(a, b Target) bool { return a.Symbol == b.Symbol })
-		if len(group.Targets) > 0 {
-			wanted[key.name] = true
+	looseModules, candidates := e.looseModules(), make([][]Target, len(e.pseudos.items))
+	for i, p := range e.pseudos.items {
+		if p.kind != outsideName && p.kind != moduleItself && p.kind != passedThrough {
+			candidates[i] = e.candidates(p, looseModules)
 		}
 	}
-	e.countWords(wanted)
+	written := make([]int, len(e.texts))
+	for _, u := range e.units {
+		for local, count := range u.code.Counts {
+			written[u.words[local]] += int(count)
+		}
+	}
+	written[0] = 0
+	e.graph.Groups = make([]Group, len(e.groups))
+	const batch = 1024
+	parallel.Each((len(e.groups)+batch-1)/batch, func(b int) {
+		for i := b * batch; i < min((b+1)*batch, len(e.groups)); i++ {
+			e.graph.Groups[i] = e.spellOut(e.groups[i], candidates)
+			e.graph.Groups[i].Written = written[e.groups[i].name]
+		}
+	})
+}
+
+func (e *emitter) spellOut(key groupKey, candidates [][]Target) Group {
+	group := Group{Name: e.texts[key.name], Targets: make([]Target, 0, len(e.refs.members(uint32(key.refs))))}
+	inOrder := true
+	for target, how := range e.eachRef(key.refs) {
+		switch p, isPseudo := e.pseudoOf(target); {
+		case !isPseudo:
+			group.Targets = append(group.Targets, Target{target, how})
+		case p.kind == outsideName:
+			group.Outside = append(group.Outside, e.texts[p.id])
+		default:
+			group.Targets, inOrder = append(group.Targets, candidates[target-e.symbolCount()]...), false
+			group.Unknown = group.Unknown || p.kind == anyCallee
+		}
+	}
+	if !inOrder {
+		slices.SortFunc(group.Targets, func(a, b Target) int { return cmp.Or(cmp.Compare(a.Symbol, b.Symbol), cmp.Compare(a.How, b.How)) })
+	}
+	group.Targets = slices.CompactFunc(group.Targets, func(a, b Target) bool { return a.Symbol == b.Symbol })
+	return group
 }
 
 // candidates returns the symbols that a name may mean where nothing more is known.
@@ -49,7 +64,7 @@ func (e *emitter) candidates(p pseudo, looseModules []*unit) (targets []Target) 
 		switch {
 		case p.kind == bareString && symbol.Type != facts.Variable:
 			targets = append(targets, Target{id, facts.Escaping})
-		case p.kind == anyMember && isMember, p.kind == anyGlobal && !isMember, p.kind != bareString && isHandedOn:
+		case p.kind == anyMember && isMember, p.kind == anyGlobal && !isMember, p.kind == anyCallee && isHandedOn, p.kind == anyMember && isHandedOn && e.mayBeStoredAs(name):
 			targets = append(targets, Target{id, facts.Possibly})
 		}
 	}
@@ -65,6 +80,19 @@ func (e *emitter) candidates(p pseudo, looseModules []*unit) (targets []Target) 
 		}
 	}
 	return targets
+}
+
+// mayBeStoredAs reports whether some attribute of this name is assigned a value that could be any function or class.
+func (e *emitter) mayBeStoredAs(name word) bool {
+	mayHold := func(u *unit, id facts.ID) bool {
+		return u.code.Exprs[id].Op != facts.OpFunction && e.has(valueOf(e.resolver, u, id), func(a atom) bool {
+			return a.kind == unknownKind || a.kind == functionKind || a.kind == classKind
+		})
+	}
+	return slices.ContainsFunc(e.byWord[name].stores, func(s store) bool { return mayHold(s.unit, s.value) }) ||
+		slices.ContainsFunc(e.byWord[name].definers, func(c *class) bool {
+			return slices.ContainsFunc(c.members[name], func(d declaration) bool { return mayHold(d.unit, d.Value) })
+		})
 }
 
 // looseModules returns the modules that are passed, stored or imported by a call, and those in such packages.
@@ -97,19 +125,4 @@ func (e *emitter) looseModules() (loose []*unit) {
 		}
 	}
 	return loose
-}
-
-func (e *emitter) countWords(wanted []bool) {
-	counts := make([]int, len(e.texts))
-	for _, u := range e.units {
-		for local, count := range u.code.Counts {
-			counts[u.words[local]] += int(count)
-		}
-	}
-	e.graph.Written = map[string]int{}
-	for name, isWanted := range wanted {
-		if isWanted && name != 0 {
-			e.graph.Written[e.texts[name]] = counts[name]
-		}
-	}
 }

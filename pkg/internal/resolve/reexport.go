@@ -90,13 +90,11 @@ func newIndirectFinder(r *resolver, u *unit) *indirectFinder {
 
 // see notes the modules that a name came through.
 func (f *indirectFinder) see(set refs, name word, line int) {
-	for int(set) >= len(f.lastSeenIn) {
-		f.lastSeenIn = append(f.lastSeenIn, nil)
-	}
-	if f.lastSeenIn[set] == f.unit {
+	seenIn := slot(&f.lastSeenIn, set)
+	if *seenIn == int32(f.unit.ID)+1 {
 		return
 	}
-	f.lastSeenIn[set] = f.unit
+	*seenIn = int32(f.unit.ID) + 1
 	var origins []int
 	via := -1
 	for target := range f.eachRef(set) {

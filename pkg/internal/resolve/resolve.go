@@ -19,6 +19,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"codemap/pkg/internal/link"
+	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
 )
 
@@ -57,6 +58,7 @@ type function struct {
 	*facts.FunctionDef
 	unit *unit
 	id   int32     // position in resolver.functions
+	atom uint32    // one more than its own, once it has one
 	stub *function // its declaration in the stub
 }
 
@@ -89,14 +91,13 @@ type resolver struct {
 	rootless    []*class // those with a base that could not be worked out
 	// reflectsBlindly is set if some getattr knows neither its receiver nor its name.
 	reflectsBlindly bool
-	lastSeenIn      []*unit // by refs, for indirectFinder
+	lastSeenIn      []int32 // by refs: one more than the module in which indirectFinder saw them last
 
 	epoch epoch
 	// volatile is set while the expression being evaluated depends on a hint or a cycle.
 	volatile                                 bool
 	depth, evaluations                       int
 	attributes, specials, results, operators flatMap[cached]
-	lookups                                  map[lookupKey]*lookup
 	rewritten                                flatMap[value]
 }
 
@@ -124,16 +125,16 @@ func Resolve(program *link.Program, sink func(group int, site Site)) *Graph {
 	}
 
 	// 4. What is possible depends on which functions and modules were handed on anywhere.
-	e.finishGroups()
 	r.describeSymbols()
 	r.listReexports()
+	e.finishGroups()
 	return r.graph
 }
 
 func newResolver(program *link.Program) *resolver {
 	r := &resolver{
 		program: program, graph: new(Graph),
-		outsideModules: map[string]bool{}, lookups: map[lookupKey]*lookup{}, values: newSets(), refs: newSets(), epoch: hierarchyEpoch,
+		outsideModules: map[string]bool{}, values: newSets(), refs: newSets(), epoch: hierarchyEpoch,
 	}
 	r.wordIDs.reserve(len(program.Modules) * 32)
 	r.intern("")
@@ -141,8 +142,8 @@ func newResolver(program *link.Program) *resolver {
 	r.graph.FirstSymbol = make([]Symbol, len(program.Modules)+1)
 	for i, m := range program.Modules {
 		r.graph.FirstSymbol[i+1] = r.graph.FirstSymbol[i] + Symbol(len(m.Facts.Symbols))
-		r.units = append(r.units, r.newUnit(m))
 	}
+	r.addUnits()
 	// Growing a large table costs more than all its lookups, and sizes follow the number of symbols.
 	symbols := int(r.symbolCount())
 	r.atomIDs.reserve(symbols * 3 / 2)
@@ -197,27 +198,45 @@ func (r *resolver) filed(name word) *wordInfo {
 	return r.byWord[name]
 }
 
-func (r *resolver) newUnit(m *link.Module) *unit {
-	code := &m.Facts.Code
-	u := &unit{
-		Module: m, code: code, firstSymbol: r.graph.FirstSymbol[m.ID], words: make([]word, len(code.Words)),
-		memo: make([]meaning, len(code.Exprs)), epochs: make([]epoch, len(code.Exprs)), hints: make([]value, len(code.Params)),
-		globals: make(map[word]facts.ID, len(code.Globals)), functions: make([]function, len(code.Functions)),
+func (r *resolver) addUnits() {
+	r.units = make([]*unit, len(r.program.Modules))
+	for i, m := range r.program.Modules {
+		code := &m.Facts.Code
+		u := &unit{Module: m, code: code, firstSymbol: r.graph.FirstSymbol[i], words: make([]word, len(code.Words))}
+		for local, text := range code.Words {
+			u.words[local] = r.intern(text)
+		}
+		r.units[i] = u
 	}
-	for i, text := range code.Words {
-		u.words[i] = r.intern(text)
+	parallel.Each(len(r.units), func(i int) { r.units[i].prepare() })
+	for _, u := range r.units {
+		for i := range u.functions {
+			u.functions[i].id, r.functions = int32(len(r.functions)), append(r.functions, &u.functions[i])
+		}
+		for _, c := range u.classes {
+			c.id, r.classes = uint32(len(r.classes)), append(r.classes, c)
+		}
 	}
+}
+
+func (u *unit) prepare() {
+	code := u.code
+	u.memo, u.epochs, u.hints = make([]meaning, len(code.Exprs)), make([]epoch, len(code.Exprs)), make([]value, len(code.Params))
+	u.globals, u.functions = make(map[word]facts.ID, len(code.Globals)), make([]function, len(code.Functions))
 	for _, global := range code.Globals {
 		u.globals[u.words[global.Word]] = global.Value
 	}
 	for i := range code.Functions {
-		u.functions[i] = function{FunctionDef: &code.Functions[i], unit: u, id: int32(len(r.functions))}
-		r.functions = append(r.functions, &u.functions[i])
+		u.functions[i] = function{FunctionDef: &code.Functions[i], unit: u}
 	}
 	for i := range code.Classes {
-		u.classes = append(u.classes, r.newClass(u, &code.Classes[i]))
+		u.classes = append(u.classes, newClass(u, &code.Classes[i]))
 	}
-	return u
+	for id, e := range code.Exprs {
+		if e.Op == facts.OpCall && e.B != uint32(facts.Nothing) {
+			u.calls = append(u.calls, facts.ID(id))
+		}
+	}
 }
 
 // symbol returns the program's symbol for a position in the unit's own.

@@ -7,6 +7,7 @@ type sets struct {
 	arena   []uint32
 	ends    []uint32        // by set: where its members end in arena
 	ids     flatMap[uint32] // by the hash of the members
+	singles []uint32        // by member
 	unions  flatMap[uint32]
 	scratch []uint32
 }
@@ -14,7 +15,7 @@ type sets struct {
 func newSets() sets { return sets{ends: []uint32{0, 0}} }
 
 func (s *sets) reserve(count int) {
-	s.ids.reserve(count)
+	s.ids.reserve(count / 2)
 	s.arena, s.ends = slices.Grow(s.arena, 3*count), slices.Grow(s.ends, count)
 }
 
@@ -29,8 +30,15 @@ func (s *sets) of(members []uint32) uint32 {
 }
 
 func (s *sets) ofSorted(members []uint32) uint32 {
-	if len(members) == 0 {
+	switch len(members) {
+	case 0:
 		return 0
+	case 1:
+		id := slot(&s.singles, members[0])
+		if *id == 0 {
+			*id = s.add(members)
+		}
+		return *id
 	}
 	hash := uint64(len(members))
 	for _, member := range members {
@@ -39,14 +47,18 @@ func (s *sets) ofSorted(members []uint32) uint32 {
 	for ; ; hash += 2 {
 		id := s.ids.at(hash | 1)
 		if *id == 0 {
-			*id, s.arena = uint32(s.count()), append(s.arena, members...)
-			s.ends = append(s.ends, uint32(len(s.arena)))
-			return *id
+			*id = s.add(members)
 		}
 		if slices.Equal(s.members(*id), members) {
 			return *id
 		}
 	}
+}
+
+func (s *sets) add(members []uint32) uint32 {
+	s.arena = append(s.arena, members...)
+	s.ends = append(s.ends, uint32(len(s.arena)))
+	return uint32(s.count() - 1)
 }
 
 func (s *sets) union(a, b uint32) uint32 {

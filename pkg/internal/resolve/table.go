@@ -70,3 +70,12 @@ func (m *flatMap[V]) reserve(count int) {
 		}
 	}
 }
+
+// slot returns an item of a list that grows on demand. Numbers that are given out
+// in order are used in order, so such a list stays in the processor's cache where a hash table would not.
+func slot[T any, Position ~uint32](list *[]T, position Position) *T {
+	if int(position) >= len(*list) {
+		*list = append(*list, make([]T, max(int(position)+1-len(*list), len(*list), 1024))...)
+	}
+	return &(*list)[position]
+}

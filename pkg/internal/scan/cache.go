@@ -52,7 +52,7 @@ func readCache(location index.Location) map[workspace.Hash]string {
 
 func writeCache(location index.Location, files []loaded) error {
 	path := location.File(cacheExtension)
-	err := atomicfile.Write(path, func(out io.Writer) error {
+	err := atomicfile.WriteCache(path, func(out io.Writer) error {
 		_, err := out.Write(cacheFirstLine(location))
 		for _, file := range files {
 			if file.encoded == "" || err != nil {

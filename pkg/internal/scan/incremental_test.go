@@ -43,7 +43,7 @@ func comparableIndex(t require.TestingT, path string) map[string]any {
 		delete(header, key)
 	}
 	document["contents"] = header
-	for _, key := range []string{"snapshot", "snapshot_table", "contents_at"} {
+	for _, key := range []string{"snapshot", "snapshot_table", "stamps", "stamps_table", "contents_at"} {
 		delete(document, key)
 	}
 	return document

@@ -12,5 +12,4 @@ func TuneMemory() {
 	}
 	// Most of what a scan allocates lives to its end, so collecting often gains nothing.
 	debug.SetGCPercent(200)
-	preferHugePages()
 }

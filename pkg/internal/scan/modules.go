@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -62,6 +61,7 @@ func writeModules(w *index.Writer, program *link.Program, snapshot *workspace.Sn
 	keys, count := t.keys(), len(t.modules)
 	index.Put(w, index.Modules, count, t.module)
 	index.Put(w, index.Catalog, count, t.summary)
+	index.Put(w, index.Links, count, t.links)
 	index.Put(w, index.Imports, count, t.edges)
 	index.Put(w, index.Names, count, t.names)
 	index.Put(w, index.Importers, len(t.importers), func(i int) index.Imported { return t.importers[i] })
@@ -204,8 +204,12 @@ func (t *moduleTables) summary(id int) index.Summary {
 		DepCount: len(importedNames(m, nil)), RdepCount: t.importers[id].Count,
 	}
 	summary.File, _ = t.snapshot.Position(m.Path)
+	return summary
+}
+
+func (t *moduleTables) links(id int) []index.Link {
 	links := map[int]index.Link{}
-	for _, edge := range m.Edges {
+	for _, edge := range t.modules[id].Edges {
 		kind := index.KindsOf(edge.Kind)
 		if own := kind; edge.To != nil {
 			if edge.Package {
@@ -217,8 +221,7 @@ func (t *moduleTables) summary(id int) index.Summary {
 			links[candidate.ID] |= index.NewLink(candidate.ID, 0, 0, kind)
 		}
 	}
-	summary.Links = slices.SortedFunc(maps.Values(links), cmp.Compare)
-	return summary
+	return slices.Sorted(maps.Values(links))
 }
 
 func (t *moduleTables) edges(id int) []index.Edge {

@@ -115,7 +115,7 @@ func (s *scanner) linkAndWrite(out, origin string) (*index.Report, error) {
 	header.ScannedAt = time.Unix(0, s.snapshot.Started).UTC().Format(time.RFC3339)
 	header.Origin, header.Overlay = origin, s.overlay != nil
 	header.Problems = append(header.Problems, s.problems...)
-	err := atomicfile.Write(out, func(file io.Writer) error {
+	err := atomicfile.WriteCache(out, func(file io.Writer) error {
 		w := index.NewWriter(file)
 		// Resolving takes one core, which leaves another for the records that do not wait for it.
 		var uses *useTables

@@ -124,7 +124,7 @@ func (t *useTables) write(w *index.Writer) {
 			id := t.ids[target.Symbol]
 			targets[i] = index.Target{SymbolID: id, Kind: t.of(id).Kind, How: target.How}
 		}
-		return index.Group{Name: group.Name, Written: t.graph.Written[group.Name], Outside: group.Outside, Unknown: group.Unknown}.Pack(targets, t.uses[number])
+		return index.Group{Name: group.Name, Written: group.Written, Outside: group.Outside, Unknown: group.Unknown}.Pack(targets, t.uses[number])
 	})
 	index.Put(w, index.Usage, len(t.usage), func(id int) []byte { return index.PackUsage(t.usage[id]) })
 	names := slices.Sorted(maps.Keys(outside))

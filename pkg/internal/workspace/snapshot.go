@@ -92,12 +92,17 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 
 // doubted returns the entries that the snapshot no longer vouches for.
 func (t *Tree) doubted(s *Snapshot, entries []Entry) (doubted []*Entry) {
-	const batch = 128
-	moved := make([]bool, len(entries))
-	parallel.Each((len(entries)+batch-1)/batch, func(b int) {
-		for i := b * batch; i < min((b+1)*batch, len(entries)); i++ {
-			moved[i] = !s.Vouches(&entries[i], StampOf(t.Abs(entries[i].Path)))
+	dirOf := func(i int) string { return entries[i].Path[:strings.LastIndexByte(entries[i].Path, '/')+1] }
+	var starts []int // of the runs of entries in one folder
+	for i := range entries {
+		if i == 0 || dirOf(i) != dirOf(i-1) {
+			starts = append(starts, i)
 		}
+	}
+	starts, moved := append(starts, len(entries)), make([]bool, len(entries))
+	parallel.Each(len(starts)-1, func(run int) {
+		first := starts[run]
+		t.stampsIn(dirOf(first), entries[first:starts[run+1]], func(i int, now Stamp) { moved[first+i] = !s.Vouches(&entries[first+i], now) })
 	})
 	for i := range entries {
 		if moved[i] {

@@ -42,3 +42,10 @@ func StampOf(path string) Stamp {
 	}
 	return stamp
 }
+
+// stampsIn visits the stamps of entries that lie in one folder.
+func (t *Tree) stampsIn(_ string, entries []Entry, visit func(int, Stamp)) {
+	for i := range entries {
+		visit(i, StampOf(t.Abs(entries[i].Path)))
+	}
+}

@@ -87,8 +87,9 @@ func (l *Lowerer) declare(word facts.Word) *variable {
 	if len(l.variables) == cap(l.variables) {
 		l.variables = make([]variable, 0, 2*cap(l.variables)+256)
 	}
-	l.variables = append(l.variables, variable{word: word, scope: l.scope, outer: l.visible[word]})
+	l.variables = l.variables[:len(l.variables)+1]
 	v := &l.variables[len(l.variables)-1]
+	*v = variable{word: word, scope: l.scope, outer: l.visible[word], history: v.history[:0]}
 	l.visible[word], l.scope.variables = v, append(l.scope.variables, v)
 	return v
 }

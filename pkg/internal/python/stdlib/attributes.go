@@ -22,8 +22,13 @@ var attributeLines = sync.OnceValue(func() map[string]string {
 	return lines
 })
 
+var builtinNames = sync.OnceValue(func() []string { return strings.Fields(attributeLines()["builtins"]) })
+
 // IsBuiltin reports whether a name needs no import.
-func IsBuiltin(name string) bool { return strings.Contains(attributeLines()["builtins"], " "+name+" ") }
+func IsBuiltin(name string) bool {
+	_, found := slices.BinarySearch(builtinNames(), name)
+	return found
+}
 
 // MayDefine reports whether a class outside the project, named with its module,
 // may have an attribute. Only for the standard library can the answer be no.

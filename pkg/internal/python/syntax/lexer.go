@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -31,7 +32,7 @@ type lexer struct {
 func (l *lexer) run(src string) {
 	*l = lexer{
 		src:          src,
-		tokens:       l.tokens[:0],
+		tokens:       slices.Grow(l.tokens[:0], min(len(src)/2, 1<<20)),
 		indents:      append(l.indents[:0], indentation{}),
 		brackets:     l.brackets[:0],
 		rereadBudget: 4*len(src) + 1<<20,
