@@ -1,16 +1,17 @@
 package scanindex
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/scan"
+	"codemap/pkg/internal/textfile"
 	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
@@ -24,13 +25,13 @@ func (c *command) scanOverlay(ctx context.Context, options scan.Options) (*index
 	if err != nil {
 		return nil, err
 	}
-	overlay, number := workspace.Overlay{}, 0
-	for line := range bytes.Lines(data) {
-		if number++; len(bytes.TrimSpace(line)) == 0 {
+	overlay := workspace.Overlay{}
+	for i, line := range textfile.Lines(data) {
+		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		if err := addRecord(overlay, line, options.Tree); err != nil {
-			return nil, tool.Errorf(tool.Usage, "overlay line %d: %v", number, err)
+		if err := addRecord(overlay, []byte(line), options.Tree); err != nil {
+			return nil, tool.Errorf(tool.Usage, "overlay line %d: %v", i+1, err)
 		}
 	}
 	return scan.Overlaid(ctx, options, overlay, out)
@@ -64,7 +65,7 @@ func addRecord(overlay workspace.Overlay, line []byte, tree *workspace.Tree) err
 		Bytes   []byte          `json:"content_base64"`
 	}
 	if err := json.Unmarshal(line, &record); err != nil {
-		return fmt.Errorf(`expected {"path": ..., "content": ...}: %w`, err)
+		return fmt.Errorf(`expected one {"path": ..., "content": ...} a line: %w`, err)
 	}
 	path := filepath.ToSlash(filepath.Clean(record.Path))
 	if filepath.IsAbs(record.Path) {

@@ -75,6 +75,11 @@ func (p *program) subcommand(command *query.Command) *cobra.Command {
 	}
 	request := command.Bind(sub.Flags())
 	completeWords(sub, sub.Flags())
+	if sub.Flags().Lookup("and") != nil {
+		_ = sub.RegisterFlagCompletionFunc("and", func(c *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			return sub.ValidArgsFunction(c, nil, prefix)
+		})
+	}
 	sub.RunE = func(_ *cobra.Command, operands []string) error {
 		request.Operands = operands
 		if command.Name == "guide" && !sub.Flags().Changed("format") && p.jq == "" {

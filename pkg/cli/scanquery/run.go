@@ -1,9 +1,11 @@
 package scanquery
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -39,7 +41,13 @@ func (p *program) run(command *query.Command, request *query.Request, hasFilter 
 		if fromStdin < 0 {
 			return ask()
 		}
-		return p.forEachTarget(&request.Operands[fromStdin], ask)
+		return p.forEachTarget(&request.Operands[fromStdin], func() error {
+			printer.Separate(request.Operands[fromStdin])
+			if tool.IsTerminal(p.In) {
+				session.Refresh() // files may change while someone types
+			}
+			return ask()
+		})
 	})
 }
 
@@ -87,11 +95,10 @@ func (p *program) answer(ctx context.Context, session *query.Session, command *q
 
 // forEachTarget asks once for each line of stdin. A rejected target sets the exit code and stops nothing.
 func (p *program) forEachTarget(target *string, ask func() error) (firstRejection error) {
-	data, err := tool.ReadInput(p.In)
-	if err != nil {
-		return err
-	}
-	for _, line := range textfile.Lines(data) {
+	for line, err := range p.targetLines() {
+		if err != nil {
+			return err
+		}
 		if *target = strings.TrimSpace(line); *target == "" {
 			continue
 		}
@@ -104,4 +111,21 @@ func (p *program) forEachTarget(target *string, ask func() error) (firstRejectio
 		}
 	}
 	return firstRejection
+}
+
+// targetLines yields the lines of stdin: as they are typed on a terminal, and otherwise once it has ended.
+func (p *program) targetLines() iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		if tool.IsTerminal(p.In) {
+			for typed := bufio.NewScanner(p.In); typed.Scan() && yield(typed.Text(), nil); {
+			}
+			return
+		}
+		data, err := tool.ReadInput(p.In)
+		for _, line := range textfile.Lines(data) {
+			if !yield(line, err) {
+				return
+			}
+		}
+	}
 }

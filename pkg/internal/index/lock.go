@@ -49,6 +49,12 @@ func (l Location) prepare() error {
 	if err := checkWritable(l.Dir); err != nil {
 		return err
 	}
+	// A file of the index's name that was there before us is not ours to destroy.
+	if _, err := os.Lstat(l.File(".lock")); l.kind == namedByUser && err != nil && !IsIndex(l.IndexPath()) {
+		if _, err := os.Lstat(l.File(".json.bak")); err != nil {
+			_ = os.Rename(l.IndexPath(), l.File(".json.bak"))
+		}
+	}
 	// In a folder that the user chose and keeps other things in, a .gitignore would hide those too.
 	if entries, _ := os.ReadDir(l.Dir); l.kind == namedByUser && len(entries) > 0 {
 		return nil

@@ -8,13 +8,12 @@ import (
 
 // storedSnapshot is a snapshot without its entries. Those are packed, since every query reads them all and a path need not be UTF-8.
 type storedSnapshot struct {
-	Started  int64                 `json:"started"`
-	Git      workspace.GitSettings `json:"git"`
-	Problems []workspace.Problem   `json:"problems,omitempty"`
+	Started int64 `json:"started"`
+	workspace.Circumstances
 }
 
 func (w *Writer) putSnapshot(s *workspace.Snapshot) {
-	Put(w, snapshots, 1, func(int) storedSnapshot { return storedSnapshot{s.Started, s.Git, s.Problems} })
+	Put(w, snapshots, 1, func(int) storedSnapshot { return storedSnapshot{s.Started, s.Circumstances} })
 	Put(w, stamps, 2, func(i int) []byte { return packEntries([...][]workspace.Entry{s.Files, s.Watches}[i]) })
 }
 
@@ -59,7 +58,7 @@ func unpackEntries(packed []byte) []workspace.Entry {
 func (r *Reader) readSnapshot() *workspace.Snapshot {
 	stored := Get(r, snapshots, 0)
 	return &workspace.Snapshot{
-		Started: stored.Started, Git: stored.Git, Problems: stored.Problems,
+		Started: stored.Started, Circumstances: stored.Circumstances,
 		Files: unpackEntries(Get(r, stamps, 0)), Watches: unpackEntries(Get(r, stamps, 1)),
 	}
 }

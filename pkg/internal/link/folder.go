@@ -14,17 +14,14 @@ type folder struct {
 	parent     *folder
 	folders    map[string]*folder
 	modules    map[string]*Module // by stem; a stub only where there is no .py file
-	files      []*Module
+	links      map[string]Place   // symbolic links, by stem
 
 	member     *member
 	sideTree   *folder // the outermost tests, docs or examples folder at or above this one
 	entity     string
 	holdsTests bool // a file named like a test lies at or below it
 
-	// How the project's imports spell this folder as their first part.
-	spelled     int
-	spelledDeep int // those that go on to name a module inside
-	climbs      int // relative imports that start from it, which count as both
+	evidence
 
 	declared   declaration
 	sourceRank int    // position in src_roots, from 1
@@ -49,7 +46,7 @@ const (
 )
 
 func newFolder(parent *folder, name string) *folder {
-	f := &folder{path: ".", name: name, parent: parent, folders: map[string]*folder{}, modules: map[string]*Module{}}
+	f := &folder{path: ".", name: name, parent: parent, folders: map[string]*folder{}, modules: map[string]*Module{}, links: map[string]Place{}}
 	if parent != nil {
 		f.path, f.depth = path.Join(parent.path, name), parent.depth+1
 		parent.folders[name] = f
@@ -77,6 +74,19 @@ func (f *folder) walk(visit func(*folder)) {
 func (f *folder) find(path string) *folder {
 	for name := range strings.SplitSeq(path, "/") {
 		if f != nil && name != "." {
+			f = f.folders[name]
+		}
+	}
+	return f
+}
+
+// make is find, creating what is missing.
+func (f *folder) make(path string) *folder {
+	for name := range strings.SplitSeq(path, "/") {
+		if name != "." {
+			if f.folders[name] == nil {
+				newFolder(f, name)
+			}
 			f = f.folders[name]
 		}
 	}

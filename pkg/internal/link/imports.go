@@ -28,6 +28,8 @@ type Edge struct {
 	Kind  facts.ImportKind
 	// Package is set for the "a" of "from a import submodule".
 	Package bool
+	// AsScript is set under a main guard, where importing the module does not run it.
+	AsScript bool
 	// Dangling is set if the module would lie in the project, and does not exist.
 	Dangling bool
 	Via      string // how a dynamic import's name was worked out
@@ -50,13 +52,16 @@ func (p *Program) bindImports(m *Module) {
 		} else {
 			bound.source = p.layout.locate(m, statement.Module)
 		}
-		edge := Edge{Line: statement.Line, Kind: statement.Kind}
+		edge := Edge{Line: statement.Line, Kind: statement.Kind, AsScript: statement.AsScript}
 		if m.IsStub() {
 			edge.Kind = facts.TypeOnly
 		}
 		if bound.submodule = p.submodule(m, statement, bound.source); bound.submodule.Exists() {
 			bound.source.Internal = true
 			m.addEdge(edge, sourceAt(bound.submodule))
+			edge.Package = true
+		} else if isOtherPortion(statement, bound.source) {
+			m.addEdge(edge, Source{Name: bound.source.Name + "." + statement.Name})
 			edge.Package = true
 		} else if !bound.source.Internal {
 			edge.Possible = p.layout.possibleTargets(m, statement.Module)
@@ -69,6 +74,11 @@ func (p *Program) bindImports(m *Module) {
 	for _, dynamic := range m.Facts.DynamicImports {
 		p.bindDynamicImport(m, dynamic)
 	}
+}
+
+// isOtherPortion reports whether an import takes from a namespace package what another distribution adds to it.
+func isOtherPortion(statement *facts.Import, source Source) bool {
+	return source.module == nil && source.Exists() && statement.Module[0] != '.' && isIdentifier(statement.Name)
 }
 
 func sourceAt(p Place) Source {
@@ -151,7 +161,9 @@ func (p *Program) bindDynamicImport(m *Module, dynamic facts.DynamicImport) {
 		if !found.Internal {
 			edge.Possible = p.layout.possibleTargets(m, name)
 		}
-		m.addEdge(edge, found)
+		if found.Exists() || !dynamic.IfPresent {
+			m.addEdge(edge, found)
+		}
 		return
 	}
 	if name[0] == '.' {

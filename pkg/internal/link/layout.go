@@ -6,8 +6,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/packaging"
-	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/python/stdlib"
+	"codemap/pkg/internal/workspace"
 )
 
 // layout says which folders are roots and packages.
@@ -19,6 +18,7 @@ type layout struct {
 	// offers holds what each top-level name could mean; hidden holds what
 	// it could mean only if someone had changed sys.path.
 	offers, hidden map[string][]offer
+	inner          map[string][]offer // the same for what lies in a package
 }
 
 // offer is a place that can be imported under a name.
@@ -35,26 +35,20 @@ type member struct {
 }
 
 func newLayout(in Input) *layout {
-	l := &layout{top: newFolder(nil, in.RootName), offers: map[string][]offer{}, hidden: map[string][]offer{}}
+	l := &layout{top: newFolder(nil, in.RootName), offers: map[string][]offer{}, hidden: map[string][]offer{}, inner: map[string][]offer{}}
 	for _, file := range in.Files {
 		l.add(file)
 	}
+	l.addLinks(in.Links)
 	l.declare(in)
-	l.countSpellings()
+	l.gatherEvidence()
 	l.top.walk(l.classify)
 	l.top.walk(l.collectOffers)
 	return l
 }
 
 func (l *layout) add(file File) {
-	dir, name := path.Split(file.Path)
-	m := &Module{File: file, folder: l.top, stem: strings.TrimSuffix(name, path.Ext(name))}
-	for part := range strings.FieldsFuncSeq(dir, func(r rune) bool { return r == '/' }) {
-		if m.folder.folders[part] == nil {
-			newFolder(m.folder, part)
-		}
-		m.folder = m.folder.folders[part]
-	}
+	m := &Module{File: file, folder: l.top.make(path.Dir(file.Path)), stem: stemOf(file.Path)}
 	if source := m.folder.modules[m.stem]; source != nil { // "a.py" sorts before "a.pyi"
 		source.Stub, m.StubOf = m, source
 	} else {
@@ -63,9 +57,25 @@ func (l *layout) add(file File) {
 	for f := m.folder; f != nil && isTestFile(m.stem); f = f.parent {
 		f.holdsTests = true
 	}
-	m.folder.files = append(m.folder.files, m)
 	l.modules = append(l.modules, m)
 }
+
+// addLinks lets a symbolic link be imported as what it points to.
+func (l *layout) addLinks(links []workspace.Link) {
+	for _, link := range links {
+		target := Place{}
+		if f := l.top.find(link.Target); f != nil {
+			target = f.place()
+		} else if f := l.top.find(path.Dir(link.Target)); f != nil && workspace.IsPython(link.Path) {
+			target.module = f.modules[stemOf(link.Target)]
+		}
+		if target.Exists() {
+			l.top.make(path.Dir(link.Path)).links[stemOf(link.Path)] = target
+		}
+	}
+}
+
+func stemOf(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 // declare marks what configuration and metadata say.
 func (l *layout) declare(in Input) {
@@ -103,52 +113,6 @@ func (l *layout) declare(in Input) {
 		if f := l.top.find(dir); f != nil {
 			f.declared, f.sourceRank = byUser, i+1
 		}
-	}
-}
-
-// countSpellings gathers the evidence that settles whether "a/b/" is imported as "a.b" or as "b".
-func (l *layout) countSpellings() {
-	byName := map[string][]*folder{}
-	l.top.walk(func(f *folder) {
-		if !stdlib.Has(f.name) {
-			byName[f.name] = append(byName[f.name], f)
-		}
-	})
-	type spelling struct{ module, name string }
-	counts := map[spelling]int{}
-	for _, m := range l.modules {
-		for i := range m.Facts.Imports {
-			imported := &m.Facts.Imports[i]
-			if byName[firstPart(imported.Module)] != nil {
-				counts[spelling{imported.Module, imported.Name}]++
-			} else if imported.Module[0] == '.' {
-				countClimb(m, imported)
-			}
-		}
-	}
-	for spelled, count := range counts {
-		first, rest, _ := strings.Cut(spelled.module, ".")
-		for _, f := range byName[first] {
-			f.spelled += count
-			inner := f.place().descend(rest)
-			if rest != "" && inner.module != nil || inner.Child(spelled.name).module != nil {
-				f.spelledDeep += count
-			}
-		}
-	}
-}
-
-// countClimb counts a relative import for the folder that it starts from, which it shows to be a package.
-func countClimb(m *Module, imported *facts.Import) {
-	rest := strings.TrimLeft(imported.Module, ".")
-	f := m.folder
-	for level := len(imported.Module) - len(rest); level > 1 && f != nil; level-- {
-		f = f.parent
-	}
-	if f != nil && f.parent != nil && f.place().descend(rest).Exists() {
-		f.spelledDeep++
-		f.spelled++
-		f.climbs++
 	}
 }
 
@@ -241,18 +205,22 @@ func (f *folder) joinParent() {
 // hasStrayInit reports whether an outermost package is really a root: no import
 // goes through it, while some name the packages in it as their first part.
 func (l *layout) hasStrayInit(f *folder) bool {
-	if f.parent.importName != "" || f.parent.declared >= byPackaging || f.spelled > 0 || f.member.lists(f.name) {
+	if f.parent.importName != "" || f.parent.declared >= byPackaging || f.member.lists(f.name) || f.member.provides(f.name) && f.member.Name != "" {
 		return false
 	}
 	if f.name == "src" {
-		return l.childrenSpelledBare(f) || slices.ContainsFunc(f.children(), func(child *folder) bool { return child.spelled > 0 })
+		bare := 0
+		for _, child := range f.folders {
+			bare += child.spelled
+		}
+		return bare > 0 // "src.x" can still be imported from the folder above
 	}
-	return f.sideTree == nil && l.childrenSpelledBare(f)
+	return f.sideTree == nil && f.spelled == 0 && !f.isAnchor && l.childrenSpelledBare(f)
 }
 
 func (l *layout) childrenSpelledBare(f *folder) bool {
 	for _, child := range f.folders {
-		if child.spelledDeep > child.climbs && !f.member.requires(child.name) && (f == l.top || l.top.folders[child.name] == nil) {
+		if child.proven > 0 && !f.member.requires(child.name) && (f == l.top || l.top.folders[child.name] == nil) {
 			return true
 		}
 	}
@@ -266,18 +234,18 @@ func (l *layout) isNamespace(f *folder) bool {
 	}
 	bare := 0
 	for _, child := range f.folders {
-		bare += child.spelledDeep - child.climbs
+		bare += child.deep
 	}
 	parent := f.parent
 	switch {
 	case parent.declared >= byConvention && parent != parent.member.folder, parent.importName != "":
-		return f.spelledDeep >= bare && (f.name != "src" || f.spelledDeep > 0)
+		return f.deep+f.climbs >= bare && (f.name != "src" || f.deep > 0)
 	case parent == f.member.folder && f.name != "src" && f.member.lists(f.name):
 		return true
 	case f.sideTree != nil && f.sideTree != f && f.member.holdsPackage(f.name):
 		return false // tests that mirror the package's folders
 	}
-	return f.spelledDeep > 0 && f.spelledDeep >= bare && (f.climbs > 0 || !f.member.requires(f.name))
+	return f.deep+f.climbs >= max(bare, 1) && (f.climbs > 0 || !f.member.requires(f.name))
 }
 
 // collectOffers registers the top-level names that a folder provides.
@@ -288,15 +256,17 @@ func (l *layout) collectOffers(f *folder) {
 	}
 	table := l.offers
 	if !f.isRoot || f == l.top && f.importName != "" {
-		if f.isPackage() {
-			return
+		if table = l.hidden; f.isPackage() {
+			table = l.inner
 		}
-		table = l.hidden
 	}
 	add := func(name string) {
 		table[name] = append(table[name], offer{f.place().Child(name), name, f})
 	}
 	for name := range f.folders {
+		add(name)
+	}
+	for name := range f.links {
 		add(name)
 	}
 	for name := range f.modules {

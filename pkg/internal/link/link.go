@@ -14,6 +14,7 @@ import (
 	"codemap/pkg/internal/packaging"
 	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/workspace"
 )
 
 // File is a Python file and its facts.
@@ -26,6 +27,7 @@ type File struct {
 type Input struct {
 	RootName    string
 	Files       []File // sorted by path
+	Links       []workspace.Link
 	SourceRoots []string
 	Projects    []*packaging.Project
 	Configs     map[string][]byte // by path

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/packaging"
+	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/stdlib"
 )
 
@@ -79,10 +80,13 @@ func (p Place) follow(dotted string) (reached Place, closed bool) {
 	}
 }
 
+// preloaded modules are built in or already imported when a program starts, so nothing can shadow them.
+var preloaded = []string{"sys", "builtins", "os", "io", "abc", "time", "codecs", "site", "stat", "marshal", "posix", "errno", "gc", "itertools", "atexit"}
+
 // visibleOffers returns what a top-level name may mean to the importer, the likeliest first.
 func (l *layout) visibleOffers(importer *Module, name string) (visible []offer) {
 	home, inStdlib := importer.folder, stdlib.Has(name)
-	if name == "sys" || name == "builtins" {
+	if slices.Contains(preloaded, name) && l.offers["encodings"] == nil { // unless the project is the standard library
 		return nil
 	}
 	for _, candidate := range l.offers[name] {
@@ -107,14 +111,19 @@ func (l *layout) visibleOffers(importer *Module, name string) (visible []offer) 
 	}
 	sibling := offer{home.place().Child(name), name, home}
 	switch {
-	case !sibling.Exists() || sibling.module == importer:
+	case !sibling.Exists() || sibling.module == importer || sibling.folder == nil && sibling.module.importsItsNamesake():
 		return visible
-	case home.importName == "" && (sibling.module != nil || !inStdlib):
+	case home.importName == "" && !home.isAnchor && (sibling.module != nil || !inStdlib):
 		return append([]offer{sibling}, visible...) // a script's folder leads sys.path
-	case !inStdlib && (importer.Facts.MainGuard || importer.Entity != "pkg" || !home.inPackage && home.root.declared == undeclared) && !home.member.requires(name):
+	case !inStdlib && (importer.Facts.MainGuard || importer.Entity != "pkg" || !home.inPackage && (home.root == nil || home.root.declared == undeclared)) && !home.member.requires(name):
 		return append(visible, sibling)
 	}
 	return visible
+}
+
+// importsItsNamesake reports whether a module is named after a distribution that it uses, like Celery's celery.py.
+func (m *Module) importsItsNamesake() bool {
+	return slices.ContainsFunc(m.Facts.Imports, func(i facts.Import) bool { return firstPart(i.Module) == m.stem })
 }
 
 // mirrors reports whether the offer is a package of tests named after the package that it tests.
@@ -167,8 +176,12 @@ func (l *layout) possibleTargets(importer *Module, name string) (targets []*Modu
 		return nil
 	}
 	candidates := slices.Concat(l.offers[first], l.hidden[first])
-	if home := importer.folder; home.isPackage() && (importer.Facts.MainGuard || importer.Entity != "pkg") {
-		candidates = append(candidates, offer{home.place().Child(first), first, home})
+	for _, candidate := range l.inner[first] {
+		// A package's own folder is on the path only of a script in it, or after someone has put it there.
+		isScript := candidate.root == importer.folder && (importer.Facts.MainGuard || importer.Entity != "pkg")
+		if isScript || importer.Facts.ChangesPath {
+			candidates = append(candidates, candidate)
+		}
 	}
 	for _, candidate := range candidates {
 		if rest, ok := candidate.remainder(name); ok {

@@ -130,6 +130,7 @@ func (f *folder) classifyEntity() {
 		if f.entity == "pkg" {
 			f.entity = "example"
 		}
+	case "typings", "typeshed": // other people's stubs
 	default:
 		return
 	}

@@ -38,6 +38,9 @@ func (p Place) Child(name string) Place {
 	if sub != nil && (module == nil || sub.init() != nil) {
 		return sub.place()
 	}
+	if module == nil {
+		return p.folder.links[name]
+	}
 	return Place{module: module}
 }
 

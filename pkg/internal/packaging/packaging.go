@@ -49,10 +49,11 @@ func Read(configs map[string][]byte, setups map[string]*facts.Setup) (projects [
 			err = open(file).toml(text)
 		case ".cfg", ".ini":
 			err = open(file).ini(text)
+		case ".txt":
+			open(file).require(strings.Split(text, "\n")...)
 		}
 		if err != nil {
-			// Broken metadata below the root is mostly a template or a test's fixture.
-			problems = append(problems, workspace.Problem{Path: file, Reason: err.Error(), Harmless: strings.Contains(file, "/")})
+			problems = append(problems, workspace.Problem{Path: file, Reason: err.Error(), Harmless: IsSample(file, configs[file])})
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(setups)) {
@@ -62,6 +63,13 @@ func Read(configs map[string][]byte, setups map[string]*facts.Setup) (projects [
 		projects = append(projects, byDir[dir])
 	}
 	return projects, problems
+}
+
+// IsSample reports whether a file of metadata is a template or lies among tests, docs or examples, so that it may well be broken.
+func IsSample(file string, content []byte) bool {
+	return path.Dir(file) != "." && (strings.Contains(file+string(content), "{{") || slices.ContainsFunc(strings.Split(file, "/"), func(part string) bool {
+		return slices.Contains([]string{"test", "tests", "testdata", "fixtures", "doc", "docs", "example", "examples", "templates"}, part)
+	}))
 }
 
 // reader adds one file's metadata to a project.
@@ -115,7 +123,7 @@ func (r reader) setName(name string) {
 func (r reader) require(requirements ...string) {
 	for _, requirement := range requirements {
 		requirement = strings.TrimSpace(requirement)
-		if name := Normalize(requirement[:strings.IndexAny(requirement+" ", " <>=!~;[(@")]); name != "" {
+		if name := Normalize(requirement[:strings.IndexAny(requirement+" ", " <>=!~;[(@")]); name != "" && name[0] != '#' && name[0] != '_' {
 			r.Requires = append(r.Requires, name)
 		}
 	}

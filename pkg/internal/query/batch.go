@@ -128,7 +128,9 @@ func (c *Command) Parse(args []string) (*Request, error) {
 	set := pflag.NewFlagSet(c.Name, pflag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	request := c.Bind(set)
-	if err := set.Parse(args); err != nil {
+	if err := set.Parse(args); errors.Is(err, pflag.ErrHelp) {
+		return nil, fmt.Errorf("for help, run scan-query %s --help", c.Name)
+	} else if err != nil {
 		return nil, err
 	}
 	request.Operands = set.Args()

@@ -13,7 +13,7 @@ func cyclesCommand() *Command {
 	return &Command{
 		Name: "cycles", Summary: "Find groups of modules that import one another",
 		Details: "Each group comes with one shortest loop through its first module. The largest group is first. " +
-			"The package in \"from package import submodule\" does not count as imported.",
+			"The package in \"from package import submodule\" does not count as imported, nor does an import under a main guard.",
 		Example: "--kind load,lazy", Result: new(cyclesResult), run: runCycles, flags: []flag{kindFlag(index.Load), excludeTestsFlag},
 	}
 }
@@ -56,6 +56,7 @@ func runCycles(s *Session, r *Request) (Result, error) {
 		return cmp.Or(len(b.Modules)-len(a.Modules), cmp.Compare(a.Modules[0], b.Modules[0]))
 	})
 	c := ofImports("")
+	c.notCovered = append(c.notCovered, parentPackages)
 	widened := edges(func(link index.Link) index.Kinds { return link.Own() | link.Possible() }).components()
 	result.Possible = s.possibleAmong(r.kinds, func(from, to int) bool { return widened[from] == widened[to] && component[from] != component[to] }, &c)
 	c.unparsed = s.unparsed(func(id int) bool { return r.keeps(s.summary(id)) && s.mayBeImported(id) }, s.mayImport(s.everyID()))

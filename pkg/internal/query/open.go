@@ -41,12 +41,14 @@ func (s *Session) find() (canHeal bool, err error) {
 	if named := s.options.IndexPath; named != "" && !isAmong(named, locations) {
 		reader, err := index.Open(named)
 		if err != nil {
-			return false, unusable(named, err)
+			failure := unusable(named, err)
+			if failure.Fix = "leave --index out to use the project's own index"; failure.Detail != "" && !index.IsIndex(named) {
+				failure.Detail = "it is not an index"
+			}
+			return false, failure
 		}
 		s.use(reader)
-		if !reader.Header.Overlay { // an overlay is meant to differ from the files
-			s.drift = s.tree.Compare(reader.Snapshot)
-		}
+		s.drift = s.tree.Compare(reader.Snapshot)
 		return false, nil
 	}
 	err = unusable(locations[0].IndexPath(), fs.ErrNotExist)

@@ -7,6 +7,9 @@ import (
 	"codemap/pkg/internal/render"
 )
 
+// parentPackages stands for the __init__ files that Python runs on the way to a submodule. They are no edges.
+const parentPackages = "parent-package-init"
+
 func pathCommand() *Command {
 	return &Command{
 		Name: "path", Operands: "MODULE MODULE", Summary: "Find the shortest chain of imports from one module to another",
@@ -97,6 +100,7 @@ func runPath(s *Session, r *Request) (Result, error) {
 		return reached && (!found || steps+1 < length)
 	}
 	c := ofImports("")
+	c.notCovered = append(c.notCovered, parentPackages)
 	result.Possible = s.possibleAmong(r.kinds, func(from, _ int) bool { return isNear(from) }, &c)
 	c.unparsed = s.unparsed(isNear, s.mayImport(append(s.everyID(), to)))
 	result.covered = s.cover(c)

@@ -68,6 +68,9 @@ func (s *Session) Close() {
 	}
 }
 
+// Refresh makes the next question check the index again.
+func (s *Session) Refresh() { s.use(nil) }
+
 // use switches to another index, or to none.
 func (s *Session) use(reader *index.Reader) {
 	if s.opened != nil {

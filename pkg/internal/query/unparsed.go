@@ -102,8 +102,8 @@ func (s *Session) mayImport(ids []int) lineTest {
 		}
 	}
 	return func(file *index.Degraded, line string) bool {
-		// "from . import x" imports a package without naming it.
-		return mentionsAny(line, wanted) || importsByDotsAlone(line) && slices.ContainsFunc(packageDirs, func(dir string) bool {
+		// "from . import x" imports a package without naming it, and so may a call.
+		return mentionsAny(line, wanted) || strings.Contains(line, "import_module(") || strings.Contains(line, "__import__(") || importsByDotsAlone(line) && slices.ContainsFunc(packageDirs, func(dir string) bool {
 			return strings.HasPrefix(file.Path, dir)
 		})
 	}

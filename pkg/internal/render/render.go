@@ -80,6 +80,17 @@ func (p *Printer) Print(ctx context.Context, result Result) error {
 	return err
 }
 
+// Separate names the target of the next result, in the one format whose results do not.
+func (p *Printer) Separate(target string) {
+	if p.format == Plain {
+		p.text().Heading("# %s", target)
+	}
+}
+
+func (p *Printer) text() *Text {
+	return &Text{out: p.out, colour: p.onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
 // PrintJSON prints a value as JSON whatever the format, as errors are.
 func (p *Printer) PrintJSON(value any) error {
 	p.writeJSON(marshal(value))
@@ -96,7 +107,7 @@ func (p *Printer) write(ctx context.Context, result Result) (showsIndex bool, er
 	case TSV:
 		p.writeTSV(result)
 	case Plain:
-		result.Text(&Text{out: p.out, colour: p.onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"})
+		result.Text(p.text())
 	case Dot:
 		result.(Drawable).Diagram().writeDot(p.out)
 	case Mermaid:

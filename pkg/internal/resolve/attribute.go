@@ -89,7 +89,7 @@ func (r *resolver) objectAttribute(id uint32, name word) meaning {
 		for _, c := range r.derivedFromOutside(class, name) {
 			list.add(r, r.declaredRefs(c, name), facts.Possibly)
 		}
-		if found.refs = list.set(r); list != nil || !stdlib.MayDefine(class, text) {
+		if found.refs = list.set(r); list != nil && a.b == uint32(empty) || !stdlib.MayDefine(class, text) {
 			found.value = r.union(found.value, open)
 		}
 	}

@@ -37,7 +37,7 @@ func (r *resolver) calledOutside(name string, given arguments) value {
 		return r.literals[builtin]
 	}
 	if builtin, ok := collects[name]; ok {
-		return r.mutable(builtin, r.iterate(given.at(r, 0)), empty)
+		return r.container(builtin, r.detached(r.iterate(given.at(r, 0))), empty) // a copy is not expected to gain other types
 	}
 	if result := r.passedOn(name, given); result != empty {
 		return result

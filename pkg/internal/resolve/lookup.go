@@ -38,9 +38,12 @@ func (r *resolver) lookUp(key lookupKey) *lookup {
 func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 	c, name := r.linkClass(key.class), key.name
 	for _, base := range c.mro {
-		// One instance has one attribute, whichever of its classes sets it.
-		if base.defines(name) && (found.own == nil || isField(base, name) || isField(found.own[0], name) && !hasClassLevel(found.own, name)) {
-			found.own = append(found.own, base)
+		switch {
+		case !base.defines(name):
+		case isUnseen(base, name) && firstDefiner(base.mro[1:], name) != nil:
+			found.possible = append(found.possible, base) // at run time the search goes on
+		case found.own == nil || isField(base, name) || isField(found.own[0], name) && !hasClassLevel(found.own, name):
+			found.own = append(found.own, base) // one instance has one attribute, whichever of its classes sets it
 		}
 	}
 	if !key.exact {
@@ -60,6 +63,17 @@ func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 
 func isField(c *class, name word) bool {
 	return slices.ContainsFunc(c.members[name], func(d declaration) bool { return d.Flags&facts.OnSelf != 0 })
+}
+
+// isUnseen reports whether a class declares a method for type checkers alone.
+func isUnseen(c *class, name word) bool {
+	var unseen func(u *unit, id facts.ID) bool
+	unseen = func(u *unit, id facts.ID) bool {
+		e := u.code.Exprs[id]
+		return e.Op == facts.OpFunction && u.functions[e.A].Flags&facts.Unseen != 0 || e.Op == facts.OpPhi && unseen(u, facts.ID(e.A)) && unseen(u, facts.ID(e.B))
+	}
+	declarations := c.members[name]
+	return len(declarations) == 1 && unseen(declarations[0].unit, declarations[0].Value)
 }
 
 func hasClassLevel(classes []*class, name word) bool {
@@ -83,6 +97,8 @@ func (r *resolver) addOverrides(found *lookup, c *class, name word) {
 	for _, definer := range candidates {
 		switch {
 		case !definer.defines(name) || slices.Contains(found.own, definer) || c.derivesFrom(definer):
+		case definer.derivesFrom(c) && isUnseen(definer, name) && found.own != nil:
+			found.possible = append(found.possible, definer)
 		case definer.derivesFrom(c), c.joins != nil && reachesThroughMixin(c, definer, name), c.isProtocol && r.servesProtocol(definer, c):
 			found.overrides = append(found.overrides, definer)
 		case definer.unknownBase:

@@ -24,7 +24,8 @@ var (
 		"import a", "import b", "import p.a", "import q.b as m\nm.f()", "from . import a", "from .a import f", "from .b import *", "from p import *",
 		"from ..a import C", "from p import f as g", "def f(): pass", "def g():\n    import p.b", "class C:\n    def m(self): self.x = 1",
 		"__all__ = ['f']", "__import__('p.' + name)", "def broken(:", "",
-	}), 0, 4), func(lines []string) string { return strings.Join(lines, "\n") + "\n" })
+		"f()", "class D(C):\n    def m(self): super().m(); f(self)", "def f(x): return x.m()", "g(C()).m()", "v = C()\nv.x", "def h(o, n): getattr(o, 'm' + n)",
+	}), 0, 6), func(lines []string) string { return strings.Join(lines, "\n") + "\n" })
 	anyConfig = rapid.SampledFrom([][2]string{
 		{"pyproject.toml", "[tool.codemap]\nsrc_roots = ['lib']\n"}, {"pyproject.toml", "[tool.codemap]\nexclude = ['q']\n"},
 		{"pyproject.toml", "[project.scripts]\nx = 'p.a:f'\n"}, {"lib/pyproject.toml", "[project]\nname = 'q'\n"},

@@ -212,7 +212,7 @@ func (t *moduleTables) links(id int) []index.Link {
 	for _, edge := range t.modules[id].Edges {
 		kind := index.KindsOf(edge.Kind)
 		if own := kind; edge.To != nil {
-			if edge.Package {
+			if edge.Package || edge.AsScript {
 				own = 0
 			}
 			links[edge.To.ID] |= index.NewLink(edge.To.ID, kind, own, 0)

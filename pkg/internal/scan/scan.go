@@ -130,18 +130,23 @@ func (s *scanner) linkAndWrite(out, origin string) (*index.Report, error) {
 }
 
 func (s *scanner) linkInput() link.Input {
-	in := link.Input{RootName: workspace.Name(s.Tree.Path), SourceRoots: s.config.SourceRoots, Configs: map[string][]byte{}}
+	in := link.Input{RootName: workspace.Name(s.Tree.Path), Links: s.snapshot.Links, SourceRoots: s.config.SourceRoots, Configs: map[string][]byte{}}
 	setups := map[string]*facts.Setup{}
 	for i, file := range s.files {
 		name := s.snapshot.Files[i].Path
 		switch {
 		case file.facts != nil:
 			in.Files = append(in.Files, link.File{Path: name, Facts: file.facts})
-			if path.Base(name) == "setup.py" && file.facts.Setup != nil {
+			if path.Base(name) != "setup.py" {
+				continue
+			}
+			if file.facts.Setup != nil {
 				setups[name] = file.facts.Setup
+			} else if file.facts.Problem != nil && slices.Contains(file.facts.Code.Words, "setup") {
+				s.addProblems(workspace.Problem{Path: name, Reason: "it did not parse, so the layout that it declares is unknown", Harmless: packaging.IsSample(name, nil)})
 			}
 		case file.err != nil:
-			s.addProblems(workspace.Problem{Path: name, Reason: file.err.Error(), Harmless: path.Dir(name) != "." || workspace.IsYAML(name)})
+			s.addProblems(workspace.Problem{Path: name, Reason: file.err.Error(), Harmless: packaging.IsSample(name, nil) || workspace.IsYAML(name)})
 		case name != ".codemapignore":
 			in.Configs[name] = file.config
 		}

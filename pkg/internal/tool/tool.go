@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -117,7 +118,7 @@ func Execute(root *cobra.Command, args []string, streams Streams) int {
 	}
 	coded, hasCode := errors.AsType[*Error](err)
 	if !hasCode {
-		streams.Notef("%s: %s (see %s --help)", root.Name(), strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())
+		streams.Notef("%s: %s (see %s --help)", root.Name(), strings.Replace(strings.Join(strings.Fields(err.Error()), " "), " Did you mean this?", "; similar:", 1), command.CommandPath())
 		return Usage
 	}
 	if coded.Err != nil {
@@ -152,7 +153,7 @@ func WithTimeout(seconds float64, work func(context.Context) error) error {
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
-	return Errorf(Failed, "timed out after %v s", seconds)
+	return Errorf(Failed, "timed out after %s s", strconv.FormatFloat(seconds, 'f', -1, 64))
 }
 
 func withCode(err error) error {

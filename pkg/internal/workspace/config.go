@@ -134,7 +134,7 @@ func isConfig(name string, atRoot bool) bool {
 	case pyproject, "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml":
 		return true
 	}
-	return atRoot && (name == codemapIgnore || IsYAML(name))
+	return strings.HasPrefix(name, "requirements") && strings.HasSuffix(name, ".txt") || atRoot && (name == codemapIgnore || IsYAML(name))
 }
 
 // IsYAML reports whether path names a YAML file, which is read only for mentions of modules.

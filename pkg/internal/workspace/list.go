@@ -3,12 +3,14 @@ package workspace
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // List finds the files that feed the index: Python files that git tracks or
@@ -17,6 +19,7 @@ import (
 func (t *Tree) List(config Config, known *GitSettings, overlay Overlay) *Snapshot {
 	w := walker{Tree: t, config: config, overlay: overlay, out: &Snapshot{Started: time.Now().UnixNano()}}
 	w.overlaid = overlaidEntries(overlay)
+	w.out.Overlaid = slices.Sorted(maps.Keys(overlay))
 	var top folder
 	if checkout, ok := findCheckout(t.Path); ok {
 		top.rules = w.enterCheckout(checkout, known)
@@ -25,6 +28,7 @@ func (t *Tree) List(config Config, known *GitSettings, overlay Overlay) *Snapsho
 	w.watch(codemapIgnore)
 	w.walk(top)
 	slices.SortFunc(w.out.Files, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(w.out.Links, func(a, b Link) int { return strings.Compare(a.Path, b.Path) })
 	return w.out
 }
 
@@ -157,6 +161,9 @@ func (w *walker) descend(parent folder, name string) {
 
 func (w *walker) file(dir folder, entry dirEntry) {
 	isPython := IsPython(entry.name)
+	if entry.mode&fs.ModeSymlink != 0 && (isPython || !strings.Contains(entry.name, ".")) {
+		w.link(dir.path + entry.name)
+	}
 	if !isPython && !isConfig(entry.name, dir.path == "") {
 		return
 	}
@@ -173,6 +180,20 @@ func (w *walker) file(dir folder, entry dirEntry) {
 	}
 	if wanted {
 		w.out.Files = append(w.out.Files, Entry{Path: path})
+	}
+}
+
+// link notes where a symbolic link points, if that is in the project. Its files are listed under their own paths.
+func (w *walker) link(name string) {
+	target, err := os.Readlink(w.Abs(name))
+	if err != nil || !utf8.ValidString(name+target) {
+		return
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(w.Abs(name)), target)
+	}
+	if relative, err := filepath.Rel(w.Path, target); err == nil && filepath.IsLocal(relative) {
+		w.out.Links = append(w.out.Links, Link{name, filepath.ToSlash(relative)})
 	}
 }
 

@@ -39,7 +39,9 @@ func FindRoot(named string) (string, error) {
 	}
 	for _, isRoot := range []func(string) bool{
 		isCheckout,
-		func(dir string) bool { return holds(dir, filepath.Join(CacheDir, Name(dir)+".json")) },
+		func(dir string) bool {
+			return holds(dir, filepath.Join(CacheDir, Name(dir)+".json")) && !holds(dir, "__init__.py")
+		},
 		func(dir string) bool {
 			return holds(dir, "pyproject.toml", "setup.cfg", "setup.py") && !holds(dir, "__init__.py")
 		},

@@ -20,11 +20,25 @@ type Entry struct {
 
 // Snapshot is the state of a project when it was scanned.
 type Snapshot struct {
-	Started  int64   // Unix nanoseconds, before the first stamp was taken
-	Files    []Entry // sorted by path
-	Watches  []Entry
-	Git      GitSettings
-	Problems []Problem
+	Started int64   // Unix nanoseconds, before the first stamp was taken
+	Files   []Entry // sorted by path
+	Watches []Entry
+	Circumstances
+}
+
+// Circumstances is what a snapshot holds beside its stamps.
+type Circumstances struct {
+	Git      GitSettings `json:"git"`
+	Links    []Link      `json:"links,omitempty"` // sorted by path
+	Problems []Problem   `json:"problems,omitempty"`
+	// Overlaid lists the paths that are meant to differ from the project's.
+	Overlaid []string `json:"overlaid,omitempty"`
+}
+
+// Link is a symbolic link to a folder or Python file of the project.
+type Link struct {
+	Path   string `json:"path"`
+	Target string `json:"target"`
 }
 
 // Problem is something that kept the listing or the configuration from being read in full.
@@ -85,6 +99,9 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 			drift.Changed = append(drift.Changed, entry.Path)
 		}
 	}
+	for _, paths := range []*[]string{&drift.Changed, &drift.Added, &drift.Removed} {
+		*paths = slices.DeleteFunc(*paths, func(path string) bool { return slices.Contains(s.Overlaid, path) })
+	}
 	const worthAScan = 2 << 20
 	drift.Worn = bytesRead.Load() > worthAScan && time.Since(time.Unix(0, s.Started)) > 3*time.Second
 	return drift
@@ -132,10 +149,18 @@ func (t *Tree) compareListing(s *Snapshot, doubted []*Entry) (drift Drift) {
 			drift.Removed = append(drift.Removed, entry.Path)
 		}
 	}
-	for _, problem := range slices.Concat(s.Problems, now.Problems) {
-		if slices.Contains(s.Problems, problem) != slices.Contains(now.Problems, problem) {
-			drift.Changed = append(drift.Changed, problem.Path)
-		}
+	for _, problem := range inOneOnly(s.Problems, now.Problems) {
+		drift.Changed = append(drift.Changed, problem.Path)
+	}
+	for _, link := range inOneOnly(s.Links, now.Links) {
+		drift.Changed = append(drift.Changed, link.Path)
 	}
 	return drift
+}
+
+func inOneOnly[T comparable](a, b []T) []T {
+	if slices.Equal(a, b) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Concat(a, b), func(item T) bool { return slices.Contains(a, item) && slices.Contains(b, item) })
 }

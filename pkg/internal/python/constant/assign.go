@@ -38,6 +38,7 @@ func (in *Interpreter) assign(target *syntax.Node, value Value) {
 	switch target.Kind {
 	case syntax.Name:
 		in.bind(in.tree.Name(target), value)
+		in.applyAdditions(in.tree.Name(target), value)
 	case syntax.Starred:
 		in.assign(target.First, nil)
 	case syntax.Tuple, syntax.List:

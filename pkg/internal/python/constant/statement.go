@@ -49,6 +49,9 @@ type Interpreter struct {
 	watched []*syntax.Node
 	onCall  func(call *syntax.Node, evaluate func(*syntax.Node) Value) Value
 
+	// additions holds, by variable, what functions add to a container: a call or an assignment to an item.
+	additions map[string][]*syntax.Node
+
 	scope     *Scope
 	uncertain int // how many enclosing branches may not be taken
 	returned  []Value
@@ -74,6 +77,7 @@ func New(tree *syntax.Tree, watched []*syntax.Node, onCall func(call *syntax.Nod
 func (in *Interpreter) RunModule(skip *syntax.Node) *Scope {
 	module := &Scope{values: map[string]Value{"__name__": py.String(facts.ModuleName), "__package__": py.String(facts.PackageName)}}
 	in.scope = module
+	in.findAdditions()
 	in.block(in.tree.Root, syntax.Body)
 	if in.budget <= 0 {
 		return &Scope{}
@@ -167,6 +171,11 @@ func (in *Interpreter) statement(n *syntax.Node) (jumps bool) {
 	case syntax.For, syntax.AsyncFor:
 		in.iterate(n.First, in.evaluate(n.Child(syntax.Iter)), func() { in.block(n, syntax.Body) })
 		in.maybe(n, syntax.OrElse)
+	case syntax.While:
+		in.parts(n)
+		if in.holdsWatched(n) { // again, with what the first pass has bound
+			in.parts(n)
+		}
 	case syntax.FunctionDef, syntax.AsyncFunctionDef, syntax.ClassDef:
 		in.define(n)
 	case syntax.Return:

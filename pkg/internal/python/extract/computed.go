@@ -30,6 +30,7 @@ type computed struct {
 func (f *file) computedFacts(lowered *lower.Lowerer) {
 	c := computed{file: f, count: lowered.Count, via: "constant"}
 	c.findCalls()
+	c.pytestPlugins()
 	literalExports, hasExports := c.literalExports()
 	if f.out.Exports = literalExports; len(c.calls) == 0 && f.moduleGetattr == nil && hasExports == (literalExports != nil) {
 		return
@@ -80,16 +81,24 @@ func (c *computed) findCalls() {
 		}
 	}
 	c.handlers = map[*syntax.Node]callHandler{}
-	c.Root.Walk(func(n *syntax.Node) bool {
-		if n.Kind != syntax.Call {
-			return true
+	origin := func(n *syntax.Node) string {
+		dotted := c.Dotted(n)
+		variable, _, _ := strings.Cut(dotted, ".")
+		if start, ok := origins[variable]; ok {
+			return start + dotted[len(variable):]
 		}
-		callee := c.Dotted(n.First)
-		variable, _, _ := strings.Cut(callee, ".")
-		if origin, ok := origins[variable]; ok {
-			if handler := c.handlerFor(origin + callee[len(variable):]); handler != nil {
-				c.handlers[n], c.calls = handler, append(c.calls, n)
-			}
+		return ""
+	}
+	c.Root.Walk(func(n *syntax.Node) bool {
+		function := origin(n)
+		switch isImporter := strings.HasSuffix(function, "import_module") && n.Flags == 0; {
+		case n.Kind == syntax.Assign && n.First.Kind == syntax.Name && c.handlerFor(origin(n.First.Next)) != nil:
+			origins[c.Name(n.First)] = origin(n.First.Next)
+			return false
+		case n.Kind == syntax.Call && c.handlerFor(origin(n.First)) != nil:
+			c.handlers[n], c.calls = c.handlerFor(origin(n.First)), append(c.calls, n)
+		case isImporter && n.Field != syntax.Func: // as in map(import_module, names)
+			c.out.DynamicImports = append(c.out.DynamicImports, facts.DynamicImport{Module: facts.Wildcard, Line: c.line(n.Start)})
 		}
 		return true
 	})
@@ -101,7 +110,7 @@ func (c *computed) handlerFor(function string) callHandler {
 		return c.setup
 	case "lazy_loader.attach":
 		return c.attach
-	case "pytest.importorskip":
+	case "pytest.importorskip", "runpy.run_module":
 		return c.importModule
 	}
 	switch function[strings.LastIndexByte(function, '.')+1:] {

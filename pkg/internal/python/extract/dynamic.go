@@ -53,6 +53,11 @@ func (c *computed) builtinImport(call *syntax.Node, evaluate evaluator) constant
 		module := dots + constant.Pattern(name)
 		c.addDynamicImport(call, module)
 		modules = append(modules, constant.Ref{Module: module})
+		for _, item := range constant.ContentsOf(evaluate(c.Argument(call, 3, "fromlist"))).Strings {
+			if imported := (facts.DynamicImport{Module: module + "." + item, Line: c.line(call.Start), IfPresent: true}); !c.seen[imported] && !strings.Contains(module, facts.Wildcard) {
+				c.seen[imported], c.out.DynamicImports = true, append(c.out.DynamicImports, imported)
+			}
+		}
 	}
 	if c.Argument(call, 3, "fromlist") == nil {
 		return nil // it returns the top package then
@@ -147,4 +152,22 @@ func (c *computed) namesTestedFor(parameter string, evaluate evaluator) (names [
 	})
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// pytestPlugins handles the modules that a conftest has pytest import.
+func (c *computed) pytestPlugins() {
+	if c.count("pytest_plugins") == 0 {
+		return
+	}
+	for n := range c.Root.Children(syntax.Body) {
+		if n.Kind != syntax.Assign || !c.IsName(n.First, "pytest_plugins") {
+			continue
+		}
+		n.Child(syntax.Value).Walk(func(item *syntax.Node) bool {
+			if item.IsString() && c.StringValue(item) != "" {
+				c.out.DynamicImports = append(c.out.DynamicImports, facts.DynamicImport{Module: c.StringValue(item), Line: c.line(item.Start)})
+			}
+			return item.Kind == syntax.List || item.Kind == syntax.Tuple
+		})
+	}
 }

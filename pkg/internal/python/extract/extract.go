@@ -3,6 +3,7 @@ package extract
 
 import (
 	"fmt"
+	"strings"
 
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/lower"
@@ -48,7 +49,8 @@ func (e *Extractor) extract(data []byte) *facts.File {
 	}
 	f.statements(f.Root, place{importKind: facts.Load})
 	f.finishSymbols()
-	f.out.Code = e.lowerer.Lower(lower.Input{Tree: f.Tree, Lines: f.lines, Symbols: f.out.Symbols, ImportOffsets: f.importOffsets})
+	f.out.Code = e.lowerer.Lower(lower.Input{Tree: f.Tree, Lines: f.lines, Symbols: f.out.Symbols, ImportOffsets: f.importOffsets, TypeOnly: f.typeOnly})
+	f.out.DottedStrings = e.lowerer.DottedStrings
 	f.computedFacts(&e.lowerer)
 	return f.out
 }
@@ -59,12 +61,12 @@ type file struct {
 	lines *source.Lines
 	out   *facts.File
 
-	variables      map[string]bool // qualified names that have their row
-	typeCheckFlag  []string        // other names for TYPE_CHECKING
-	lazyModules    []string        // __lazy_modules__
-	moduleGetattr  *syntax.Node
-	importOffsets  []uint32
-	declaredGlobal []*syntax.Node
+	variables               map[string]bool // qualified names that have their row
+	typeCheckFlag           []string        // other names for TYPE_CHECKING
+	lazyModules             []string        // __lazy_modules__
+	moduleGetattr           *syntax.Node
+	importOffsets, typeOnly []uint32
+	declaredGlobal          []*syntax.Node
 }
 
 func (f *file) line(offset uint32) int { return f.lines.Line(offset) }
@@ -76,10 +78,11 @@ func (f *file) span(n *syntax.Node) (first, last int) {
 
 // place is where a statement stands.
 type place struct {
-	class      string // "Outer.Inner." in a class or its methods
-	inFunction bool
-	self       string // the first parameter of the enclosing method
-	importKind facts.ImportKind
+	class                     string // "Outer.Inner." in a class or its methods
+	inFunction                bool
+	asScript, inTypeOnlyClass bool
+	self                      string // the first parameter of the enclosing method
+	importKind                facts.ImportKind
 }
 
 func (p place) global() bool { return p.class == "" && !p.inFunction }
@@ -102,6 +105,7 @@ func (f *file) statement(n *syntax.Node, at place) {
 	case syntax.If:
 		f.ifStatement(n, at)
 	case syntax.Assign, syntax.AnnAssign, syntax.AugAssign, syntax.TypeAlias:
+		f.notePathChange(n.First)
 		f.assignment(n, at)
 	case syntax.For, syntax.AsyncFor, syntax.WithItem:
 		f.targets(n, at)
@@ -112,8 +116,14 @@ func (f *file) statement(n *syntax.Node, at place) {
 	case syntax.Global:
 		f.declaredGlobal = append(f.declaredGlobal, n)
 	case syntax.Expr:
-		if n.First.Kind == syntax.Call && f.Name(n.First.First) == "declare_namespace" {
-			f.out.ExtendsPath = true
+		if n.First.Kind == syntax.Call {
+			f.notePathChange(n.First.First)
 		}
 	}
+}
+
+// notePathChange looks at what a statement calls or assigns.
+func (f *file) notePathChange(subject *syntax.Node) {
+	f.out.ExtendsPath = f.out.ExtendsPath || f.Name(subject) == "declare_namespace"
+	f.out.ChangesPath = f.out.ChangesPath || strings.HasPrefix(f.Text(subject), "sys.path") || f.Name(subject) == "syspath_prepend"
 }

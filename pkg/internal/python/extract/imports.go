@@ -9,7 +9,7 @@ import (
 )
 
 func (f *file) importStatement(n *syntax.Node, at place) {
-	statement := facts.Import{Global: at.global()}
+	statement := facts.Import{Global: at.global(), AsScript: at.asScript}
 	statement.Line, statement.EndLine = f.span(n)
 	add := func(module, name string, alias *syntax.Node) {
 		as := f.Name(alias.Child(syntax.AsName))
@@ -41,12 +41,12 @@ func (f *file) importStatement(n *syntax.Node, at place) {
 }
 
 func (f *file) ifStatement(n *syntax.Node, at place) {
-	if at.global() && f.isMainGuard(n.First) {
-		f.out.MainGuard = true
-	}
+	isMainGuard := at.global() && f.isMainGuard(n.First)
+	f.out.MainGuard = f.out.MainGuard || isMainGuard
 	taken, known := f.atRunTime(n.First)
 	for c := n.First.Next; c != nil; c = c.Next {
 		branch := at
+		branch.asScript = at.asScript || isMainGuard && c.Field == syntax.Body
 		if known && taken != (c.Field == syntax.Body) {
 			branch.importKind = facts.TypeOnly
 		}

@@ -17,6 +17,9 @@ func (f *file) function(n *syntax.Node, at place) {
 			f.moduleGetattr = n
 		}
 		f.addDefinition(n, at.class, kind)
+		if at.importKind == facts.TypeOnly && !at.inTypeOnlyClass {
+			f.typeOnly = append(f.typeOnly, n.Start)
+		}
 	} else if slices.ContainsFunc(n.Parameters(), func(p *syntax.Node) bool { return f.Name(p) == at.self }) {
 		at.self = ""
 	}
@@ -44,7 +47,7 @@ func (f *file) selfParameter(def *syntax.Node) string {
 func (f *file) class(n *syntax.Node, at place) {
 	if !at.inFunction {
 		f.addDefinition(n, at.class, facts.Class)
-		at.class += f.Name(n) + "."
+		at.class, at.inTypeOnlyClass = at.class+f.Name(n)+".", at.importKind == facts.TypeOnly
 	}
 	f.statements(n, at)
 }

@@ -237,7 +237,7 @@ const (
 	ContextManager
 	Overload
 	Abstract
-	MarkedOverride
+	Unseen  // a method under TYPE_CHECKING in a class that does exist at run time
 	Wrapped // by a decorator that may change what it returns
 
 	PositionalOnly // parameter

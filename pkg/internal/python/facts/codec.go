@@ -41,7 +41,7 @@ func (c *codec) file(f *File) {
 		c.bools(&p.Opaque)
 	})
 	c.ints(&f.Lines, &f.NonBlankLines)
-	c.bools(&f.MainGuard, &f.ExtendsPath)
+	c.bools(&f.MainGuard, &f.ChangesPath, &f.ExtendsPath)
 	list(c, &f.Symbols, func(s *Symbol) {
 		c.strings(&s.QualifiedName, (*string)(&s.Type))
 		c.ints(&s.StartLine, &s.EndLine, &s.DecoratorLine)
@@ -49,12 +49,14 @@ func (c *codec) file(f *File) {
 	list(c, &f.Imports, func(i *Import) {
 		c.strings(&i.Module, &i.Name, &i.As, (*string)(&i.Kind))
 		c.ints(&i.Line, &i.EndLine)
-		c.bools(&i.Global)
+		c.bools(&i.Global, &i.AsScript)
 	})
 	list(c, &f.DynamicImports, func(i *DynamicImport) {
 		c.strings(&i.Module, &i.Via)
 		c.ints(&i.Line)
+		c.bools(&i.IfPresent)
 	})
+	list(c, &f.DottedStrings, c.string)
 	list(c, &f.LazyNames, func(l *LazyName) { c.strings(&l.Name, &l.Target.Module, &l.Target.Path) })
 	optional(c, &f.Exports, func(e *Exports) {
 		list(c, &e.Names, c.string)

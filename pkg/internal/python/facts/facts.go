@@ -18,12 +18,14 @@ type File struct {
 
 	Lines, NonBlankLines int
 	MainGuard            bool // has an `if __name__ == "__main__"`
+	ChangesPath          bool // adds to sys.path
 	ExtendsPath          bool // sets __path__, as a pkgutil-style namespace package does
 
 	Symbols        []Symbol // in source order
 	Imports        []Import // in source order
 	DynamicImports []DynamicImport
 	LazyNames      []LazyName
+	DottedStrings  []string // those that could name a module
 	Exports        *Exports // nil without __all__
 	Setup          *Setup   // nil without a call of setuptools' setup()
 
@@ -89,6 +91,7 @@ type Import struct {
 	Kind          ImportKind
 	Line, EndLine int  // of the statement
 	Global        bool // binds a name of the module
+	AsScript      bool // under a main guard
 }
 
 // Binds returns the variable that the import sets.
@@ -108,6 +111,8 @@ type DynamicImport struct {
 	Module string // may be relative, and may hold placeholders
 	Via    string // "" for a literal, "constant" or "lazy_getattr"
 	Line   int
+	// IfPresent is set for a name that may just as well be an attribute.
+	IfPresent bool
 }
 
 // Ref names something in another module.

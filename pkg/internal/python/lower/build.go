@@ -67,10 +67,12 @@ func (l *Lowerer) phi(a, b facts.ID) facts.ID { return l.join(facts.OpPhi, a, b)
 func (l *Lowerer) either(a, b facts.ID) facts.ID { return l.join(facts.OpEither, a, b) }
 
 func (l *Lowerer) join(op facts.Op, a, b facts.ID) facts.ID {
-	// covers spots the commonest repeat: a branch that leaves a variable as it was.
+	// covers spots the commonest repeat: a branch that leaves a variable as it was, or only tests its type.
 	covers := func(whole, part facts.ID) bool {
 		e := l.code.Exprs[whole]
-		return part == facts.Nothing || part == whole || e.Op == op && (facts.ID(e.A) == part || facts.ID(e.B) == part)
+		narrower := l.code.Exprs[part]
+		return part == facts.Nothing || part == whole || narrower.Op == facts.OpNarrow && facts.ID(narrower.A) == whole && whole > facts.Anything && op == facts.OpPhi ||
+			e.Op == op && (facts.ID(e.A) == part || facts.ID(e.B) == part)
 	}
 	switch {
 	case covers(a, b):

@@ -15,7 +15,7 @@ var plainDecorators = map[string]facts.Flags{
 	"property": facts.Property, "cached_property": facts.Property, "getter": facts.Property,
 	"setter": facts.Accessor, "deleter": facts.Accessor,
 	"contextmanager": facts.ContextManager, "asynccontextmanager": facts.ContextManager,
-	"overload": facts.Overload, "override": facts.MarkedOverride,
+	"overload": facts.Overload, "override": 0,
 	"final": 0, "cache": 0, "lru_cache": 0, "wraps": 0, "deprecated": 0, "no_type_check": 0,
 	"dataclass": 0, "total_ordering": 0, "runtime_checkable": 0, "unique": 0,
 }

@@ -124,6 +124,9 @@ func (l *Lowerer) functionDef(n *syntax.Node) {
 	if decorated.fixture != "" {
 		def.Fixture = l.intern(decorated.fixture)
 	}
+	if l.isTypeOnly(n) {
+		def.Flags |= facts.Unseen
+	}
 	if n.Kind == syntax.AsyncFunctionDef {
 		def.Flags |= facts.Async
 	}
@@ -135,6 +138,14 @@ func (l *Lowerer) functionDef(n *syntax.Node) {
 	}
 	l.use(node(l, facts.OpFunction, len(l.code.Functions), 0), word, facts.Defines, n.NameStart)
 	l.bindDefinition(word, l.function(n, def, decorated.parametrized), def.Flags&(facts.Overload|facts.Accessor) != 0)
+}
+
+func (l *Lowerer) isTypeOnly(def *syntax.Node) bool {
+	if l.scope.kind != classScope || len(l.typeOnly) == 0 {
+		return false
+	}
+	_, found := slices.BinarySearch(l.typeOnly, def.Start)
+	return found
 }
 
 // function walks the parameters and body of a def or lambda.

@@ -21,14 +21,19 @@ type Input struct {
 	Symbols []facts.Symbol
 	// ImportOffsets has, for each of the file's imports, where its name starts.
 	ImportOffsets []uint32
+	// TypeOnly has the offsets of the defs that only type checkers see.
+	TypeOnly []uint32
 }
 
 // Lowerer handles one file at a time and reuses its memory. The zero value is ready to use.
 type Lowerer struct {
+	// DottedStrings holds the last file's strings that could be dotted names.
+	DottedStrings []string
+
 	*syntax.Tree
-	lines         *source.Lines
-	importOffsets []uint32
-	code          facts.Code
+	lines                   *source.Lines
+	importOffsets, typeOnly []uint32
+	code                    facts.Code
 
 	words     map[string]facts.Word
 	symbols   map[string]int32 // by qualified name
@@ -72,7 +77,7 @@ func (l *Lowerer) Count(name string) int {
 }
 
 func (l *Lowerer) reset(in Input) {
-	l.Tree, l.lines, l.importOffsets = in.Tree, in.Lines, in.ImportOffsets
+	l.Tree, l.lines, l.importOffsets, l.typeOnly = in.Tree, in.Lines, in.ImportOffsets, in.TypeOnly
 	c := &l.code
 	*c = facts.Code{
 		Words: append(c.Words[:0], ""), Counts: append(c.Counts[:0], 0),
@@ -98,7 +103,7 @@ func (l *Lowerer) reset(in Input) {
 	l.visible, l.trail, l.stack = append(l.visible[:0], nil), l.trail[:0], l.stack[:0]
 	l.scope, l.owner = nil, facts.Run{Symbol: facts.NoSymbol}
 	l.hasWalrus, l.inExports, l.inAnnotation = strings.Contains(l.Source, ":="), false, false
-	l.quoteDepth, l.shift = 0, 0
+	l.quoteDepth, l.shift, l.DottedStrings = 0, 0, l.DottedStrings[:0]
 }
 
 func (l *Lowerer) intern(text string) facts.Word {

@@ -68,6 +68,10 @@ func (l *Lowerer) stringLiteral(n *syntax.Node) facts.ID {
 		}
 		return value
 	}
+	module, _, _ := strings.Cut(text, ":")
+	if strings.Contains(module, ".") {
+		l.DottedStrings = append(l.DottedStrings, module)
+	}
 	path := facts.Nothing
 	for offset := 0; offset < len(text); {
 		size := strings.IndexAny(text[offset:]+".", ".:")
