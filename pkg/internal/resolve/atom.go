@@ -40,7 +40,7 @@ const (
 	static                            // function: does not bind
 	partial                           // function: its arguments are shifted
 	widened                           // instance: it stands for several subclasses, and is not known to be any other
-	replaceable                       // class or function: a class-level default that instances overwrite with something unknown
+	replaceable                       // class or function: calling it may run something else, such as a subclass made at run time
 	annotated                         // tuple: its items are types
 )
 

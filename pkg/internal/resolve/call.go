@@ -133,6 +133,8 @@ func (r *resolver) result(a atom, given arguments) value {
 		for i, param := range f.params() {
 			if param.Flags&facts.Returned != 0 && f.Yields == facts.Nothing {
 				result = r.union(result, r.returnedArgument(a, i, skipped, given))
+			} else if param.Flags&facts.TypedAsResult != 0 && r.isOpen(r.declaredResult(f)) {
+				result = r.union(result, r.standIns(r.ofProject(r.returnedArgument(a, i, skipped, given))))
 			}
 		}
 	}

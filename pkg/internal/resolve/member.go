@@ -24,6 +24,10 @@ func (r *resolver) bindingRefs(u *unit, id facts.ID) refs {
 		return r.ownRef(u, u.functions[e.A].Symbol)
 	case facts.OpAddition:
 		return 0
+	case facts.OpImport:
+		if u.Facts.Imports[e.A].Kind == facts.TypeOnly {
+			return 0 // it gives the member a type, and binds nothing
+		}
 	}
 	return r.evaluate(u, id).refs
 }
@@ -70,19 +74,24 @@ func (r *resolver) member(key lookupKey, receiver uint32) meaning {
 	for _, c := range found.possible {
 		list.add(r, r.declaredRefs(c, key.name), facts.Possibly)
 	}
-	if isVariable && r.isOpen(assigned) && r.isOverwritten(found.own, key.name) {
-		assigned = r.gather(assigned, func(a atom) value {
-			if a.kind == classKind || a.kind == functionKind {
-				a.flags |= replaceable
-			}
-			return r.one(a)
-		})
-	}
 	if isVariable && r.byWord[key.name].stores != nil {
 		assigned = r.union(assigned, r.storedOn(key.class, key.name))
 	}
 	result := meaning{r.constrained(assigned, declared), list.set(r)}
+	if isVariable && r.isOpen(result.value) && r.isOverwritten(found.own, key.name) {
+		result.value = r.standIns(result.value)
+	}
 	return r.both(result, r.beyondMembers(found, key, self))
+}
+
+// standIns marks the classes and functions of a value as ones that something like them may have replaced.
+func (r *resolver) standIns(v value) value {
+	return r.gather(v, func(a atom) value {
+		if a.kind == classKind || a.kind == functionKind {
+			a.flags |= replaceable
+		}
+		return r.one(a)
+	})
 }
 
 // isOverwritten reports whether a class-level member is also assigned something unknown on self.

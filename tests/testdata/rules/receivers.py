@@ -136,3 +136,17 @@ def ready():
 
 @pytest.fixture(name="renamed")
 def _fixture(ready): return ready  # -> ready
+
+
+def converted[T](value: T) -> T: return library(value)
+
+
+class Factory:
+    kind = A
+
+    def __init__(self):
+        self.kind = subclass_of(self.kind)
+
+    def build(self):
+        converted(B()).go()  # -> converted B B.go ? A.go
+        self.kind()  # -> - ? A

@@ -245,7 +245,8 @@ const (
 	Variadic
 	HasDefault
 	Parametrized
-	Returned // also set on its function
+	TypedAsResult // as in "def f(x: T) -> T"
+	Returned      // also set on its function
 )
 
 // Items yields the items of a list.

@@ -159,6 +159,11 @@ func (l *Lowerer) function(n *syntax.Node, def facts.FunctionDef, parametrized m
 	nodes := n.Parameters()
 	def.Params = l.parameters(nodes, parametrized, def.Class >= 0)
 	def.Annotation = l.instanceOf(n.Child(syntax.Returns))
+	for i := def.Params.Start; i < def.Params.End && def.Annotation != facts.Nothing; i++ {
+		if param := &l.code.Params[i]; param.Annotation == def.Annotation && param.Flags&facts.Variadic == 0 {
+			param.Flags, def.Flags = param.Flags|facts.TypedAsResult, def.Flags|facts.Returned
+		}
+	}
 	l.code.Functions[state.position] = def
 
 	earlier, height := l.owner, len(l.trail)
