@@ -79,6 +79,9 @@ func (s *Session) noteDefinition(d *doubts, id index.SymbolID) {
 	if strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") && usage.Kind != index.VariableTarget {
 		d.escapes = append(d.escapes, escape{id, id.Module, usage.Line, "a special method, which Python calls by itself"})
 	}
+	if strings.HasPrefix(name, "pytest_") && usage.Kind == index.FunctionTarget {
+		d.escapes = append(d.escapes, escape{id, id.Module, usage.Line, "pytest calls hooks by this name"})
+	}
 	if usage.Kind != index.ClassTarget {
 		s.noteUnseenBases(d, id)
 	}

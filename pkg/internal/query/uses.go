@@ -9,7 +9,7 @@ import (
 )
 
 func ofCalls(scope string) certainty {
-	return certainty{method: "static-ast", scope: scope, notCovered: []string{"eval", "code-outside-the-project", "templates-and-data-files"}}
+	return certainty{method: "static-ast", scope: scope, notCovered: []string{"eval", "computed-getattr-on-unknown-receiver", "code-outside-the-project", "templates-and-data-files"}}
 }
 
 func (s *Session) usageOf(id index.SymbolID) index.SymbolUsage {
@@ -57,6 +57,8 @@ func runs(role facts.Role, kind index.TargetKind) bool {
 		return true
 	case facts.Reads, facts.Writes, facts.Annotates, facts.Inherits:
 		return kind == index.PropertyTarget || kind == index.VariableTarget
+	case facts.Spells:
+		return kind == index.PropertyTarget // hasattr reads it
 	}
 	return false
 }

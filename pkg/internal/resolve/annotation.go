@@ -161,7 +161,7 @@ func (r *resolver) declaredVariable(declared, assigned value) value {
 func (r *resolver) narrowed(v, classes value) value {
 	types := r.instanceOf(r.typeArgument(classes, -1), nil)
 	if r.isOpen(types) || r.has(types, func(t atom) bool {
-		return t.kind == objectKind && isStructural(r.texts[t.a]) || t.kind == instanceKind && r.linkClass(r.classes[t.a]).isProtocol
+		return t.kind == objectKind && isStructural(r.texts[t.a]) || t.kind == instanceKind && (r.linkClass(r.classes[t.a]).isProtocol || r.classes[t.a].unknownBase)
 	}) {
 		return r.union(v, r.ofProject(types))
 	}

@@ -95,6 +95,9 @@ const (
 func (r *resolver) constructed(a atom) value {
 	return r.remember(&r.results, resultKey(instancesMade, r.atomID(a)), func() meaning {
 		c, instance := r.linkClass(r.classes[a.a]), r.one(atom{kind: instanceKind, flags: a.flags &^ replaceable, a: a.a})
+		if c.metaclass != empty {
+			instance = r.union(instance, r.ofProject(r.detached(r.operated(r.special(r.instanceOf(c.metaclass, nil), r.call).value))))
+		}
 		if firstDefiner(c.mro, r.new) == nil || c.isEnum {
 			return meaning{value: instance}
 		}
@@ -206,6 +209,11 @@ func (r *resolver) operator(operator facts.Operator, left, right value) meaning 
 	names := r.operatorNames[operator]
 	if found := r.operatorMethod(left, names[0]); found.refs != 0 {
 		return found
+	}
+	if operator == facts.Ne {
+		if found := r.operatorMethod(left, r.operatorNames[facts.Eq][0]); found.refs != 0 {
+			return found
+		}
 	}
 	// The right side is asked only if the left has no such method.
 	if found := r.operatorMethod(right, names[1]); found.refs != 0 {

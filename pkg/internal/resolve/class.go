@@ -29,10 +29,13 @@ type class struct {
 	// outside lists the bases of other distributions at any depth, but for those that add nothing.
 	outside []string
 	// unknownBase is set if some base, at any depth, could not be worked out.
-	unknownBase        bool
-	isProtocol, isEnum bool
-	metaclass          value
-	cousins            map[*class][]*class
+	unknownBase bool
+	// branches is set if a base, at any depth, is one class or another. mro then has them all.
+	branches                        bool
+	isProtocol, isEnum, isSetByName bool
+	givenTo                         string // an outside function that its instances are passed to
+	metaclass                       value
+	cousins                         map[*class][]*class
 }
 
 // declaration is one member in one class.
@@ -69,6 +72,7 @@ func (r *resolver) buildHierarchy() {
 	for _, c := range r.classes {
 		r.linkClass(c)
 	}
+	r.findRegistries()
 	for _, c := range r.classes {
 		if c.replaced {
 			continue
@@ -88,8 +92,29 @@ func (r *resolver) buildHierarchy() {
 			r.filed(name).definers = append(r.filed(name).definers, c)
 		}
 	}
+	r.findComputedStores()
 	// What was evaluated so far saw only a part of the hierarchy.
 	r.attributes, r.specials, r.results, r.operators = flatMap[cached]{}, flatMap[cached]{}, flatMap[cached]{}, flatMap[cached]{}
+}
+
+// findRegistries treats an abstract class that others are registered with as a protocol.
+func (r *resolver) findRegistries() {
+	register := r.intern("register")
+	for _, u := range r.units {
+		if !slices.Contains(u.words, register) {
+			continue
+		}
+		for _, e := range u.code.Exprs {
+			if e.Op != facts.OpAttribute || u.words[e.B] != register || !u.code.Exprs[e.A].Op.IsName() {
+				continue
+			}
+			for a := range r.each(valueOf(r, u, e.A)) {
+				if a.kind == classKind && firstDefiner(r.classes[a.a].mro, register) == nil {
+					r.classes[a.a].isProtocol = true
+				}
+			}
+		}
+	}
 }
 
 // emptyBases add no attribute that a subclass could override by accident.
@@ -102,13 +127,15 @@ func (r *resolver) linkClass(c *class) *class {
 	}
 	c.linked, c.mro, c.baseFilter = true, []*class{c}, 1<<(c.id%64)
 	for base := range c.unit.code.Items(c.Bases) {
+		before := len(c.bases)
 		for a := range r.each(r.orOpen(valueOf(r, c.unit, base))) {
 			r.addBase(c, a)
 		}
+		c.branches = c.branches || len(c.bases) > before+1
 	}
 	c.metaclass = r.ofProject(valueOf(r, c.unit, c.Metaclass))
 	for _, base := range c.bases {
-		c.baseFilter |= base.baseFilter
+		c.baseFilter, c.branches = c.baseFilter|base.baseFilter, c.branches || base.branches
 		c.unknownBase, c.isEnum = c.unknownBase || base.unknownBase, c.isEnum || base.isEnum
 		c.outside, c.metaclass = append(c.outside, base.outside...), r.union(c.metaclass, base.metaclass)
 	}

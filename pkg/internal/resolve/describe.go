@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 
 	"codemap/pkg/internal/python/facts"
@@ -33,11 +34,48 @@ func (r *resolver) overridden(c *class, name word) (bases []*class) {
 	return bases
 }
 
+// duckMethods are what libraries call on files, mappings and the like, whatever their class.
+var duckMethods = []string{"read", "readline", "readinto", "write", "writelines", "flush", "close", "aclose", "seek", "tell", "fileno", "isatty", "keys", "items", "get"}
+
+// findGivenAway notes the classes whose instances are passed to other distributions' functions.
+func (r *resolver) findGivenAway() {
+	for _, u := range r.units {
+		for _, e := range u.code.Exprs {
+			if e.Op != facts.OpCall || u.epochs[e.A] == 0 || r.traits[u.memo[e.A].value].ours {
+				continue
+			}
+			for callee := range r.each(u.memo[e.A].value) {
+				if callee.kind == outsideKind && (firstPart(r.texts[callee.a]) != "builtins" || slices.Contains([]string{"builtins.print", "builtins.dict"}, r.texts[callee.a])) {
+					r.giveAway(u, facts.ID(e.B), r.texts[callee.a])
+				}
+			}
+		}
+	}
+}
+
+func (r *resolver) giveAway(u *unit, arguments facts.ID, callee string) {
+	for argument := range u.code.Items(arguments) {
+		if e := u.code.Exprs[argument]; e.Op == facts.OpKeyword {
+			argument = facts.ID(e.B)
+		} else if callee == "builtins.print" {
+			continue
+		}
+		for a := range r.each(valueOf(r, u, argument)) {
+			if a.kind == instanceKind {
+				for _, c := range r.classes[a.a].mro {
+					c.givenTo = cmp.Or(c.givenTo, callee)
+				}
+			}
+		}
+	}
+}
+
 func (r *resolver) describeSymbols() {
+	r.findGivenAway()
 	for _, f := range r.functions {
 		if symbol, ok := f.unit.symbol(f.Symbol); ok {
 			info := &r.graph.Symbols[symbol]
-			info.IsProperty = info.IsProperty || f.Flags&facts.Property != 0
+			info.IsProperty = info.IsProperty || f.Flags&(facts.Property|facts.Accessor) != 0
 			if info.Decorator == 0 && f.unit.twins == nil {
 				info.Decorator = int(f.Decorator)
 			}
@@ -96,6 +134,9 @@ func (r *resolver) describeMember(c *class, name word, symbol Symbol, outside []
 		return
 	}
 	info.UnknownBase = c.unknownBase
+	if c.givenTo != "" && slices.Contains(duckMethods, text) {
+		info.Outside = append(info.Outside, "the protocol that "+c.givenTo+" expects")
+	}
 	for _, base := range outside {
 		if stdlib.MayCall(base, text) && !slices.Contains(info.Outside, base) {
 			info.Outside = append(info.Outside, base)

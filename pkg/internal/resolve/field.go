@@ -19,6 +19,20 @@ func (r *resolver) storedOn(c *class, name word) value {
 	}, true)
 }
 
+// findComputedStores marks the classes whose instances get attributes by computed names, with their relatives.
+// It runs before any hint, so it knows self and what is constructed in place.
+func (r *resolver) findComputedStores() {
+	for _, s := range r.byWord[0].stores {
+		for a := range r.each(valueOf(r, s.unit, s.receiver)) {
+			if a.kind == instanceKind {
+				for _, related := range slices.Concat(r.classes[a.a].mro, r.classes[a.a].subclasses) {
+					related.isSetByName = true
+				}
+			}
+		}
+	}
+}
+
 func (r *resolver) storedOnModule(u *unit, name word) value {
 	return r.stored(name, func(a atom) bool { return a.kind == moduleKind && r.places.items[a.a].Module() == u.Module }, false)
 }

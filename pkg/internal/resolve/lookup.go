@@ -42,7 +42,7 @@ func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 		case !base.defines(name):
 		case isUnseen(base, name) && firstDefiner(base.mro[1:], name) != nil:
 			found.possible = append(found.possible, base) // at run time the search goes on
-		case found.own == nil || isField(base, name) || isField(found.own[0], name) && !hasClassLevel(found.own, name):
+		case found.own == nil || c.branches && !found.own[0].derivesFrom(base) || isOnlyAccessor(found.own[len(found.own)-1], name) || isField(base, name) || isField(found.own[0], name) && !hasClassLevel(found.own, name):
 			found.own = append(found.own, base) // one instance has one attribute, whichever of its classes sets it
 		}
 	}
@@ -66,14 +66,20 @@ func isField(c *class, name word) bool {
 }
 
 // isUnseen reports whether a class declares a method for type checkers alone.
-func isUnseen(c *class, name word) bool {
-	var unseen func(u *unit, id facts.ID) bool
-	unseen = func(u *unit, id facts.ID) bool {
+func isUnseen(c *class, name word) bool { return isOnly(c, name, facts.Unseen) }
+
+// isOnlyAccessor reports whether a class adds a setter to a base's property, as with @Base.name.setter.
+func isOnlyAccessor(c *class, name word) bool { return isOnly(c, name, facts.Accessor) }
+
+// isOnly reports whether a member is nothing but functions with a flag.
+func isOnly(c *class, name word, flag facts.Flags) bool {
+	var all func(u *unit, id facts.ID) bool
+	all = func(u *unit, id facts.ID) bool {
 		e := u.code.Exprs[id]
-		return e.Op == facts.OpFunction && u.functions[e.A].Flags&facts.Unseen != 0 || e.Op == facts.OpPhi && unseen(u, facts.ID(e.A)) && unseen(u, facts.ID(e.B))
+		return e.Op == facts.OpFunction && u.functions[e.A].Flags&flag != 0 || e.Op == facts.OpPhi && all(u, facts.ID(e.A)) && all(u, facts.ID(e.B))
 	}
 	declarations := c.members[name]
-	return len(declarations) == 1 && unseen(declarations[0].unit, declarations[0].Value)
+	return len(declarations) == 1 && all(declarations[0].unit, declarations[0].Value)
 }
 
 func hasClassLevel(classes []*class, name word) bool {

@@ -77,6 +77,9 @@ func (r *resolver) member(key lookupKey, receiver uint32) meaning {
 	if isVariable && r.byWord[key.name].stores != nil {
 		assigned = r.union(assigned, r.storedOn(key.class, key.name))
 	}
+	if isVariable && key.class.isSetByName {
+		assigned = r.union(assigned, open)
+	}
 	result := meaning{r.constrained(assigned, declared), list.set(r)}
 	if isVariable && r.isOpen(result.value) && r.isOverwritten(found.own, key.name) {
 		result.value = r.standIns(result.value)

@@ -24,8 +24,7 @@ func (r *resolver) ownGlobal(u *unit, name word) meaning {
 			found.value = r.constrained(found.value, valueOf(r, stub, stub.globals[name]))
 		}
 	}
-	// Other modules may set a variable, but what they do to a function or class is a patch.
-	if r.byWord[name].stores != nil && r.has(found.value, func(a atom) bool { return a.kind == instanceKind || a.kind == objectKind }) {
+	if r.byWord[name].stores != nil {
 		found.value = r.union(found.value, r.storedOnModule(u, name))
 	}
 	return found
@@ -44,6 +43,9 @@ func (r *resolver) outer(u *unit, name word) meaning {
 	found := meaning{open, r.unknownRef(anyGlobal, name)}
 	for i := range u.Facts.Imports {
 		if source, _ := u.Imported(i); u.Facts.Imports[i].Name == "*" && !source.Internal {
+			if source.Name == "typing" && looksLikeClass(text) && r.byWord[name].symbols == nil {
+				return r.outside("typing." + text)
+			}
 			found.refs = r.bothRefs(found.refs, r.outside(source.Name+"."+text).refs)
 		}
 	}

@@ -22,12 +22,22 @@ func (r *resolver) parameter(f *function, position uint32) (found meaning) {
 		found.value = r.constrained(found.value, declared)
 		return found
 	}
-	if declared != empty && !r.isOpen(declared) {
-		return meaning{value: declared}
-	}
 	r.volatile = true
+	if declared != empty && !r.isOpen(declared) {
+		return meaning{value: r.union(declared, r.strangers(u.hints[position], declared))}
+	}
 	hints := r.union(u.hints[position], r.ofProject(r.detached(valueOf(r, u, param.Hint))))
 	return meaning{value: r.union(r.union(declared, open), hints)}
+}
+
+// strangers returns the instances that are passed although their class is not the declared one, as a test's fakes are.
+func (r *resolver) strangers(hints, declared value) value {
+	return r.gather(hints, func(a atom) value {
+		if a.kind != instanceKind || a.flags&exact == 0 || r.has(declared, func(d atom) bool { return d.kind == instanceKind && r.classes[a.a].derivesFrom(r.classes[d.a]) }) {
+			return empty
+		}
+		return r.one(a)
+	})
 }
 
 func (r *resolver) declaredParam(f *function, position int) value {

@@ -44,13 +44,13 @@ func (r *resolver) collectNames(u *unit, id facts.ID, items bool, found *names, 
 		next(e.A, items)
 	case e.Op == facts.OpVariable, e.Op == facts.OpDeclared:
 		next(e.B, items)
-	case e.Op == facts.OpGlobal && u.globals[u.words[e.A]] != facts.Nothing:
+	case e.Op == facts.OpGlobal && u.globals[u.words[e.A]] != facts.Nothing && r.byWord[u.words[e.A]].stores == nil:
 		next(uint32(u.globals[u.words[e.A]]), items)
 	case items && e.Op == facts.OpTuple:
 		for item := range u.code.Items(facts.ID(e.A)) {
 			next(uint32(item), false)
 		}
-	case items && e.Op == facts.OpContainer:
+	case items && (e.Op == facts.OpContainer || e.Op == facts.OpAddition):
 		next(e.B, false)
 	case !items && e.Op == facts.OpIterate:
 		next(e.A, true)
@@ -98,7 +98,7 @@ func (r *resolver) matching(receiver value, p pattern, how facts.How) refs {
 	}
 	for a := range r.each(r.orOpen(receiver)) {
 		switch a.kind {
-		case instanceKind, classKind:
+		case instanceKind, classKind, superKind:
 			c := r.classes[a.a]
 			for _, related := range c.mro {
 				addClass(related)
@@ -145,6 +145,8 @@ type reflection struct {
 	refs refs
 	// awaited counts the parameters that give the name, and have not been seen to get one.
 	awaited map[uint32]bool
+	// isHandedOn is set if its function is used as a value, and so may be given any name.
+	isHandedOn bool
 }
 
 // reflectAll finds what each reflection reaches, and what each string that it is given names.
@@ -170,7 +172,7 @@ func (e *emitter) reflectAll() {
 		e.reflectThroughHelpers(helpers)
 	}
 	for _, site := range all {
-		if slices.Contains(slices.Collect(maps.Values(site.awaited)), true) {
+		if site.isHandedOn || slices.Contains(slices.Collect(maps.Values(site.awaited)), true) {
 			e.reflect(site, valueOf(e.resolver, site.unit, site.expr.A), names{patterns: []pattern{{}}}, false)
 		}
 	}
@@ -210,7 +212,20 @@ type patternKey struct {
 
 // reflectThroughHelpers handles the calls of functions that give a parameter to getattr.
 func (e *emitter) reflectThroughHelpers(helpers map[*function][]*reflection) {
+	names := make([]bool, len(e.texts))
+	for f := range helpers {
+		names[f.unit.words[f.Word]] = true
+	}
 	for _, u := range e.units {
+		for _, use := range u.code.Uses {
+			if use.Role() == facts.Passes && use.Word != 0 && names[u.words[use.Word]] {
+				e.eachCallee(valueOf(e.resolver, u, use.Expr), func(f *function, _ int) {
+					for _, site := range helpers[f] {
+						site.isHandedOn = true
+					}
+				})
+			}
+		}
 		for _, call := range u.code.Exprs {
 			if call.Op != facts.OpCall {
 				continue

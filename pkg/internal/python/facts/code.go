@@ -99,6 +99,9 @@ const (
 	OpSuper      // class, self
 )
 
+// IsName reports whether an operation stands for a definition as well as for its value.
+func (op Op) IsName() bool { return OpGlobal <= op && op <= OpForward }
+
 // Builtin is a built-in type whose instances are written as literals.
 type Builtin uint32
 
@@ -218,7 +221,7 @@ type Param struct {
 // Store is an assignment to an attribute of something other than self.
 type Store struct {
 	Receiver ID
-	Word     Word
+	Word     Word // 0 if the name is computed; then the receiver may be self
 	Value    ID
 }
 

@@ -54,11 +54,18 @@ func (l *Lowerer) augmented(n, source *syntax.Node) {
 	operand := l.expression(source, facts.Passes)
 	l.imply(old, "__i"+facts.Operators[operators[n.Op]].Direct[2:], n.Start)
 	value := l.operator(old, operand, operators[n.Op], n.Start)
+	if n.First.Kind == syntax.Subscript {
+		l.imply(l.again(n.First.First), "__setitem__", n.Start)
+	}
 	if n.First.Kind != syntax.Name {
 		return
 	}
 	// The type seldom changes, so the result joins the variable without entering its history.
 	if v := l.target(l.mangled(l.intern(l.Name(n.First)))); v.scope.flow == l.scope.flow {
+		if start, _, isString := l.ends(old); isString {
+			l.bind(v, l.stringPattern(start, ""))
+			return
+		}
 		l.set(v, l.phi(v.current, node(l, facts.OpVariable, facts.NoSymbol, value)))
 	}
 }
@@ -78,6 +85,9 @@ func (l *Lowerer) store(target *syntax.Node, value facts.ID) {
 		container, key := l.expression(target.First, facts.Reads), l.expression(target.Child(syntax.Index), facts.Passes)
 		l.imply(container, pick(target.Flags&syntax.Del != 0, "__delitem__", "__setitem__"), target.Start)
 		l.grow(target.First, facts.OpDict, key, value)
+		if owner := l.namespaceOwner(target.First); owner != facts.Nothing {
+			l.storeByName(owner, key, value)
+		}
 	case syntax.Starred:
 		l.store(target.First, node(l, facts.OpContainer, facts.List, value))
 	default:
@@ -123,7 +133,7 @@ func (l *Lowerer) storeAttribute(target *syntax.Node, value, declared facts.ID) 
 
 // grow notes that a container in a variable, or in an attribute of self, gains items.
 func (l *Lowerer) grow(container *syntax.Node, op facts.Op, key, item facts.ID) {
-	if l.isBuiltinValue(item) && l.op(item) != facts.OpTuple && (op != facts.OpDict || l.isBuiltinValue(key)) {
+	if l.isBuiltinValue(item) && l.op(item) != facts.OpTuple && l.op(item) != facts.OpString && (op != facts.OpDict || l.isBuiltinValue(key)) {
 		return
 	}
 	// A container of no particular type: it adds to the items, and says nothing else.

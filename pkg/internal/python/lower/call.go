@@ -22,9 +22,15 @@ func (l *Lowerer) call(n *syntax.Node) facts.ID {
 	case syntax.Call, syntax.Subscript:
 		l.use(callee, 0, facts.CallsValue, n.First.End-1)
 	}
+	if l.op(callee) == facts.OpFunction && l.scope.flow.kind == moduleScope && l.code.Functions[l.code.Exprs[callee].A].Class < 0 {
+		l.ownCalls++
+	}
 	height := len(l.stack)
 	l.arguments(n, name)
 	first, second := facts.Nothing, facts.Nothing
+	if given := l.stack[height:]; (name == "setattr" || name == "__setattr__") && len(given) == 3 {
+		l.storeByName(given[0], given[1], given[2])
+	}
 	if given := l.stack[height:]; len(given) > 0 && l.op(given[0]) != facts.OpKeyword {
 		if first = given[0]; len(given) > 1 && l.op(given[1]) != facts.OpKeyword {
 			second = given[1]
@@ -84,6 +90,29 @@ func argumentRole(callee string, position int, keyword string) facts.Role {
 	return facts.Passes
 }
 
+// storeByName records setattr and its kin.
+func (l *Lowerer) storeByName(receiver, name, value facts.ID) {
+	store := facts.Store{Receiver: receiver, Value: value}
+	if e := l.code.Exprs[name]; e.Op == facts.OpString {
+		store.Word = facts.Word(e.A)
+	}
+	l.code.Stores = append(l.code.Stores, store)
+}
+
+// namespaceOwner returns the x of "x.__dict__" or "vars(x)", and the module for globals(); otherwise nothing. n has been walked.
+func (l *Lowerer) namespaceOwner(n *syntax.Node) facts.ID {
+	switch {
+	case n.Kind == syntax.Attribute && l.Name(n) == "__dict__":
+		return l.again(n.First)
+	case n.Kind != syntax.Call || n.First.Kind != syntax.Name:
+	case l.Name(n.First) == "vars" && n.First.Next != nil:
+		return l.again(n.First.Next)
+	case l.Name(n.First) == "globals", l.scope.kind == moduleScope && (l.Name(n.First) == "locals" || l.Name(n.First) == "vars"):
+		return node(l, facts.OpThisModule, 0, 0)
+	}
+	return facts.Nothing
+}
+
 // reflect records that an attribute is reached by a name in a string.
 func (l *Lowerer) reflect(receiver, name facts.ID, role facts.Role, offset uint32) facts.ID {
 	value := node(l, facts.OpReflect, receiver, name)
@@ -120,7 +149,7 @@ func (l *Lowerer) functionCall(n *syntax.Node, name string, first, second facts.
 // defaultOf returns what getattr gives for a missing attribute.
 func (l *Lowerer) defaultOf(call *syntax.Node) facts.ID {
 	if fallback := l.Argument(call, 2, ""); fallback != nil && fallback.Kind != syntax.Constant {
-		return l.classes(fallback)
+		return l.again(fallback)
 	}
 	return facts.Nothing
 }
@@ -141,9 +170,19 @@ func (l *Lowerer) methodCall(n *syntax.Node, name string, first, second facts.ID
 		if receiver.IsString() {
 			return l.formatPattern(l.StringValue(receiver), "{", "}")
 		}
-	case "get":
-		if receiver.Kind == syntax.Call && l.IsName(receiver.First, "globals") {
-			return l.reflect(node(l, facts.OpThisModule, 0, 0), first, facts.Reflects, n.Start)
+	case "get", "items", "values", "update":
+		switch owner := l.namespaceOwner(receiver); {
+		case owner == facts.Nothing:
+		case name == "get":
+			return l.reflect(owner, first, facts.Reflects, n.Start)
+		case name == "update":
+			l.storeByName(owner, facts.Anything, facts.Anything)
+		case !l.isSelf(receiver.First) && (receiver.First.Next == nil || !l.isSelf(receiver.First.Next)): // an instance's own dictionary holds no methods
+			l.reflect(owner, facts.Anything, facts.Reflects, n.Start)
+		}
+	case "__getattribute__":
+		if second == facts.Nothing && first != facts.Nothing && receiver.Kind != syntax.Call || l.op(first) == facts.OpString {
+			return l.reflect(l.again(receiver), first, facts.Reflects, n.Start)
 		}
 	case "object", "setattr", "delattr", "spy": // patch.object, monkeypatch and mocker
 		if l.op(second) == facts.OpString {

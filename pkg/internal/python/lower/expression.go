@@ -215,8 +215,8 @@ func (l *Lowerer) subscript(n *syntax.Node, role facts.Role) facts.ID {
 	switch {
 	case n.First.Kind == syntax.Attribute && l.Dotted(n.First) == "sys.modules":
 		return node(l, pick(l.IsName(index, "__name__"), facts.OpThisModule, facts.OpAnyModule), 0, 0)
-	case n.First.Kind == syntax.Call && l.IsName(n.First.First, "globals"):
-		return l.reflect(node(l, facts.OpThisModule, 0, 0), key, facts.Reflects, n.Start)
+	case l.namespaceOwner(n.First) != facts.Nothing:
+		return l.reflect(l.namespaceOwner(n.First), key, facts.Reflects, n.Start)
 	}
 	l.imply(container, "__getitem__", index.Start)
 	if index.Kind == syntax.Slice {

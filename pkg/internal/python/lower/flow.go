@@ -166,7 +166,7 @@ func (l *Lowerer) narrow(test *syntax.Node, truth bool) {
 			l.narrow(operand, truth)
 		}
 	case test.Kind == syntax.Call && truth && l.IsName(test.First, "isinstance"):
-		l.narrowName(l.Argument(test, 0, ""), l.classes(l.Argument(test, 1, "")))
+		l.narrowName(l.Argument(test, 0, ""), l.again(l.Argument(test, 1, "")))
 	}
 }
 
@@ -183,22 +183,22 @@ func (l *Lowerer) narrowName(subject *syntax.Node, classes facts.ID) {
 	}
 }
 
-// classes gives the value of isinstance's second argument again, without recording its uses.
-func (l *Lowerer) classes(n *syntax.Node) facts.ID {
+// again gives the value of a simple expression that has been walked, without recording its uses.
+func (l *Lowerer) again(n *syntax.Node) facts.ID {
 	switch {
 	case n.Is(syntax.Name):
 		value, _ := l.read(l.mangled(l.intern(l.Name(n))))
 		return value
 	case n.Is(syntax.Attribute):
-		return node(l, facts.OpAttribute, l.classes(n.First), l.mangled(l.intern(l.Name(n))))
+		return node(l, facts.OpAttribute, l.again(n.First), l.mangled(l.intern(l.Name(n))))
 	case n.Is(syntax.Tuple), n.Is(syntax.BinOp):
 		all := facts.Nothing
 		for c := n.First; c != nil; c = c.Next {
-			all = l.either(all, l.classes(c))
+			all = l.either(all, l.again(c))
 		}
 		return all
 	case n.Is(syntax.Call) && l.IsName(n.First, "type") && n.First.Next != nil:
-		return node(l, facts.OpAttribute, l.classes(n.First.Next), l.intern("__class__"))
+		return node(l, facts.OpAttribute, l.again(n.First.Next), l.intern("__class__"))
 	}
 	return facts.Anything
 }

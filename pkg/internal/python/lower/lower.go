@@ -45,6 +45,7 @@ type Lowerer struct {
 
 	scope        *scope
 	owner        facts.Run
+	ownCalls     int // of the module's own functions, by code that runs on import
 	hasWalrus    bool
 	inExports    bool
 	inAnnotation bool
@@ -101,6 +102,7 @@ func (l *Lowerer) reset(in Input) {
 	}
 	l.resizeSlots(size)
 	l.visible, l.trail, l.stack = append(l.visible[:0], nil), l.trail[:0], l.stack[:0]
+	l.ownCalls = 0
 	l.scope, l.owner = nil, facts.Run{Symbol: facts.NoSymbol}
 	l.hasWalrus, l.inExports, l.inAnnotation = strings.Contains(l.Source, ":="), false, false
 	l.quoteDepth, l.shift, l.DottedStrings = 0, 0, l.DottedStrings[:0]

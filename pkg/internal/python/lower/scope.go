@@ -36,14 +36,15 @@ type variable struct {
 	// refersTo is set by a global or nonlocal statement.
 	refersTo *variable
 
-	current    facts.ID
-	history    []facts.ID // everything bound to it so far
-	elsewhere  facts.ID   // what other functions bind to it
-	captured   facts.ID   // a forward for all of history, made when a closure reads it
-	annotation facts.ID
-	imported   bool // some binding is an import, so reading it may name a symbol
-	defined    bool // it has had its defining use
-	mark       int  // for merge
+	current     facts.ID
+	history     []facts.ID // everything bound to it so far
+	elsewhere   facts.ID   // what other functions bind to it
+	captured    facts.ID   // a forward for all of history, made when a closure reads it
+	annotation  facts.ID
+	imported    bool // some binding is an import, so reading it may name a symbol
+	defined     bool // it has had its defining use
+	callsBefore int  // Lowerer.ownCalls when it was last bound
+	mark        int  // for merge
 }
 
 func (l *Lowerer) enter(kind scopeKind, name string) *scope {
@@ -227,7 +228,10 @@ func (l *Lowerer) bind(v *variable, value facts.ID) {
 		v.elsewhere = l.phi(v.elsewhere, value)
 		return
 	}
-	v.history = append(v.history, value)
+	if v.scope.kind == moduleScope && v.callsBefore != l.ownCalls {
+		v.elsewhere = l.phi(v.elsewhere, v.current) // a function has run, and may have seen it
+	}
+	v.history, v.callsBefore = append(v.history, value), l.ownCalls
 	l.set(v, value)
 }
 

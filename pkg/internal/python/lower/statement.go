@@ -2,6 +2,7 @@ package lower
 
 import (
 	"slices"
+	"strings"
 
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/syntax"
@@ -122,7 +123,16 @@ func (l *Lowerer) withStatement(n *syntax.Node) {
 			l.store(target, node(l, facts.OpEnter, manager, 0))
 		}
 	}
-	l.block(n, syntax.Body) // a manager may swallow the exception, so this never surely jumps
+	// Any manager may swallow an exception, so the block never surely jumps. These are meant to.
+	var interrupted []tracked
+	if manager := l.Text(n.First); strings.Contains(manager, "suppress") || strings.Contains(manager, "aises") {
+		interrupted = l.track(n)
+	}
+	for i := range interrupted {
+		interrupted[i].from = max(interrupted[i].from-1, 0)
+	}
+	l.block(n, syntax.Body)
+	l.widen(interrupted)
 }
 
 func (l *Lowerer) importStatement(n *syntax.Node) {
