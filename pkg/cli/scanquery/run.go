@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -18,6 +20,9 @@ import (
 func (p *program) run(command *query.Command, request *query.Request, hasFilter bool) error {
 	if command.Streams && p.format == render.JSON {
 		p.format = render.JSONL
+	}
+	if command.Streams && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(100) // a dump keeps much, and makes garbage for long
 	}
 	fromStdin := -1
 	if command.Name != "batch" && !command.Streams {

@@ -50,9 +50,18 @@ func (r *resolver) generic(base atom, arguments value) value {
 
 // instanceOf returns the instances of a type. around is the class that Self means.
 func (r *resolver) instanceOf(types value, around *class) value {
-	if types == empty {
+	if types <= open {
 		return open
 	}
+	key := pairKey(types, uint32(0))
+	if around != nil {
+		key = pairKey(types, around.id+1)
+	}
+	// An alias may refer to itself, as the type of JSON does.
+	return r.remember(&r.instances, key, func() meaning { return meaning{value: r.instancesOfEach(types, around)} }).value
+}
+
+func (r *resolver) instancesOfEach(types value, around *class) value {
 	return r.gather(types, func(a atom) value {
 		switch a.kind {
 		case noneKind:

@@ -89,6 +89,7 @@ const (
 	functionResult
 	methodsResult
 	definitionsRun
+	fixtureResult
 )
 
 // constructed returns what calling a class gives. A __new__ may return anything.
@@ -237,6 +238,10 @@ func (r *resolver) operatorMethod(operand value, name word) meaning {
 	}
 	return r.remember(&r.operators, pairKey(operand, name), func() meaning {
 		method := r.special(operand, name)
+		if r.isOpen(operand) {
+			// The method is only one that the operand may have, so its result would be a guess upon a guess.
+			return meaning{open, method.refs}
+		}
 		return meaning{r.operated(method.value), method.refs}
 	})
 }

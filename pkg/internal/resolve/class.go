@@ -94,7 +94,9 @@ func (r *resolver) buildHierarchy() {
 	}
 	r.findComputedStores()
 	// What was evaluated so far saw only a part of the hierarchy.
-	r.attributes, r.specials, r.results, r.operators = flatMap[cached]{}, flatMap[cached]{}, flatMap[cached]{}, flatMap[cached]{}
+	for _, memo := range []*flatMap[cached]{&r.attributes, &r.specials, &r.results, &r.operators, &r.instances} {
+		*memo = flatMap[cached]{}
+	}
 }
 
 // findRegistries treats an abstract class that others are registered with as a protocol.

@@ -53,6 +53,10 @@ func (r *resolver) fixtureRank(f, fixture *function, name word) int {
 }
 
 func (r *resolver) fixtureValue(fixture *function) value {
+	return r.remember(&r.results, resultKey(fixtureResult, uint32(fixture.id)), func() meaning { return meaning{value: r.provided(fixture)} }).value
+}
+
+func (r *resolver) provided(fixture *function) value {
 	result := r.detached(r.returned(fixture))
 	if fixture.Yields != facts.Nothing {
 		return r.iterate(result)

@@ -95,10 +95,10 @@ type resolver struct {
 
 	epoch epoch
 	// volatile is set while the expression being evaluated depends on a hint or a cycle.
-	volatile                                 bool
-	depth, evaluations                       int
-	attributes, specials, results, operators flatMap[cached]
-	rewritten                                flatMap[value]
+	volatile                                            bool
+	depth, evaluations                                  int
+	attributes, specials, results, operators, instances flatMap[cached]
+	rewritten                                           flatMap[value]
 }
 
 // Resolve resolves every use, and hands the sites to sink in the order of modules.

@@ -150,3 +150,19 @@ class Factory:
     def build(self):
         converted(B()).go()  # -> converted B B.go ? A.go
         self.kind()  # -> - ? A
+
+
+Tree = t.Union[A, t.List["Tree"], t.Dict[str, "Tree"], t.Tuple["Tree", "Tree"]]
+
+
+def recursive_alias(tree: Tree):
+    if isinstance(tree, A):
+        tree.go()  # -> A.go
+
+
+@pytest.fixture
+def hen(egg): return egg
+
+
+@pytest.fixture
+def egg(hen): return hen
