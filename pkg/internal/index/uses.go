@@ -151,7 +151,7 @@ func (g *Group) Uses(yield func(Use) bool) {
 
 // Reach is a group that has a symbol among its targets.
 type Reach struct {
-	Group int
+	Group int32
 	How   facts.How
 }
 
@@ -183,8 +183,8 @@ func PackUsage(symbols []SymbolUsage) []byte {
 		entry.number(s.Decorator<<3 | int(s.Kind)<<1 | bit(s.UnknownBase))
 		entry.number(s.Line)
 		packList(&entry, s.Reaches, func(reach Reach) {
-			entry.number((reach.Group-last)<<4 | int(reach.How))
-			last = reach.Group
+			entry.number((int(reach.Group)-last)<<4 | int(reach.How))
+			last = int(reach.Group)
 		})
 		packList(&entry, s.Uses, entry.number)
 		packList(&entry, s.Above, id)
@@ -224,7 +224,7 @@ func (m ModuleUsage) At(position int) SymbolUsage {
 		Reaches: unpackList(&u, func() Reach {
 			packed := u.number()
 			last += packed >> 4
-			return Reach{last, facts.How(packed & 15)}
+			return Reach{int32(last), facts.How(packed & 15)}
 		}),
 		Uses: unpackList(&u, u.number), Above: unpackList(&u, id), Below: unpackList(&u, id), Order: unpackList(&u, id),
 		Outside: unpackList(&u, u.text),

@@ -41,7 +41,7 @@ func (s *Session) walkCallers(start index.SymbolID, goesOn func(w *callerWalk, d
 		for _, entry := range usage.Reaches {
 			if key := (visit{entry, usage.Kind}); !visited[key] {
 				visited[key] = true
-				w.follow(s.group(entry.Group), index.Target{SymbolID: id, Kind: usage.Kind, How: entry.How})
+				w.follow(s.group(int(entry.Group)), index.Target{SymbolID: id, Kind: usage.Kind, How: entry.How})
 			}
 		}
 	}

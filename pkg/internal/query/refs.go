@@ -123,7 +123,7 @@ func (s *Session) usesOfTarget(target string, d *doubts) (sites []reach, questio
 	if err == nil {
 		s.noteDefinition(d, id)
 		for _, entry := range s.usageOf(id).Reaches {
-			if group := s.group(entry.Group); group.Name == d.names[0] {
+			if group := s.group(int(entry.Group)); group.Name == d.names[0] {
 				written = group.Written
 			}
 		}

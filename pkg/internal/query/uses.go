@@ -37,7 +37,7 @@ type reach struct {
 func (s *Session) reachesOf(id index.SymbolID) (all []reach) {
 	usage := s.usageOf(id)
 	for _, entry := range usage.Reaches {
-		group := s.group(entry.Group)
+		group := s.group(int(entry.Group))
 		for use := range group.Uses {
 			all = append(all, reach{use, index.Target{SymbolID: id, Kind: usage.Kind, How: entry.How}, group.Name})
 		}

@@ -36,6 +36,7 @@ type class struct {
 	givenTo                         string // an outside function that its instances are passed to
 	metaclass                       value
 	cousins                         map[*class][]*class
+	cousinList                      []*class
 }
 
 // declaration is one member in one class.
@@ -77,19 +78,19 @@ func (r *resolver) buildHierarchy() {
 		if c.replaced {
 			continue
 		}
-		if c.unknownBase {
-			r.rootless = append(r.rootless, c)
-		}
-		if c.isProtocol {
-			r.protocols = append(r.protocols, c)
-		}
 		for _, base := range c.mro[1:] {
 			if base.subclasses = append(base.subclasses, c); len(c.bases) > 1 {
 				base.joins = append(base.joins, c)
 			}
 		}
 		for _, name := range c.names {
-			r.filed(name).definers = append(r.filed(name).definers, c)
+			info := r.filed(name)
+			if info.definers = append(info.definers, c); c.unknownBase {
+				info.rootless = append(info.rootless, c)
+			}
+			if c.isProtocol {
+				info.protocols = append(info.protocols, c)
+			}
 		}
 	}
 	r.findComputedStores()
@@ -197,18 +198,26 @@ func linearize(c *class) []*class {
 }
 
 // cousinsOf maps each class that a subclass of c mixes in to those subclasses.
-func cousinsOf(c *class) map[*class][]*class {
-	if c.cousins == nil {
+func (c *class) cousinsOf() map[*class][]*class {
+	if c.cousins == nil && c.joins != nil {
 		c.cousins = map[*class][]*class{}
 		for _, sub := range c.joins {
 			for _, other := range sub.mro {
-				if !other.derivesFrom(c) && !c.derivesFrom(other) {
-					c.cousins[other] = append(c.cousins[other], sub)
+				if other.derivesFrom(c) || c.derivesFrom(other) {
+					continue
+				}
+				if c.cousins[other] = append(c.cousins[other], sub); len(c.cousins[other]) == 1 {
+					c.cousinList = append(c.cousinList, other)
 				}
 			}
 		}
 	}
 	return c.cousins
+}
+
+func (c *class) cousinsInOrder() []*class {
+	c.cousinsOf()
+	return c.cousinList
 }
 
 // firstDefiner returns the first of some classes that has a member, or nil.

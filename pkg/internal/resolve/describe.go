@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"cmp"
 	"slices"
 
 	"codemap/pkg/internal/python/facts"
@@ -26,48 +25,12 @@ func (r *resolver) overridden(c *class, name word) (bases []*class) {
 			}
 		}
 	}
-	for _, protocol := range r.protocols {
-		if protocol.defines(name) && !c.isProtocol && !slices.Contains(bases, protocol) && r.servesProtocol(c, protocol) {
+	for _, protocol := range r.byWord[name].protocols {
+		if !c.isProtocol && !slices.Contains(bases, protocol) && r.servesProtocol(c, protocol) {
 			bases = append(bases, protocol)
 		}
 	}
 	return bases
-}
-
-// duckMethods are what libraries call on files, mappings and the like, whatever their class.
-var duckMethods = []string{"read", "readline", "readinto", "write", "writelines", "flush", "close", "aclose", "seek", "tell", "fileno", "isatty", "keys", "items", "get"}
-
-// findGivenAway notes the classes whose instances are passed to other distributions' functions.
-func (r *resolver) findGivenAway() {
-	for _, u := range r.units {
-		for _, e := range u.code.Exprs {
-			if e.Op != facts.OpCall || u.epochs[e.A] == 0 || r.traits[u.memo[e.A].value].ours {
-				continue
-			}
-			for callee := range r.each(u.memo[e.A].value) {
-				if callee.kind == outsideKind && (firstPart(r.texts[callee.a]) != "builtins" || slices.Contains([]string{"builtins.print", "builtins.dict"}, r.texts[callee.a])) {
-					r.giveAway(u, facts.ID(e.B), r.texts[callee.a])
-				}
-			}
-		}
-	}
-}
-
-func (r *resolver) giveAway(u *unit, arguments facts.ID, callee string) {
-	for argument := range u.code.Items(arguments) {
-		if e := u.code.Exprs[argument]; e.Op == facts.OpKeyword {
-			argument = facts.ID(e.B)
-		} else if callee == "builtins.print" {
-			continue
-		}
-		for a := range r.each(valueOf(r, u, argument)) {
-			if a.kind == instanceKind {
-				for _, c := range r.classes[a.a].mro {
-					c.givenTo = cmp.Or(c.givenTo, callee)
-				}
-			}
-		}
-	}
 }
 
 func (r *resolver) describeSymbols() {

@@ -54,9 +54,7 @@ func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 	}
 	found.outside = mayInherit(c, r.texts[name])
 	delegates := firstDefiner(c.mro, r.getattr) != nil || firstDefiner(c.mro, r.getattribute) != nil ||
-		!key.exact && slices.ContainsFunc(r.byWord[r.getattr].definers, func(other *class) bool {
-			return other.derivesFrom(c) || cousinsOf(c)[other] != nil
-		})
+		!key.exact && (firstDefiner(c.subclasses, r.getattr) != nil || firstDefiner(c.cousinsInOrder(), r.getattr) != nil)
 	// Code that works must get the attribute from somewhere.
 	found.unknown = delegates || c.unknownBase || !found.outside && found.overrides == nil
 }
@@ -96,26 +94,33 @@ func isSpecial(name string) bool {
 }
 
 func (r *resolver) addOverrides(found *lookup, c *class, name word) {
-	candidates := r.byWord[name].definers
-	if len(c.subclasses)+len(r.rootless) < len(candidates) && c.joins == nil && !c.isProtocol {
-		candidates = slices.Concat(c.subclasses, r.rootless) // most classes have few subclasses, and some names are everywhere
+	info := r.byWord[name]
+	candidates := info.definers
+	if !c.isProtocol && len(c.subclasses)+len(c.cousinsInOrder()) < len(candidates) {
+		candidates = slices.Concat(c.subclasses, c.cousinsInOrder()) // most classes have few relatives, and some names are everywhere
 	}
 	for _, definer := range candidates {
 		switch {
 		case !definer.defines(name) || slices.Contains(found.own, definer) || c.derivesFrom(definer):
 		case definer.derivesFrom(c) && isUnseen(definer, name) && found.own != nil:
 			found.possible = append(found.possible, definer)
-		case definer.derivesFrom(c), c.joins != nil && reachesThroughMixin(c, definer, name), c.isProtocol && r.servesProtocol(definer, c):
+		case definer.derivesFrom(c), reachesThroughMixin(c, definer, name), c.isProtocol && r.servesProtocol(definer, c):
 			found.overrides = append(found.overrides, definer)
-		case definer.unknownBase:
-			found.possible = append(found.possible, definer)
+		}
+	}
+	// A class with an unknown base may derive from any other. Where many have the name, their escapes alone say so.
+	if len(info.rootless) <= mostAtoms && !isSpecial(r.texts[name]) {
+		for _, definer := range info.rootless {
+			if !c.derivesFrom(definer) {
+				found.possible = append(found.possible, definer)
+			}
 		}
 	}
 }
 
 // reachesThroughMixin reports whether some subclass of c gets a member from an unrelated class.
 func reachesThroughMixin(c, definer *class, name word) bool {
-	return slices.ContainsFunc(cousinsOf(c)[definer], func(sub *class) bool {
+	return slices.ContainsFunc(c.cousinsOf()[definer], func(sub *class) bool {
 		return isField(definer, name) || firstDefiner(sub.mro, name) == definer
 	})
 }

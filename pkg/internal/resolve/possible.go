@@ -56,7 +56,7 @@ func (e *emitter) spellOut(key groupKey, candidates [][]Target) Group {
 }
 
 // candidates returns the symbols that a name may mean where nothing more is known.
-func (e *emitter) candidates(p pseudo, looseModules []*unit) (targets []Target) {
+func (e *emitter) candidates(p pseudo, looseModules map[string][]*unit) (targets []Target) {
 	name := word(p.id)
 	for _, id := range e.byWord[name].symbols {
 		_, symbol := e.definition(id)
@@ -72,7 +72,7 @@ func (e *emitter) candidates(p pseudo, looseModules []*unit) (targets []Target) 
 		return targets
 	}
 	// An unknown receiver can be a module only if some code has that module as a value.
-	for _, u := range looseModules {
+	for _, u := range looseModules[e.texts[name]] {
 		if found, ok := e.boundInModule(u, name); ok {
 			for id := range e.eachRef(e.symbolsOnly(found.refs)) {
 				targets = append(targets, Target{id, facts.Possibly})
@@ -95,8 +95,9 @@ func (e *emitter) mayBeStoredAs(name word) bool {
 		})
 }
 
-// looseModules returns the modules that are passed, stored or imported by a call, and those in such packages.
-func (e *emitter) looseModules() (loose []*unit) {
+// looseModules returns the modules that are passed, stored or imported by a call, and those in such packages, by the names that they bind.
+func (e *emitter) looseModules() map[string][]*unit {
+	loose := map[string][]*unit{}
 	names := map[string]bool{}
 	for target, isHandedOn := range e.handedOn {
 		if p, isPseudo := e.pseudoOf(target); isPseudo && isHandedOn && p.kind == moduleItself {
@@ -121,7 +122,9 @@ func (e *emitter) looseModules() (loose []*unit) {
 			isLoose[u.ID] = names[name] && (name == u.Name || u.Entity != "test")
 		}
 		if isLoose[u.ID] {
-			loose = append(loose, u)
+			for _, name := range e.globalNames(u.Module) {
+				loose[name] = append(loose[name], u)
+			}
 		}
 	}
 	return loose

@@ -104,7 +104,7 @@ func (r *resolver) matching(receiver value, p pattern, how facts.How) refs {
 				addClass(related)
 			}
 			if a.flags&exact == 0 {
-				for _, related := range slices.AppendSeq(slices.Clone(c.subclasses), maps.Keys(cousinsOf(c))) {
+				for _, related := range slices.Concat(c.subclasses, c.cousinsInOrder()) {
 					addClass(related)
 				}
 			}

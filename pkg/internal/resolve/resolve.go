@@ -87,8 +87,6 @@ type resolver struct {
 	outsideModules map[string]bool
 
 	symbolNames []word // the words that have symbols
-	protocols   []*class
-	rootless    []*class // those with a base that could not be worked out
 	// reflectsBlindly is set if some getattr knows neither its receiver nor its name.
 	reflectsBlindly bool
 	lastSeenIn      []int32 // by refs: one more than the module in which indirectFinder saw them last
@@ -185,6 +183,8 @@ func (r *resolver) intern(text string) word {
 type wordInfo struct {
 	symbols     []Symbol // by their last name, mangled
 	definers    []*class
+	protocols   []*class // the definers that are protocols
+	rootless    []*class // the definers with a base that could not be worked out
 	stores      []store
 	fixtures    []*function
 	unknownRefs [anyGlobal + 1]refs

@@ -75,7 +75,9 @@ func (m *flatMap[V]) reserve(count int) {
 // in order are used in order, so such a list stays in the processor's cache where a hash table would not.
 func slot[T any, Position ~uint32](list *[]T, position Position) *T {
 	if int(position) >= len(*list) {
-		*list = append(*list, make([]T, max(int(position)+1-len(*list), len(*list), 1024))...)
+		grown := make([]T, max(int(position)+1, 2*len(*list), 1024))
+		copy(grown, *list)
+		*list = grown
 	}
 	return &(*list)[position]
 }

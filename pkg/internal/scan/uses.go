@@ -105,7 +105,7 @@ func (t *useTables) describeSymbols() {
 	for number, group := range t.graph.Groups {
 		for _, target := range group.Targets {
 			usage := t.of(t.ids[target.Symbol])
-			usage.Reaches = append(usage.Reaches, index.Reach{Group: number, How: target.How})
+			usage.Reaches = append(usage.Reaches, index.Reach{Group: int32(number), How: target.How})
 		}
 	}
 }
