@@ -38,11 +38,11 @@ func (l *Lowerer) annotated(n, source *syntax.Node) {
 		return
 	}
 	value = l.valueOr(source, value)
-	switch target := n.First; {
-	case target.Kind == syntax.Name:
+	switch target := n.First; target.Kind {
+	case syntax.Name:
 		l.target(l.mangled(l.intern(l.Name(target)))).annotation = declared
 		l.assignName(target, value)
-	case target.Kind == syntax.Attribute:
+	case syntax.Attribute:
 		l.storeAttribute(target, value, declared)
 	default:
 		l.store(target, value)

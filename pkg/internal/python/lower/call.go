@@ -55,11 +55,11 @@ func (l *Lowerer) call(n *syntax.Node) facts.ID {
 func (l *Lowerer) arguments(call *syntax.Node, callee string) {
 	position := 0
 	for c := call.First.Next; c != nil; c, position = c.Next, position+1 {
-		switch role := argumentRole(callee, position, l.Name(c)); {
-		case c.Kind == syntax.Keyword:
+		switch role := argumentRole(callee, position, l.Name(c)); c.Kind {
+		case syntax.Keyword:
 			word := l.written(c)
 			l.push(node(l, facts.OpKeyword, word, l.expression(c.First, role)))
-		case c.Kind == syntax.Starred:
+		case syntax.Starred:
 			l.push(node(l, facts.OpKeyword, 0, l.iterate(c.First, false)))
 		default:
 			l.push(l.expression(c, role))

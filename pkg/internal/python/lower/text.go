@@ -131,12 +131,13 @@ func (l *Lowerer) stringOperation(n *syntax.Node, left, right facts.ID) (facts.I
 func (l *Lowerer) fString(n *syntax.Node) facts.ID {
 	start, end := "", ""
 	for part := n.First; part != nil; part = part.Next {
-		if part.Kind != syntax.Constant {
+		switch {
+		case part.Kind != syntax.Constant:
 			l.expression(part.First, facts.Reads)
 			l.expression(part.Child(syntax.FormatSpec), facts.Reads)
-		} else if part == n.First {
+		case part == n.First:
 			start = l.StringValue(part)
-		} else if part.Next == nil {
+		case part.Next == nil:
 			end = l.StringValue(part)
 		}
 	}
