@@ -32,20 +32,21 @@ func (f *file) computedFacts(lowered *lower.Lowerer) {
 	c.findCalls()
 	c.pytestPlugins()
 	literalExports, hasExports := c.literalExports()
-	if f.out.Exports = literalExports; len(c.calls) == 0 && f.moduleGetattr == nil && hasExports == (literalExports != nil) {
-		return
-	}
+	f.out.Exports = literalExports
+	needsModule := f.moduleGetattr != nil || hasExports && literalExports == nil || slices.ContainsFunc(c.calls, hasComputedArgument)
 	c.reached, c.seen = map[*syntax.Node]bool{}, map[facts.DynamicImport]bool{}
 	interpreter := constant.New(f.Tree, c.calls, func(call *syntax.Node, evaluate evaluator) constant.Value {
 		c.reached[call] = true
 		return c.handlers[call](call, evaluate)
 	})
-	module := interpreter.RunModule(f.moduleGetattr)
-	if hasExports && f.out.Exports == nil {
-		f.out.Exports = exportsOf(module.Lookup("__all__"))
-	}
-	if f.moduleGetattr != nil {
-		c.lazyNames(interpreter, module)
+	if needsModule {
+		module := interpreter.RunModule(f.moduleGetattr)
+		if hasExports && f.out.Exports == nil {
+			f.out.Exports = exportsOf(module.Lookup("__all__"))
+		}
+		if f.moduleGetattr != nil {
+			c.lazyNames(interpreter, module)
+		}
 	}
 	c.via = "constant"
 	for _, call := range c.calls {
@@ -59,6 +60,17 @@ func (f *file) computedFacts(lowered *lower.Lowerer) {
 		}
 	}
 	slices.SortStableFunc(f.out.DynamicImports, func(a, b facts.DynamicImport) int { return a.Line - b.Line })
+}
+
+// hasComputedArgument reports whether a call's arguments need any variable. Most imports by a call are by a literal.
+func hasComputedArgument(call *syntax.Node) (found bool) {
+	for argument := call.First.Next; argument != nil; argument = argument.Next {
+		argument.Walk(func(n *syntax.Node) bool {
+			found = found || n.Kind == syntax.Name
+			return !found
+		})
+	}
+	return found
 }
 
 // findCalls finds the calls that have a handler. Few files have any, so its words are asked first.
