@@ -29,6 +29,7 @@ func (t *Tree) List(config Config, known *GitSettings, overlay Overlay) *Snapsho
 	w.walk(top)
 	slices.SortFunc(w.out.Files, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortFunc(w.out.Links, func(a, b Link) int { return strings.Compare(a.Path, b.Path) })
+	sortWatches(w.out.Watches)
 	return w.out
 }
 
@@ -99,6 +100,7 @@ func (w *walker) tracks(path string) bool {
 	if !w.hasRead {
 		w.watch(filepath.Join(w.checkout.gitDir, "index"))
 		w.tracked, w.hasRead = w.checkout.trackedFiles(w.out.Git.SHA256), true
+		w.out.Watches[len(w.out.Watches)-1].Hash = hashOfTracked(w.tracked)
 	}
 	i, found := slices.BinarySearch(w.tracked, w.prefix+path)
 	return found || strings.HasSuffix(path, "/") && i < len(w.tracked) && strings.HasPrefix(w.tracked[i], w.prefix+path)
@@ -161,7 +163,7 @@ func (w *walker) descend(parent folder, name string) {
 
 func (w *walker) file(dir folder, entry dirEntry) {
 	isPython := IsPython(entry.name)
-	if entry.mode&fs.ModeSymlink != 0 && (isPython || !strings.Contains(entry.name, ".")) {
+	if entry.mode&fs.ModeSymlink != 0 && mayBeImported(entry.name) {
 		w.link(dir.path + entry.name)
 	}
 	if !isPython && !isConfig(entry.name, dir.path == "") {
@@ -204,6 +206,9 @@ func (w *walker) readDir(dir folder) (entries []dirEntry) {
 	found, err := os.ReadDir(w.Abs(name))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && w.overlaid[dir.path] == nil {
 		w.out.Problems = append(w.out.Problems, Problem{Path: name, Reason: "cannot list the folder: " + Cause(err).Error()})
+	}
+	if err == nil {
+		w.out.Watches[len(w.out.Watches)-1].Hash = hashOfEntries(found)
 	}
 	overlaid := w.overlaid[dir.path]
 	for _, entry := range found {

@@ -10,8 +10,8 @@ import (
 	"codemap/pkg/internal/python/source"
 )
 
-// Entry is a listed file or a watch, as it was seen. A watch has no hash,
-// and its path is absolute if it is one of git's files outside the project.
+// Entry is a listed file or a watch, as it was seen. A watch's
+// path is absolute if it is one of git's files outside the project.
 type Entry struct {
 	Path  string
 	Stamp Stamp
@@ -91,7 +91,8 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 		}
 		changed[i] = hash != doubted[i].Hash
 	})
-	if watches := t.doubted(s, s.Watches); len(watches) > 0 {
+	watches := slices.DeleteFunc(t.doubted(s, s.Watches), func(watch *Entry) bool { return t.stillHolds(s, watch) })
+	if len(watches) > 0 {
 		drift = t.compareListing(s, watches)
 	}
 	for i, entry := range doubted {
@@ -109,7 +110,7 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 
 // doubted returns the entries that the snapshot no longer vouches for.
 func (t *Tree) doubted(s *Snapshot, entries []Entry) (doubted []*Entry) {
-	dirOf := func(i int) string { return entries[i].Path[:strings.LastIndexByte(entries[i].Path, '/')+1] }
+	dirOf := func(i int) string { return parentOf(entries[i].Path) }
 	var starts []int // of the runs of entries in one folder
 	for i := range entries {
 		if i == 0 || dirOf(i) != dirOf(i-1) {
@@ -129,7 +130,7 @@ func (t *Tree) doubted(s *Snapshot, entries []Entry) (doubted []*Entry) {
 	return doubted
 }
 
-// compareListing lists the project again, so that an editor's swap file or a "git status" costs no scan.
+// compareListing lists the project again, since a new folder or ignore rule may leave the files as they were.
 func (t *Tree) compareListing(s *Snapshot, doubted []*Entry) (drift Drift) {
 	known := &s.Git
 	for _, watch := range doubted {
