@@ -94,6 +94,7 @@ func (r *resolver) buildHierarchy() {
 		}
 	}
 	r.findComputedStores()
+	r.findBorrowed()
 	// What was evaluated so far saw only a part of the hierarchy.
 	for _, memo := range []*flatMap[cached]{&r.attributes, &r.specials, &r.results, &r.operators, &r.instances} {
 		*memo = flatMap[cached]{}
@@ -114,6 +115,26 @@ func (r *resolver) findRegistries() {
 			for a := range r.each(valueOf(r, u, e.A)) {
 				if a.kind == classKind && firstDefiner(r.classes[a.a].mro, register) == nil {
 					r.classes[a.a].isProtocol = true
+				}
+			}
+		}
+	}
+}
+
+// findBorrowed marks the methods that an unrelated class takes as its own, as with "run = Other.run".
+func (r *resolver) findBorrowed() {
+	for _, c := range r.classes {
+		for _, member := range c.unit.code.Members[c.Members.Start:c.Members.End] {
+			exprs := c.unit.code.Exprs
+			if bound := exprs[member.Value]; member.Flags&facts.OnSelf != 0 || bound.Op != facts.OpVariable || exprs[bound.B].Op != facts.OpAttribute {
+				continue
+			}
+			for a := range r.each(valueOf(r, c.unit, member.Value)) {
+				if a.kind != functionKind {
+					continue
+				}
+				if f := r.functions[a.a]; f.Class >= 0 && !c.derivesFrom(f.unit.classes[f.Class]) {
+					f.borrowers = append(f.borrowers, c)
 				}
 			}
 		}

@@ -52,7 +52,11 @@ func (r *resolver) self(f *function) value {
 	if f.Flags&facts.ClassMethod != 0 {
 		self.kind = classKind
 	}
-	return r.one(self)
+	all := r.one(self)
+	for _, c := range f.borrowers {
+		all = r.union(all, r.one(atom{kind: self.kind, a: c.id}))
+	}
+	return all
 }
 
 // propagateHints passes the arguments of every call to the parameters, and reports whether any gained something.

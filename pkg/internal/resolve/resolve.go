@@ -56,10 +56,11 @@ type unit struct {
 // function is a def or lambda of a unit.
 type function struct {
 	*facts.FunctionDef
-	unit *unit
-	id   int32     // position in resolver.functions
-	atom uint32    // one more than its own, once it has one
-	stub *function // its declaration in the stub
+	unit      *unit
+	id        int32  // position in resolver.functions
+	atom      uint32 // one more than its own, once it has one
+	borrowers []*class
+	stub      *function // its declaration in the stub
 }
 
 type resolver struct {

@@ -127,3 +127,14 @@ class Swapped(metaclass=Swap):
 
 Swapped().act()  # -> Swapped Swap.__call__ Swapped.act Two.act
 hasattr(Gauge(), "level")  # -> Gauge Gauge.level
+
+
+class Lender:
+    def twice(self):
+        self.rest()  # -> Lender.rest Two.rest
+
+    def rest(self): pass
+
+
+class Borrower(Two):
+    twice = Lender.twice
