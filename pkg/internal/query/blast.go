@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/render"
 )
 
@@ -53,9 +52,7 @@ func (s *Session) walkCallers(start index.SymbolID, goesOn func(w *callerWalk, d
 func (w *callerWalk) follow(group *index.Group, target index.Target) {
 	for use := range group.Uses {
 		site := reach{use, target, group.Name}
-		if site.runs() || target.How != facts.Possibly {
-			w.note(site)
-		}
+		w.noteForCallers(site)
 		if _, seen := w.steps[callerOf(use)]; !seen && site.runs() && target.How.IsResolved() {
 			w.steps[callerOf(use)] = callStep{w.steps[target.SymbolID].depth + 1, site}
 			w.order = append(w.order, callerOf(use))

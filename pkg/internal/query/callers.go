@@ -51,9 +51,7 @@ func (s *Session) callersOf(id index.SymbolID, r *Request, d *doubts) (callers [
 	positions := map[index.SymbolID]int{}
 	s.noteDefinition(d, id)
 	for _, site := range s.reachesOf(id) {
-		if site.runs() || site.target.How != facts.Possibly {
-			d.note(site)
-		}
+		d.noteForCallers(site)
 		if !site.runs() || !site.target.How.IsResolved() || !r.keeps(s.summary(site.Owner.Module)) {
 			continue
 		}

@@ -44,6 +44,13 @@ type escape struct {
 	reason       string
 }
 
+// noteForCallers is note, except that a possible use that runs nothing is no possible caller.
+func (d *doubts) noteForCallers(r reach) {
+	if r.runs() || r.target.How != facts.Possibly {
+		d.note(r)
+	}
+}
+
 // note files a use as a doubt if it is one.
 func (d *doubts) note(r reach) {
 	reason := ""

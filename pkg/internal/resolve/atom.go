@@ -44,6 +44,9 @@ const (
 	annotated                         // tuple: its items are types
 )
 
+// isFiller reports whether the atom says nothing of the type of the value that holds it.
+func (a atom) isFiller() bool { return a.kind == noneKind || a.kind == additionKind }
+
 // atomID returns the number of an atom.
 func (r *resolver) atomID(a atom) uint32 {
 	if int(a.id) < len(r.atoms) && r.atoms[a.id] == a {

@@ -18,7 +18,7 @@ func (r *resolver) attribute(receiver value, name word) meaning {
 			var values []uint32
 			var list refList
 			for _, id := range atoms {
-				if a := r.atoms[id]; a.kind != noneKind && a.kind != additionKind {
+				if a := r.atoms[id]; !a.isFiller() {
 					found = r.attribute(r.one(a), name)
 					values, list = append(values, r.atomsOf(found.value)...), append(list, r.refs.members(uint32(found.refs))...)
 				}
@@ -104,7 +104,7 @@ func (r *resolver) special(receiver value, name word) (found meaning) {
 	return r.remember(&r.specials, pairKey(receiver, name), func() meaning {
 		for a := range r.each(receiver) {
 			if a.kind != instanceKind {
-				if a.kind != noneKind && a.kind != additionKind {
+				if !a.isFiller() {
 					found.value = r.union(found.value, open)
 				}
 				continue

@@ -228,7 +228,7 @@ func (r *resolver) symbolsOnly(set refs) refs {
 	var list refList
 	for target, how := range r.eachRef(set) {
 		if target < r.symbolCount() && how.IsResolved() {
-			list = append(list, uint32(target)<<howBits|uint32(how))
+			list = append(list, packRef(target, how))
 		}
 	}
 	return list.set(r)

@@ -31,8 +31,10 @@ const (
 
 const howBits = 4
 
+func packRef(symbol Symbol, how facts.How) uint32 { return uint32(symbol)<<howBits | uint32(how) }
+
 func (r *resolver) refTo(symbol Symbol, how facts.How) refs {
-	return refs(r.refs.ofSorted([]uint32{uint32(symbol)<<howBits | uint32(how)}))
+	return refs(r.refs.ofSorted([]uint32{packRef(symbol, how)}))
 }
 
 func (r *resolver) pseudoRef(kind pseudoKind, id uint32) refs {
@@ -89,9 +91,9 @@ type refList []uint32
 func (list *refList) add(r *resolver, set refs, how facts.How) {
 	for target, was := range r.eachRef(set) {
 		if target >= r.symbolCount() || was == facts.Possibly {
-			*list = append(*list, uint32(target)<<howBits|uint32(was))
+			*list = append(*list, packRef(target, was))
 		} else {
-			*list = append(*list, uint32(target)<<howBits|uint32(how))
+			*list = append(*list, packRef(target, how))
 		}
 	}
 }

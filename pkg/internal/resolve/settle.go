@@ -25,7 +25,7 @@ func (r *resolver) settled(set uint32) value {
 	}
 	t := traits{settled: value(set)}
 	for a := range r.each(t.settled) {
-		isFiller := a.kind == noneKind || a.kind == additionKind
+		isFiller := a.isFiller()
 		t.open, t.hasSelf, t.ours = t.open || a.kind == unknownKind, t.hasSelf || a.flags&isSelf != 0, t.ours || r.isOurs(a)
 		t.informative = t.informative || !isFiller
 		t.fancy = t.fancy || !isFiller && a.kind != tupleKind && (a.kind != objectKind || a.flags&exact == 0)

@@ -21,6 +21,3 @@ const (
 
 // IsResolved reports whether the use is known to be able to reach the definition.
 func (h How) IsResolved() bool { return h < Possibly }
-
-// IsSpelled reports whether the use writes the definition's name, or an alias of it.
-func (h How) IsSpelled() bool { return h <= ByOverride }

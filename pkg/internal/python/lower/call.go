@@ -70,11 +70,9 @@ func (l *Lowerer) arguments(call *syntax.Node, callee string) {
 // argumentRole knows the functions that only look at an argument, or take a type.
 func argumentRole(callee string, position int, keyword string) facts.Role {
 	switch callee {
-	case "isinstance", "issubclass", "super", "type", "id", "len", "raises", "warns", "assertIsInstance":
-		if callee != "raises" && callee != "warns" && callee != "type" || position == 0 {
-			return facts.Reads
-		}
-	case "getattr", "hasattr", "setattr", "delattr", "object", "assertRaises", "assertRaisesRegex", "wraps":
+	case "isinstance", "issubclass", "super", "id", "len", "assertIsInstance":
+		return facts.Reads
+	case "getattr", "hasattr", "setattr", "delattr", "object", "type", "raises", "warns", "assertRaises", "assertRaisesRegex", "wraps":
 		if position == 0 {
 			return facts.Reads
 		}

@@ -212,11 +212,11 @@ func (l *Lowerer) subscript(n *syntax.Node, role facts.Role) facts.ID {
 		return node(l, facts.OpSubscript, container, l.typeArguments(l.Name(n.First), index))
 	}
 	key := l.key(index)
-	switch {
-	case n.First.Kind == syntax.Attribute && l.Dotted(n.First) == "sys.modules":
+	if n.First.Kind == syntax.Attribute && l.Dotted(n.First) == "sys.modules" {
 		return node(l, pick(l.IsName(index, "__name__"), facts.OpThisModule, facts.OpAnyModule), 0, 0)
-	case l.namespaceOwner(n.First) != facts.Nothing:
-		return l.reflect(l.namespaceOwner(n.First), key, facts.Reflects, n.Start)
+	}
+	if owner := l.namespaceOwner(n.First); owner != facts.Nothing {
+		return l.reflect(owner, key, facts.Reflects, n.Start)
 	}
 	l.imply(container, "__getitem__", index.Start)
 	if index.Kind == syntax.Slice {
