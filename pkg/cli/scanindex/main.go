@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -16,9 +17,9 @@ import (
 
 type command struct {
 	tool.Streams
-	root, overlay, out  string
-	incremental, asJSON bool
-	timeout             float64
+	root, overlay, out, coverage string
+	incremental, asJSON          bool
+	timeout                      float64
 }
 
 // Main runs scan-index and returns its exit code.
@@ -33,6 +34,7 @@ scan-query runs this by itself whenever the index is missing or stale. The index
 goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
 		Example: `  scan-index
   scan-index --incremental --root ../other-project
+  scan-index --with-coverage .coverage
   echo '{"path": "pkg/old.py", "content": null}' | scan-index --overlay - --out without-old.json`,
 		RunE: func(*cobra.Command, []string) error { return tool.WithTimeout(c.timeout, c.run) },
 		Args: func(_ *cobra.Command, args []string) error {
@@ -47,9 +49,11 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
 	flags.BoolVar(&c.incremental, "incremental", false, "parse only the files that changed")
 	flags.StringVar(&c.overlay, "overlay", "", "index the tree as if the JSONL records {path, content} in `FILE` (- is stdin) were applied")
 	flags.StringVar(&c.out, "out", "", "write the index of --overlay to `FILE`")
+	flags.StringVar(&c.coverage, "with-coverage", "", "load coverage.py's data `FILE`, for coverage, coverage-gap and test-impact")
 	flags.Float64Var(&c.timeout, "timeout", 0, "give up after this many `SECONDS` (0: never)")
 	flags.BoolVar(&c.asJSON, "json", false, "print the summary as JSON on stdout")
 	root.MarkFlagsRequiredTogether("overlay", "out")
+	root.MarkFlagsMutuallyExclusive("overlay", "with-coverage")
 	root.AddCommand(tool.CompletionCommand())
 	return tool.Execute(root, args, c.Streams)
 }
@@ -77,7 +81,12 @@ func (c *command) run(ctx context.Context) error {
 	} else {
 		report, err = scan.Update(ctx, options)
 	}
-	bar.clear()
+	if bar.clear(); err == nil && c.coverage != "" {
+		var path string
+		if path, err = filepath.Abs(c.coverage); err == nil {
+			err = scan.LoadCoverage(ctx, tree, path, report)
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -90,6 +99,9 @@ func (c *command) summarize(report *index.Report) error {
 	}
 	c.Notef("[codemap] ✓ %s", report.Path)
 	c.Notef("[codemap]   %d modules indexed, %d degraded", report.Modules, len(report.Degraded))
+	if report.Measured > 0 {
+		c.Notef("[codemap]   coverage loaded for %d of them", report.Measured)
+	}
 	for _, file := range report.Degraded {
 		c.Notef("[codemap]   degraded %s:%d: %s", file.Path, file.Line, file.Error)
 	}

@@ -51,6 +51,9 @@ func (l Location) File(extension string) string {
 	return filepath.Join(l.Dir, workspace.Name(l.root)+extension)
 }
 
+// CoverageExtension is that of the file with the coverage that was loaded.
+const CoverageExtension = ".measured"
+
 // IndexPath returns the path of the index.
 func (l Location) IndexPath() string { return l.File(".json") }
 

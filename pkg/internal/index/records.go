@@ -16,7 +16,7 @@ import (
 
 // Version must rise with every change to the format, to the facts or to what
 // the linker makes of them. An index or cache of another version is rebuilt.
-const Version = 2
+const Version = 3
 
 // Section is a list of records of one type.
 type Section[T any] struct{ Name string }
@@ -140,6 +140,7 @@ type Symbol struct {
 	StartLine     int              `json:"start_line"`
 	EndLine       int              `json:"end_line"`
 	DecoratorLine int              `json:"decorator_line,omitempty"`
+	Documented    bool             `json:"has_docstring,omitempty"`
 }
 
 // EntryPoint is an entry point that names a module.

@@ -8,8 +8,10 @@ type Report struct {
 	Path          string `json:"index_path"`
 	Modules       int    `json:"total_modules"`
 	// Reread counts the files that were new or changed.
-	Reread   int                 `json:"reread"`
-	Degraded []DegradedFile      `json:"degraded_files"`
+	Reread   int            `json:"reread"`
+	Degraded []DegradedFile `json:"degraded_files"`
+	// Measured counts the files that --with-coverage found figures for.
+	Measured int                 `json:"measured_files,omitempty"`
 	Problems []workspace.Problem `json:"problems"`
 }
 

@@ -20,6 +20,12 @@ type ConfigRef struct {
 	Context string `json:"context"`
 }
 
+// ConfigName is a dotted name in configuration, by what follows the name of its module.
+type ConfigName struct {
+	Path, File string
+	Line       int
+}
+
 // reader stands for a configuration file when its names are looked up.
 func (l *layout) reader(file string) *Module {
 	return &Module{folder: cmp.Or(l.top.find(path.Dir(file)), l.top), File: File{file, new(facts.File)}}
@@ -66,6 +72,7 @@ func (p *Program) findConfigRefs(configs map[string][]byte) {
 				m, size := p.longestModule(reader, name)
 				if m != nil && (size > 1 || isIdentifier(firstPart(attribute)) || m.defines(strings.TrimPrefix(name, m.Name+"."))) {
 					m.addConfigRef(ref)
+					m.ConfigNames = append(m.ConfigNames, ConfigName{joinDotted(strings.Join(strings.Split(name, ".")[size:], "."), attribute), file, i + 1})
 				}
 			}
 		}
@@ -73,6 +80,8 @@ func (p *Program) findConfigRefs(configs map[string][]byte) {
 	for _, m := range p.Modules {
 		for _, point := range m.EntryPoints {
 			m.addConfigRef(ConfigRef{point.File, point.Line, point.Name + " = " + point.Target})
+			_, attribute, _ := strings.Cut(point.Target, ":")
+			m.ConfigNames = append(m.ConfigNames, ConfigName{attribute, point.File, point.Line})
 		}
 	}
 }

@@ -144,15 +144,15 @@ func (m *Module) addEdge(edge Edge, to Source) {
 	m.Edges = append(m.Edges, edge)
 }
 
-// expand fills in what a name's placeholders stand for in module m.
-func (m *Module) expand(name string) string {
+// Expand fills in what a name's placeholders stand for in module m.
+func (m *Module) Expand(name string) string {
 	name = strings.ReplaceAll(name, facts.ModuleName, m.importName())
 	return strings.ReplaceAll(name, facts.PackageName, m.folder.dottedName())
 }
 
 func (p *Program) bindDynamicImport(m *Module, dynamic facts.DynamicImport) {
 	edge := Edge{Line: dynamic.Line, Kind: facts.Dynamic, Via: dynamic.Via}
-	name := m.expand(dynamic.Module)
+	name := m.Expand(dynamic.Module)
 	if name == "" {
 		return
 	}

@@ -30,7 +30,8 @@ type Input struct {
 	Links       []workspace.Link
 	SourceRoots []string
 	Projects    []*packaging.Project
-	Configs     map[string][]byte // by path
+	Configs     map[string][]byte         // by path
+	Docs        map[string][]facts.DocRef // by path
 }
 
 // Program is a linked project.
@@ -39,6 +40,7 @@ type Program struct {
 	Roots   []string
 	// Clashes counts the modules named by their path because another has their name.
 	Clashes int
+	Docs    map[string][]facts.DocRef // by path
 
 	layout *layout
 	byName map[string]*Module
@@ -60,6 +62,7 @@ type Module struct {
 	// ExportsOpen is set if __all__ may hold more than Exports.
 	ExportsOpen bool
 	ConfigRefs  []ConfigRef
+	ConfigNames []ConfigName
 	EntryPoints []packaging.EntryPoint
 
 	folder   *folder
@@ -77,7 +80,7 @@ func (m *Module) IsStub() bool { return strings.HasSuffix(m.Path, ".pyi") }
 // Link builds the program. The result depends on the input alone.
 func Link(in Input) *Program {
 	// 1. Names come first, since an import that binds to nothing is still named after its package.
-	p := &Program{layout: newLayout(in)}
+	p := &Program{layout: newLayout(in), Docs: in.Docs}
 	p.nameModules()
 
 	// 2. Imports need only the layout, so the modules are independent of one another.

@@ -75,7 +75,7 @@ type Source struct {
 }
 
 // Locate binds a module name as an import in m would. The name may hold the placeholders of facts.
-func (p *Program) Locate(m *Module, name string) Source { return p.layout.locate(m, m.expand(name)) }
+func (p *Program) Locate(m *Module, name string) Source { return p.layout.locate(m, m.Expand(name)) }
 
 // Imported returns what one of m's imports refers to: its source, and the submodule if the imported name is one.
 func (m *Module) Imported(position int) (Source, Place) {

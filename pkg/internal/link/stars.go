@@ -114,7 +114,7 @@ func withoutRepeats(names []string) []string {
 }
 
 func (p *Program) moduleAt(m *Module, ref facts.Ref) *Module {
-	return p.layout.locate(m, m.expand(ref.Module)).descend(ref.Path).module
+	return p.layout.locate(m, m.Expand(ref.Module)).descend(ref.Path).module
 }
 
 func (p *Program) bindStar(m *Module, statement *facts.Import, source *Module) {

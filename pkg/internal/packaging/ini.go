@@ -10,17 +10,30 @@ import (
 	"codemap/pkg/internal/python/facts"
 )
 
-func (r reader) ini(text string) error {
-	r.lines = strings.Split(text, "\n")
+// LoadINI reads a file as Python's configparser does.
+func LoadINI(text string) (*ini.File, error) {
 	file, err := ini.LoadSources(ini.LoadOptions{
 		AllowPythonMultilineValues: true, IgnoreInlineComment: true, IgnoreContinuation: true,
 		SkipUnrecognizableLines: true, PreserveSurroundedQuote: true, ReaderBufferSize: len(text) + 1,
-	}, []byte(withoutBlanksAndComments(r.lines)))
+	}, []byte(withoutBlanksAndComments(strings.Split(text, "\n"))))
 	if err != nil {
-		return errors.New(strings.TrimSpace(err.Error()))
+		return nil, errors.New(strings.TrimSpace(err.Error()))
+	}
+	return file, nil
+}
+
+func (r reader) ini(text string) error {
+	r.lines = strings.Split(text, "\n")
+	file, err := LoadINI(text)
+	if err != nil {
+		return err
 	}
 	get := func(section, key string) string { return file.Section(section).Key(key).Value() }
-	r.addPythonPath(strings.Fields(get("pytest", "pythonpath") + " " + get("tool:pytest", "pythonpath"))...)
+	if file.HasSection("pytest") || file.HasSection("tool:pytest") || strings.HasSuffix(r.file, "pytest.ini") {
+		r.pytest(func(key string) []string {
+			return strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(get("pytest", key) + " " + get("tool:pytest", key)))
+		})
+	}
 	if path.Base(r.file) != "setup.cfg" {
 		return nil
 	}

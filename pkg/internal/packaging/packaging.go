@@ -24,6 +24,7 @@ type Project struct {
 	Packages     []string // dotted names of packages, or their first parts
 	PythonPath   []string // pytest's additions to sys.path
 	EntryPoints  []EntryPoint
+	Pytest       *Pytest // nil without its configuration
 }
 
 // EntryPoint is an entry point and the file that declares it.

@@ -53,9 +53,16 @@ func (r reader) toml(text string) error {
 		return err
 	}
 	r.lines = strings.Split(text, "\n")
-	for _, key := range []string{"tool.pytest.ini_options.pythonpath", "tool.pytest.pythonpath", "pytest.pythonpath"} {
-		r.addPythonPath(strings.Fields(document.at(key).text())...)
-		document.at(key).each(func(_ string, dir value) { r.addPythonPath(dir.text()) })
+	for _, name := range []string{"tool.pytest.ini_options", "tool.pytest", "pytest"} {
+		if table := document.at(name); table.raw != nil {
+			r.pytest(func(key string) []string {
+				if text := table.at(key).text(); text != "" {
+					return strings.Fields(text)
+				}
+				return table.at(key).strings()
+			})
+			break
+		}
 	}
 	if isPyproject {
 		r.standardTables(document)

@@ -77,6 +77,8 @@ type certainty struct {
 	possibleKey string
 	// escapes counts the ways that code may get at the target without naming it.
 	escapes int
+	// others are the reasons that only this command knows.
+	others []Remedy
 	// available is the full length of a list that was cut.
 	available int
 	raise     string // the flag that would show more, unless it is --limit
@@ -172,7 +174,7 @@ func (s *Session) remedies(b *Block, c certainty) (all []Remedy) {
 	}
 	add(c.possible > 0, "possible_sites", "%d possible %s; %s are all that is left to read", c.possible, plural(c.possible, "site"), left)
 	add(c.escapes > 0, "escapes", "it may be reached where its name is not written; %s are all that is left to read", left)
-	return all
+	return append(all, c.others...)
 }
 
 func plural(count int, noun string) string {

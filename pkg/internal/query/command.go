@@ -41,13 +41,15 @@ type Command struct {
 type Request struct {
 	Operands []string
 
-	limit, top, depth, level, budget int
-	kinds                            index.Kinds
-	entity, and                      string
-	among, roles                     []string
+	limit, top, depth, level, budget, minLOC int
+	threshold                                float64
+	kinds                                    index.Kinds
+	entity, and, sort, base, diffFile        string
+	among, roles                             []string
 
 	excludeTests, details, throughReexports, submodules bool
 	stdlib, thirdParty, internal                        bool
+	noMocks, all, broken, staged, failOnBroken          bool
 	variables, withImports                              bool
 
 	flags *pflag.FlagSet
@@ -72,6 +74,7 @@ func (c *Command) CheckOperands(operands []string) error {
 	switch least := most - strings.Count(c.Operands, "["); {
 	case len(operands) < least:
 		return fmt.Errorf("%s needs %s", c.Name, c.Operands)
+	case strings.HasSuffix(c.Operands, "..."):
 	case len(operands) > most && most == 0:
 		return fmt.Errorf("%s takes no argument, and got %q", c.Name, operands[0])
 	case len(operands) > most:
@@ -87,6 +90,8 @@ func Commands() []*Command {
 		centralCommand(), coupledCommand(), listCommand(), packagesCommand(),
 		symbolCommand(), symbolsCommand(), findSymbolCommand(),
 		fnRdepsCommand(), fnDepsCommand(), fnBlastCommand(), fnPathCommand(), fnCentralCommand(), refsCommand(), hierarchyCommand(), contextCommand(),
+		testImpactCommand(), mockRdepsCommand(), fixtureRdepsCommand(), fixtureGraphCommand(), subprocessDepsCommand(), subprocessRdepsCommand(),
+		deadSymbolsCommand(), deadModulesCommand(), whyLiveCommand(), uncoveredCommand(), coverageCommand(), coverageGapCommand(), undocumentedCommand(), xrefsCommand(),
 		dumpCommand(), batchCommand(), statusCommand(), guideCommand(),
 	}
 }

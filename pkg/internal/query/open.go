@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -125,7 +126,7 @@ func unusable(path string, err error) *Failure {
 // heal runs scan-index and opens what it wrote. That reflects the files as they were after this query began.
 func (s *Session) heal() error {
 	s.use(nil)
-	report, err := s.runScanIndex()
+	report, err := s.runScanIndex(nil, "--incremental")
 	if err != nil {
 		return err
 	}
@@ -142,14 +143,14 @@ func (s *Session) heal() error {
 	return nil
 }
 
-func (s *Session) runScanIndex() (*index.Report, error) {
+func (s *Session) runScanIndex(stdin io.Reader, flags ...string) (*index.Report, error) {
 	program, err := tool.Sibling("scan-index")
 	if err != nil {
 		return nil, err
 	}
 	var stdout, stderr bytes.Buffer
-	command := exec.CommandContext(s.ctx, program, "--incremental", "--json", "--root", s.tree.Path)
-	command.Stdout, command.Stderr = &stdout, &stderr
+	command := exec.CommandContext(s.ctx, program, append(flags, "--json", "--root", s.tree.Path)...)
+	command.Stdin, command.Stdout, command.Stderr = stdin, &stdout, &stderr
 	if tool.IsTerminal(s.options.Streams.Err) {
 		command.Stderr = s.options.Streams.Err // for its progress bar
 	}

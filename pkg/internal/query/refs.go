@@ -17,7 +17,7 @@ var roleNames = [...]string{
 	facts.Defines: "definition", facts.Imports: "import", facts.Exported: "export", facts.Calls: "call", facts.Inherits: "inherit",
 	facts.Annotates: "annotation", facts.Reads: "read", facts.Passes: "read", facts.Writes: "write", facts.Spells: "string",
 	facts.Mocks: "mock", facts.Configures: "config", facts.CallsValue: "call", facts.Implies: "call", facts.Reflects: "string",
-	facts.Probes: "string", facts.Requests: "read",
+	facts.Probes: "string", facts.Requests: "read", facts.Inspects: "read", facts.Fills: "read",
 }
 
 func (r *reach) roleName() string {

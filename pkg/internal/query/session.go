@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"codemap/pkg/internal/coverage"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/tool"
@@ -48,6 +49,9 @@ type opened struct {
 	usage       map[int]index.ModuleUsage
 	groups      map[int]*index.Group
 	sources     map[int]*liveFile
+	wirings     []index.Wiring
+	coverage    *coverage.Report
+	graphs
 }
 
 // NewSession returns a session. It must be closed.

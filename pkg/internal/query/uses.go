@@ -55,7 +55,7 @@ func runs(role facts.Role, kind index.TargetKind) bool {
 	switch role {
 	case facts.Calls, facts.CallsValue, facts.Implies, facts.Reflects, facts.Passes, facts.Requests:
 		return true
-	case facts.Reads, facts.Writes, facts.Annotates, facts.Inherits:
+	case facts.Reads, facts.Inspects, facts.Fills, facts.Writes, facts.Annotates, facts.Inherits:
 		return kind == index.PropertyTarget || kind == index.VariableTarget
 	case facts.Spells:
 		return kind == index.PropertyTarget // hasattr reads it

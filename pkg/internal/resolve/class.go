@@ -33,10 +33,12 @@ type class struct {
 	// branches is set if a base, at any depth, is one class or another. mro then has them all.
 	branches                        bool
 	isProtocol, isEnum, isSetByName bool
-	givenTo                         string // an outside function that its instances are passed to
-	metaclass                       value
-	cousins                         map[*class][]*class
-	cousinList                      []*class
+	// isListed is set if some code asks for its __subclasses__.
+	isListed   bool
+	givenTo    string // an outside function that its instances are passed to
+	metaclass  value
+	cousins    map[*class][]*class
+	cousinList []*class
 }
 
 // declaration is one member in one class.
@@ -101,15 +103,19 @@ func (r *resolver) buildHierarchy() {
 	}
 }
 
-// findRegistries treats an abstract class that others are registered with as a protocol.
+// findRegistries treats an abstract class that others are registered with as a protocol, and notes those whose subclasses are listed.
 func (r *resolver) findRegistries() {
-	register := r.intern("register")
+	register, subclasses := r.intern("register"), r.intern("__subclasses__")
 	for _, u := range r.units {
-		if !slices.Contains(u.words, register) {
+		if !slices.Contains(u.words, register) && !slices.Contains(u.words, subclasses) {
 			continue
 		}
 		for _, e := range u.code.Exprs {
-			if e.Op != facts.OpAttribute || u.words[e.B] != register || !u.code.Exprs[e.A].Op.IsName() {
+			if e.Op != facts.OpAttribute || u.words[e.B] != subclasses && (u.words[e.B] != register || !u.code.Exprs[e.A].Op.IsName()) {
+				continue
+			}
+			if u.words[e.B] == subclasses {
+				r.listings = append(r.listings, store{unit: u, receiver: facts.ID(e.A)})
 				continue
 			}
 			for a := range r.each(valueOf(r, u, e.A)) {

@@ -35,6 +35,11 @@ func (r *resolver) overridden(c *class, name word) (bases []*class) {
 
 func (r *resolver) describeSymbols() {
 	r.findGivenAway()
+	for _, listing := range r.listings {
+		for a := range r.each(r.keep(valueOf(r, listing.unit, listing.receiver), classKind)) {
+			r.classes[a.a].isListed = true
+		}
+	}
 	for _, f := range r.functions {
 		if symbol, ok := f.unit.symbol(f.Symbol); ok {
 			info := &r.graph.Symbols[symbol]
@@ -53,6 +58,8 @@ func (r *resolver) describeSymbols() {
 
 func (r *resolver) describeClass(c *class, info *SymbolInfo) {
 	info.Decorator, info.UnknownBase = int(c.Decorator), c.unknownBase
+	info.Listed = c.isListed
+	info.Watched = c.metaclass != empty || firstDefiner(c.mro[1:], r.intern("__init_subclass__")) != nil
 	info.Outside = append(info.Outside, c.outsideBases...)
 	for _, base := range c.bases {
 		if symbol, ok := base.unit.symbol(base.Symbol); ok && !slices.Contains(info.Above, symbol) {

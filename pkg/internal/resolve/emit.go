@@ -71,6 +71,11 @@ func (e *emitter) emitUnit(u *unit) {
 		}
 		site.Line, site.Column, site.Role = int(use.Line), use.Column(), use.Role()
 		key := useKey{name: u.words[use.Word], role: site.Role}
+		call := u.code.Exprs[use.Expr]
+		if call.Op == facts.OpCall && site.Role == facts.Calls {
+			use.Expr = facts.ID(call.A)
+			e.checkCall(u, e.evaluate(u, use.Expr), facts.ID(call.B), site)
+		}
 		switch op := u.code.Exprs[use.Expr].Op; {
 		case site.Role == facts.Spells && op != facts.OpPath:
 			e.emitString(u, position, key.name, use.Expr != facts.Nothing, site)
@@ -91,6 +96,9 @@ func (e *emitter) emitUnit(u *unit) {
 		default:
 			key.refs = e.evaluate(u, use.Expr).refs
 		}
+		if use.Word != 0 && u.memo[use.Expr].value == open && site.Role != facts.CallsValue {
+			e.checkName(u, use.Expr, site)
+		}
 		if site.Role == facts.CallsValue {
 			key.refs = 0
 		} else if key.refs == 0 && site.Role != facts.Calls {
@@ -109,6 +117,7 @@ func (e *emitter) emitUnit(u *unit) {
 		e.emit(e.groupFor(key), site)
 	}
 	e.emitEntryPoints(u)
+	e.emitPatches(u)
 	e.graph.Modules[u.ID].Indirect = indirect.finish()
 }
 
@@ -187,10 +196,10 @@ func (e *emitter) namesClass(set refs, a atom) bool {
 	return false
 }
 
-func (e *emitter) holdsVariable(set refs) bool {
-	for target, how := range e.eachRef(set) {
-		if target < e.symbolCount() && how.IsResolved() {
-			if _, symbol := e.definition(target); symbol.Type == facts.Variable {
+func (r *resolver) holdsVariable(set refs) bool {
+	for target, how := range r.eachRef(set) {
+		if target < r.symbolCount() && how.IsResolved() {
+			if _, symbol := r.definition(target); symbol.Type == facts.Variable {
 				return true
 			}
 		}

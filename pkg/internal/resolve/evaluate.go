@@ -119,6 +119,11 @@ func (r *resolver) compute(u *unit, id facts.ID) meaning {
 		return r.operator(e.Operator, valueOf(r, u, e.A), valueOf(r, u, e.B))
 	case facts.OpParam:
 		return r.parameter(&u.functions[e.A], e.B)
+	case facts.OpFixture:
+		if fixture := r.visibleFixture(u, int32(e.B)-1, u.words[e.A], nil); fixture != nil {
+			return meaning{refs: r.relabeled(r.ownRef(fixture.unit, fixture.Symbol), facts.ByString)}
+		}
+		return meaning{}
 	case facts.OpField:
 		return meaning{refs: r.field(u, facts.ID(e.A), u.words[e.B])}
 	}

@@ -11,38 +11,41 @@ import (
 // requestedFixture returns the fixture that pytest gives a parameter, or nil.
 func (r *resolver) requestedFixture(f *function, param facts.Param) *function {
 	u, name := f.unit, f.unit.words[param.Word]
-	candidates := r.byWord[name].fixtures
-	if candidates == nil || param.Flags&(facts.HasDefault|facts.Parametrized) != 0 ||
+	if r.byWord[name].fixtures == nil || param.Flags&facts.NoFixture != 0 ||
 		f.Fixture == 0 && (u.Entity != "test" || !strings.HasPrefix(u.code.Words[f.Word], "test")) {
 		return nil
 	}
-	var best *function
+	return r.visibleFixture(u, f.Class, name, f)
+}
+
+// visibleFixture returns the fixture of a name that is nearest to a class of a module (-1: none), other than the one that asks.
+func (r *resolver) visibleFixture(u *unit, class int32, name word, asker *function) (best *function) {
 	bestRank := 0
-	for _, candidate := range candidates {
-		if rank := r.fixtureRank(f, candidate, name); rank > bestRank && candidate != f {
+	for _, candidate := range r.byWord[name].fixtures {
+		if rank := r.fixtureRank(u, class, candidate); rank > bestRank && candidate != asker {
 			best, bestRank = candidate, rank
 		}
 	}
 	return best
 }
 
-// fixtureRank says how near a fixture is to a function that asks for it; 0 if it is out of reach.
-func (r *resolver) fixtureRank(f, fixture *function, name word) int {
+// fixtureRank says how near a fixture is to the code that asks for it; 0 if it is out of reach.
+func (r *resolver) fixtureRank(u *unit, class int32, fixture *function) int {
 	const inPlugin, inConftest, imported, inModule, inClass = 1, 2, 10_000, 10_001, 20_000
 	switch dir := path.Dir(fixture.unit.Path); {
 	case fixture.Class >= 0:
-		if f.Class >= 0 {
-			if position := slices.Index(r.linkClass(f.unit.classes[f.Class]).mro, fixture.unit.classes[fixture.Class]); position >= 0 {
+		if class >= 0 {
+			if position := slices.Index(r.linkClass(u.classes[class]).mro, fixture.unit.classes[fixture.Class]); position >= 0 {
 				return inClass - position
 			}
 		}
 		return 0
-	case fixture.unit == f.unit:
+	case fixture.unit == u:
 		return inModule
-	case r.has(r.global(f.unit, name).value, func(a atom) bool { return a.kind == functionKind && a.a == uint32(fixture.id) }):
+	case r.has(r.global(u, fixture.unit.words[fixture.Word]).value, func(a atom) bool { return a.kind == functionKind && a.a == uint32(fixture.id) }):
 		return imported
 	case path.Base(fixture.unit.Path) == "conftest.py":
-		if dir == "." || strings.HasPrefix(f.unit.Path, dir+"/") {
+		if dir == "." || strings.HasPrefix(u.Path, dir+"/") {
 			return inConftest + len(fixture.unit.Path)
 		}
 		return 0

@@ -1,6 +1,9 @@
 package resolve
 
-import "codemap/pkg/internal/python/facts"
+import (
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+)
 
 // Symbol numbers the symbols of all modules in order. Rows with one qualified name share the first one's number.
 type Symbol int32
@@ -8,10 +11,11 @@ type Symbol int32
 // Graph is what the uses of a program mean.
 type Graph struct {
 	// FirstSymbol has the number of each module's first symbol, and then the total.
-	FirstSymbol []Symbol
-	Groups      []Group
-	Symbols     []SymbolInfo
-	Modules     []ModuleInfo
+	FirstSymbol    []Symbol
+	Groups         []Group
+	Symbols        []SymbolInfo
+	Modules        []ModuleInfo
+	BrokenMentions []index.BrokenMention
 }
 
 // Group is the sites that spell one name and have the same targets.
@@ -50,14 +54,23 @@ type SymbolInfo struct {
 	Outside     []string
 	UnknownBase bool
 	IsProperty  bool
+	// Listed and Watched are as in index.SymbolUsage.
+	Listed, Watched bool
 	// Decorator is the line of a decorator that takes it as a value, or 0.
 	Decorator int
 }
 
-// ModuleInfo is what a module passes on, and what it gets through others.
+// ModuleInfo is what a module passes on, and what it gets through others, and the index's records about it.
 type ModuleInfo struct {
 	Reexports map[string][]Definition
 	Indirect  []Indirect
+
+	Exported   []index.SymbolID
+	Configured []index.Configured
+	Spawns     []index.Spawn
+	Patches    []index.Patch
+	Mentions   []index.Mention
+	Danglings  []index.Dangling
 }
 
 // Definition is a symbol, or a module if Symbol is facts.NoSymbol.

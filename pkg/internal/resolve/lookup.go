@@ -53,10 +53,15 @@ func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 		return
 	}
 	found.outside = mayInherit(c, r.texts[name])
-	delegates := firstDefiner(c.mro, r.getattr) != nil || firstDefiner(c.mro, r.getattribute) != nil ||
-		!key.exact && (firstDefiner(c.subclasses, r.getattr) != nil || firstDefiner(c.cousinsInOrder(), r.getattr) != nil)
 	// Code that works must get the attribute from somewhere.
-	found.unknown = delegates || c.unknownBase || !found.outside && found.overrides == nil
+	found.unknown = r.delegates(key) || c.unknownBase || !found.outside && found.overrides == nil
+}
+
+// delegates reports whether a receiver may have a method that serves any attribute.
+func (r *resolver) delegates(key lookupKey) bool {
+	c := key.class
+	return firstDefiner(c.mro, r.getattr) != nil || firstDefiner(c.mro, r.getattribute) != nil ||
+		!key.exact && (firstDefiner(c.subclasses, r.getattr) != nil || firstDefiner(c.cousinsInOrder(), r.getattr) != nil)
 }
 
 func isField(c *class, name word) bool {

@@ -206,20 +206,8 @@ func (r *resolver) path(u *unit, before facts.ID, name word) (found meaning) {
 		}
 		return found
 	}
-	var list refList
-	for a := range r.each(valueOf(r, u, before)) {
-		if a.kind != moduleKind && a.kind != classKind {
-			continue
-		}
-		step := r.attribute(r.one(a), name)
-		if found.value = r.union(found.value, step.value); a.kind == moduleKind { // a function may hide its module
-			if submodule := r.places.items[a.a].Child(r.texts[name]); submodule.Exists() {
-				found.value = r.union(found.value, r.moduleValue(submodule))
-			}
-		}
-		list.add(r, r.symbolsOnly(step.refs), facts.ByString)
-	}
-	found.refs = list.set(r)
+	found = r.step(valueOf(r, u, before), name)
+	found.refs = r.relabeled(r.symbolsOnly(found.refs), facts.ByString)
 	return found
 }
 

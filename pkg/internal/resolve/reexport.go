@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"codemap/pkg/internal/link"
 	"codemap/pkg/internal/python/facts"
@@ -27,8 +28,9 @@ func (r *resolver) globalNames(m *link.Module) (names []string) {
 
 // listReexports notes each global name that does not simply mean the module's own definition.
 func (r *resolver) listReexports() {
-	isImported := make([]bool, len(r.units))
+	isImported, mattersToPytest := make([]bool, len(r.units)), make([]bool, len(r.units))
 	for _, u := range r.units {
+		mattersToPytest[u.ID] = u.Entity == "test" || slices.Contains(u.code.Words, "fixture") || slices.Contains(u.code.Words, "TestCase")
 		for _, edge := range u.Edges {
 			if edge.To != nil {
 				isImported[edge.To.ID] = true
@@ -36,14 +38,15 @@ func (r *resolver) listReexports() {
 		}
 	}
 	for _, u := range r.units {
-		if u.Entity == "test" && !isImported[u.ID] {
-			continue // tests import much and offer nothing
-		}
+		// Tests import much, and offer nothing but what pytest finds in them.
+		offersAll := u.Entity != "test" || isImported[u.ID]
 		reexports := map[string][]Definition{}
 		for _, name := range r.globalNames(u.Module) {
 			found, _ := r.boundInModule(u, r.intern(name))
 			definitions := r.definitionsOf(found.refs)
-			if slices.ContainsFunc(definitions, func(d Definition) bool { return d.Module != u.ID }) {
+			if slices.ContainsFunc(definitions, func(d Definition) bool {
+				return d.Module != u.ID && (offersAll || mattersToPytest[d.Module] || strings.HasPrefix(strings.ToLower(name), "test"))
+			}) {
 				reexports[name] = definitions
 			}
 		}

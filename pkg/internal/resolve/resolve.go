@@ -86,6 +86,7 @@ type resolver struct {
 	classes        []*class
 	functions      []*function
 	outsideModules map[string]bool
+	listings       []store // the receivers of __subclasses__
 
 	symbolNames []word // the words that have symbols
 	// reflectsBlindly is set if some getattr knows neither its receiver nor its name.
@@ -121,11 +122,13 @@ func Resolve(program *link.Program, sink func(group int, site Site)) *Graph {
 	e.reflectAll()
 	for _, u := range r.units {
 		e.emitUnit(u)
+		r.listNamed(u)
 	}
 
 	// 4. What is possible depends on which functions and modules were handed on anywhere.
 	r.describeSymbols()
 	r.listReexports()
+	r.resolveDocs()
 	e.finishGroups()
 	return r.graph
 }

@@ -185,7 +185,7 @@ func (t *moduleTables) module(id int) index.Module {
 	for i, s := range m.Facts.Symbols {
 		record.Symbols[i] = index.Symbol{
 			Name: s.QualifiedName[strings.LastIndexByte(s.QualifiedName, '.')+1:], QualifiedName: s.QualifiedName,
-			Type: s.Type, StartLine: s.StartLine, EndLine: s.EndLine, DecoratorLine: s.DecoratorLine,
+			Type: s.Type, StartLine: s.StartLine, EndLine: s.EndLine, DecoratorLine: s.DecoratorLine, Documented: s.Documented,
 		}
 	}
 	for _, statement := range m.Facts.Imports {

@@ -6,10 +6,12 @@ import (
 	"io/fs"
 	"slices"
 
+	"codemap/pkg/internal/docref"
 	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/extract"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/textfile"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -18,7 +20,8 @@ type loaded struct {
 	facts   *facts.File // of a Python file
 	encoded string      // the facts as the cache holds them; "" if the file could not be read
 	hash    workspace.Hash
-	config  []byte // the content of any other file
+	docRefs []facts.DocRef // of a page of documentation
+	config  []byte         // the content of any other file
 	err     error
 }
 
@@ -67,6 +70,9 @@ func (s *scanner) load(w *worker, entry *workspace.Entry) loaded {
 		content, err := s.Tree.ReadThrough(s.overlay, entry.Path, source.MaxSize, nil)
 		if err != nil {
 			return loaded{err: err}
+		}
+		if workspace.IsDoc(entry.Path) {
+			return loaded{docRefs: docref.InFile(entry.Path, textfile.Normalize(content)), hash: workspace.HashOf(content)}
 		}
 		return loaded{config: content, hash: workspace.HashOf(content)}
 	}

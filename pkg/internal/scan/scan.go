@@ -109,7 +109,8 @@ type scanner struct {
 }
 
 func (s *scanner) linkAndWrite(out, origin string) (*index.Report, error) {
-	program := link.Link(s.linkInput())
+	in := s.linkInput()
+	program := link.Link(in)
 	header := newHeader(program)
 	header.Project, header.Root = workspace.Name(s.Tree.Path), s.Tree.Path
 	header.ScannedAt = time.Unix(0, s.snapshot.Started).UTC().Format(time.RFC3339)
@@ -121,6 +122,7 @@ func (s *scanner) linkAndWrite(out, origin string) (*index.Report, error) {
 		var uses *useTables
 		parallel.Both(func() { uses = resolveUses(program) }, func() { writeModules(w, program, s.snapshot) })
 		uses.write(w)
+		writeWiring(w, program, in.Projects, uses.graph)
 		return errors.Join(w.Finish(header, s.snapshot), s.ctx.Err())
 	})
 	if err != nil {
@@ -130,7 +132,7 @@ func (s *scanner) linkAndWrite(out, origin string) (*index.Report, error) {
 }
 
 func (s *scanner) linkInput() link.Input {
-	in := link.Input{RootName: workspace.Name(s.Tree.Path), Links: s.snapshot.Links, SourceRoots: s.config.SourceRoots, Configs: map[string][]byte{}}
+	in := link.Input{RootName: workspace.Name(s.Tree.Path), Links: s.snapshot.Links, SourceRoots: s.config.SourceRoots, Configs: map[string][]byte{}, Docs: map[string][]facts.DocRef{}}
 	setups := map[string]*facts.Setup{}
 	for i, file := range s.files {
 		name := s.snapshot.Files[i].Path
@@ -146,7 +148,9 @@ func (s *scanner) linkInput() link.Input {
 				s.addProblems(workspace.Problem{Path: name, Reason: "it did not parse, so the layout that it declares is unknown", Harmless: packaging.IsSample(name, nil)})
 			}
 		case file.err != nil:
-			s.addProblems(workspace.Problem{Path: name, Reason: file.err.Error(), Harmless: packaging.IsSample(name, nil) || workspace.IsYAML(name)})
+			s.addProblems(workspace.Problem{Path: name, Reason: file.err.Error(), Harmless: packaging.IsSample(name, nil) || workspace.IsYAML(name) || workspace.IsDoc(name)})
+		case workspace.IsDoc(name):
+			in.Docs[name] = file.docRefs
 		case name != ".codemapignore":
 			in.Configs[name] = file.config
 		}

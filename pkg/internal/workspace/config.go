@@ -128,13 +128,13 @@ func CleanDir(dir string) string {
 	return path.Clean(strings.ReplaceAll(strings.TrimSpace(dir), `\`, "/"))
 }
 
-// isConfig reports whether the index reads a file for packaging metadata or for mentions of modules.
+// isConfig reports whether the index reads a file for packaging metadata or for mentions of code.
 func isConfig(name string, atRoot bool) bool {
 	switch name {
 	case pyproject, "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml":
 		return true
 	}
-	return strings.HasPrefix(name, "requirements") && strings.HasSuffix(name, ".txt") || atRoot && (name == codemapIgnore || IsYAML(name))
+	return IsDoc(name) || strings.HasPrefix(name, "requirements") && strings.HasSuffix(name, ".txt") || atRoot && (name == codemapIgnore || IsYAML(name))
 }
 
 // IsYAML reports whether path names a YAML file, which is read only for mentions of modules.

@@ -14,7 +14,7 @@ import (
 )
 
 // List finds the files that feed the index: Python files that git tracks or
-// does not ignore, and configuration. The entries of Files have only their
+// does not ignore, documentation and configuration. The entries of Files have only their
 // paths. known may give git's settings from an earlier listing.
 func (t *Tree) List(config Config, known *GitSettings, overlay Overlay) *Snapshot {
 	w := walker{Tree: t, config: config, overlay: overlay, out: &Snapshot{Started: time.Now().UnixNano()}}
@@ -171,8 +171,8 @@ func (w *walker) file(dir folder, entry dirEntry) {
 	}
 	path := dir.path + entry.name
 	if !entry.mode.IsRegular() {
-		// A linked module would be indexed twice; linked configuration is followed within the project.
-		if info, err := w.root.Stat(filepath.FromSlash(path)); isPython || err != nil || !info.Mode().IsRegular() {
+		// A linked module or page would be indexed twice; linked configuration is followed within the project.
+		if info, err := w.root.Stat(filepath.FromSlash(path)); isPython || IsDoc(entry.name) || err != nil || !info.Mode().IsRegular() {
 			return
 		}
 	}

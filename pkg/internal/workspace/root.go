@@ -176,3 +176,8 @@ func TooLarge(limit int64) error { return fmt.Errorf("larger than the limit of %
 func IsPython(path string) bool {
 	return strings.HasSuffix(path, ".py") || strings.HasSuffix(path, ".pyi")
 }
+
+// IsDoc reports whether path names a page of documentation, which is read for its references to code.
+func IsDoc(path string) bool {
+	return strings.HasSuffix(path, ".rst") || strings.HasSuffix(path, ".md")
+}

@@ -33,7 +33,7 @@ func (f *file) computedFacts(lowered *lower.Lowerer) {
 	c.pytestPlugins()
 	literalExports, hasExports := c.literalExports()
 	f.out.Exports = literalExports
-	needsModule := f.moduleGetattr != nil || hasExports && literalExports == nil || slices.ContainsFunc(c.calls, hasComputedArgument)
+	needsModule := f.moduleGetattr != nil || len(lowered.ComputedTargets) > 0 || hasExports && literalExports == nil || slices.ContainsFunc(c.calls, hasComputedArgument)
 	c.reached, c.seen = map[*syntax.Node]bool{}, map[facts.DynamicImport]bool{}
 	interpreter := constant.New(f.Tree, c.calls, func(call *syntax.Node, evaluate evaluator) constant.Value {
 		c.reached[call] = true
@@ -47,6 +47,7 @@ func (f *file) computedFacts(lowered *lower.Lowerer) {
 		if f.moduleGetattr != nil {
 			c.lazyNames(interpreter, module)
 		}
+		c.patchPaths(lowered.ComputedTargets, func(n *syntax.Node) constant.Value { return interpreter.Evaluate(n, module) })
 	}
 	c.via = "constant"
 	for _, call := range c.calls {

@@ -166,8 +166,26 @@ func (c *computed) pytestPlugins() {
 		n.Child(syntax.Value).Walk(func(item *syntax.Node) bool {
 			if item.IsString() && c.StringValue(item) != "" {
 				c.out.DynamicImports = append(c.out.DynamicImports, facts.DynamicImport{Module: c.StringValue(item), Line: c.line(item.Start)})
+				c.out.Plugins = append(c.out.Plugins, c.StringValue(item))
 			}
 			return item.Kind == syntax.List || item.Kind == syntax.Tuple
 		})
+	}
+}
+
+// patchPaths fills in the patches whose targets are computed, as in patch(f"{MODULE}.name").
+func (c *computed) patchPaths(targets []*syntax.Node, evaluate evaluator) {
+	for i := range c.out.Patches {
+		patch := &c.out.Patches[i]
+		if !patch.Computed {
+			continue
+		}
+		target := targets[0]
+		patch.Path, targets = constant.Pattern(evaluate(target)), targets[1:]
+		ending := patch.Path[max(strings.LastIndexByte(patch.Path, '.'), 0):]
+		if text := strings.TrimRight(c.Text(target), `"'`); strings.HasSuffix(text, ending) && strings.HasPrefix(ending, ".") {
+			line, column := c.lines.Position(target.Start + uint32(len(text)-len(ending)+1))
+			patch.NameLine, patch.NameColumn = line, column+1
+		}
 	}
 }

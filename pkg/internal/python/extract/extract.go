@@ -2,9 +2,11 @@
 package extract
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"codemap/pkg/internal/docref"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/lower"
 	"codemap/pkg/internal/python/source"
@@ -50,8 +52,9 @@ func (e *Extractor) extract(data []byte) *facts.File {
 	f.statements(f.Root, place{importKind: facts.Load})
 	f.finishSymbols()
 	f.out.Code = e.lowerer.Lower(lower.Input{Tree: f.Tree, Lines: f.lines, Symbols: f.out.Symbols, ImportOffsets: f.importOffsets, TypeOnly: f.typeOnly})
-	f.out.DottedStrings = e.lowerer.DottedStrings
+	f.out.DottedStrings, f.out.Patches = e.lowerer.DottedStrings, e.lowerer.Patches
 	f.computedFacts(&e.lowerer)
+	f.findSpawns(e.lowerer.Count)
 	return f.out
 }
 
@@ -118,6 +121,9 @@ func (f *file) statement(n *syntax.Node, at place) {
 	case syntax.Expr:
 		if n.First.Kind == syntax.Call {
 			f.notePathChange(n.First.First)
+			f.out.Acts = f.out.Acts || at.global()
+		} else if n.First.IsString() {
+			f.docstring(n.First, at)
 		}
 	}
 }
@@ -126,4 +132,22 @@ func (f *file) statement(n *syntax.Node, at place) {
 func (f *file) notePathChange(subject *syntax.Node) {
 	f.out.ExtendsPath = f.out.ExtendsPath || f.Name(subject) == "declare_namespace"
 	f.out.ChangesPath = f.out.ChangesPath || strings.HasPrefix(f.Text(subject), "sys.path") || f.Name(subject) == "syspath_prepend"
+}
+
+// docstring notes the references in a string that stands alone.
+func (f *file) docstring(n *syntax.Node, at place) {
+	for piece := n.First; piece != nil; piece = piece.Next {
+		refs := docref.InDocstring(f.Text(piece))
+		if refs == nil {
+			continue
+		}
+		line, column := f.lines.Position(piece.Start)
+		for _, ref := range refs {
+			if ref.Line == 1 {
+				ref.Column += column
+			}
+			ref.Line, ref.Class = ref.Line+line-1, cmp.Or(ref.Class, strings.TrimSuffix(at.class, "."))
+			f.out.DocRefs = append(f.out.DocRefs, ref)
+		}
+	}
 }

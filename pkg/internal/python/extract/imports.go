@@ -47,6 +47,10 @@ func (f *file) ifStatement(n *syntax.Node, at place) {
 	for c := n.First.Next; c != nil; c = c.Next {
 		branch := at
 		branch.asScript = at.asScript || isMainGuard && c.Field == syntax.Body
+		if isMainGuard && c.Field == syntax.Body && (c.Next == nil || c.Next.Field != syntax.Body) {
+			_, last := f.span(c)
+			f.out.MainGuards = append(f.out.MainGuards, facts.LineRange{f.line(n.Start), last})
+		}
 		if known && taken != (c.Field == syntax.Body) {
 			branch.importKind = facts.TypeOnly
 		}

@@ -3,6 +3,7 @@ package extract
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/syntax"
@@ -56,6 +57,9 @@ func (f *file) addDefinition(n *syntax.Node, class string, kind facts.SymbolType
 	symbol := facts.Symbol{QualifiedName: class + f.Name(n), Type: kind}
 	if decorator := n.Child(syntax.Decorators); decorator != nil {
 		symbol.DecoratorLine = f.line(decorator.Start)
+	}
+	if first := n.Child(syntax.Body); first.Is(syntax.Expr) && first.First.IsString() {
+		symbol.Documented = strings.Trim(f.Text(first.First), "\"' \t\r\n") != ""
 	}
 	symbol.StartLine, symbol.EndLine = f.span(n)
 	f.out.Symbols = append(f.out.Symbols, symbol)

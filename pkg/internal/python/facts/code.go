@@ -97,6 +97,7 @@ const (
 	OpDeclared   // OpInstance, value
 	OpNarrow     // value, classes
 	OpSuper      // class, self
+	OpFixture    // word, position in Classes + 1: the fixture that a string asks for
 )
 
 // IsName reports whether an operation stands for a definition as well as for its value.
@@ -119,7 +120,7 @@ const (
 
 // Use is one place where a name, or syntax that calls a method, is written.
 type Use struct {
-	Expr ID
+	Expr ID   // for Calls with arguments in parentheses, the whole OpCall
 	Word Word // as written; 0 for syntax
 	Line uint32
 	// place packs the column and the role.
@@ -160,7 +161,9 @@ const (
 	Implies    // syntax that calls a special method
 	Reflects   // getattr and its kin
 	Probes     // hasattr, setattr and delattr
-	Requests   // a parameter that pytest may fill with a fixture
+	Requests   // a parameter that pytest may fill with a fixture, or a string that asks for one
+	Inspects   // only tests against it, as isinstance and except do
+	Fills      // adds to the container that it holds
 )
 
 // Run says which symbol the uses from First on belong to.
@@ -207,6 +210,7 @@ type FunctionDef struct {
 	Fixture                     Word   // the name under which it is a pytest fixture
 	// FixtureParams is what request.param may be in a fixture.
 	FixtureParams ID
+	FixtureScope  Word // 0 if it is not given
 }
 
 // Param is a parameter.
@@ -230,7 +234,10 @@ type Flags uint32
 
 // The flags.
 const (
-	OnSelf Flags = 1 << iota // member
+	OnSelf  Flags = 1 << iota // member
+	NoField                   // annotated as a ClassVar or the like
+
+	Dataclass // class
 
 	Async // function
 	Static
@@ -242,15 +249,20 @@ const (
 	Abstract
 	Unseen  // a method under TYPE_CHECKING in a class that does exist at run time
 	Wrapped // by a decorator that may change what it returns
+	Autouse
 
 	PositionalOnly // parameter
 	KeywordOnly
 	Variadic
 	HasDefault
 	Parametrized
+	Patched       // a patch decorator gives it a mock
 	TypedAsResult // as in "def f(x: T) -> T"
 	Returned      // also set on its function
 )
+
+// NoFixture holds the flags of a parameter that pytest does not fill with a fixture.
+const NoFixture = HasDefault | Variadic | Parametrized | Patched
 
 // Items yields the items of a list.
 func (c *Code) Items(list ID) func(func(ID) bool) {

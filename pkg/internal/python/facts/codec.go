@@ -41,10 +41,11 @@ func (c *codec) file(f *File) {
 		c.bools(&p.Opaque)
 	})
 	c.ints(&f.Lines, &f.NonBlankLines)
-	c.bools(&f.MainGuard, &f.ChangesPath, &f.ExtendsPath)
+	c.bools(&f.MainGuard, &f.Acts, &f.ChangesPath, &f.ExtendsPath)
 	list(c, &f.Symbols, func(s *Symbol) {
 		c.strings(&s.QualifiedName, (*string)(&s.Type))
 		c.ints(&s.StartLine, &s.EndLine, &s.DecoratorLine)
+		c.bools(&s.Documented)
 	})
 	list(c, &f.Imports, func(i *Import) {
 		c.strings(&i.Module, &i.Name, &i.As, (*string)(&i.Kind))
@@ -64,7 +65,28 @@ func (c *codec) file(f *File) {
 		c.bools(&e.Open)
 	})
 	optional(c, &f.Setup, c.setup)
+	c.wiring(f)
 	c.code(&f.Code)
+}
+
+func (c *codec) wiring(f *File) {
+	list(c, &f.MainGuards, func(r *LineRange) { c.ints(&r[0], &r[1]) })
+	list(c, &f.Plugins, c.string)
+	list(c, &f.Patches, func(p *Patch) {
+		p.Owner = ID(c.number(int(p.Owner)))
+		c.strings(&p.Path, (*string)(&p.Form))
+		c.ints(&p.Line, &p.NameLine, &p.NameColumn, &p.Symbol)
+		c.bools(&p.Computed, &p.Creates)
+	})
+	list(c, &f.Spawns, func(s *Spawn) {
+		c.strings((*string)(&s.Kind), &s.Target)
+		c.ints(&s.Line)
+	})
+	list(c, &f.DocRefs, func(d *DocRef) {
+		c.strings(&d.Role, &d.Target, &d.Module, &d.Class)
+		c.ints(&d.Line, &d.Column)
+		c.bools(&d.Fuzzy, &d.Declares)
+	})
 }
 
 func (c *codec) code(code *Code) {

@@ -2,7 +2,11 @@
 // Facts are cached by content, so nothing here may depend on a file's path or on other files.
 package facts
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // These characters stand in a module name for text that the file does not determine.
 const (
@@ -18,6 +22,7 @@ type File struct {
 
 	Lines, NonBlankLines int
 	MainGuard            bool // has an `if __name__ == "__main__"`
+	Acts                 bool // a statement at its top calls something for the effect, as a script's do
 	ChangesPath          bool // adds to sys.path
 	ExtendsPath          bool // sets __path__, as a pkgutil-style namespace package does
 
@@ -29,8 +34,17 @@ type File struct {
 	Exports        *Exports // nil without __all__
 	Setup          *Setup   // nil without a call of setuptools' setup()
 
+	MainGuards []LineRange
+	Plugins    []string // pytest_plugins
+	Patches    []Patch
+	Spawns     []Spawn
+	DocRefs    []DocRef
+
 	Code Code
 }
+
+// LineRange is a first and a last line.
+type LineRange [2]int
 
 // Problem says why a file is degraded.
 type Problem struct {
@@ -56,7 +70,24 @@ type Symbol struct {
 	QualifiedName      string
 	Type               SymbolType
 	StartLine, EndLine int
-	DecoratorLine      int // of the first decorator; 0 without one
+	DecoratorLine      int  // of the first decorator; 0 without one
+	Documented         bool // has a docstring
+}
+
+// SymbolAt returns the position of the function around a line, else of the variable or class, else NoSymbol.
+func (f *File) SymbolAt(line int) int {
+	found := NoSymbol
+	for i, s := range f.Symbols {
+		if cmp.Or(s.DecoratorLine, s.StartLine) <= line && line <= s.EndLine {
+			if found = i; s.Type != Class {
+				break
+			}
+		}
+	}
+	if found == NoSymbol {
+		return found
+	}
+	return slices.IndexFunc(f.Symbols, func(s Symbol) bool { return s.QualifiedName == f.Symbols[found].QualifiedName })
 }
 
 // MangledName returns the last part of a qualified name as Python stores it: "C.__x" is "_C__x".

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"strings"
+
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/syntax"
 )
@@ -40,7 +42,8 @@ func (l *Lowerer) annotated(n, source *syntax.Node) {
 	value = l.valueOr(source, value)
 	switch target := n.First; target.Kind {
 	case syntax.Name:
-		l.target(l.mangled(l.intern(l.Name(target)))).annotation = declared
+		v, written := l.target(l.mangled(l.intern(l.Name(target)))), l.Text(annotation)
+		v.annotation, v.noField = declared, strings.Contains(written, "ClassVar") || strings.Contains(written, "KW_ONLY")
 		l.assignName(target, value)
 	case syntax.Attribute:
 		l.storeAttribute(target, value, declared)
@@ -82,7 +85,7 @@ func (l *Lowerer) store(target *syntax.Node, value facts.ID) {
 	case syntax.Attribute:
 		l.storeAttribute(target, value, facts.Nothing)
 	case syntax.Subscript:
-		container, key := l.expression(target.First, facts.Reads), l.expression(target.Child(syntax.Index), facts.Passes)
+		container, key := l.expression(target.First, facts.Fills), l.expression(target.Child(syntax.Index), facts.Passes)
 		l.imply(container, pick(target.Flags&syntax.Del != 0, "__delitem__", "__setitem__"), target.Start)
 		l.grow(target.First, facts.OpDict, key, value)
 		if owner := l.namespaceOwner(target.First); owner != facts.Nothing {

@@ -15,9 +15,21 @@ var builtinMethods = map[string]string{
 	"set": "__iter__", "sorted": "__iter__", "enumerate": "__iter__", "sum": "__iter__", "any": "__iter__", "all": "__iter__",
 }
 
+// receiverRole returns what an attribute, used in some role, does with its receiver.
+func receiverRole(role facts.Role, attribute string) facts.Role {
+	if role == facts.Calls {
+		switch attribute {
+		case "append", "add", "appendleft", "insert", "extend", "setdefault", "update":
+			return facts.Fills
+		}
+	}
+	return pick(role == facts.Annotates, role, facts.Reads)
+}
+
 func (l *Lowerer) call(n *syntax.Node) facts.ID {
 	name := l.Name(n.First)
 	callee := l.expression(n.First, facts.Calls)
+	firstInArguments := len(l.code.Uses)
 	switch n.First.Kind {
 	case syntax.Call, syntax.Subscript:
 		l.use(callee, 0, facts.CallsValue, n.First.End-1)
@@ -37,6 +49,10 @@ func (l *Lowerer) call(n *syntax.Node) facts.ID {
 		}
 	}
 	call := node(l, facts.OpCall, callee, l.list(height))
+	if last := firstInArguments - 1; last >= 0 && name != "" && l.code.Uses[last].Expr == callee && l.code.Uses[last].Role() == facts.Calls {
+		l.code.Uses[last].Expr = call
+	}
+	l.testingCall(n, name, call, first, firstInArguments)
 	for keyword := range n.Children(syntax.Keywords) {
 		if word := l.intern(l.Name(keyword)); word != 0 {
 			l.use(node(l, facts.OpField, call, word), word, facts.Writes, keyword.Start)
@@ -70,7 +86,9 @@ func (l *Lowerer) arguments(call *syntax.Node, callee string) {
 // argumentRole knows the functions that only look at an argument, or take a type.
 func argumentRole(callee string, position int, keyword string) facts.Role {
 	switch callee {
-	case "isinstance", "issubclass", "super", "id", "len", "assertIsInstance":
+	case "isinstance", "issubclass", "assertIsInstance":
+		return pick(position == 1, facts.Inspects, facts.Reads)
+	case "super", "id", "len":
 		return facts.Reads
 	case "getattr", "hasattr", "setattr", "delattr", "object", "type", "raises", "warns", "assertRaises", "assertRaisesRegex", "wraps":
 		if position == 0 {
@@ -181,10 +199,6 @@ func (l *Lowerer) methodCall(n *syntax.Node, name string, first, second facts.ID
 	case "__getattribute__":
 		if second == facts.Nothing && first != facts.Nothing && receiver.Kind != syntax.Call || l.op(first) == facts.OpString {
 			return l.reflect(l.again(receiver), first, facts.Reflects, n.Start)
-		}
-	case "object", "setattr", "delattr", "spy": // patch.object, monkeypatch and mocker
-		if l.op(second) == facts.OpString {
-			l.reflect(first, second, facts.Mocks, n.Start)
 		}
 	case "getmembers":
 		l.reflect(first, facts.Anything, facts.Reflects, n.Start)

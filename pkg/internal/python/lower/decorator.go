@@ -17,16 +17,17 @@ var plainDecorators = map[string]facts.Flags{
 	"contextmanager": facts.ContextManager, "asynccontextmanager": facts.ContextManager,
 	"overload": facts.Overload, "override": 0,
 	"final": 0, "cache": 0, "lru_cache": 0, "wraps": 0, "deprecated": 0, "no_type_check": 0,
-	"dataclass": 0, "total_ordering": 0, "runtime_checkable": 0, "unique": 0,
+	"dataclass": facts.Dataclass, "total_ordering": 0, "runtime_checkable": 0, "unique": 0,
 }
 
 // decoration is what a definition's decorators say.
 type decoration struct {
-	flags         facts.Flags
-	line          uint32 // of the first that is not plain
-	fixture       string
-	fixtureParams facts.ID
-	parametrized  map[string]facts.ID
+	flags                 facts.Flags
+	line                  uint32 // of the first that is not plain
+	fixture, fixtureScope string
+	mocks                 int // how many arguments its patches add
+	fixtureParams         facts.ID
+	parametrized          map[string]facts.ID
 }
 
 func (l *Lowerer) decorators(definition *syntax.Node) (d decoration) {
@@ -41,6 +42,9 @@ func (l *Lowerer) decorators(definition *syntax.Node) (d decoration) {
 		}
 		name := l.Name(callee)
 		flags, isPlain := plainDecorators[name]
+		if l.passesMock(n) {
+			d.mocks++
+		}
 		switch {
 		case name == "parametrize":
 			l.parametrize(n, value, &d)
@@ -48,6 +52,12 @@ func (l *Lowerer) decorators(definition *syntax.Node) (d decoration) {
 			d.fixture, d.fixtureParams = l.Name(definition), l.rows(l.argumentValue(value, -1, "params"))
 			if given := l.Argument(n, -1, "name"); given.IsString() {
 				d.fixture = l.StringValue(given)
+			}
+			if given := l.Argument(n, -1, "scope"); given.IsString() {
+				d.fixtureScope = l.StringValue(given)
+			}
+			if given := l.Argument(n, -1, "autouse"); given != nil && l.Text(given) != "False" {
+				d.flags |= facts.Autouse
 			}
 		case isPlain || strings.Contains("."+l.Dotted(callee), ".mark."):
 			d.flags |= flags
@@ -77,18 +87,29 @@ func (l *Lowerer) parametrize(call *syntax.Node, value facts.ID, d *decoration) 
 			names = append(names, l.StringValue(element))
 		}
 	}
-	if l.Argument(call, -1, "indirect") != nil {
-		return // the values go to a fixture
-	}
+	indirect := l.Argument(call, 2, "indirect")
 	if d.parametrized == nil {
 		d.parametrized = map[string]facts.ID{}
 	}
 	row := l.rows(l.argumentValue(value, 1, "argvalues"))
 	for i, name := range names {
+		if l.goesToFixture(indirect, name) {
+			continue
+		}
 		if d.parametrized[name] = row; len(names) > 1 || !given.IsString() {
 			d.parametrized[name] = node(l, facts.OpUnpack, row, i)
 		}
 	}
+}
+
+// goesToFixture reports whether parametrize's argument "indirect" may cover a name.
+func (l *Lowerer) goesToFixture(indirect *syntax.Node, name string) bool {
+	for element := range indirect.Children(syntax.Elts) {
+		if !element.IsString() || l.StringValue(element) == name {
+			return true
+		}
+	}
+	return indirect != nil && indirect.Child(syntax.Elts) == nil && l.Text(indirect) != "False"
 }
 
 func (l *Lowerer) rows(table facts.ID) facts.ID {

@@ -16,6 +16,7 @@ type classState struct {
 	defined    map[facts.Word]bool
 	// parametrized is what the class's decorators give to the parameters of its tests.
 	parametrized map[string]facts.ID
+	mocks        int // how many arguments its patch decorators give them
 }
 
 type functionState struct {
@@ -39,7 +40,7 @@ func (l *Lowerer) classDef(n *syntax.Node) {
 	defer func(earlier facts.Run) { l.owner = earlier }(l.ownedBy(class.Symbol))
 	decorated := l.decorators(n)
 	class.Flags, class.Decorator = decorated.flags, decorated.line
-	state := &classState{position: len(l.code.Classes), defined: map[facts.Word]bool{}, parametrized: decorated.parametrized}
+	state := &classState{position: len(l.code.Classes), defined: map[facts.Word]bool{}, parametrized: decorated.parametrized, mocks: decorated.mocks}
 	l.code.Classes = append(l.code.Classes, class)
 	value := node(l, facts.OpClass, state.position, 0)
 	l.use(value, class.Word, facts.Defines, n.NameStart)
@@ -65,7 +66,7 @@ func (l *Lowerer) classDef(n *syntax.Node) {
 	class.Members.Start = uint32(len(l.code.Members))
 	for _, v := range body.variables {
 		if v.current != facts.Nothing {
-			l.code.Members = append(l.code.Members, facts.Member{Word: v.word, Value: v.current, Annotation: v.annotation})
+			l.code.Members = append(l.code.Members, facts.Member{Word: v.word, Value: v.current, Annotation: v.annotation, Flags: pick(v.noField, facts.NoField, 0)})
 		}
 	}
 	l.code.Members = append(l.code.Members, state.fields...)
@@ -122,7 +123,7 @@ func (l *Lowerer) functionDef(n *syntax.Node) {
 	decorated := l.decorators(n)
 	def.Flags, def.Decorator, def.FixtureParams = decorated.flags, decorated.line, decorated.fixtureParams
 	if decorated.fixture != "" {
-		def.Fixture = l.intern(decorated.fixture)
+		def.Fixture, def.FixtureScope = l.intern(decorated.fixture), l.intern(decorated.fixtureScope)
 	}
 	if l.isTypeOnly(n) {
 		def.Flags |= facts.Unseen
@@ -137,7 +138,7 @@ func (l *Lowerer) functionDef(n *syntax.Node) {
 		}
 	}
 	l.use(node(l, facts.OpFunction, len(l.code.Functions), 0), word, facts.Defines, n.NameStart)
-	l.bindDefinition(word, l.function(n, def, decorated.parametrized), def.Flags&(facts.Overload|facts.Accessor) != 0)
+	l.bindDefinition(word, l.function(n, def, decorated), def.Flags&(facts.Overload|facts.Accessor) != 0)
 }
 
 func (l *Lowerer) isTypeOnly(def *syntax.Node) bool {
@@ -149,7 +150,7 @@ func (l *Lowerer) isTypeOnly(def *syntax.Node) bool {
 }
 
 // function walks the parameters and body of a def or lambda.
-func (l *Lowerer) function(n *syntax.Node, def facts.FunctionDef, parametrized map[string]facts.ID) facts.ID {
+func (l *Lowerer) function(n *syntax.Node, def facts.FunctionDef, decorated decoration) facts.ID {
 	state := &functionState{position: len(l.code.Functions)}
 	if outer := l.scope.function; outer != nil {
 		state.self, state.class = outer.self, outer.class
@@ -157,7 +158,8 @@ func (l *Lowerer) function(n *syntax.Node, def facts.FunctionDef, parametrized m
 	l.code.Functions = append(l.code.Functions, def)
 	class, hasScope := l.scope.class, l.typeParams(n)
 	nodes := n.Parameters()
-	def.Params = l.parameters(nodes, parametrized, def.Class >= 0)
+	def.Params = l.parameters(nodes, decorated.parametrized, def.Class >= 0)
+	l.markPatched(def, decorated.mocks)
 	def.Annotation = l.instanceOf(n.Child(syntax.Returns))
 	for i := def.Params.Start; i < def.Params.End && def.Annotation != facts.Nothing; i++ {
 		if param := &l.code.Params[i]; param.Annotation == def.Annotation && param.Flags&facts.Variadic == 0 {
@@ -179,7 +181,7 @@ func (l *Lowerer) function(n *syntax.Node, def facts.FunctionDef, parametrized m
 		switch {
 		case i == 0 && def.Class >= 0 && def.Flags&facts.Static == 0 && param.Flags&(facts.Variadic|facts.KeywordOnly) == 0:
 			state.self, state.class = v, class
-		case param.Flags&(facts.HasDefault|facts.Variadic|facts.Parametrized) == 0 && (def.Fixture != 0 || strings.HasPrefix(l.Name(n), "test")):
+		case param.Flags&facts.NoFixture == 0 && (def.Fixture != 0 || strings.HasPrefix(l.Name(n), "test")):
 			l.use(value, param.Word, facts.Requests, parameter.NameStart)
 		}
 	}

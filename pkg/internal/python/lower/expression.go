@@ -23,7 +23,7 @@ func (l *Lowerer) expression(n *syntax.Node, role facts.Role) facts.ID {
 		}
 		return value
 	case syntax.Attribute:
-		receiver, word := l.expression(n.First, pick(role == facts.Annotates, role, facts.Reads)), l.written(n)
+		receiver, word := l.expression(n.First, receiverRole(role, l.Source[n.NameStart:n.NameEnd])), l.written(n)
 		value := node(l, facts.OpAttribute, receiver, l.mangled(word))
 		l.use(value, word, role, n.NameStart)
 		return value
@@ -52,7 +52,7 @@ func (l *Lowerer) expression(n *syntax.Node, role facts.Role) facts.ID {
 	case syntax.JoinedStr:
 		return l.fString(n)
 	case syntax.Lambda:
-		return l.function(n, facts.FunctionDef{Symbol: facts.NoSymbol, Class: -1}, nil)
+		return l.function(n, facts.FunctionDef{Symbol: facts.NoSymbol, Class: -1}, decoration{})
 	case syntax.NamedExpr:
 		return l.walrus(n)
 	case syntax.Await:
@@ -144,7 +144,7 @@ func (l *Lowerer) element(n *syntax.Node, role facts.Role) facts.ID {
 }
 
 func (l *Lowerer) sequence(n *syntax.Node, role facts.Role) facts.ID {
-	if role != facts.Annotates && (role != facts.Reads || n.Kind != syntax.Tuple) {
+	if role != facts.Annotates && (role != facts.Reads && role != facts.Inspects || n.Kind != syntax.Tuple) {
 		role = facts.Passes
 	}
 	size := 0
@@ -207,7 +207,7 @@ func (l *Lowerer) comprehension(n *syntax.Node) facts.ID {
 
 func (l *Lowerer) subscript(n *syntax.Node, role facts.Role) facts.ID {
 	index, isType := n.Child(syntax.Index), role == facts.Annotates || role == facts.Inherits
-	container := l.expression(n.First, pick(isType, role, facts.Reads))
+	container := l.expression(n.First, pick(isType || role == facts.Fills, role, facts.Reads))
 	if isType || typingForms[l.Name(n.First)] {
 		return node(l, facts.OpSubscript, container, l.typeArguments(l.Name(n.First), index))
 	}

@@ -138,7 +138,7 @@ func (l *Lowerer) tryStatement(n *syntax.Node) (jumps bool) {
 	for handler := range n.Children(syntax.Handlers) {
 		outcomes = append(outcomes, l.branch(func() bool {
 			l.widen(all)
-			caught := l.expression(handler.Child(syntax.Type), facts.Reads)
+			caught := l.expression(handler.Child(syntax.Type), facts.Inspects)
 			if handler.NameEnd > handler.NameStart {
 				l.assignName(handler, node(l, facts.OpNarrow, facts.Anything, caught))
 			}

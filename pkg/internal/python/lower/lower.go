@@ -29,6 +29,9 @@ type Input struct {
 type Lowerer struct {
 	// DottedStrings holds the last file's strings that could be dotted names.
 	DottedStrings []string
+	// Patches holds the last file's patches. ComputedTargets has an expression for each that is Computed, and so lacks its Path.
+	Patches         []facts.Patch
+	ComputedTargets []*syntax.Node
 
 	*syntax.Tree
 	lines                   *source.Lines
@@ -106,6 +109,7 @@ func (l *Lowerer) reset(in Input) {
 	l.scope, l.owner = nil, facts.Run{Symbol: facts.NoSymbol}
 	l.hasWalrus, l.inExports, l.inAnnotation = strings.Contains(l.Source, ":="), false, false
 	l.quoteDepth, l.shift, l.DottedStrings = 0, 0, l.DottedStrings[:0]
+	l.Patches, l.ComputedTargets = l.Patches[:0], l.ComputedTargets[:0]
 }
 
 func (l *Lowerer) intern(text string) facts.Word {
@@ -150,6 +154,18 @@ func (l *Lowerer) use(expr facts.ID, word facts.Word, role facts.Role, offset ui
 	}
 	line, column := l.lines.Position(offset + l.shift)
 	c.Uses = append(c.Uses, facts.NewUse(expr, word, role, line, column+1))
+}
+
+// recast changes the role of the use at an offset, if that is among the uses from first on.
+func (l *Lowerer) recast(first int, offset uint32, role facts.Role) *facts.Use {
+	line, column := l.lines.Position(offset + l.shift)
+	for i := first; i < len(l.code.Uses); i++ {
+		if use := &l.code.Uses[i]; int(use.Line) == line && use.Column() == column+1 && use.Word != 0 {
+			*use = facts.NewUse(use.Expr, use.Word, role, line, column+1)
+			return use
+		}
+	}
+	return nil
 }
 
 // ownedBy gives the next uses to a symbol, unless they are inside a function. It returns the earlier owner.

@@ -42,6 +42,7 @@ type variable struct {
 	captured    facts.ID   // a forward for all of history, made when a closure reads it
 	annotation  facts.ID
 	imported    bool // some binding is an import, so reading it may name a symbol
+	noField     bool // its annotation keeps it out of a dataclass's constructor
 	defined     bool // it has had its defining use
 	callsBefore int  // Lowerer.ownCalls when it was last bound
 	mark        int  // for merge

@@ -1,0 +1,113 @@
+package coverage
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/python/syntax"
+)
+
+// Region is a function or class as coverage.py reports it. A function is its body less those of
+// the functions inside it, and a class is the bodies of its methods.
+type Region struct {
+	Name       string           `json:"name"`
+	Type       facts.SymbolType `json:"type"`
+	Nested     bool             `json:"nested,omitempty"` // in a function, so that it is no symbol
+	StartLine  int              `json:"start_line"`
+	EndLine    int              `json:"end_line"`
+	Statements int              `json:"statements"`
+	Missing    []int            `json:"missing,omitempty"`
+	// Contexts are positions in Report.Contexts.
+	Contexts []int `json:"contexts,omitempty"`
+}
+
+// Executed gives, for each line that ran, the contexts in which it did.
+type Executed map[int][]int
+
+// Measure counts a file's statements by region. fits is false if lines ran that the text does not have.
+func Measure(text string, executed Executed, exclusions []*regexp.Regexp) (regions []Region, fits bool) {
+	tree, lines := new(syntax.Parser).Parse(text), source.NewLines(text)
+	if tree.Err != nil {
+		return nil, false
+	}
+	m := measurer{statements: findStatements(tree, lines, exclusions), ran: Executed{}}
+	fits = true
+	for line, contexts := range executed {
+		if line < len(m.first) && m.first[line] != 0 {
+			m.ran[m.first[line]] = append(m.ran[m.first[line]], contexts...)
+		}
+		fits = fits && line <= max(lines.Count(), 1)
+	}
+	m.visit(tree.Root, Region{})
+	return m.regions, fits
+}
+
+type measurer struct {
+	*statements
+	ran     Executed
+	regions []Region
+}
+
+// visit adds the regions below a node. It returns the lines of the nearest function bodies, and those of the classes.
+func (m *measurer) visit(owner *syntax.Node, around Region) (ofFunctions, ofClasses []int) {
+	owner.Walk(func(n *syntax.Node) bool {
+		if n == owner || !n.IsFunction() && n.Kind != syntax.ClassDef {
+			return !n.Kind.IsExpression()
+		}
+		region := Region{Name: m.Name(n), Type: facts.Function, StartLine: m.line(n.Start), EndLine: m.line(n.End - 1)}
+		if around.Name != "" {
+			region.Name, region.Nested = around.Name+"."+region.Name, around.Nested || around.Type != facts.Class
+		}
+		if n.Kind == syntax.ClassDef {
+			region.Type = facts.Class
+		} else if around.Type == facts.Class {
+			region.Type = facts.Method
+		}
+		position := len(m.regions)
+		m.regions = append(m.regions, region)
+		own, inner := m.visit(n, region)
+		if n.Kind == syntax.ClassDef {
+			ofClasses = slices.Concat(ofClasses, own, inner)
+		} else {
+			body := lineRange(m.line(n.Child(syntax.Body).Start), region.EndLine)
+			ofFunctions, ofClasses, own = append(ofFunctions, body...), append(ofClasses, inner...), without(body, own)
+		}
+		m.count(&m.regions[position], without(own, inner))
+		return false
+	})
+	return ofFunctions, ofClasses
+}
+
+func lineRange(first, last int) (lines []int) {
+	for line := first; line <= last; line++ {
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func without(lines, others []int) []int {
+	slices.Sort(others)
+	return slices.DeleteFunc(slices.Clone(lines), func(line int) bool {
+		_, found := slices.BinarySearch(others, line)
+		return found
+	})
+}
+
+func (m *measurer) count(region *Region, lines []int) {
+	contexts := map[int]bool{}
+	for _, line := range lines {
+		for _, context := range m.ran[line] {
+			contexts[context] = true
+		}
+		if !m.counted[line] {
+			continue
+		}
+		if region.Statements++; m.ran[line] == nil {
+			region.Missing = append(region.Missing, line)
+		}
+	}
+	region.Contexts = slices.Sorted(maps.Keys(contexts))
+}

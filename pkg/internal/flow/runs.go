@@ -1,0 +1,244 @@
+package flow
+
+import (
+	"slices"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+)
+
+// Runs is the graph of what running each test may run.
+//
+// A class's node stands for its being in use. A method that is reached through a receiver
+// has that as its gate, since it cannot run in a test that never gets an instance.
+type Runs struct {
+	graph
+	suite     *Suite
+	firstTest node
+	// unknownProgram stands for whatever a test's Python subprocess runs, where that could not be worked out.
+	unknownProgram node
+	// These hubs lead to a symbol without running it, so they count only where that symbol is what changed.
+	mockedBy, inspectedBy map[node][]node
+
+	in edgeIndex
+	// files holds, for each node, the test files that reach it.
+	files masks
+	bitOf map[int]int // by module
+}
+
+// NewRuns builds the graph of a suite.
+func NewRuns(suite *Suite) *Runs {
+	r := &Runs{graph: newGraph(suite.Project), suite: suite, mockedBy: map[node][]node{}, inspectedBy: map[node][]node{}}
+	r.connectModules(index.Load | index.Lazy | index.Dynamic)
+	r.connectUses()
+	r.connectRegistries()
+	r.unknownProgram = r.addNode()
+	for m := range r.Modules {
+		for n, s := range r.symbolsOf(m) {
+			r.connectSymbol(n, s)
+		}
+		for _, spawn := range r.Wirings[m].Spawns {
+			if spawn.Kind == facts.RunsUnknown && r.IsTest(m) {
+				r.edges = append(r.edges, edge{r.spawner(m, spawn), r.unknownProgram, noNode, int32(spawn.Line), mayStart})
+			}
+		}
+	}
+	r.connectTests()
+	r.in = r.indexBy(byTo)
+	r.spreadFiles()
+	return r
+}
+
+// isUsed reports whether any code, in a module that passes a test (nil: any), does more than name a symbol.
+func (p *Project) isUsed(n node, in func(module int) bool) bool {
+	for _, reach := range p.symbols[n].Reaches {
+		if !reach.How.IsResolved() {
+			continue
+		}
+		for use := range p.groups[reach.Group].Uses {
+			if mayRun(use.Role) && (in == nil || in(use.Owner.Module)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func mayRun(role facts.Role) bool {
+	switch role {
+	case facts.Defines, facts.Imports, facts.Exported, facts.Configures, facts.Annotates, facts.Mocks, facts.Inspects:
+		return false
+	}
+	return true
+}
+
+func (r *Runs) connectUses() {
+	// A class that no code is seen to use gets its instances from somewhere unseen, and is no gate.
+	isGate := make([]bool, len(r.symbols))
+	for n := range r.symbols {
+		isGate[n] = r.symbols[n].Kind == index.ClassTarget && r.isUsed(node(n), nil)
+	}
+	for _, group := range r.groups {
+		var running, mocking, inspecting hub
+		for use := range group.Uses {
+			switch source := r.source(&use); {
+			case use.Role == facts.Requests && !use.InBody || use.Role == facts.Requests && !r.asksByString(group):
+				// What a test's fixtures are depends on where it is collected.
+			case mayRun(use.Role) || use.Role == facts.Annotates && r.readsAnnotations(source, &use):
+				if r.feed(&running, source, use.Line) {
+					r.connectTargets(running.node, group, isGate)
+				}
+			case use.Role == facts.Mocks && r.feed(&mocking, source, use.Line):
+				for target := range group.Targets {
+					r.mockedBy[r.node(target.SymbolID)] = append(r.mockedBy[r.node(target.SymbolID)], mocking.node)
+				}
+			case use.Role == facts.Inspects && r.feed(&inspecting, source, use.Line):
+				for target := range group.Targets {
+					if n := r.node(target.SymbolID); target.Kind == index.ClassTarget {
+						r.inspectedBy[n] = append(r.inspectedBy[n], inspecting.node)
+					} else {
+						r.connect(inspecting.node, n, linkOf(target.How))
+					}
+				}
+			}
+		}
+	}
+}
+
+func (r *Runs) asksByString(group *index.Group) bool {
+	for target := range group.Targets {
+		return target.How == facts.ByString
+	}
+	return false
+}
+
+// readsAnnotations reports whether a library may act on an annotation: that of a field, or of a decorated function.
+func (r *Runs) readsAnnotations(source node, use *index.Use) bool {
+	s := &r.symbols[source]
+	if s.Kind == index.VariableTarget && s.class != noNode {
+		return r.hasOutsideBase(s.class, isThirdParty)
+	}
+	return !use.InBody && (s.Kind == index.VariableTarget || s.Decorator > 0)
+}
+
+func (r *Runs) connectTargets(hub node, group *index.Group, isGate []bool) {
+	for target := range group.Targets {
+		e := edge{hub, r.node(target.SymbolID), noNode, 0, linkOf(target.How)}
+		class := r.symbols[e.to].class
+		// Whoever passes a function on leads to it. Following the call of the parameter too would lead every caller to every callback.
+		if target.How == facts.ByValue && !r.symbols[e.to].isSpecial() {
+			continue
+		}
+		if class != noNode && isGate[class] && target.How != facts.ByName && target.How != facts.ByString {
+			e.gate = class
+		}
+		r.edges = append(r.edges, e)
+	}
+}
+
+// connectSymbol adds what runs with no use in sight.
+func (r *Runs) connectSymbol(n node, s *symbol) {
+	switch {
+	case s.Kind == index.VariableTarget && s.class == noNode:
+		// A value that nothing reads is computed for the effect.
+		if len(s.Uses) > 1 && !r.isUsed(n, nil) && !r.isUnderMainGuard(int(s.module), s.Line) && !r.IsTest(int(s.module)) && r.callsOnImport(n) {
+			r.connect(r.holder(s), n, registered)
+		}
+	case s.Kind == index.VariableTarget, s.Kind == index.ClassTarget && s.class != noNode && !r.IsTest(int(s.module)):
+		r.connect(s.class, n, heldByClass)
+	case s.isSpecial():
+		r.connect(r.holder(s), n, callsItself)
+	case s.Kind != index.ClassTarget && (s.Outside != nil || s.UnknownBase) && !isNamedAsTest([]string{"test"}, s.lastName()):
+		r.connect(r.holder(s), n, calledByLibrary)
+	}
+	if s.Kind != index.ClassTarget {
+		return
+	}
+	for _, above := range s.Above {
+		r.connect(n, r.node(above), derives)
+	}
+	for _, base := range r.lineage(n)[1:] {
+		if r.symbols[base].Listed {
+			r.edges = append(r.edges, edge{base, n, r.loading(int(s.module)), 0, registered})
+		}
+	}
+}
+
+func (r *Runs) callsOnImport(variable node) bool {
+	for _, number := range r.symbols[variable].Uses {
+		for use := range r.groups[number].Uses {
+			if use.Role == facts.Calls && r.node(use.Owner) == variable {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// connectTests adds a node for each test, and one for each scope and framework that tests share.
+func (r *Runs) connectTests() {
+	r.firstTest = r.size
+	r.size += node(len(r.suite.Tests))
+	scopes := map[*Scope]node{}
+	var nodeOf func(*Scope) node
+	nodeOf = func(scope *Scope) node {
+		if n, known := scopes[scope]; known {
+			return n
+		}
+		n := r.addNode()
+		scopes[scope] = n
+		r.connect(n, scope.owner, belongs)
+		for _, hook := range scope.hooks {
+			r.connect(n, hook, prepares)
+		}
+		if scope.outer != nil {
+			r.connect(n, nodeOf(scope.outer), belongs)
+		}
+		return n
+	}
+	byFixture := r.connectFrameworks()
+	for i := range r.suite.Tests {
+		test, n := &r.suite.Tests[i], r.firstTest+node(i)
+		r.connect(n, test.function, belongs)
+		r.connect(n, nodeOf(test.scope), belongs)
+		for _, fixture := range r.suite.Closure(test) {
+			if fixture.Defined != nil {
+				r.connect(n, fixture.node, requests)
+			} else if framework, ok := byFixture[fixture.Name]; ok {
+				r.connect(n, framework, byConvention)
+			}
+		}
+	}
+}
+
+// connectFrameworks leads from a framework's test clients to what it finds by convention. It returns their nodes by fixture.
+func (r *Runs) connectFrameworks() map[string]node {
+	byFixture, imported := map[string]node{}, r.importedNames()
+	for _, c := range activeConventions(imported) {
+		if c.clients == nil {
+			continue
+		}
+		framework := r.addNode()
+		for _, found := range r.foundBy(c) {
+			r.connect(framework, found, byConvention)
+		}
+		for _, name := range c.fixtures {
+			byFixture[name] = framework
+		}
+		var users []int
+		for name, id := range imported {
+			if id >= 0 && slices.ContainsFunc(c.clients, func(client string) bool { return isIn(name, client) }) {
+				for _, site := range index.Get(r.reader, index.Importers, id).Sites {
+					users = append(users, site.ID)
+				}
+			}
+		}
+		slices.Sort(users)
+		for _, user := range slices.Compact(users) {
+			if r.IsTest(user) {
+				r.connect(r.loading(user), framework, byConvention)
+			}
+		}
+	}
+	return byFixture
+}

@@ -1,0 +1,105 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/coverage"
+	"codemap/pkg/internal/coverage/datafile"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/workspace"
+)
+
+// LoadCoverage counts a data file of coverage.py, named by its absolute path, for the files of the project's index.
+func LoadCoverage(ctx context.Context, tree *workspace.Tree, dataPath string, summary *index.Report) error {
+	report := coverage.Report{Source: dataPath, Stamp: workspace.StampOf(dataPath), Files: map[string]coverage.File{}}
+	data, err := datafile.Read(ctx, dataPath)
+	if err != nil {
+		return fmt.Errorf("cannot read the coverage in %s: %w", dataPath, err)
+	}
+	location, unlock, err := index.Lock(ctx, tree.Path)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	reader := openOwn(location)
+	if reader == nil {
+		return errors.New("the index was removed meanwhile")
+	}
+	reader.Close()
+	executed := matchFiles(tree, reader.Snapshot, data.Files)
+	if len(executed) == 0 {
+		return fmt.Errorf("none of the %d files in %s is a file of this project", len(data.Files), dataPath)
+	}
+	exclusions, problems := datafile.Exclusions(tree)
+	paths := slices.Sorted(maps.Keys(executed))
+	files := make([]coverage.File, len(paths))
+	parallel.Each(len(paths), func(i int) {
+		content, _ := tree.Read(paths[i], source.MaxSize, nil)
+		text, _ := source.Decode(content)
+		regions, fits := coverage.Measure(text, executed[paths[i]], exclusions)
+		if files[i].Regions = regions; fits && workspace.StampOf(tree.Abs(paths[i])).ModTime <= report.Stamp.ModTime {
+			files[i].Hash = workspace.HashOf(content)
+		}
+	})
+	for i, file := range files {
+		if report.Files[paths[i]] = file; file.Hash == (workspace.Hash{}) {
+			problems = append(problems, workspace.Problem{Path: paths[i], Reason: "it has changed since its coverage was measured", Harmless: true})
+		}
+	}
+	report.Contexts = data.Contexts
+	summary.Measured, summary.Problems = len(paths), append(summary.Problems, problems...)
+	return report.Save(location)
+}
+
+// matchFiles finds the project's file for each recorded path. Those may be of another checkout or machine, or of an installed copy.
+func matchFiles(tree *workspace.Tree, snapshot *workspace.Snapshot, recorded map[string]coverage.Executed) map[string]coverage.Executed {
+	// An installed copy has lost the folders above its package.
+	byEnding := map[string][]string{}
+	for _, entry := range snapshot.Files {
+		for ending, more := entry.Path, strings.HasSuffix(entry.Path, ".py"); more; _, ending, more = strings.Cut(ending, "/") {
+			byEnding[ending] = append(byEnding[ending], entry.Path)
+		}
+	}
+	matches, roots := map[string]string{}, map[string]int{}
+	rootOf := func(name string) string { return strings.TrimSuffix(strings.ReplaceAll(name, `\`, "/"), matches[name]) }
+	for name := range recorded {
+		slashed := path.Clean(strings.ReplaceAll(name, `\`, "/"))
+		if _, installed, found := strings.Cut(slashed, "site-packages/"); found {
+			if files := byEnding[installed]; len(files) == 1 && snapshot.Find(path.Join(strings.TrimSuffix(files[0], installed), "__init__.py")) == nil {
+				matches[name] = files[0]
+			}
+			continue
+		}
+		if inside, found := strings.CutPrefix(slashed, strings.ReplaceAll(tree.Path, `\`, "/")+"/"); found && snapshot.Find(inside) == nil {
+			continue
+		}
+		for ending, more := slashed, true; more && matches[name] == ""; _, ending, more = strings.Cut(ending, "/") {
+			if snapshot.Find(ending) != nil {
+				matches[name] = ending
+				roots[rootOf(name)]++
+			}
+		}
+	}
+	executed := map[string]coverage.Executed{}
+	for name, file := range matches {
+		// A bare file name alone may be a namesake from anywhere.
+		if !strings.Contains(file, "/") && roots[rootOf(name)] == 1 && len(roots) > 1 {
+			continue
+		}
+		if executed[file] == nil {
+			executed[file] = coverage.Executed{}
+		}
+		for line, contexts := range recorded[name] {
+			executed[file][line] = append(executed[file][line], contexts...)
+		}
+	}
+	return executed
+}
