@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"codemap/pkg/internal/index"
@@ -12,14 +14,25 @@ type registries struct {
 	*Runs
 	// filled and called hold what each function's body adds to, and calls.
 	filled, called map[node][]node
-	known          map[node][]node
+	known          map[node][]filling
+	// contents holds a node for what each container is given, and fillers the functions that give it.
+	contents map[node]node
+	fillers  map[filling]bool
+	// decorators holds the project's decorators on each definition. Those of one that is called by name are wrappers.
+	decorators map[node][]node
+	isWrapper  map[node]bool
 }
+
+type filling struct{ container, by node }
 
 // deepestRegistration bounds the calls between a decorator and the line that stores its argument.
 const deepestRegistration = 2
 
 func (r *Runs) connectRegistries() {
-	x := registries{r, map[node][]node{}, map[node][]node{}, map[node][]node{}}
+	x := registries{
+		Runs: r, filled: map[node][]node{}, called: map[node][]node{}, known: map[node][]filling{}, contents: map[node]node{},
+		fillers: map[filling]bool{}, decorators: map[node][]node{}, isWrapper: map[node]bool{},
+	}
 	type headerUse struct {
 		index.Use
 		group *index.Group
@@ -46,11 +59,17 @@ func (r *Runs) connectRegistries() {
 			byLibrary[owner] = true
 		}
 	}
+	for definition, decorators := range x.decorators {
+		for _, decorator := range decorators {
+			x.isWrapper[decorator] = x.isWrapper[decorator] || x.isCalledByName(definition)
+		}
+	}
 	for m := range r.Modules {
 		for n, s := range r.symbolsOf(m) {
 			x.connectUnclaimed(n, s, byLibrary[n])
 		}
 	}
+	x.connectReaders()
 }
 
 // soleTarget returns the first symbol that a group resolves to, and whether it has no other.
@@ -68,25 +87,52 @@ func (r *Runs) soleTarget(group *index.Group) (first node, isOnly bool) {
 	return first, first != noNode
 }
 
-// containers returns what running a function adds to.
-func (x *registries) containers(function node, depth int) []node {
-	all := slices.Clone(x.filled[function])
+// fillings returns what running a function adds to.
+func (x *registries) fillings(function node, depth int) (all []filling) {
+	for _, container := range x.filled[function] {
+		all = append(all, filling{container, function})
+	}
 	for _, callee := range x.called[function] {
 		if depth < deepestRegistration {
-			all = append(all, x.containers(callee, depth+1)...)
+			all = append(all, x.fillings(callee, depth+1)...)
 		}
 	}
-	slices.Sort(all)
+	slices.SortFunc(all, func(a, b filling) int { return int(cmp.Or(a.container-b.container, a.by-b.by)) })
 	return slices.Compact(all)
 }
 
 func (x *registries) register(definition, by node) {
 	if _, known := x.known[by]; !known {
-		x.known[by] = x.containers(by, 0)
+		x.known[by] = x.fillings(by, 0)
 	}
-	for _, container := range x.known[by] {
-		x.connect(container, definition, registered)
+	for _, f := range x.known[by] {
+		if _, known := x.contents[f.container]; !known {
+			x.contents[f.container] = x.addNode()
+		}
+		x.fillers[f] = true
+		x.connect(x.contents[f.container], definition, registered)
 	}
+}
+
+// connectReaders leads from the code that looks into a registry to its contents. What fills it looks only for room.
+func (x *registries) connectReaders() {
+	for _, container := range slices.Sorted(maps.Keys(x.contents)) {
+		for _, reach := range x.symbols[container].Reaches {
+			for use := range x.groups[reach.Group].Uses {
+				if reader := x.source(&use); mayRun(use.Role) && use.Role != facts.Fills && use.Role != facts.Writes && !x.fillers[filling{container, reader}] && !x.onlyUnpickles(reader) {
+					x.edges = append(x.edges, edge{reader, x.contents[container], x.gateFor(container), int32(use.Line), registered})
+				}
+			}
+		}
+	}
+}
+
+// onlyUnpickles reports whether a function serves pickle alone. What it looks up was at hand before it was pickled.
+func (x *registries) onlyUnpickles(function node) bool {
+	isHook := func(s *symbol) bool {
+		return slices.Contains([]string{"__reduce__", "__reduce_ex__", "__setstate__"}, s.lastName())
+	}
+	return isHook(&x.symbols[function]) || x.isUsed(function, isHook) && !x.isUsed(function, func(user *symbol) bool { return !isHook(user) })
 }
 
 // connectHeader handles a use that runs when its owner is defined. It reports whether that is a library's decorator.
@@ -103,7 +149,9 @@ func (x *registries) connectHeader(owner node, use *index.Use, group *index.Grou
 		case inDecorator && use.Role == facts.Reads: // the app of @app.route
 			x.connect(n, owner, registered)
 		case isCall || !inDecorator:
-			x.register(owner, n)
+			if x.register(owner, n); inDecorator && use.Role == facts.Calls {
+				x.decorators[owner] = append(x.decorators[owner], n)
+			}
 			for _, below := range x.descendants(owner) {
 				x.register(below, n)
 			}
@@ -142,12 +190,17 @@ func (x *registries) connectUnclaimed(n node, s *symbol, byLibrary bool) {
 			}
 		}
 	}
-	if s.Decorator > 0 && (!x.isUsed(n, nil) && !x.isExported(n) || byLibrary && !x.isUsed(n, func(m int) bool { return !x.IsTest(m) })) {
+	if s.Decorator == 0 {
+		return
+	}
+	isWrapped := x.decorators[n] != nil && !slices.ContainsFunc(x.decorators[n], func(decorator node) bool { return !x.isWrapper[decorator] })
+	if (byLibrary || !isWrapped) && !x.isCalledByName(n) {
 		x.connect(x.holder(s), n, registered)
 	}
 }
 
-// isExported reports whether a symbol is in its module's __all__, and so is meant to be called by name.
-func (x *registries) isExported(n node) bool {
-	return slices.Contains(x.Wirings[x.symbols[n].module].Exported, x.id(n))
+// isCalledByName reports whether a symbol is in its module's __all__, or has a user outside the tests.
+func (x *registries) isCalledByName(n node) bool {
+	module := int(x.symbols[n].module)
+	return slices.Contains(x.Wirings[module].Exported, x.id(n)) || x.isUsed(n, func(user *symbol) bool { return !x.IsTest(int(user.module)) || x.IsTest(module) })
 }

@@ -20,6 +20,9 @@ type Runs struct {
 	// These hubs lead to a symbol without running it, so they count only where that symbol is what changed.
 	mockedBy, inspectedBy map[node][]node
 
+	// A class that no code is seen to use gets its instances from somewhere unseen, and is no gate.
+	isGate []bool
+
 	in edgeIndex
 	// files holds, for each node, the test files that reach it.
 	files masks
@@ -49,16 +52,27 @@ func NewRuns(suite *Suite) *Runs {
 	return r
 }
 
-// isUsed reports whether any code, in a module that passes a test (nil: any), does more than name a symbol.
-func (p *Project) isUsed(n node, in func(module int) bool) bool {
-	for _, reach := range p.symbols[n].Reaches {
-		if !reach.How.IsResolved() {
-			continue
-		}
-		for use := range p.groups[reach.Group].Uses {
-			if mayRun(use.Role) && (in == nil || in(use.Owner.Module)) {
-				return true
+// users yields the symbols with a use, resolved or possible, that does more than name a symbol.
+func (p *Project) users(n node) func(func(node) bool) {
+	return func(yield func(node) bool) {
+		for _, reach := range p.symbols[n].Reaches {
+			if reach.How == facts.Escaping {
+				continue
 			}
+			for use := range p.groups[reach.Group].Uses {
+				if mayRun(use.Role) && !yield(p.source(&use)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// isUsed reports whether a symbol has a user that passes a test (nil: any).
+func (p *Project) isUsed(n node, by func(user *symbol) bool) bool {
+	for user := range p.users(n) {
+		if by == nil || by(&p.symbols[user]) {
+			return true
 		}
 	}
 	return false
@@ -73,34 +87,41 @@ func mayRun(role facts.Role) bool {
 }
 
 func (r *Runs) connectUses() {
-	// A class that no code is seen to use gets its instances from somewhere unseen, and is no gate.
-	isGate := make([]bool, len(r.symbols))
+	r.isGate = make([]bool, len(r.symbols))
 	for n := range r.symbols {
-		isGate[n] = r.symbols[n].Kind == index.ClassTarget && r.isUsed(node(n), nil)
+		r.isGate[n] = r.symbols[n].Kind == index.ClassTarget && r.isUsed(node(n), nil)
 	}
 	for _, group := range r.groups {
-		var running, mocking, inspecting hub
+		var running, mocking, inspecting, labelling hub
 		for use := range group.Uses {
 			switch source := r.source(&use); {
 			case use.Role == facts.Requests && !use.InBody || use.Role == facts.Requests && !r.asksByString(group):
 				// What a test's fixtures are depends on where it is collected.
 			case mayRun(use.Role) || use.Role == facts.Annotates && r.readsAnnotations(source, &use):
 				if r.feed(&running, source, use.Line) {
-					r.connectTargets(running.node, group, isGate)
+					r.connectTargets(running.node, group)
 				}
 			case use.Role == facts.Mocks && r.feed(&mocking, source, use.Line):
 				for target := range group.Targets {
 					r.mockedBy[r.node(target.SymbolID)] = append(r.mockedBy[r.node(target.SymbolID)], mocking.node)
 				}
-			case use.Role == facts.Inspects && r.feed(&inspecting, source, use.Line):
-				for target := range group.Targets {
-					if n := r.node(target.SymbolID); target.Kind == index.ClassTarget {
-						r.inspectedBy[n] = append(r.inspectedBy[n], inspecting.node)
-					} else {
-						r.connect(inspecting.node, n, linkOf(target.How))
-					}
-				}
+			case use.Role == facts.Inspects && r.symbols[source].name != "" && r.feed(&inspecting, source, use.Line):
+				r.connectInspected(inspecting.node, group, true)
+			case use.Role == facts.Inspects && r.symbols[source].name == "" && r.feed(&labelling, source, use.Line):
+				r.connectInspected(labelling.node, group, false)
 			}
+		}
+	}
+}
+
+// connectInspected handles uses that run no function or class. On import, those of a function only set its docstring or the like.
+func (r *Runs) connectInspected(hub node, group *index.Group, withFunctions bool) {
+	for target := range group.Targets {
+		switch n := r.node(target.SymbolID); {
+		case target.Kind == index.VariableTarget || target.Kind == index.PropertyTarget:
+			r.edges = append(r.edges, r.edgeTo(hub, target))
+		case target.How.IsResolved() && (withFunctions || target.Kind == index.ClassTarget):
+			r.inspectedBy[n] = append(r.inspectedBy[n], hub)
 		}
 	}
 }
@@ -112,28 +133,40 @@ func (r *Runs) asksByString(group *index.Group) bool {
 	return false
 }
 
-// readsAnnotations reports whether a library may act on an annotation: that of a field, or of a decorated function.
+// readsAnnotations reports whether a library may act on an annotation: one in a class that derives from its own, or that of a decorated function.
 func (r *Runs) readsAnnotations(source node, use *index.Use) bool {
 	s := &r.symbols[source]
 	if s.Kind == index.VariableTarget && s.class != noNode {
-		return r.hasOutsideBase(s.class, isThirdParty)
+		source = s.class
+	}
+	if r.symbols[source].Kind == index.ClassTarget {
+		return r.symbols[source].UnknownBase || r.hasOutsideBase(source, isThirdParty)
 	}
 	return !use.InBody && (s.Kind == index.VariableTarget || s.Decorator > 0)
 }
 
-func (r *Runs) connectTargets(hub node, group *index.Group, isGate []bool) {
+func (r *Runs) connectTargets(hub node, group *index.Group) {
 	for target := range group.Targets {
-		e := edge{hub, r.node(target.SymbolID), noNode, 0, linkOf(target.How)}
-		class := r.symbols[e.to].class
 		// Whoever passes a function on leads to it. Following the call of the parameter too would lead every caller to every callback.
-		if target.How == facts.ByValue && !r.symbols[e.to].isSpecial() {
-			continue
+		if target.How != facts.ByValue || r.symbols[r.node(target.SymbolID)].isSpecial() {
+			r.edges = append(r.edges, r.edgeTo(hub, target))
 		}
-		if class != noNode && isGate[class] && target.How != facts.ByName && target.How != facts.ByString {
-			e.gate = class
-		}
-		r.edges = append(r.edges, e)
 	}
+}
+
+func (r *Runs) edgeTo(hub node, target index.Target) edge {
+	e := edge{hub, r.node(target.SymbolID), noNode, 0, linkOf(target.How)}
+	if target.How != facts.ByName && target.How != facts.ByString {
+		e.gate = r.gateFor(e.to)
+	}
+	return e
+}
+
+func (r *Runs) gateFor(member node) node {
+	if class := r.symbols[member].class; class != noNode && r.isGate[class] {
+		return class
+	}
+	return noNode
 }
 
 // connectSymbol adds what runs with no use in sight.

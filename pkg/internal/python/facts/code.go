@@ -162,7 +162,7 @@ const (
 	Reflects   // getattr and its kin
 	Probes     // hasattr, setattr and delattr
 	Requests   // a parameter that pytest may fill with a fixture, or a string that asks for one
-	Inspects   // only tests against it, as isinstance and except do
+	Inspects   // only tests against it (isinstance, except, in), reads its name or sets an attribute of it
 	Fills      // adds to the container that it holds
 )
 

@@ -120,7 +120,7 @@ func (l *Lowerer) isSelf(n *syntax.Node) bool {
 }
 
 func (l *Lowerer) storeAttribute(target *syntax.Node, value, declared facts.ID) {
-	receiver, word := l.expression(target.First, facts.Reads), l.written(target)
+	receiver, word := l.expression(target.First, facts.Inspects), l.written(target)
 	name, role := l.mangled(word), facts.Writes
 	switch {
 	case target.Flags&syntax.Del != 0:

@@ -17,11 +17,13 @@ var builtinMethods = map[string]string{
 
 // receiverRole returns what an attribute, used in some role, does with its receiver.
 func receiverRole(role facts.Role, attribute string) facts.Role {
-	if role == facts.Calls {
-		switch attribute {
-		case "append", "add", "appendleft", "insert", "extend", "setdefault", "update":
+	switch attribute {
+	case "append", "add", "appendleft", "insert", "extend", "setdefault", "update":
+		if role == facts.Calls {
 			return facts.Fills
 		}
+	case "__doc__", "__name__", "__qualname__", "__module__":
+		return facts.Inspects
 	}
 	return pick(role == facts.Annotates, role, facts.Reads)
 }

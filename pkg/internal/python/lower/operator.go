@@ -46,7 +46,8 @@ func (l *Lowerer) operator(left, right facts.ID, operator facts.Operator, offset
 }
 
 func (l *Lowerer) comparison(n *syntax.Node) facts.ID {
-	left, right := l.key(n.First), l.key(n.First.Next)
+	left := l.key(n.First)
+	right := l.expression(n.First.Next, pick(n.Op == syntax.In || n.Op == syntax.NotIn, facts.Inspects, facts.Reads))
 	for more := n.First.Next.Next; more != nil; more = more.Next {
 		l.key(more)
 	}
