@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/itchyny/gojq"
 	"github.com/rogpeppe/go-internal/testscript"
+	_ "modernc.org/sqlite" // the driver
 )
 
 // TestScripts runs scripts/*.txtar. Besides testscript's own commands, they have:
@@ -23,6 +25,7 @@ import (
 //	wantall JQ JSON                    the same, for the list of all the JSON values in stdout
 //	write FILE TEXT                    write a file; TEXT has Go's escapes
 //	rewrite FILE TEXT                  the same, keeping its modification time
+//	sqlite FILE SCRIPT                 make a database from the SQL in a file, in which $WORK is expanded
 //	conforms SCHEMA FILE               the JSON values in a file are valid
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
@@ -36,6 +39,7 @@ func TestScripts(t *testing.T) {
 			"wantall":    positive(func(ts *testscript.TestScript, args []string) { want(ts, decodeAll(ts, "stdout"), args) }),
 			"write":      positive(write),
 			"rewrite":    positive(rewrite),
+			"sqlite":     positive(sqlite),
 			"conforms":   positive(conforms),
 		},
 	})
@@ -132,4 +136,11 @@ func conforms(ts *testscript.TestScript, args []string) {
 	for _, value := range decodeAll(ts, args[1]) {
 		ts.Check(validate(args[0], value))
 	}
+}
+
+func sqlite(ts *testscript.TestScript, args []string) {
+	db, err := sql.Open("sqlite", ts.MkAbs(args[0]))
+	ts.Check(err)
+	_, err = db.Exec(os.Expand(ts.ReadFile(args[1]), ts.Getenv))
+	ts.Check(errors.Join(err, db.Close()))
 }

@@ -3,6 +3,7 @@ package scanquery
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,10 +62,11 @@ func writeFlags(page *strings.Builder, flags *pflag.FlagSet) {
 
 func keysOf(value any) string {
 	var keys []string
-	for _, field := range reflect.VisibleFields(reflect.Indirect(reflect.ValueOf(value)).Type()) {
+	kind := reflect.Indirect(reflect.ValueOf(value)).Type()
+	for _, field := range reflect.VisibleFields(kind) {
 		switch name, options, _ := strings.Cut(field.Tag.Get("json"), ","); {
 		case name == "" || name == "schema_version":
-		case options != "":
+		case options != "" || slices.Contains(optionalKeys(kind), name):
 			keys = append(keys, "`"+name+"`?")
 		default:
 			keys = append(keys, "`"+name+"`")

@@ -83,7 +83,11 @@ func (p *program) answer(ctx context.Context, session *query.Session, command *q
 	result, err := session.Run(command, request)
 	switch {
 	case err == nil:
-		return printer.Print(ctx, result)
+		err = printer.Print(ctx, result)
+		if verdict, ok := result.(query.Verdict); ok && err == nil && verdict.ExitCode() != 0 {
+			return &tool.Error{Code: verdict.ExitCode()}
+		}
+		return err
 	case tool.CodeOf(err) == tool.SiblingMissing || ctx.Err() != nil:
 		return err
 	}

@@ -81,13 +81,25 @@ func schemaOf(t *testing.T, value any) *jsonschema.Schema {
 	known := map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[facts.ImportKind](): {Type: "string", Enum: []any{facts.Load, facts.Lazy, facts.TypeOnly, facts.Dynamic}},
 	}
+	known[reflect.TypeFor[query.FixtureNodes]()] = &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "object", Description: "of the same shape"}}
 	if _, isBlock := value.(query.Block); !isBlock {
 		known[reflect.TypeFor[query.Block]()] = &jsonschema.Schema{Ref: "index-block.json"}
 	}
 	schema, err := jsonschema.ForType(kind, &jsonschema.ForOptions{TypeSchemas: known})
 	require.NoError(t, err)
 	tighten(schema, "", false)
+	schema.Required = slices.DeleteFunc(schema.Required, func(key string) bool { return slices.Contains(optionalKeys(kind), key) })
 	return schema
+}
+
+// optionalKeys returns the keys that a struct has through an embedded pointer, which may be nil.
+func optionalKeys(kind reflect.Type) (keys []string) {
+	for _, field := range reflect.VisibleFields(kind) {
+		if len(field.Index) > 1 && kind.Field(field.Index[0]).Type.Kind() == reflect.Pointer {
+			keys = append(keys, field.Tag.Get("json"))
+		}
+	}
+	return keys
 }
 
 // nullableLists are the only lists that may be null.

@@ -53,32 +53,44 @@ type measurer struct {
 
 // visit adds the regions below a node. It returns the lines of the nearest function bodies, and those of the classes.
 func (m *measurer) visit(owner *syntax.Node, around Region) (ofFunctions, ofClasses []int) {
-	owner.Walk(func(n *syntax.Node) bool {
-		if n == owner || !n.IsFunction() && n.Kind != syntax.ClassDef {
-			return !n.Kind.IsExpression()
+	for n := owner.First; n != nil; n = n.Next {
+		// coverage.py looks for regions in no else or except. What is defined there gets a region only if it is a symbol.
+		isSeen := n.Field == syntax.Body
+		if !n.IsInSuite() || !isSeen && around.Name != "" && (around.Nested || around.Type != facts.Class) {
+			continue
 		}
-		region := Region{Name: m.Name(n), Type: facts.Function, StartLine: m.line(n.Start), EndLine: m.line(n.End - 1)}
-		if around.Name != "" {
-			region.Name, region.Nested = around.Name+"."+region.Name, around.Nested || around.Type != facts.Class
+		visit := m.visit
+		if n.IsFunction() || n.Kind == syntax.ClassDef {
+			visit = m.define
 		}
-		if n.Kind == syntax.ClassDef {
-			region.Type = facts.Class
-		} else if around.Type == facts.Class {
-			region.Type = facts.Method
+		if functions, classes := visit(n, around); isSeen {
+			ofFunctions, ofClasses = append(ofFunctions, functions...), append(ofClasses, classes...)
 		}
-		position := len(m.regions)
-		m.regions = append(m.regions, region)
-		own, inner := m.visit(n, region)
-		if n.Kind == syntax.ClassDef {
-			ofClasses = slices.Concat(ofClasses, own, inner)
-		} else {
-			body := lineRange(m.line(n.Child(syntax.Body).Start), region.EndLine)
-			ofFunctions, ofClasses, own = append(ofFunctions, body...), append(ofClasses, inner...), without(body, own)
-		}
-		m.count(&m.regions[position], without(own, inner))
-		return false
-	})
+	}
 	return ofFunctions, ofClasses
+}
+
+// define is visit for a def or class, which is a region itself.
+func (m *measurer) define(n *syntax.Node, around Region) (ofFunctions, ofClasses []int) {
+	region := Region{Name: m.Name(n), Type: facts.Function, StartLine: m.line(n.Start), EndLine: m.line(n.End - 1)}
+	if around.Name != "" {
+		region.Name, region.Nested = around.Name+"."+region.Name, around.Nested || around.Type != facts.Class
+	}
+	if n.Kind == syntax.ClassDef {
+		region.Type = facts.Class
+	} else if around.Type == facts.Class {
+		region.Type = facts.Method
+	}
+	position := len(m.regions)
+	m.regions = append(m.regions, region)
+	methods, classes := m.visit(n, region)
+	if n.Kind == syntax.ClassDef {
+		m.count(&m.regions[position], without(methods, classes))
+		return nil, append(methods, classes...)
+	}
+	body := lineRange(m.line(n.Child(syntax.Body).Start), region.EndLine)
+	m.count(&m.regions[position], without(body, slices.Concat(methods, classes)))
+	return body, classes
 }
 
 func lineRange(first, last int) (lines []int) {

@@ -91,17 +91,13 @@ func (s *statements) colon(from uint32) uint32 {
 	return from
 }
 
-func isSuite(n *syntax.Node) bool {
-	return slices.Contains([]syntax.Field{syntax.Body, syntax.OrElse, syntax.FinalBody, syntax.Handlers, syntax.Cases}, n.Field)
-}
-
 // header notes a compound statement's decorators and first logical line, and reports whether they exclude its body.
 func (s *statements) header(n *syntax.Node, counts bool) (excluded bool) {
 	start, end := n.Start, max(n.Start, n.NameEnd)
 	if n.Kind == syntax.MatchCase {
 		start = n.First.Start
 	}
-	for c := n.First; c != nil && !isSuite(c); c = c.Next {
+	for c := n.First; c != nil && !c.IsInSuite(); c = c.Next {
 		c.Walk(func(inner *syntax.Node) bool {
 			end = max(end, inner.End)
 			return !inner.Kind.IsExpression()

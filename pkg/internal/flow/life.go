@@ -33,8 +33,9 @@ type Root struct {
 	Line int
 }
 
-// NewLife walks a project from its entry points.
-func NewLife(p *Project) *Life {
+// NewLife walks a project from its entry points and tests.
+func NewLife(suite *Suite) *Life {
+	p := suite.Project
 	l := &Life{graph: newGraph(p), roots: map[node]Root{}}
 	l.connectModules(index.AllKinds)
 	decorators := l.connectUses()
@@ -47,7 +48,7 @@ func NewLife(p *Project) *Life {
 
 	// What is sure goes first, and real entry points before tests, so that chains are the most telling ones.
 	var reached []node
-	for _, roots := range [][]node{l.entryPoints(), l.testRoots()} {
+	for _, roots := range [][]node{l.entryPoints(), l.testRoots(suite)} {
 		reached = append(reached, l.spread(l.arrival, l.plant(l.arrival, roots), firstUnsure)...)
 	}
 	l.spread(l.arrival, reached, link(len(linkReasons)))
@@ -181,7 +182,18 @@ func (l *Life) entryPoints() (roots []node) {
 	return roots
 }
 
-func (l *Life) testRoots() (roots []node) {
+func (l *Life) testRoots(suite *Suite) (roots []node) {
+	// A test class may get its tests and its set-up from a base outside the tests' folders.
+	seen := map[*Scope]bool{}
+	for _, test := range suite.Tests {
+		roots = l.addRoot(roots, test.function, Root{Reason: "it is a test"})
+		for scope := test.scope; scope != nil && !seen[scope]; scope = scope.outer {
+			for _, hook := range scope.hooks {
+				roots = l.addRoot(roots, hook, Root{Reason: "pytest calls it"})
+			}
+			seen[scope] = true
+		}
+	}
 	for m := range l.Modules {
 		for n := l.first[m]; n < l.first[m+1] && l.IsTest(m); n++ {
 			roots = l.addRoot(roots, n, Root{Reason: "it is test code"})

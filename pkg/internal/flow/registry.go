@@ -18,6 +18,9 @@ type registries struct {
 	// contents holds a node for what each container is given, and fillers the functions that give it.
 	contents map[node]node
 	fillers  map[filling]bool
+	// keptIn holds what each definition was seen to be put in, and isRead marks those that some code takes from.
+	keptIn map[node][]node
+	isRead map[node]bool
 	// decorators holds the project's decorators on each definition. Those of one that is called by name are wrappers.
 	decorators map[node][]node
 	isWrapper  map[node]bool
@@ -31,7 +34,7 @@ const deepestRegistration = 2
 func (r *Runs) connectRegistries() {
 	x := registries{
 		Runs: r, filled: map[node][]node{}, called: map[node][]node{}, known: map[node][]filling{}, contents: map[node]node{},
-		fillers: map[filling]bool{}, decorators: map[node][]node{}, isWrapper: map[node]bool{},
+		fillers: map[filling]bool{}, decorators: map[node][]node{}, isWrapper: map[node]bool{}, keptIn: map[node][]node{}, isRead: map[node]bool{},
 	}
 	type headerUse struct {
 		index.Use
@@ -66,10 +69,15 @@ func (r *Runs) connectRegistries() {
 	}
 	for m := range r.Modules {
 		for n, s := range r.symbolsOf(m) {
-			x.connectUnclaimed(n, s, byLibrary[n])
+			x.registerWithBases(n, s)
 		}
 	}
 	x.connectReaders()
+	for m := range r.Modules {
+		for n, s := range r.symbolsOf(m) {
+			x.connectUnclaimed(n, s, byLibrary[n])
+		}
+	}
 }
 
 // soleTarget returns the first symbol that a group resolves to, and whether it has no other.
@@ -109,7 +117,7 @@ func (x *registries) register(definition, by node) {
 		if _, known := x.contents[f.container]; !known {
 			x.contents[f.container] = x.addNode()
 		}
-		x.fillers[f] = true
+		x.fillers[f], x.keptIn[definition] = true, append(x.keptIn[definition], f.container)
 		x.connect(x.contents[f.container], definition, registered)
 	}
 }
@@ -120,6 +128,7 @@ func (x *registries) connectReaders() {
 		for _, reach := range x.symbols[container].Reaches {
 			for use := range x.groups[reach.Group].Uses {
 				if reader := x.source(&use); mayRun(use.Role) && use.Role != facts.Fills && use.Role != facts.Writes && !x.fillers[filling{container, reader}] && !x.onlyUnpickles(reader) {
+					x.isRead[container] = true
 					x.edges = append(x.edges, edge{reader, x.contents[container], x.gateFor(container), int32(use.Line), registered})
 				}
 			}
@@ -148,6 +157,7 @@ func (x *registries) connectHeader(owner node, use *index.Use, group *index.Grou
 		case !target.How.IsResolved():
 		case inDecorator && use.Role == facts.Reads: // the app of @app.route
 			x.connect(n, owner, registered)
+			x.keptIn[owner], x.isRead[n] = append(x.keptIn[owner], n), true
 		case isCall || !inDecorator:
 			if x.register(owner, n); inDecorator && use.Role == facts.Calls {
 				x.decorators[owner] = append(x.decorators[owner], n)
@@ -176,21 +186,23 @@ func (x *registries) isTestOrFixture(n node) bool {
 	return x.fixtures[n] != nil || x.IsTest(int(s.module)) && isNamedAsTest([]string{"test", "Test"}, s.lastName())
 }
 
-// connectUnclaimed handles what a base's hook, or a decorator that was not seen through, may have put anywhere.
-func (x *registries) connectUnclaimed(n node, s *symbol, byLibrary bool) {
-	if x.isTestOrFixture(n) {
+// registerWithBases handles the hooks by which bases see their subclasses being made.
+func (x *registries) registerWithBases(n node, s *symbol) {
+	if !s.Watched {
 		return
 	}
-	if s.Watched {
-		for _, base := range x.lineage(n)[1:] {
-			for _, member := range x.symbols[base].members {
-				if x.symbols[member].lastName() == "__init_subclass__" {
-					x.register(n, member)
-				}
+	for _, base := range x.lineage(n)[1:] {
+		for _, member := range x.symbols[base].members {
+			if x.symbols[member].lastName() == "__init_subclass__" {
+				x.register(n, member)
 			}
 		}
 	}
-	if s.Decorator == 0 {
+}
+
+// connectUnclaimed handles what a decorator that was not seen through may have put anywhere.
+func (x *registries) connectUnclaimed(n node, s *symbol, byLibrary bool) {
+	if s.Decorator == 0 || x.isTestOrFixture(n) || slices.ContainsFunc(x.keptIn[n], func(container node) bool { return x.isRead[container] }) {
 		return
 	}
 	isWrapped := x.decorators[n] != nil && !slices.ContainsFunc(x.decorators[n], func(decorator node) bool { return !x.isWrapper[decorator] })

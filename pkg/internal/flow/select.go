@@ -102,6 +102,7 @@ type walk struct {
 	leads, pending masks
 	isPending      []bool
 	next, visited  []node
+	standsFor      map[node]node // the changed symbol behind a hub that only mocks or inspects it
 	// The arrivals at a node are chained, the latest first; they are kept only if chains are wanted.
 	latest   []int32
 	arrivals []arrival
@@ -119,9 +120,13 @@ func (r *Runs) Select(change Change, withChains bool) (selected []Selected) {
 		w.latest, w.arrivals, w.gained = make([]int32, r.size), make([]arrival, 1), make([]uint64, r.files.width)
 	}
 	var starts, mocks, unknown []node
+	w.standsFor = map[node]node{}
 	for _, id := range change.Symbols {
 		n := r.node(id)
 		starts, mocks = append(append(starts, n), r.inspectedBy[n]...), append(mocks, r.mockedBy[n]...)
+		for _, hub := range slices.Concat(r.inspectedBy[n], r.mockedBy[n]) {
+			w.standsFor[hub] = n
+		}
 		if !r.IsTest(id.Module) {
 			unknown = []node{r.unknownProgram}
 		}
@@ -217,6 +222,9 @@ func (w *walk) chain(n node, bit int) []Step {
 			at = w.arrivals[at].earlier
 		}
 		if w.arrivals[at].edge == atStart {
+			if symbol, ok := w.standsFor[n]; ok {
+				n = symbol
+			}
 			return w.steps(path, n)
 		}
 		path = append(path, w.edges[w.arrivals[at].edge])

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"codemap/pkg/internal/change"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 )
@@ -54,6 +55,7 @@ type Request struct {
 
 	flags *pflag.FlagSet
 	items []json.RawMessage // of a batch
+	patch *change.Patch
 }
 
 // flag adds one flag to a set, and binds it to a field of a request.
@@ -90,7 +92,7 @@ func Commands() []*Command {
 		centralCommand(), coupledCommand(), listCommand(), packagesCommand(),
 		symbolCommand(), symbolsCommand(), findSymbolCommand(),
 		fnRdepsCommand(), fnDepsCommand(), fnBlastCommand(), fnPathCommand(), fnCentralCommand(), refsCommand(), hierarchyCommand(), contextCommand(),
-		testImpactCommand(), mockRdepsCommand(), fixtureRdepsCommand(), fixtureGraphCommand(), subprocessDepsCommand(), subprocessRdepsCommand(),
+		testImpactCommand(), diffImpactCommand(), mockRdepsCommand(), fixtureRdepsCommand(), fixtureGraphCommand(), subprocessDepsCommand(), subprocessRdepsCommand(),
 		deadSymbolsCommand(), deadModulesCommand(), whyLiveCommand(), uncoveredCommand(), coverageCommand(), coverageGapCommand(), undocumentedCommand(), xrefsCommand(),
 		dumpCommand(), batchCommand(), statusCommand(), guideCommand(),
 	}

@@ -39,7 +39,7 @@ func (s *Session) runs() *flow.Runs {
 
 func (s *Session) life() *flow.Life {
 	if s.liveCode == nil {
-		s.liveCode = flow.NewLife(s.project())
+		s.liveCode = flow.NewLife(s.suite())
 	}
 	return s.liveCode
 }

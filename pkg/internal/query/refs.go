@@ -160,7 +160,7 @@ func runRefs(s *Session, r *Request) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, c := &refsResult{asked: question, RuledOut: written, Refs: []reference{}, Possible: []reference{}}, ofCalls("")
+	result, c := &refsResult{asked: question, RuledOut: written}, ofCalls("")
 	var resolved, possible []reach
 	for i, site := range sites {
 		if site.name == d.names[0] && site.target.How != facts.ByValue && site.target.How != facts.ByConstructor {
@@ -177,17 +177,46 @@ func runRefs(s *Session, r *Request) (Result, error) {
 			resolved = append(resolved, site)
 		}
 	}
+	var docs, possibleDocs []reference
+	if len(sites) > 0 && sites[0].target.Module >= 0 && (r.roles == nil || slices.Contains(r.roles, "doc")) {
+		docs, possibleDocs = s.docReferences(sites[0].target.SymbolID, r)
+	}
 	_, result.Unsure = s.settle(&d, r, "possible", false, &c)
-	c.possible, result.PossibleCount, result.Count = len(possible), len(possible), len(resolved)
 	slices.SortStableFunc(resolved, func(a, b reach) int { return cmp.Compare(min(a.Role, 1), min(b.Role, 1)) }) // definitions first
-	for _, site := range capped(resolved, r.limit, &c) {
-		result.Refs = append(result.Refs, s.reference(site))
+	rows := func(sites []reach, docs []reference) (rows []reference, total int) {
+		for _, site := range capped(sites, r.limit, &c) {
+			rows = append(rows, s.reference(site))
+		}
+		if rows, total = capped(append(rows, docs...), r.limit, &c), len(sites)+len(docs); len(rows) < total {
+			c.available = max(c.available, total)
+		}
+		return rows, total
 	}
-	for _, site := range capped(possible, r.limit, &c) {
-		result.Possible = append(result.Possible, s.reference(site))
-	}
+	result.Refs, result.Count = rows(resolved, docs)
+	result.Possible, result.PossibleCount = rows(possible, possibleDocs)
+	c.possible = result.PossibleCount
 	result.covered = s.cover(c)
 	return result, nil
+}
+
+// docReferences returns the places where documentation names a symbol.
+func (s *Session) docReferences(id index.SymbolID, r *Request) (sure, possible []reference) {
+	for _, mention := range s.mentionsOf(id) {
+		row := reference{Role: "doc", Path: mention.File, Line: mention.Line, Column: mention.Column, Text: mention.Text}
+		if module := s.moduleAt(mention.File); module >= 0 {
+			if !r.keeps(s.summary(module)) {
+				continue
+			}
+			row.Symbol, row.Text = s.qname(append(s.symbolAtLine(module, mention.Line), moduleCode(module))[0]), s.code(module, mention.Line)
+		}
+		if mention.Unsure {
+			possible = append(possible, row)
+		} else {
+			row.Resolution = "string"
+			sure = append(sure, row)
+		}
+	}
+	return sure, possible
 }
 
 // repeatsString reports whether a site is a getattr whose string is listed itself.

@@ -15,6 +15,9 @@ type Result interface {
 	stamp()
 }
 
+// Verdict is a result that may end the program with an error code, after it has been printed.
+type Verdict interface{ ExitCode() int }
+
 // versioned comes first in every result.
 type versioned struct {
 	SchemaVersion int `json:"schema_version"`
@@ -64,6 +67,7 @@ type Failure struct {
 	Candidates     []string `json:"candidates,omitempty"`
 	CandidateCount int      `json:"candidate_count,omitempty"`
 	RejectedTarget *string  `json:"rejected_target,omitempty"`
+	Base           string   `json:"base,omitempty"`
 	Pattern        string   `json:"pattern,omitempty"`
 	Path           string   `json:"path,omitempty"`
 	Detail         string   `json:"detail,omitempty"`

@@ -28,6 +28,7 @@ type Session struct {
 	options Options
 	ctx     context.Context
 	tree    *workspace.Tree
+	overlay workspace.Overlay // of a session made by asIf
 	*opened
 }
 
@@ -176,7 +177,7 @@ func (s *Session) source(id int) *liveFile {
 		return file
 	}
 	entry := s.index.Snapshot.Files[position]
-	content, err := s.tree.Read(entry.Path, source.MaxSize, nil)
+	content, err := s.tree.ReadThrough(s.overlay, entry.Path, source.MaxSize, nil)
 	switch {
 	case err != nil:
 		file.deleted = errors.Is(err, os.ErrNotExist)

@@ -31,8 +31,8 @@ func (s *Session) moduleAtPath(given string) int {
 	}
 	for _, base := range append(candidates, path.Clean(filepath.ToSlash(given))) {
 		for _, file := range []string{base, path.Join(base, "__init__.py"), path.Join(base, "__init__.pyi")} {
-			if key, _ := s.key(file); s.isModule(key.ID) && s.summary(key.ID).Path == file {
-				return key.ID
+			if id := s.moduleAt(file); id >= 0 {
+				return id
 			}
 		}
 	}

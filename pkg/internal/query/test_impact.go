@@ -135,8 +135,12 @@ func (s *Session) selectTests(change flow.Change, withChains bool) (tests []sele
 				test.Via = append(test.Via, s.qname(step.ID))
 			}
 		}
+		if last := len(found.Via) - 1; last >= 0 && found.Via[last].Reason != "" {
+			test.Via = append(test.Via, "<subprocess>")
+		}
 		test.Via = slices.Compact(test.Via)
-		test.Distance, tests = len(test.Via), append(tests, test)
+		test.Distance = len(test.Via)
+		tests = append(tests, test)
 		delete(seen, found.Test)
 	}
 	for test, ran := range seen {

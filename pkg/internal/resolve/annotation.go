@@ -17,6 +17,9 @@ var typingAliases = map[string]string{
 func canonicalName(dotted string) string {
 	for _, prefix := range [...]string{"typing.", "typing_extensions.", "collections.abc."} {
 		if name, ok := strings.CutPrefix(dotted, prefix); ok {
+			if dotted == "collections.abc.Set" { // typing's Set is the builtin one
+				return "typing.AbstractSet"
+			}
 			if alias := typingAliases[name]; alias != "" {
 				return alias
 			}

@@ -128,8 +128,8 @@ func CleanDir(dir string) string {
 	return path.Clean(strings.ReplaceAll(strings.TrimSpace(dir), `\`, "/"))
 }
 
-// isConfig reports whether the index reads a file for packaging metadata or for mentions of code.
-func isConfig(name string, atRoot bool) bool {
+// IsConfig reports whether the index reads a file for packaging metadata or for mentions of code.
+func IsConfig(name string, atRoot bool) bool {
 	switch name {
 	case pyproject, "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml":
 		return true

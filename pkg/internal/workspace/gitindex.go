@@ -58,7 +58,7 @@ func parseGitIndex(data []byte, hashSize int) (paths []string, shared string) {
 			end = (end + 7) &^ 7
 		}
 		data = data[min(end, len(data)):]
-		if text := string(name); IsPython(text) || isConfig(path.Base(text), true) {
+		if text := string(name); IsPython(text) || IsConfig(path.Base(text), true) {
 			paths = append(paths, text)
 		}
 	}

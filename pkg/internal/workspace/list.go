@@ -166,7 +166,7 @@ func (w *walker) file(dir folder, entry dirEntry) {
 	if entry.mode&fs.ModeSymlink != 0 && mayBeImported(entry.name) {
 		w.link(dir.path + entry.name)
 	}
-	if !isPython && !isConfig(entry.name, dir.path == "") {
+	if !isPython && !IsConfig(entry.name, dir.path == "") {
 		return
 	}
 	path := dir.path + entry.name

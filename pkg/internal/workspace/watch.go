@@ -20,7 +20,7 @@ func hashOfEntries(entries []os.DirEntry) Hash {
 		case mode&fs.ModeSymlink != 0 && mayBeImported(name):
 			return Hash{} // only listing again tells where it points
 		case name == "__pycache__":
-		case mode.IsDir(), IsPython(name), isConfig(name, true), name == ".git", name == ".gitignore", name == "pyvenv.cfg", name == "conda-meta":
+		case mode.IsDir(), IsPython(name), IsConfig(name, true), name == ".git", name == ".gitignore", name == "pyvenv.cfg", name == "conda-meta":
 			text = append(append(text, name...), 0, byte(mode>>24), byte(mode>>16))
 		}
 	}

@@ -36,6 +36,9 @@ func (l *Lines) Reset(text string) {
 	}
 }
 
+// Source returns the whole text.
+func (l *Lines) Source() string { return l.text }
+
 // Count returns the number of lines. A final line break starts no new one.
 func (l *Lines) Count() int {
 	if int(l.starts[len(l.starts)-1]) == len(l.text) {

@@ -38,6 +38,9 @@ func MayDefine(class, attribute string) bool {
 		owner = class
 	}
 	names, known := attributeLines()[owner]
+	if owner == "typing" && MayDefine("collections", attribute) { // it stands for collections.abc too
+		return true
+	}
 	return !known || strings.HasSuffix(attribute, "__") || strings.Contains(names, " "+attribute+" ")
 }
 

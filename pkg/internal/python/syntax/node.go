@@ -79,6 +79,11 @@ func (n *Node) IsString() bool { return n.Is(Constant) && n.Op == Str }
 // IsFunction reports whether n is a def or an async def.
 func (n *Node) IsFunction() bool { return n.Is(FunctionDef) || n.Is(AsyncFunctionDef) }
 
+// IsInSuite reports whether n is a statement or clause of the compound statement or module above it.
+func (n *Node) IsInSuite() bool {
+	return !n.Kind.IsExpression() && (n.Field == Body || n.Field == OrElse || n.Field == FinalBody || n.Field == Handlers || n.Field == Cases)
+}
+
 // Parameters returns the Arg nodes of a function or lambda, in order.
 func (n *Node) Parameters() (parameters []*Node) {
 	if list := n.Child(Args); list != nil {

@@ -1,0 +1,273 @@
+package change
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/python/syntax"
+)
+
+// Outline is a file cut into parts, each with a digest of its syntax that ignores comments, layout and line numbers.
+type Outline struct {
+	tree     *syntax.Tree
+	readable bool
+	// symbols is by qualified name. A class's part leaves out its members.
+	symbols map[string]*part
+	// bindings is by the name that an import or the docstring gives the module.
+	bindings     map[string]*part
+	code, script part
+	buffer       []byte
+}
+
+type part struct {
+	digest uint64
+	nodes  []*syntax.Node
+}
+
+// NewOutline parses a file. Nil content is a file that does not exist.
+func NewOutline(content []byte) *Outline {
+	text, undecodable := source.Decode(content)
+	o := &Outline{tree: new(syntax.Parser).Parse(text), symbols: map[string]*part{}, bindings: map[string]*part{}}
+	o.readable = undecodable == nil && o.tree.Err == nil
+	o.block(o.tree.Root, place{rest: &o.code})
+	return o
+}
+
+// Tree returns the file's syntax.
+func (o *Outline) Tree() *syntax.Tree { return o.tree }
+
+// place is where a statement stands.
+type place struct {
+	class string
+	// rest takes the statements that define nothing.
+	rest *part
+	// condition is a digest of the clauses around it.
+	condition uint64
+}
+
+func partOf(parts map[string]*part, name string) *part {
+	if parts[name] == nil {
+		parts[name] = new(part)
+	}
+	return parts[name]
+}
+
+func (o *Outline) add(p *part, at place, nodes ...*syntax.Node) {
+	p.digest, p.nodes = o.digest(p.digest^at.condition, nodes...), append(p.nodes, nodes...)
+}
+
+func (o *Outline) digest(seed uint64, nodes ...*syntax.Node) uint64 {
+	o.buffer = o.buffer[:0]
+	for _, n := range nodes {
+		o.write(n)
+	}
+	return xxh3.HashSeed(o.buffer, seed)
+}
+
+func (o *Outline) write(n *syntax.Node) {
+	o.buffer = append(append(o.buffer, byte(n.Kind), byte(n.Field), byte(n.Op), byte(n.Flags)), o.tree.Name(n)...)
+	switch {
+	case n.IsString():
+		o.buffer = append(append(o.buffer, o.tree.StringValue(n)...), 0xff)
+		return
+	case n.Kind == syntax.Constant, n.Kind == syntax.Bad, n.Kind == syntax.FormattedValue, n.Kind == syntax.Interpolation:
+		o.buffer = append(append(o.buffer, strings.ReplaceAll(o.tree.Text(n), "\r\n", "\n")...), 0xff)
+		return
+	}
+	for c := n.First; c != nil; c = c.Next {
+		if o.write(c); n.Kind == syntax.Compare && c != n.First && c.Next != nil { // the node knows only its first operator
+			o.buffer = append(o.buffer, strings.Join(strings.Fields(o.tree.Source[c.End:c.Next.Start]), "")...)
+		}
+	}
+	o.buffer = append(o.buffer, 0xff)
+}
+
+// header returns what a statement holds other than statements.
+func header(n *syntax.Node) (nodes []*syntax.Node) {
+	for c := n.First; c != nil; c = c.Next {
+		if !c.IsInSuite() {
+			nodes = append(nodes, c)
+		}
+	}
+	return nodes
+}
+
+func (o *Outline) block(owner *syntax.Node, at place) {
+	for n := owner.First; n != nil; n = n.Next {
+		if inner := at; n.IsInSuite() {
+			inner.condition += uint64(n.Field)
+			o.statement(n, inner)
+		}
+	}
+}
+
+func (o *Outline) statement(n *syntax.Node, at place) {
+	switch n.Kind {
+	case syntax.FunctionDef, syntax.AsyncFunctionDef:
+		o.add(partOf(o.symbols, at.class+o.tree.Name(n)), at, n)
+	case syntax.ClassDef:
+		at.rest, at.class = partOf(o.symbols, at.class+o.tree.Name(n)), at.class+o.tree.Name(n)+"."
+		o.add(at.rest, at, header(n)...)
+		o.block(n, at)
+	case syntax.Assign, syntax.AnnAssign, syntax.AugAssign, syntax.TypeAlias:
+		o.assignment(n, at)
+	case syntax.Import, syntax.ImportFrom:
+		o.importStatement(n, at)
+	case syntax.Pass:
+	case syntax.Expr:
+		switch text := o.tree.Text(n); {
+		case at.class == "" && n == o.tree.Root.First && n.First.IsString():
+			o.add(partOf(o.bindings, "__doc__"), at, n)
+		case at.class == "" && strings.HasPrefix(text, "__all__."):
+			o.add(partOf(o.symbols, "__all__"), at, n)
+		case n.First.Kind != syntax.Constant || at.class != "":
+			o.add(at.rest, at, n)
+		}
+	default:
+		o.compound(n, at)
+	}
+}
+
+func (o *Outline) compound(n *syntax.Node, at place) {
+	if n.Child(syntax.Body) == nil && n.Kind != syntax.Match {
+		o.add(at.rest, at, n)
+		return
+	}
+	conditions := header(n)
+	switch n.Kind {
+	case syntax.If:
+		if test := o.tree.Text(n.First); at.class == "" && strings.Contains(test, "__name__") && strings.Contains(test, "__main__") && n.Child(syntax.OrElse) == nil {
+			at.rest = &o.script
+		}
+		at.rest.nodes = append(at.rest.nodes, conditions...)
+	case syntax.Try, syntax.TryStar:
+		for handler := range n.Children(syntax.Handlers) {
+			conditions = append(conditions, header(handler)...)
+		}
+	case syntax.ExceptHandler:
+	default:
+		o.add(at.rest, at, conditions...)
+	}
+	at.condition = o.digest(at.condition+uint64(n.Kind), conditions...)
+	o.block(n, at)
+}
+
+func (o *Outline) assignment(n *syntax.Node, at place) {
+	for target := n.First; target != nil; target = target.Next {
+		if target != n.First && target.Field != syntax.Targets {
+			break
+		}
+		target.Walk(func(inner *syntax.Node) bool {
+			switch inner.Kind {
+			case syntax.Name:
+				o.add(partOf(o.symbols, at.class+o.tree.Name(inner)), at, n)
+				if at.rest == &o.script {
+					o.add(at.rest, at, n)
+				} else if n.Kind == syntax.AnnAssign && at.class != "" { // the order of fields is that of a constructor's arguments
+					o.add(at.rest, at, inner)
+				}
+			case syntax.Attribute, syntax.Subscript:
+				o.add(at.rest, at, n)
+				return false
+			}
+			return true
+		})
+	}
+}
+
+func (o *Outline) importStatement(n *syntax.Node, at place) {
+	for alias := range n.Children(syntax.Names) {
+		bound := alias.Child(syntax.AsName)
+		if bound == nil {
+			bound = alias.First
+		}
+		p := at.rest
+		if name := o.tree.Name(bound); at.class == "" && name != "*" && o.tree.Path(n) != "__future__" {
+			p = partOf(o.bindings, name)
+		}
+		// Imports of one name add up in any order, so that sorting them changes nothing.
+		p.digest += o.digest(at.condition+uint64(o.tree.Level(n)), append(slices.Collect(n.Children(syntax.Part)), alias)...)
+	}
+}
+
+func (o *Outline) mentions(p *part, names map[string]bool, found map[string]bool) (any bool) {
+	for _, root := range p.nodes {
+		root.Walk(func(n *syntax.Node) bool {
+			if name := o.tree.Name(n); n.Kind == syntax.Name && names[name] {
+				any, found[name] = true, true
+			}
+			return true
+		})
+	}
+	return any
+}
+
+// Difference is what a change does to one file.
+type Difference struct {
+	// Symbols are those of the new side that are new, differ, or use a name whose import does.
+	Symbols []string
+	// Rebound are the names that another import now binds, and Unbound those that none does any more.
+	Rebound, Unbound []string
+	// Code is set if what runs on import differs, and Script if the main guard does.
+	Code, Script bool
+	// LooseImport is set if an import differs whose name the module does not use: it is there for others, or for its effect.
+	LooseImport bool
+	// Any is set if more than comments and layout differ.
+	Any bool
+}
+
+// Compare returns how a file's new text differs from its old.
+func Compare(before, after *Outline) Difference {
+	readable := before.readable && after.readable
+	d := Difference{Code: !readable || before.code.digest != after.code.digest, Script: before.script.digest != after.script.digest}
+	names, used := map[string]bool{}, map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(before.bindings)) {
+		if now := after.bindings[name]; now == nil {
+			names[name], d.Unbound = true, append(d.Unbound, name)
+		} else if now.digest != before.bindings[name].digest {
+			names[name], d.Rebound = true, append(d.Rebound, name)
+		}
+	}
+	for name := range after.bindings {
+		if before.bindings[name] == nil {
+			names[name] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(after.symbols)) {
+		now, earlier := after.symbols[name], before.symbols[name]
+		if len(names) > 0 && after.mentions(now, names, used) || earlier == nil || earlier.digest != now.digest {
+			d.Symbols = append(d.Symbols, name)
+		}
+	}
+	d.Code, d.Script = after.mentions(&after.code, names, used) || d.Code, after.mentions(&after.script, names, used) || d.Script
+	for name, earlier := range before.symbols {
+		if d.Any = d.Any || after.symbols[name] == nil; len(d.Unbound) > 0 {
+			before.mentions(earlier, names, used)
+		}
+	}
+	d.Any = d.Any || d.Code || d.Script || d.Symbols != nil || len(names) > 0
+	delete(names, "__doc__")
+	delete(used, "__doc__")
+	d.LooseImport = len(used) < len(names)
+	return d
+}
+
+// IsSame reports whether two files, or two versions of one, define a symbol alike.
+func IsSame(a, b *Outline, name string) bool {
+	return a.symbols[name] != nil && b.symbols[name] != nil && a.symbols[name].digest == b.symbols[name].digest
+}
+
+// HasSameDecorators is IsSame for the decorators of a function alone.
+func HasSameDecorators(a, b *Outline, name string) bool {
+	digest := func(o *Outline) (sum uint64) {
+		for _, n := range partOf(o.symbols, name).nodes {
+			sum = o.digest(sum, slices.Collect(n.Children(syntax.Decorators))...)
+		}
+		return sum
+	}
+	return a.symbols[name] != nil && b.symbols[name] != nil && digest(a) == digest(b)
+}

@@ -1,0 +1,182 @@
+// Package change finds the two sides of a change, and which definitions differ between them.
+package change
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"codemap/pkg/internal/workspace"
+)
+
+// Sides is a project before and after a change, each as an overlay on the working tree.
+// The overlays hold only files that feed the index.
+type Sides struct {
+	Old, New workspace.Overlay
+	Paths    []string // all that changed, sorted
+}
+
+type repository struct {
+	ctx  context.Context
+	tree *workspace.Tree
+}
+
+func (r repository) git(stdin string, args ...string) ([]byte, error) {
+	var stderr bytes.Buffer
+	command := exec.CommandContext(r.ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	command.Dir, command.Stdin, command.Stderr = r.tree.Path, strings.NewReader(stdin), &stderr
+	command.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
+	out, err := command.Output()
+	if err != nil {
+		first, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
+		return nil, errors.New(cmp.Or(strings.TrimPrefix(first, "fatal: "), err.Error()))
+	}
+	return out, nil
+}
+
+func (r repository) line(args ...string) (string, error) {
+	out, err := r.git("", args...)
+	return strings.TrimSpace(string(out)), err
+}
+
+func (r repository) resolve(revision string) (string, error) {
+	revision = cmp.Or(revision, "HEAD")
+	id, err := r.line("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{tree}")
+	switch {
+	case err == nil:
+		return id, nil
+	case revision == "HEAD": // nothing has been committed yet
+		return r.line("hash-object", "-t", "tree", "--stdin")
+	}
+	return "", fmt.Errorf("git knows no revision %q; in a shallow clone, fetch it first", revision)
+}
+
+// ends returns the trees that a base names. The second is "" unless it is a range.
+func (r repository) ends(base string) (from, to string, err error) {
+	from, to, isRange := strings.Cut(base, "..")
+	if other, fromFork := strings.CutPrefix(to, "."); fromFork {
+		if _, err = r.resolve(from); err != nil {
+			return "", "", err
+		}
+		if from, err = r.line("merge-base", "--end-of-options", cmp.Or(from, "HEAD"), cmp.Or(other, "HEAD")); err != nil {
+			return "", "", fmt.Errorf("git finds no common ancestor for %s; in a shallow clone, fetch more history first", base)
+		}
+		to = other
+	}
+	if from, err = r.resolve(from); err == nil && isRange {
+		to, err = r.resolve(to)
+	}
+	return from, to, err
+}
+
+// differing returns the files that "git diff" lists, each with its blob on the left; "" if it is not a file there.
+func (r repository) differing(args ...string) (map[string]string, error) {
+	out, err := r.git("", slices.Concat([]string{"diff", "--raw", "-z", "--no-renames", "--no-abbrev", "--relative", "--no-ext-diff", "--ignore-submodules=dirty"}, args, []string{"--"})...)
+	blobs := map[string]string{}
+	for fields := strings.Split(string(out), "\x00"); len(fields) >= 2; fields = fields[2:] {
+		record := strings.Fields(fields[0])
+		if len(record) != 5 || record[4] == "U" {
+			return nil, fmt.Errorf("%s has a merge conflict", fields[1])
+		}
+		if blobs[fields[1]] = ""; strings.HasPrefix(record[0], ":10") {
+			blobs[fields[1]] = record[2]
+		}
+	}
+	return blobs, err
+}
+
+// untracked returns the files that git neither tracks nor ignores, less caches and environments.
+func (r repository) untracked() ([]string, error) {
+	out, err := r.git("", "ls-files", "-z", "--others", "--exclude-standard", "--exclude=__pycache__/", "--exclude=node_modules/", "--exclude=.coverage")
+	files := strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 })
+	var environments []string
+	for _, file := range files {
+		if dir, isMark := strings.CutSuffix(file, "/pyvenv.cfg"); isMark {
+			environments = append(environments, dir+"/")
+		}
+	}
+	return slices.DeleteFunc(files, func(file string) bool {
+		return strings.HasSuffix(file, "/") || slices.ContainsFunc(environments, func(dir string) bool { return strings.HasPrefix(file, dir) })
+	}), err
+}
+
+// overlay returns what turns the working tree into a tree of git's, or into the staging area if none is given.
+func (r repository) overlay(untracked []string, tree ...string) (workspace.Overlay, error) {
+	blobs, err := r.differing(tree...)
+	overlay := workspace.Overlay{}
+	var wanted, ids []string
+	for _, file := range slices.Concat(untracked, slices.Sorted(maps.Keys(blobs))) {
+		if !feedsCode(file) {
+			continue
+		}
+		if overlay[file] = nil; blobs[file] != "" {
+			wanted, ids = append(wanted, file), append(ids, blobs[file]+"\n")
+		}
+	}
+	if err != nil || wanted == nil {
+		return overlay, err
+	}
+	out, err := r.git(strings.Join(ids, ""), "cat-file", "--batch")
+	for _, file := range wanted {
+		head, rest, _ := bytes.Cut(out, []byte("\n"))
+		size, sizeErr := strconv.Atoi(string(head[bytes.LastIndexByte(head, ' ')+1:]))
+		if err != nil || sizeErr != nil || size >= len(rest) {
+			return nil, cmp.Or(err, fmt.Errorf("git lacks the earlier content of %s; in a partial clone, fetch it first", file))
+		}
+		overlay[file], out = rest[:size:size], rest[size+1:]
+	}
+	return overlay, nil
+}
+
+// feedsCode reports whether a file can change what the index says of code.
+func feedsCode(file string) bool {
+	return workspace.IsPython(file) || workspace.IsConfig(path.Base(file), path.Dir(file) == ".") && !workspace.IsDoc(file)
+}
+
+// FromGit compares a revision with the working tree or the staging area, or the two ends of a range.
+func FromGit(ctx context.Context, tree *workspace.Tree, base string, staged bool) (*Sides, error) {
+	r := repository{ctx, tree}
+	if _, err := r.line("rev-parse", "--show-toplevel"); err != nil {
+		return nil, fmt.Errorf("%w; outside git, give --diff-file", err)
+	}
+	from, to, err := r.ends(base)
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := r.untracked()
+	if err != nil {
+		return nil, err
+	}
+	sides, compared := new(Sides), []string{from}
+	switch {
+	case to != "" && staged:
+		return nil, errors.New("--staged needs one revision, not a range")
+	case to != "":
+		compared = append(compared, to)
+		sides.New, err = r.overlay(untracked, to)
+	case staged:
+		compared = append(compared, "--cached")
+		sides.New, err = r.overlay(untracked)
+	default:
+		sides.Paths = untracked
+	}
+	if err != nil {
+		return nil, err
+	}
+	changed, err := r.differing(compared...)
+	if err != nil {
+		return nil, err
+	}
+	sides.Old, err = r.overlay(untracked, from)
+	sides.Paths = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(sides.Paths), maps.Keys(changed)))))
+	return sides, err
+}

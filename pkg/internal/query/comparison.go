@@ -1,0 +1,168 @@
+package query
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/change"
+	"codemap/pkg/internal/flow"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/workspace"
+)
+
+// comparison is the two sides of a change, each with its own index.
+type comparison struct {
+	before, after *Session
+	files         []*changedFile
+	// unmapped holds the changed files that are no module on either side.
+	unmapped, unaffected []string
+}
+
+// changedFile is a Python file in which more than comments and layout differ.
+type changedFile struct {
+	path                 string
+	oldText, newText     *change.Outline
+	oldModule, newModule int // -1 where it is absent
+	change.Difference
+	// changed are the new side's symbols, and removed the old side's.
+	changed, removed []index.SymbolID
+}
+
+// compare maps both sides of a change to symbols. It indexes a side only if some code or configuration differs.
+func (s *Session) compare(sides *change.Sides) (c *comparison, end func(), err error) {
+	c = &comparison{before: s, after: s}
+	needsIndex := false
+	for _, path := range sides.Paths {
+		if !workspace.IsPython(path) {
+			_, inOld := sides.Old[path]
+			_, inNew := sides.New[path]
+			c.unmapped, needsIndex = append(c.unmapped, path), needsIndex || inOld || inNew
+			continue
+		}
+		oldContent, oldErr := s.tree.ReadThrough(sides.Old, path, source.MaxSize, nil)
+		newContent, newErr := s.tree.ReadThrough(sides.New, path, source.MaxSize, nil)
+		file := &changedFile{path: path, oldText: change.NewOutline(oldContent), newText: change.NewOutline(newContent)}
+		if file.Difference = change.Compare(file.oldText, file.newText); file.Any || oldErr != nil || newErr != nil {
+			c.files, needsIndex = append(c.files, file), true
+		} else {
+			c.unaffected = append(c.unaffected, path)
+		}
+	}
+	if !needsIndex {
+		return c, func() {}, nil
+	}
+	var endBefore, endAfter func()
+	if c.before, endBefore, err = s.asIf(sides.Old); err != nil {
+		return nil, nil, err
+	}
+	if c.after, endAfter, err = s.asIf(sides.New); err != nil {
+		endBefore()
+		return nil, nil, err
+	}
+	return c, func() {
+		endBefore()
+		endAfter()
+	}, nil
+}
+
+// mapSymbols finds each file's modules and symbols. Files that are not indexed become unmapped.
+func (c *comparison) mapSymbols() {
+	c.files = slices.DeleteFunc(c.files, func(file *changedFile) bool {
+		file.oldModule, file.newModule = c.before.moduleAt(file.path), c.after.moduleAt(file.path)
+		if file.oldModule < 0 && file.newModule < 0 {
+			c.unmapped = append(c.unmapped, file.path)
+		}
+		return file.oldModule < 0 && file.newModule < 0
+	})
+	slices.Sort(c.unmapped)
+	for _, file := range c.files {
+		now := c.after.symbolsByName(file.newModule)
+		for _, name := range file.Symbols {
+			if id, ok := now[name]; ok {
+				file.changed = append(file.changed, id)
+			}
+		}
+		// What did not parse has lost its symbols only for now.
+		if file.newModule >= 0 && c.after.summary(file.newModule).Status != index.StatusOK {
+			file.changed = c.after.within(moduleCode(file.newModule))[1:]
+			continue
+		}
+		for name, id := range c.before.symbolsByName(file.oldModule) {
+			if _, stays := now[name]; !stays {
+				file.removed = append(file.removed, id)
+			}
+		}
+		slices.SortFunc(file.removed, func(a, b index.SymbolID) int { return a.Position - b.Position })
+		file.Code = file.Code || file.newModule < 0 || file.oldModule < 0 ||
+			file.LooseImport && !slices.Equal(c.before.loadedBy(file.oldModule), c.after.loadedBy(file.newModule))
+	}
+}
+
+// symbolsByName returns the symbols of a module, which may be -1.
+func (s *Session) symbolsByName(module int) map[string]index.SymbolID {
+	ids := map[string]index.SymbolID{}
+	if module >= 0 {
+		for _, id := range slices.Backward(s.within(moduleCode(module))[1:]) {
+			ids[s.qualifiedName(id)] = id
+		}
+	}
+	return ids
+}
+
+// loadedBy returns what importing a module loads directly, beyond the standard library.
+func (s *Session) loadedBy(module int) (names []string) {
+	for _, edge := range index.Get(s.index, index.Imports, module) {
+		if edge.Kind == facts.Load && edge.Group != "stdlib" {
+			names = append(names, edge.Module)
+		}
+	}
+	return sortedSet(names)
+}
+
+// changes returns what tests are selected for on each side.
+func (c *comparison) changes(broken []brokenSite) (gone, present flow.Change) {
+	for _, file := range c.files {
+		gone.Symbols = append(gone.Symbols, file.removed...)
+		if file.newModule < 0 {
+			gone.Symbols, gone.Scripts = append(gone.Symbols, moduleCode(file.oldModule)), append(gone.Scripts, file.oldModule)
+			continue
+		}
+		present.Symbols = append(present.Symbols, file.changed...)
+		for _, name := range file.Rebound {
+			present.Symbols = append(present.Symbols, c.after.symbolsIn(file.newModule, name)...)
+		}
+		if file.Code {
+			present.Symbols = append(present.Symbols, moduleCode(file.newModule))
+		}
+		if file.Script {
+			present.Scripts = append(present.Scripts, file.newModule)
+		}
+	}
+	for _, site := range broken {
+		present.Symbols = append(present.Symbols, site.owner)
+	}
+	return gone, present
+}
+
+// moves pairs each removed definition with an equal one that another module has gained.
+func (c *comparison) moves() (moves []movedSymbol) {
+	gained := map[string][]*changedFile{}
+	for _, file := range c.files {
+		for _, name := range file.Symbols {
+			if !strings.Contains(name, ".") && !change.IsSame(file.oldText, file.newText, name) && file.newModule >= 0 {
+				gained[name] = append(gained[name], file)
+			}
+		}
+	}
+	for _, file := range c.files {
+		for _, id := range file.removed {
+			name := c.before.qualifiedName(id)
+			if at := slices.IndexFunc(gained[name], func(other *changedFile) bool { return change.IsSame(file.oldText, other.newText, name) }); at >= 0 {
+				moves = append(moves, movedSymbol{c.before.qname(id), c.after.summary(gained[name][at].newModule).Name + "::" + name})
+			}
+		}
+	}
+	return moves
+}
