@@ -14,12 +14,17 @@ import (
 )
 
 // Python returns the interpreter named by CODEMAP_TEST_PYTHON, or else python3.
-// It skips the test if there is none of version 3.9 or later.
-func Python(t testing.TB) string {
+// It skips the test if there is none of version 3.9 or later, or if that lacks one of some modules.
+func Python(t testing.TB, modules ...string) string {
 	t.Helper()
 	name := cmp.Or(os.Getenv("CODEMAP_TEST_PYTHON"), "python3")
 	if err := exec.Command(name, "-I", "-c", "import sys; sys.exit(sys.version_info < (3, 9))").Run(); err != nil {
 		t.Skipf("needs Python 3.9 or later as %s: %v", name, err)
+	}
+	for _, module := range modules {
+		if exec.Command(name, "-I", "-c", "import "+module).Run() != nil {
+			t.Skipf("needs %s for %s", module, name)
+		}
 	}
 	return name
 }

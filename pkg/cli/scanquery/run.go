@@ -21,8 +21,8 @@ func (p *program) run(command *query.Command, request *query.Request, hasFilter 
 	if command.Streams && p.format == render.JSON {
 		p.format = render.JSONL
 	}
-	if command.Streams && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(100) // a dump keeps much, and makes garbage for long
+	if (command.Streams || command.Name == "diff-impact") && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(100) // these keep much, and make garbage for long
 	}
 	fromStdin := -1
 	if command.Name != "batch" && !command.Streams {
@@ -84,8 +84,8 @@ func (p *program) answer(ctx context.Context, session *query.Session, command *q
 	switch {
 	case err == nil:
 		err = printer.Print(ctx, result)
-		if verdict, ok := result.(query.Verdict); ok && err == nil && verdict.ExitCode() != 0 {
-			return &tool.Error{Code: verdict.ExitCode()}
+		if verdict, ok := result.(query.Verdict); ok && err == nil {
+			return verdict.Err()
 		}
 		return err
 	case tool.CodeOf(err) == tool.SiblingMissing || ctx.Err() != nil:

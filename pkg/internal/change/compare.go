@@ -25,7 +25,9 @@ type Outline struct {
 
 type part struct {
 	digest uint64
-	nodes  []*syntax.Node
+	// These two are digests of a function's decorators, and of its parameters or a class's body.
+	decorators, signature uint64
+	nodes                 []*syntax.Node
 }
 
 // NewOutline parses a file. Nil content is a file that does not exist.
@@ -36,9 +38,6 @@ func NewOutline(content []byte) *Outline {
 	o.block(o.tree.Root, place{rest: &o.code})
 	return o
 }
-
-// Tree returns the file's syntax.
-func (o *Outline) Tree() *syntax.Tree { return o.tree }
 
 // place is where a statement stands.
 type place struct {
@@ -51,7 +50,7 @@ type place struct {
 
 func partOf(parts map[string]*part, name string) *part {
 	if parts[name] == nil {
-		parts[name] = new(part)
+		parts[strings.Clone(name)] = new(part)
 	}
 	return parts[name]
 }
@@ -108,11 +107,15 @@ func (o *Outline) block(owner *syntax.Node, at place) {
 func (o *Outline) statement(n *syntax.Node, at place) {
 	switch n.Kind {
 	case syntax.FunctionDef, syntax.AsyncFunctionDef:
-		o.add(partOf(o.symbols, at.class+o.tree.Name(n)), at, n)
+		p := partOf(o.symbols, at.class+o.tree.Name(n))
+		o.add(p, at, n)
+		p.decorators = o.digest(p.decorators, slices.Collect(n.Children(syntax.Decorators))...)
+		p.signature = o.digest(p.signature, slices.Collect(n.Children(syntax.Args))...)
 	case syntax.ClassDef:
 		at.rest, at.class = partOf(o.symbols, at.class+o.tree.Name(n)), at.class+o.tree.Name(n)+"."
 		o.add(at.rest, at, header(n)...)
 		o.block(n, at)
+		at.rest.signature = at.rest.digest
 	case syntax.Assign, syntax.AnnAssign, syntax.AugAssign, syntax.TypeAlias:
 		o.assignment(n, at)
 	case syntax.Import, syntax.ImportFrom:
@@ -220,8 +223,18 @@ type Difference struct {
 	Any bool
 }
 
-// Compare returns how a file's new text differs from its old.
+// forget lets go of the syntax, which is most of an outline's memory.
+func (o *Outline) forget() {
+	o.tree, o.buffer, o.bindings, o.code, o.script = nil, nil, nil, part{}, part{}
+	for _, p := range o.symbols {
+		p.nodes = nil
+	}
+}
+
+// Compare returns how a file's new text differs from its old. After it, the outlines serve only the two functions below.
 func Compare(before, after *Outline) Difference {
+	defer before.forget()
+	defer after.forget()
 	readable := before.readable && after.readable
 	d := Difference{Code: !readable || before.code.digest != after.code.digest, Script: before.script.digest != after.script.digest}
 	names, used := map[string]bool{}, map[string]bool{}
@@ -261,13 +274,11 @@ func IsSame(a, b *Outline, name string) bool {
 	return a.symbols[name] != nil && b.symbols[name] != nil && a.symbols[name].digest == b.symbols[name].digest
 }
 
-// HasSameDecorators is IsSame for the decorators of a function alone.
-func HasSameDecorators(a, b *Outline, name string) bool {
-	digest := func(o *Outline) (sum uint64) {
-		for _, n := range partOf(o.symbols, name).nodes {
-			sum = o.digest(sum, slices.Collect(n.Children(syntax.Decorators))...)
-		}
-		return sum
+// CompareHeaders reports whether two versions of a definition have the same signature, and the same decorators.
+func CompareHeaders(before, after *Outline, name string) (sameSignature, sameDecorators bool) {
+	a, b := before.symbols[name], after.symbols[name]
+	if a == nil || b == nil {
+		return false, false
 	}
-	return a.symbols[name] != nil && b.symbols[name] != nil && digest(a) == digest(b)
+	return a.signature == b.signature, a.decorators == b.decorators
 }

@@ -112,7 +112,7 @@ func (l *Life) connectSymbol(n node, s *symbol, decorators []string) {
 		l.connect(l.holder(s), n, registered)
 	case s.isSpecial():
 		l.connect(l.holder(s), n, callsItself)
-	case strings.HasPrefix(s.lastName(), "pytest_"), s.Kind != index.ClassTarget && (s.Outside != nil || s.UnknownBase):
+	case s.Kind == index.FunctionTarget && matchesAny([]string{"pytest_*", "*.pytest_*", "test_*"}, s.name), s.Kind != index.ClassTarget && (s.Outside != nil || s.UnknownBase):
 		l.connect(l.holder(s), n, calledByLibrary)
 	}
 	for _, above := range s.Above {

@@ -174,14 +174,19 @@ func (b *breakage) judgeCall(d placedDangling) {
 	if d.Holder.Position == index.ModuleCode {
 		callee = d.Name
 	}
-	at := slices.IndexFunc(b.files, func(file *changedFile) bool { return file.newModule == d.Holder.Module })
-	if (d.Wrapped || d.Unsure) && (at < 0 || !slices.Contains(b.files[at].changed, d.Holder)) {
-		return
-	}
-	// A decorator may change the signature, but the same one did not for this very call before.
-	if text := b.after.code(d.module, d.Line); d.Wrapped {
-		d.Unsure = d.Unsure || !change.HasSameDecorators(b.files[at].oldText, b.files[at].newText, b.after.qualifiedName(d.Holder)) ||
-			!b.oldText(d.module, func(_ *index.Degraded, line string) bool { return strings.TrimSpace(line) == text })
+	if d.Wrapped || d.Unsure {
+		// The call may well work, unless it stood before and only the signature has changed since.
+		at := slices.IndexFunc(b.files, func(file *changedFile) bool { return file.newModule == d.Holder.Module })
+		if at < 0 {
+			return
+		}
+		text := b.after.code(d.module, d.Line)
+		sameSignature, sameDecorators := change.CompareHeaders(b.files[at].oldText, b.files[at].newText, b.after.qualifiedName(d.Holder))
+		wasMisread := slices.ContainsFunc(b.earlier, func(e placedDangling) bool { return e.Name == d.Name && e.Misfit != "" && e.Unsure && d.Unsure })
+		if sameSignature && sameDecorators || wasMisread || !b.oldText(d.module, func(_ *index.Degraded, line string) bool { return strings.TrimSpace(line) == text }) {
+			return
+		}
+		d.Unsure = d.Unsure || !sameDecorators
 	}
 	b.add(d, callee+" "+d.Misfit)
 }
@@ -276,7 +281,7 @@ func (b *breakage) addLeftovers(file *changedFile) {
 				b.addEntryPoint(module, name)
 			}
 			isMember := strings.Contains(b.before.qualifiedName(id), ".")
-			if module < 0 || site.name != name || !site.target.How.IsResolved() || site.Role == facts.Defines || site.Role == facts.Writes || !isMember && site.Role != facts.Requests {
+			if module < 0 || site.name != name || site.target.How >= facts.ByOverride || site.Role == facts.Defines || site.Role == facts.Writes || !isMember && site.Role != facts.Requests {
 				continue
 			}
 			if resolved == nil {

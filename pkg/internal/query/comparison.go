@@ -7,6 +7,7 @@ import (
 	"codemap/pkg/internal/change"
 	"codemap/pkg/internal/flow"
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/workspace"
@@ -34,19 +35,17 @@ type changedFile struct {
 func (s *Session) compare(sides *change.Sides) (c *comparison, end func(), err error) {
 	c = &comparison{before: s, after: s}
 	needsIndex := false
-	for _, path := range sides.Paths {
-		if !workspace.IsPython(path) {
-			_, inOld := sides.Old[path]
-			_, inNew := sides.New[path]
+	files := make([]*changedFile, len(sides.Paths))
+	parallel.Each(len(files), func(i int) { files[i] = s.compareFile(sides, sides.Paths[i]) })
+	for i, path := range sides.Paths {
+		_, inOld := sides.Old[path]
+		_, inNew := sides.New[path]
+		switch {
+		case files[i] == nil:
 			c.unmapped, needsIndex = append(c.unmapped, path), needsIndex || inOld || inNew
-			continue
-		}
-		oldContent, oldErr := s.tree.ReadThrough(sides.Old, path, source.MaxSize, nil)
-		newContent, newErr := s.tree.ReadThrough(sides.New, path, source.MaxSize, nil)
-		file := &changedFile{path: path, oldText: change.NewOutline(oldContent), newText: change.NewOutline(newContent)}
-		if file.Difference = change.Compare(file.oldText, file.newText); file.Any || oldErr != nil || newErr != nil {
-			c.files, needsIndex = append(c.files, file), true
-		} else {
+		case files[i].Any:
+			c.files, needsIndex = append(c.files, files[i]), true
+		default:
 			c.unaffected = append(c.unaffected, path)
 		}
 	}
@@ -65,6 +64,19 @@ func (s *Session) compare(sides *change.Sides) (c *comparison, end func(), err e
 		endBefore()
 		endAfter()
 	}, nil
+}
+
+// compareFile returns nil for a file that is not Python.
+func (s *Session) compareFile(sides *change.Sides, path string) *changedFile {
+	if !workspace.IsPython(path) {
+		return nil
+	}
+	oldContent, oldErr := s.tree.ReadThrough(sides.Old, path, source.MaxSize, nil)
+	newContent, newErr := s.tree.ReadThrough(sides.New, path, source.MaxSize, nil)
+	file := &changedFile{path: path, oldText: change.NewOutline(oldContent), newText: change.NewOutline(newContent)}
+	file.Difference = change.Compare(file.oldText, file.newText)
+	file.Any = file.Any || oldErr != nil || newErr != nil
+	return file
 }
 
 // mapSymbols finds each file's modules and symbols. Files that are not indexed become unmapped.

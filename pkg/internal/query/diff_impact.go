@@ -74,12 +74,13 @@ type movedSymbol struct {
 
 var risks = []string{"LOW", "MODERATE", "HIGH"}
 
-// ExitCode implements Verdict.
-func (r *diffResult) ExitCode() int {
-	if r.fails {
-		return tool.Failed
+// Err implements Verdict.
+func (r *diffResult) Err() error {
+	if !r.fails {
+		return nil
 	}
-	return 0
+	first := r.Broken[0]
+	return tool.Errorf(tool.Failed, "the change breaks %d %s; the first is %s:%d: %s", len(r.Broken), plural(len(r.Broken), "use"), first.Path, first.Line, first.Reason)
 }
 
 func (s *Session) sidesOf(r *Request) (*change.Sides, error) {

@@ -15,8 +15,8 @@ type Result interface {
 	stamp()
 }
 
-// Verdict is a result that may end the program with an error code, after it has been printed.
-type Verdict interface{ ExitCode() int }
+// Verdict is a result that may end the program with an error, after it has been printed.
+type Verdict interface{ Err() error }
 
 // versioned comes first in every result.
 type versioned struct {
