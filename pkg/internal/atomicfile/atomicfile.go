@@ -21,16 +21,27 @@ func WriteCache(path string, content func(io.Writer) error) error {
 	})
 }
 
+// shortestSerial tells the random number in a temporary file's name from the "1" of someone's backup.
+const shortestSerial = 7
+
 // RemoveLeftovers deletes the temporary files of writes to path that were killed.
 // The caller must hold a lock that keeps other writers away.
 func RemoveLeftovers(path string) {
 	entries, _ := os.ReadDir(filepath.Dir(path))
 	for _, entry := range entries {
 		serial, ours := strings.CutPrefix(entry.Name(), temporaryPrefix(path))
-		if ours && serial != "" && strings.Trim(serial, "0123456789") == "" {
+		if ours && len(serial) >= shortestSerial && strings.Trim(serial, "0123456789") == "" {
 			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
 		}
 	}
 }
 
 func temporaryPrefix(path string) string { return "." + filepath.Base(path) }
+
+// SyncDir waits until the disk has a folder's entries, where the system can.
+func SyncDir(dir *os.Root) {
+	if file, err := dir.Open("."); err == nil {
+		_ = file.Sync()
+		_ = file.Close()
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/google/renameio/v2"
 )
@@ -24,4 +25,29 @@ func replace(path string, content func(io.Writer) error) error {
 		return err
 	}
 	return os.Rename(pending.Name(), path)
+}
+
+// WriteDurably replaces a file of a folder, and waits until the disk has it. The file gets exactly a mode, and keeps its owner if it can.
+func WriteDurably(dir *os.Root, name string, content []byte, mode os.FileMode) error {
+	pending, err := renameio.NewPendingFile(name, renameio.WithRoot(dir), renameio.WithStaticPermissions(mode))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = pending.Cleanup() }()
+	if info, err := dir.Lstat(name); err == nil {
+		if owner, ok := info.Sys().(*syscall.Stat_t); ok {
+			_ = pending.Chown(int(owner.Uid), int(owner.Gid))
+		}
+	}
+	if _, err := pending.Write(content); err != nil {
+		return err
+	}
+	if err := pending.Chmod(mode); err != nil {
+		return err
+	}
+	if err := pending.CloseAtomicallyReplace(); err != nil {
+		return err
+	}
+	SyncDir(dir)
+	return nil
 }

@@ -27,3 +27,16 @@ func replace(path string, content func(io.Writer) error) error {
 	}
 	return err
 }
+
+// WriteDurably replaces a file of a folder, and waits until the disk has it.
+func WriteDurably(dir *os.Root, name string, content []byte, mode os.FileMode) error {
+	path := filepath.Join(dir.Name(), name)
+	err := replace(path, func(out io.Writer) error {
+		_, err := out.Write(content)
+		return errors.Join(err, out.(*os.File).Sync())
+	})
+	if err != nil {
+		return err
+	}
+	return os.Chmod(path, mode)
+}

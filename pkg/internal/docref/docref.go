@@ -45,7 +45,7 @@ func (f *finder) add(role, line string, offset int) *facts.DocRef {
 	ref := facts.DocRef{Role: role, Module: f.module, Class: f.class, Line: f.line}
 	rest, ref.Fuzzy = strings.CutPrefix(rest, ".")
 	ref.Target, ref.Column = dottedPrefix(rest), len(line)-len(rest)+1
-	if after := rest[len(ref.Target):]; ref.Target == "" || after != "" && !strings.Contains("`>(][ \t", after[:1]) {
+	if after := rest[len(ref.Target):]; ref.Target == "" || after != "" && !strings.ContainsAny(after[:1], "`>(][ \t") {
 		return nil
 	}
 	f.refs = append(f.refs, ref)

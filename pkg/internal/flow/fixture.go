@@ -45,7 +45,7 @@ func (s *Suite) newScope(outer *Scope, owner node, names []binding, hooks []stri
 // requestsOf returns the fixtures that a symbol asks for. Of the hooks, only pytestmark can.
 func (s *Suite) requestsOf(n node) []string {
 	id := s.id(n)
-	if s.symbols[n].Kind == index.FunctionTarget && s.fixtures[n] == nil && matchesAny(slices.Concat(moduleHooks, classHooks), s.symbols[n].lastName()) {
+	if s.symbols[n].Kind == index.FunctionTarget && s.fixtures[n] == nil && IsHook(s.symbols[n].lastName()) {
 		return nil
 	}
 	return s.Wirings[id.Module].Requests[id.Position]

@@ -33,6 +33,9 @@ type Root struct {
 	Line int
 }
 
+// InTests is the reason of a root that is neither a test nor a hook, and only lies among them.
+const InTests = "it is test code"
+
 // NewLife walks a project from its entry points and tests.
 func NewLife(suite *Suite) *Life {
 	p := suite.Project
@@ -196,7 +199,7 @@ func (l *Life) testRoots(suite *Suite) (roots []node) {
 	}
 	for m := range l.Modules {
 		for n := l.first[m]; n < l.first[m+1] && l.IsTest(m); n++ {
-			roots = l.addRoot(roots, n, Root{Reason: "it is test code"})
+			roots = l.addRoot(roots, n, Root{Reason: InTests})
 		}
 	}
 	return roots

@@ -36,6 +36,9 @@ var (
 	}
 )
 
+// IsHook reports whether pytest or unittest calls a test module's function of this name by itself.
+func IsHook(name string) bool { return matchesAny(moduleHooks, name) || matchesAny(classHooks, name) }
+
 // NewSuite collects a project's tests.
 func NewSuite(p *Project) *Suite {
 	s := &Suite{Project: p, conftests: map[string]int{}, scopes: map[int]*Scope{}}

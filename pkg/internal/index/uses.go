@@ -8,6 +8,8 @@ var (
 	Groups = Section[[]byte]{"groups"}
 	// Usage has a record for each module, with an entry for each symbol and a last one for the module's own code.
 	Usage = Section[[]byte]{"usage"}
+	// ModuleUses has, for each module, a group without targets: the names and strings that mean the module itself.
+	ModuleUses = Section[[]byte]{"module_uses"}
 	// OutsideNames is sorted by name.
 	OutsideNames = Section[OutsideName]{"outside_names"}
 )

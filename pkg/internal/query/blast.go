@@ -45,7 +45,7 @@ func (s *Session) walkCallers(start index.SymbolID, goesOn func(w *callerWalk, d
 		}
 	}
 	// A possible site in a function that is listed anyway adds nothing.
-	w.possible = slices.DeleteFunc(w.possible, func(site reach) bool { return w.steps[callerOf(site.Use)].depth > 0 })
+	w.possible = slices.DeleteFunc(w.possible, func(site reach) bool { return w.steps[CallerOf(site.Use)].depth > 0 })
 	return w
 }
 
@@ -53,9 +53,9 @@ func (w *callerWalk) follow(group *index.Group, target index.Target) {
 	for use := range group.Uses {
 		site := reach{use, target, group.Name}
 		w.noteForCallers(site)
-		if _, seen := w.steps[callerOf(use)]; !seen && site.runs() && target.How.IsResolved() {
-			w.steps[callerOf(use)] = callStep{w.steps[target.SymbolID].depth + 1, site}
-			w.order = append(w.order, callerOf(use))
+		if _, seen := w.steps[CallerOf(use)]; !seen && site.runs() && target.How.IsResolved() {
+			w.steps[CallerOf(use)] = callStep{w.steps[target.SymbolID].depth + 1, site}
+			w.order = append(w.order, CallerOf(use))
 		}
 	}
 }

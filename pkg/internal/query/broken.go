@@ -134,7 +134,7 @@ func (b *breakage) add(d placedDangling, reason string) {
 			return
 		}
 	}
-	owner := callerOf(index.Use{Owner: index.SymbolID{Module: d.module, Position: d.Owner}, InBody: d.InBody})
+	owner := CallerOf(index.Use{Owner: index.SymbolID{Module: d.module, Position: d.Owner}, InBody: d.InBody})
 	b.sites = append(b.sites, brokenSite{b.after.summary(d.module).Path, d.Line, reason, string(d.Kind), b.after.code(d.module, d.Line), owner, d.Unsure})
 }
 

@@ -60,7 +60,7 @@ func (s *Session) usesWithin(id index.SymbolID) func(func(*index.Group, index.Us
 	return func(yield func(*index.Group, index.Use) bool) {
 		for _, number := range sortedSet(groups) {
 			for use := range s.group(number).Uses {
-				isOwn := callerOf(use) == id || (kind == index.ClassTarget || kind == index.VariableTarget) && use.Owner.Module == id.Module && owns(use.Owner.Position)
+				isOwn := CallerOf(use) == id || (kind == index.ClassTarget || kind == index.VariableTarget) && use.Owner.Module == id.Module && owns(use.Owner.Position)
 				if isOwn && use.Role != facts.Configures && !yield(s.group(number), use) {
 					return
 				}
@@ -121,7 +121,7 @@ func runFnDeps(s *Session, r *Request) (Result, error) {
 	// Another broken file matters if it could define or override something that is called here.
 	var names []string
 	for group, use := range s.usesWithin(id) {
-		if runs(use.Role, index.FunctionTarget) && group.Name != "" {
+		if Runs(use.Role, index.FunctionTarget) && group.Name != "" {
 			names = append(names, group.Name)
 		}
 	}

@@ -55,7 +55,7 @@ func (s *Session) callersOf(id index.SymbolID, r *Request, d *doubts) (callers [
 		if !site.runs() || !site.target.How.IsResolved() || !r.keeps(s.summary(site.Owner.Module)) {
 			continue
 		}
-		from := callerOf(site.Use)
+		from := CallerOf(site.Use)
 		if _, seen := positions[from]; !seen {
 			module := s.summary(from.Module)
 			positions[from] = len(callers)

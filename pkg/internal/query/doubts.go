@@ -124,7 +124,7 @@ func (s *Session) settle(d *doubts, r *Request, key string, several bool, c *cer
 	possible = []PossibleCall{}
 	for _, site := range capped(sites, r.limit, c) {
 		module := site.Owner.Module
-		possible = append(possible, PossibleCall{s.qname(callerOf(site.Use)), s.summary(module).Path, site.Line, s.code(module, site.Line), target(site.target.SymbolID)})
+		possible = append(possible, PossibleCall{s.qname(CallerOf(site.Use)), s.summary(module).Path, site.Line, s.code(module, site.Line), target(site.target.SymbolID)})
 	}
 	escapes := slices.DeleteFunc(d.escapes, func(e escape) bool { return !several && e.module != e.target.Module && !r.keeps(s.summary(e.module)) })
 	slices.SortStableFunc(escapes, func(a, b escape) int { return cmp.Or(a.module-b.module, a.line-b.line) })

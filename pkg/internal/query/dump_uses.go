@@ -100,11 +100,11 @@ func (t *useTable) at(i int) (site reach, target string) {
 func dumpCalls(s *Session) *dumpResult {
 	c := ofCalls("")
 	t := s.listUses(func(role facts.Role, target index.Target) bool {
-		return runs(role, target.Kind) && target.Kind != index.VariableTarget && (target.Module >= 0 || role == facts.Calls)
+		return Runs(role, target.Kind) && target.Kind != index.VariableTarget && (target.Module >= 0 || role == facts.Calls)
 	}, &c)
 	return newDump(len(t.rows), func(i int) callRecord {
 		site, target := t.at(i)
-		return callRecord{s.qname(callerOf(site.Use)), target, site.resolution(), s.summary(site.Owner.Module).Path, site.Line, site.isPassed()}
+		return callRecord{s.qname(CallerOf(site.Use)), target, site.resolution(), s.summary(site.Owner.Module).Path, site.Line, site.isPassed()}
 	}, s.cover(c), func(t *render.Text, r callRecord) { t.Site(r.Path, r.Line, r.Target) })
 }
 

@@ -194,11 +194,11 @@ func (s *Session) countUsers(id index.SymbolID) (counts userCounts) {
 		}
 		for use := range s.group(int(entry.Group)).Uses {
 			// "Class.method()" and "raises(Error)" put a class to use without calling it.
-			isUse := runs(use.Role, usage.Kind) || usage.Kind == index.ClassTarget && runs(use.Role, index.VariableTarget) && use.Role != facts.Annotates
+			isUse := Runs(use.Role, usage.Kind) || usage.Kind == index.ClassTarget && Runs(use.Role, index.VariableTarget) && use.Role != facts.Annotates
 			if use.Role == facts.Mocks {
 				counts.mocks++
-			} else if isUse && !seen[callerOf(use)] {
-				seen[callerOf(use)] = true
+			} else if isUse && !seen[CallerOf(use)] {
+				seen[CallerOf(use)] = true
 				if counts.callers++; s.summary(use.Owner.Module).Entity == "test" {
 					counts.inTests++
 				}

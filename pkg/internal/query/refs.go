@@ -20,15 +20,18 @@ var roleNames = [...]string{
 	facts.Probes: "string", facts.Requests: "read", facts.Inspects: "read", facts.Fills: "read",
 }
 
-func (r *reach) roleName() string {
+// RoleName returns the word for a use's role.
+func RoleName(role facts.Role, how facts.How) string {
 	switch {
-	case r.Role == facts.Defines && r.target.How == facts.ByOverride:
+	case role == facts.Defines && how == facts.ByOverride:
 		return "override"
-	case int(r.Role) < len(roleNames):
-		return roleNames[r.Role]
+	case int(role) < len(roleNames):
+		return roleNames[role]
 	}
 	return ""
 }
+
+func (r *reach) roleName() string { return RoleName(r.Role, r.target.How) }
 
 func refsCommand() *Command {
 	return &Command{

@@ -50,8 +50,8 @@ func byPlace(a, b reach) int {
 	return cmp.Or(a.Owner.Module-b.Owner.Module, a.Line-b.Line, a.Column-b.Column)
 }
 
-// runs reports whether a use may make its target run or, for a variable, reads or sets it.
-func runs(role facts.Role, kind index.TargetKind) bool {
+// Runs reports whether a use may make its target run or, for a variable, reads or sets it.
+func Runs(role facts.Role, kind index.TargetKind) bool {
 	switch role {
 	case facts.Calls, facts.CallsValue, facts.Implies, facts.Reflects, facts.Passes, facts.Requests:
 		return true
@@ -63,15 +63,15 @@ func runs(role facts.Role, kind index.TargetKind) bool {
 	return false
 }
 
-func (r *reach) runs() bool { return runs(r.Role, r.target.Kind) }
+func (r *reach) runs() bool { return Runs(r.Role, r.target.Kind) }
 
 // isPassed reports whether a use hands a function or class on rather than calling it.
 func (r *reach) isPassed() bool {
 	return r.Role == facts.Passes && (r.target.Kind == index.FunctionTarget || r.target.Kind == index.ClassTarget)
 }
 
-// callerOf returns the function that a use is in, or else its module's own code.
-func callerOf(use index.Use) index.SymbolID {
+// CallerOf returns the function that a use is in, or else its module's own code.
+func CallerOf(use index.Use) index.SymbolID {
 	if !use.InBody {
 		use.Owner.Position = index.ModuleCode
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/itchyny/gojq"
 
+	"codemap/pkg/internal/textfile"
 	"codemap/pkg/internal/tool"
 )
 
@@ -72,7 +73,7 @@ func (p *Printer) writeValue(value any) error {
 		text = string(encoded)
 	}
 	if p.onTerminal {
-		text = printableLines(text)
+		text = textfile.PrintableLines(text)
 	}
 	_, err := p.out.WriteString(text + "\n")
 	return err

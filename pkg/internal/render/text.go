@@ -3,7 +3,6 @@ package render
 import (
 	"bufio"
 	"fmt"
-	"strings"
 
 	"codemap/pkg/internal/textfile"
 )
@@ -49,7 +48,7 @@ func (t *Text) Note(remark string) {
 // Block writes several lines, unless there are none.
 func (t *Text) Block(lines string) {
 	if lines != "" {
-		_, _ = t.out.WriteString(printableLines(lines) + "\n")
+		_, _ = t.out.WriteString(textfile.PrintableLines(lines) + "\n")
 	}
 }
 
@@ -58,12 +57,4 @@ func (t *Text) styled(style, text string) string {
 		return "\x1b[" + style + "m" + text + "\x1b[0m"
 	}
 	return text
-}
-
-func printableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i := range lines {
-		lines[i] = textfile.Printable(lines[i])
-	}
-	return strings.Join(lines, "\n")
 }

@@ -106,6 +106,7 @@ func (e *emitter) emitUnit(u *unit) {
 		}
 		if site.Role != facts.Implies {
 			indirect.see(key.refs, key.name, site.Line)
+			e.noteModuleUse(key.refs, site)
 		} else if recent := &implied[key.refs%refs(len(implied))]; recent.refs != key.refs || recent.line != site.Line {
 			recent.refs, recent.line = key.refs, site.Line
 		} else {
@@ -119,6 +120,12 @@ func (e *emitter) emitUnit(u *unit) {
 	e.emitEntryPoints(u)
 	e.emitPatches(u)
 	e.graph.Modules[u.ID].Indirect = indirect.finish()
+}
+
+func (e *emitter) noteModuleUse(named refs, site Site) {
+	if module := e.moduleIn(named); module >= 0 {
+		e.graph.Modules[module].Uses.Add(site.Use())
+	}
 }
 
 // groupFor is group for a use, remembered. Most sets of refs are used in one way only.

@@ -45,6 +45,11 @@ type Site struct {
 	Role         facts.Role
 }
 
+// Use returns the site as the index holds it.
+func (s Site) Use() index.Use {
+	return index.Use{Owner: index.SymbolID{Module: s.Module, Position: int(s.Owner)}, InBody: s.InBody, Line: s.Line, Column: s.Column, Role: s.Role}
+}
+
 // SymbolInfo is a symbol's place in the hierarchy, and what may reach it unseen.
 type SymbolInfo struct {
 	// Above holds a class's bases, or the members that a member overrides.
@@ -65,6 +70,7 @@ type ModuleInfo struct {
 	Reexports map[string][]Definition
 	Indirect  []Indirect
 
+	Uses       index.UseList // of the module itself, by a name or in a string
 	Exported   []index.SymbolID
 	Configured []index.Configured
 	Spawns     []index.Spawn

@@ -39,6 +39,9 @@ func (r *resolver) outer(u *unit, name word) meaning {
 	if stdlib.IsBuiltin(text) {
 		return meaning{value: r.builtin(text)}
 	}
+	if submodule := r.starredSubmodule(u, text, map[*unit]bool{}); submodule.Exists() {
+		return r.placeMeaning(submodule)
+	}
 	// It comes from a star import of something outside, or is put there at run time.
 	found := meaning{open, r.unknownRef(anyGlobal, name)}
 	for i := range u.Facts.Imports {
@@ -124,11 +127,34 @@ func (r *resolver) moduleAttribute(place link.Place, name word) meaning {
 	if submodule := r.program.Submodule(place, r.texts[name]); submodule.Exists() {
 		return r.placeMeaning(submodule)
 	}
+	if u != nil {
+		if submodule := r.starredSubmodule(u, r.texts[name], map[*unit]bool{}); submodule.Exists() {
+			return r.placeMeaning(submodule)
+		}
+	}
 	// It is missing, or comes from a __getattr__, from globals() or from code that did not parse.
 	if u != nil && r.mayServeAnything(u) {
 		return meaning{open, r.unknownRef(anyGlobal, name)}
 	}
 	return meaning{value: open}
+}
+
+// starredSubmodule returns a submodule that a star import of a package without __all__ brings along, once it is loaded.
+func (r *resolver) starredSubmodule(u *unit, name string, seen map[*unit]bool) (found link.Place) {
+	for i := range u.Facts.Imports {
+		source, _ := u.Imported(i)
+		m := source.Module()
+		if u.Facts.Imports[i].Name != "*" || m == nil || m.Facts.Exports != nil && !slices.Contains(m.Exports, name) || name[0] == '_' || seen[r.units[m.ID]] {
+			continue
+		}
+		seen[r.units[m.ID]] = true
+		if child := source.Child(name); child.Module() != nil {
+			found = child
+		} else if child = r.starredSubmodule(r.units[m.ID], name, seen); child.Exists() {
+			found = child
+		}
+	}
+	return found
 }
 
 func (r *resolver) boundInModule(u *unit, name word) (found meaning, ok bool) {
@@ -202,12 +228,18 @@ func (r *resolver) noteOutsideModules(u *unit) {
 func (r *resolver) path(u *unit, before facts.ID, name word) (found meaning) {
 	if before == facts.Nothing {
 		if text := r.texts[name]; text != "" && r.program.MayOffer(text) {
-			found.value = r.ofProject(r.sourceMeaning(link.Source{Place: r.program.Locate(u.Module, text).Place, Internal: true}).value)
+			if place := r.program.Locate(u.Module, text).Place; place.Exists() {
+				return r.placeMeaning(place)
+			}
 		}
 		return found
 	}
 	found = r.step(valueOf(r, u, before), name)
-	found.refs = r.relabeled(r.symbolsOnly(found.refs), facts.ByString)
+	named := r.relabeled(r.symbolsOnly(found.refs), facts.ByString)
+	if module := r.moduleIn(found.refs); module >= 0 {
+		named = r.bothRefs(named, r.pseudoRef(moduleItself, uint32(module)))
+	}
+	found.refs = named
 	return found
 }
 
@@ -220,4 +252,15 @@ func (r *resolver) symbolsOnly(set refs) refs {
 		}
 	}
 	return list.set(r)
+}
+
+// moduleIn returns the module that a set names, or -1.
+func (r *resolver) moduleIn(set refs) int {
+	members := r.refs.members(uint32(set))
+	for i := len(members) - 1; i >= 0 && Symbol(members[i]>>howBits) >= r.symbolCount(); i-- {
+		if p, _ := r.pseudoOf(Symbol(members[i] >> howBits)); p.kind == moduleItself {
+			return int(p.id)
+		}
+	}
+	return -1
 }

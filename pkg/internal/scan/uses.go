@@ -65,9 +65,8 @@ func (t *useTables) add(sites []groupedSite) {
 		for site.group >= len(t.uses) {
 			t.uses = append(t.uses, new(index.UseList))
 		}
-		owner := index.SymbolID{Module: site.Module, Position: int(site.Owner)}
-		if t.uses[site.group].Add(index.Use{Owner: owner, InBody: site.InBody, Line: site.Line, Column: site.Column, Role: site.Role}) {
-			t.of(owner).Uses = append(t.of(owner).Uses, site.group)
+		if use := site.Use(); t.uses[site.group].Add(use) {
+			t.of(use.Owner).Uses = append(t.of(use.Owner).Uses, site.group)
 		}
 	}
 }
@@ -127,6 +126,7 @@ func (t *useTables) write(w *index.Writer) {
 		}
 		return index.Group{Name: group.Name, Written: group.Written, Outside: group.Outside, Unknown: group.Unknown}.Pack(targets, t.uses[number])
 	})
+	index.Put(w, index.ModuleUses, len(t.modules), func(id int) []byte { return index.Group{}.Pack(nil, &t.graph.Modules[id].Uses) })
 	index.Put(w, index.Usage, len(t.usage), func(id int) []byte { return index.PackUsage(t.usage[id]) })
 	names := slices.Sorted(maps.Keys(outside))
 	index.Put(w, index.OutsideNames, len(names), func(i int) index.OutsideName { return index.OutsideName{Name: names[i], Groups: outside[names[i]]} })

@@ -27,3 +27,12 @@ func Printable(text string) string {
 func isUnsafe(r rune) bool {
 	return r != '\t' && unicode.IsControl(r) || r == utf8.RuneError || r >= utf8.RuneSelf && unicode.Is(unicode.Bidi_Control, r)
 }
+
+// PrintableLines is Printable that keeps line feeds.
+func PrintableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i := range lines {
+		lines[i] = Printable(lines[i])
+	}
+	return strings.Join(lines, "\n")
+}

@@ -30,3 +30,14 @@ func Normalize(data []byte) string {
 
 // Lines decodes data and splits it at any kind of line break.
 func Lines(data []byte) []string { return strings.Split(Normalize(data), "\n") }
+
+// Encode returns a text as the bytes of a file that is saved like another. It undoes Decode.
+func Encode(text string, like []byte) []byte {
+	if IsUTF16(like) {
+		order := map[byte]unicode.Endianness{0xff: unicode.LittleEndian, 0xfe: unicode.BigEndian}[like[0]]
+		if encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().Bytes([]byte(text)); err == nil {
+			return encoded
+		}
+	}
+	return append(bytes.Clone(like[:len(like)-len(bytes.TrimPrefix(like, []byte("\xef\xbb\xbf")))]), text...)
+}

@@ -145,7 +145,7 @@ func (w *walker) admitForeign(dir *folder) bool {
 
 func (w *walker) descend(parent folder, name string) {
 	path := parent.path + name
-	if name == ".git" || name == ".hg" || name == ".svn" || name == "__pycache__" || strings.HasSuffix("/"+path, "/"+CacheDir) {
+	if name == ".git" || name == ".hg" || name == ".svn" || name == "__pycache__" || name == StateDir || strings.HasSuffix("/"+path, "/"+CacheDir) {
 		return
 	}
 	dir := parent

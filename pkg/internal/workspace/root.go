@@ -19,6 +19,9 @@ import (
 // CacheDir is the folder of a project's index, relative to its root.
 const CacheDir = ".cache/codemap"
 
+// StateDir is the folder of what must outlast the cache, relative to the root.
+const StateDir = ".codemap"
+
 // FindRoot returns the absolute path of the project, without symbolic links.
 // Unless it is named, that is the top of the git checkout around the working
 // folder; outside git, the nearest folder with an index, else the nearest with
@@ -107,6 +110,9 @@ func Open(path string) (*Tree, error) {
 
 // Close releases the project's folder.
 func (t *Tree) Close() { _ = t.root.Close() }
+
+// Root returns the project's folder, for those who write to it.
+func (t *Tree) Root() *os.Root { return t.root }
 
 // Abs returns the native absolute form of a slash-separated path in the project.
 func (t *Tree) Abs(path string) string {

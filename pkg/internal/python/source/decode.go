@@ -104,3 +104,21 @@ func cookieIn(comment []byte) string {
 		}
 	}
 }
+
+// Encode returns a text as the bytes of a file that is saved like another. It undoes Decode.
+func Encode(text string, like []byte) ([]byte, error) {
+	if bytes.HasPrefix(like, utf8BOM) {
+		return append(bytes.Clone(utf8BOM), text...), nil
+	}
+	name, _ := codingCookie(like)
+	if name == "" || isUTF8(name) {
+		return []byte(text), nil
+	}
+	if codec := lookUpCodec(name); codec != nil {
+		data, err := codec.NewEncoder().Bytes([]byte(text))
+		if back, problem := Decode(data); err == nil && problem == nil && back == text {
+			return data, nil
+		}
+	}
+	return nil, fmt.Errorf("the text cannot be written in the file's encoding, %s", name)
+}

@@ -73,6 +73,14 @@ func (l *Lines) Position(offset uint32) (line, column int) {
 	return line, int(offset - l.starts[line-1])
 }
 
+// Start returns the offset of a line; that of the end, for a line beyond it.
+func (l *Lines) Start(line int) int {
+	if line > len(l.starts) {
+		return len(l.text)
+	}
+	return int(l.starts[max(line, 1)-1])
+}
+
 // Text returns one line without its line break, or "" if there is no such line.
 func (l *Lines) Text(line int) string {
 	if line < 1 || line > len(l.starts) {

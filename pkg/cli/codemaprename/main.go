@@ -1,0 +1,105 @@
+// Package codemaprename is the command line of codemap-rename.
+package codemaprename
+
+import (
+	"errors"
+	"io"
+	"regexp"
+
+	"github.com/spf13/cobra"
+
+	"codemap/pkg/internal/edit"
+	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/rename"
+	"codemap/pkg/internal/tool"
+)
+
+type program struct {
+	tool.Streams
+	rename.Options
+	root, approve       string
+	dryRun, yes, asJSON bool
+	recovered           *edit.Journal // what a killed run had left
+}
+
+// usualAlias is the value of --deprecate without a decorator.
+const usualAlias = "warnings.warn"
+
+// Main runs codemap-rename and returns its exit code.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	p := &program{Streams: tool.Streams{In: stdin, Out: stdout, Err: stderr}}
+	root := &cobra.Command{
+		Use:   "codemap-rename",
+		Short: "Rename a Python symbol or module everywhere, or change nothing",
+		Long: `Rename a Python symbol or module everywhere, or change nothing.
+
+It reports what it would edit, and proves that every name would still mean the same.
+On a terminal it then asks. Otherwise it needs --yes, or --approve with the plan's SHA-256.`,
+		Example: `  codemap-rename symbol Cart.total grand_total --dry-run
+  codemap-rename symbol shop.money::rounded to_cents --deprecate --since 2.0 --yes
+  codemap-rename module shop.money shop.billing.money --yes
+  codemap-rename undo`,
+		RunE: func(*cobra.Command, []string) error { return errors.New("a command is needed") },
+	}
+	root.PersistentFlags().StringVar(&p.root, "root", "", "the project's `DIR` (default: the git checkout or project around the working folder)")
+	root.PersistentFlags().BoolVar(&p.asJSON, "json", false, "print the plan, or what was undone, as JSON")
+	undo := &cobra.Command{
+		Use: "undo", Short: "Take back the last rename, unless a file has changed since", Args: cobra.NoArgs, Example: "  codemap-rename undo",
+		RunE: func(*cobra.Command, []string) error { return p.withProject(p.undo) },
+	}
+	root.AddCommand(p.symbolCommand(), p.planCommand(rename.Module, &cobra.Command{
+		Use: "module OLD NEW", Short: "Rename a module or package, or move it to another package", Args: cobra.ExactArgs(2),
+		Long:    "Rename a module or package, or move it to another package.\n\nNEW is a name in the same package, a dotted name, or a path.",
+		Example: "  codemap-rename module shop.money prices --dry-run\n  codemap-rename module shop/money.py shop.billing.money --yes",
+	}), undo, tool.CompletionCommand())
+	return tool.Execute(root, args, p.Streams)
+}
+
+func (p *program) symbolCommand() *cobra.Command {
+	command := p.planCommand(rename.Symbol, &cobra.Command{
+		Use: "symbol OLD NEW", Short: "Rename a function, class, variable or attribute, with its overrides",
+		Example: "  codemap-rename symbol Cart.total grand_total --dry-run\n  codemap-rename symbol shop.cart::unused --remove-if-no-callers --yes",
+		Args: func(command *cobra.Command, args []string) error {
+			if p.Deprecate = command.Flags().Changed("deprecate"); p.Decorator == usualAlias {
+				p.Decorator = ""
+			}
+			switch {
+			case (p.Since != "" || p.RemovedIn != "") && !p.Deprecate:
+				return errors.New("--since and --removed-in need --deprecate")
+			case p.Remove:
+				return cobra.RangeArgs(1, 2)(command, args)
+			}
+			return cobra.ExactArgs(2)(command, args)
+		},
+	})
+	flags := command.Flags()
+	flags.StringVar(&p.Decorator, "deprecate", "", "leave an alias that warns; with =`DECORATOR`, that does the warning")
+	flags.Lookup("deprecate").NoOptDefVal = usualAlias
+	flags.StringVar(&p.Since, "since", "", "the `VERSION` that the warning names as deprecating it")
+	flags.StringVar(&p.RemovedIn, "removed-in", "", "the `VERSION` that the warning names as removing it")
+	flags.BoolVar(&p.Remove, "remove-if-no-callers", false, "delete it instead, if it is certain that nothing uses it; NEW may be left out")
+	flags.BoolVar(&p.Force, "force", false, "rename it although a library or a computed getattr is likely to use the old name")
+	command.MarkFlagsMutuallyExclusive("deprecate", "remove-if-no-callers")
+	return command
+}
+
+// planCommand adds what both kinds of rename have.
+func (p *program) planCommand(plan planner, command *cobra.Command) *cobra.Command {
+	flags := command.Flags()
+	flags.BoolVar(&p.dryRun, "dry-run", false, "write nothing, and add a diff that git apply takes")
+	flags.BoolVarP(&p.yes, "yes", "y", false, "apply without asking")
+	flags.StringVar(&p.approve, "approve", "", "apply only if the plan has this `SHA256`")
+	flags.Var(&query.Choice{Value: &p.Possible, Words: []string{"rename", "skip"}}, "possible", "what to do with possible sites: `rename` or skip")
+	flags.IntVar(&p.MaxCallers, "max-callers", 50, "refuse above `N` callers or importers; 0 for no limit")
+	_ = command.RegisterFlagCompletionFunc("possible", cobra.FixedCompletions([]string{"rename", "skip"}, cobra.ShellCompDirectiveNoFileComp))
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		switch p.Old, p.New = args[0], args[len(args)-1]; {
+		case p.MaxCallers < 0:
+			return errors.New("--max-callers must be 0 or more")
+		case flags.Changed("approve") && !regexp.MustCompile(`^[0-9a-fA-F]{64}$`).MatchString(p.approve):
+			return errors.New("--approve needs the 64 hex digits of a plan's SHA-256")
+		}
+		return p.withProject(func(project rename.Project) error { return p.run(project, plan) })
+	}
+	return command
+}

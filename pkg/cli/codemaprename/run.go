@@ -1,0 +1,179 @@
+package codemaprename
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"codemap/pkg/internal/edit"
+	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/rename"
+	"codemap/pkg/internal/textfile"
+	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/workspace"
+)
+
+// journalName tells this tool's last journal from those of others.
+const journalName = "rename"
+
+type planner func(rename.Project, rename.Options) (*rename.Plan, error)
+
+// reported ends the program after the output has said why.
+type reported struct{ error }
+
+func (r reported) Unwrap() error { return r.error }
+
+// withProject runs work under the lock, after taking back whatever a killed run has left half done.
+func (p *program) withProject(work func(rename.Project) error) error {
+	err := tool.WithTimeout(0, func(ctx context.Context) error {
+		root, err := workspace.FindRoot(p.root)
+		if err != nil {
+			return &tool.Error{Code: tool.Usage, Err: err}
+		}
+		tree, err := workspace.Open(root)
+		if err != nil {
+			return err
+		}
+		defer tree.Close()
+		editor, err := edit.Open(ctx, tree, func() { p.Notef("codemap-rename: waiting for another run to finish") })
+		if err != nil {
+			return err
+		}
+		defer editor.Close()
+		if p.recovered, err = editor.Recover(); err != nil {
+			return err
+		} else if p.recovered != nil {
+			p.Notef("codemap-rename: %q was interrupted; its files are as they were before it", p.recovered.Description)
+		}
+		return work(rename.Project{Tree: tree, Editor: editor})
+	})
+	if _, isReported := errors.AsType[reported](err); err == nil || isReported {
+		return err
+	}
+	failure := query.AsFailure(err)
+	if failure.Code() != tool.SiblingMissing && (p.asJSON || failure.RejectedTarget != nil) {
+		_ = p.printJSON(failure)
+	}
+	return &tool.Error{Code: failure.Code(), Err: failure}
+}
+
+func (p *program) printJSON(value any) error {
+	encoder := json.NewEncoder(p.Out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func (p *program) run(project rename.Project, makePlan planner) error {
+	session := query.NewSession(context.Background(), query.Options{Root: project.Tree.Path, Streams: p.Streams})
+	defer session.Close()
+	var plan *rename.Plan
+	var snapshot *workspace.Snapshot
+	err := session.Inspect(func(view query.View) (err error) {
+		if project.View, snapshot = view, view.Index().Snapshot; !view.IsCurrent() {
+			return errors.New("the index is stale, and SCAN_NO_AUTOBUILD keeps it so; run scan-index")
+		}
+		plan, err = makePlan(project, p.Options)
+		return err
+	})
+	if err == nil && p.dryRun {
+		plan.Diff, err = plan.UnifiedDiff()
+	}
+	if err == nil && !p.asJSON {
+		err = p.printReport(plan)
+	}
+	if err != nil {
+		return err
+	}
+	if err = p.consent(plan); err == nil && !p.dryRun {
+		err = p.apply(project, plan, snapshot, session)
+	}
+	if p.asJSON {
+		err = errors.Join(err, p.printJSON(plan))
+	}
+	if err != nil {
+		return reported{&tool.Error{Code: tool.CodeOf(err), Err: err}}
+	}
+	return nil
+}
+
+func (p *program) printReport(plan *rename.Plan) error {
+	diff := plan.Diff
+	if tool.IsTerminal(p.Out) {
+		diff = textfile.PrintableLines(strings.ReplaceAll(diff, "\r\n", "\n"))
+	}
+	err := plan.Report(p.Out)
+	if err == nil {
+		_, err = io.WriteString(p.Out, diff)
+	}
+	return err
+}
+
+// consent returns why a plan may not be applied.
+func (p *program) consent(plan *rename.Plan) error {
+	switch {
+	case len(plan.Refusals) > 0:
+		return fmt.Errorf("nothing was changed: %s", plan.Refusals[0].Message)
+	case p.approve != "" && !strings.EqualFold(p.approve, plan.SHA256):
+		return fmt.Errorf("nothing was changed: the plan is now %s; a file has changed since the one that was approved, or the options differ", plan.SHA256)
+	case p.dryRun || p.yes || p.approve != "":
+		return nil
+	case !tool.IsTerminal(p.In) || p.asJSON:
+		return tool.Errorf(tool.Usage, "nothing was changed: to apply this plan, add --yes or --approve %s", plan.SHA256)
+	}
+	_, _ = fmt.Fprint(p.Err, "Apply? [y/N] ")
+	answer, _ := bufio.NewReader(p.In).ReadString('\n')
+	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+		return errors.New("nothing was changed")
+	}
+	return nil
+}
+
+// finishWriting keeps an interrupt or a closed pipe from stopping the few writes that remain.
+func finishWriting() { signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE) }
+
+func (p *program) apply(project rename.Project, plan *rename.Plan, snapshot *workspace.Snapshot, session *query.Session) error {
+	// A file that the plan does not edit may have gained a use.
+	if drift := project.Tree.Compare(snapshot); drift.Stale() {
+		return fmt.Errorf("nothing was changed: %w", &edit.Conflict{Paths: slices.Concat(drift.Changed, drift.Added, drift.Removed)})
+	}
+	finishWriting()
+	err := project.Editor.Apply(journalName, plan.Journal(), func() error {
+		session.Refresh()
+		return session.Inspect(plan.Confirm)
+	})
+	if plan.Applied = err == nil; plan.Applied {
+		p.Notef("codemap-rename: done; \"codemap-rename undo\" takes it back")
+	}
+	return err
+}
+
+func (p *program) undo(project rename.Project) error {
+	finishWriting()
+	// The last rename is then the interrupted one, and the one before it must stay.
+	journal, err := p.recovered, error(nil)
+	if journal == nil || journal.Undoes {
+		journal, err = project.Editor.Undo(journalName)
+	}
+	if _, isConflict := errors.AsType[*edit.Conflict](err); isConflict {
+		return fmt.Errorf("nothing was undone: %w; rename it back instead", err)
+	} else if err != nil {
+		return err
+	}
+	result := rename.Undone{SchemaVersion: tool.SchemaVersion, Undone: journal.Description}
+	for _, file := range journal.Files {
+		result.Files = append(result.Files, file.Path)
+	}
+	if slices.Sort(result.Files); p.asJSON {
+		return p.printJSON(result)
+	}
+	_, err = fmt.Fprintln(p.Out, textfile.Printable(fmt.Sprintf("undone: %s (%s)", result.Undone, strings.Join(result.Files, ", "))))
+	return err
+}

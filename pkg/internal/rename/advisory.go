@@ -1,0 +1,57 @@
+package rename
+
+import (
+	"bytes"
+	"os/exec"
+	"strconv"
+	"strings"
+
+	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/workspace"
+)
+
+// filesWith returns the indexed files that have a word.
+func (p *planner) filesWith(word string) (files []*document) {
+	entries := p.view.Index().Snapshot.Files
+	found := make([]bool, len(entries))
+	parallel.For(len(entries), func(buffer *[]byte, i int) {
+		*buffer, _ = p.tree.Read(entries[i].Path, source.MaxSize, *buffer)
+		found[i] = bytes.Contains(*buffer, []byte(word)) && wordOffsets(string(*buffer), word) != nil
+	})
+	for i, entry := range entries {
+		if found[i] {
+			files = append(files, p.open(entry.Path))
+		}
+	}
+	return files
+}
+
+// adviseOnText lists the lines that will still have a word, less those that are explained.
+func (p *planner) adviseOnText(word string, isExplained func(d *document, offset int) bool) {
+	for _, d := range p.filesWith(word) {
+		for _, at := range wordOffsets(d.text, word) {
+			number := d.lineOf(uint32(at))
+			if d.isEdited(at+len(word)-1) || p.exempt[line{d.path, number}] || isExplained(d, at) {
+				continue
+			}
+			reason := "configuration has the name"
+			if workspace.IsPython(d.path) {
+				reason = "a string or comment has the name"
+			} else if workspace.IsDoc(d.path) {
+				reason = "documentation has the name"
+			}
+			p.Advisories = append(p.Advisories, p.remark(d.path, number, reason))
+		}
+	}
+	// Templates, scripts and the like are not indexed. git knows which are the project's.
+	search := exec.Command("git", "-c", "core.fsmonitor=false", "grep", "--no-color", "--no-column", "--no-full-name", "-nzIwF", "-e", word)
+	search.Dir = p.tree.Path
+	out, _ := search.Output()
+	for record := range strings.Lines(string(out)) {
+		if fields := strings.SplitN(record, "\x00", 3); len(fields) == 3 && p.view.Index().Snapshot.Find(fields[0]) == nil {
+			number, _ := strconv.Atoi(fields[1])
+			p.Advisories = append(p.Advisories, Remark{fields[0], number, "a file that is not indexed has the name", shorten(fields[2])})
+		}
+	}
+}

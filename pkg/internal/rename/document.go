@@ -1,0 +1,208 @@
+package rename
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"codemap/pkg/internal/edit"
+	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/python/syntax"
+	"codemap/pkg/internal/textfile"
+	"codemap/pkg/internal/workspace"
+)
+
+// document is a file's text, as the index counts its lines and columns, and the edits to it.
+type document struct {
+	path, newPath string
+	original      *edit.Content // nil for a file that is made
+	// unfit says why the file can be read and not replaced.
+	unfit error
+	text  string
+	lines *source.Lines
+	tree  *syntax.Tree
+	// named holds the occurrences of some names, by offset.
+	named map[string]map[int]occurrence
+	edits []textEdit
+}
+
+type textEdit struct {
+	start, end int
+	text       string
+}
+
+// open returns a file of the project. If it is not as it was indexed, the plan fails.
+func (p *planner) open(path string) *document {
+	if p.documents[path] != nil {
+		return p.documents[path]
+	}
+	d := &document{path: path, named: map[string]map[int]occurrence{}}
+	if d.original, d.unfit = p.editor.Read(path); d.original == nil {
+		data, _ := p.tree.Read(path, source.MaxSize, []byte{})
+		d.original = &edit.Content{Data: data}
+	}
+	if entry := p.view.Index().Snapshot.Find(path); entry != nil && entry.Hash != (workspace.Hash{}) && entry.Hash != workspace.HashOf(d.original.Data) {
+		p.err = cmp.Or[error](p.err, &edit.Conflict{Paths: []string{path}})
+	}
+	if d.text = string(textfile.Decode(d.original.Data)); workspace.IsPython(path) {
+		d.text, _ = source.Decode(d.original.Data)
+	}
+	d.lines, p.documents[path] = source.NewLines(d.text), d
+	return d
+}
+
+func (p *planner) module(id int) *document { return p.open(p.view.Path(id)) }
+
+func (d *document) syntax() *syntax.Tree {
+	if d.tree == nil {
+		d.tree = new(syntax.Parser).Parse(d.text)
+	}
+	return d.tree
+}
+
+func (d *document) offset(number, column int) int {
+	return min(d.lines.Start(number)+max(column-1, 0), len(d.text))
+}
+
+func (d *document) lineOf(offset uint32) int { return d.lines.Line(offset) }
+
+func (d *document) display(number int) string { return shorten(d.lines.Text(number)) }
+
+func shorten(text string) string {
+	const longest = 160
+	if text = strings.TrimSpace(text); len(text) > longest {
+		return strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	return text
+}
+
+func (d *document) site(role string, offset int) Site {
+	number, column := d.lines.Position(uint32(offset))
+	return Site{role, d.path, number, column + 1, d.display(number)}
+}
+
+func isNameRune(r rune) bool {
+	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r)
+}
+
+// wordAt returns the name that starts at an offset, as Python reads it, and where it ends.
+func (d *document) wordAt(start int) (word string, end int) {
+	end = len(d.text) - len(strings.TrimLeftFunc(d.text[start:], isNameRune))
+	return norm.NFKC.String(d.text[start:end]), end
+}
+
+// wordOffsets returns where a word stands in a text with no letter on either side.
+func wordOffsets(text, word string) (offsets []int) {
+	for at := 0; word != ""; at += len(word) {
+		step := strings.Index(text[at:], word)
+		if step < 0 {
+			break
+		}
+		at += step
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		if after, _ := utf8.DecodeRuneInString(text[at+len(word):]); !isNameRune(before) && !isNameRune(after) {
+			offsets = append(offsets, at)
+		}
+	}
+	return offsets
+}
+
+// newline returns the line end that the file uses.
+func (d *document) newline() string {
+	if at := strings.IndexAny(d.text, "\r\n"); at >= 0 {
+		return d.text[at:d.lines.Start(2)]
+	}
+	return "\n"
+}
+
+// indentAt returns the white space that the line of an offset starts with.
+func (d *document) indentAt(offset uint32) string {
+	text := d.lines.Text(d.lineOf(offset))
+	return text[:len(text)-len(strings.TrimLeft(text, " \t\f"))]
+}
+
+// standsAlone reports whether a statement shares its lines with nothing but a comment.
+func (d *document) standsAlone(n *syntax.Node) bool {
+	after := strings.TrimSpace(d.text[n.End:d.lines.Start(d.lineOf(n.End-1)+1)])
+	return d.lines.Start(d.lineOf(n.Start))+len(d.indentAt(n.Start)) == int(n.Start) && (after == "" || after[0] == '#')
+}
+
+// replace notes an edit, and reports whether it is a new one.
+func (d *document) replace(start, end int, text string) bool {
+	change := textEdit{start, end, text}
+	if d.text[start:end] == text || slices.Contains(d.edits, change) {
+		return false
+	}
+	d.edits = append(d.edits, change)
+	return true
+}
+
+func (d *document) isEdited(offset int) bool {
+	return slices.ContainsFunc(d.edits, func(e textEdit) bool { return e.start <= offset && offset < e.end })
+}
+
+// insertLines adds whole lines, which end in \n, after a line.
+func (d *document) insertLines(after int, text string) {
+	at := d.lines.Start(after + 1)
+	if at > 0 && !strings.ContainsAny(d.text[at-1:at], "\r\n") {
+		text = "\n" + text
+	}
+	d.replace(at, at, strings.ReplaceAll(text, "\n", d.newline()))
+}
+
+// edited returns the text with its edits.
+func (d *document) edited() (string, error) {
+	slices.SortStableFunc(d.edits, func(a, b textEdit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	var text strings.Builder
+	done := 0
+	for _, e := range d.edits {
+		if e.start < done {
+			return "", fmt.Errorf("two edits overlap on line %d", d.lineOf(uint32(e.start)))
+		}
+		text.WriteString(d.text[done:e.start] + e.text)
+		done = e.end
+	}
+	return text.String() + d.text[done:], nil
+}
+
+func (d *document) encode(text string) ([]byte, error) {
+	if workspace.IsPython(d.path) {
+		return source.Encode(text, d.original.Data)
+	}
+	return textfile.Encode(text, d.original.Data), nil
+}
+
+// render returns the file as it is to be.
+func (d *document) render() (*edit.Content, error) {
+	if d.unfit != nil || d.edits == nil {
+		return d.original, d.unfit
+	}
+	if data, err := d.encode(d.text); err != nil || !bytes.Equal(data, d.original.Data) {
+		return nil, errors.New("saving it in its own encoding would change other bytes")
+	}
+	text, err := d.edited()
+	if err != nil {
+		return nil, err
+	}
+	data, err := d.encode(text)
+	return &edit.Content{Data: data, Mode: d.original.Mode}, err
+}
+
+// lineAfter returns the number that a line will have. The edits must have been sorted.
+func (d *document) lineAfter(number int) int {
+	breaks := func(text string) int { return source.NewLines(text+"x").Count() - 1 }
+	start, after := d.lines.Start(number), number
+	for _, e := range d.edits {
+		if e.end <= start && strings.ContainsAny(e.text+d.text[e.start:e.end], "\r\n") {
+			after += breaks(e.text) - breaks(d.text[e.start:e.end])
+		}
+	}
+	return after
+}

@@ -1,0 +1,106 @@
+package rename
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/flow"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/syntax"
+)
+
+func (p *symbolPlanner) definedAt(id index.SymbolID, reason string) Remark {
+	return p.remark(p.view.Path(id.Module), p.view.Usage(id).Line, reason)
+}
+
+// checkTaken refuses a name that a module, or a class's bases or subclasses, have already.
+func (p *symbolPlanner) checkTaken() {
+	for _, id := range p.family {
+		holder := strings.TrimSuffix(p.view.Name(id), p.oldName)
+		others := p.view.Lookup(id.Module, holder+p.newName)
+		if holder != "" {
+			classes := p.view.Lookup(id.Module, strings.TrimSuffix(holder, "."))
+			for i := 0; i < len(classes); i++ {
+				others = append(others, p.view.Lookup(classes[i].Module, p.view.Name(classes[i])+"."+p.newName)...)
+				for _, below := range p.view.Usage(classes[i]).Below {
+					if !slices.Contains(classes, below) {
+						classes = append(classes, below)
+					}
+				}
+			}
+		}
+		for _, other := range others {
+			p.refuse("name_taken", p.newName+" is taken", p.definedAt(id, "would be renamed"), p.definedAt(other, "has the name"))
+		}
+	}
+	for _, module := range p.offeringModules() {
+		if submodule := p.view.ModuleNamed(p.view.Summaries()[module].Name + "." + p.newName); submodule >= 0 && submodule != p.target.Module {
+			p.refuse("name_taken", p.newName+" is taken", p.definedAt(p.target, "would be renamed"), Remark{p.view.Path(submodule), 1, "is a submodule with the name", ""})
+		}
+	}
+}
+
+func isSpecial(name string) bool {
+	return strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__")
+}
+
+// checkEscapes refuses, until forced, what is likely to be reached by its old name. Other escapes are advisories.
+func (p *symbolPlanner) checkEscapes() {
+	stop := func(code, message string, lines ...Remark) {
+		if p.Force {
+			p.Advisories = append(p.Advisories, lines...)
+		} else {
+			p.refuse(code, message+"; --force renames it anyway", lines...)
+		}
+	}
+	const overrides, computed = "code outside the project finds it by its name", "a computed getattr is likely to reach it"
+	for _, id := range p.family {
+		usage, inTests := p.view.Usage(id), p.view.Record(id.Module).IsTest
+		isTest := inTests && strings.HasPrefix(p.oldName, "test") && strings.HasPrefix(p.newName, "test")
+		switch {
+		case usage.Kind != index.ClassTarget && usage.Outside != nil && !isTest:
+			stop("overrides_outside", overrides, p.definedAt(id, "may override a member of "+strings.Join(usage.Outside, ", ")))
+		case isSpecial(p.oldName), strings.HasPrefix(p.oldName, "pytest_"), inTests && flow.IsHook(p.oldName):
+			stop("overrides_outside", overrides, p.definedAt(id, "is called by Python or pytest"))
+		}
+		for _, escape := range p.view.Escapes(id) {
+			if !strings.HasPrefix(escape.Reason, "passed") && !strings.HasPrefix(escape.Reason, "its class") && !strings.HasPrefix(escape.Reason, "a string") {
+				p.Advisories = append(p.Advisories, p.remark(escape.Path, escape.Line, escape.Reason))
+			}
+		}
+	}
+	isWritten := slices.ContainsFunc(p.uses, p.isWrittenUse)
+	for _, u := range p.uses {
+		path := p.view.Path(u.Owner.Module)
+		switch {
+		case u.how == facts.ByPattern:
+			stop("computed_getattr", computed, p.remark(path, u.Line, "its constant part fits the name"))
+		case u.how == facts.Escaping && !isWritten && u.Role == facts.Spells:
+			stop("computed_getattr", computed, p.remark(path, u.Line, "a string has the name, and no code writes it"))
+		case u.how == facts.Escaping && !isWritten:
+			stop("computed_getattr", computed, p.remark(path, u.Line, "no code writes the name"))
+		}
+	}
+	p.advisePublic()
+}
+
+// isWrittenUse reports whether a use explains why the symbol exists.
+// Handing a method to another name of its class does not: it joins a table that getattr reads.
+func (p *symbolPlanner) isWrittenUse(u use) bool {
+	if !p.spells(u) || !u.how.IsResolved() || slices.Contains([]facts.Role{facts.Defines, facts.Imports, facts.Exported, facts.Mocks}, u.Role) || slices.Contains(p.family, u.Owner) {
+		return false
+	}
+	d := p.module(u.Owner.Module)
+	o := d.occurrenceAt(u.group.Name, d.offset(u.Line, u.Column))
+	return o.Node == nil || o.parent().Kind != syntax.Assign || o.scopes()[0].Kind != syntax.ClassDef
+}
+
+func (p *symbolPlanner) advisePublic() {
+	top, _, _ := strings.Cut(p.view.Name(p.target), ".")
+	module := p.view.Record(p.target.Module)
+	isOffered := flow.IsPublic(module.Name) && strings.ContainsAny(module.Path, "/") || slices.Contains(module.Exports, top) || len(p.offeringModules()) > 1
+	if module.Entity == "pkg" && flow.IsPublic(p.view.Name(p.target)) && isOffered && !p.Deprecate {
+		p.Advisories = append(p.Advisories, p.definedAt(p.target, "public API: other projects may use it; --deprecate keeps the old name working"))
+	}
+}

@@ -1,0 +1,260 @@
+package rename
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/workspace"
+)
+
+const rebinds = "after the rename, these lines would not mean what they do now"
+
+// proof compares the project with what the plan makes of it.
+type proof struct {
+	*planner
+	after query.View
+	// renamed gives the qualified name that a symbol will have; "" if it will be gone.
+	renamed func(index.SymbolID) string
+	// skips says which uses are left to the other checks.
+	skips func(use *index.Use) bool
+}
+
+// withProof indexes the planned files, and checks that each parses, each use binds as before, and nothing new dangles.
+func (p *planner) withProof(renamed func(index.SymbolID) string, skips func(*index.Use) bool, more func(*proof)) error {
+	overlay := workspace.Overlay{}
+	for _, file := range p.Journal().Files {
+		if overlay[file.Path] = nil; file.After != nil {
+			overlay[file.Path] = file.After.Data
+		}
+	}
+	after, end, err := p.view.AsIf(overlay)
+	if err != nil {
+		return err
+	}
+	defer end()
+	x := &proof{p, after, renamed, skips}
+	if x.checkFiles(); len(p.Refusals) == 0 {
+		x.checkBindings()
+		x.checkDanglings()
+		more(x)
+	}
+	return nil
+}
+
+// pathAfter returns where a file will be.
+func (p *planner) pathAfter(path string) string {
+	if d := p.documents[path]; d != nil {
+		return cmp.Or(d.newPath, path)
+	}
+	return path
+}
+
+func (x *proof) moduleAfter(module int) int {
+	return x.after.ModuleAt(x.pathAfter(x.view.Path(module)))
+}
+
+func (x *proof) lineAfter(path string, number int) int {
+	if d := x.documents[path]; d != nil {
+		return d.lineAfter(number)
+	}
+	return number
+}
+
+func (x *proof) checkFiles() {
+	for _, file := range x.Files {
+		before, path := x.view.ModuleAt(file.Path), cmp.Or(file.NewPath, file.Path)
+		switch after := x.after.ModuleAt(path); {
+		case before < 0:
+		case after < 0:
+			x.refuse("not_indexed", "the new place is ignored or excluded, so nothing could check it", Remark{path, 1, "would not be indexed", ""})
+		case x.view.Record(before).Status == index.StatusOK && x.after.Record(after).Status != index.StatusOK:
+			x.refuse("would_not_parse", "a file would no longer parse", Remark{path, x.after.Record(after).Line, x.after.Record(after).Reason, ""})
+		}
+	}
+	for _, problem := range x.after.Index().Header.Problems {
+		if !problem.Harmless {
+			x.refuse("would_not_parse", "a file would no longer parse", Remark{problem.Path, 1, problem.Reason, ""})
+		}
+	}
+}
+
+// lineDigests sums, for each module and line, what the names written there are resolved to.
+// identify gives a symbol the same text on both sides, or "" to leave it out.
+func (x *proof) lineDigests(view query.View, identify func(index.SymbolID) string) []map[int]uint64 {
+	digests, known := make([]map[int]uint64, len(view.Summaries())), map[index.SymbolID]uint64{}
+	for module := range digests {
+		digests[module] = map[int]uint64{}
+	}
+	for _, group := range view.Groups() {
+		var sum uint64
+		for target := range group.Targets {
+			if target.How >= facts.ByValue || group.Name == "" {
+				continue
+			}
+			hash, isKnown := known[target.SymbolID]
+			if !isKnown {
+				if name := identify(target.SymbolID); name != "" {
+					hash = xxh3.HashString(name)
+				}
+				known[target.SymbolID] = hash
+			}
+			sum += hash
+		}
+		for _, name := range group.Outside {
+			// Through a star import of another distribution, any name may be its.
+			if lastPart(name) != group.Name || len(slices.Collect(group.Targets)) == 0 {
+				sum += xxh3.HashString(name)
+			}
+		}
+		if sum == 0 {
+			continue
+		}
+		for use := range group.Uses {
+			if use.Role != facts.Configures && !x.skips(&use) {
+				digests[use.Owner.Module][use.Line] += sum
+			}
+		}
+	}
+	return digests
+}
+
+func (x *proof) checkBindings() {
+	var before, after []map[int]uint64
+	parallel.Both(func() {
+		before = x.lineDigests(x.view, func(id index.SymbolID) string {
+			if name := x.renamed(id); name != "" {
+				return x.pathAfter(x.view.Path(id.Module)) + "::" + name
+			}
+			return ""
+		})
+	}, func() {
+		after = x.lineDigests(x.after, func(id index.SymbolID) string { return x.after.Path(id.Module) + "::" + x.after.Name(id) })
+	})
+	for module, digests := range before {
+		path, now := x.view.Path(module), after[x.moduleAfter(module)]
+		lines := slices.Collect(maps.Keys(digests))
+		// A line may gain a use where it had none, as when the new name captures a builtin.
+		if d := x.documents[path]; d == nil || d.edits == nil {
+			lines = slices.AppendSeq(lines, maps.Keys(now))
+		} else {
+			for number := 1; number <= d.lines.Count(); number++ {
+				lines = append(lines, number)
+			}
+		}
+		slices.Sort(lines)
+		for _, number := range slices.Compact(lines) {
+			if digests[number] != now[x.lineAfter(path, number)] && !x.exempt[line{path, number}] {
+				x.refuse("would_rebind", rebinds, x.remark(path, number, "a name would be captured, shadowed or lost"))
+			}
+		}
+	}
+}
+
+func (x *proof) checkDanglings() {
+	before, after := index.All(x.view.Index(), index.Danglings), index.All(x.after.Index(), index.Danglings)
+	for module := range before {
+		path, known := x.view.Path(module), map[int]bool{}
+		for _, d := range before[module] {
+			known[x.lineAfter(path, d.Line)] = true
+		}
+		for place := range x.exempt {
+			if place.path == path {
+				known[x.lineAfter(path, place.number)] = true
+			}
+		}
+		for _, d := range after[x.moduleAfter(module)] {
+			if !known[d.Line] && !d.Unsure {
+				x.refuse("would_dangle", "after the rename, these lines would lead nowhere", Remark{x.pathAfter(path), d.Line, fmt.Sprintf("%s: %s", d.Kind, d.Name), ""})
+			}
+		}
+	}
+}
+
+func (p *symbolPlanner) renamed(id index.SymbolID) string {
+	name := p.view.Name(id)
+	if p.isGone(id) {
+		return ""
+	}
+	for _, member := range p.family {
+		// A stub has the source's symbols, and may have more inside them.
+		inSameFile := strings.TrimSuffix(p.view.Path(id.Module), "i") == strings.TrimSuffix(p.view.Path(member.Module), "i")
+		if own := p.view.Name(member); inSameFile && strings.HasPrefix(name+".", own+".") {
+			return withLastPart(own, p.newName) + name[len(own):]
+		}
+	}
+	return name
+}
+
+func (p *symbolPlanner) prove() error {
+	return p.withProof(p.renamed, func(*index.Use) bool { return false }, func(x *proof) {
+		if !p.Remove {
+			p.checkFamily(x)
+			p.checkExports(x)
+		}
+		if p.fixture != nil {
+			x.checkFixtures()
+		}
+	})
+}
+
+// checkFamily proves that each member exists under the new name, and overrides nothing new.
+func (p *symbolPlanner) checkFamily(x *proof) {
+	for _, id := range p.family {
+		found := x.after.Lookup(x.moduleAfter(id.Module), p.renamed(id))
+		if len(found) == 0 {
+			p.refuse("would_rebind", rebinds, p.definedAt(id, "would not have the new name"))
+			continue
+		}
+		before, after := p.view.Usage(id), x.after.Usage(found[0])
+		if !p.Force && (len(after.Outside) > len(before.Outside) || isSpecial(p.newName)) {
+			p.refuse("would_override", "code outside the project would find it by the new name; --force renames it anyway",
+				p.definedAt(id, "may then override a member of "+cmp.Or(strings.Join(after.Outside, ", "), "object")))
+		}
+	}
+}
+
+func (p *symbolPlanner) checkExports(x *proof) {
+	for _, module := range p.offeringModules() {
+		if slices.Contains(p.view.Record(module).Exports, p.oldName) && !slices.Contains(x.after.Record(x.moduleAfter(module)).Exports, p.newName) {
+			p.refuse("would_rebind", rebinds, Remark{p.view.Path(module), 1, "its __all__ is computed, and would not have the new name", ""})
+		}
+	}
+}
+
+// checkFixtures proves that each test gets the fixtures that it does now, overridden ones included.
+func (x *proof) checkFixtures() {
+	closures := func(view query.View, identify func(index.SymbolID) string) map[string][]string {
+		all, suite := map[string][]string{}, view.Suite()
+		for i := range suite.Tests {
+			key := view.Path(suite.Tests[i].Module) + " " + identify(suite.Function(&suite.Tests[i]))
+			for _, fixture := range suite.Closure(&suite.Tests[i]) {
+				if fixture.Defined == nil {
+					all[key] = append(all[key], fixture.Name)
+				} else {
+					all[key] = append(all[key], identify(*fixture.Defined))
+				}
+			}
+			slices.Sort(all[key])
+		}
+		return all
+	}
+	identify := func(id index.SymbolID) string { return x.pathAfter(x.view.Path(id.Module)) + "::" + x.renamed(id) }
+	before := closures(x.view, identify)
+	after := closures(x.after, func(id index.SymbolID) string { return x.after.Path(id.Module) + "::" + x.after.Name(id) })
+	for i, test := range x.view.Suite().Tests {
+		function, path := x.view.Suite().Function(&x.view.Suite().Tests[i]), x.view.Path(test.Module)
+		// A file that pytest no longer collects has no fixtures to compare.
+		if now, stays := after[x.pathAfter(path)+" "+identify(function)]; stays && !slices.Equal(before[path+" "+identify(function)], now) {
+			x.refuse("would_rebind", rebinds, x.remark(x.view.Path(function.Module), x.view.Usage(function).Line, test.ID+" would get other fixtures"))
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package rename
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/syntax"
+	"codemap/pkg/internal/query"
+)
+
+const inUse = "it is removed only if nothing uses it, and that is certain"
+
+// remove deletes a definition that nothing uses.
+func (p *symbolPlanner) remove() {
+	p.checkUnused()
+	for _, d := range p.filesOf(p.target) {
+		definitions := p.definitions(d, p.target)
+		if definitions == nil && d.path == p.view.Path(p.target.Module) {
+			p.refuse("cannot_edit", "only a def, a class or a module's variable can be removed", p.definedAt(p.target, "definition"))
+		}
+		var statements []*syntax.Node
+		for _, o := range definitions {
+			statements = append(statements, o.statement())
+		}
+		for _, o := range definitions {
+			p.removeStatement(d, o, statements)
+		}
+	}
+}
+
+func (p *symbolPlanner) checkUnused() {
+	inside := p.view.Name(p.target) + "."
+	for _, u := range p.uses {
+		isOwn := u.Owner.Module == u.of.Module && strings.HasPrefix(p.view.Name(u.Owner)+".", inside)
+		switch {
+		case u.Role == facts.Configures:
+			point := p.view.Record(u.Owner.Module).EntryPoints[u.Line]
+			p.refuse("in_use", inUse, p.remark(point.File, point.Line, "config"))
+		case u.of != p.target || !isOwn && (u.Role != facts.Defines || u.how != facts.ByName) && u.how != facts.Escaping:
+			p.refuse("in_use", inUse, p.remark(p.view.Path(u.Owner.Module), u.Line, query.RoleName(u.Role, u.how)))
+		}
+	}
+	for _, escape := range p.view.Escapes(p.target) {
+		p.refuse("in_use", inUse, p.remark(escape.Path, escape.Line, escape.Reason))
+	}
+	for _, mention := range p.view.Mentions(p.target) {
+		p.refuse("in_use", inUse, p.remark(mention.File, mention.Line, "doc"))
+	}
+	for _, t := range p.doctests() {
+		p.refuse("in_use", inUse, p.remark(t.host.path, t.host.lineOf(uint32(t.starts[1])), "a doctest from here on has the name"))
+	}
+	// Roots and registered classes have users that no line shows.
+	if reason := p.view.WhyLive(p.target); reason != "" && len(p.Refusals) == 0 {
+		p.refuse("in_use", inUse, p.definedAt(p.target, reason))
+	}
+	p.advisePublic()
+}
+
+func (p *symbolPlanner) removeStatement(d *document, o occurrence, all []*syntax.Node) {
+	n, first := o.statement(), d.lineOf(cmp.Or(o.statement().Child(syntax.Decorators), o.statement()).Start)
+	hasEffect := false
+	n.Child(syntax.Value).Walk(func(inner *syntax.Node) bool {
+		hasEffect = hasEffect || inner.Kind == syntax.Call || inner.Kind == syntax.NamedExpr || inner.Kind == syntax.Await
+		return !hasEffect
+	})
+	isPlainVariable := o.Node == n.First && (n.Kind == syntax.AnnAssign || n.Kind == syntax.TypeAlias || n.Kind == syntax.Assign && o.Next.Field == syntax.Value) &&
+		!hasEffect && o.scopes()[0].Kind == syntax.Module
+	if !d.standsAlone(n) || o.Node != n && !isPlainVariable {
+		p.refuse("cannot_edit", "the statement does more than define it", p.remark(d.path, first, "definition"))
+		return
+	}
+	last, owner := d.lineOf(n.End-1), o.above[slices.Index(append(slices.Clip(o.above), o.Node), n)-1]
+	siblings := slices.Collect(owner.Children(n.Field))
+	isBlank := func(number int) bool {
+		return number >= 1 && number <= d.lines.Count() && strings.TrimSpace(d.lines.Text(number)) == ""
+	}
+	// The gap that stays is the one that set off what follows.
+	from, to, text := first, last, ""
+	for isBlank(from-1) && n != siblings[0] {
+		from--
+	}
+	for isBlank(to+1) && n == siblings[0] && len(siblings) > 1 && !slices.Contains(all, siblings[1]) {
+		to++
+	}
+	if n == siblings[0] && owner.Kind != syntax.Module && !slices.ContainsFunc(siblings, func(s *syntax.Node) bool { return !slices.Contains(all, s) }) {
+		text = d.indentAt(n.Start) + "pass" + d.newline()
+	}
+	d.replace(d.lines.Start(from), d.lines.Start(to+1), text)
+	p.Sites = append(p.Sites, d.site("definition", int(o.NameStart)))
+	for number := from; number <= to; number++ {
+		p.exempt[line{d.path, number}] = true
+	}
+}
+
+// isGone reports whether a symbol lies in what is removed.
+func (p *symbolPlanner) isGone(id index.SymbolID) bool {
+	return p.Remove && id.Module == p.target.Module && strings.HasPrefix(p.view.Name(id)+".", p.view.Name(p.target)+".")
+}

@@ -1,0 +1,194 @@
+package rename
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"codemap/pkg/internal/python/syntax"
+)
+
+// checkName says why a text cannot be a name in Python; "" if it can.
+func checkName(name string) string {
+	tree := new(syntax.Parser).Parse(name + " = 0")
+	switch {
+	case name == "" || strings.ContainsFunc(name, func(r rune) bool { return !isNameRune(r) }) || unicode.IsDigit([]rune(name)[0]):
+		return fmt.Sprintf("%q is not an identifier", name)
+	case tree.Err != nil || !tree.Root.First.First.Is(syntax.Name) || name == "async" || name == "await" || name == "__debug__":
+		return name + " is reserved by Python"
+	case norm.NFKC.String(name) != name:
+		return fmt.Sprintf("Python would read %s as %s; give that", name, norm.NFKC.String(name))
+	}
+	return ""
+}
+
+// occurrence is a node with some identifier, and those above it from the module down.
+type occurrence struct {
+	*syntax.Node
+	above []*syntax.Node
+}
+
+func (d *document) occurrences(name string) (all []occurrence) {
+	tree := d.syntax()
+	var above []*syntax.Node
+	var visit func(n *syntax.Node)
+	visit = func(n *syntax.Node) {
+		if n.NameEnd > n.NameStart && tree.Name(n) == name {
+			all = append(all, occurrence{n, slices.Clone(above)})
+		}
+		above = append(above, n)
+		for c := n.First; c != nil; c = c.Next {
+			visit(c)
+		}
+		above = above[:len(above)-1]
+	}
+	if strings.Contains(norm.NFKC.String(d.text), name) {
+		visit(tree.Root)
+	}
+	return all
+}
+
+// occurrenceAt returns the occurrence of a name at an offset. Its node is nil if that lies in a string.
+func (d *document) occurrenceAt(name string, offset int) occurrence {
+	if d.named[name] == nil {
+		d.named[name] = map[int]occurrence{}
+		for _, o := range d.occurrences(name) {
+			d.named[name][int(o.NameStart)] = o
+		}
+	}
+	return d.named[name][offset]
+}
+
+func (o occurrence) parent() *syntax.Node { return o.above[len(o.above)-1] }
+
+// binds reports whether the occurrence gives a variable its value.
+func (o occurrence) binds() bool {
+	switch o.Kind {
+	case syntax.Name:
+		return o.Flags&syntax.Store != 0
+	case syntax.FunctionDef, syntax.AsyncFunctionDef, syntax.ClassDef, syntax.Arg, syntax.ExceptHandler, syntax.MatchAs, syntax.MatchStar, syntax.MatchMapping:
+		return true
+	case syntax.Ident:
+		alias := o.parent()
+		return alias.Kind == syntax.Alias && (o.Field == syntax.AsName || o.Node == alias.First && alias.Child(syntax.AsName) == nil)
+	}
+	return false
+}
+
+// scopes returns the scopes that the occurrence stands in, the innermost first.
+func (o occurrence) scopes() (scopes []*syntax.Node) {
+	for i, n := range slices.Backward(o.above) {
+		child := o.Node
+		if i+1 < len(o.above) {
+			child = o.above[i+1]
+		}
+		switch n.Kind {
+		case syntax.FunctionDef, syntax.AsyncFunctionDef, syntax.Lambda, syntax.ClassDef:
+			// Decorators, defaults and annotations belong to the scope around.
+			if child.Field == syntax.Body || o.Kind == syntax.Arg && i+2 == len(o.above) {
+				scopes = append(scopes, n)
+			}
+		case syntax.ListComp, syntax.SetComp, syntax.DictComp, syntax.GeneratorExp:
+			source := n.Child(syntax.Generators).Child(syntax.Iter)
+			if o.Node != source && !slices.Contains(o.above, source) {
+				scopes = append(scopes, n)
+			}
+		case syntax.Module:
+			scopes = append(scopes, n)
+		}
+	}
+	return scopes
+}
+
+// bindingsIn returns where a scope binds a name.
+func (d *document) bindingsIn(scope *syntax.Node, name string) []occurrence {
+	return slices.DeleteFunc(d.occurrences(name), func(o occurrence) bool { return !o.binds() || o.scopes()[0] != scope })
+}
+
+// readsOf returns the occurrences of a name that mean a function's own variable.
+func (d *document) readsOf(function *syntax.Node, name string) []occurrence {
+	all := d.occurrences(name)
+	shadows := func(scope *syntax.Node) bool {
+		own := slices.DeleteFunc(slices.Clone(all), func(o occurrence) bool { return o.scopes()[0] != scope })
+		return slices.ContainsFunc(own, occurrence.binds) && !slices.ContainsFunc(own, func(o occurrence) bool { return o.parent().Kind == syntax.Nonlocal })
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(o occurrence) bool {
+		scopes := o.scopes()
+		depth := slices.Index(scopes, function)
+		if depth < 0 || o.Kind != syntax.Name && !o.binds() && o.parent().Kind != syntax.Nonlocal {
+			return true
+		}
+		// A class's variables are hidden from the functions in it.
+		return slices.ContainsFunc(scopes[:depth], func(scope *syntax.Node) bool {
+			return (scope == scopes[0] || scope.Kind != syntax.ClassDef) && shadows(scope)
+		})
+	})
+}
+
+// isAliased reports whether a file gets a name only as the "as" of something else.
+func (d *document) isAliased(name string) (aliased bool) {
+	for _, o := range d.occurrences(name) {
+		switch {
+		case !o.binds() || o.Kind != syntax.Ident && o.scopes()[0].Kind != syntax.Module:
+		case o.Field == syntax.AsName && d.syntax().Path(o.parent()) != name:
+			aliased = true
+		default:
+			return false
+		}
+	}
+	return aliased
+}
+
+// checkBinding refuses a site that would bind the new name in a scope that has it already.
+func (p *planner) checkBinding(d *document, offset int, newName string) {
+	written, _ := d.wordAt(offset)
+	o := d.occurrenceAt(written, offset)
+	if o.Node == nil || !o.binds() {
+		return
+	}
+	for _, other := range d.bindingsIn(o.scopes()[0], newName) {
+		if !d.isEdited(int(other.NameStart)) {
+			p.refuse("name_taken", newName+" is taken", p.remark(d.path, d.lineOf(o.NameStart), "would be renamed"), p.remark(d.path, d.lineOf(other.NameStart), "has the name"))
+		}
+	}
+}
+
+// stringOffsets returns where a word stands in the string literals below a node that pass a test.
+func (d *document) stringOffsets(root *syntax.Node, word string, passes func(text string) bool) (offsets []int) {
+	root.Walk(func(n *syntax.Node) bool {
+		for piece := n.First; n.IsString() && piece != nil; piece = piece.Next {
+			if text := d.syntax().Text(piece); passes(text) {
+				for _, at := range wordOffsets(text, word) {
+					offsets = append(offsets, int(piece.Start)+at)
+				}
+			}
+		}
+		return true
+	})
+	return offsets
+}
+
+// statementsAbout returns the statements of a module or class that assign or extend one of some variables.
+func (d *document) statementsAbout(scope *syntax.Node, names ...string) (statements []*syntax.Node) {
+	for _, name := range names {
+		for _, o := range d.occurrences(name) {
+			if o.Kind == syntax.Name && o.scopes()[0] == scope && (o.binds() || o.parent().Kind == syntax.Attribute) {
+				statements = append(statements, o.statement())
+			}
+		}
+	}
+	return statements
+}
+
+// statement returns the innermost statement that the occurrence is, or lies in.
+func (o occurrence) statement() *syntax.Node {
+	for _, n := range slices.Backward(append(slices.Clip(o.above), o.Node)) {
+		if n.IsInSuite() {
+			return n
+		}
+	}
+	return o.above[0]
+}

@@ -1,0 +1,362 @@
+package rename
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/syntax"
+	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/workspace"
+)
+
+// symbolPlanner renames a symbol with its family.
+type symbolPlanner struct {
+	*planner
+	target index.SymbolID
+	family []index.SymbolID
+	// spellings gives the new text for each way to write the name: a private one has a mangled form too.
+	spellings map[string]string
+	uses      []use
+	// fixture is set if the target is one of pytest's.
+	fixture *index.Fixture
+}
+
+// use is a use of some member of the family.
+type use struct {
+	index.Use
+	of    index.SymbolID
+	how   facts.How
+	group *index.Group
+}
+
+// spells reports whether a use writes the symbol's own name, rather than that of an alias or a variable that holds it.
+func (p *symbolPlanner) spells(u use) bool {
+	return p.spellings[u.group.Name] != "" && u.how != facts.ByValue && u.how != facts.ByConstructor
+}
+
+// Symbol plans the renaming, or removal, of a function, class, variable or attribute.
+func Symbol(project Project, options Options) (*Plan, error) {
+	p := &symbolPlanner{planner: newPlanner(project, options, "symbol")}
+	var err error
+	if p.target, err = p.view.Symbol(options.Old); err != nil {
+		return nil, err
+	}
+	if p.target.Position == index.ModuleCode {
+		return nil, query.NewFailure(tool.Usage, "that is a module's own code; use codemap-rename module", "")
+	}
+	p.Plan.Old, p.oldName = p.view.QName(p.target), lastPart(p.view.Name(p.target))
+	if p.newName = p.oldName; !p.Remove {
+		if err := p.chooseName(); err != nil || len(p.Refusals) > 0 {
+			return p.Plan, err
+		}
+	}
+	p.findFamily()
+	if p.Remove {
+		p.remove()
+	} else {
+		p.renameUses()
+		p.renameMentions()
+		p.renameListed()
+		if err := p.renameInDoctests(p.doctestSites); err != nil {
+			return nil, err
+		}
+		p.checkTaken()
+		p.checkEscapes()
+	}
+	if p.Deprecate {
+		p.deprecate()
+	}
+	p.applyGates(p.callers())
+	p.adviseOnText(p.oldName, p.isNamesake)
+	return p.finish(p.prove)
+}
+
+func lastPart(dotted string) string { return dotted[strings.LastIndexAny(dotted, ".:")+1:] }
+
+// withLastPart returns a dotted name with another ending.
+func withLastPart(dotted, name string) string {
+	return strings.TrimSuffix(dotted, lastPart(dotted)) + name
+}
+
+func (p *symbolPlanner) chooseName() error {
+	p.newName = lastPart(p.Options.New)
+	p.Plan.New = withLastPart(p.Plan.Old, p.newName)
+	if problem := checkName(p.newName); problem != "" {
+		p.refuse("invalid_name", problem)
+	} else if p.newName == p.oldName {
+		p.refuse("invalid_name", "that is its name already")
+	}
+	if p.newName == p.Options.New {
+		return nil
+	}
+	if same, err := p.view.Symbol(withLastPart(p.Options.New, p.oldName)); (err != nil || same != p.target) && !strings.HasSuffix(p.Plan.New, "::"+p.Options.New) {
+		return query.NewFailure(tool.Usage, "a symbol cannot move to another module or class", "give its new name alone, or "+p.Plan.New)
+	}
+	return nil
+}
+
+// findFamily gathers the overrides on all sides, and what shares one variable with the target, as a fallback for an import does.
+func (p *symbolPlanner) findFamily() {
+	p.family, p.spellings = []index.SymbolID{p.target}, map[string]string{}
+	add := func(id index.SymbolID) {
+		if !slices.Contains(p.family, id) && lastPart(p.view.Name(id)) == p.oldName {
+			p.family, p.Family = append(p.family, id), append(p.Family, p.view.QName(id))
+		}
+	}
+	for i := 0; i < len(p.family); i++ {
+		id := p.family[i]
+		name, usage := p.view.Name(id), p.view.Usage(id)
+		p.spellings[facts.MangledName(name)], p.spellings[p.oldName] = facts.MangledName(withLastPart(name, p.newName)), p.newName
+		for _, relative := range slices.Concat(usage.Above, usage.Below) {
+			if usage.Kind != index.ClassTarget {
+				add(relative)
+			}
+		}
+		for _, reach := range usage.Reaches {
+			group := p.view.Group(int(reach.Group))
+			for each := range group.Uses {
+				p.uses = append(p.uses, use{each, id, reach.How, group})
+			}
+			for other := range group.Targets {
+				if reach.How == facts.ByName && other.How == facts.ByName && group.Name == p.oldName && !strings.Contains(name+p.view.Name(other.SymbolID), ".") {
+					add(other.SymbolID)
+				}
+			}
+		}
+	}
+	for i, fixture := range index.Get(p.view.Index(), index.Wirings, p.target.Module).Fixtures {
+		if fixture.Position == p.target.Position {
+			p.fixture = &index.Get(p.view.Index(), index.Wirings, p.target.Module).Fixtures[i]
+		}
+	}
+	slices.Sort(p.Family)
+}
+
+// isShared reports whether a site may also mean something that keeps its name.
+func (p *symbolPlanner) isShared(u use) bool {
+	for other := range u.group.Targets {
+		if other.How < facts.ByValue && !slices.Contains(p.family, other.SymbolID) && p.spellings[lastPart(p.view.Name(other.SymbolID))] != "" {
+			return true
+		}
+	}
+	return slices.ContainsFunc(u.group.Outside, func(name string) bool { return lastPart(name) == p.oldName && u.how != facts.ByName })
+}
+
+func (p *symbolPlanner) renameUses() {
+	// What is resolved for one member of the family is sure, whatever it is for another.
+	slices.SortStableFunc(p.uses, func(a, b use) int { return int(a.how) - int(b.how) })
+	seen := map[index.Use]bool{}
+	for _, u := range p.uses {
+		switch {
+		case seen[u.Use] || u.how == facts.Escaping:
+		case u.Role == facts.Configures:
+			p.renameEntryPoint(u)
+		case p.spells(u) || u.Role == facts.Mocks && u.group.Name == "":
+			seen[u.Use] = true
+			p.renameUse(u)
+		}
+	}
+}
+
+func (p *symbolPlanner) renameUse(u use) {
+	d := p.module(u.Owner.Module)
+	start := d.offset(u.Line, u.Column)
+	written, end := d.wordAt(start)
+	o, role := d.occurrenceAt(written, start), query.RoleName(u.Role, u.how)
+	switch {
+	case u.Column == 0 || p.spellings[written] == "":
+		p.refuse("cannot_edit", "a computed string names it; write the name out there first", p.remark(d.path, u.Line, role))
+	case o.Node != nil && o.Kind == syntax.Name && d.isAliased(written):
+		// The file's name for it is an alias that happens to be spelled the same.
+	case u.Role == facts.Requests && p.fixture != nil && p.hasOwnFixtureName():
+	case u.how == facts.Possibly || p.isShared(u):
+		p.Plan.Possible, p.exempt[line{d.path, u.Line}] = append(p.Plan.Possible, d.site(role, start)), true
+		if p.Options.Possible == "rename" {
+			d.replace(start, end, p.spellings[written])
+		}
+	default:
+		p.addSite(role, d, start, end, p.spellings[written])
+		if p.checkBinding(d, start, p.spellings[written]); o.Node != nil && o.Kind == syntax.Arg {
+			p.renameParameter(d, o)
+		}
+	}
+}
+
+// hasOwnFixtureName reports whether the fixture's decorator gives the name that tests ask for.
+func (p *symbolPlanner) hasOwnFixtureName() bool {
+	d := p.module(p.target.Module)
+	for _, o := range p.definitions(d, p.target) {
+		for decorator := range o.Children(syntax.Decorators) {
+			if decorator.Kind == syntax.Call && d.syntax().Argument(decorator, -1, "name") != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// renameParameter follows a fixture's parameter into its function, and into the marks that give it values.
+func (p *symbolPlanner) renameParameter(d *document, parameter occurrence) {
+	function := parameter.scopes()[0]
+	for _, o := range d.readsOf(function, p.oldName) {
+		p.addSite("fixture", d, int(o.NameStart), int(o.NameEnd), p.newName)
+	}
+	for _, o := range d.occurrences(p.newName) {
+		if (o.Kind == syntax.Name || o.binds()) && slices.Contains(o.scopes(), function) {
+			p.refuse("would_capture", p.newName+" would be captured", p.remark(d.path, d.lineOf(parameter.NameStart), "would be renamed"), p.remark(d.path, d.lineOf(o.NameStart), "uses the name"))
+		}
+	}
+	for _, owner := range parameter.above {
+		for mark := range owner.Children(syntax.Decorators) {
+			if mark.Kind == syntax.Call && d.syntax().Name(mark.First) == "parametrize" {
+				p.renameInStrings("fixture", d, d.syntax().Argument(mark, 0, "argnames"), func(string) bool { return true })
+				p.renameInStrings("fixture", d, d.syntax().Argument(mark, 2, "indirect"), func(string) bool { return true })
+			}
+		}
+	}
+}
+
+func (p *planner) renameInStrings(role string, d *document, root *syntax.Node, passes func(text string) bool) {
+	for _, at := range d.stringOffsets(root, p.oldName, passes) {
+		if !d.isEdited(at) {
+			p.addSite(role, d, at, at+len(p.oldName), p.newName)
+		}
+	}
+}
+
+func (p *symbolPlanner) renameEntryPoint(u use) {
+	point := p.view.Record(u.Owner.Module).EntryPoints[u.Line]
+	d, parts := p.open(point.File), strings.Split(point.Symbol, ".")
+	text := d.lines.Text(point.Line)
+	colon := strings.LastIndex(text, ":"+point.Symbol)
+	for i, part := range parts {
+		switch path := strings.Join(parts[:i+1], "."); {
+		case part != p.oldName || !slices.Contains(p.view.Lookup(u.Owner.Module, path), u.of):
+		case colon < 0:
+			p.refuse("cannot_edit", "an entry point names it, and is not written as module:name on one line", p.remark(d.path, point.Line, "config"))
+		default:
+			end := d.lines.Start(point.Line) + colon + 1 + len(path)
+			p.addSite("config", d, end-len(part), end, p.newName)
+		}
+	}
+}
+
+func (p *symbolPlanner) renameMentions() {
+	for _, id := range p.family {
+		for _, mention := range p.view.Mentions(id) {
+			d := p.open(mention.File)
+			start := d.offset(mention.Line, mention.Column)
+			// One that only its name leads to is renamed too: there is no other symbol that it could mean.
+			if written, end := d.wordAt(start); written == p.oldName {
+				p.addSite("doc", d, start, end, p.newName)
+			}
+		}
+	}
+}
+
+// definitions returns the places in a file that define a symbol: each def, class or assignment of its qualified name.
+func (p *symbolPlanner) definitions(d *document, id index.SymbolID) []occurrence {
+	return slices.DeleteFunc(d.occurrences(p.oldName), func(o occurrence) bool {
+		name := p.oldName
+		for _, scope := range o.scopes() {
+			if scope.Kind == syntax.ClassDef {
+				name = d.syntax().Name(scope) + "." + name
+			} else if scope.Kind != syntax.Module {
+				return true
+			}
+		}
+		return !o.binds() || o.Kind == syntax.Ident || name != p.view.Name(id)
+	})
+}
+
+// filesOf returns the file that defines a symbol, and its stub if it has one.
+func (p *symbolPlanner) filesOf(id index.SymbolID) []*document {
+	files := []*document{p.module(id.Module)}
+	if stub := p.view.Path(id.Module) + "i"; p.view.ModuleAt(stub) >= 0 {
+		files = append(files, p.open(stub))
+	}
+	return files
+}
+
+// classesOf returns the class statements of a member's class in a file.
+func (p *symbolPlanner) classesOf(d *document, member index.SymbolID) (classes []*syntax.Node) {
+	class := strings.TrimSuffix(p.view.Name(member), "."+p.oldName)
+	for _, o := range d.occurrences(lastPart(class)) {
+		if o.Kind == syntax.ClassDef && class != p.view.Name(member) && len(o.scopes()) == strings.Count(class, ".")+1 {
+			classes = append(classes, o.Node)
+		}
+	}
+	return classes
+}
+
+// renameListed handles the strings that list names: __slots__, a computed __all__, and the tables of a lazy module.
+func (p *symbolPlanner) renameListed() {
+	anyText := func(string) bool { return true }
+	for _, id := range p.family {
+		for _, d := range p.filesOf(id) {
+			for _, class := range p.classesOf(d, id) {
+				for _, statement := range d.statementsAbout(class, "__slots__", "__match_args__") {
+					p.renameInStrings("string", d, statement, anyText)
+				}
+			}
+		}
+	}
+	for _, module := range p.offeringModules() {
+		d := p.module(module)
+		for _, statement := range d.statementsAbout(d.syntax().Root, "__all__") {
+			p.renameInStrings("export", d, statement, anyText)
+		}
+		isLazy := len(d.bindingsIn(d.syntax().Root, "__getattr__")) > 0 && len(d.bindingsIn(d.syntax().Root, p.oldName)) == 0
+		if isLazy || slices.Contains(p.view.Record(module).Exports, p.oldName) && !slices.ContainsFunc(p.Sites, func(s Site) bool { return s.Path == d.path && s.Role == "export" }) {
+			p.renameInStrings("export", d, d.syntax().Root, func(text string) bool { return text == p.oldName })
+		}
+	}
+}
+
+// offeringModules returns the modules in which the old name means the target.
+func (p *symbolPlanner) offeringModules() (modules []int) {
+	if strings.Contains(p.view.Name(p.target), ".") {
+		return nil
+	}
+	reexports := index.Read(p.view.Index(), index.Reexports)
+	for module := range reexports.Len() {
+		if (module == p.target.Module || strings.Contains(string(reexports.Raw(module)), `"`+p.oldName+`"`)) &&
+			slices.Contains(p.view.Lookup(module, p.oldName), p.target) && !p.module(module).isAliased(p.oldName) {
+			modules = append(modules, module)
+		}
+	}
+	return modules
+}
+
+// doctestSites returns the uses in an overlay that are resolved to the family and spell its name.
+func (p *symbolPlanner) doctestSites(view query.View) (uses []index.Use) {
+	for _, id := range p.family {
+		for _, twin := range view.Lookup(view.ModuleAt(p.view.Path(id.Module)), p.view.Name(id)) {
+			for _, reach := range view.Usage(twin).Reaches {
+				if group := view.Group(int(reach.Group)); group.Name == p.oldName && (reach.How < facts.ByValue || reach.How == facts.Possibly && p.Options.Possible == "rename") {
+					uses = slices.AppendSeq(uses, group.Uses)
+				}
+			}
+		}
+	}
+	return uses
+}
+
+// callers returns the first line of each function, or module's code, that uses the family.
+func (p *symbolPlanner) callers() (lines []Remark) {
+	seen := map[index.SymbolID]bool{}
+	for _, u := range p.uses {
+		if caller := query.CallerOf(u.Use); u.how.IsResolved() && query.Runs(u.Role, p.view.Usage(u.of).Kind) && !seen[caller] {
+			seen[caller], lines = true, append(lines, p.remark(p.view.Path(u.Owner.Module), u.Line, p.view.Name(caller)))
+		}
+	}
+	return lines
+}
+
+// isNamesake reports whether text that was not renamed is code, which the index has ruled out.
+func (p *planner) isNamesake(d *document, offset int) bool {
+	return workspace.IsPython(d.path) && d.occurrenceAt(p.oldName, offset).Node != nil
+}
