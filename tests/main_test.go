@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	// The test cache must see a change to the code that the binaries are built from.
+	_ "codemap/pkg/cli/codemaprename"
 	_ "codemap/pkg/cli/scanindex"
 	_ "codemap/pkg/cli/scanquery"
 )

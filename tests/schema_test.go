@@ -32,6 +32,15 @@ func validateOutput(binary string, args []string, value any) error {
 	if binary == "scan-index" {
 		return validate("scan-index/report", value)
 	}
+	if fields := value.(map[string]any); binary == "codemap-rename" {
+		switch {
+		case fields["error"] != nil:
+			return validate("scan-query/error", value)
+		case fields["undone"] != nil:
+			return validate("codemap-rename/undo", value)
+		}
+		return validate("codemap-rename/plan", value)
+	}
 	for _, arg := range args {
 		if _, err := os.Stat(schemaPath("scan-query/" + arg + ".record")); err == nil {
 			return validateAnswer(arg, arg == "dump" || slices.Contains(args, "jsonl"), value.(map[string]any))

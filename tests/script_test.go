@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,9 @@ import (
 	"strings"
 	"testing"
 
+	"codemap/tests/testenv"
+
+	"github.com/aymanbagabas/go-udiff"
 	"github.com/itchyny/gojq"
 	"github.com/rogpeppe/go-internal/testscript"
 	_ "modernc.org/sqlite" // the driver
@@ -19,28 +23,31 @@ import (
 
 // TestScripts runs scripts/*.txtar. Besides testscript's own commands, they have:
 //
-//	scan-query ARGS, scan-index ARGS   run the binary, and validate its JSON against the schemas
+//	BINARY ARGS                        run one of ours, and validate its JSON against the schemas
 //	exit N BINARY ARGS                 the same, expecting exit code N
 //	want JQ JSON                       the jq program gives that value for the last stdout
 //	wantall JQ JSON                    the same, for the list of all the JSON values in stdout
 //	write FILE TEXT                    write a file; TEXT has Go's escapes
 //	rewrite FILE TEXT                  the same, keeping its modification time
 //	sqlite FILE SCRIPT                 make a database from the SQL in a file, in which $WORK is expanded
+//	tree DIR WANT                      a folder has just the files of another, hidden ones aside
 //	conforms SCHEMA FILE               the JSON values in a file are valid
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:   "scripts",
 		Setup: isolate,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"scan-query": positive(func(ts *testscript.TestScript, args []string) { run(ts, 0, "scan-query", args) }),
-			"scan-index": positive(func(ts *testscript.TestScript, args []string) { run(ts, 0, "scan-index", args) }),
-			"exit":       positive(expectExit),
-			"want":       positive(func(ts *testscript.TestScript, args []string) { want(ts, decodeAll(ts, "stdout")[0], args) }),
-			"wantall":    positive(func(ts *testscript.TestScript, args []string) { want(ts, decodeAll(ts, "stdout"), args) }),
-			"write":      positive(write),
-			"rewrite":    positive(rewrite),
-			"sqlite":     positive(sqlite),
-			"conforms":   positive(conforms),
+			"scan-query":     positive(func(ts *testscript.TestScript, args []string) { run(ts, 0, "scan-query", args) }),
+			"scan-index":     positive(func(ts *testscript.TestScript, args []string) { run(ts, 0, "scan-index", args) }),
+			"codemap-rename": positive(func(ts *testscript.TestScript, args []string) { run(ts, 0, "codemap-rename", args) }),
+			"tree":           positive(tree),
+			"exit":           positive(expectExit),
+			"want":           positive(func(ts *testscript.TestScript, args []string) { want(ts, decodeAll(ts, "stdout")[0], args) }),
+			"wantall":        positive(func(ts *testscript.TestScript, args []string) { want(ts, decodeAll(ts, "stdout"), args) }),
+			"write":          positive(write),
+			"rewrite":        positive(rewrite),
+			"sqlite":         positive(sqlite),
+			"conforms":       positive(conforms),
 		},
 	})
 }
@@ -143,4 +150,13 @@ func sqlite(ts *testscript.TestScript, args []string) {
 	ts.Check(err)
 	_, err = db.Exec(os.Expand(ts.ReadFile(args[1]), ts.Getenv))
 	ts.Check(errors.Join(err, db.Close()))
+}
+
+func tree(ts *testscript.TestScript, args []string) {
+	got, want := testenv.Read(ts.MkAbs(args[0])), testenv.Read(ts.MkAbs(args[1]))
+	for _, name := range slices.Concat(slices.Collect(maps.Keys(got)), slices.Collect(maps.Keys(want))) {
+		if text := got[name]; text != want[name] {
+			ts.Fatalf("%s\n%s", name, udiff.Unified("want", "got", want[name], text))
+		}
+	}
 }

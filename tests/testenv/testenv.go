@@ -4,9 +4,13 @@ package testenv
 import (
 	"cmp"
 	"flag"
+	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -69,4 +73,30 @@ func Check(t *testing.T, property func(*rapid.T)) {
 	}
 	require.NoError(t, flag.Set("rapid.nofailfile", "true"))
 	rapid.Check(t, property)
+}
+
+// Read returns each file and folder below root by its path, as its mode and content. It leaves out git's folder and ours.
+func Read(root string) map[string]string {
+	files := map[string]string{}
+	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || slices.Contains([]string{".git", ".cache", ".codemap"}, entry.Name()) {
+			return fs.SkipDir
+		}
+		content, _ := os.ReadFile(filepath.Join(root, name))
+		if info, err := entry.Info(); err == nil {
+			files[name] = fmt.Sprintf("%v\n%s", info.Mode()&(fs.ModeType|0o700), content)
+		}
+		return nil
+	})
+	return files
+}
+
+// CheckFew is Check for a property that starts processes, with fewer than the usual 100 cases unless -rapid.checks asks for more.
+func CheckFew(t *testing.T, cases int, property func(*rapid.T)) {
+	t.Helper()
+	if checks := flag.Lookup("rapid.checks"); checks.Value.String() == checks.DefValue {
+		require.NoError(t, checks.Value.Set(strconv.Itoa(cases)))
+		t.Cleanup(func() { _ = checks.Value.Set(checks.DefValue) })
+	}
+	Check(t, property)
 }

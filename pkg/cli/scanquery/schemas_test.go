@@ -13,9 +13,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"codemap/pkg/internal/edit"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/rename"
 	"codemap/pkg/internal/tool"
 )
 
@@ -60,6 +62,9 @@ func TestSchemasMatchTheTypes(t *testing.T) {
 	}
 	check("scan-query/error", "A question that scan-query could not answer", versionedSchema(t, query.Failure{}))
 	check("scan-query/index-block", "The index key of a result", schemaOf(t, query.Block{}))
+	check("codemap-rename/plan", "The output of codemap-rename symbol or module with --json", versionedSchema(t, rename.Plan{}))
+	check("codemap-rename/undo", "The output of codemap-rename undo --json", versionedSchema(t, rename.Undone{}))
+	check("journal", "A journal in .codemap", versionedSchema(t, edit.Journal{}))
 	check("scan-index/report", "The output of scan-index --json", versionedSchema(t, index.Report{}))
 	check("scan-index/index", "The index file; its other keys are private", versionedSchema(t, struct {
 		ScanVersion int            `json:"scan_version"`
@@ -82,6 +87,7 @@ func schemaOf(t *testing.T, value any) *jsonschema.Schema {
 		reflect.TypeFor[facts.ImportKind](): {Type: "string", Enum: []any{facts.Load, facts.Lazy, facts.TypeOnly, facts.Dynamic}},
 	}
 	known[reflect.TypeFor[query.FixtureNodes]()] = &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "object", Description: "of the same shape"}}
+	known[reflect.TypeFor[[]byte]()] = &jsonschema.Schema{Type: "string", ContentEncoding: "base64"}
 	if _, isBlock := value.(query.Block); !isBlock {
 		known[reflect.TypeFor[query.Block]()] = &jsonschema.Schema{Ref: "index-block.json"}
 	}

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/python/stdlib"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -20,14 +22,18 @@ type Outline struct {
 	// bindings is by the name that an import or the docstring gives the module.
 	bindings     map[string]*part
 	code, script part
-	buffer       []byte
+	// order lists the symbols as they are defined.
+	order  []string
+	buffer []byte
 }
 
 type part struct {
 	digest uint64
 	// These two are digests of a function's decorators, and of its parameters or a class's body.
 	decorators, signature uint64
-	nodes                 []*syntax.Node
+	// onImport is a digest of what defining it evaluates, where that could fail; else 0.
+	onImport uint64
+	nodes    []*syntax.Node
 }
 
 // NewOutline parses a file. Nil content is a file that does not exist.
@@ -53,6 +59,24 @@ func partOf(parts map[string]*part, name string) *part {
 		parts[strings.Clone(name)] = new(part)
 	}
 	return parts[name]
+}
+
+// define returns a symbol's part, and notes what is evaluated to define it.
+func (o *Outline) define(name string, evaluated ...*syntax.Node) *part {
+	if o.symbols[name] == nil {
+		o.order = append(o.order, strings.Clone(name))
+	}
+	p := partOf(o.symbols, name)
+	for _, root := range evaluated {
+		root.Walk(func(n *syntax.Node) bool {
+			mayFail := n.Kind == syntax.Call || n.Kind == syntax.Name && n.Flags == 0 && !stdlib.IsBuiltin(o.tree.Name(n))
+			if mayFail {
+				p.onImport = o.digest(p.onImport, root)
+			}
+			return !mayFail
+		})
+	}
+	return p
 }
 
 func (o *Outline) add(p *part, at place, nodes ...*syntax.Node) {
@@ -107,15 +131,19 @@ func (o *Outline) block(owner *syntax.Node, at place) {
 func (o *Outline) statement(n *syntax.Node, at place) {
 	switch n.Kind {
 	case syntax.FunctionDef, syntax.AsyncFunctionDef:
-		p := partOf(o.symbols, at.class+o.tree.Name(n))
-		o.add(p, at, n)
+		p := o.define(at.class+o.tree.Name(n), header(n)...)
+		if o.add(p, at, n); at.class != "" && slices.ContainsFunc(header(n), func(d *syntax.Node) bool { return strings.HasPrefix(o.tree.Name(d), "abstract") }) {
+			at.rest.digest += xxh3.HashString(o.tree.Name(n)) // it decides which subclasses can be made
+		}
 		p.decorators = o.digest(p.decorators, slices.Collect(n.Children(syntax.Decorators))...)
 		p.signature = o.digest(p.signature, slices.Collect(n.Children(syntax.Args))...)
 	case syntax.ClassDef:
-		at.rest, at.class = partOf(o.symbols, at.class+o.tree.Name(n)), at.class+o.tree.Name(n)+"."
+		at.rest, at.class = o.define(at.class+o.tree.Name(n), header(n)...), at.class+o.tree.Name(n)+"."
 		o.add(at.rest, at, header(n)...)
 		o.block(n, at)
-		at.rest.signature = at.rest.digest
+		if at.rest.signature = at.rest.digest; at.rest.onImport != 0 {
+			at.rest.onImport = at.rest.digest // a decorator or base may object to its body
+		}
 	case syntax.Assign, syntax.AnnAssign, syntax.AugAssign, syntax.TypeAlias:
 		o.assignment(n, at)
 	case syntax.Import, syntax.ImportFrom:
@@ -126,7 +154,7 @@ func (o *Outline) statement(n *syntax.Node, at place) {
 		case at.class == "" && n == o.tree.Root.First && n.First.IsString():
 			o.add(partOf(o.bindings, "__doc__"), at, n)
 		case at.class == "" && strings.HasPrefix(text, "__all__."):
-			o.add(partOf(o.symbols, "__all__"), at, n)
+			o.add(o.define("__all__"), at, n)
 		case n.First.Kind != syntax.Constant || at.class != "":
 			o.add(at.rest, at, n)
 		}
@@ -167,10 +195,10 @@ func (o *Outline) assignment(n *syntax.Node, at place) {
 		target.Walk(func(inner *syntax.Node) bool {
 			switch inner.Kind {
 			case syntax.Name:
-				o.add(partOf(o.symbols, at.class+o.tree.Name(inner)), at, n)
+				o.add(o.define(at.class+o.tree.Name(inner), n), at, n)
 				if at.rest == &o.script {
 					o.add(at.rest, at, n)
-				} else if n.Kind == syntax.AnnAssign && at.class != "" { // the order of fields is that of a constructor's arguments
+				} else if at.class != "" { // their order is that of a constructor's arguments, or of an enum's values
 					o.add(at.rest, at, inner)
 				}
 			case syntax.Attribute, syntax.Subscript:
@@ -219,6 +247,8 @@ type Difference struct {
 	Code, Script bool
 	// LooseImport is set if an import differs whose name the module does not use: it is there for others, or for its effect.
 	LooseImport bool
+	// MayFail is set if something differs that is evaluated on import.
+	MayFail bool
 	// Any is set if more than comments and layout differ.
 	Any bool
 }
@@ -250,11 +280,13 @@ func Compare(before, after *Outline) Difference {
 			names[name] = true
 		}
 	}
+	displaced := displacedSymbols(before, after)
 	for _, name := range slices.Sorted(maps.Keys(after.symbols)) {
-		now, earlier := after.symbols[name], before.symbols[name]
-		if len(names) > 0 && after.mentions(now, names, used) || earlier == nil || earlier.digest != now.digest {
+		now, earlier := after.symbols[name], cmp.Or(before.symbols[name], new(part))
+		if len(names) > 0 && after.mentions(now, names, used) || earlier.digest != now.digest || displaced[name] {
 			d.Symbols = append(d.Symbols, name)
 		}
+		d.MayFail = d.MayFail || displaced[name] || now.onImport != earlier.onImport && now.onImport != 0
 	}
 	d.Code, d.Script = after.mentions(&after.code, names, used) || d.Code, after.mentions(&after.script, names, used) || d.Script
 	for name, earlier := range before.symbols {
@@ -265,8 +297,20 @@ func Compare(before, after *Outline) Difference {
 	d.Any = d.Any || d.Code || d.Script || d.Symbols != nil || len(names) > 0
 	delete(names, "__doc__")
 	delete(used, "__doc__")
-	d.LooseImport = len(used) < len(names)
+	d.LooseImport, d.MayFail = len(used) < len(names), d.MayFail || len(names) > len(d.Unbound)
 	return d
+}
+
+// displacedSymbols returns those that have changed places, and whose definition may depend on its place.
+func displacedSymbols(before, after *Outline) map[string]bool {
+	common := func(o, other *Outline) []string {
+		return slices.DeleteFunc(slices.Clone(o.order), func(name string) bool { return other.symbols[name] == nil })
+	}
+	displaced, earlier := map[string]bool{}, common(before, after)
+	for i, name := range common(after, before) {
+		displaced[name] = i < len(earlier) && earlier[i] != name && after.symbols[name].onImport != 0
+	}
+	return displaced
 }
 
 // IsSame reports whether two files, or two versions of one, define a symbol alike.

@@ -14,9 +14,9 @@ var raisedBy = map[index.DanglingKind][]string{
 	index.MissingAttribute: {"AttributeError"}, index.MissingPatch: {"AttributeError", "ImportError", "ModuleNotFoundError"}, index.MisfitCall: {"TypeError"},
 }
 
-// IsExpected reports whether the code around a dangling use reckons with its failing:
-// it catches or expects that very error, or asks for the name first.
-func IsExpected(tree *syntax.Tree, lines *source.Lines, use *index.Dangling) bool {
+// Guards looks at the code around a dangling use. It is expected to fail if that catches or asserts the very error, or asks
+// for the name first. It is a fallback if it runs only on another version or platform, or after an import has failed.
+func Guards(tree *syntax.Tree, lines *source.Lines, use *index.Dangling) (expected, isFallback bool) {
 	isImport := use.Kind == index.MissingModule || use.Kind == index.MissingImport
 	names := func(n *syntax.Node, wanted ...string) (found bool) {
 		n.Walk(func(inner *syntax.Node) bool {
@@ -36,13 +36,10 @@ func IsExpected(tree *syntax.Tree, lines *source.Lines, use *index.Dangling) boo
 				return n.Kind != syntax.Lambda && (names(n, raisedBy[use.Kind]...) || names(n, "Exception"))
 			})
 	}
-	asks := func(test *syntax.Node) bool {
-		return names(test, "hasattr", "getattr", "dir", "globals", "find_spec") && strings.Contains(tree.Text(test), use.Name[strings.LastIndexByte(use.Name, '.')+1:])
-	}
 	holds := func(n *syntax.Node) bool {
 		return lines.Line(n.Start) <= use.Line && use.Line <= lines.Line(max(n.End, 1)-1)
 	}
-	expected := false
+	expected = asksFor(tree, use.Name[strings.LastIndexByte(use.Name, '.')+1:])
 	tree.Root.Walk(func(n *syntax.Node) bool {
 		if n != tree.Root && (expected || !holds(n)) {
 			return false
@@ -54,14 +51,32 @@ func IsExpected(tree *syntax.Tree, lines *source.Lines, use *index.Dangling) boo
 			expected = slices.ContainsFunc(slices.Collect(n.Children(syntax.Items)), func(item *syntax.Node) bool { return expects(item.First) })
 		case syntax.Call:
 			expected = expects(n)
-		case syntax.If, syntax.IfExp:
-			expected = asks(n.Child(syntax.Test))
-		case syntax.BoolOp:
-			expected = asks(n.First)
+		case syntax.If:
+			isFallback = isFallback || names(n.First, "version_info", "__version__", "platform")
+		case syntax.ExceptHandler:
+			isFallback = isFallback || names(n.Child(syntax.Type), "ImportError", "ModuleNotFoundError")
 		case syntax.FunctionDef, syntax.AsyncFunctionDef:
 			expected = slices.ContainsFunc(slices.Collect(n.Children(syntax.Decorators)), func(d *syntax.Node) bool { return names(d, "xfail", "XFAIL", "expectedFailure") })
 		}
 		return true
 	})
-	return expected
+	return expected, isFallback
+}
+
+// asksFor reports whether a file anywhere tests if a name exists.
+func asksFor(tree *syntax.Tree, name string) (asks bool) {
+	isName := func(n *syntax.Node) bool { return n.IsString() && strings.HasSuffix("."+tree.StringValue(n), "."+name) }
+	tree.Root.Walk(func(n *syntax.Node) bool {
+		switch {
+		case n.Kind == syntax.Compare && (n.Op == syntax.In || n.Op == syntax.NotIn):
+			asks = asks || isName(n.First) && n.First.Next.Is(syntax.Call) && slices.Contains([]string{"dir", "globals", "vars"}, tree.Name(n.First.Next.First))
+		case n.Kind != syntax.Call:
+		case tree.Name(n.First) == "hasattr", tree.Name(n.First) == "getattr" && tree.Argument(n, 2, "") != nil:
+			asks = asks || isName(tree.Argument(n, 1, ""))
+		case tree.Name(n.First) == "find_spec", tree.Name(n.First) == "importorskip":
+			asks = asks || isName(tree.Argument(n, 0, ""))
+		}
+		return !asks
+	})
+	return asks
 }

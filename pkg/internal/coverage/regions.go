@@ -27,22 +27,24 @@ type Region struct {
 // Executed gives, for each line that ran, the contexts in which it did.
 type Executed map[int][]int
 
-// Measure counts a file's statements by region. fits is false if lines ran that the text does not have.
+// Measure counts a file's statements by region. fits is false if lines ran on which the text has no statement.
 func Measure(text string, executed Executed, exclusions []*regexp.Regexp) (regions []Region, fits bool) {
 	tree, lines := new(syntax.Parser).Parse(text), source.NewLines(text)
 	if tree.Err != nil {
 		return nil, false
 	}
 	m := measurer{statements: findStatements(tree, lines, exclusions), ran: Executed{}}
-	fits = true
 	for line, contexts := range executed {
-		if line < len(m.first) && m.first[line] != 0 {
-			m.ran[m.first[line]] = append(m.ran[m.first[line]], contexts...)
+		if line >= len(m.first) || m.first[line] == 0 {
+			if line > 1 { // an empty module runs its first
+				return nil, false
+			}
+			continue
 		}
-		fits = fits && line <= max(lines.Count(), 1)
+		m.ran[m.first[line]] = append(m.ran[m.first[line]], contexts...)
 	}
 	m.visit(tree.Root, Region{})
-	return m.regions, fits
+	return m.regions, true
 }
 
 type measurer struct {

@@ -35,6 +35,7 @@ type finder struct {
 	refs        []facts.DocRef
 	inDocstring bool
 	line        int
+	openRole    string
 	// module and class are what the directives so far have made current.
 	module, class string
 }
@@ -69,6 +70,11 @@ var roles = []string{"func", "class", "meth", "exc", "attr", "data", "mod", "obj
 
 // roles finds :role:`target` in a line, or MyST's {role}`target`.
 func (f *finder) roles(line string, open, closing byte) {
+	// The title of a role may have started on the line before.
+	if title := strings.IndexByte(line, '<'); f.openRole != "" && title >= 0 && !strings.Contains(line[:title], "`") {
+		f.add(f.openRole, line, title+1)
+	}
+	f.openRole = ""
 	for at := 0; ; {
 		step := strings.Index(line[at:], string(closing)+"`")
 		if step < 0 {
@@ -84,8 +90,12 @@ func (f *finder) roles(line string, open, closing byte) {
 		size := strings.IndexByte(line[at:], '`')
 		// Another domain's role, and one that is shown as a literal, refer to no Python.
 		isOurs := strings.TrimRightFunc(before, isNameRune) == before && strings.Count(before, "``")%2 == 0
-		if start < 0 || size < 0 || !isOurs || !slices.Contains(roles, role) {
+		if start < 0 || !isOurs || !slices.Contains(roles, role) {
 			continue
+		}
+		if size < 0 {
+			f.openRole = role
+			return
 		}
 		if title := strings.LastIndexByte(line[at:at+size], '<'); title >= 0 {
 			f.add(role, line, at+title+1)

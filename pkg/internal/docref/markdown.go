@@ -1,6 +1,7 @@
 package docref
 
 import (
+	"slices"
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
@@ -9,6 +10,12 @@ import (
 // markdown walks Markdown, less its fenced code. MyST's eval-rst blocks are reStructuredText.
 func (f *finder) markdown(text string) {
 	lines := strings.Split(text, "\n")
+	// A label that the page defines is a plain link.
+	defer func() {
+		f.refs = slices.DeleteFunc(f.refs, func(ref facts.DocRef) bool {
+			return ref.Role == facts.MkDocs && strings.Contains(text, "["+ref.Target+"]: ")
+		})
+	}()
 	for i := 0; i < len(lines); i++ {
 		line := lines[i]
 		trimmed := strings.TrimSpace(line)

@@ -35,7 +35,7 @@ func (f *finder) restructured(text string, firstLine int) {
 		name, argument, isDirective := strings.Cut(strings.TrimPrefix(trimmed, ".. "), "::")
 		name = strings.TrimPrefix(strings.TrimSpace(name), "py:")
 		switch isDirective = isDirective && strings.HasPrefix(trimmed, ".. "); {
-		case isDirective && slices.Contains(literalDirectives, name):
+		case isDirective && slices.Contains(literalDirectives, name), !isDirective && isComment(trimmed):
 			literal = indent
 		case isDirective && name == "autosummary":
 			summary = indent
@@ -58,6 +58,12 @@ func (f *finder) restructured(text string, firstLine int) {
 			}
 		}
 	}
+}
+
+// isComment reports whether a line that is no directive opens a comment, rather than a footnote, target or substitution.
+func isComment(line string) bool {
+	rest, isMarkup := strings.CutPrefix(line, ".. ")
+	return isMarkup && !strings.ContainsAny(rest[:1], "[_|")
 }
 
 // directive notes a directive's target, and reports whether its body belongs to a class.

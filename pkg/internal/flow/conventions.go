@@ -20,16 +20,11 @@ type convention struct {
 	files, names []string
 	// apps are what a module calls to become something that the framework's command can serve.
 	apps []string
-	// A test that imports one of clients, or asks for one of fixtures, may have the framework run any of the above.
-	clients, fixtures []string
+	// A test that loads the framework may have it run all that, or, if it needsClient, one that also speaks of a client.
+	runsInTests, needsClient bool
 	// fieldsOf are decorators and bases that make use of a class's variables. Deriving from one registers nothing.
 	fieldsOf []string
 }
-
-var (
-	djangoClients  = []string{"django.test", "django.core.management", "rest_framework.test"}
-	djangoFixtures = []string{"client", "admin_client", "async_client", "live_server", "db", "transactional_db"}
-)
 
 var conventions = []convention{
 	{name: "Python", files: []string{"**/__main__.py", "**/sitecustomize.py", "**/usercustomize.py"}},
@@ -39,12 +34,15 @@ var conventions = []convention{
 	{name: "Sphinx", files: []string{"**/{doc,docs}/**/*.py"}, names: []string{"setup", "linkcode_resolve"}},
 	{name: "Alembic", imported: "alembic", files: []string{"**/versions/*.py", "**/{alembic,migrations}/env.py"}, names: []string{"[a-z]*"}},
 	{
-		name: "Django", imported: "django", clients: djangoClients, fixtures: djangoFixtures,
+		name: "Django", imported: "django", runsInTests: true,
 		files: []string{
-			"**/{manage,settings,urls,admin,apps,models}.py", "**/{settings,migrations,templatetags}/*.py", "**/management/commands/[!_]*.py",
-			"**/{urls,admin,models}/__init__.py", "**/locale/*/formats.py",
+			"**/{manage,settings,admin,apps,models}.py", "**/{settings,migrations,templatetags}/*.py", "**/{admin,models}/__init__.py", "**/locale/*/formats.py",
 		},
-		names: []string{"Command", "Migration", "*Config", "urlpatterns", "app_name", "handler[45]0[0-9]", "register", "default_app_config", "SETTING"},
+		names: []string{"Migration", "register", "default_app_config", settingName},
+	},
+	{
+		name: "Django", imported: "django", runsInTests: true, needsClient: true,
+		files: []string{"**/urls.py", "**/urls/*.py", "**/management/commands/[!_]*.py"}, names: []string{"Command", "urlpatterns", "app_name", "handler[45]0[0-9]"},
 	},
 	{name: "Flask", imported: "flask", apps: []string{"flask.Flask"}},
 	{name: "FastAPI", imported: "fastapi", apps: []string{"fastapi.FastAPI"}},
@@ -99,7 +97,8 @@ func (p *Project) foundBy(c *convention) (found []node) {
 		for _, global := range p.globals(m) {
 			isSetting := global.name == strings.ToUpper(global.name) && slices.Contains(c.names, settingName) &&
 				(strings.Contains(module.Path, "settings") || strings.HasSuffix(module.Path, "formats.py"))
-			if isSetting || matchesAny(c.names, global.name) {
+			isApp := strings.HasSuffix(module.Path, "apps.py") && p.symbols[global.target].Kind == index.ClassTarget
+			if isSetting || isApp || matchesAny(c.names, global.name) {
 				found = append(found, global.target)
 			}
 		}

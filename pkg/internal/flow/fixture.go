@@ -1,9 +1,12 @@
 package flow
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
 )
 
 // Scope is a plugin, conftest, module or class, as a place where pytest looks for fixtures and hooks.
@@ -12,12 +15,14 @@ type Scope struct {
 	owner    node // a class, or the loading of a module
 	fixtures map[string][]node
 	hooks    []node
+	// variables may hold fixtures that a call has made.
+	variables map[string]node
 	// always holds the fixtures that every test in it gets.
 	always []string
 }
 
 func (s *Suite) newScope(outer *Scope, owner node, names []binding, hooks []string) *Scope {
-	scope := &Scope{outer: outer, owner: owner, fixtures: map[string][]node{}}
+	scope := &Scope{outer: outer, owner: owner, fixtures: map[string][]node{}, variables: map[string]node{}}
 	if outer != nil {
 		scope.always = slices.Clip(outer.always)
 	}
@@ -37,6 +42,8 @@ func (s *Suite) newScope(outer *Scope, owner node, names []binding, hooks []stri
 			}
 		} else if matchesAny(hooks, name.name) {
 			scope.hooks, scope.always = append(scope.hooks, name.target), append(scope.always, s.requestsOf(name.target)...)
+		} else if s.symbols[name.target].Kind == index.VariableTarget {
+			scope.variables[name.name] = name.target
 		}
 	}
 	return scope
@@ -51,6 +58,45 @@ func (s *Suite) requestsOf(n node) []string {
 	return s.Wirings[id.Module].Requests[id.Position]
 }
 
+// resolvesRequestsOf reports whether what a symbol asks for is looked up from each test, rather than from where it is written.
+func (s *Suite) resolvesRequestsOf(n node) bool {
+	own := &s.symbols[n]
+	return s.fixtures[n] != nil || own.Kind == index.ClassTarget || own.lastName() == "pytestmark" || own.Kind == index.FunctionTarget && strings.HasPrefix(own.lastName(), "test")
+}
+
+// guessFixtures returns what may serve the names in a test's closure that are computed, or that no fixture is seen to have.
+func (s *Suite) guessFixtures(test *Test, closure []Fixture) (guesses []node) {
+	var found []Fixture
+	add := func(nodes []node) {
+		for _, n := range nodes {
+			found = append(found, Fixture{Name: s.fixtures[n].Name, Defined: new(s.id(n)), node: n})
+		}
+	}
+	for _, wanted := range closure {
+		if wanted.Defined != nil {
+			continue
+		}
+		add(s.strays[wanted.Name])
+		for scope := test.scope; scope != nil; scope = scope.outer {
+			add(scope.fixtures[facts.AnyFixture])
+			if variable, ok := scope.variables[wanted.Name]; ok {
+				guesses = append(guesses, variable)
+			}
+			for _, name := range slices.Sorted(maps.Keys(scope.fixtures)) {
+				if wanted.Name == facts.AnyFixture {
+					add(scope.fixtures[name])
+				}
+			}
+		}
+	}
+	for _, fixture := range s.withNeeds(test.scope, found) {
+		if fixture.Defined != nil {
+			guesses = append(guesses, fixture.node)
+		}
+	}
+	return guesses
+}
+
 // Fixture is what a name means to a test.
 type Fixture struct {
 	Name string
@@ -63,7 +109,7 @@ type Fixture struct {
 
 // find returns the nearest fixture of a name. One that asks for its own name, given as after, gets the next.
 func (s *Suite) find(scope *Scope, name string, after node) Fixture {
-	for ; scope != nil; scope = scope.outer {
+	for ; scope != nil && name != facts.AnyFixture; scope = scope.outer {
 		for _, n := range scope.fixtures[name] {
 			if after == noNode {
 				return Fixture{name, new(s.id(n)), s.fixtures[n].Scope, n}
@@ -113,10 +159,11 @@ func (s *Suite) Needs(scope *Scope, fixture Fixture) (fixtures []Fixture) {
 }
 
 // Closure returns every fixture that is set up for a test.
-func (s *Suite) Closure(test *Test) []Fixture {
-	all := s.Requested(test)
+func (s *Suite) Closure(test *Test) []Fixture { return s.withNeeds(test.scope, s.Requested(test)) }
+
+func (s *Suite) withNeeds(scope *Scope, all []Fixture) []Fixture {
 	for i := 0; i < len(all); i++ {
-		for _, needed := range s.Needs(test.scope, all[i]) {
+		for _, needed := range s.Needs(scope, all[i]) {
 			if !slices.ContainsFunc(all, func(f Fixture) bool { return f.Name == needed.Name && f.node == needed.node }) {
 				all = append(all, needed)
 			}

@@ -124,7 +124,7 @@ func (g *graph) connectSpawn(module int, spawn index.Spawn) {
 	case facts.RunsCommand:
 		g.edges = append(g.edges, edge{e.from, g.node(spawn.Target), noNode, e.line, e.link})
 		e.to = g.loading(spawn.Target.Module)
-	case facts.RunsCode: // it may use whatever it imports
+	case facts.RunsCode, facts.LoadsFile: // it may use whatever it imports
 		e.to = g.loading(spawn.Target.Module)
 		for _, global := range g.globals(spawn.Target.Module) {
 			g.edges = append(g.edges, edge{e.from, global.target, noNode, e.line, mayStart})

@@ -127,6 +127,9 @@ func (l *Life) connectSymbol(n node, s *symbol, decorators []string) {
 	if s.Kind != index.ClassTarget {
 		return
 	}
+	for _, member := range l.lentMembers(n) {
+		l.connect(n, member, calledByLibrary)
+	}
 	// A metaclass may keep every class that it makes, and read whatever they hold.
 	isForeign := s.UnknownBase || l.hasOutsideBase(n, func(base string) bool { return isThirdParty(base) && !usesFields(base) })
 	if isForeign || s.Watched || slices.ContainsFunc(l.lineage(n)[1:], func(base node) bool { return l.symbols[base].Listed }) {
@@ -157,7 +160,9 @@ func (l *Life) entryPoints() (roots []node) {
 	for m, module := range l.Modules {
 		wiring := &l.Wirings[m]
 		for _, named := range wiring.Configured {
-			roots = l.addRoot(roots, l.node(named.Target), Root{"configuration names it", named.File, named.Line})
+			for n := l.node(named.Target); n != noNode; n = l.symbols[n].class {
+				roots = l.addRoot(roots, n, Root{"configuration names it", named.File, named.Line})
+			}
 		}
 		isLoose := wiring.Parent == 0 && !strings.HasSuffix(module.Path, "__init__.py")
 		switch {

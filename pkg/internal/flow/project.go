@@ -46,9 +46,10 @@ type symbol struct {
 
 func (s *symbol) lastName() string { return s.name[strings.LastIndexByte(s.name, '.')+1:] }
 
+// isSpecial reports whether Python calls a symbol by itself, or a tool that has names such as _repr_html_.
 func (s *symbol) isSpecial() bool {
 	name := s.lastName()
-	return len(name) > 4 && strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__")
+	return len(name) > 4 && name[0] == '_' && name[len(name)-1] == '_'
 }
 
 // Load reads a project. Like any use of the reader, it needs index.Recover.
@@ -168,6 +169,34 @@ func (p *Project) attributes(class node) (all []binding) {
 // hasOutsideBase reports whether a class derives, at any depth, from a class of another distribution that passes a test.
 func (p *Project) hasOutsideBase(class node, passes func(name string) bool) bool {
 	return slices.ContainsFunc(p.lineage(class), func(n node) bool { return slices.ContainsFunc(p.symbols[n].Outside, passes) })
+}
+
+// lentMembers returns the public members of a class that a library gets, or that configuration or a dotted string names. It may use any.
+func (p *Project) lentMembers(class node) (members []node) {
+	s := &p.symbols[class]
+	isLent := s.Lent || slices.ContainsFunc(p.Wirings[s.module].Configured, func(c index.Configured) bool { return p.node(c.Target) == class })
+	for _, reach := range s.Reaches {
+		if reach.How != facts.ByString {
+			continue
+		}
+		for use := range p.groups[reach.Group].Uses {
+			isLent = isLent || use.Role == facts.Spells && (!use.InBody || !p.IsTest(use.Owner.Module)) && p.groups[reach.Group].Name != "" && !p.patchesOn(&use)
+		}
+	}
+	if !isLent {
+		return nil
+	}
+	for _, member := range p.attributes(class) {
+		if IsPublic(member.name) {
+			members = append(members, member.target)
+		}
+	}
+	return members
+}
+
+// patchesOn reports whether a use is part of a patch's target.
+func (p *Project) patchesOn(use *index.Use) bool {
+	return slices.ContainsFunc(p.Wirings[use.Owner.Module].Patches, func(patch index.Patch) bool { return patch.Line == use.Line || patch.Line+1 == use.Line })
 }
 
 // holder returns what a symbol is defined in: its class, or the loading of its module.

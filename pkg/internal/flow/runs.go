@@ -95,7 +95,7 @@ func (r *Runs) connectUses() {
 		var running, mocking, inspecting, labelling hub
 		for use := range group.Uses {
 			switch source := r.source(&use); {
-			case use.Role == facts.Requests && !use.InBody || use.Role == facts.Requests && !r.asksByString(group):
+			case use.Role == facts.Requests && r.suite.resolvesRequestsOf(source):
 				// What a test's fixtures are depends on where it is collected.
 			case mayRun(use.Role) || use.Role == facts.Annotates && r.readsAnnotations(source, &use):
 				if r.feed(&running, source, use.Line) {
@@ -124,13 +124,6 @@ func (r *Runs) connectInspected(hub node, group *index.Group, withFunctions bool
 			r.inspectedBy[n] = append(r.inspectedBy[n], hub)
 		}
 	}
-}
-
-func (r *Runs) asksByString(group *index.Group) bool {
-	for target := range group.Targets {
-		return target.How == facts.ByString
-	}
-	return false
 }
 
 // readsAnnotations reports whether a library may act on an annotation: one in a class that derives from its own, or that of a decorated function.
@@ -187,6 +180,9 @@ func (r *Runs) connectSymbol(n node, s *symbol) {
 	if s.Kind != index.ClassTarget {
 		return
 	}
+	for _, member := range r.lentMembers(n) {
+		r.connect(n, member, calledByLibrary)
+	}
 	for _, above := range s.Above {
 		r.connect(n, r.node(above), derives)
 	}
@@ -229,49 +225,46 @@ func (r *Runs) connectTests() {
 		}
 		return n
 	}
-	byFixture := r.connectFrameworks()
+	r.connectFrameworks()
 	for i := range r.suite.Tests {
 		test, n := &r.suite.Tests[i], r.firstTest+node(i)
 		r.connect(n, test.function, belongs)
 		r.connect(n, nodeOf(test.scope), belongs)
-		for _, fixture := range r.suite.Closure(test) {
+		closure := r.suite.Closure(test)
+		for _, fixture := range closure {
 			if fixture.Defined != nil {
 				r.connect(n, fixture.node, requests)
-			} else if framework, ok := byFixture[fixture.Name]; ok {
-				r.connect(n, framework, byConvention)
 			}
+		}
+		for _, guess := range slices.Concat(r.suite.guessFixtures(test, closure), r.suite.guessBodies(test)) {
+			r.connect(n, guess, mayReach)
 		}
 	}
 }
 
-// connectFrameworks leads from a framework's test clients to what it finds by convention. It returns their nodes by fixture.
-func (r *Runs) connectFrameworks() map[string]node {
-	byFixture, imported := map[string]node{}, r.importedNames()
+// connectFrameworks leads from the modules that import a framework to what it finds by convention.
+func (r *Runs) connectFrameworks() {
+	imported := r.importedNames()
 	for _, c := range activeConventions(imported) {
-		if c.clients == nil {
+		if !c.runsInTests {
 			continue
 		}
 		framework := r.addNode()
 		for _, found := range r.foundBy(c) {
 			r.connect(framework, found, byConvention)
 		}
-		for _, name := range c.fixtures {
-			byFixture[name] = framework
-		}
-		var users []int
+		isUser := make([]bool, len(r.Modules))
 		for name, id := range imported {
-			if id >= 0 && slices.ContainsFunc(c.clients, func(client string) bool { return isIn(name, client) }) {
+			if id >= 0 && isIn(name, c.imported) && !c.needsClient {
 				for _, site := range index.Get(r.reader, index.Importers, id).Sites {
-					users = append(users, site.ID)
+					isUser[site.ID] = true
 				}
 			}
 		}
-		slices.Sort(users)
-		for _, user := range slices.Compact(users) {
-			if r.IsTest(user) {
-				r.connect(r.loading(user), framework, byConvention)
+		for m := range r.Modules {
+			if isUser[m] || r.Wirings[m].HasClient {
+				r.connect(r.loading(m), framework, byConvention)
 			}
 		}
 	}
-	return byFixture
 }

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 
 	"codemap/pkg/internal/index"
@@ -84,6 +85,8 @@ type Change struct {
 	Symbols []index.SymbolID
 	// Scripts are the modules whose main guard changed.
 	Scripts []int
+	// Loads are modules that may now fail on import. Any one test file that loads such a module shows that.
+	Loads   []int
 	NoMocks bool
 }
 
@@ -113,8 +116,28 @@ type arrival struct{ edge, earlier int32 }
 
 const atStart = -1
 
-// Select returns the tests that a change may affect, in the suite's order.
-func (r *Runs) Select(change Change, withChains bool) (selected []Selected) {
+// Select returns the tests that a change may affect.
+func (r *Runs) Select(change Change, withChains bool) []Selected {
+	selected := r.walkFrom(change, withChains)
+	for _, module := range change.Loads {
+		if slices.ContainsFunc(selected, func(s Selected) bool { return has(r.files.of(r.loading(module)), r.bitOf[s.Module]) }) {
+			continue
+		}
+		loaders := r.walkFrom(Change{Symbols: []index.SymbolID{r.id(r.loading(module))}}, true)
+		slices.SortStableFunc(loaders, func(a, b Selected) int { return cmp.Or(rank(a.Unsure)-rank(b.Unsure), len(a.Via)-len(b.Via)) })
+		selected = append(selected, loaders[:min(len(loaders), 1)]...)
+	}
+	return selected
+}
+
+func rank(isLater bool) int {
+	if isLater {
+		return 1
+	}
+	return 0
+}
+
+func (r *Runs) walkFrom(change Change, withChains bool) []Selected {
 	w := &walk{Runs: r, leads: r.files.blank(), pending: r.files.blank(), isPending: make([]bool, r.size)}
 	if withChains {
 		w.latest, w.arrivals, w.gained = make([]int32, r.size), make([]arrival, 1), make([]uint64, r.files.width)

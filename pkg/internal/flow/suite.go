@@ -26,10 +26,12 @@ type Suite struct {
 	conftests map[string]int // by folder
 	plugins   *Scope
 	scopes    map[int]*Scope // of modules
+	// strays holds the fixtures outside tests and conftests by name, since a computed pytest_plugins may load any.
+	strays map[string][]node
 }
 
 var (
-	moduleHooks = []string{"pytest_*", "pytestmark", "set[uU]p*[mM]odule", "tear[dD]own*[mM]odule", "setup_function", "teardown_function", "setup", "teardown"}
+	moduleHooks = []string{"pytest_*", "collect_ignore*", "pytestmark", "set[uU]p*[mM]odule", "tear[dD]own*[mM]odule", "setup_function", "teardown_function", "setup", "teardown"}
 	classHooks  = []string{
 		"pytest_generate_tests", "pytestmark", "setUp*", "tearDown*", "asyncSetUp", "asyncTearDown",
 		"setup", "teardown", "setup_class", "teardown_class", "setup_method", "teardown_method",
@@ -41,17 +43,25 @@ func IsHook(name string) bool { return matchesAny(moduleHooks, name) || matchesA
 
 // NewSuite collects a project's tests.
 func NewSuite(p *Project) *Suite {
-	s := &Suite{Project: p, conftests: map[string]int{}, scopes: map[int]*Scope{}}
+	s := &Suite{Project: p, conftests: map[string]int{}, scopes: map[int]*Scope{}, strays: map[string][]node{}}
 	for m, module := range p.Modules {
 		if path.Base(module.Path) == "conftest.py" {
 			s.conftests[path.Dir(module.Path)] = m
 		} else if p.Wirings[m].IsPlugin {
 			s.plugins = s.newScope(s.plugins, p.loading(m), p.globals(m), []string{"pytest_*"})
+		} else if p.Wirings[m].Collected == nil {
+			for _, fixture := range p.Wirings[m].Fixtures {
+				s.strays[fixture.Name] = append(s.strays[fixture.Name], p.node(index.SymbolID{Module: m, Position: fixture.Position}))
+			}
 		}
 	}
 	for m, module := range p.Modules {
-		if p.Wirings[m].Collected != nil {
-			s.collect(Test{ID: module.Path, Module: m, scope: s.ScopeOf(m)}, p.globals(m), false)
+		if collected := p.Wirings[m].Collected; collected != nil {
+			file := Test{ID: module.Path, Module: m, function: p.loading(m), scope: s.ScopeOf(m)}
+			file.scope.always = append(file.scope.always, collected.Fixtures...)
+			if s.collect(file, p.globals(m), false); collected.Generates {
+				s.Tests = append(s.Tests, file)
+			}
 		}
 	}
 	return s
@@ -67,7 +77,7 @@ func (s *Suite) ScopeOf(module int) *Scope {
 	}
 	outer, hooks := s.plugins, moduleHooks
 	if path.Base(s.Modules[module].Path) == "conftest.py" {
-		hooks = moduleHooks[:1]
+		hooks = moduleHooks[:2]
 	}
 	for dir := s.Modules[module].Path; dir != "."; {
 		dir = path.Dir(dir)
@@ -77,6 +87,9 @@ func (s *Suite) ScopeOf(module int) *Scope {
 		}
 	}
 	s.scopes[module] = s.newScope(outer, s.loading(module), s.globals(module), hooks)
+	for parent := s.Wirings[module].Parent; parent > 0 && s.IsTest(parent-1); parent = s.Wirings[parent-1].Parent {
+		s.scopes[module].hooks = append(s.scopes[module].hooks, s.newScope(nil, s.loading(parent-1), s.globals(parent-1), moduleHooks).hooks...)
+	}
 	return s.scopes[module]
 }
 
@@ -126,4 +139,24 @@ func (s *Suite) collectClass(test Test, isNamedSo bool) {
 	if len(s.Tests) == before && isNamedSo && !isTestCase && (s.symbols[class].UnknownBase || s.hasOutsideBase(class, isThirdParty)) {
 		s.Tests = append(s.Tests, test)
 	}
+}
+
+// guessBodies returns what may be the code of tests that are made as a module runs.
+func (s *Suite) guessBodies(test *Test) (guesses []node) {
+	if test.function == s.loading(test.Module) {
+		for n := range s.symbolsOf(test.Module) {
+			guesses = append(guesses, n)
+		}
+	}
+	if s.symbols[test.function].Kind != index.VariableTarget {
+		return guesses
+	}
+	for _, number := range s.symbols[test.function].Uses {
+		for target := range s.groups[number].Targets {
+			for _, member := range s.attributes(s.node(target.SymbolID)) {
+				guesses = append(guesses, member.target)
+			}
+		}
+	}
+	return guesses
 }

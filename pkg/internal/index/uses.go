@@ -171,7 +171,8 @@ type SymbolUsage struct {
 	UnknownBase bool
 	// Listed is set if code asks a class for its subclasses, and Watched if a metaclass or a base's hook sees it being made.
 	Listed, Watched bool
-	Decorator       int // the line of one that takes it as a value, or 0
+	Lent            bool // the class is given to another distribution
+	Decorator       int  // the line of one that takes it as a value, or 0
 }
 
 // PackUsage returns a module's record of Usage.
@@ -184,7 +185,7 @@ func PackUsage(symbols []SymbolUsage) []byte {
 	for i := range symbols {
 		s, last := &symbols[i], 0
 		entry = entry[:0]
-		entry.number(s.Decorator<<5 | bit(s.Listed)<<4 | bit(s.Watched)<<3 | int(s.Kind)<<1 | bit(s.UnknownBase))
+		entry.number(s.Decorator<<6 | bit(s.Lent)<<5 | bit(s.Listed)<<4 | bit(s.Watched)<<3 | int(s.Kind)<<1 | bit(s.UnknownBase))
 		entry.number(s.Line)
 		packList(&entry, s.Reaches, func(reach Reach) {
 			entry.number((int(reach.Group)-last)<<4 | int(reach.How))
@@ -224,7 +225,7 @@ func (m ModuleUsage) At(position int) SymbolUsage {
 	id := func() SymbolID { return SymbolID{u.number(), u.number()} }
 	head := u.number()
 	return SymbolUsage{
-		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, Watched: head>>3&1 == 1, Listed: head>>4&1 == 1, Decorator: head >> 5, Line: u.number(),
+		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, Watched: head>>3&1 == 1, Listed: head>>4&1 == 1, Lent: head>>5&1 == 1, Decorator: head >> 6, Line: u.number(),
 		Reaches: unpackList(&u, func() Reach {
 			packed := u.number()
 			last += packed >> 4

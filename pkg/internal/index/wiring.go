@@ -29,8 +29,10 @@ type Wiring struct {
 
 	// Collected is set if pytest looks for tests in it.
 	Collected *Collected `json:"collected,omitempty"`
-	IsPlugin  bool       `json:"is_plugin,omitempty"` // of pytest
-	Fixtures  []Fixture  `json:"fixtures,omitempty"`
+	// HasClient is set for test code that speaks of a client, or of running a framework's commands or URLs.
+	HasClient bool      `json:"has_client,omitempty"`
+	IsPlugin  bool      `json:"is_plugin,omitempty"` // of pytest
+	Fixtures  []Fixture `json:"fixtures,omitempty"`
 	// Requests gives the names of the fixtures that a symbol asks for, by its position.
 	Requests map[int][]string `json:"requests,omitempty"`
 }
@@ -68,6 +70,10 @@ type Patch struct {
 type Collected struct {
 	Classes   []string `json:"classes"`
 	Functions []string `json:"functions"`
+	Fixtures  []string `json:"fixtures,omitempty"` // that the configuration gives to every test
+	// Root is the folder of the configuration. Generates is set if the module seems to make tests as it runs.
+	Root      string `json:"root,omitempty"`
+	Generates bool   `json:"generates,omitempty"`
 }
 
 // Fixture is a pytest fixture.

@@ -30,7 +30,7 @@ func (p *Program) Spawns(m *Module) (spawns []Spawn) {
 			if place.module != nil {
 				targets = append(targets, place.module)
 			}
-		case facts.RunsScript:
+		case facts.RunsScript, facts.LoadsFile:
 			targets = p.scriptsAt(m, spawn.Target)
 		case facts.RunsCommand:
 			spawns = append(spawns, p.consoleScripts(spawn)...)

@@ -15,7 +15,7 @@ type Pytest struct {
 	dir, file                                 string
 	files, classes, functions, paths, skipped []string
 	ignored                                   []string
-	Plugins                                   []string
+	Plugins, Fixtures                         []string
 }
 
 // pytestFiles are in the order of pytest's preference. It reads only one.
@@ -30,7 +30,7 @@ func (r reader) pytest(setting func(key string) []string) {
 	}
 	r.Pytest = &Pytest{
 		dir: r.Dir, file: r.file, files: setting("python_files"), classes: setting("python_classes"), functions: setting("python_functions"),
-		skipped: setting("norecursedirs"),
+		skipped: setting("norecursedirs"), Fixtures: setting("usefixtures"),
 	}
 	for _, dir := range setting("testpaths") {
 		r.Pytest.paths = append(r.Pytest.paths, r.resolve(dir))
@@ -99,6 +99,9 @@ func matchesPath(patterns []string, file string) bool {
 		return doublestar.MatchUnvalidated("**/"+strings.ReplaceAll(pattern, "/*", "/**/*"), file)
 	})
 }
+
+// Dir returns the folder of the configuration; "" if there is none.
+func (p *Pytest) Dir() string { return p.dir }
 
 // Names returns the prefixes or patterns of the classes and functions that are tests.
 func (p *Pytest) Names() (classes, functions []string) {

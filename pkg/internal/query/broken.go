@@ -12,6 +12,7 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/syntax"
+	"codemap/pkg/internal/workspace"
 )
 
 // brokenSite is a line of the new side that the change has broken.
@@ -42,17 +43,17 @@ func (s *Session) allDanglings() (all []placedDangling) {
 }
 
 // danglingKeys returns ever looser ways to tell that a dangling use is one that the other side has too.
-func (s *Session) danglingKeys(d *placedDangling) [3]string {
+func (s *Session) danglingKeys(d *placedDangling) [4]string {
 	what, text := string(d.Kind)+" "+d.Name+" ", s.code(d.module, d.Line)
 	where := s.summary(d.module).Path + " " + s.qualifiedName(index.SymbolID{Module: d.module, Position: d.Owner}) + " "
-	return [...]string{what + where + text, what + text, what + where}
+	return [...]string{what + where + text, what + text, what + where, what + s.summary(d.module).Path + " " + d.Misfit}
 }
 
 // newDanglings returns the new side's dangling uses less the old side's.
 func (c *comparison) newDanglings(earlier []placedDangling) []placedDangling {
 	fresh := c.after.allDanglings()
 	earlier = slices.Clone(earlier)
-	for looseness := range 3 {
+	for looseness := range 4 {
 		left := map[string]int{}
 		for i := range earlier {
 			left[c.before.danglingKeys(&earlier[i])[looseness]]++
@@ -130,7 +131,8 @@ func (b *breakage) add(d placedDangling, reason string) {
 		if b.trees[d.module] == nil {
 			b.trees[d.module] = new(syntax.Parser).Parse(lines.Source())
 		}
-		if change.IsExpected(b.trees[d.module], lines, &d.Dangling) {
+		expected, isFallback := change.Guards(b.trees[d.module], lines, &d.Dangling)
+		if d.Unsure = d.Unsure || isFallback; expected {
 			return
 		}
 	}
@@ -150,12 +152,12 @@ func (b *breakage) judge(d placedDangling) {
 	switch d.Kind {
 	case index.MissingModule:
 		if len(b.before.findModule(d.Name, false)) > 0 || !b.mayBeGenerated(d.Name) {
-			b.add(d, "there is no module "+d.Name)
+			b.addMissingModule(d)
 		}
 	case index.MissingName:
 		// A name may be put among the builtins; then the old side has it dangling too.
 		isInjected := slices.ContainsFunc(b.earlier, func(e placedDangling) bool { return e.Kind == d.Kind && e.Name == d.Name })
-		if b.hadName(d) || !isInjected && (b.removedNames[d.Name] || b.oldText(d.module, mentioning(d.Name))) {
+		if d.Unsure = !b.hadName(d) && (isInjected || !b.removedNames[d.Name] && !b.oldText(d.module, mentioning(d.Name))); !d.Unsure || !isInjected {
 			b.add(d, d.Name+" is not defined")
 		}
 	case index.MisfitCall:
@@ -167,6 +169,22 @@ func (b *breakage) judge(d placedDangling) {
 			b.add(d, holder+" has no "+d.Name)
 		}
 	}
+}
+
+// addMissingModule is unsure where the change may provide the module in another way: as a requirement, or in sys.modules.
+func (b *breakage) addMissingModule(d placedDangling) {
+	paths := slices.Clone(b.unmapped)
+	for _, file := range b.files {
+		paths = append(paths, file.path)
+	}
+	for _, file := range paths {
+		content, _ := b.after.tree.ReadThrough(b.after.overlay, file, workspace.MaxConfigSize, nil)
+		isRequirements := !strings.Contains(d.Name, ".") && (workspace.IsConfig(path.Base(file), false) && !workspace.IsDoc(file) || path.Base(file) == "setup.py")
+		for line := range strings.Lines(string(content)) {
+			d.Unsure = d.Unsure || (isRequirements || strings.Contains(line, "sys.modules[")) && mentioning(lastPart(d.Name))(nil, strings.ReplaceAll(line, "-", "_"))
+		}
+	}
+	b.add(d, "there is no module "+d.Name)
 }
 
 func (b *breakage) judgeCall(d placedDangling) {
@@ -264,7 +282,7 @@ func (b *breakage) addImportsOfRemoved(file *changedFile) {
 		for _, edge := range index.Get(b.after.index, index.Imports, importer) {
 			if edge.Group == "third_party" && slices.Contains(b.before.findModule(edge.Module, false), file.oldModule) {
 				d := index.Dangling{Kind: index.MissingModule, Owner: index.ModuleCode, Line: edge.Line, Name: edge.Module}
-				b.add(placedDangling{d, importer}, "there is no module "+edge.Module)
+				b.addMissingModule(placedDangling{d, importer})
 			}
 		}
 	}

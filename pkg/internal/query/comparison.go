@@ -108,7 +108,7 @@ func (c *comparison) mapSymbols() {
 		}
 		slices.SortFunc(file.removed, func(a, b index.SymbolID) int { return a.Position - b.Position })
 		file.Code = file.Code || file.newModule < 0 || file.oldModule < 0 ||
-			file.LooseImport && !slices.Equal(c.before.loadedBy(file.oldModule), c.after.loadedBy(file.newModule))
+			file.LooseImport && !slices.Equal(c.before.loadedBy(file.oldModule), c.after.loadedBy(file.newModule)) || c.closesCycle(file)
 	}
 }
 
@@ -133,6 +133,26 @@ func (s *Session) loadedBy(module int) (names []string) {
 	return sortedSet(names)
 }
 
+// closesCycle reports whether a file now loads a module that loads it in turn. Whether that fails depends on which is imported first.
+func (c *comparison) closesCycle(file *changedFile) bool {
+	earlier, links := c.before.loadedBy(file.oldModule), c.after.allLinks()
+	var queue []int
+	for _, edge := range index.Get(c.after.index, index.Imports, file.newModule) {
+		if edge.Kind == facts.Load && !edge.Package && c.after.isModule(edge.ID) && !slices.Contains(earlier, edge.Module) {
+			queue = append(queue, edge.ID)
+		}
+	}
+	seen := map[int]bool{}
+	for ; len(queue) > 0 && !seen[file.newModule]; queue = queue[1:] {
+		for _, link := range links[queue[0]] {
+			if link.Own()&index.Load != 0 && !seen[link.ID()] {
+				seen[link.ID()], queue = true, append(queue, link.ID())
+			}
+		}
+	}
+	return seen[file.newModule]
+}
+
 // changes returns what tests are selected for on each side.
 func (c *comparison) changes(broken []brokenSite) (gone, present flow.Change) {
 	for _, file := range c.files {
@@ -142,6 +162,10 @@ func (c *comparison) changes(broken []brokenSite) (gone, present flow.Change) {
 			continue
 		}
 		present.Symbols = append(present.Symbols, file.changed...)
+		c.addRewired(file, &gone, &present)
+		if file.MayFail {
+			present.Loads = append(present.Loads, file.newModule)
+		}
 		for _, name := range file.Rebound {
 			present.Symbols = append(present.Symbols, c.after.symbolsIn(file.newModule, name)...)
 		}
@@ -156,6 +180,25 @@ func (c *comparison) changes(broken []brokenSite) (gone, present flow.Change) {
 		present.Symbols = append(present.Symbols, site.owner)
 	}
 	return gone, present
+}
+
+// addRewired handles what tests may have reached in a way that the new side no longer has.
+func (c *comparison) addRewired(file *changedFile, gone, present *flow.Change) {
+	earlier := c.before.symbolsByName(file.oldModule)
+	for _, id := range file.changed {
+		name := c.after.qualifiedName(id)
+		_, sameDecorators := change.CompareHeaders(file.oldText, file.newText, name)
+		if old, existed := earlier[name]; existed && (!sameDecorators || c.after.usageOf(id).Kind == index.ClassTarget) {
+			gone.Symbols = append(gone.Symbols, old)
+		}
+	}
+	// Without an override, a class may be abstract.
+	for _, id := range file.removed {
+		name := c.before.qualifiedName(id)
+		if class, stays := c.after.symbolNamed(file.newModule, strings.TrimSuffix(name, "."+lastPart(name))); stays && c.before.usageOf(id).Above != nil {
+			present.Symbols = append(present.Symbols, class)
+		}
+	}
 }
 
 // moves pairs each removed definition with an equal one that another module has gained.

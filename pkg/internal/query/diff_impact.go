@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -140,7 +141,7 @@ func runDiffImpact(s *Session, r *Request) (Result, error) {
 
 	certain := ofTests("diff-impact")
 	certain.possible, certain.possibleKey = len(possibly), "possibly_broken"
-	if others := slices.DeleteFunc(slices.Clone(c.unmapped), workspace.IsDoc); len(others) > 0 {
+	if others := slices.DeleteFunc(slices.Clone(c.unmapped), isProse); len(others) > 0 {
 		certain.others = append(certain.others, Remedy{"unmapped_files", fmt.Sprintf("no test is selected for %s; run all tests if they depend on that", joinSome(others, 3))})
 	}
 	tests, err := c.selectTests(s, slices.Concat(broken, possibly), r)
@@ -152,6 +153,11 @@ func runDiffImpact(s *Session, r *Request) (Result, error) {
 	}
 	result.covered = s.cover(certain)
 	return result, nil
+}
+
+// isProse tells a page of documentation from one that a test may read.
+func isProse(path string) bool {
+	return workspace.IsDoc(path) && !slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool { return strings.HasPrefix(part, "test") || part == "fixtures" })
 }
 
 func (c *comparison) describe(file *changedFile) changedModule {
@@ -189,7 +195,7 @@ func (c *comparison) describe(file *changedFile) changedModule {
 // selectTests adds to the new side's tests those that reached what is gone, and still exist.
 func (c *comparison) selectTests(own *Session, broken []brokenSite, r *Request) ([]selectedTest, error) {
 	gone, present := c.changes(broken)
-	if gone.Symbols == nil && present.Symbols == nil && present.Scripts == nil {
+	if gone.Symbols == nil && present.Symbols == nil && present.Scripts == nil && present.Loads == nil {
 		return nil, nil
 	}
 	report, err := own.measured()

@@ -7,6 +7,7 @@ import (
 
 	"codemap/pkg/internal/flow"
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/render"
 	"codemap/pkg/internal/tool"
 )
@@ -45,6 +46,8 @@ type fixtureUsersResult struct {
 	Fixture   string        `json:"fixture"`
 	Count     int           `json:"count"`
 	TestFiles []fixtureUser `json:"test_files"`
+	// Possible holds the tests that ask for a fixture by a computed name.
+	Possible []string `json:"possible_tests,omitempty"`
 	covered
 }
 
@@ -77,8 +80,12 @@ func runFixtureRdeps(s *Session, r *Request) (Result, error) {
 		return nil, err
 	}
 	rows := map[[2]string]int{}
+	var askers []string
 	for i, test := range s.suite().Tests {
 		for _, fixture := range s.suite().Closure(&s.suite().Tests[i]) {
+			if fixture.Name == facts.AnyFixture {
+				askers = append(askers, test.ID)
+			}
 			if !means(fixture) {
 				continue
 			}
@@ -93,6 +100,7 @@ func runFixtureRdeps(s *Session, r *Request) (Result, error) {
 	if len(rows) == 0 && !isDefined {
 		return nil, s.notIndexed("fixture not indexed", result.Fixture, suggest(result.Fixture, sortedSet(names)), c.unparsed)
 	}
+	result.Possible, c.possible, c.possibleKey = askers, len(askers), "possible_tests"
 	result.Count, result.covered = len(result.TestFiles), s.cover(c)
 	return result, nil
 }

@@ -79,9 +79,11 @@ func runSubprocessDeps(s *Session, r *Request) (Result, error) {
 	}
 	result, c := &spawnedResult{Module: s.summary(id).Name, Calls: []spawnedRow{}, Possible: []PossibleCall{}}, ofFlags("subprocess-call-strings")
 	for _, spawn := range index.Get(s.index, index.Wirings, id).Spawns {
-		if spawn.Unsure {
+		switch {
+		case spawn.Kind == facts.LoadsFile:
+		case spawn.Unsure:
 			result.Possible = append(result.Possible, s.possibleSpawn(id, spawn))
-		} else {
+		default:
 			result.Calls = append(result.Calls, spawnedRow{s.summary(spawn.Target.Module).Name, s.spawnSite(id, spawn)})
 		}
 	}
@@ -100,7 +102,7 @@ func runSubprocessRdeps(s *Session, r *Request) (Result, error) {
 	for module, wiring := range s.allWirings() {
 		for _, spawn := range wiring.Spawns {
 			switch target := spawn.Target.Module; {
-			case target >= 0 && target != id && s.summary(target).Name != result.Module+".__main__":
+			case spawn.Kind == facts.LoadsFile, target >= 0 && target != id && s.summary(target).Name != result.Module+".__main__":
 			case spawn.Unsure:
 				result.Possible = append(result.Possible, s.possibleSpawn(module, spawn))
 			default:

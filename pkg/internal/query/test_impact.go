@@ -208,7 +208,7 @@ func (s *Session) summarizeTests(tests []selectedTest, details bool, c *certaint
 	slices.Sort(selection.TestFiles)
 	slices.Sort(selection.Possible)
 	selection.ViaCall, selection.ViaMock, selection.ViaCoverage = counts["call"]+counts["possible"], counts["mock"], counts["coverage"]
-	if selection.Total, selection.Command = len(best), s.pytestCommand(selection.TestFiles); details {
+	if selection.Total, selection.Command = len(best), s.pytestCommand(slices.Collect(maps.Keys(best))); details {
 		selection.Tests = orEmpty(tests)
 	}
 	if count := len(selection.Possible); count > 0 {
@@ -221,18 +221,18 @@ func (s *Session) summarizeTests(tests []selectedTest, details bool, c *certaint
 }
 
 // pytestCommand returns a POSIX shell's command for some files. It runs from the working folder if that is in the project, and else from the root.
-func (s *Session) pytestCommand(files []string) string {
-	if len(files) == 0 {
-		return ""
-	}
+func (s *Session) pytestCommand(modules []int) string {
+	slices.SortFunc(modules, func(a, b int) int { return cmp.Compare(s.summary(a).Path, s.summary(b).Path) })
 	here := "."
 	if dir, err := os.Getwd(); err == nil && s.options.Root == "" {
 		if relative, inside := s.tree.Rel(filepath.Join(dir, "x")); inside {
 			here = path.Dir(relative)
 		}
 	}
-	words := []string{"pytest"}
-	for _, file := range files {
+	// One run reads one configuration.
+	runs := map[string][]string{}
+	for _, module := range modules {
+		file, root := s.summary(module).Path, s.allWirings()[module].Collected.Root
 		// pytest reads these as part of a node id, so only a folder above can be named.
 		for strings.Contains(file, "[") || strings.Contains(file, "::") || textfile.Printable(file) != file {
 			file = path.Dir(file)
@@ -243,9 +243,13 @@ func (s *Session) pytestCommand(files []string) string {
 		if file[0] == '-' || file[0] == '@' {
 			file = "./" + file
 		}
-		words = append(words, textfile.ShellWord(file))
+		runs[root] = append(runs[root], textfile.ShellWord(file))
 	}
-	return strings.Join(slices.Compact(words), " ")
+	var commands []string
+	for _, root := range slices.Sorted(maps.Keys(runs)) {
+		commands = append(commands, "pytest "+strings.Join(slices.Compact(runs[root]), " "))
+	}
+	return strings.Join(commands, " && ")
 }
 
 func (r *testImpactResult) Rows() render.Rows {

@@ -26,9 +26,9 @@ func (p *symbolPlanner) deprecate() {
 		}
 		d := p.module(id.Module)
 		switch definitions := p.definitions(d, id); {
-		case p.fixture != nil || strings.HasSuffix(d.path, ".pyi") || isMember && definitions != nil && !definitions[0].IsFunction():
+		case p.fixture != nil || strings.HasSuffix(d.path, ".pyi") || isMember && len(definitions) > 0 && !definitions[0].IsFunction():
 			p.refuse("cannot_deprecate", "no alias can warn for a fixture, a stub or a class's own variable", p.definedAt(id, "definition"))
-		case definitions != nil && (definitions[len(definitions)-1].IsFunction() || p.Decorator != "" && definitions[0].Kind == syntax.ClassDef):
+		case len(definitions) > 0 && (definitions[len(definitions)-1].IsFunction() || p.Decorator != "" && definitions[0].Kind == syntax.ClassDef):
 			p.addAlias(d, definitions)
 		case isMember:
 			p.addAttributeAlias(d, id)

@@ -96,7 +96,8 @@ func (r *rewriter) imports(number int) bool {
 
 // absolute returns the full name of a module that an import names without dots: a script may name its sibling by the last part alone.
 func (r *rewriter) absolute(written string, statement *syntax.Node) string {
-	if beside := joinNames(r.packageOf(r.view.Summaries()[r.id].Name), written); !isWithin(written, r.Plan.Old) && isWithin(beside, r.Plan.Old) && r.imports(r.lineOf(statement.Start)) {
+	beside := joinNames(r.packageOf(r.view.Summaries()[r.id].Name), written)
+	if !isWithin(written, r.Plan.Old) && isWithin(beside, r.Plan.Old) && r.view.ModuleNamed(beside) >= 0 && r.imports(r.lineOf(statement.Start)) {
 		return beside
 	}
 	return written
@@ -347,7 +348,7 @@ func (r *rewriter) bareStrings() {
 		}
 		for _, at := range r.stringOffsets(n, r.oldName, func(text string) bool {
 			isRelative := strings.TrimLeft(text, ".") == r.oldName && parentOf(r.Plan.Old) == parentOf(r.Plan.New)
-			return isRelative || isWithin(text, r.Plan.Old) || len(wordOffsets(text, "-m "+r.Plan.Old)) > 0
+			return isRelative || isWithin(text, r.Plan.Old) && r.view.ModuleNamed(text) >= 0 || len(wordOffsets(text, "-m "+r.Plan.Old)) > 0
 		}) {
 			if !r.isEdited(at) {
 				r.replaceDotted("string", r.document, at)

@@ -95,9 +95,11 @@ func (x *proof) lineDigests(view query.View, identify func(index.SymbolID) strin
 		digests[module] = map[int]uint64{}
 	}
 	for _, group := range view.Groups() {
+		// Members of other names are found by inference, which may shift with the order of modules. No edit depends on them.
+		isConcerned := x.Kind == "symbol" && (strings.HasSuffix(group.Name, x.oldName) || strings.HasSuffix(group.Name, x.newName))
 		var sum uint64
 		for target := range group.Targets {
-			if target.How >= facts.ByValue || group.Name == "" {
+			if target.How >= facts.ByValue || group.Name == "" || !isConcerned && strings.Contains(view.Name(target.SymbolID), ".") {
 				continue
 			}
 			hash, isKnown := known[target.SymbolID]

@@ -18,7 +18,7 @@ func (p *symbolPlanner) remove() {
 	p.checkUnused()
 	for _, d := range p.filesOf(p.target) {
 		definitions := p.definitions(d, p.target)
-		if definitions == nil && d.path == p.view.Path(p.target.Module) {
+		if len(definitions) == 0 && d.path == p.view.Path(p.target.Module) {
 			p.refuse("cannot_edit", "only a def, a class or a module's variable can be removed", p.definedAt(p.target, "definition"))
 		}
 		var statements []*syntax.Node

@@ -58,6 +58,7 @@ func Symbol(project Project, options Options) (*Plan, error) {
 		p.remove()
 	} else {
 		p.renameUses()
+		p.renameMangled()
 		p.renameMentions()
 		p.renameListed()
 		if err := p.renameInDoctests(p.doctestSites); err != nil {
@@ -181,6 +182,26 @@ func (p *symbolPlanner) renameUse(u use) {
 		p.addSite(role, d, start, end, p.spellings[written])
 		if p.checkBinding(d, start, p.spellings[written]); o.Node != nil && o.Kind == syntax.Arg {
 			p.renameParameter(d, o)
+		}
+	}
+}
+
+// renameMangled follows a class's name into the private members that code outside it spells as _Class__member.
+func (p *symbolPlanner) renameMangled() {
+	class := p.view.Name(p.target)
+	for position, symbol := range p.view.Record(p.target.Module).Symbols {
+		mangled := facts.MangledName(symbol.QualifiedName)
+		if symbol.QualifiedName != class+"."+symbol.Name || mangled == symbol.Name {
+			continue
+		}
+		for _, reach := range p.view.Usage(index.SymbolID{Module: p.target.Module, Position: position}).Reaches {
+			group := p.view.Group(int(reach.Group))
+			for use := range group.Uses {
+				if d := p.module(use.Owner.Module); group.Name == mangled {
+					start := d.offset(use.Line, use.Column)
+					p.addSite(query.RoleName(use.Role, reach.How), d, start, start+len(mangled), facts.MangledName(p.newName+"."+symbol.Name))
+				}
+			}
 		}
 	}
 }

@@ -34,7 +34,9 @@ type class struct {
 	branches                        bool
 	isProtocol, isEnum, isSetByName bool
 	// isListed is set if some code asks for its __subclasses__.
-	isListed   bool
+	isListed bool
+	// isLent is set if the class itself is given to another distribution.
+	isLent     bool
 	givenTo    string // an outside function that its instances are passed to
 	metaclass  value
 	cousins    map[*class][]*class

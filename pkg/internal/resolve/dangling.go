@@ -56,7 +56,7 @@ func (r *resolver) checkName(u *unit, id facts.ID, site Site) {
 		found.Holder, isMissing = r.lacks(valueOf(r, u, e.A), u.words[e.B])
 		// The attributes that a library's class sets on its instances are not known.
 		found.Unsure = isMissing && r.has(valueOf(r, u, e.A), func(a atom) bool {
-			return a.kind == instanceKind && slices.ContainsFunc(r.classes[a.a].outside, func(base string) bool { return firstPart(base) != "builtins" })
+			return a.kind == instanceKind && slices.ContainsFunc(r.classes[a.a].outside, func(base string) bool { return firstPart(base) != "builtins" || base == "builtins.tuple" })
 		})
 	case e.Op == facts.OpGlobal || e.Op == facts.OpOuter:
 		found = index.Dangling{Kind: index.MissingName, Name: u.code.Words[e.A], Holder: u.codeID()}
@@ -132,7 +132,7 @@ func (r *resolver) hasUnlistedNames(u *unit, seen map[*unit]bool) bool {
 	if u.Facts.Problem != nil || slices.Contains(u.code.Words, "exec") || slices.Contains(u.code.Words, "global_enum") ||
 		slices.ContainsFunc(u.code.Stores, func(s facts.Store) bool {
 			return s.Word == 0 && r.has(valueOf(r, u, s.Receiver), func(a atom) bool { return a.kind == moduleKind || a.kind == anyModuleKind })
-		}) || slices.Contains(u.code.Words, "globals") {
+		}) || slices.Contains(u.code.Words, "globals") || u.Facts.ReplacesItself {
 		return true
 	}
 	for i := range u.Facts.Imports {

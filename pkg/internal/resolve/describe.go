@@ -58,7 +58,7 @@ func (r *resolver) describeSymbols() {
 
 func (r *resolver) describeClass(c *class, info *SymbolInfo) {
 	info.Decorator, info.UnknownBase = int(c.Decorator), c.unknownBase
-	info.Listed = c.isListed
+	info.Listed, info.Lent = c.isListed, c.isLent
 	info.Watched = c.metaclass != empty || firstDefiner(c.mro[1:], r.intern("__init_subclass__")) != nil
 	info.Outside = append(info.Outside, c.outsideBases...)
 	for _, base := range c.bases {

@@ -92,6 +92,12 @@ func (d *docResolver) resolve(file string, u *unit, ref facts.DocRef) {
 			break
 		}
 	}
+	if ref.Role == "members" && len(scopes) > 0 {
+		if best = d.follow(meaning{value: scopes[0]}, parts); scopes[0] == empty {
+			return
+		}
+		best.steps = best.steps[1:]
+	}
 	isUnsure := false
 	if best.steps == nil || best.isBroken && ref.Fuzzy {
 		if loose := d.byEnding(parts); loose.steps != nil {

@@ -59,8 +59,8 @@ type SymbolInfo struct {
 	Outside     []string
 	UnknownBase bool
 	IsProperty  bool
-	// Listed and Watched are as in index.SymbolUsage.
-	Listed, Watched bool
+	// These are as in index.SymbolUsage.
+	Listed, Watched, Lent bool
 	// Decorator is the line of a decorator that takes it as a value, or 0.
 	Decorator int
 }

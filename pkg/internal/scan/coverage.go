@@ -49,8 +49,12 @@ func LoadCoverage(ctx context.Context, tree *workspace.Tree, dataPath string, su
 			files[i].Hash = workspace.HashOf(content)
 		}
 	})
+	earlier := coverage.Load(location)
 	for i, file := range files {
 		if report.Files[paths[i]] = file; file.Hash == (workspace.Hash{}) {
+			if earlier != nil && earlier.Source == report.Source && earlier.Stamp == report.Stamp {
+				report.Files[paths[i]] = earlier.Files[paths[i]] // counted while the text was still the measured one
+			}
 			problems = append(problems, workspace.Problem{Path: paths[i], Reason: "it has changed since its coverage was measured", Harmless: true})
 		}
 	}

@@ -84,7 +84,7 @@ func (t *useTables) describeSymbols() {
 		id := t.ids[symbol]
 		usage := t.of(id)
 		usage.Outside, usage.UnknownBase, usage.Decorator = info.Outside, info.UnknownBase, info.Decorator
-		usage.Listed, usage.Watched = info.Listed, info.Watched
+		usage.Listed, usage.Watched, usage.Lent = info.Listed, info.Watched, info.Lent
 		defined := &t.modules[id.Module].Facts.Symbols[id.Position]
 		usage.Line = defined.StartLine
 		switch kind := defined.Type; {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/link"
@@ -25,10 +26,14 @@ func writeWiring(w *index.Writer, program *link.Program, projects []*packaging.P
 			wiring.Parent = parent.ID + 1
 		}
 		if config := packaging.PytestFor(projects, m.Path); config.Collects(m.Path) {
-			wiring.Collected = new(index.Collected)
+			wiring.Collected = &index.Collected{Fixtures: config.Fixtures, Root: config.Dir(), Generates: generatesTests(m.Facts.Code.Words)}
 			wiring.Collected.Classes, wiring.Collected.Functions = config.Names()
 		}
-		wiring.Fixtures, wiring.Requests = fixturesOf(m, wiring.Collected != nil)
+		isTestCode := wiring.Collected != nil || m.Entity == "test"
+		wiring.Fixtures, wiring.Requests = fixturesOf(m, isTestCode)
+		wiring.HasClient = isTestCode && slices.ContainsFunc(m.Facts.Code.Words, func(word string) bool {
+			return strings.HasSuffix(word, "client") || strings.HasSuffix(word, "Client") || slices.Contains(driverWords, word)
+		})
 		return wiring
 	})
 	index.Put(w, index.Mentions, count, func(id int) []index.Mention { return graph.Modules[id].Mentions })
@@ -45,6 +50,16 @@ func writeWiring(w *index.Writer, program *link.Program, projects []*packaging.P
 		}
 		return danglings
 	})
+}
+
+// driverWords are how tests have a framework serve a URL or run a command, other than by a client.
+var driverWords = []string{"call_command", "reverse", "reverse_lazy", "resolve", "live_server", "live_server_url"}
+
+func generatesTests(words []string) bool {
+	has := func(wanted ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+	}
+	return has("__test__") || has("test_", "Test") && has("setattr", "globals", "locals", "vars", "type")
 }
 
 // preparePytest checks each configuration against the files, and returns the modules that pytest loads as plugins.
@@ -71,7 +86,7 @@ func preparePytest(program *link.Program, projects []*packaging.Project) map[*li
 }
 
 // fixturesOf returns the fixtures that a module defines, and those that its symbols ask for.
-func fixturesOf(m *link.Module, isCollected bool) (fixtures []index.Fixture, requests map[int][]string) {
+func fixturesOf(m *link.Module, isTestCode bool) (fixtures []index.Fixture, requests map[int][]string) {
 	code := &m.Facts.Code
 	request := func(symbol int32, name facts.Word) {
 		if requests == nil {
@@ -83,7 +98,7 @@ func fixturesOf(m *link.Module, isCollected bool) (fixtures []index.Fixture, req
 	}
 	for _, f := range code.Functions {
 		name := code.Words[f.Word]
-		if f.Symbol == facts.NoSymbol || f.Fixture == 0 && !isCollected && (len(name) < 4 || name[:4] != "test") {
+		if f.Symbol == facts.NoSymbol || f.Fixture == 0 && !isTestCode && (len(name) < 4 || name[:4] != "test") {
 			continue
 		}
 		if f.Fixture != 0 {

@@ -83,6 +83,12 @@ func Pattern(v Value) string {
 	if text, ok := v.(py.String); ok {
 		return string(text)
 	}
+	// A module's __name__. That of a class is not dotted, and is told by its capital.
+	if ref, ok := v.(Ref); ok {
+		if path, isName := strings.CutSuffix("."+ref.Path, ".__name__"); isName && path == strings.ToLower(path) && !strings.HasPrefix(ref.Module, ".") {
+			return ref.Module + path
+		}
+	}
 	return wildcard
 }
 

@@ -131,6 +131,7 @@ func (f *file) statement(n *syntax.Node, at place) {
 // notePathChange looks at what a statement calls or assigns.
 func (f *file) notePathChange(subject *syntax.Node) {
 	f.out.ExtendsPath = f.out.ExtendsPath || f.Name(subject) == "declare_namespace"
+	f.out.ReplacesItself = f.out.ReplacesItself || strings.HasPrefix(f.Text(subject), "sys.modules[__name__]")
 	f.out.ChangesPath = f.out.ChangesPath || strings.HasPrefix(f.Text(subject), "sys.path") || f.Name(subject) == "syspath_prepend"
 }
 

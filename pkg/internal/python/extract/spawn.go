@@ -17,6 +17,10 @@ var starters = []string{
 	"create_subprocess_exec", "create_subprocess_shell", "spawn", "execvp", "execv",
 }
 
+var spawnWords = []string{
+	"subprocess", "executable", "system", "popen", "pexpect", "runpy", "create_subprocess_exec", "create_subprocess_shell", "spec_from_file_location", "SourceFileLoader",
+}
+
 // These stand in a command line for parts that are not plain text.
 const (
 	interpreter = "python"
@@ -27,8 +31,7 @@ const (
 
 // findSpawns finds the calls that start a program, and any list that starts with the interpreter.
 func (f *file) findSpawns(count func(word string) int) {
-	if !slices.ContainsFunc([]string{"subprocess", "executable", "system", "popen", "pexpect", "runpy", "create_subprocess_exec", "create_subprocess_shell"},
-		func(word string) bool { return count(word) > 0 }) {
+	if !slices.ContainsFunc(spawnWords, func(word string) bool { return count(word) > 0 }) && !strings.Contains(f.Source, `("python`) && !strings.Contains(f.Source, `('python`) {
 		return
 	}
 	s := spawnFinder{file: f, followed: map[*syntax.Node]bool{}}
@@ -58,7 +61,7 @@ func (s *spawnFinder) visit(root, function *syntax.Node) {
 			return false
 		case n.Kind == syntax.Call:
 			s.call(n, function)
-		case (n.Kind == syntax.List || n.Kind == syntax.Tuple) && s.Dotted(n.First) == "sys.executable":
+		case (n.Kind == syntax.List || n.Kind == syntax.Tuple) && s.Dotted(n.First) == "sys.executable" && n.First.Next != nil:
 			s.lists = append(s.lists, placedNode{n, function})
 		}
 		return true
@@ -73,6 +76,10 @@ func (s *spawnFinder) call(n, function *syntax.Node) {
 	switch {
 	case name == "run_module":
 		s.add(n, append([]string{interpreter, "-m"}, s.words(first, function, 0)...))
+	case name == "spec_from_file_location" || name == "SourceFileLoader":
+		if known, ok := knownEnding(strings.Join(s.words(s.Argument(n, 1, "location"), function, 0), "")); ok {
+			s.out.Spawns = append(s.out.Spawns, facts.Spawn{Kind: facts.LoadsFile, Target: known, Line: s.line(n.Start)})
+		}
 	case name == "run_path":
 		s.add(n, append([]string{interpreter}, s.words(first, function, 0)...))
 	case name == "create_subprocess_exec" || s.Dotted(first) == "sys.executable" && slices.Contains(starters, name):
@@ -87,7 +94,17 @@ func (s *spawnFinder) call(n, function *syntax.Node) {
 			words = splitCommand(words[0])
 		}
 		s.add(n, words)
+	case first.IsString() && strings.HasPrefix(s.StringValue(first), "python"): // given to a helper
+		if words := splitCommand(s.StringValue(first)); len(words) > 1 && (strings.HasPrefix(words[1], "-") || strings.HasSuffix(words[1], ".py")) {
+			s.add(n, words)
+		}
 	}
+}
+
+// knownEnding returns the whole parts at the end of a script's path that are not computed.
+func knownEnding(word string) (string, bool) {
+	known := word[strings.LastIndexAny(word, unknownWord+fileSuffix)+1:]
+	return strings.TrimPrefix(known, "/"), strings.HasSuffix(word, ".py") && (known == word || strings.HasPrefix(known, "/"))
 }
 
 func (s *spawnFinder) comesFromStarterModule(callee *syntax.Node) bool {
@@ -132,7 +149,10 @@ func (s *spawnFinder) words(n, function *syntax.Node, depth int) (words []string
 		}
 		return words
 	case n.Kind == syntax.Name:
-		return inner(s.assignedTo(name, function, n.Start))
+		for _, part := range s.partsOf(name, function, n.Start) {
+			words = append(words, inner(part)...)
+		}
+		return words
 	case n.Kind == syntax.Call:
 		return s.wordsOfCall(n, inner, children)
 	}
@@ -159,20 +179,30 @@ func (s *spawnFinder) wordsOfCall(call *syntax.Node, inner, children func(*synta
 	return []string{unknownWord}
 }
 
-// assignedTo returns what a variable was last given before an offset of a function, or else by the module; nil if unknown.
-func (s *spawnFinder) assignedTo(name string, function *syntax.Node, before uint32) (value *syntax.Node) {
+// partsOf returns what a variable was last given before an offset of a function, or else by the module, and what was added since.
+// A nil part is unknown.
+func (s *spawnFinder) partsOf(name string, function *syntax.Node, before uint32) (parts []*syntax.Node) {
 	for _, scope := range []*syntax.Node{function, s.Root} {
 		scope.Walk(func(n *syntax.Node) bool {
-			if (n.Kind == syntax.Assign || n.Kind == syntax.AnnAssign) && s.IsName(n.First, name) && (n.End <= before || scope == s.Root && function != nil) {
-				value = n.Child(syntax.Value)
+			switch call := n.First; {
+			case n.End > before && (scope != s.Root || function == nil):
+			case (n.Kind == syntax.Assign || n.Kind == syntax.AnnAssign) && s.IsName(n.First, name):
+				parts = []*syntax.Node{n.Child(syntax.Value)}
+			case n.Kind == syntax.AugAssign && s.IsName(n.First, name):
+				parts = append(parts, n.Child(syntax.Value))
+			case n.Kind == syntax.Expr && call.Is(syntax.Call) && (s.Dotted(call.First) == name+".extend" || s.Dotted(call.First) == name+".append"):
+				parts = append(parts, call.First.Next)
 			}
 			return n == scope || !n.IsFunction() && !n.Kind.IsExpression()
 		})
-		if value != nil || scope != nil && slices.ContainsFunc(scope.Parameters(), func(p *syntax.Node) bool { return s.Name(p) == name }) {
+		if parts != nil {
+			return parts
+		}
+		if scope != nil && slices.ContainsFunc(scope.Parameters(), func(p *syntax.Node) bool { return s.Name(p) == name }) {
 			break
 		}
 	}
-	return value
+	return []*syntax.Node{nil}
 }
 
 var (
@@ -191,21 +221,28 @@ func splitCommand(line string) []string {
 
 // add records what a command line runs.
 func (s *spawnFinder) add(at *syntax.Node, words []string) {
-	found := len(s.out.Spawns)
+	isPython, isPlaced := false, false
 	note := func(kind facts.SpawnKind, target string) {
+		isPlaced = isPlaced || kind != facts.RunsCommand
 		s.out.Spawns = append(s.out.Spawns, facts.Spawn{Kind: kind, Target: target, Line: s.line(at.Start)})
 	}
-	isPython := false
+	if len(words) >= 3 && strings.HasSuffix(words[0], "sh") && words[1] == "-c" {
+		words = splitCommand(words[2])
+	}
 	for i, word := range words {
 		word = strings.ReplaceAll(word, `\`, "/")
-		previous := words[max(i-1, 0)]
-		mayBePython := isPython || words[0] == unknownWord
+		previous, mayBePython := words[max(i-1, 0)], isPython || words[0] == unknownWord
+		// Options without a value may be joined, as in -um.
+		follows := func(option string) bool {
+			return mayBePython && strings.HasPrefix(previous, "-") && strings.TrimLeft(previous[1:], "bBdEiIOPqsSuv") == option
+		}
+		script, isScript := knownEnding(word)
 		switch module, isFile := strings.CutPrefix(word, filePrefix); {
 		case pythonProgram().MatchString(path.Base(word)), word == "coverage":
 			isPython = true
-		case mayBePython && previous == "-m" && !strings.Contains(word, unknownWord):
+		case follows("m") && !strings.Contains(word, unknownWord):
 			note(facts.RunsModule, word)
-		case mayBePython && previous == "-c":
+		case follows("c"):
 			for _, match := range importInCode().FindAllStringSubmatch(words[i], -1) {
 				note(facts.RunsCode, match[1])
 			}
@@ -214,15 +251,13 @@ func (s *spawnFinder) add(at *syntax.Node, words []string) {
 			}
 		case isFile && strings.HasSuffix(module, fileSuffix) && mayBePython:
 			note(facts.RunsModule, s.moduleBehind(strings.TrimSuffix(module, fileSuffix)))
-		case strings.HasSuffix(word, ".py") && (mayBePython && len(s.out.Spawns) == found || i == 0 || previous == "run"):
-			if known := word[strings.LastIndexAny(word, unknownWord+fileSuffix)+1:]; known == word || strings.HasPrefix(known, "/") {
-				note(facts.RunsScript, strings.TrimPrefix(known, "/"))
-			}
+		case isScript && (mayBePython && !isPlaced || i == 0 || previous == "run"):
+			note(facts.RunsScript, script)
 		case (i == 0 || previous == "run" && !isPython) && !strings.Contains(path.Base(word), unknownWord):
 			note(facts.RunsCommand, path.Base(word))
 		}
 	}
-	if isPython && len(s.out.Spawns) == found && strings.Contains(strings.Join(words, ""), unknownWord) {
+	if isPython && !isPlaced && (len(words) == 1 || words[len(words)-1] == "-" || strings.Contains(strings.Join(words, ""), unknownWord)) {
 		note(facts.RunsUnknown, "")
 	}
 }

@@ -23,6 +23,7 @@ type File struct {
 	Lines, NonBlankLines int
 	MainGuard            bool // has an `if __name__ == "__main__"`
 	Acts                 bool // a statement at its top calls something for the effect, as a script's do
+	ReplacesItself       bool // assigns to sys.modules[__name__]
 	ChangesPath          bool // adds to sys.path
 	ExtendsPath          bool // sets __path__, as a pkgutil-style namespace package does
 

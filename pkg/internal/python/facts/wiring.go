@@ -25,6 +25,9 @@ const (
 	ByMonkeypatch PatchForm = "monkeypatch"
 )
 
+// AnyFixture stands for the name of a fixture where that is computed.
+const AnyFixture = "*"
+
 // Spawn is a place where code starts another program.
 type Spawn struct {
 	Kind   SpawnKind
@@ -41,6 +44,7 @@ const (
 	RunsScript  SpawnKind = "script"  // as much of the end of a path as is known
 	RunsCommand SpawnKind = "command" // a program on PATH, which may be an entry point
 	RunsCode    SpawnKind = "code"    // python -c, with a module that it imports
+	LoadsFile   SpawnKind = "file"    // importlib, given a path as for a script; no other process
 	RunsUnknown SpawnKind = "unknown" // python, with arguments that are computed
 )
 

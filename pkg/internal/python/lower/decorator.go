@@ -52,6 +52,8 @@ func (l *Lowerer) decorators(definition *syntax.Node) (d decoration) {
 			d.fixture, d.fixtureParams = l.Name(definition), l.rows(l.argumentValue(value, -1, "params"))
 			if given := l.Argument(n, -1, "name"); given.IsString() {
 				d.fixture = l.StringValue(given)
+			} else if given != nil {
+				d.fixture = facts.AnyFixture
 			}
 			if given := l.Argument(n, -1, "scope"); given.IsString() {
 				d.fixtureScope = l.StringValue(given)

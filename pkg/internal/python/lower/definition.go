@@ -141,6 +141,15 @@ func (l *Lowerer) functionDef(n *syntax.Node) {
 	l.bindDefinition(word, l.function(n, def, decorated), def.Flags&(facts.Overload|facts.Accessor) != 0)
 }
 
+func (l *Lowerer) lambda(n *syntax.Node) facts.ID {
+	def := facts.FunctionDef{Symbol: facts.NoSymbol, Class: -1}
+	// "name = lambda self: ..." in a class is a method.
+	if l.scope.kind == classScope && n.Field == syntax.Value && l.Name(n.Child(syntax.Args).Child(syntax.Args)) == "self" {
+		def.Class = int32(l.scope.class.position)
+	}
+	return l.function(n, def, decoration{})
+}
+
 func (l *Lowerer) isTypeOnly(def *syntax.Node) bool {
 	if l.scope.kind != classScope || len(l.typeOnly) == 0 {
 		return false

@@ -52,7 +52,7 @@ func (l *Lowerer) expression(n *syntax.Node, role facts.Role) facts.ID {
 	case syntax.JoinedStr:
 		return l.fString(n)
 	case syntax.Lambda:
-		return l.function(n, facts.FunctionDef{Symbol: facts.NoSymbol, Class: -1}, decoration{})
+		return l.lambda(n)
 	case syntax.NamedExpr:
 		return l.walrus(n)
 	case syntax.Await:

@@ -49,6 +49,7 @@ type Lowerer struct {
 	scope        *scope
 	owner        facts.Run
 	ownCalls     int // of the module's own functions, by code that runs on import
+	patchAlias   string
 	hasWalrus    bool
 	inExports    bool
 	inAnnotation bool
@@ -105,7 +106,7 @@ func (l *Lowerer) reset(in Input) {
 	}
 	l.resizeSlots(size)
 	l.visible, l.trail, l.stack = append(l.visible[:0], nil), l.trail[:0], l.stack[:0]
-	l.ownCalls = 0
+	l.ownCalls, l.patchAlias = 0, ""
 	l.scope, l.owner = nil, facts.Run{Symbol: facts.NoSymbol}
 	l.hasWalrus, l.inExports, l.inAnnotation = strings.Contains(l.Source, ":="), false, false
 	l.quoteDepth, l.shift, l.DottedStrings = 0, 0, l.DottedStrings[:0]

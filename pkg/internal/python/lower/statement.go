@@ -146,6 +146,9 @@ func (l *Lowerer) importStatement(n *syntax.Node) {
 			}
 			continue
 		}
+		if l.Name(alias.First) == "patch" {
+			l.patchAlias = l.Name(boundName(alias))
+		}
 		value := facts.Anything
 		if position, ok := slices.BinarySearch(l.importOffsets, alias.Start); ok {
 			value = node(l, facts.OpImport, position, 0)

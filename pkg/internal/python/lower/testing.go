@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 // The call has been walked: it has a value, first is that of its first argument, and their uses start at firstUse.
 func (l *Lowerer) testingCall(call *syntax.Node, name string, value, first facts.ID, firstUse int) {
 	isMethod := call.First.Kind == syntax.Attribute
+	name = cmp.Or(l.patchName(call.First), name)
 	switch {
 	case name == "usefixtures", name == "getfixturevalue", name == "lazy_fixture":
 		for argument := range call.Children(syntax.Args) {
@@ -33,20 +35,25 @@ func (l *Lowerer) testingCall(call *syntax.Node, name string, value, first facts
 }
 
 func (l *Lowerer) requestByString(argument *syntax.Node, firstUse int) {
-	if !argument.IsString() {
-		return
-	}
 	class := 0
 	if l.scope.class != nil {
 		class = l.scope.class.position + 1
 	}
-	if use := l.recast(firstUse, argument.First.Start, facts.Requests); use != nil {
+	if !argument.IsString() {
+		anyName := l.intern(facts.AnyFixture)
+		l.use(node(l, facts.OpFixture, anyName, class), anyName, facts.Requests, argument.Start)
+	} else if use := l.recast(firstUse, argument.First.Start, facts.Requests); use != nil {
 		use.Expr = node(l, facts.OpFixture, use.Word, class)
 	}
 }
 
 func (l *Lowerer) isPatchMethod(call *syntax.Node) bool {
-	return call.First.Kind == syntax.Attribute && l.Name(call.First.First) == "patch"
+	return call.First.Kind == syntax.Attribute && l.patchName(call.First.First) != ""
+}
+
+// patchName returns "patch" for that name and for an alias of it, and otherwise "".
+func (l *Lowerer) patchName(n *syntax.Node) string {
+	return pick(l.Name(n) == "patch" || l.patchAlias != "" && l.IsName(n, l.patchAlias), "patch", "")
 }
 
 // passesMock reports whether a decorator is a patch that gives its mock to the function.
@@ -55,7 +62,7 @@ func (l *Lowerer) passesMock(decorator *syntax.Node) bool {
 		return false
 	}
 	name := l.Name(decorator.First)
-	return name == "patch" && l.Argument(decorator, 1, "new") == nil ||
+	return l.patchName(decorator.First) != "" && l.Argument(decorator, 1, "new") == nil ||
 		name == "object" && l.isPatchMethod(decorator) && l.Argument(decorator, 2, "new") == nil
 }
 
