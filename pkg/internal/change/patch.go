@@ -23,6 +23,9 @@ type Patch struct{ files []*gitdiff.File }
 // ParsePatch reads a unified diff, in git's form or diff's.
 func ParsePatch(data []byte) (*Patch, error) {
 	text := strings.ReplaceAll(string(data), "\r\n", "\n")
+	if !strings.Contains(text, "\n") { // a lone CR inside a line is the file's own
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	if strings.Contains(text, "\x1b[") {
 		text = regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(text, "")
 	}

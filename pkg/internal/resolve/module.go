@@ -120,6 +120,10 @@ func (r *resolver) moduleAttribute(place link.Place, name word) meaning {
 	if m := place.Module(); m != nil {
 		u = r.units[m.ID]
 		if found, ok := r.boundInModule(u, name); ok {
+			// A star import may bring back what another module has taken from this very package.
+			if submodule := place.Child(r.texts[name]); r.isOpen(found.value) && submodule.Module() != nil && r.symbolsOnly(found.refs) == 0 {
+				found = r.both(found, r.placeMeaning(submodule))
+			}
 			found.refs = r.bothRefs(found.refs, r.pseudoRef(passedThrough, uint32(m.ID)))
 			return found
 		}
