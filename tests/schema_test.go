@@ -29,7 +29,9 @@ func validate(name string, value any) error {
 
 // validateOutput picks the schema for one JSON value that a command line printed.
 func validateOutput(binary string, args []string, value any) error {
-	if binary == "scan-index" {
+	if binary == "scan-index" && slices.Contains(args, "outline") {
+		return validate("scan-index/outline", value)
+	} else if binary == "scan-index" {
 		return validate("scan-index/report", value)
 	}
 	if fields := value.(map[string]any); binary == "codemap-rename" {

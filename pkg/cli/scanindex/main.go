@@ -18,7 +18,7 @@ import (
 type command struct {
 	tool.Streams
 	root, overlay, out, coverage string
-	incremental, asJSON          bool
+	incremental, others, asJSON  bool
 	timeout                      float64
 }
 
@@ -45,16 +45,17 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
 		},
 	}
 	flags := root.Flags()
-	flags.StringVar(&c.root, "root", "", "the project's `DIR` (default: the git checkout or project around the working folder)")
+	root.PersistentFlags().StringVar(&c.root, "root", "", "the project's `DIR` (default: the git checkout or project around the working folder)")
 	flags.BoolVar(&c.incremental, "incremental", false, "parse only the files that changed")
+	flags.BoolVar(&c.others, "other-languages", false, "build the index of the languages other than Python instead")
 	flags.StringVar(&c.overlay, "overlay", "", "index the tree as if the JSONL records {path, content} in `FILE` (- is stdin) were applied")
 	flags.StringVar(&c.out, "out", "", "write the index of --overlay to `FILE`")
 	flags.StringVar(&c.coverage, "with-coverage", "", "load coverage.py's data `FILE`, for coverage, coverage-gap and test-impact")
 	flags.Float64Var(&c.timeout, "timeout", 0, "give up after this many `SECONDS` (0: never)")
 	flags.BoolVar(&c.asJSON, "json", false, "print the summary as JSON on stdout")
 	root.MarkFlagsRequiredTogether("overlay", "out")
-	root.MarkFlagsMutuallyExclusive("overlay", "with-coverage")
-	root.AddCommand(tool.CompletionCommand())
+	root.MarkFlagsMutuallyExclusive("overlay", "with-coverage", "other-languages")
+	root.AddCommand(c.outlineCommand(), tool.CompletionCommand())
 	return tool.Execute(root, args, c.Streams)
 }
 
@@ -76,9 +77,12 @@ func (c *command) run(ctx context.Context) error {
 		options.Progress = bar.advance
 	}
 	var report *index.Report
-	if c.overlay != "" || c.out != "" {
+	switch {
+	case c.overlay != "" || c.out != "":
 		report, err = c.scanOverlay(ctx, options)
-	} else {
+	case c.others:
+		report, err = scan.UpdateOthers(ctx, options)
+	default:
 		report, err = scan.Update(ctx, options)
 	}
 	if bar.clear(); err == nil && c.coverage != "" {

@@ -15,6 +15,7 @@ import (
 
 	"codemap/pkg/internal/edit"
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/outline"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/rename"
@@ -65,6 +66,7 @@ func TestSchemasMatchTheTypes(t *testing.T) {
 	check("codemap-rename/plan", "The output of codemap-rename symbol or module with --json", versionedSchema(t, rename.Plan{}))
 	check("codemap-rename/undo", "The output of codemap-rename undo --json", versionedSchema(t, rename.Undone{}))
 	check("journal", "A journal in .codemap", versionedSchema(t, edit.Journal{}))
+	check("scan-index/outline", "One line of scan-index outline", versionedSchema(t, outline.Record{}))
 	check("scan-index/report", "The output of scan-index --json", versionedSchema(t, index.Report{}))
 	check("scan-index/index", "The index file; its other keys are private", versionedSchema(t, struct {
 		ScanVersion int            `json:"scan_version"`

@@ -69,11 +69,16 @@ func (l Location) Origin() string {
 }
 
 // Open opens the index in this location.
-func (l Location) Open() (*Reader, error) {
+func (l Location) Open() (*Reader, error) { return l.open(l.IndexPath()) }
+
+// OpenOthers opens its index of the other languages.
+func (l Location) OpenOthers() (*Reader, error) { return l.open(l.File(OthersExtension)) }
+
+func (l Location) open(path string) (*Reader, error) {
 	if err := l.checkSafe(); err != nil {
 		return nil, errors.Join(fs.ErrNotExist, err)
 	}
-	return Open(l.IndexPath())
+	return Open(path)
 }
 
 // Owns reports whether an index was written here, for this project.
@@ -85,7 +90,7 @@ func (l Location) Owns(r *Reader) bool {
 func (l Location) checkSafe() error {
 	switch l.kind {
 	case inProject:
-		for _, path := range []string{filepath.Dir(l.Dir), l.Dir, l.IndexPath(), l.File(".lock"), l.File(".facts")} {
+		for _, path := range []string{filepath.Dir(l.Dir), l.Dir, l.IndexPath(), l.File(".lock"), l.File(".facts"), l.File(OthersExtension)} {
 			if info, err := os.Lstat(path); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
 				return fmt.Errorf("%s is a link or a special file", path)
 			}

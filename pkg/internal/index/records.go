@@ -53,9 +53,11 @@ type Header struct {
 	Root      string `json:"scan_root"`
 	ScannedAt string `json:"scanned_at"`
 	// Origin ties the index to the folder that it was written in: see Location.Origin.
-	Origin  string   `json:"origin"`
-	Overlay bool     `json:"overlay,omitempty"`
-	Roots   []string `json:"src_roots"`
+	Origin  string `json:"origin"`
+	Overlay bool   `json:"overlay,omitempty"`
+	// HasGrammars is set in the second index, if its writer had tree-sitter.
+	HasGrammars bool     `json:"has_grammars,omitempty"`
+	Roots       []string `json:"src_roots"`
 
 	Modules           int `json:"total_modules"`
 	Symbols           int `json:"total_symbols"`
@@ -95,6 +97,7 @@ type Summary struct {
 	File int `json:"file"`
 	// DepCount counts the names that it imports, indexed or not.
 	DepCount  int  `json:"dep_count"`
+	Lines     int  `json:"lines"`
 	RdepCount int  `json:"rdep_count"`
 	Shadowed  bool `json:"shadowed,omitempty"` // a stub beside its .py file
 }

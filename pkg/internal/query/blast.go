@@ -64,7 +64,7 @@ func fnBlastCommand() *Command {
 	return &Command{
 		Name: "fn-blast", Operands: "SYMBOL", Summary: "List the callers of a function, their callers, and so on",
 		Details: "It follows functions that are passed as values too. Each row gives the call by which it was first reached.",
-		Example: "rounded --depth 2", Result: new(blastResult), run: runFnBlast, flags: []flag{depthFlag(0), excludeTestsFlag, possibleLimitFlag},
+		Example: "rounded --depth 2", Result: new(blastResult), run: orByName(runFnBlast, blastByName), flags: []flag{depthFlag(0), excludeTestsFlag, possibleLimitFlag},
 	}
 }
 
@@ -88,6 +88,8 @@ type blastRow struct {
 	Via    string `json:"via"` // what it calls there
 }
 
+func byDepth(a, b blastRow) int { return cmp.Or(a.Depth-b.Depth, cmp.Compare(a.Caller, b.Caller)) }
+
 func runFnBlast(s *Session, r *Request) (Result, error) {
 	id, question, err := s.ask(r.Operands[0])
 	if err != nil {
@@ -100,7 +102,7 @@ func runFnBlast(s *Session, r *Request) (Result, error) {
 			result.BlastRadius = append(result.BlastRadius, blastRow{s.qname(from), step.depth, module.Name, module.Path, step.site.Line, s.qname(step.site.target.SymbolID)})
 		}
 	}
-	slices.SortFunc(result.BlastRadius, func(a, b blastRow) int { return cmp.Or(a.Depth-b.Depth, cmp.Compare(a.Caller, b.Caller)) })
+	slices.SortFunc(result.BlastRadius, byDepth)
 	c := ofCalls("transitive-call-graph")
 	result.Possible, result.Unsure = s.settle(&w.doubts, r, "possible_callers", true, &c)
 	result.TotalCallers, result.covered = len(result.BlastRadius), s.cover(c)

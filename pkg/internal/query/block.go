@@ -81,7 +81,7 @@ type certainty struct {
 	others []Remedy
 	// available is the full length of a list that was cut.
 	available int
-	raise     string // the flag that would show more, unless it is --limit
+	raise     string // the flag that would show more, unless it is "--limit 0"
 }
 
 const importGraph = "import-graph"
@@ -103,22 +103,15 @@ func shortened[T any](s *Session, items []T) []T {
 func (s *Session) cover(c certainty) covered {
 	header := &s.index.Header
 	b := &Block{
-		Stale: s.drift.Stale(), StaleFiles: shortened(s, slices.Concat(s.drift.Changed, s.drift.Added, s.drift.Removed)),
+		Stale: s.drift.Stale() || s.others != nil && s.others.drift.Stale(), StaleFiles: shortened(s, s.staleFiles()),
 		RootMismatch: header.Root != strings.ToValidUTF8(s.tree.Path, "\ufffd"), StaleUndetermined: s.foreign, Overlay: header.Overlay,
 		Healed: s.healed, IndexPath: s.index.Path, DegradedRelevant: shortened(s, c.unparsed),
 		Method: c.method, Scope: c.scope, NotCovered: c.notCovered, Hint: c.hint,
-		Truncated: c.available > 0, TotalAvailable: c.available, raise: cmp.Or(c.raise, "--limit"),
 	}
 	b.Problems = slices.DeleteFunc(slices.Clone(header.Problems), func(p workspace.Problem) bool { return p.Harmless })
 	b.Remedies = s.remedies(b, c)
-	b.QueryComplete = len(b.Remedies) == 0
-	if !b.QueryComplete {
-		b.Degraded, b.Reason, b.Note = new(len(header.Degraded)), b.Remedies[0].Reason, "Incomplete: "+b.Remedies[0].Remedy+"."
-	}
-	if c.rated || b.Truncated {
-		if b.Confidence = "exact"; b.Truncated || !b.QueryComplete {
-			b.Confidence = "partial"
-		}
+	if b.conclude(c); !b.QueryComplete {
+		b.Degraded = new(len(header.Degraded))
 	}
 	if c.method == importGraph && header.DynamicSites > 0 {
 		b.DynamicSites = &DynamicSites{header.DynamicSites, header.DynamicModules, "project", `scan-query dump imports --jq 'select(.module | contains("*"))'`}
@@ -127,6 +120,27 @@ func (s *Session) cover(c certainty) covered {
 		s.addFullForm(b)
 	}
 	return covered{b}
+}
+
+// conclude draws the verdict from the block's remedies.
+func (b *Block) conclude(c certainty) {
+	b.Truncated, b.TotalAvailable, b.raise = c.available > 0, c.available, cmp.Or(c.raise, "--limit 0")
+	if b.QueryComplete = len(b.Remedies) == 0; !b.QueryComplete {
+		b.Reason, b.Note = b.Remedies[0].Reason, "Incomplete: "+b.Remedies[0].Remedy+"."
+	}
+	if c.rated || b.Truncated {
+		if b.Confidence = "exact"; b.Truncated || !b.QueryComplete {
+			b.Confidence = "partial"
+		}
+	}
+}
+
+func (s *Session) staleFiles() []string {
+	files := slices.Concat(s.drift.Changed, s.drift.Added, s.drift.Removed)
+	if s.others != nil {
+		return sortedSet(slices.Concat(files, s.others.drift.Changed, s.others.drift.Added, s.others.drift.Removed))
+	}
+	return files
 }
 
 func (s *Session) addFullForm(b *Block) {
@@ -153,9 +167,13 @@ func (s *Session) remedies(b *Block, c certainty) (all []Remedy) {
 			all = append(all, Remedy{reason, fmt.Sprintf(format, args...)})
 		}
 	}
+	alsoOthers := ""
+	if s.others != nil && s.others.drift.Stale() {
+		alsoOthers = ", and again with --other-languages"
+	}
 	add(b.RootMismatch, "root_mismatch", "the index was built for %s; run scan-index here, or pass --root", s.index.Header.Root)
-	add(b.Stale, "stale", "the index is older than %s; run scan-index --incremental",
-		joinSome(slices.Concat(s.drift.Changed, s.drift.Added, s.drift.Removed), 3))
+	add(b.Stale, "stale", "the index is older than %s; run scan-index --incremental%s", joinSome(s.staleFiles(), 3), alsoOthers)
+	add(s.others != nil && s.others.reader == nil, "stale", "the other languages are not indexed; run scan-index --other-languages")
 	add(b.StaleUndetermined, "stale_undetermined", "the index was copied here, so it cannot be checked; run scan-index")
 	var places []string
 	for _, file := range c.unparsed {
@@ -190,7 +208,7 @@ func (b *Block) caveat() string {
 		parts = append(parts, fmt.Sprintf("incomplete (%s): %s", b.Reason, b.Remedies[0].Remedy))
 	}
 	if b != nil && b.TotalAvailable > 0 {
-		parts = append(parts, fmt.Sprintf("truncated: there are %d in all; %s 0 shows them", b.TotalAvailable, b.raise))
+		parts = append(parts, fmt.Sprintf("truncated: there are %d in all; %s shows them", b.TotalAvailable, b.raise))
 	} else if b != nil && b.Truncated {
 		parts = append(parts, "truncated: a list was cut short; --limit 0 shows all")
 	}

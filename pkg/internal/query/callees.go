@@ -15,7 +15,7 @@ func fnDepsCommand() *Command {
 		Name: "fn-deps", Operands: "SYMBOL", Summary: "List what a function calls",
 		Details: "There is a row for each call and target, imported third-party functions included and builtins left out. " +
 			"A class gives the calls of its methods, and MODULE::<module> those outside any function.",
-		Example: "shop.cli::main", Result: new(calleesResult), run: runFnDeps, flags: []flag{possibleLimitFlag},
+		Example: "shop.cli::main", Result: new(calleesResult), run: orByName(runFnDeps, calleesByName), flags: []flag{possibleLimitFlag},
 	}
 }
 

@@ -14,7 +14,7 @@ func fnRdepsCommand() *Command {
 		Name: "fn-rdeps", Operands: "SYMBOL", Summary: "List the callers of a function, method or class",
 		Details: "called_by is never cut short. It includes code that passes the function on, reads it as a property, or reaches it " +
 			"through a base class. For a variable it lists the code that reads or sets it.",
-		Example: "Cart.total", Result: new(callersResult), run: runFnRdeps, flags: []flag{excludeTestsFlag, possibleLimitFlag},
+		Example: "Cart.total", Result: new(callersResult), run: orByName(runFnRdeps, callersByName), flags: []flag{excludeTestsFlag, possibleLimitFlag},
 	}
 }
 

@@ -42,16 +42,17 @@ type Command struct {
 type Request struct {
 	Operands []string
 
-	limit, top, depth, level, budget, minLOC int
-	threshold                                float64
-	kinds                                    index.Kinds
-	entity, and, sort, base, diffFile        string
-	among, roles                             []string
+	limit, top, depth, level, budget, minLOC, offset int
+	threshold                                        float64
+	kinds                                            index.Kinds
+	entity, and, sort, base, diffFile                string
+	among, roles                                     []string
 
 	excludeTests, details, throughReexports, submodules bool
 	stdlib, thirdParty, internal                        bool
 	noMocks, all, broken, staged, failOnBroken          bool
-	variables, withImports                              bool
+	variables, withImports, full                        bool
+	literal, regex, ignoreCase                          bool
 
 	flags *pflag.FlagSet
 	items []json.RawMessage // of a batch
@@ -90,6 +91,7 @@ func Commands() []*Command {
 	return []*Command{
 		depsCommand(), rdepsCommand(), importTypesCommand(), pathCommand(), cyclesCommand(), graphCommand(),
 		centralCommand(), coupledCommand(), listCommand(), packagesCommand(),
+		outlineCommand(), showCommand(), findCommand(), searchCommand(), briefCommand(),
 		symbolCommand(), symbolsCommand(), findSymbolCommand(),
 		fnRdepsCommand(), fnDepsCommand(), fnBlastCommand(), fnPathCommand(), fnCentralCommand(), refsCommand(), hierarchyCommand(), contextCommand(),
 		testImpactCommand(), diffImpactCommand(), mockRdepsCommand(), fixtureRdepsCommand(), fixtureGraphCommand(), subprocessDepsCommand(), subprocessRdepsCommand(),

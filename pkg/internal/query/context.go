@@ -5,21 +5,22 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/outline"
 	"codemap/pkg/internal/render"
 	"codemap/pkg/internal/tool"
 )
 
 const (
-	bytesPerToken = 4
-	nearestTests  = 5
+	nearestTests = 5
+	perLine      = 10 // bytes of line number and punctuation
 )
 
 func contextCommand() *Command {
 	return &Command{
 		Name: "context", Operands: "SYMBOL", Summary: "Give what is needed to change a function: source, callees, callers, overrides and tests",
 		Details: "Within the budget the source gets up to half, the lists share the rest, and omitted counts what was cut. A token is taken as four bytes of the text form.",
-		Example: "Cart.total --budget 500", Result: new(contextResult), run: runContext,
-		flags: []flag{excludeTestsFlag, countFlag("budget", 2000, "keep the answer to about this many `TOKENS`; 0 cuts nothing", func(r *Request) *int { return &r.budget })},
+		Example: "Cart.total --budget 500", Result: new(contextResult), run: orByName(runContext, contextByName),
+		flags: []flag{excludeTestsFlag, budgetFlag(2000)},
 	}
 }
 
@@ -121,7 +122,7 @@ func (s *Session) signatureOf(id index.SymbolID) signature {
 	symbol := s.definition(id)
 	found := signature{QName: s.qname(id), Path: s.summary(id.Module).Path, Line: symbol.StartLine}
 	if lines := s.source(id.Module).lines; lines != nil {
-		found.Signature = header(lines.Slice(symbol.StartLine, min(symbol.EndLine, symbol.StartLine+longestHeader)))
+		found.Signature = outline.PythonHeader(lines.Slice(symbol.StartLine, min(symbol.EndLine, symbol.StartLine+longestHeader)))
 	}
 	if s.usageOf(id).Kind == index.ClassTarget {
 		for _, constructor := range s.membersOf(id, "__init__") {
@@ -129,33 +130,6 @@ func (s *Session) signatureOf(id index.SymbolID) signature {
 		}
 	}
 	return found
-}
-
-// header returns the text of a def or class up to its colon, without comments and line breaks.
-func header(source string) string {
-	var text []byte
-	depth, quote := 0, byte(0)
-	for i := 0; i < len(source) && (source[i] != ':' || depth > 0 || quote != 0); i++ {
-		switch c := source[i]; {
-		case quote != 0 && c == '\\' && i+1 < len(source):
-			text = append(text, c)
-			i++
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote != 0:
-		case c == '"' || c == '\'':
-			quote = c
-		case c == '#':
-			i += strings.IndexByte(source[i:]+"\n", '\n') - 1
-			continue
-		case c == '(' || c == '[' || c == '{':
-			depth++
-		case c == ')' || c == ']' || c == '}':
-			depth--
-		}
-		text = append(text, source[i])
-	}
-	return strings.NewReplacer("( ", "(", ", )", ")", " )", ")").Replace(strings.Join(strings.Fields(string(text)), " "))
 }
 
 // testsNear returns the first few test functions among a symbol's callers, their callers and so on.
@@ -183,7 +157,6 @@ type budgeted struct {
 }
 
 func budget[T any](key string, list *[]T, size func(T) int) *budgeted {
-	const perLine = 10 // line number and punctuation
 	b := &budgeted{key: key, cut: func(kept int) { *list = orEmpty((*list)[:kept]) }}
 	for _, row := range *list {
 		b.sizes = append(b.sizes, size(row)+perLine)
@@ -196,7 +169,7 @@ func (r *contextResult) fit(tokens int, c *certainty) {
 	const headings = 150
 	ofRelative := func(row relative) int { return len(row.Path) + len(row.Relation) + len(row.QName) }
 	lines := strings.SplitAfter(r.Source, "\n")
-	source := budget("source_lines", &lines, func(line string) int { return len(line) - 10 })
+	source := budget("source_lines", &lines, func(line string) int { return len(line) - perLine })
 	lists := []*budgeted{
 		budget("callers", &r.Callers, func(row contextSite) int { return len(row.Path) + len(row.Text) }),
 		budget("callees", &r.Callees, func(row signature) int { return len(row.Path) + len(row.Signature) }),
@@ -205,7 +178,7 @@ func (r *contextResult) fit(tokens int, c *certainty) {
 		budget("possible_callers", &r.Possible, func(row PossibleCall) int { return len(row.Path) + len(row.Text) }),
 		budget("escapes", &r.Escapes, func(row Escape) int { return len(row.Path) + len(row.Reason) }),
 	}
-	left := tokens*bytesPerToken - headings
+	left := tokens*outline.BytesPerToken - headings
 	take := func(b *budgeted, reserve int) bool {
 		fits := b.kept < len(b.sizes) && (tokens == 0 || b.sizes[b.kept] <= left-reserve || b == source && b.kept == 0)
 		if fits {
@@ -226,7 +199,7 @@ func (r *contextResult) fit(tokens int, c *certainty) {
 	}
 	for _, b := range append(lists, source) {
 		if b.cut(b.kept); b.kept < len(b.sizes) {
-			r.Omitted[b.key], c.available, c.raise = len(b.sizes)-b.kept, max(c.available, len(b.sizes)), "--budget"
+			r.Omitted[b.key], c.available, c.raise = len(b.sizes)-b.kept, max(c.available, len(b.sizes)), "--budget 0"
 		}
 	}
 	r.Source = strings.TrimSuffix(strings.Join(lines, ""), "\n")

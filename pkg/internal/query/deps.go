@@ -92,7 +92,7 @@ func depsCommand() *Command {
 		Name: "deps", Operands: "MODULE", Summary: "List what a module imports",
 		Details: "direct_imports holds the modules of its import statements, wherever they stand. " +
 			"dynamic_imports holds those of import_module calls and lazy __getattr__ tables; a * stands for a computed part.",
-		Example: "shop.cart --internal", Result: new(depsResult), Rows: []any{depRow{}, Edge{}}, run: runDeps,
+		Example: "shop.cart --internal", Result: new(depsResult), Rows: []any{depRow{}, Edge{}}, run: orByImports(runDeps, depsByName),
 		flags: []flag{
 			switchFlag("stdlib", "only the standard library", func(r *Request) *bool { return &r.stdlib }),
 			switchFlag("third-party", "only other distributions", func(r *Request) *bool { return &r.thirdParty }),

@@ -8,6 +8,7 @@ import (
 
 	"codemap/pkg/internal/coverage"
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/outline"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
@@ -29,6 +30,8 @@ type Session struct {
 	ctx     context.Context
 	tree    *workspace.Tree
 	overlay workspace.Overlay // of a session made by asIf
+	// doubtsOthers is set once the second index has proved damaged or behind.
+	doubtsOthers bool
 	*opened
 }
 
@@ -52,6 +55,7 @@ type opened struct {
 	sources     map[int]*liveFile
 	wirings     []index.Wiring
 	coverage    *coverage.Report
+	others      *others
 	graphs
 }
 
@@ -80,6 +84,7 @@ func (s *Session) Refresh() { s.use(nil) }
 func (s *Session) use(reader *index.Reader) {
 	if s.opened != nil {
 		s.index.Close()
+		s.others.close()
 	}
 	if s.opened = nil; reader != nil {
 		s.opened = &opened{
@@ -100,6 +105,7 @@ func (s *Session) Run(command *Command, request *Request) (Result, error) {
 	result, err := s.attempt(command, request)
 	// Damage deep in the index, or a file edited this very moment, shows only now.
 	if (errors.Is(err, index.ErrUnusable) || s.opened != nil && s.sawNewerSource()) && s.opened != nil && !s.frozen {
+		s.doubtsOthers = s.others != nil
 		if err = s.heal(); err == nil {
 			result, err = s.attempt(command, request)
 		}
@@ -122,7 +128,9 @@ func (s *Session) summary(id int) *index.Summary {
 	if id >= 0 && id < len(s.catalog) {
 		return &s.catalog[id]
 	}
-	if s.summaries[id] == nil {
+	if s.summaries[id] == nil && id >= firstOther {
+		s.summaries[id] = s.others.summary(id)
+	} else if s.summaries[id] == nil {
 		summary := index.Get(s.index, index.Catalog, id)
 		s.summaries[id] = &summary
 	}
@@ -165,6 +173,17 @@ type liveFile struct {
 	differs bool
 }
 
+// entry returns a file as its index saw it, or nil.
+func (s *Session) entry(id int) *workspace.Entry {
+	if id >= firstOther {
+		return s.others.entry(id)
+	}
+	if !s.isModule(id) || s.summary(id).File < 0 || s.summary(id).File >= len(s.index.Snapshot.Files) {
+		return nil
+	}
+	return &s.index.Snapshot.Files[s.summary(id).File]
+}
+
 // source reads a module's file. Its lines are served only if its hash is that of the index.
 func (s *Session) source(id int) *liveFile {
 	if s.sources[id] != nil {
@@ -172,11 +191,10 @@ func (s *Session) source(id int) *liveFile {
 	}
 	file := new(liveFile)
 	s.sources[id] = file
-	position := s.summary(id).File
-	if position < 0 || position >= len(s.index.Snapshot.Files) {
+	entry := s.entry(id)
+	if entry == nil {
 		return file
 	}
-	entry := s.index.Snapshot.Files[position]
 	content, err := s.tree.ReadThrough(s.overlay, entry.Path, source.MaxSize, nil)
 	switch {
 	case err != nil:
@@ -184,6 +202,9 @@ func (s *Session) source(id int) *liveFile {
 		file.differs = entry.Hash != workspace.Hash{}
 	case workspace.HashOf(content) != entry.Hash:
 		file.differs = true
+	case id >= firstOther:
+		text, _ := outline.Decode(entry.Path, content)
+		file.lines = source.NewLines(text)
 	default:
 		text, _ := source.Decode(content)
 		file.lines = source.NewLines(text)
@@ -202,14 +223,19 @@ func (s *Session) sawNewerSource() bool {
 
 // code returns one line of a module, trimmed for display, or "" if the file has changed.
 func (s *Session) code(id, line int) string {
-	const longest = 200
 	lines := s.source(id).lines
 	if lines == nil {
 		return ""
 	}
-	text := strings.TrimSpace(lines.Text(line))
-	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "…"
+	return trimCode(lines.Text(line))
+}
+
+// longestCode bounds a line of code in an answer, in bytes.
+const longestCode = 200
+
+func trimCode(line string) string {
+	if line = strings.TrimSpace(line); len(line) > longestCode {
+		return strings.ToValidUTF8(line[:longestCode], "") + "…"
 	}
-	return text
+	return line
 }

@@ -24,7 +24,13 @@ func (s *Session) qualifiedNames(module int) []string {
 }
 
 func (s *Session) qualifiedName(id index.SymbolID) string {
-	if names := s.qualifiedNames(id.Module); id.Position >= 0 && id.Position < len(names) {
+	switch {
+	case id.Position < 0:
+		return moduleCodeName
+	case id.Module >= firstOther:
+		return s.others.symbol(id).QualifiedName
+	}
+	if names := s.qualifiedNames(id.Module); id.Position < len(names) {
 		return strings.TrimPrefix(names[id.Position], index.VariableMark)
 	}
 	return moduleCodeName

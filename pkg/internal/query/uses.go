@@ -106,9 +106,13 @@ func (s *Session) ask(target string) (index.SymbolID, asked, error) {
 	if err != nil {
 		return id, asked{}, err
 	}
+	return id, s.question(id, target), nil
+}
+
+func (s *Session) question(id index.SymbolID, target string) asked {
 	question := asked{QName: s.qname(id)}
 	if question.QName != target {
 		question.NormalizedFrom = target
 	}
-	return id, question, nil
+	return question
 }

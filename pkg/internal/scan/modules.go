@@ -201,7 +201,7 @@ func (t *moduleTables) summary(id int) index.Summary {
 	m := t.modules[id]
 	summary := index.Summary{
 		Name: m.Name, Path: m.Path, Status: status(m), Entity: m.Entity, Package: m.TopPackage(), Shadowed: m.StubOf != nil,
-		DepCount: len(importedNames(m, nil)), RdepCount: t.importers[id].Count,
+		DepCount: len(importedNames(m, nil)), Lines: m.Facts.Lines, RdepCount: t.importers[id].Count,
 	}
 	summary.File, _ = t.snapshot.Position(m.Path)
 	return summary

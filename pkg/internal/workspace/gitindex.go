@@ -11,14 +11,14 @@ import (
 
 // trackedFiles returns the sorted paths in git's index that a listing could hold.
 // It reads the file itself, so that a query need not start git.
-func (c checkout) trackedFiles(sha256 bool) []string {
+func (c checkout) trackedFiles(sha256 bool, scope Scope) []string {
 	hashSize := 20
 	if sha256 {
 		hashSize = 32
 	}
-	paths, shared := parseGitIndex(readOutside(filepath.Join(c.gitDir, "index")), hashSize)
+	paths, shared := parseGitIndex(readOutside(filepath.Join(c.gitDir, "index")), hashSize, scope)
 	if shared != "" {
-		more, _ := parseGitIndex(readOutside(filepath.Join(c.gitDir, "sharedindex."+shared)), hashSize)
+		more, _ := parseGitIndex(readOutside(filepath.Join(c.gitDir, "sharedindex."+shared)), hashSize, scope)
 		paths = append(paths, more...)
 	}
 	slices.Sort(paths)
@@ -27,7 +27,7 @@ func (c checkout) trackedFiles(sha256 bool) []string {
 
 // parseGitIndex reads versions 2 to 4 of gitformat-index(5), up to the first fault.
 // shared names the base of a split index.
-func parseGitIndex(data []byte, hashSize int) (paths []string, shared string) {
+func parseGitIndex(data []byte, hashSize int, scope Scope) (paths []string, shared string) {
 	const headerSize, statSize, extendedFlag = 12, 40, 0x4000
 	if len(data) < headerSize || string(data[:4]) != "DIRC" {
 		return nil, ""
@@ -58,7 +58,7 @@ func parseGitIndex(data []byte, hashSize int) (paths []string, shared string) {
 			end = (end + 7) &^ 7
 		}
 		data = data[min(end, len(data)):]
-		if text := string(name); IsPython(text) || IsConfig(path.Base(text), true) {
+		if text := string(name); scope.lists(path.Base(text), true) {
 			paths = append(paths, text)
 		}
 	}

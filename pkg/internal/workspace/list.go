@@ -99,7 +99,7 @@ func (w *walker) tracks(path string) bool {
 	}
 	if !w.hasRead {
 		w.watch(filepath.Join(w.checkout.gitDir, "index"))
-		w.tracked, w.hasRead = w.checkout.trackedFiles(w.out.Git.SHA256), true
+		w.tracked, w.hasRead = w.checkout.trackedFiles(w.out.Git.SHA256, w.scope), true
 		w.out.Watches[len(w.out.Watches)-1].Hash = hashOfTracked(w.tracked)
 	}
 	i, found := slices.BinarySearch(w.tracked, w.prefix+path)
@@ -162,17 +162,16 @@ func (w *walker) descend(parent folder, name string) {
 }
 
 func (w *walker) file(dir folder, entry dirEntry) {
-	isPython := IsPython(entry.name)
 	if entry.mode&fs.ModeSymlink != 0 && mayBeImported(entry.name) {
 		w.link(dir.path + entry.name)
 	}
-	if !isPython && !IsConfig(entry.name, dir.path == "") {
+	if !w.scope.lists(entry.name, dir.path == "") {
 		return
 	}
 	path := dir.path + entry.name
 	if !entry.mode.IsRegular() {
 		// A linked module or page would be indexed twice; linked configuration is followed within the project.
-		if info, err := w.root.Stat(filepath.FromSlash(path)); isPython || IsDoc(entry.name) || err != nil || !info.Mode().IsRegular() {
+		if info, err := w.root.Stat(filepath.FromSlash(path)); Language(entry.name) != "" || w.scope == AnyScope || err != nil || !info.Mode().IsRegular() {
 			return
 		}
 	}
@@ -208,7 +207,7 @@ func (w *walker) readDir(dir folder) (entries []dirEntry) {
 		w.out.Problems = append(w.out.Problems, Problem{Path: name, Reason: "cannot list the folder: " + Cause(err).Error()})
 	}
 	if err == nil {
-		w.out.Watches[len(w.out.Watches)-1].Hash = hashOfEntries(found)
+		w.out.Watches[len(w.out.Watches)-1].Hash = w.hashOfEntries(found)
 	}
 	overlaid := w.overlaid[dir.path]
 	for _, entry := range found {

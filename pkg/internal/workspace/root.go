@@ -95,8 +95,9 @@ func Cause(err error) error {
 
 // Tree reads the files of a project. No path or symbolic link can lead it outside.
 type Tree struct {
-	Path string // absolute
-	root *os.Root
+	Path  string // absolute
+	root  *os.Root
+	scope Scope
 }
 
 // Open opens the project at an absolute path.
@@ -105,7 +106,7 @@ func Open(path string) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the project %s: %w", path, Cause(err))
 	}
-	return &Tree{path, root}, nil
+	return &Tree{Path: path, root: root}, nil
 }
 
 // Close releases the project's folder.

@@ -12,7 +12,7 @@ import (
 // a __pycache__ or a "git status" does not make a query list the project again.
 
 // hashOfEntries covers the entries of a folder that a listing could care about.
-func hashOfEntries(entries []os.DirEntry) Hash {
+func (t *Tree) hashOfEntries(entries []os.DirEntry) Hash {
 	var text []byte
 	for _, entry := range entries {
 		name, mode := entry.Name(), entry.Type()
@@ -20,7 +20,7 @@ func hashOfEntries(entries []os.DirEntry) Hash {
 		case mode&fs.ModeSymlink != 0 && mayBeImported(name):
 			return Hash{} // only listing again tells where it points
 		case name == "__pycache__":
-		case mode.IsDir(), IsPython(name), IsConfig(name, true), name == ".git", name == ".gitignore", name == "pyvenv.cfg", name == "conda-meta":
+		case mode.IsDir(), t.scope.lists(name, true), name == ".git", name == ".gitignore", name == "pyvenv.cfg", name == "conda-meta":
 			text = append(append(text, name...), 0, byte(mode>>24), byte(mode>>16))
 		}
 	}
@@ -37,10 +37,10 @@ func (t *Tree) stillHolds(s *Snapshot, watch *Entry) bool {
 		return false
 	}
 	if filepath.IsAbs(watch.Path) { // of git's files, only its index has a hash
-		return hashOfTracked(checkout{gitDir: filepath.Dir(watch.Path)}.trackedFiles(s.Git.SHA256)) == watch.Hash
+		return hashOfTracked(checkout{gitDir: filepath.Dir(watch.Path)}.trackedFiles(s.Git.SHA256, t.scope)) == watch.Hash
 	}
 	entries, err := os.ReadDir(t.Abs(watch.Path))
-	return err == nil && hashOfEntries(entries) == watch.Hash
+	return err == nil && t.hashOfEntries(entries) == watch.Hash
 }
 
 // sortWatches puts the watches of one folder together, which makes their stamps cheaper to take.

@@ -1,0 +1,263 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/workspace"
+)
+
+func searchCommand() *Command {
+	return &Command{
+		Name: "search", Operands: "PATTERN [PATH]", Summary: "Search the text of every file, and group the lines by the symbol around them",
+		Details: "A line is a hit if it holds PATTERN as it stands or as a regex, unless a flag says which. Ignored files are left out. " +
+			"Groups that define a matching name come first. total counts all lines, and next_offset starts the next page.",
+		Example: "rounded --format text", Result: new(searchResult), run: runSearch,
+		flags: []flag{
+			switchFlag("literal", "take PATTERN as it stands", func(r *Request) *bool { return &r.literal }),
+			switchFlag("regex", "take PATTERN as a regex, in Go's syntax", func(r *Request) *bool { return &r.regex }),
+			func(set *pflag.FlagSet, r *Request) {
+				set.BoolVarP(&r.ignoreCase, "ignore-case", "i", false, "ignore case")
+			},
+			limitFlag(50), countFlag("offset", 0, "pass over the first `N` lines", func(r *Request) *int { return &r.offset }),
+		},
+	}
+}
+
+type searchResult struct {
+	versioned
+	Pattern    string     `json:"pattern"`
+	Groups     []hitGroup `json:"groups"`
+	Count      int        `json:"count"`
+	Total      int        `json:"total"`
+	NextOffset int        `json:"next_offset,omitempty"`
+	Skipped    Skipped    `json:"skipped"`
+	covered
+}
+
+// hitGroup holds the hits in one symbol, or else those outside any.
+type hitGroup struct {
+	Path       string    `json:"path"`
+	Symbol     string    `json:"symbol"`
+	Type       string    `json:"type,omitempty"`
+	StartLine  int       `json:"start_line,omitempty"`
+	EndLine    int       `json:"end_line,omitempty"`
+	Definition bool      `json:"definition"`
+	Hits       []textHit `json:"hits"`
+}
+
+type textHit struct {
+	Line int    `json:"line"`
+	Text string `json:"text"`
+
+	match string
+}
+
+type hitRow struct {
+	Path   string `json:"path"`
+	Symbol string `json:"symbol"`
+	textHit
+}
+
+// searched is what one file gave.
+type searched struct {
+	hits    []textHit
+	hash    workspace.Hash
+	skipped string
+	// hides is set if it was skipped and may hold a hit.
+	hides bool
+}
+
+func (s *Session) searchFile(file string, p *pattern) (found searched) {
+	content, err := s.tree.Read(file, outline.MaxSize, nil)
+	if err != nil {
+		if found.skipped = "unreadable"; workspace.StampOf(s.tree.Abs(file)).Size > outline.MaxSize {
+			found.skipped = outline.Oversized
+		}
+		found.hides = true
+		return found
+	}
+	text, skipped := outline.Decode(file, content)
+	if skipped != "" {
+		return searched{skipped: skipped, hides: skipped == outline.Minified && p.mayBeIn(string(content))}
+	}
+	if !p.mayBeIn(text) {
+		return found
+	}
+	lines := source.NewLines(text)
+	for number := 1; number <= lines.Count() && s.ctx.Err() == nil; number++ {
+		if line := lines.Text(number); p.mayBeIn(line) {
+			if span := p.FindStringIndex(line); span != nil {
+				found.hits = append(found.hits, textHit{number, around(line, span[0]), line[span[0]:span[1]]})
+			}
+		}
+	}
+	found.hash = workspace.HashOf(content)
+	return found
+}
+
+// around trims a line for display, keeping an offset in view.
+func around(line string, offset int) string {
+	if start := offset - longestCode/2; start > 0 && len(line) > longestCode {
+		line = "…" + strings.ToValidUTF8(line[start:], "")
+	}
+	return trimCode(line)
+}
+
+// indexedSymbols returns a file's symbols if they were indexed from the content with this hash.
+func (s *Session) indexedSymbols(file string, hash workspace.Hash) ([]outline.Symbol, error) {
+	id := -1
+	if workspace.IsPython(file) {
+		id = s.moduleAt(file)
+	} else if workspace.Language(file) != "" {
+		if err := s.openOthers(); err != nil {
+			return nil, err
+		}
+		id = s.otherAt(file)
+	}
+	if entry := s.entry(id); entry == nil || entry.Hash != hash {
+		return nil, nil
+	}
+	return s.outlineOf(id), nil
+}
+
+func groupHits(file string, hits []textHit, symbols []outline.Symbol, p *pattern) (groups []hitGroup) {
+	// An attribute that a method sets is a symbol too, and the method says more.
+	symbols = slices.DeleteFunc(slices.Clone(symbols), func(s outline.Symbol) bool {
+		return s.Type == outline.Variable && s.Depth > 0 && !p.MatchString(s.Name)
+	})
+	places := map[int]int{}
+	for _, hit := range hits {
+		position := outline.At(symbols, hit.Line)
+		if _, seen := places[position]; !seen {
+			places[position], groups = len(groups), append(groups, hitGroup{Path: file})
+		}
+		group := &groups[places[position]]
+		if group.Hits = append(group.Hits, hit); position >= 0 {
+			symbol := &symbols[position]
+			group.Symbol, group.Type, group.StartLine, group.EndLine = symbol.QualifiedName, symbol.Type, symbol.First(), symbol.EndLine
+			group.Definition = group.Definition || hit.Line == symbol.StartLine && (p.MatchString(symbol.Name) || mentioning(symbol.Name)(nil, hit.match))
+		}
+	}
+	return groups
+}
+
+// prominence puts the definitions of the very name first, then those of names that hold it.
+func (g *hitGroup) prominence() int {
+	switch {
+	case !g.Definition:
+		return 3
+	case g.Type == outline.Heading:
+		return 2
+	case slices.ContainsFunc(g.Hits, func(hit textHit) bool { return mentioning(lastPart(g.Symbol))(nil, hit.match) }):
+		return 0
+	}
+	return 1
+}
+
+func runSearch(s *Session, r *Request) (Result, error) {
+	p, err := compilePattern(r.Operands[0], r)
+	if err != nil {
+		return nil, err
+	}
+	within, err := s.pathInProject(append(r.Operands, "")[1])
+	if err != nil {
+		return nil, err
+	}
+	config, _ := s.tree.Config(nil)
+	listing := s.tree.With(workspace.AnyScope).List(config, nil, nil)
+	files := slices.DeleteFunc(listing.Files, func(file workspace.Entry) bool { return !isWithin(file.Path, within) })
+	all := make([]searched, len(files))
+	parallel.Each(len(files), func(i int) { all[i] = s.searchFile(files[i].Path, p) })
+
+	result, c := &searchResult{Pattern: r.Operands[0], Skipped: Skipped{}}, certainty{method: "text-search", rated: true}
+	var ranked [4][]hitGroup
+	var hidden []string
+	for i, file := range all {
+		if file.skipped != "" {
+			result.Skipped[file.skipped]++
+		}
+		if file.hides {
+			hidden = append(hidden, fmt.Sprintf("%s (%s)", files[i].Path, file.skipped))
+		}
+		if result.Total += len(file.hits); file.hits == nil {
+			continue
+		}
+		symbols, err := s.indexedSymbols(files[i].Path, file.hash)
+		if err != nil {
+			return nil, err
+		}
+		for _, group := range groupHits(files[i].Path, file.hits, symbols, p) {
+			ranked[group.prominence()] = append(ranked[group.prominence()], group)
+		}
+	}
+	if hidden != nil {
+		c.others = append(c.others, Remedy{"skipped", "there may be hits in " + joinSome(hidden, 3) + "; grep can read those"})
+	}
+	if len(files) == 0 && within != "." {
+		c.others = append(c.others, Remedy{"ignored", "everything in " + within + " is ignored or excluded; grep can read it"})
+	}
+	if result.page(slices.Concat(ranked[:]...), r); result.Count < result.Total {
+		c.available = result.Total
+	}
+	result.covered = s.cover(c)
+	return result, nil
+}
+
+// page keeps the lines that --offset and --limit ask for.
+func (r *searchResult) page(groups []hitGroup, request *Request) {
+	r.Groups = []hitGroup{}
+	passed, limit := request.offset, cmp.Or(request.limit, r.Total)
+	for _, group := range groups {
+		first := min(passed, len(group.Hits))
+		passed, group.Hits = passed-first, group.Hits[first:]
+		if group.Hits = group.Hits[:min(len(group.Hits), limit-r.Count)]; len(group.Hits) > 0 {
+			r.Groups, r.Count = append(r.Groups, group), r.Count+len(group.Hits)
+		}
+	}
+	if r.Count < r.Total-request.offset {
+		r.NextOffset = request.offset + r.Count
+	}
+}
+
+func (r *searchResult) Rows() render.Rows {
+	var rows []hitRow
+	for _, group := range r.Groups {
+		for _, hit := range group.Hits {
+			rows = append(rows, hitRow{group.Path, group.Symbol, hit})
+		}
+	}
+	return rowsOf(rows).Under("groups")
+}
+
+func (r *searchResult) Text(t *render.Text) {
+	for _, group := range r.Groups {
+		if group.Symbol == "" {
+			t.Heading("%s", group.Path)
+		} else {
+			t.Heading("%s:%d-%d: %s %s", group.Path, group.StartLine, group.EndLine, group.Type, group.Symbol)
+		}
+		for _, hit := range group.Hits {
+			t.Line(" %d: %s", hit.Line, hit.Text)
+		}
+	}
+	if r.NextOffset > 0 {
+		t.Line("(%d of %d lines; --offset %d goes on)", r.Count, r.Total, r.NextOffset)
+	}
+	var counts []string
+	for _, reason := range slices.Sorted(maps.Keys(r.Skipped)) {
+		counts = append(counts, fmt.Sprintf("%d %s", r.Skipped[reason], reason))
+	}
+	if counts != nil {
+		t.Line("(skipped: %s)", strings.Join(counts, ", "))
+	}
+}

@@ -1,0 +1,10 @@
+# commented() { :; }
+cat <<TEXT
+quoted() { :; }
+TEXT
+
+function build-all {
+  inner() { :; }
+  helper
+}
+helper() { :; }
