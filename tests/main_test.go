@@ -7,20 +7,22 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	// The test cache must see a change to the code that the binaries are built from.
-	_ "codemap/pkg/cli/codemaprename"
-	_ "codemap/pkg/cli/scanindex"
-	_ "codemap/pkg/cli/scanquery"
+	"codemap/pkg/cli/codemaprename"
+	"codemap/pkg/cli/scanindex"
+	"codemap/pkg/cli/scanquery"
 )
 
 // binDir holds the binaries under test.
 var binDir string
 
 func TestMain(m *testing.M) {
+	// The test cache sees a change to the binaries' code only if that code is linked in here too.
+	runtime.KeepAlive([]any{codemaprename.Main, scanindex.Main, scanquery.Main})
 	os.Exit(buildAndRun(m))
 }
 

@@ -32,10 +32,18 @@ import (
 //	sqlite FILE SCRIPT                 make a database from the SQL in a file, in which $WORK is expanded
 //	tree DIR WANT                      a folder has just the files of another, hidden ones aside
 //	conforms SCHEMA FILE               the JSON values in a file are valid
+//
+// The condition [grammars] holds if scan-index was built with cgo.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:   "scripts",
 		Setup: isolate,
+		Condition: func(name string) (bool, error) {
+			if name != "grammars" {
+				return false, errors.New("unknown condition")
+			}
+			return hasGrammars(t), nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"scan-query":     positive(func(ts *testscript.TestScript, args []string) { run(ts, 0, "scan-query", args) }),
 			"scan-index":     positive(func(ts *testscript.TestScript, args []string) { run(ts, 0, "scan-index", args) }),

@@ -243,9 +243,12 @@ func (w *walker) signature(n, name *sitter.Node) string {
 		end = min(end, int(body.StartByte()))
 	}
 	var text []byte
-	depth := 0
+	depth, inString := 0, false
 	for i := start; i < end; i++ {
 		switch c, isAfterName := w.text[i], i >= int(name.EndByte()); {
+		case c == '"' && (i == 0 || w.text[i-1] != '\\' && w.text[i-1] != '\''):
+			inString = !inString
+		case inString && c != '\n' && c != '\r':
 		case strings.HasPrefix(w.text[i:], " //") || strings.HasPrefix(w.text[i:], " # ") || strings.HasPrefix(w.text[i:], " -- "):
 			i += strings.IndexAny(w.text[i:], "\r\n") - 1
 			continue

@@ -28,7 +28,9 @@ func (s *Session) otherSymbolInstead(target string, missing error) (index.Symbol
 	// Rust's impl blocks repeat the name of their type.
 	ids := slices.DeleteFunc(s.otherSymbols(target), func(id index.SymbolID) bool { return s.others.symbol(id).Type == "impl" })
 	if len(ids) > 0 {
-		return ids[0], s.onlyOne(target, ids)
+		// Of overloads, the longest is likeliest to be the one with the code.
+		length := func(id index.SymbolID) int { return s.others.symbol(id).EndLine - s.others.symbol(id).StartLine }
+		return slices.MaxFunc(ids, func(a, b index.SymbolID) int { return length(a) - length(b) }), s.onlyOne(target, ids)
 	}
 	given := parseFileTarget(target)
 	if id := s.otherNamed(given.path); id >= 0 {
@@ -55,6 +57,7 @@ func orByName(python func(*Session, *Request) (Result, error), byName func(*Sess
 
 // namedCallers returns a symbol's callers, and adds the calls that may reach it to possible.
 func (s *Session) namedCallers(id index.SymbolID, r *Request, possible *[]namedCall) (callers []caller) {
+	id = s.others.callable(id)
 	positions, qualified := map[string]int{}, s.qualifiedName(id)
 	for _, call := range s.others.callsNamed(s.others.symbol(id).Name) {
 		targets, resolution, isOpen := s.others.resolve(call)

@@ -66,9 +66,10 @@ func (o *others) callsNamed(name string) []namedCall {
 func (o *others) definedIn(files []int, name string) (ids []index.SymbolID) {
 	for _, file := range files {
 		for position, symbol := range o.record(file).Symbols {
-			if hasDottedSuffix(symbol.QualifiedName, name) && symbol.Type != "impl" &&
+			id := index.SymbolID{Module: file, Position: position}
+			if hasDottedSuffix(symbol.QualifiedName, name) && symbol.Type != "impl" && o.callable(id) == id &&
 				(symbol.Type != outline.Method || strings.Contains(name, ".") || o.language(file) == "java") {
-				ids = append(ids, index.SymbolID{Module: file, Position: position})
+				ids = append(ids, id)
 			}
 		}
 	}
@@ -89,18 +90,46 @@ func (o *others) exported(files []int, name string, seen map[int]bool) []index.S
 
 // isLocal reports whether a symbol is defined inside a function.
 func (o *others) isLocal(id index.SymbolID) bool {
-	outer := o.holder(id)
-	return outer != nil && (outer.Type == outline.Function || outer.Type == outline.Method)
+	outer, isHeld := o.holder(id)
+	return isHeld && (o.symbol(outer).Type == outline.Function || o.symbol(outer).Type == outline.Method)
 }
 
-func (o *others) holder(id index.SymbolID) *outline.Symbol {
-	symbols := o.record(id.Module).Symbols
-	for i := id.Position - 1; i >= 0 && symbols[id.Position].Depth > 0; i-- {
-		if symbols[i].Depth < symbols[id.Position].Depth {
-			return &symbols[i]
+func (o *others) holder(id index.SymbolID) (_ index.SymbolID, isHeld bool) {
+	depth := o.symbol(id).Depth
+	for id.Position--; id.Position >= 0 && depth > 0; id.Position-- {
+		if o.symbol(id).Depth < depth {
+			return id, true
 		}
 	}
-	return nil
+	return id, false
+}
+
+// callable returns what a call must name to run a symbol: for a constructor, its class.
+func (o *others) callable(id index.SymbolID) index.SymbolID {
+	symbol := o.symbol(id)
+	if class, isHeld := o.holder(id); isHeld && symbol.Type == outline.Method && (symbol.Name == "constructor" || symbol.Name == o.symbol(class).Name) {
+		return class
+	}
+	return id
+}
+
+// innermost keeps those of some symbols that a call can see by a name, and of those the nearest.
+func (o *others) innermost(ids []index.SymbolID, call namedCall, name string) (nearest []index.SymbolID) {
+	from, longest := "", 0
+	if call.Owner >= 0 {
+		from = o.symbol(call.caller()).QualifiedName + "."
+	}
+	for _, id := range ids {
+		scope := strings.TrimSuffix(o.symbol(id).QualifiedName, name)
+		if len(scope) < longest || !strings.HasPrefix(from, scope) {
+			continue
+		}
+		if len(scope) > longest {
+			nearest, longest = nil, len(scope)
+		}
+		nearest = append(nearest, id)
+	}
+	return nearest
 }
 
 // imported returns what a file's imports make of a name, and whether one binds it to something outside the project.
@@ -150,11 +179,7 @@ func (o *others) resolve(call namedCall) (ids []index.SymbolID, resolution strin
 	if ids = o.ownMember(call, neighbours); ids != nil {
 		return ids, "self", false
 	}
-	ids = slices.DeleteFunc(o.definedIn(neighbours, name), func(id index.SymbolID) bool {
-		outer := o.holder(id)
-		return o.isLocal(id) && (id.Module != call.file || call.Line < outer.StartLine || call.Line > outer.EndLine)
-	})
-	if len(ids) > 0 {
+	if ids = o.innermost(o.definedIn(neighbours, name), call, name); ids != nil {
 		return ids, "local", false
 	}
 	ids, isOutside := o.imported(call.file, name, map[int]bool{})

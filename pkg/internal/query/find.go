@@ -100,16 +100,16 @@ func nameRater(wanted string) func(name string) candidate {
 // candidates rates every symbol. The part of a query before its last dot must fit the end of what holds the symbol.
 func (s *Session) candidates(query string, r *Request) (all []candidate) {
 	dotted := strings.ReplaceAll(query, "::", ".")
-	rate, holder := nameRater(lastPart(dotted)), bareWords(strings.TrimSuffix(dotted, lastPart(dotted)))
+	rate, holder := nameRater(lastPart(dotted)), strings.TrimSuffix(dotted, lastPart(dotted))
 	add := func(rating candidate, id index.SymbolID, isMinor bool) {
-		file := s.summary(id.Module)
-		if !r.keeps(file) {
+		file, qualified := s.summary(id.Module), s.qualifiedName(id)
+		scope := file.Name + "." + strings.TrimSuffix(qualified, lastPart(qualified))
+		isHeld := holder == "" || strings.HasSuffix(qualified, query) || hasDottedSuffix(scope, holder)
+		if !r.keeps(file) || !isHeld && !hasDottedSuffix(bareWords(scope), bareWords(holder)) {
 			return
 		}
-		if qualified := s.qualifiedName(id); holder != "" && !strings.HasSuffix(qualified, query) &&
-			!hasDottedSuffix(bareWords(file.Name+"."+strings.TrimSuffix(qualified, lastPart(qualified))), holder) &&
-			!hasDottedSuffix(bareWords(file.Path+"."+strings.TrimSuffix(qualified, lastPart(qualified))), holder) {
-			return
+		if !isHeld {
+			rating.closeness = max(rating.closeness, otherConvention)
 		}
 		for _, applies := range []bool{isMinor, file.Entity == "test"} {
 			if applies {
