@@ -78,7 +78,6 @@ func (p *program) symbolCommand() *cobra.Command {
 	flags.StringVar(&p.Since, "since", "", "the `VERSION` that the warning names as deprecating it")
 	flags.StringVar(&p.RemovedIn, "removed-in", "", "the `VERSION` that the warning names as removing it")
 	flags.BoolVar(&p.Remove, "remove-if-no-callers", false, "delete it instead, if it is certain that nothing uses it; NEW may be left out")
-	flags.BoolVar(&p.Force, "force", false, "rename it although a library or a computed getattr is likely to use the old name")
 	command.MarkFlagsMutuallyExclusive("deprecate", "remove-if-no-callers")
 	return command
 }
@@ -90,6 +89,7 @@ func (p *program) planCommand(plan planner, command *cobra.Command) *cobra.Comma
 	flags.BoolVarP(&p.yes, "yes", "y", false, "apply without asking")
 	flags.StringVar(&p.approve, "approve", "", "apply only if the plan has this `SHA256`")
 	flags.Var(&query.Choice{Value: &p.Possible, Words: []string{"rename", "skip"}}, "possible", "what to do with possible sites: `rename` or skip")
+	flags.BoolVar(&p.Force, "force", false, "rename it although that is likely to break something, such as a library's use of the old name")
 	flags.IntVar(&p.MaxCallers, "max-callers", 50, "refuse above `N` callers or importers; 0 for no limit")
 	_ = command.RegisterFlagCompletionFunc("possible", cobra.FixedCompletions([]string{"rename", "skip"}, cobra.ShellCompDirectiveNoFileComp))
 	command.RunE = func(_ *cobra.Command, args []string) error {

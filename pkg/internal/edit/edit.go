@@ -95,7 +95,7 @@ func (e *Editor) rollBack(journal *Journal) error {
 func (e *Editor) restore(journal *Journal, files []File) error {
 	for _, file := range slices.Backward(files) {
 		atomicfile.RemoveLeftovers(e.tree.Abs(file.Path))
-		if err := e.swap(file.Path, file.After, file.Before); err != nil {
+		if err := e.swap(file.Path, file.After, file.Before, journal.DirModes); err != nil {
 			return err
 		}
 	}
@@ -120,7 +120,7 @@ func (e *Editor) Apply(tool string, journal *Journal, confirm func() error) erro
 	if err := e.begin(journal); err != nil {
 		return fmt.Errorf("cannot write the journal: %w", workspace.Cause(err))
 	}
-	written, err := e.write(journal.Files)
+	written, err := e.write(journal)
 	if err == nil {
 		err = confirm()
 	}
@@ -137,10 +137,10 @@ func (e *Editor) Apply(tool string, journal *Journal, confirm func() error) erro
 }
 
 // write returns how many of the files it has changed.
-func (e *Editor) write(files []File) (written int, err error) {
+func (e *Editor) write(journal *Journal) (written int, err error) {
 	var vacated []string
-	for i, file := range files {
-		if err := e.swap(file.Path, file.Before, file.After); err != nil {
+	for i, file := range journal.Files {
+		if err := e.swap(file.Path, file.Before, file.After, journal.DirModes); err != nil {
 			return i, err
 		}
 		for dir := path.Dir(file.Path); dir != "." && file.After == nil; dir = path.Dir(dir) {
@@ -149,7 +149,7 @@ func (e *Editor) write(files []File) (written int, err error) {
 	}
 	slices.Sort(vacated)
 	e.removeEmptied(slices.Compact(vacated))
-	return len(files), nil
+	return len(journal.Files), nil
 }
 
 // Undo takes back a tool's last transaction, and returns that.
@@ -161,7 +161,7 @@ func (e *Editor) Undo(tool string) (*Journal, error) {
 	if last == nil || last.Undoes {
 		return nil, errors.New("there is nothing to undo")
 	}
-	reverse := &Journal{Description: "undo " + last.Description, Undoes: true}
+	reverse := &Journal{Description: "undo " + last.Description, Undoes: true, DirModes: last.DirModes}
 	for _, file := range last.Files {
 		reverse.Files = append(reverse.Files, File{file.Path, file.After, file.Before})
 	}

@@ -53,12 +53,9 @@ func (e *Editor) inDir(name string, work func(*os.Root) error) error {
 	return work(dir)
 }
 
-// put writes a file, with the folders that it needs, or removes it.
+// put writes a file, or removes it.
 func (e *Editor) put(name string, content *Content) error {
 	err := e.interrupt()
-	if err == nil && content != nil {
-		err = e.tree.Root().MkdirAll(path.Dir(name), 0o777)
-	}
 	if err == nil {
 		err = e.inDir(path.Dir(name), func(dir *os.Root) error {
 			if content != nil {
@@ -75,7 +72,7 @@ func (e *Editor) put(name string, content *Content) error {
 }
 
 // swap takes a file from one content to another, unless it has that already. It looks once more just before it writes.
-func (e *Editor) swap(name string, from, to *Content) error {
+func (e *Editor) swap(name string, from, to *Content, dirModes map[string]fs.FileMode) error {
 	current, err := e.Read(name)
 	switch {
 	case err != nil || same(current, to):
@@ -84,8 +81,28 @@ func (e *Editor) swap(name string, from, to *Content) error {
 		return &Conflict{[]string{name}}
 	case current != nil && to != nil:
 		to = &Content{to.Data, current.Mode}
+	case to != nil:
+		if err := e.makeDirs(path.Dir(name), dirModes); err != nil {
+			return fmt.Errorf("cannot write %s: %w", name, workspace.Cause(err))
+		}
 	}
 	return e.put(name, to)
+}
+
+// makeDirs makes a folder and those above it. Each has its mode before anything is put in it.
+func (e *Editor) makeDirs(dir string, modes map[string]fs.FileMode) error {
+	root := e.tree.Root()
+	if _, err := root.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	err := e.makeDirs(path.Dir(dir), modes)
+	if err == nil {
+		err = root.Mkdir(dir, 0o777)
+	}
+	if mode, isGiven := modes[dir]; err == nil && isGiven {
+		err = root.Chmod(dir, mode|0o700) // the owner must be able to fill it
+	}
+	return err
 }
 
 // missingDirs returns the folders that writing some files would make, each after its parent.

@@ -39,6 +39,8 @@ type Journal struct {
 	Files  []File `json:"files"`
 	// Dirs are the folders that did not exist before, each after its parent.
 	Dirs []string `json:"created_dirs,omitempty"`
+	// DirModes gives the mode of some folders, should they have to be made.
+	DirModes map[string]fs.FileMode `json:"dir_modes,omitempty"`
 }
 
 // File is what a transaction does to one path. A side is nil where the file does not exist.

@@ -1,6 +1,8 @@
 package query
 
 import (
+	"strings"
+
 	"codemap/pkg/internal/flow"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/workspace"
@@ -100,7 +102,11 @@ func (v View) WhyLive(id index.SymbolID) string {
 	root, chain, _ := v.s.life().Why(id)
 	switch {
 	case len(chain) > 1:
-		return v.s.qname(chain[len(chain)-2].ID) + " " + chain[len(chain)-2].Reason + " it"
+		step, object := chain[len(chain)-2], "it"
+		if strings.Contains(step.Reason, " the ") { // as in "has the field"
+			object = v.Name(id)
+		}
+		return v.s.qname(step.ID) + " " + step.Reason + " " + object
 	case root.Reason == flow.InTests:
 		return ""
 	}

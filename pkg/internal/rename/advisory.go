@@ -2,7 +2,10 @@ package rename
 
 import (
 	"bytes"
+	"io/fs"
 	"os/exec"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,6 +13,8 @@ import (
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/workspace"
 )
+
+const notIndexed = "a file that is not indexed has the name"
 
 // filesWith returns the indexed files that have a word.
 func (p *planner) filesWith(word string) (files []*document) {
@@ -51,7 +56,32 @@ func (p *planner) adviseOnText(word string, isExplained func(d *document, offset
 	for record := range strings.Lines(string(out)) {
 		if fields := strings.SplitN(record, "\x00", 3); len(fields) == 3 && p.view.Index().Snapshot.Find(fields[0]) == nil {
 			number, _ := strconv.Atoi(fields[1])
-			p.Advisories = append(p.Advisories, Remark{fields[0], number, "a file that is not indexed has the name", shorten(fields[2])})
+			p.Advisories = append(p.Advisories, Remark{fields[0], number, notIndexed, shorten(fields[2])})
 		}
 	}
+}
+
+// adviseOnIgnored lists the lines that have a word, and pass a test, in the Python files that are ignored or excluded.
+func (p *planner) adviseOnIgnored(word string, passes func(text string) bool) {
+	_ = fs.WalkDir(p.tree.Root().FS(), ".", func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir() && p.isForeign(file):
+			return fs.SkipDir
+		case entry.Type().IsRegular() && workspace.IsPython(file) && p.view.Index().Snapshot.Find(file) == nil:
+			data, _ := p.tree.Read(file, source.MaxSize, nil)
+			for i, text := range strings.Split(string(data), "\n") {
+				if wordOffsets(text, word) != nil && passes(text) {
+					p.Advisories = append(p.Advisories, Remark{file, i + 1, notIndexed, shorten(text)})
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// isForeign reports whether a folder holds a tool's state, an environment or another repository.
+func (p *planner) isForeign(dir string) bool {
+	return slices.Contains([]string{".git", ".hg", ".svn", "__pycache__", "node_modules", "site-packages"}, path.Base(dir)) ||
+		dir != "." && (p.exists(dir+"/pyvenv.cfg") || p.exists(dir+"/conda-meta") || p.exists(dir+"/.git"))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/stdlib"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -28,6 +29,8 @@ func (p *symbolPlanner) deprecate() {
 		switch definitions := p.definitions(d, id); {
 		case p.fixture != nil || strings.HasSuffix(d.path, ".pyi") || isMember && len(definitions) > 0 && !definitions[0].IsFunction():
 			p.refuse("cannot_deprecate", "no alias can warn for a fixture, a stub or a class's own variable", p.definedAt(id, "definition"))
+		case p.Decorator != "" && p.view.Usage(id).Kind == index.ClassTarget && slices.ContainsFunc(p.libraryBases([]index.SymbolID{id}), isEnum):
+			p.refuse("cannot_deprecate", "a decorated alias is a subclass, which an enum cannot have; give --deprecate alone", p.definedAt(id, "definition"))
 		case len(definitions) > 0 && (definitions[len(definitions)-1].IsFunction() || p.Decorator != "" && definitions[0].Kind == syntax.ClassDef):
 			p.addAlias(d, definitions)
 		case isMember:
@@ -39,6 +42,8 @@ func (p *symbolPlanner) deprecate() {
 		}
 	}
 }
+
+func isEnum(base string) bool { return isWithin(base, "enum") }
 
 func (p *symbolPlanner) decorator() string {
 	return strings.TrimPrefix(strings.TrimSpace(p.Decorator), "@")
@@ -85,10 +90,13 @@ func (p *symbolPlanner) decorated(header ...string) []string {
 	return slices.Insert(header, len(header)-1, "@"+p.decorator())
 }
 
-func (p *symbolPlanner) propertyAlias(d *document, indent string, isWritable bool) string {
+func (p *symbolPlanner) propertyAlias(d *document, indent string, isWritable, isDeletable bool) string {
 	text := "\n" + d.block(indent, p.decorated("@property", "def "+p.oldName+"(self):"), append(p.warning(), "return self."+p.newName)...)
 	if isWritable {
 		text += "\n" + d.block(indent, p.decorated("@"+p.oldName+".setter", "def "+p.oldName+"(self, value):"), append(p.warning(), "self."+p.newName+" = value")...)
+	}
+	if isDeletable {
+		text += "\n" + d.block(indent, p.decorated("@"+p.oldName+".deleter", "def "+p.oldName+"(self):"), append(p.warning(), "del self."+p.newName)...)
 	}
 	return text
 }
@@ -122,28 +130,43 @@ func (p *symbolPlanner) addAlias(d *document, definitions []occurrence) {
 	if last.Kind == syntax.ClassDef {
 		text = "\n" + d.block(indent, p.decorated("class "+p.oldName+"("+p.newName+"):"), "pass")
 	} else if p.view.Usage(p.target).Kind == index.PropertyTarget {
-		text = p.propertyAlias(d, indent, has("setter"))
+		text = p.propertyAlias(d, indent, has("setter", "cached_property"), has("deleter", "cached_property"))
 	}
 	if indent == "" {
 		text = "\n" + text
 	}
 	d.insertLines(d.lineOf(after.End-1), text)
-	p.importDecorator(d, append(slices.Clip(last.above), last.Node)[1])
+	p.provideDecorator(d, scope, after)
 	p.keepExports()
 }
 
-// importDecorator imports the module of a dotted decorator before a statement, unless the file has it.
-func (p *symbolPlanner) importDecorator(d *document, before *syntax.Node) {
+// provideDecorator sees to it that the decorator's name is bound where an alias follows a statement of a scope.
+// It imports the module of a dotted one that the file lacks.
+func (p *symbolPlanner) provideDecorator(d *document, scope, after *syntax.Node) {
 	callee, _, _ := strings.Cut(p.decorator(), "(")
-	if module, _, isDotted := strings.Cut(callee, "."); isDotted && len(d.bindingsIn(d.syntax().Root, module)) == 0 {
-		d.insertLines(d.lineOf(cmp.Or(before.Child(syntax.Decorators), before).Start)-1, "import "+strings.TrimSuffix(callee, "."+lastPart(callee))+"\n")
+	first, _, isDotted := strings.Cut(callee, ".")
+	root := d.syntax().Root
+	bindings := slices.Concat(d.bindingsIn(root, first), d.bindingsIn(scope, first))
+	switch {
+	case first == "" || slices.ContainsFunc(bindings, func(o occurrence) bool { return o.boundAt() <= after.End }):
+	case len(bindings) > 0:
+		p.refuse("cannot_deprecate", first+" is not yet defined where the alias goes; move it up first", p.remark(d.path, d.lineOf(bindings[0].NameStart), "definition"))
+	case isDotted:
+		top := root.First
+		for top.End < after.End {
+			top = top.Next
+		}
+		d.insertLines(d.lineOf(cmp.Or(top.Child(syntax.Decorators), top).Start)-1, "import "+parentOf(callee)+"\n")
+	case !stdlib.IsBuiltin(first) && p.view.Lookup(p.view.ModuleAt(d.path), first) == nil && !p.hasOutsideStar(d):
+		p.refuse("cannot_deprecate", first+" is not defined in the file; import it first, or give it with its module", p.remark(d.path, d.lineOf(after.Start), "definition"))
 	}
 }
 
 func (p *symbolPlanner) addAttributeAlias(d *document, id index.SymbolID) {
 	for _, class := range p.classesOf(d, id) {
 		if first := class.Child(syntax.Body); d.lineOf(first.Start) > d.lineOf(class.Start) {
-			d.insertLines(d.lineOf(class.End-1), p.propertyAlias(d, d.indentAt(first.Start), true))
+			d.insertLines(d.lineOf(class.End-1), p.propertyAlias(d, d.indentAt(first.Start), true, true))
+			p.provideDecorator(d, class, class)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package rename
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -135,7 +136,9 @@ func (p *planner) inDoctests(work func(view query.View, doctests map[string]*doc
 	}
 	defer end()
 	work(view, doctests)
-	for _, t := range doctests {
+	for _, name := range slices.Sorted(maps.Keys(doctests)) {
+		t := doctests[name]
+		p.checkCapture(t)
 		for _, e := range t.edits {
 			if start := t.hostOffset(e.start); start >= 0 && !strings.Contains(t.text[e.start:e.end], "\n") {
 				prompt := t.host.newline() + t.host.indentAt(uint32(start)) + ">>> "
@@ -144,6 +147,28 @@ func (p *planner) inDoctests(work func(view query.View, doctests map[string]*doc
 		}
 	}
 	return nil
+}
+
+// checkCapture refuses a new name that an example has for a variable of its own by the time of a site.
+func (p *planner) checkCapture(t *doctest) {
+	at := func(o occurrence, reason string) Remark {
+		return p.remark(t.host.path, t.host.lineOf(uint32(t.hostOffset(int(o.NameStart)))), reason)
+	}
+	variables := func(name string) []occurrence {
+		return slices.DeleteFunc(t.occurrences(name), func(o occurrence) bool {
+			return o.Kind != syntax.Name && !o.binds() || t.hostOffset(int(o.NameStart)) < 0
+		})
+	}
+	if p.newName == p.oldName {
+		return
+	}
+	for _, own := range variables(p.newName) {
+		for _, o := range variables(p.oldName) {
+			if scope := own.scopes()[0]; own.binds() && t.renames(o) && slices.Contains(o.scopes(), scope) && (scope.Kind != syntax.Module || own.boundAt() <= o.Start) {
+				p.refuse("would_capture", p.newName+" would be captured", at(o, "would be renamed"), at(own, "binds the name"))
+			}
+		}
+	}
 }
 
 // renameInDoctests renames the uses that sites finds in doctests.

@@ -47,23 +47,17 @@ func isSpecial(name string) bool {
 
 // checkEscapes refuses, until forced, what is likely to be reached by its old name. Other escapes are advisories.
 func (p *symbolPlanner) checkEscapes() {
-	stop := func(code, message string, lines ...Remark) {
-		if p.Force {
-			p.Advisories = append(p.Advisories, lines...)
-		} else {
-			p.refuse(code, message+"; --force renames it anyway", lines...)
-		}
-	}
-	const overrides, computed = "code outside the project finds it by its name", "a computed getattr is likely to reach it"
+	const computed = "a computed getattr is likely to reach it"
 	for _, id := range p.family {
 		usage, inTests := p.view.Usage(id), p.view.Record(id.Module).IsTest
 		isTest := inTests && strings.HasPrefix(p.oldName, "test") && strings.HasPrefix(p.newName, "test")
 		switch {
 		case usage.Kind != index.ClassTarget && usage.Outside != nil && !isTest:
-			stop("overrides_outside", overrides, p.definedAt(id, "may override a member of "+strings.Join(usage.Outside, ", ")))
-		case isSpecial(p.oldName), strings.HasPrefix(p.oldName, "pytest_"), inTests && flow.IsHook(p.oldName):
-			stop("overrides_outside", overrides, p.definedAt(id, "is called by Python or pytest"))
+			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "may override a member of "+strings.Join(usage.Outside, ", ")))
+		case isSpecial(p.oldName), strings.HasPrefix(p.oldName, "pytest_"), inTests && flow.IsHook(p.oldName), p.isMappingKeys(id):
+			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "is called by Python or pytest"))
 		}
+		p.checkInstanceAttribute(id)
 		for _, escape := range p.view.Escapes(id) {
 			if !strings.HasPrefix(escape.Reason, "passed") && !strings.HasPrefix(escape.Reason, "its class") && !strings.HasPrefix(escape.Reason, "a string") {
 				p.Advisories = append(p.Advisories, p.remark(escape.Path, escape.Line, escape.Reason))
@@ -75,11 +69,11 @@ func (p *symbolPlanner) checkEscapes() {
 		path := p.view.Path(u.Owner.Module)
 		switch {
 		case u.how == facts.ByPattern:
-			stop("computed_getattr", computed, p.remark(path, u.Line, "its constant part fits the name"))
+			p.stop("computed_getattr", computed, p.remark(path, u.Line, "its constant part fits the name"))
 		case u.how == facts.Escaping && !isWritten && u.Role == facts.Spells:
-			stop("computed_getattr", computed, p.remark(path, u.Line, "a string has the name, and no code writes it"))
+			p.stop("computed_getattr", computed, p.remark(path, u.Line, "a string has the name, and no code writes it"))
 		case u.how == facts.Escaping && !isWritten:
-			stop("computed_getattr", computed, p.remark(path, u.Line, "no code writes the name"))
+			p.stop("computed_getattr", computed, p.remark(path, u.Line, "no code writes the name"))
 		}
 	}
 	p.advisePublic()

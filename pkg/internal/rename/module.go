@@ -9,6 +9,8 @@ import (
 	"codemap/pkg/internal/edit"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/stdlib"
+	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
@@ -50,6 +52,12 @@ func Module(project Project, options Options) (*Plan, error) {
 		return p.Plan, p.err
 	}
 	p.rewriteAll(p.view, p.open)
+	// A move that keeps the last part renames no variable, and in "import p.p" the variable is the package.
+	if parent := parentOf(p.Plan.Old); parent == "" || p.oldName != p.newName && !isWithin(parent, p.oldName) {
+		p.checkVariables()
+	}
+	p.checkImportCalls()
+	p.checkLoadedByName()
 	p.renameMentions()
 	p.renameEntryPoints()
 	err = p.inDoctests(func(view query.View, doctests map[string]*doctest) {
@@ -71,6 +79,10 @@ func Module(project Project, options Options) (*Plan, error) {
 	if strings.Contains(p.from, "/") {
 		p.adviseOnText(p.from, p.isNamesake)
 	}
+	p.adviseOnIgnored(p.oldName, func(text string) bool {
+		return wordOffsets(text, p.Plan.Old) != nil || wordOffsets(text, "import") != nil
+	})
+	p.adviseOnPlace()
 	p.Files = append(p.Files, p.made...)
 	return p.finish(p.prove)
 }
@@ -133,7 +145,7 @@ func (p *modulePlanner) folderOf(dotted, root string, isRooted bool) string {
 	return root + strings.ReplaceAll(dotted, ".", "/")
 }
 
-func (p *modulePlanner) exists(name string) bool {
+func (p *planner) exists(name string) bool {
 	_, err := p.tree.Root().Lstat(name)
 	return err == nil
 }
@@ -144,6 +156,9 @@ func (p *modulePlanner) moveFiles() {
 			p.refuse("name_taken", p.Plan.New+" is taken", Remark{taken, 1, "exists", ""})
 		}
 	}
+	if top, _, _ := strings.Cut(p.Plan.New, "."); stdlib.Has(top) && !slices.Contains(loadedByName, top) && !isWithin(p.Plan.Old, top) && p.view.ModuleNamed(top) < 0 {
+		p.refuse("name_taken", top+" is taken", Remark{p.view.Path(p.target), 1, "would clash with a module of the standard library", ""})
+	}
 	if parent := p.view.ModuleNamed(parentOf(p.Plan.New)); parent >= 0 {
 		for _, other := range p.view.Lookup(parent, p.newName) {
 			if other.Module != p.target {
@@ -153,7 +168,7 @@ func (p *modulePlanner) moveFiles() {
 	}
 	files := slices.DeleteFunc([]string{p.from + ".py", p.from + ".pyi"}, func(file string) bool { return !p.exists(file) })
 	if strings.HasPrefix(p.view.Path(p.target), p.from+"/") {
-		files = nil
+		files, p.dirModes = nil, map[string]fs.FileMode{}
 		p.err = fs.WalkDir(p.tree.Root().FS(), p.from, func(file string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
@@ -162,7 +177,9 @@ func (p *modulePlanner) moveFiles() {
 			case entry.Name() == ".git":
 				p.refuse("cannot_edit", "the package holds another repository; move it with git mv", Remark{file, 1, "", ""})
 				return fs.SkipAll
-			case !entry.IsDir():
+			case entry.IsDir():
+				return p.keepMode(file, entry)
+			default:
 				files = append(files, file)
 			}
 			return err
@@ -176,6 +193,16 @@ func (p *modulePlanner) moveFiles() {
 		content := &edit.Content{Data: []byte{}, Mode: p.module(p.target).original.Mode &^ 0o111}
 		p.made = append(p.made, FileChange{Path: dir + "/__init__.py", After: digest(content), after: content})
 	}
+}
+
+// keepMode notes a folder's mode for its new place, and for the old one, which an undo makes again.
+func (p *modulePlanner) keepMode(dir string, entry fs.DirEntry) error {
+	info, err := entry.Info()
+	if err == nil {
+		mode := info.Mode() &^ fs.ModeDir
+		p.dirModes[dir], p.dirModes[p.to+dir[len(p.from):]] = mode, mode
+	}
+	return err
 }
 
 // mapName returns the name that a module will have.
@@ -266,7 +293,9 @@ func (p *modulePlanner) prove() error {
 			p.refuse("invalid_name", "in that place the module would be named "+name)
 		}
 		p.checkImports(x)
+		p.checkCycles(x)
 		x.checkFixtures()
+		x.checkCollected()
 	})
 }
 
@@ -291,9 +320,17 @@ func (p *modulePlanner) checkImports(x *proof) {
 	for module := range p.view.Summaries() {
 		after := lines(x.after, x.moduleAfter(module), func(path string) string { return path })
 		for target, number := range lines(p.view, module, p.pathAfter) {
-			if after[target] == 0 {
+			if after[target] == 0 && (target != p.pathAfter(p.view.Path(p.target)) || !p.importsNamesake(module, number)) {
 				p.refuse("would_rebind", rebinds, p.remark(p.view.Path(module), number, "would no longer reach "+target))
 			}
 		}
 	}
+}
+
+// importsNamesake reports whether a line's "from p import a" means a symbol that p has in the place of its submodule.
+func (p *modulePlanner) importsNamesake(module, number int) bool {
+	d, parent := p.module(module), p.view.ModuleNamed(parentOf(p.Plan.Old))
+	return parent >= 0 && p.view.Lookup(parent, p.oldName) != nil && slices.ContainsFunc(d.occurrences(p.oldName), func(o occurrence) bool {
+		return o.parent().Kind == syntax.Alias && o.statement().Kind == syntax.ImportFrom && d.lineOf(o.statement().Start) == number && !d.renames(o)
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -49,6 +50,8 @@ type Plan struct {
 	SHA256  string `json:"plan_sha256,omitempty"`
 	Diff    string `json:"diff,omitempty"`
 	Applied bool   `json:"applied"`
+
+	dirModes map[string]fs.FileMode
 }
 
 // Site is a line with the old name.
@@ -141,6 +144,34 @@ func (p *planner) refuse(code, message string, lines ...Remark) {
 	}
 }
 
+// stop refuses until forced, and then advises.
+func (p *planner) stop(code, message string, lines ...Remark) {
+	if p.Force {
+		p.Advisories = append(p.Advisories, lines...)
+	} else {
+		p.refuse(code, message+"; --force renames it anyway", lines...)
+	}
+}
+
+// editedCode returns the Python files that have edits so far.
+func (p *planner) editedCode() (files []*document) {
+	for _, path := range slices.Sorted(maps.Keys(p.documents)) {
+		if d := p.documents[path]; d.edits != nil && workspace.IsPython(path) {
+			files = append(files, d)
+		}
+	}
+	return files
+}
+
+// addPossible lists a possible site, and replaces it if the user has said so.
+func (p *planner) addPossible(role string, d *document, start, end int, text string) {
+	site := d.site(role, start)
+	p.Plan.Possible, p.exempt[line{d.path, site.Line}] = append(p.Plan.Possible, site), true
+	if p.Options.Possible == "rename" {
+		d.replace(start, end, text)
+	}
+}
+
 // addSite replaces a stretch of a document, and lists it.
 func (p *planner) addSite(role string, d *document, start, end int, text string) {
 	if d.replace(start, end, text) {
@@ -219,7 +250,7 @@ func (p *Plan) Describe() string {
 
 // Journal returns the transaction that applies a plan.
 func (p *Plan) Journal() *edit.Journal {
-	journal := &edit.Journal{Description: p.Describe()}
+	journal := &edit.Journal{Description: p.Describe(), DirModes: p.dirModes}
 	for _, file := range p.Files {
 		if file.NewPath == "" {
 			journal.Files = append(journal.Files, edit.File{Path: file.Path, Before: file.before, After: file.after})

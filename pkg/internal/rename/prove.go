@@ -62,6 +62,15 @@ func (x *proof) moduleAfter(module int) int {
 	return x.after.ModuleAt(x.pathAfter(x.view.Path(module)))
 }
 
+// plannedName returns the path and name that a symbol will have, and nameAfter those of a symbol of the overlay.
+func (x *proof) plannedName(id index.SymbolID) string {
+	return x.pathAfter(x.view.Path(id.Module)) + "::" + x.renamed(id)
+}
+
+func (x *proof) nameAfter(id index.SymbolID) string {
+	return x.after.Path(id.Module) + "::" + x.after.Name(id)
+}
+
 func (x *proof) lineAfter(path string, number int) int {
 	if d := x.documents[path]; d != nil {
 		return d.lineAfter(number)
@@ -133,13 +142,13 @@ func (x *proof) checkBindings() {
 	var before, after []map[int]uint64
 	parallel.Both(func() {
 		before = x.lineDigests(x.view, func(id index.SymbolID) string {
-			if name := x.renamed(id); name != "" {
-				return x.pathAfter(x.view.Path(id.Module)) + "::" + name
+			if x.renamed(id) != "" {
+				return x.plannedName(id)
 			}
 			return ""
 		})
 	}, func() {
-		after = x.lineDigests(x.after, func(id index.SymbolID) string { return x.after.Path(id.Module) + "::" + x.after.Name(id) })
+		after = x.lineDigests(x.after, x.nameAfter)
 	})
 	for module, digests := range before {
 		path, now := x.view.Path(module), after[x.moduleAfter(module)]
@@ -201,6 +210,7 @@ func (p *symbolPlanner) prove() error {
 		if !p.Remove {
 			p.checkFamily(x)
 			p.checkExports(x)
+			x.checkCollected()
 		}
 		if p.fixture != nil {
 			x.checkFixtures()
@@ -217,8 +227,8 @@ func (p *symbolPlanner) checkFamily(x *proof) {
 			continue
 		}
 		before, after := p.view.Usage(id), x.after.Usage(found[0])
-		if !p.Force && (len(after.Outside) > len(before.Outside) || isSpecial(p.newName)) {
-			p.refuse("would_override", "code outside the project would find it by the new name; --force renames it anyway",
+		if len(after.Outside) > len(before.Outside) || isSpecial(p.newName) {
+			p.stop("would_override", foundByNewName,
 				p.definedAt(id, "may then override a member of "+cmp.Or(strings.Join(after.Outside, ", "), "object")))
 		}
 	}
@@ -249,13 +259,11 @@ func (x *proof) checkFixtures() {
 		}
 		return all
 	}
-	identify := func(id index.SymbolID) string { return x.pathAfter(x.view.Path(id.Module)) + "::" + x.renamed(id) }
-	before := closures(x.view, identify)
-	after := closures(x.after, func(id index.SymbolID) string { return x.after.Path(id.Module) + "::" + x.after.Name(id) })
+	before, after := closures(x.view, x.plannedName), closures(x.after, x.nameAfter)
 	for i, test := range x.view.Suite().Tests {
 		function, path := x.view.Suite().Function(&x.view.Suite().Tests[i]), x.view.Path(test.Module)
 		// A file that pytest no longer collects has no fixtures to compare.
-		if now, stays := after[x.pathAfter(path)+" "+identify(function)]; stays && !slices.Equal(before[path+" "+identify(function)], now) {
+		if now, stays := after[x.pathAfter(path)+" "+x.plannedName(function)]; stays && !slices.Equal(before[path+" "+x.plannedName(function)], now) {
 			x.refuse("would_rebind", rebinds, x.remark(x.view.Path(function.Module), x.view.Usage(function).Line, test.ID+" would get other fixtures"))
 		}
 	}

@@ -108,12 +108,15 @@ func (d *document) bindingsIn(scope *syntax.Node, name string) []occurrence {
 	return slices.DeleteFunc(d.occurrences(name), func(o occurrence) bool { return !o.binds() || o.scopes()[0] != scope })
 }
 
-// readsOf returns the occurrences of a name that mean a function's own variable.
+// readsOf returns the occurrences of a name that mean a scope's own variable.
 func (d *document) readsOf(function *syntax.Node, name string) []occurrence {
-	all := d.occurrences(name)
+	all, passes := d.occurrences(name), syntax.Nonlocal
+	if function.Kind == syntax.Module {
+		passes = syntax.Global
+	}
 	shadows := func(scope *syntax.Node) bool {
 		own := slices.DeleteFunc(slices.Clone(all), func(o occurrence) bool { return o.scopes()[0] != scope })
-		return slices.ContainsFunc(own, occurrence.binds) && !slices.ContainsFunc(own, func(o occurrence) bool { return o.parent().Kind == syntax.Nonlocal })
+		return slices.ContainsFunc(own, occurrence.binds) && !slices.ContainsFunc(own, func(o occurrence) bool { return o.parent().Kind == passes })
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(o occurrence) bool {
 		scopes := o.scopes()
@@ -146,7 +149,7 @@ func (d *document) isAliased(name string) (aliased bool) {
 func (p *planner) checkBinding(d *document, offset int, newName string) {
 	written, _ := d.wordAt(offset)
 	o := d.occurrenceAt(written, offset)
-	if o.Node == nil || !o.binds() {
+	if o.Node == nil || !o.binds() || written == newName {
 		return
 	}
 	for _, other := range d.bindingsIn(o.scopes()[0], newName) {

@@ -42,6 +42,9 @@ func Symbol(project Project, options Options) (*Plan, error) {
 	p := &symbolPlanner{planner: newPlanner(project, options, "symbol")}
 	var err error
 	if p.target, err = p.view.Symbol(options.Old); err != nil {
+		if failure := query.AsFailure(err); failure.Code() == tool.Failed && failure.Candidates == nil && p.view.ModuleNamed(options.Old) >= 0 {
+			return nil, query.NewFailure(tool.Usage, options.Old+" is a module; use codemap-rename module", "")
+		}
 		return nil, err
 	}
 	if p.target.Position == index.ModuleCode {
@@ -58,6 +61,8 @@ func Symbol(project Project, options Options) (*Plan, error) {
 		p.remove()
 	} else {
 		p.renameUses()
+		p.checkVariables()
+		p.renameKeywords()
 		p.renameMangled()
 		p.renameMentions()
 		p.renameListed()
@@ -72,6 +77,7 @@ func Symbol(project Project, options Options) (*Plan, error) {
 	}
 	p.applyGates(p.callers())
 	p.adviseOnText(p.oldName, p.isNamesake)
+	p.adviseOnIgnored(p.oldName, func(string) bool { return true })
 	return p.finish(p.prove)
 }
 
@@ -174,10 +180,7 @@ func (p *symbolPlanner) renameUse(u use) {
 		// The file's name for it is an alias that happens to be spelled the same.
 	case u.Role == facts.Requests && p.fixture != nil && p.hasOwnFixtureName():
 	case u.how == facts.Possibly || p.isShared(u):
-		p.Plan.Possible, p.exempt[line{d.path, u.Line}] = append(p.Plan.Possible, d.site(role, start)), true
-		if p.Options.Possible == "rename" {
-			d.replace(start, end, p.spellings[written])
-		}
+		p.addPossible(role, d, start, end, p.spellings[written])
 	default:
 		p.addSite(role, d, start, end, p.spellings[written])
 		if p.checkBinding(d, start, p.spellings[written]); o.Node != nil && o.Kind == syntax.Arg {
