@@ -32,12 +32,14 @@ const (
 	macroRule  = "macro-calls"
 )
 
+func (r rule) defines() bool {
+	return r.kind != callRule && r.kind != importRule && r.kind != macroRule
+}
+
 // language is a grammar with its rules by node type.
 type language struct {
 	grammar *sitter.Language
 	rules   [][]rule
-	// inner are the words without which a function holds no definition.
-	inner []string
 }
 
 var languages sync.Map
@@ -50,11 +52,7 @@ func languageNamed(name string) *language {
 	table, _ := ruleFiles.ReadFile("rules/" + grammars[name].rules + ".txt")
 	byType := map[string][]rule{}
 	for line := range strings.Lines(string(table)) {
-		switch fields := strings.Fields(line); {
-		case len(fields) < 2 || fields[0] == "#":
-		case fields[0] == "inner":
-			l.inner = fields[1:]
-		default:
+		if fields := strings.Fields(line); len(fields) >= 2 && fields[0] != "#" {
 			r := rule{kind: fields[0], name: append(fields, ".")[2]}
 			for _, option := range fields[min(3, len(fields)):] {
 				if owner, ok := strings.CutPrefix(option, "of="); ok {

@@ -57,16 +57,14 @@ func readWithGrammar(file *index.Source, lines *source.Lines, withCalls bool) {
 	defer tree.Close()
 	w.text = text
 	w.noteError(tree.RootNode())
-	cursor := sitter.NewTreeCursor(tree.RootNode())
-	defer cursor.Close()
-	for {
-		if w.visit(cursor.CurrentNode()) && cursor.GoToFirstChild() {
-			continue
-		}
-		for !cursor.GoToNextSibling() {
-			if !cursor.GoToParent() {
-				return
-			}
+	wanted := make([]bool, len(w.rules))
+	for symbol, rules := range w.rules {
+		wanted[symbol] = withCalls && rules != nil || slices.ContainsFunc(rules, rule.defines)
+	}
+	nodes, done := nodesOf(tree.RootNode(), wanted), uint32(0)
+	for i := range nodes {
+		if start := nodes[i].StartByte(); start >= done && !w.visit(&nodes[i], start) {
+			done = nodes[i].EndByte()
 		}
 	}
 }
@@ -90,27 +88,12 @@ func (w *walker) noteError(n *sitter.Node) {
 func (w *walker) inCode() bool { return len(w.open) > 0 && w.open[len(w.open)-1].isCode }
 
 // visit applies the first rule that fits a node, and reports whether its children matter.
-func (w *walker) visit(n *sitter.Node) bool {
-	symbol := int(n.Symbol())
-	if w.withCalls && (symbol >= len(w.rules) || w.rules[symbol] == nil) {
-		return true
-	}
-	start := n.StartByte()
+func (w *walker) visit(n *sitter.Node, start uint32) bool {
 	for len(w.open) > 0 && w.open[len(w.open)-1].end <= start {
 		w.open = w.open[:len(w.open)-1]
 	}
-	if !w.withCalls && w.inCode() {
-		if text := w.text[start:n.EndByte()]; (symbol >= len(w.rules) || w.rules[symbol] == nil) &&
-			!slices.ContainsFunc(w.inner, func(word string) bool { return strings.Contains(text, word) }) {
-			return false
-		}
-	}
-	if symbol >= len(w.rules) {
-		return true
-	}
-	for _, r := range w.rules[symbol] {
-		isDefinition := r.kind != callRule && r.kind != importRule && r.kind != macroRule
-		if !isDefinition && !w.withCalls || r.kind == outline.Variable && len(w.open) > 0 && w.inCode() ||
+	for _, r := range w.rules[n.Symbol()] {
+		if !r.defines() && !w.withCalls || r.kind == outline.Variable && w.inCode() ||
 			slices.ContainsFunc(r.conditions, func(condition string) bool { return !holds(n, condition, w.text) }) {
 			continue
 		}
@@ -242,10 +225,10 @@ func (w *walker) signature(n, name *sitter.Node) string {
 	if body := follow(n, "body|value/body|right/body"); body != nil && body.StartByte() >= name.EndByte() {
 		end = min(end, int(body.StartByte()))
 	}
-	var text []byte
+	text, nameEnd := []byte(nil), int(name.EndByte())
 	depth, inString := 0, false
 	for i := start; i < end; i++ {
-		switch c, isAfterName := w.text[i], i >= int(name.EndByte()); {
+		switch c, isAfterName := w.text[i], i >= nameEnd; {
 		case c == '"' && (i == 0 || w.text[i-1] != '\\' && w.text[i-1] != '\''):
 			inString = !inString
 		case inString && c != '\n' && c != '\r':
