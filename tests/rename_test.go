@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -93,7 +94,7 @@ func TestApprovalIsForOnePlan(t *testing.T) {
 		SHA string `json:"plan_sha256"`
 	}
 	require.NoError(t, json.Unmarshal([]byte(output(t, renamer(root, append(command, "--dry-run", "--json")...))), &plan))
-	approved := append(command, "--approve", plan.SHA)
+	approved := slices.Concat(command, []string{"--approve", plan.SHA})
 
 	testenv.Write(t, root, map[string]string{"late.py": "from core import first\n"})
 	before := testenv.Read(root)

@@ -45,11 +45,12 @@ func IsHook(name string) bool { return matchesAny(moduleHooks, name) || matchesA
 func NewSuite(p *Project) *Suite {
 	s := &Suite{Project: p, conftests: map[string]int{}, scopes: map[int]*Scope{}, strays: map[string][]node{}}
 	for m, module := range p.Modules {
-		if path.Base(module.Path) == "conftest.py" {
+		switch {
+		case path.Base(module.Path) == "conftest.py":
 			s.conftests[path.Dir(module.Path)] = m
-		} else if p.Wirings[m].IsPlugin {
+		case p.Wirings[m].IsPlugin:
 			s.plugins = s.newScope(s.plugins, p.loading(m), p.globals(m), []string{"pytest_*"})
-		} else if p.Wirings[m].Collected == nil {
+		case p.Wirings[m].Collected == nil:
 			for _, fixture := range p.Wirings[m].Fixtures {
 				s.strays[fixture.Name] = append(s.strays[fixture.Name], p.node(index.SymbolID{Module: m, Position: fixture.Position}))
 			}

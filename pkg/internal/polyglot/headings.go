@@ -49,8 +49,8 @@ func addHeadings(file *outline.File, headings []heading, lines *source.Lines) {
 func markdownHeadings(lines *source.Lines) (headings []heading) {
 	plain := strings.Split(lines.Slice(1, lines.Count()), "\n")
 	// Front matter would read as a rule and a heading.
-	if plain[0] == "---" {
-		clear(plain[:2+slices.Index(plain[1:], "---")])
+	if isFence := func(line string) bool { return strings.TrimRight(line, " \t") == "---" }; isFence(plain[0]) {
+		clear(plain[:2+slices.IndexFunc(plain[1:], isFence)])
 	}
 	joined := source.NewLines(strings.Join(plain, "\n"))
 	data := []byte(joined.Source())

@@ -3,6 +3,7 @@ package polyglot
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -20,7 +21,7 @@ func (l *Linker) scriptImport(from, text string) []index.SourceImport {
 	clause := text[:match[0]]
 	words := func(text string) (names []string) {
 		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isNameRune(r) }) {
-			if !strings.Contains(" import export type typeof from as require await ", " "+word+" ") {
+			if !slices.Contains([]string{"import", "export", "type", "typeof", "from", "as", "require", "await"}, word) {
 				names = append(names, word)
 			}
 		}

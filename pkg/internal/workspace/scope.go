@@ -47,7 +47,7 @@ func Language(file string) string {
 	extension := strings.TrimPrefix(path.Ext(file), ".")
 	for _, language := range extensions {
 		for known := range strings.FieldsSeq(language[1]) {
-			if known == extension {
+			if known == extension || language[0] != "python" && strings.EqualFold(known, extension) {
 				return language[0]
 			}
 		}
