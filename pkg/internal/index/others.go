@@ -22,7 +22,6 @@ type SourceSummary struct {
 	Language string `json:"language,omitempty"`
 	Lines    int    `json:"lines,omitempty"`
 	Skipped  string `json:"skipped,omitempty"`
-	Broken   bool   `json:"broken,omitempty"`
 }
 
 // Source is what a file's bytes alone say.
@@ -31,6 +30,8 @@ type Source struct {
 	Calls []Call `json:"calls,omitempty"`
 	// Statements are those that import something, as they are written.
 	Statements []Statement `json:"statements,omitempty"`
+	// Exports gives a script's own name for each thing that it exports under another, "default" included.
+	Exports map[string]string `json:"exports,omitempty"`
 }
 
 // Call is a call by the last name of what is called.

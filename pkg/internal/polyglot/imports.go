@@ -1,6 +1,7 @@
 package polyglot
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -12,6 +13,7 @@ import (
 // Linker binds the import statements of Go, Rust, JavaScript, TypeScript and Java to the project's files.
 type Linker struct {
 	paths     []string
+	sources   []index.Source
 	ids       map[string]int
 	byDir     map[string][]int
 	manifests map[string]string // by path
@@ -26,7 +28,7 @@ type Linker struct {
 // NewLinker takes the project's files in order, their statements, and the text of its manifests.
 func NewLinker(paths []string, sources []index.Source, manifests map[string]string) *Linker {
 	l := &Linker{
-		paths: paths, ids: map[string]int{}, byDir: map[string][]int{}, manifests: manifests, javaPackages: map[string][]int{}, units: map[string]string{},
+		paths: paths, sources: sources, ids: map[string]int{}, byDir: map[string][]int{}, manifests: manifests, javaPackages: map[string][]int{}, units: map[string]string{},
 		quoted: regexp.MustCompile("[\"'`]([^\"'`]+)[\"'`]"), javaImport: regexp.MustCompile(`^(import|package)\s+(static\s+)?([\w.*]+)`), braces: regexp.MustCompile(`\{([^}]*)\}`),
 	}
 	unitName := regexp.MustCompile(`(?m)^module\s+"?([^\s"]+)|^name\s*=\s*"([^"]+)"|"name"\s*:\s*"([^"]+)"`)
@@ -51,8 +53,10 @@ func (l *Linker) Link(id int, source *index.Source) (imports []index.SourceImpor
 	}[source.Language]
 	for _, statement := range source.Statements {
 		for _, found := range bind(l.paths[id], statement.Text) {
-			found.Line, found.Files = statement.Line, slices.DeleteFunc(slices.Clone(found.Files), func(file int) bool { return file == id })
-			imports = append(imports, found)
+			if !slices.Equal(found.Files, []int{id}) { // as Rust's "use super::*" in an inline module is
+				found.Line, found.Files = statement.Line, slices.DeleteFunc(slices.Clone(found.Files), func(file int) bool { return file == id })
+				imports = append(imports, found)
+			}
 		}
 	}
 	return imports
@@ -100,9 +104,22 @@ func (l *Linker) goImport(_, text string) []index.SourceImport {
 		if name = path.Base(found.Written); strings.TrimRight(name, "0123456789") == "v" {
 			name = path.Base(path.Dir(found.Written))
 		}
+		name = cmp.Or(l.goPackage(found.Files), name)
 	}
 	found.Names = map[string]string{name: ""}
 	return []index.SourceImport{found}
+}
+
+// goPackage returns the name that some files give their package, or "". A folder may also hold a generator in package main.
+func (l *Linker) goPackage(files []int) string {
+	for _, id := range files {
+		if statements := l.sources[id].Statements; len(statements) > 0 {
+			if words := strings.Fields(statements[0].Text); len(words) == 2 && words[0] == "package" && words[1] != "main" {
+				return words[1]
+			}
+		}
+	}
+	return ""
 }
 
 func (l *Linker) javaImports(_, text string) []index.SourceImport {

@@ -1,6 +1,7 @@
 package polyglot
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -18,7 +19,10 @@ func (l *Linker) scriptImport(from, text string) []index.SourceImport {
 	}
 	found := index.SourceImport{Written: text[match[2]:match[3]], Names: map[string]string{}, Passes: strings.HasPrefix(text, "export")}
 	found.Files = l.scriptFile(from, found.Written)
-	clause := text[:match[0]]
+	clause, exports := text[:match[0]], map[string]string(nil)
+	if found.Files != nil {
+		exports = l.sources[found.Files[0]].Exports
+	}
 	words := func(text string) (names []string) {
 		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isNameRune(r) }) {
 			if !slices.Contains([]string{"import", "export", "type", "typeof", "from", "as", "require", "await"}, word) {
@@ -30,17 +34,40 @@ func (l *Linker) scriptImport(from, text string) []index.SourceImport {
 	if braces := l.braces.FindStringSubmatch(clause); braces != nil {
 		for item := range strings.SplitSeq(braces[1], ",") {
 			if names := words(item); names != nil {
-				found.Names[names[len(names)-1]] = names[0]
+				found.Names[names[len(names)-1]] = cmp.Or(exports[names[0]], names[0])
 			}
 		}
 		clause = strings.Replace(clause, braces[0], "", 1)
 	}
-	// A default import may be the whole module, or the one definition that has its name.
+	// Where the default is not known, its name may stand for the whole module, or for the one definition that has it.
+	beforeStar, _, _ := strings.Cut(clause, "*")
 	for _, name := range words(clause) {
-		found.Names[name] = ""
+		if found.Names[name] = ""; slices.Contains(words(beforeStar), name) {
+			found.Names[name] = exports["default"]
+		}
 	}
 	found.All = found.Passes && strings.Contains(clause, "*") && len(found.Names) == 0
 	return []index.SourceImport{found}
+}
+
+var exportStatement = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(?:export\s+default|module\.exports\s*=)\s*(?:(?:async\s+|abstract\s+)?(?:function[\s*]+|class\s+)([\w$]+)|([\w$]+)[;\s]*$)|^export\s*\{([^}]*)\}[;\s]*$`)
+})
+
+// renamedExports returns the Exports of a script.
+func renamedExports(text string) map[string]string {
+	exports := map[string]string{}
+	for _, match := range exportStatement().FindAllStringSubmatch(text, -1) {
+		if name := match[1] + match[2]; name != "" {
+			exports["default"] = name
+		}
+		for item := range strings.SplitSeq(match[3], ",") {
+			if words := strings.Fields(item); len(words) == 3 && words[1] == "as" {
+				exports[words[2]] = words[0]
+			}
+		}
+	}
+	return exports
 }
 
 func (l *Linker) scriptFile(from, written string) []int {

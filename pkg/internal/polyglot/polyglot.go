@@ -3,6 +3,7 @@
 package polyglot
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -36,6 +37,9 @@ func Read(path string, content []byte, withCalls bool) index.Source {
 		addHeadings(&file.File, restructuredHeadings(lines), lines)
 	default:
 		readWithGrammar(&file, lines, withCalls)
+		if withCalls && slices.Contains([]string{"javascript", "typescript", "tsx"}, file.Language) {
+			file.Exports = renamedExports(text)
+		}
 	}
 	for i := range file.Symbols {
 		if signature := &file.Symbols[i].Signature; len(*signature) > longestSignature {

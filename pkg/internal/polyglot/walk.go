@@ -173,6 +173,12 @@ func (w *walker) addCall(start, end uint32) {
 	w.file.Calls = append(w.file.Calls, call)
 }
 
+func isCommentOrBlank(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || strings.HasPrefix(line, "//") ||
+		(strings.HasPrefix(line, "/*") || strings.HasPrefix(line, "* ") || line == "*" || line == "*/") && !strings.ContainsAny(line[len(line)-1:], "};)")
+}
+
 // holders are the types whose functions are methods.
 var holders = []string{"class", "struct", "interface", "trait", "impl", "enum", "object", "extension", "record"}
 
@@ -180,6 +186,10 @@ func (w *walker) addSymbol(r *rule, n, name *sitter.Node) {
 	symbol := outline.Symbol{Type: r.kind, StartLine: w.line(name.StartByte()), Depth: len(w.open), Signature: w.signature(n, name)}
 	symbol.Name = strings.Trim(outline.OneLine(w.text[name.StartByte():name.EndByte()]), "\"'`")
 	symbol.EndLine = max(w.line(uint32(max(len(strings.TrimRightFunc(w.text[:n.EndByte()], unicode.IsSpace))-1, 0))), symbol.StartLine)
+	// Where indentation ends a body, a grammar may count the comments after it in.
+	for symbol.EndLine > symbol.StartLine && isCommentOrBlank(w.lines.Text(symbol.EndLine)) {
+		symbol.EndLine--
+	}
 	if first := w.line(n.StartByte()); first < symbol.StartLine {
 		symbol.FirstLine = first
 	}
@@ -195,7 +205,7 @@ func (w *walker) addSymbol(r *rule, n, name *sitter.Node) {
 			_, qualifier = splitName(w.text[owner.StartByte():owner.EndByte()])
 		}
 	}
-	if (r.kind == outline.Function || r.kind == "impl" || r.kind == "extension") && last != "" && !strings.Contains(symbol.Name, "operator") {
+	if (r.kind == outline.Function || r.kind == "impl" || r.kind == "extension") && last != "" && !strings.Contains(symbol.Name, "operator") && w.text[name.StartByte()] != '`' {
 		if tilde := strings.LastIndex(symbol.Name, "::~"); tilde >= 0 {
 			qualifier, last = symbol.Name[:tilde], "~"+last
 		}

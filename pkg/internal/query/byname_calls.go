@@ -7,6 +7,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/workspace"
 )
 
 // ofNames is the certainty of every answer about calls and imports outside Python.
@@ -27,6 +28,9 @@ func (s *Session) otherSymbolInstead(target string, missing error) (index.Symbol
 	}
 	// Rust's impl blocks repeat the name of their type.
 	ids := slices.DeleteFunc(s.otherSymbols(target), func(id index.SymbolID) bool { return s.others.symbol(id).Type == "impl" })
+	if len(ids) > 1 && s.others.callable(ids[1]) == ids[0] { // a class, before the constructors that have its name
+		ids = slices.DeleteFunc(ids, func(id index.SymbolID) bool { return s.others.callable(id) != id })
+	}
 	if len(ids) > 0 {
 		// Of overloads, the longest is likeliest to be the one with the code.
 		length := func(id index.SymbolID) int { return s.others.symbol(id).EndLine - s.others.symbol(id).StartLine }
@@ -37,7 +41,15 @@ func (s *Session) otherSymbolInstead(target string, missing error) (index.Symbol
 		file := &s.others.record(id).File
 		return index.SymbolID{}, cmp.Or(unread(file), notInFile(target, given.name, file))
 	}
-	return index.SymbolID{}, missing
+	failure := AsFailure(missing)
+	if _, info := s.findPath(given.path); info == nil && failure.Detail == "" && workspace.Language(given.path) != "" {
+		failure.Detail = "there is no such file"
+	}
+	if len(failure.Suggestions) == 0 {
+		namesakes := sortedSet(s.qnames(s.otherSymbols(lastPart(dotted(target)))))
+		failure.Suggestions = namesakes[:min(len(namesakes), mostSuggestions)]
+	}
+	return index.SymbolID{}, failure
 }
 
 // orByName answers a question about a symbol of another language with a function of its own.

@@ -2,7 +2,9 @@ package query
 
 import (
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
@@ -118,12 +120,33 @@ func depsByName(s *Session, r *Request, target string, files []int) Result {
 	return result
 }
 
+// usersInPackage returns the first line that names a Java file's class in each other file of its package, since those need no import.
+func (s *Session) usersInPackage(file int, r *Request) (sites []PossibleImport) {
+	namesIt := mentioning(strings.TrimSuffix(path.Base(s.summary(file).Path), ".java"))
+	for _, imported := range s.others.importsOf(file) {
+		if imported.Written != "" {
+			continue
+		}
+		for _, other := range imported.Files {
+			lines := s.source(other).lines
+			for number := 1; lines != nil && r.keeps(s.summary(other)) && number <= lines.Count(); number++ {
+				if code := strings.TrimSpace(lines.Text(number)); !strings.HasPrefix(code, "*") && namesIt(nil, code) {
+					sites = append(sites, s.possibleImport(other, file, number))
+					break
+				}
+			}
+		}
+	}
+	return sites
+}
+
 func rdepsByName(s *Session, r *Request, target string, files []int) Result {
 	_, incoming := s.others.fileImports()
 	result, c := &rdepsResult{Module: target, DynamicImportedBy: []dynamicImporter{}, ConfigRefs: []index.ConfigRef{}, session: s}, ofNames()
-	if language := s.others.language(files[0]); language == "go" || language == "java" {
+	if s.others.language(files[0]) == "go" {
 		c.hint = "files of the same package use it without an import"
 	}
+	result.Possible = notePossible(s.usersInPackage(files[0], r), "possible_importers", &c)
 	result.ImportedBy, result.Depths, result.Edges = s.walkImports(files, incoming, incoming, r)
 	result.ImporterCount, result.ImportedBy = len(result.ImportedBy), capped(result.ImportedBy, r.limit, &c)
 	result.Edges = slices.DeleteFunc(result.Edges, func(edge Edge) bool {

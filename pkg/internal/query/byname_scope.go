@@ -54,7 +54,12 @@ func (o *others) callsNamed(name string) []namedCall {
 		o.records[id] = &records[id-firstOther]
 		for _, call := range o.records[id].Calls {
 			o.calls[call.Name] = append(o.calls[call.Name], namedCall{call, id})
+			// What is imported may itself be another file's alias.
+			names := slices.Clone(originals[call.Name])
 			for _, original := range originals[call.Name] {
+				names = append(names, originals[original]...)
+			}
+			for _, original := range sortedSet(names) {
 				o.calls[original] = append(o.calls[original], namedCall{call, id})
 			}
 		}

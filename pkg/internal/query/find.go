@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -97,19 +98,45 @@ func nameRater(wanted string) func(name string) candidate {
 	}
 }
 
-// candidates rates every symbol. The part of a query before its last dot must fit the end of what holds the symbol.
-func (s *Session) candidates(query string, r *Request) (all []candidate) {
-	dotted := strings.ReplaceAll(query, "::", ".")
-	rate, holder := nameRater(lastPart(dotted)), strings.TrimSuffix(dotted, lastPart(dotted))
-	add := func(rating candidate, id index.SymbolID, isMinor bool) {
-		file, qualified := s.summary(id.Module), s.qualifiedName(id)
-		scope := file.Name + "." + strings.TrimSuffix(qualified, lastPart(qualified))
-		isHeld := holder == "" || strings.HasSuffix(qualified, query) || hasDottedSuffix(scope, holder)
-		if !r.keeps(file) || !isHeld && !hasDottedSuffix(bareWords(scope), bareWords(holder)) {
-			return
+// dotted writes a name as Python would, whatever its language separates the parts with.
+func dotted(name string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(name, "::", "."), `\`, ".")
+}
+
+// isHeldBy reports whether the parts of a name before its last occur, in order, in a symbol's folders, module and holders.
+func (s *Session) isHeldBy(id index.SymbolID, name string, spell func(string) string) bool {
+	split := func(text string) []string {
+		return strings.FieldsFunc(spell(dotted(text)), func(r rune) bool { return r == '.' || r == '/' })
+	}
+	holders := func(text string) []string { return split(strings.TrimSuffix(dotted(text), lastPart(dotted(text)))) }
+	scope := append(split(s.summary(id.Module).Name), holders(s.qualifiedName(id))...)
+	for _, part := range holders(name) {
+		at := slices.Index(scope, part)
+		if at < 0 && part != "crate" {
+			return false
 		}
-		if !isHeld {
+		scope = scope[at+1:]
+	}
+	return true
+}
+
+func asWritten(name string) string { return name }
+
+// candidates rates every symbol.
+func (s *Session) candidates(query string, r *Request) (all []candidate) {
+	rate := nameRater(lastPart(dotted(query)))
+	add := func(rating candidate, id index.SymbolID, isMinor bool) {
+		file := s.summary(id.Module)
+		switch {
+		case !r.keeps(file):
+			return
+		case s.isHeldBy(id, query, asWritten):
+		case s.isHeldBy(id, query, bareWords):
 			rating.closeness = max(rating.closeness, otherConvention)
+		case rating.closeness == exactName:
+			rating.closeness = partOfName
+		default:
+			return
 		}
 		for _, applies := range []bool{isMinor, file.Entity == "test"} {
 			if applies {
@@ -125,7 +152,7 @@ func (s *Session) candidates(query string, r *Request) (all []candidate) {
 	for file := range s.others.files {
 		for position, name := range s.others.symbolNames(file) {
 			rating, id := rate(name), index.SymbolID{Module: file, Position: position}
-			if name == query { // a heading or a selector may have a dot
+			if name == query || lastPart(dotted(name)) == lastPart(dotted(query)) { // a table, a heading or a selector may have a dot
 				rating = candidate{closeness: exactName}
 			}
 			if rating.closeness != unlike {
@@ -150,9 +177,9 @@ func runFind(s *Session, r *Request) (Result, error) {
 	result := &findResult{Matches: []found{}, Skipped: s.skippedOthers(&c)}
 	for _, query := range r.Operands {
 		all := s.candidates(query, r)
-		name := lastPart(strings.ReplaceAll(query, "::", "."))
+		name := lastPart(dotted(query))
 		if total, names = total+len(all), append(names, name); len(all) == 0 || all[0].closeness != exactName {
-			c.unparsed = append(c.unparsed, s.brokenOthersWith(name)...)
+			s.noteUnlisted(name, &c)
 		}
 		for _, match := range capped(all, r.limit, &c) {
 			if s.source(match.Module).lines == nil {
@@ -168,29 +195,27 @@ func runFind(s *Session, r *Request) (Result, error) {
 	if c.available > 0 {
 		c.available = total
 	}
-	c.unparsed = append(c.unparsed, s.unparsed(s.keeper(r), mayDefine(func(word string) bool { return slices.Contains(names, word) }))...)
+	c.unparsed = s.unparsed(s.keeper(r), mayDefine(func(word string) bool { return slices.Contains(names, word) }))
+	c.notCovered = []string{"fields-outside-python", "languages-without-an-outline"}
 	result.Count, result.covered = len(result.Matches), s.cover(c)
 	return result, nil
 }
 
-// brokenOthersWith returns the files in other languages that did not parse and have a word.
-func (s *Session) brokenOthersWith(word string) (relevant []RelevantFile) {
-	for id, summary := range s.others.files {
-		if !summary.Broken || s.source(id).lines == nil || !strings.Contains(s.source(id).lines.Source(), word) {
-			continue
-		}
-		lines, hasWord := s.source(id).lines, mentioning(word)
-		file := RelevantFile{DegradedFile: index.Degraded{Path: s.summary(id).Path, Line: s.others.record(id).ErrorLine, Reason: "syntax error"}.Public()}
-		for number := 1; number <= lines.Count(); number++ {
-			if hasWord(nil, lines.Text(number)) {
-				file.Mentions = append(file.Mentions, number)
-			}
-		}
-		if file.Mentions != nil {
-			relevant = append(relevant, file)
+// noteUnlisted notes the lines outside Python and prose that have a word. No outline lists every kind of definition, or every language.
+func (s *Session) noteUnlisted(word string, c *certainty) {
+	p, err := compilePattern(word, &Request{literal: true})
+	if err != nil {
+		return
+	}
+	var places []string
+	for _, file := range s.searchFiles(p, func(path string) bool { return !workspace.IsPython(path) && !hasHeadings(path) }) {
+		if first := slices.IndexFunc(file.hits, func(hit textHit) bool { return mentioning(word)(nil, hit.Text) }); first >= 0 {
+			places = append(places, fmt.Sprintf("%s:%d", file.path, file.hits[first].Line))
 		}
 	}
-	return relevant
+	if places != nil {
+		c.others = append(c.others, Remedy{"unlisted", fmt.Sprintf("no outline lists %s, but it occurs at %s; search gives every line", word, joinSome(places, 3))})
+	}
 }
 
 func (r *findResult) Rows() render.Rows { return rowsOf(r.Matches).Under("matches") }

@@ -88,6 +88,9 @@ func parseFileTarget(target string) fileTarget {
 	if colon <= 0 || firstErr != nil || isRange && lastErr != nil {
 		return fileTarget{path: target}
 	}
+	if outer := parseFileTarget(target[:colon]); outer.hasLines && !isRange { // a compiler's "path:line:column"
+		return outer
+	}
 	return fileTarget{path: target[:colon], first: first, last: last, hasLines: true}
 }
 
@@ -104,10 +107,11 @@ func (t fileTarget) pick(symbols []outline.Symbol) []int {
 
 // symbolsNamed tries a whole qualified name, then its end, then a heading in any case.
 func symbolsNamed(symbols []outline.Symbol, name string) (positions []int) {
-	dotted := strings.ReplaceAll(name, "::", ".")
 	for _, fits := range []func(*outline.Symbol) bool{
-		func(s *outline.Symbol) bool { return s.QualifiedName == dotted },
-		func(s *outline.Symbol) bool { return s.Name == name || hasDottedSuffix(s.QualifiedName, dotted) },
+		func(s *outline.Symbol) bool { return dotted(s.QualifiedName) == dotted(name) },
+		func(s *outline.Symbol) bool {
+			return s.Name == name || hasDottedSuffix(dotted(s.QualifiedName), dotted(name))
+		},
 		func(s *outline.Symbol) bool { return s.Type == outline.Heading && strings.EqualFold(s.Name, name) },
 	} {
 		for i := range symbols {

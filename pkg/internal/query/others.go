@@ -175,13 +175,25 @@ func (s *Session) otherSymbols(target string) (ids []index.SymbolID) {
 		}
 		return ids
 	}
-	name := strings.ReplaceAll(target, "::", ".")
-	for id := range s.others.files {
-		if names := s.others.symbolNames(id); slices.Contains(names, lastPart(name)) || slices.Contains(names, target) {
-			for _, position := range symbolsNamed(s.others.record(id).Symbols, target) {
-				ids = append(ids, index.SymbolID{Module: id, Position: position})
+	var loose []index.SymbolID
+	last := lastPart(dotted(target))
+	for file := range s.others.files {
+		if !slices.ContainsFunc(s.others.symbolNames(file), func(name string) bool { return strings.HasSuffix(name, last) }) {
+			continue
+		}
+		symbols := s.others.record(file).Symbols
+		for _, position := range symbolsNamed(symbols, target) {
+			ids = append(ids, index.SymbolID{Module: file, Position: position})
+		}
+		// Source code qualifies a name by its package or module, which is in the path.
+		for _, position := range symbolsNamed(symbols, last) {
+			if id := (index.SymbolID{Module: file, Position: position}); s.isHeldBy(id, target, bareWords) {
+				loose = append(loose, id)
 			}
 		}
+	}
+	if ids == nil {
+		return loose
 	}
 	return ids
 }

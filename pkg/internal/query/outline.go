@@ -68,7 +68,7 @@ func noteGaps(file *outline.File, c *certainty) {
 	if file.Skipped != "" {
 		c.others = append(c.others, Remedy{"skipped", fmt.Sprintf("%s has no outline: %s", file.Path, file.Skipped)})
 	} else if file.ErrorLine > 0 {
-		c.others = append(c.others, Remedy{"degraded", fmt.Sprintf("%s:%d did not parse, so symbols near it may be missing", file.Path, file.ErrorLine)})
+		c.others = append(c.others, Remedy{"degraded", fmt.Sprintf("%s:%d is a syntax error or beyond the grammar, so symbols near it may be missing", file.Path, file.ErrorLine)})
 	}
 }
 

@@ -17,6 +17,8 @@ type pattern struct {
 	// needles rule text out quickly: every match holds one of them. They are folded if folds is set.
 	needles []string
 	folds   bool
+	// remark says how the pattern may have been read otherwise than it was meant.
+	remark string
 }
 
 // compilePattern reads text as a literal, a regex, or both where the request does not say.
@@ -37,6 +39,13 @@ func compilePattern(text string, r *Request) (*pattern, error) {
 		expression = "(?i)" + expression
 	}
 	p := new(pattern)
+	switch {
+	case r.literal:
+	case err != nil:
+		p.remark = "the pattern was taken as a literal only: " + err.Error()
+	case slices.ContainsFunc([]string{`\|`, `\<`, `\>`}, func(escape string) bool { return strings.Contains(text, escape) }):
+		p.remark = `unlike in grep, \|, \< and \> stand for themselves; use | and \b`
+	}
 	if p.Regexp, err = regexp.Compile(expression); err != nil {
 		failure := NewFailure(tool.Usage, "invalid regex", err.Error())
 		failure.Pattern = text

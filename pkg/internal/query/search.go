@@ -70,11 +70,24 @@ type hitRow struct {
 
 // searched is what one file gave.
 type searched struct {
+	path    string
 	hits    []textHit
 	hash    workspace.Hash
 	skipped string
 	// hides is set if it was skipped and may hold a hit.
 	hides bool
+}
+
+// searchFiles searches those of the project's files, of any kind, that keep accepts.
+func (s *Session) searchFiles(p *pattern, keep func(file string) bool) []searched {
+	config, _ := s.tree.Config(nil)
+	files := slices.DeleteFunc(s.tree.With(workspace.AnyScope).List(config, nil, nil).Files, func(file workspace.Entry) bool { return !keep(file.Path) })
+	all := make([]searched, len(files))
+	parallel.Each(len(files), func(i int) {
+		all[i] = s.searchFile(files[i].Path, p)
+		all[i].path = files[i].Path
+	})
+	return all
 }
 
 func (s *Session) searchFile(file string, p *pattern) (found searched) {
@@ -173,38 +186,36 @@ func runSearch(s *Session, r *Request) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, _ := s.tree.Config(nil)
-	listing := s.tree.With(workspace.AnyScope).List(config, nil, nil)
-	files := slices.DeleteFunc(listing.Files, func(file workspace.Entry) bool { return !isWithin(file.Path, within) })
-	all := make([]searched, len(files))
-	parallel.Each(len(files), func(i int) { all[i] = s.searchFile(files[i].Path, p) })
-
+	all := s.searchFiles(p, func(file string) bool { return isWithin(file, within) })
 	result, c := &searchResult{Pattern: r.Operands[0], Skipped: Skipped{}}, certainty{method: "text-search", rated: true}
 	var ranked [4][]hitGroup
 	var hidden []string
-	for i, file := range all {
+	for _, file := range all {
 		if file.skipped != "" {
 			result.Skipped[file.skipped]++
 		}
 		if file.hides {
-			hidden = append(hidden, fmt.Sprintf("%s (%s)", files[i].Path, file.skipped))
+			hidden = append(hidden, fmt.Sprintf("%s (%s)", file.path, file.skipped))
 		}
 		if result.Total += len(file.hits); file.hits == nil {
 			continue
 		}
-		symbols, err := s.indexedSymbols(files[i].Path, file.hash)
+		symbols, err := s.indexedSymbols(file.path, file.hash)
 		if err != nil {
 			return nil, err
 		}
-		for _, group := range groupHits(files[i].Path, file.hits, symbols, p) {
+		for _, group := range groupHits(file.path, file.hits, symbols, p) {
 			ranked[group.prominence()] = append(ranked[group.prominence()], group)
 		}
 	}
 	if hidden != nil {
 		c.others = append(c.others, Remedy{"skipped", "there may be hits in " + joinSome(hidden, 3) + "; grep can read those"})
 	}
-	if len(files) == 0 && within != "." {
+	if len(all) == 0 && within != "." {
 		c.others = append(c.others, Remedy{"ignored", "everything in " + within + " is ignored or excluded; grep can read it"})
+	}
+	if result.Total == 0 {
+		c.hint = p.remark
 	}
 	if result.page(slices.Concat(ranked[:]...), r); result.Count < result.Total {
 		c.available = result.Total
@@ -253,6 +264,7 @@ func (r *searchResult) Text(t *render.Text) {
 	if r.NextOffset > 0 {
 		t.Line("(%d of %d lines; --offset %d goes on)", r.Count, r.Total, r.NextOffset)
 	}
+	t.Note(r.Index.Hint)
 	var counts []string
 	for _, reason := range slices.Sorted(maps.Keys(r.Skipped)) {
 		counts = append(counts, fmt.Sprintf("%d %s", r.Skipped[reason], reason))

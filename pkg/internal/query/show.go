@@ -160,7 +160,9 @@ func (s *Session) fileExcerpts(target string, given fileTarget, r *Request, c *c
 	}
 	isWhole := given.name == "" && !given.hasLines
 	switch {
-	case given.hasLines && (given.first < 1 || given.first > lines.Count() || given.last != 0 && given.last < given.first):
+	case given.last != 0 && given.last < given.first:
+		return nil, missingFile("the range ends before it starts", target)
+	case given.hasLines && (given.first < 1 || given.first > lines.Count()):
 		return nil, missingFile(fmt.Sprintf("the file has lines 1-%d", lines.Count()), target)
 	case given.last > 0:
 		return slice(given.first, given.last), nil

@@ -91,7 +91,7 @@ func readOther(tree *workspace.Tree, entry *workspace.Entry) (_ index.Source, ma
 
 func writeOthers(w *index.Writer, sources []index.Source, linker *polyglot.Linker) {
 	index.Put(w, index.SourceCatalog, len(sources), func(i int) index.SourceSummary {
-		return index.SourceSummary{Language: sources[i].Language, Lines: sources[i].Lines, Skipped: sources[i].Skipped, Broken: sources[i].ErrorLine > 0}
+		return index.SourceSummary{Language: sources[i].Language, Lines: sources[i].Lines, Skipped: sources[i].Skipped}
 	})
 	index.Put(w, index.Sources, len(sources), func(i int) index.Source { return sources[i] })
 	index.Put(w, index.SourceNames, len(sources), func(i int) string {
