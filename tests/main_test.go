@@ -3,6 +3,7 @@ package tests
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"codemap/pkg/cli/codemaphook"
+	"codemap/pkg/cli/codemapmcp"
 	"codemap/pkg/cli/codemaprename"
 	"codemap/pkg/cli/scanindex"
 	"codemap/pkg/cli/scanquery"
@@ -20,13 +23,19 @@ import (
 // binDir holds the binaries under test.
 var binDir string
 
+// builtVariable hands the binaries on to a test that starts this program again.
+const builtVariable = "CODEMAP_TEST_BUILT"
+
 func TestMain(m *testing.M) {
 	// The test cache sees a change to the binaries' code only if that code is linked in here too.
-	runtime.KeepAlive([]any{codemaprename.Main, scanindex.Main, scanquery.Main})
+	runtime.KeepAlive([]any{codemaphook.Main, codemapmcp.Main, codemaprename.Main, scanindex.Main, scanquery.Main})
 	os.Exit(buildAndRun(m))
 }
 
 func buildAndRun(m *testing.M) int {
+	if binDir = os.Getenv(builtVariable); binDir != "" {
+		return m.Run()
+	}
 	var err error
 	if binDir, err = os.MkdirTemp("", "codemap-bin"); err == nil {
 		defer func() { _ = os.RemoveAll(binDir) }()
@@ -61,4 +70,15 @@ func output(t require.TestingT, c *exec.Cmd) string {
 
 func ask(t require.TestingT, dir string, args ...string) string {
 	return output(t, scanQuery(dir, args...))
+}
+
+// object is a JSON object.
+type object = map[string]any
+
+func jsonOf(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -41,7 +42,9 @@ func Isolate(t testing.TB) {
 		t.Setenv(name, home)
 	}
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	for _, name := range []string{"CODEMAP_INDEX_DIR", "SCAN_NO_AUTOBUILD", "GIT_CONFIG_GLOBAL", "GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"} {
+	for _, name := range strings.Fields(`CODEMAP_INDEX_DIR SCAN_NO_AUTOBUILD GIT_CONFIG_GLOBAL GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE
+		CODEMAP_LOGGING CODEMAP_LOG_DIR CODEMAP_RUNTIME CODEMAP_TELEMETRY_SESSION CODEMAP_TELEMETRY_SOURCE CODE_MAP_HOOK CODE_MAP_HOOK_MIN_LINES
+		CLAUDE_CODE_SESSION_ID CSID CLAUDE_CONFIG_DIR CODEX_THREAD_ID CODEX_HOME`) {
 		t.Setenv(name, "") // so that the value is restored
 		require.NoError(t, os.Unsetenv(name))
 	}

@@ -8,9 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"codemap/pkg/internal/cmdline"
 	"codemap/pkg/internal/edit"
 	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/rename"
+	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/tool"
 )
 
@@ -51,8 +53,13 @@ On a terminal it then asks. Otherwise it needs --yes, or --approve with the plan
 		Use: "module OLD NEW", Short: "Rename a module or package, or move it to another package", Args: cobra.ExactArgs(2),
 		Long:    "Rename a module or package, or move it to another package.\n\nNEW is a name in the same package, a dotted name, or a path.",
 		Example: "  codemap-rename module shop.money prices --dry-run\n  codemap-rename module shop/money.py shop.billing.money --yes",
-	}), undo, tool.CompletionCommand())
-	return tool.Execute(root, args, p.Streams)
+	}), undo, cmdline.CompletionCommand())
+	log := telemetry.Start(args)
+	code, ran := cmdline.Execute(root, args, p.Streams)
+	if ran != nil && ran != root {
+		log.Finish(p.root, "rename-"+ran.Name(), code)
+	}
+	return code
 }
 
 func (p *program) symbolCommand() *cobra.Command {

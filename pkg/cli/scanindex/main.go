@@ -9,8 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"codemap/pkg/internal/cmdline"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/scan"
+	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
@@ -20,11 +22,12 @@ type command struct {
 	root, overlay, out, coverage string
 	incremental, others, asJSON  bool
 	timeout                      float64
+	log                          *telemetry.Run
 }
 
 // Main runs scan-index and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	c := command{Streams: tool.Streams{In: stdin, Out: stdout, Err: stderr}}
+	c := command{Streams: tool.Streams{In: stdin, Out: stdout, Err: stderr}, log: telemetry.Start(args)}
 	root := &cobra.Command{
 		Use:   "scan-index",
 		Short: "Build the structural index of a Python project",
@@ -36,7 +39,7 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
   scan-index --incremental --root ../other-project
   scan-index --with-coverage .coverage
   echo '{"path": "pkg/old.py", "content": null}' | scan-index --overlay - --out without-old.json`,
-		RunE: func(*cobra.Command, []string) error { return tool.WithTimeout(c.timeout, c.run) },
+		RunE: func(*cobra.Command, []string) error { return tool.WithTimeout(context.Background(), c.timeout, c.run) },
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return tool.Errorf(tool.Usage, "unexpected argument %q; name the project with --root", args[0])
@@ -55,8 +58,18 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
 	flags.BoolVar(&c.asJSON, "json", false, "print the summary as JSON on stdout")
 	root.MarkFlagsRequiredTogether("overlay", "out")
 	root.MarkFlagsMutuallyExclusive("overlay", "with-coverage", "other-languages")
-	root.AddCommand(c.outlineCommand(), tool.CompletionCommand())
-	return tool.Execute(root, args, c.Streams)
+	root.AddCommand(c.outlineCommand(), cmdline.CompletionCommand())
+	code, ran := cmdline.Execute(root, args, c.Streams)
+	switch {
+	case ran == root && c.overlay != "":
+		c.log.Finish(c.root, "index-overlay", code)
+	case ran == root:
+		c.log.Update(func(result *telemetry.Result) { result.Trigger, result.Incremental = c.log.Trigger(), &c.incremental })
+		c.log.Finish(c.root, telemetry.Refresh, code)
+	case ran != nil:
+		c.log.Finish(c.root, ran.Name(), code)
+	}
+	return code
 }
 
 func (c *command) run(ctx context.Context) error {
@@ -94,6 +107,12 @@ func (c *command) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	c.log.Update(func(result *telemetry.Result) {
+		result.ChangedCount, result.Modules, result.Degraded, result.Currency = &report.Reread, &report.Modules, new(len(report.Degraded)), "current"
+		if c.incremental {
+			result.StaleBefore = new(!report.WasCurrent)
+		}
+	})
 	return c.summarize(report)
 }
 

@@ -10,8 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"codemap/pkg/internal/cmdline"
 	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/tool"
 )
 
@@ -23,6 +25,7 @@ type program struct {
 	jq        string
 	variables variablesValue
 	timeout   float64
+	log       *telemetry.Run
 }
 
 // Main runs scan-query and returns its exit code.
@@ -31,8 +34,12 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		debug.SetGCPercent(800) // most queries then end before the first collection
 	}
 	p := &program{Streams: tool.Streams{In: stdin, Out: stdout, Err: stderr}, format: render.JSON, variables: variablesValue{}}
-	p.options.Streams = p.Streams
-	return tool.Execute(p.rootCommand(), joinArgPairs(args), p.Streams)
+	p.options.Streams, p.log = p.Streams, telemetry.Start(args)
+	code, ran := cmdline.Execute(p.rootCommand(), joinArgPairs(args), p.Streams)
+	if ran != nil {
+		p.log.Finish(p.options.Root, ran.Name(), code)
+	}
+	return code
 }
 
 func (p *program) rootCommand() *cobra.Command {
@@ -60,7 +67,7 @@ func (p *program) rootCommand() *cobra.Command {
 	for _, command := range query.Commands() {
 		root.AddCommand(p.subcommand(command))
 	}
-	root.AddCommand(tool.CompletionCommand())
+	root.AddCommand(cmdline.CompletionCommand())
 	return root
 }
 

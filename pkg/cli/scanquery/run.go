@@ -13,6 +13,7 @@ import (
 
 	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/textfile"
 	"codemap/pkg/internal/tool"
 )
@@ -21,11 +22,11 @@ func (p *program) run(command *query.Command, request *query.Request, hasFilter 
 	if command.Streams && p.format == render.JSON {
 		p.format = render.JSONL
 	}
-	if (command.Streams || command.Name == "diff-impact") && os.Getenv("GOGC") == "" {
+	if (command.Streams || command.Name == "diff-impact" || command.Name == "edit-impact") && os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(100) // these keep much, and make garbage for long
 	}
 	fromStdin := -1
-	if command.Name != "batch" && !command.Streams {
+	if !command.ReadsInput && !command.Streams {
 		fromStdin = slices.Index(request.Operands, "-")
 	}
 	if fromStdin >= 0 && slices.Contains(request.Operands[fromStdin+1:], "-") {
@@ -39,10 +40,14 @@ func (p *program) run(command *query.Command, request *query.Request, hasFilter 
 		request.WantEdges()
 	}
 	printer := render.NewPrinter(p.Streams, p.format, filter, fromStdin >= 0)
-	return tool.WithTimeout(p.timeout, func(ctx context.Context) error {
+	return tool.WithTimeout(context.Background(), p.timeout, func(ctx context.Context) error {
 		session := query.NewSession(ctx, p.options)
 		defer session.Close()
-		ask := func() error { return p.answer(ctx, session, command, request, printer) }
+		ask := func() error {
+			result, err := session.Run(command, request)
+			p.log.Update(func(logged *telemetry.Result) { query.Summarize(logged, command, result, err, fromStdin >= 0) })
+			return p.print(ctx, printer, result, err)
+		}
 		if fromStdin < 0 {
 			return ask()
 		}
@@ -79,8 +84,7 @@ type rejection struct{ error }
 
 func (r rejection) Unwrap() error { return r.error }
 
-func (p *program) answer(ctx context.Context, session *query.Session, command *query.Command, request *query.Request, printer *render.Printer) error {
-	result, err := session.Run(command, request)
+func (p *program) print(ctx context.Context, printer *render.Printer, result query.Result, err error) error {
 	switch {
 	case err == nil:
 		err = printer.Print(ctx, result)

@@ -19,7 +19,7 @@ func Lock(ctx context.Context, root string) (_ Location, unlock func(), _ error)
 	var failures []string
 	for _, location := range Locations(root) {
 		lock := flock.New(location.File(".lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
-		err := location.prepare()
+		err := location.Prepare()
 		if err == nil {
 			_, err = lock.TryLockContext(ctx, 5*time.Millisecond)
 		}
@@ -34,8 +34,8 @@ func Lock(ctx context.Context, root string) (_ Location, unlock func(), _ error)
 	return Location{}, nil, errors.New("cannot write the index to " + strings.Join(failures, "; "))
 }
 
-// prepare creates the folder, hides it from git, and proves that it can be written.
-func (l Location) prepare() error {
+// Prepare creates the folder, hides it from git, and proves that it can be written.
+func (l Location) Prepare() error {
 	mode := os.FileMode(0o777)
 	if l.kind == inTempDir || l.kind == inUserCache {
 		mode = 0o700

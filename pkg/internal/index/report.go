@@ -13,6 +13,8 @@ type Report struct {
 	// Measured counts the files that --with-coverage found figures for.
 	Measured int                 `json:"measured_files,omitempty"`
 	Problems []workspace.Problem `json:"problems"`
+	// WasCurrent is set if there was nothing to do.
+	WasCurrent bool `json:"-"`
 }
 
 // DegradedFile is a file that did not parse, as results show it.

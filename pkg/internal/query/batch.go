@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -22,7 +21,7 @@ func batchCommand() *Command {
 		Details: `The input is a JSON list of {"cmd": NAME, "args": [...]}, given inline, in a file or on stdin. ` +
 			"The exit code is 0 even if some items fail.",
 		Example: `'[{"cmd": "deps", "args": ["shop.cart"]}, {"cmd": "central", "args": ["--top", "3"]}]'`,
-		Result:  new(batchResult), run: runBatch,
+		Result:  new(batchResult), ReadsInput: true, run: runBatch,
 	}
 }
 
@@ -51,11 +50,10 @@ func runBatch(s *Session, r *Request) (Result, error) {
 		r.items = items
 	}
 	result := &batchResult{Batch: make([]batchItem, len(r.items)), Count: len(r.items)}
-	commands := Commands()
 	for i, raw := range r.items {
 		item := &result.Batch[i]
 		item.Index = i
-		command, request, err := parseItem(raw, commands, item)
+		command, request, err := parseItem(raw, item)
 		if err != nil {
 			item.Error, item.Detail = "invalid batch item", err.Error()
 			continue
@@ -91,7 +89,7 @@ func (s *Session) readBatch(source string) ([]json.RawMessage, error) {
 	return items, nil
 }
 
-func parseItem(raw json.RawMessage, commands []*Command, item *batchItem) (*Command, *Request, error) {
+func parseItem(raw json.RawMessage, item *batchItem) (*Command, *Request, error) {
 	var given struct {
 		Cmd  string `json:"cmd"`
 		Args []any  `json:"args"`
@@ -102,11 +100,10 @@ func parseItem(raw json.RawMessage, commands []*Command, item *batchItem) (*Comm
 		return nil, nil, errors.New(`expected {"cmd": NAME, "args": [...]}`)
 	}
 	item.Cmd = given.Cmd
-	position := slices.IndexFunc(commands, func(c *Command) bool { return c.Name == given.Cmd })
-	if position < 0 {
+	command := Named(given.Cmd)
+	if command == nil {
 		return nil, nil, fmt.Errorf("there is no command %q", given.Cmd)
 	}
-	command := commands[position]
 	if command.Streams || command.Name == "batch" {
 		return nil, nil, fmt.Errorf("%s cannot be part of a batch", command.Name)
 	}
@@ -144,14 +141,14 @@ func (s *Session) coverBatch(items []batchItem) covered {
 	for _, item := range items {
 		remedy := Remedy{"item_failed", fmt.Sprintf("item %d failed: %s", item.Index, item.Error)}
 		if item.OK {
-			own, hasBlock := item.Result.(interface{ block() *Block })
-			if !hasBlock {
+			own := blockOf(item.Result)
+			if own == nil {
 				continue
 			}
-			if b.Truncated = b.Truncated || own.block().Truncated; own.block().QueryComplete {
+			if b.Truncated = b.Truncated || own.Truncated; own.QueryComplete {
 				continue
 			}
-			remedy = Remedy{own.block().Reason, fmt.Sprintf("item %d: %s", item.Index, own.block().Remedies[0].Remedy)}
+			remedy = Remedy{own.Reason, fmt.Sprintf("item %d: %s", item.Index, own.Remedies[0].Remedy)}
 		}
 		if b.QueryComplete {
 			b.QueryComplete, b.Reason, b.Note, b.Remedies = false, remedy.Reason, "Incomplete: "+remedy.Remedy+".", []Remedy{remedy}

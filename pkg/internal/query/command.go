@@ -17,6 +17,7 @@ import (
 	"codemap/pkg/internal/change"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/workspace"
 )
 
 // Command is one question.
@@ -33,6 +34,8 @@ type Command struct {
 	Streams bool
 	// Indexless is set if the command works without a fresh index.
 	Indexless bool
+	// ReadsInput is set if its operand is a file to read, so that "-" stands for no targets.
+	ReadsInput bool
 
 	flags []flag
 	run   func(*Session, *Request) (Result, error)
@@ -54,9 +57,10 @@ type Request struct {
 	variables, withImports, full                        bool
 	literal, regex, ignoreCase                          bool
 
-	flags *pflag.FlagSet
-	items []json.RawMessage // of a batch
-	patch *change.Patch
+	flags   *pflag.FlagSet
+	items   []json.RawMessage // of a batch
+	patch   *change.Patch
+	earlier workspace.Overlay // the files before an edit
 }
 
 // flag adds one flag to a set, and binds it to a field of a request.
@@ -94,10 +98,20 @@ func Commands() []*Command {
 		outlineCommand(), showCommand(), findCommand(), searchCommand(), briefCommand(),
 		symbolCommand(), symbolsCommand(), findSymbolCommand(),
 		fnRdepsCommand(), fnDepsCommand(), fnBlastCommand(), fnPathCommand(), fnCentralCommand(), refsCommand(), hierarchyCommand(), contextCommand(),
-		testImpactCommand(), diffImpactCommand(), mockRdepsCommand(), fixtureRdepsCommand(), fixtureGraphCommand(), subprocessDepsCommand(), subprocessRdepsCommand(),
+		testImpactCommand(), diffImpactCommand(), editImpactCommand(), mockRdepsCommand(), fixtureRdepsCommand(), fixtureGraphCommand(), subprocessDepsCommand(), subprocessRdepsCommand(),
 		deadSymbolsCommand(), deadModulesCommand(), whyLiveCommand(), uncoveredCommand(), coverageCommand(), coverageGapCommand(), undocumentedCommand(), xrefsCommand(),
 		dumpCommand(), batchCommand(), statusCommand(), guideCommand(),
 	}
+}
+
+// Named returns the command with a name, or nil.
+func Named(name string) *Command {
+	for _, command := range Commands() {
+		if command.Name == name {
+			return command
+		}
+	}
+	return nil
 }
 
 func switchFlag(name, help string, field func(*Request) *bool) flag {

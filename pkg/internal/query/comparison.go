@@ -32,7 +32,8 @@ type changedFile struct {
 }
 
 // compare maps both sides of a change to symbols. It indexes a side only if some code or configuration differs.
-func (s *Session) compare(sides *change.Sides) (c *comparison, end func(), err error) {
+// earlier may give an index of the old side.
+func (s *Session) compare(sides *change.Sides, earlier *Session) (c *comparison, end func(), err error) {
 	c = &comparison{before: s, after: s}
 	needsIndex := false
 	files := make([]*changedFile, len(sides.Paths))
@@ -52,10 +53,13 @@ func (s *Session) compare(sides *change.Sides) (c *comparison, end func(), err e
 	if !needsIndex {
 		return c, func() {}, nil
 	}
-	var endBefore, endAfter func()
-	if c.before, endBefore, err = s.asIf(sides.Old); err != nil {
-		return nil, nil, err
+	endBefore := func() {}
+	if c.before = earlier; earlier == nil {
+		if c.before, endBefore, err = s.asIf(sides.Old); err != nil {
+			return nil, nil, err
+		}
 	}
+	var endAfter func()
 	if c.after, endAfter, err = s.asIf(sides.New); err != nil {
 		endBefore()
 		return nil, nil, err

@@ -14,6 +14,7 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/tool"
 )
 
@@ -29,7 +30,7 @@ func (s *Session) measured() (*coverage.Report, error) {
 		}
 		report := coverage.Load(location)
 		if report != nil && report.IsOutdated() && !s.frozen {
-			if _, err := s.runScanIndex(nil, "--incremental", "--with-coverage", report.Source); err != nil {
+			if _, err := s.runScanIndex(nil, telemetry.Triggered(telemetry.SelfHeal), "--incremental", "--with-coverage", report.Source); err != nil {
 				s.coverage = nil
 				return nil, err
 			}

@@ -94,6 +94,9 @@ func (s *Session) sidesOf(r *Request) (*change.Sides, error) {
 		}
 		return sides, nil
 	}
+	if s.options.Confined {
+		return nil, NewFailure(tool.Usage, "--diff-file is only for the command line", "")
+	}
 	if r.staged || r.flags.Changed("base") {
 		return nil, NewFailure(tool.Usage, "--diff-file cannot be combined with --base or --staged", "")
 	}
@@ -118,7 +121,7 @@ func runDiffImpact(s *Session, r *Request) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, end, err := s.compare(sides)
+	c, end, err := s.compare(sides, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -242,11 +245,15 @@ func (r *diffResult) Text(t *render.Text) {
 			t.Lines(list.items)
 		}
 	}
-	for i, site := range slices.Concat(r.Broken, r.Possibly) {
-		if i == 0 || i == len(r.Broken) {
+	writeBroken(t, r.Broken, r.Possibly)
+	r.Tests.write(t)
+}
+
+func writeBroken(t *render.Text, broken, possibly []brokenSite) {
+	for i, site := range slices.Concat(broken, possibly) {
+		if i == 0 || i == len(broken) {
 			t.Heading("%sbroken:", map[bool]string{true: "possibly "}[site.unsure])
 		}
 		t.Site(site.Path, site.Line, cmp.Or(site.Text, "?")+"  ["+site.Reason+"]")
 	}
-	r.Tests.write(t)
 }

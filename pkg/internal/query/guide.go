@@ -52,6 +52,17 @@ func Guide() string {
 	return text.String() + "\n" + strings.Join(guideNotes, "\n")
 }
 
+// Routes returns the table in few bytes, with only the rows whose first command is offered.
+func Routes(isOffered func(*Command) bool) string {
+	var lines []string
+	for _, row := range guide {
+		if first := strings.Trim(strings.Fields(row.Command)[0], ",;"); isOffered(Named(first)) {
+			lines = append(lines, row.Need+" -> "+strings.ReplaceAll(row.Command, " --format text", ""))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
 func guideCommand() *Command {
 	return &Command{
 		Name: "guide", Summary: "Show which command answers which question", Details: "It prints text unless --format or --jq is given.",

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/tool"
 )
 
@@ -29,6 +30,21 @@ func (s *Session) findPath(given string) (file string, info os.FileInfo) {
 		}
 	}
 	return path.Clean(filepath.ToSlash(given)), nil
+}
+
+// confine refuses a path of findPath that leads out of the project, if the session is confined.
+func (s *Session) confine(file string) error {
+	if !s.options.Confined {
+		return nil
+	}
+	place := s.tree.Abs(file)
+	if real, err := filepath.EvalSymlinks(place); err == nil {
+		place = real
+	}
+	if _, inside := s.tree.Rel(place); !inside {
+		return missingFile("it lies outside the project", file)
+	}
+	return nil
 }
 
 // pathInProject is findPath for an operand that narrows a question down.
@@ -53,12 +69,15 @@ func missingFile(message, given string) *Failure {
 // outlines has scan-index outline some files as they are now, by the paths that findPath gives.
 func (s *Session) outlines(files ...string) ([]outline.Record, error) {
 	program, err := tool.Sibling("scan-index")
+	for _, file := range files {
+		err = cmp.Or(err, s.confine(file))
+	}
 	if err != nil {
 		return nil, err
 	}
 	var stderr bytes.Buffer
 	command := exec.CommandContext(s.ctx, program, append([]string{"outline", "--root", s.tree.Path, "--"}, files...)...)
-	command.Stderr = &stderr
+	command.Stderr, command.Env = &stderr, append(os.Environ(), telemetry.Unlogged)
 	out, failed := command.Output() // a file that cannot be read has a record too
 	records, decoder := make([]outline.Record, len(files)), json.NewDecoder(bytes.NewReader(out))
 	for i := range records {

@@ -11,9 +11,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
@@ -125,8 +127,12 @@ func unusable(path string, err error) *Failure {
 
 // heal runs scan-index and opens what it wrote. That reflects the files as they were after this query began.
 func (s *Session) heal() error {
+	trigger := telemetry.SelfHeal
+	if s.opened == nil {
+		trigger = telemetry.MissingIndex
+	}
 	s.use(nil)
-	report, err := s.runScanIndex(nil, "--incremental")
+	report, err := s.runScanIndex(nil, telemetry.Triggered(trigger), "--incremental")
 	if err != nil {
 		return err
 	}
@@ -143,7 +149,8 @@ func (s *Session) heal() error {
 	return nil
 }
 
-func (s *Session) runScanIndex(stdin io.Reader, flags ...string) (*index.Report, error) {
+// runScanIndex takes one variable for its environment, which says how it logs.
+func (s *Session) runScanIndex(stdin io.Reader, logging string, flags ...string) (*index.Report, error) {
 	program, err := tool.Sibling("scan-index")
 	if err != nil {
 		return nil, err
@@ -151,6 +158,7 @@ func (s *Session) runScanIndex(stdin io.Reader, flags ...string) (*index.Report,
 	var stdout, stderr bytes.Buffer
 	command := exec.CommandContext(s.ctx, program, append(flags, "--json", "--root", s.tree.Path)...)
 	command.Stdin, command.Stdout, command.Stderr = stdin, &stdout, &stderr
+	command.Env = slices.Concat(os.Environ(), s.options.Env, []string{logging})
 	if tool.IsTerminal(s.options.Streams.Err) {
 		command.Stderr = s.options.Streams.Err // for its progress bar
 	}

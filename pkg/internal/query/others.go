@@ -9,6 +9,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
@@ -49,7 +50,7 @@ func (s *Session) openOthers() error {
 	// One that was written without grammars may since have got a scan-index with them.
 	if !s.frozen && (found.reader == nil || found.drift.Stale() || found.drift.Worn || !found.reader.Header.HasGrammars || s.doubtsOthers) {
 		found.close()
-		report, err := s.runScanIndex(nil, "--other-languages", "--incremental")
+		report, err := s.runScanIndex(nil, telemetry.Triggered(telemetry.SelfHeal), "--other-languages", "--incremental")
 		if err != nil {
 			return err
 		}

@@ -2,10 +2,10 @@ package query
 
 import (
 	"bytes"
-	"encoding/json"
 	"os"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -14,23 +14,13 @@ func (s *Session) asIf(overlay workspace.Overlay) (_ *Session, end func(), _ err
 	if len(overlay) == 0 {
 		return s, func() {}, nil
 	}
-	var records bytes.Buffer
-	for path, content := range overlay {
-		record := map[string]any{"path": path, "content": nil}
-		if content != nil {
-			record = map[string]any{"path": path, "content_base64": content}
-		}
-		if err := json.NewEncoder(&records).Encode(record); err != nil {
-			return nil, nil, err
-		}
-	}
 	dir, err := os.MkdirTemp("", "codemap-overlay")
 	if err != nil {
 		return nil, nil, err
 	}
 	// Where an open file can be removed, nothing is left even after a kill.
 	defer func() { _ = os.RemoveAll(dir) }()
-	report, err := s.runScanIndex(&records, "--overlay", "-", "--out", dir+string(os.PathSeparator)+"index.json")
+	report, err := s.runScanIndex(bytes.NewReader(overlay.Records()), telemetry.Unlogged, "--overlay", "-", "--out", dir+string(os.PathSeparator)+"index.json")
 	if err != nil {
 		return nil, nil, err
 	}

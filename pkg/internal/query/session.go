@@ -21,7 +21,11 @@ type Options struct {
 	NoHeal    bool
 	Compact   bool
 	Verbose   bool
-	Streams   tool.Streams
+	// Confined refuses the files outside the project, which a user may name and a model may not.
+	Confined bool
+	// Env is added to the environment of scan-index.
+	Env     []string
+	Streams tool.Streams
 }
 
 // Session answers questions from one index, which it opens and heals at the first need.
@@ -61,11 +65,7 @@ type opened struct {
 
 // NewSession returns a session. It must be closed.
 func NewSession(ctx context.Context, options Options) *Session {
-	switch os.Getenv("SCAN_NO_AUTOBUILD") {
-	case "", "0", "false":
-	default:
-		options.NoHeal = true
-	}
+	options.NoHeal = options.NoHeal || tool.IsFrozen()
 	return &Session{options: options, ctx: ctx}
 }
 

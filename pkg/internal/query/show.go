@@ -132,10 +132,10 @@ func excerptOf(file string, symbol *outline.Symbol, lines *source.Lines) excerpt
 
 // readToShow returns a file's lines, and the hash that its outline must have.
 func (s *Session) readToShow(file string) (*source.Lines, string, error) {
-	place := file
-	if !filepath.IsAbs(file) {
-		place = s.tree.Abs(file)
+	if err := s.confine(file); err != nil {
+		return nil, "", err
 	}
+	place := s.tree.Abs(file)
 	if info, err := os.Stat(place); err == nil && (!info.Mode().IsRegular() || info.Size() > outline.MaxSize) {
 		return nil, "", missingFile("not a regular file of at most 8 MiB", file)
 	}

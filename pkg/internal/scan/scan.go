@@ -50,7 +50,9 @@ func Update(ctx context.Context, options Options) (*index.Report, error) {
 			current := !drift.Stale() && !drift.Worn && previous.Verify() == nil
 			previous.Close()
 			if current {
-				return newReport(location.IndexPath(), previous.Header, 0), nil
+				report := newReport(location.IndexPath(), previous.Header, 0)
+				report.WasCurrent = true
+				return report, nil
 			}
 			s.previous = previous.Snapshot
 		}

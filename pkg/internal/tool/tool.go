@@ -10,11 +10,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"codemap/pkg/internal/textfile"
@@ -97,54 +97,40 @@ func (s Streams) ReadNamedInput(name string) ([]byte, error) {
 	return data, nil
 }
 
+// IsOff reports whether an environment variable turns something off.
+func IsOff(variable string) bool {
+	return slices.Contains([]string{"off", "false", "0", "no"}, strings.ToLower(strings.TrimSpace(os.Getenv(variable))))
+}
+
+// IsFrozen reports whether the user has forbidden building or refreshing the index unasked.
+func IsFrozen() bool {
+	return !slices.Contains([]string{"", "0", "false"}, os.Getenv("SCAN_NO_AUTOBUILD"))
+}
+
 // IsTerminal reports whether a stream is a terminal.
 func IsTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// Execute runs a command line and returns the exit code. An error without a code is cobra's, about usage.
-func Execute(root *cobra.Command, args []string, streams Streams) int {
-	root.Version = Version
-	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
-	root.SetArgs(append([]string{}, args...))
-	root.SetIn(streams.In)
-	root.SetOut(streams.Out)
-	root.SetErr(streams.Err)
-	root.SilenceErrors, root.SilenceUsage = true, true
-	command, err := root.ExecuteC()
-	if err == nil {
-		return 0
-	}
-	coded, hasCode := errors.AsType[*Error](err)
-	if !hasCode {
-		streams.Notef("%s: %s (see %s --help)", root.Name(), strings.Replace(strings.Join(strings.Fields(err.Error()), " "), " Did you mean this?", "; similar:", 1), command.CommandPath())
-		return Usage
-	}
-	if coded.Err != nil {
-		streams.Notef("%s: %v", root.Name(), err)
-	}
-	return coded.Code
-}
-
 // WithTimeout runs work and gives up on it after a number of seconds, unless that is 0.
 // The work is abandoned rather than awaited, so the process should exit next.
-func WithTimeout(seconds float64, work func(context.Context) error) error {
+func WithTimeout(ctx context.Context, seconds float64, work func(context.Context) error) error {
 	if seconds < 0 || math.IsNaN(seconds) {
 		return Errorf(Usage, "--timeout must be 0 or a number of seconds")
 	}
 	if seconds == 0 {
-		return withCode(work(context.Background()))
+		return WithCode(work(ctx))
 	}
 	const year = 365 * 24 * 60 * 60
-	ctx, cancel := context.WithTimeout(context.Background(), time.Duration(min(seconds, year)*float64(time.Second)))
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(min(seconds, year)*float64(time.Second)))
 	defer cancel()
 	done := make(chan error, 1)
 	go func() { done <- work(ctx) }()
 	select {
 	case err := <-done:
 		if err == nil || ctx.Err() == nil {
-			return withCode(err)
+			return WithCode(err)
 		}
 	case <-ctx.Done():
 		// A moment for the work to stop its child processes.
@@ -156,7 +142,8 @@ func WithTimeout(seconds float64, work func(context.Context) error) error {
 	return Errorf(Failed, "timed out after %s s", strconv.FormatFloat(seconds, 'f', -1, 64))
 }
 
-func withCode(err error) error {
+// WithCode gives an error the exit code Failed, unless it has one.
+func WithCode(err error) error {
 	if _, hasCode := errors.AsType[*Error](err); err == nil || hasCode {
 		return err
 	}

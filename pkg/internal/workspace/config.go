@@ -28,23 +28,6 @@ type Config struct {
 	exclude, include []pathPattern
 }
 
-// Overlay replaces files, by their paths in the project. Nil content means that the file is absent.
-type Overlay map[string][]byte
-
-// ReadThrough reads a file as the overlay shows it.
-func (t *Tree) ReadThrough(overlay Overlay, path string, limit int64, buffer []byte) ([]byte, error) {
-	switch content, replaced := overlay[path]; {
-	case !replaced:
-		return t.Read(path, limit, buffer)
-	case content == nil:
-		return nil, fs.ErrNotExist
-	case int64(len(content)) > limit:
-		return nil, TooLarge(limit)
-	default:
-		return append(buffer[:0], content...), nil
-	}
-}
-
 // Config reads the project's configuration. What cannot be read is left out and reported.
 func (t *Tree) Config(overlay Overlay) (config Config, problems []Problem) {
 	read := func(name string) []byte {

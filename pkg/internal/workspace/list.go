@@ -17,11 +17,21 @@ import (
 // does not ignore, documentation and configuration. The entries of Files have only their
 // paths. known may give git's settings from an earlier listing.
 func (t *Tree) List(config Config, known *GitSettings, overlay Overlay) *Snapshot {
-	w := walker{Tree: t, config: config, overlay: overlay, out: &Snapshot{Started: time.Now().UnixNano()}}
-	w.overlaid = overlaidEntries(overlay)
-	w.out.Overlaid = slices.Sorted(maps.Keys(overlay))
+	return (&walker{Tree: t, config: config, overlay: overlay}).list(known)
+}
+
+// Lists reports whether a listing would have a file. It reads only the folders on the way there.
+func (t *Tree) Lists(file string) bool {
+	config, _ := t.Config(nil)
+	return (&walker{Tree: t, config: config, towards: file}).list(nil).Find(file) != nil
+}
+
+func (w *walker) list(known *GitSettings) *Snapshot {
+	w.out = &Snapshot{Started: time.Now().UnixNano()}
+	w.overlaid = overlaidEntries(w.overlay)
+	w.out.Overlaid = slices.Sorted(maps.Keys(w.overlay))
 	var top folder
-	if checkout, ok := findCheckout(t.Path); ok {
+	if checkout, ok := findCheckout(w.Path); ok {
 		top.rules = w.enterCheckout(checkout, known)
 	}
 	w.watch(pyproject)
@@ -39,6 +49,7 @@ type walker struct {
 	overlay  Overlay
 	overlaid map[string]map[string]fs.FileMode // folder, name, type
 	out      *Snapshot
+	towards  string // the only file that matters, if there is one
 
 	checkout *checkout
 	prefix   string // the project's folder from the top of the checkout, with a final slash, or ""
@@ -116,7 +127,7 @@ func (w *walker) walk(dir folder) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e dirEntry) bool { return e.name == name })
 	}
-	isVenv := has("pyvenv.cfg") || has("conda-meta")
+	isVenv := slices.ContainsFunc(entries, func(e dirEntry) bool { return MarksEnvironment(e.name) })
 	if dir.path == "" {
 		dir.inVenv = isVenv
 	} else if (isVenv || has(".git")) && !w.admitForeign(&dir) {
@@ -136,6 +147,9 @@ func (w *walker) walk(dir folder) {
 	}
 }
 
+// MarksEnvironment reports whether a folder with an entry of this name is a virtual environment.
+func MarksEnvironment(name string) bool { return name == "pyvenv.cfg" || name == "conda-meta" }
+
 // admitForeign handles a folder of other people's code, which only an include that names it opens.
 func (w *walker) admitForeign(dir *folder) bool {
 	name := strings.TrimSuffix(dir.path, "/")
@@ -146,6 +160,9 @@ func (w *walker) admitForeign(dir *folder) bool {
 func (w *walker) descend(parent folder, name string) {
 	path := parent.path + name
 	if name == ".git" || name == ".hg" || name == ".svn" || name == "__pycache__" || name == StateDir || strings.HasSuffix("/"+path, "/"+CacheDir) {
+		return
+	}
+	if w.towards != "" && !strings.HasPrefix(w.towards, path+"/") {
 		return
 	}
 	dir := parent

@@ -40,6 +40,11 @@ func FindRoot(named string) (string, error) {
 	if named != "" {
 		return start, nil
 	}
+	return RootAround(start), nil
+}
+
+// RootAround returns the project around a folder, which is absolute and has no symbolic links.
+func RootAround(start string) string {
 	for _, isRoot := range []func(string) bool{
 		isCheckout,
 		func(dir string) bool {
@@ -51,10 +56,19 @@ func FindRoot(named string) (string, error) {
 		func(dir string) bool { return !holds(dir, "__init__.py") },
 	} {
 		if dir := nearest(start, isRoot); dir != "" {
-			return dir, nil
+			return dir
 		}
 	}
-	return start, nil
+	return start
+}
+
+// IsHome reports whether a folder is the user's home or the top of a file system. A host that starts there has no project.
+func IsHome(dir string) bool {
+	home, err := os.UserHomeDir()
+	if err == nil {
+		home, err = filepath.EvalSymlinks(home)
+	}
+	return filepath.Dir(dir) == dir || err == nil && home == dir
 }
 
 // Name returns the name of the project at root.
@@ -124,7 +138,10 @@ func (t *Tree) Abs(path string) string {
 }
 
 // Rel returns the project's form of a path that a user gave, and whether it lies in the project.
-func (t *Tree) Rel(path string) (string, bool) {
+func (t *Tree) Rel(path string) (string, bool) { return Within(t.Path, path) }
+
+// Within is Rel for the project at root. A path whose last part is a link lies where the link does.
+func Within(root, path string) (string, bool) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return "", false
@@ -132,7 +149,7 @@ func (t *Tree) Rel(path string) (string, bool) {
 	if dir, err := filepath.EvalSymlinks(filepath.Dir(absolute)); err == nil {
 		absolute = filepath.Join(dir, filepath.Base(absolute))
 	}
-	relative, err := filepath.Rel(t.Path, absolute)
+	relative, err := filepath.Rel(root, absolute)
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }
 

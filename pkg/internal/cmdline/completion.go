@@ -1,6 +1,10 @@
-package tool
+package cmdline
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"codemap/pkg/internal/tool"
+)
 
 // CompletionCommand returns the subcommand that prints a shell's completion script.
 // Unlike cobra's own, it refuses a shell that it does not know.
@@ -14,13 +18,13 @@ func CompletionCommand() *cobra.Command {
 			root, out := command.Root(), command.OutOrStdout()
 			switch args[0] {
 			case "bash":
-				return withCode(root.GenBashCompletionV2(out, true))
+				return tool.WithCode(root.GenBashCompletionV2(out, true))
 			case "zsh":
-				return withCode(root.GenZshCompletion(out))
+				return tool.WithCode(root.GenZshCompletion(out))
 			case "fish":
-				return withCode(root.GenFishCompletion(out, true))
+				return tool.WithCode(root.GenFishCompletion(out, true))
 			}
-			return withCode(root.GenPowerShellCompletionWithDesc(out))
+			return tool.WithCode(root.GenPowerShellCompletionWithDesc(out))
 		},
 	}
 }

@@ -1,0 +1,132 @@
+// Package mcpserver offers the table of queries as read-only MCP tools.
+package mcpserver
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/telemetry"
+	"codemap/pkg/internal/tool"
+)
+
+// Options say what a server answers from.
+type Options struct {
+	Root string // absolute
+	// Refusal, if set, is the answer to every call. A host shows that to the model, and a failed start to nobody.
+	Refusal error
+	Timeout float64 // of one call, in seconds
+}
+
+// New returns the server.
+func New(options Options) *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "codemap", Version: tool.Version}, &mcp.ServerOptions{
+		Instructions: instructions(), Capabilities: &mcp.ServerCapabilities{Tools: new(mcp.ToolCapabilities)},
+	})
+	add := func(described *mcp.Tool, commandLine func(arguments map[string]any) (*query.Command, []string)) {
+		described.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
+		mcp.AddTool(server, described, func(ctx context.Context, call *mcp.CallToolRequest, arguments map[string]any) (*mcp.CallToolResult, any, error) {
+			command, args := commandLine(arguments)
+			text, err := options.answer(ctx, call, command, args)
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: bounded(text)}}}, nil, err
+		})
+	}
+	for _, offer := range offers {
+		command := query.Named(offer.command)
+		description := command.Summary + ". " + offer.when
+		add(&mcp.Tool{Name: keyOf(command.Name), Description: description, InputSchema: offer.schema(command)},
+			func(arguments map[string]any) (*query.Command, []string) {
+				return command, offer.args(command, arguments)
+			})
+	}
+	add(&mcp.Tool{
+		Name: anyCommand, InputSchema: anyCommandSchema(),
+		Description: "Run any other codemap command: refs (every use of a name), outline, search, brief, deps, fn-deps, fn-blast, hierarchy, dead-symbols and more.",
+	}, func(arguments map[string]any) (*query.Command, []string) {
+		return query.Named(arguments["command"].(string)), wordsOf(arguments["args"])
+	})
+	return server
+}
+
+// answer runs one command in a session of its own, which checks the index against the files.
+func (o Options) answer(ctx context.Context, call *mcp.CallToolRequest, command *query.Command, args []string) (string, error) {
+	if o.Refusal != nil {
+		return "", o.Refusal
+	}
+	if len(args) > 0 && args[0] == "--help" {
+		return usage(command), nil
+	}
+	log := telemetry.Start(append([]string{command.Name}, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--" })...))
+	log.Caller = callerOf(call, log.Caller)
+	var text bytes.Buffer
+	err := tool.WithTimeout(ctx, o.Timeout, func(ctx context.Context) (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("internal error: %v", cause)
+			}
+		}()
+		request, err := command.Parse(withoutFormat(args))
+		if err != nil {
+			return tool.Errorf(tool.Usage, "%w\n%s", err, usage(command))
+		}
+		streams := tool.Streams{In: strings.NewReader(""), Out: &text, Err: &text}
+		session := query.NewSession(ctx, query.Options{Root: o.Root, Confined: true, Env: log.Env(), Streams: streams})
+		defer session.Close()
+		result, err := session.Run(command, request)
+		log.Update(func(logged *telemetry.Result) { query.Summarize(logged, command, result, err, false) })
+		if err != nil {
+			return &tool.Error{Code: query.AsFailure(err).Code(), Err: err}
+		}
+		if err = render.NewPrinter(streams, render.Plain, nil, false).Print(ctx, result); text.Len() == 0 {
+			text.WriteString("(none)\n")
+		}
+		if query.IsExhaustive(result) {
+			text.WriteString("(complete)")
+		}
+		return err
+	})
+	if err != nil {
+		log.Finish(o.Root, command.Name, tool.CodeOf(err))
+		return "", err
+	}
+	log.Finish(o.Root, command.Name, 0)
+	return strings.TrimSuffix(text.String(), "\n"), nil
+}
+
+// withoutFormat drops the flag that a model copies from the command line's examples.
+func withoutFormat(args []string) []string {
+	if at := slices.Index(args, "--format"); at >= 0 && at+1 < len(args) && args[at+1] == render.Plain && !slices.Contains(args[:at], "--") {
+		return slices.Concat(args[:at], args[at+2:])
+	}
+	return args
+}
+
+// bounded keeps an answer within what hosts pass on to the model.
+func bounded(text string) string {
+	const longest = 40_000
+	if len(text) <= longest {
+		return text
+	}
+	end := max(strings.LastIndexByte(text[:longest], '\n'), 0)
+	return fmt.Sprintf("%s\n[codemap] truncated: %d more lines; narrow the question, or run scan-query in a shell", text[:end], strings.Count(text[end:], "\n"))
+}
+
+// callerOf adds what a call says of its host, since Codex starts servers without its variables.
+func callerOf(call *mcp.CallToolRequest, caller telemetry.Caller) telemetry.Caller {
+	if client := call.ClientInfo(); client != nil && strings.HasPrefix(client.Name, "claude-code") {
+		caller.Runtime = telemetry.Claude
+	} else if client != nil && strings.HasPrefix(client.Name, "codex") {
+		caller.Runtime = telemetry.Codex
+	}
+	turn, _ := call.Params.Meta["x-codex-turn-metadata"].(map[string]any)
+	session, _ := turn["session_id"].(string)
+	caller.Session, caller.Source = cmp.Or(session, caller.Session), cmp.Or(caller.Source, telemetry.FromMCP)
+	return caller
+}

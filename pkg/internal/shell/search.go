@@ -1,0 +1,135 @@
+package shell
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// What a search runs over.
+const (
+	FileScope      = "file"
+	DirectoryScope = "directory"
+	UnknownScope   = "unknown"
+)
+
+// Search is a run of grep or ripgrep, or of a host's own search tool.
+type Search struct {
+	Patterns, Paths []string
+	Recursive       bool
+	// Plain is set if it only lists the matching lines or files, of Python or of everything.
+	Plain bool
+}
+
+// options says how a program's options are written.
+type options struct {
+	// valued are the letters that take a value, and plain those that leave a search plain.
+	valued, plain string
+	recursive     bool
+}
+
+var (
+	grepOptions = options{valued: "efmABCdD", plain: "rRnlHhEFPGwsIe"}
+	programs    = map[string]options{
+		"grep": grepOptions, "egrep": grepOptions, "fgrep": grepOptions,
+		"rg":       {valued: "efmABCgtTjMrEd", plain: "nNlHIFPwsSegt", recursive: true},
+		"git grep": {valued: "efmABC", plain: "rnlHhEFPGwIe", recursive: true},
+	}
+	valuedNames = strings.Fields(`regexp file include exclude exclude-dir glob iglob type type-not max-count max-depth max-columns
+		context after-context before-context replace sort encoding threads`)
+	plainNames = strings.Fields(`regexp recursive line-number files-with-matches with-filename no-heading extended-regexp fixed-strings
+		perl-regexp word-regexp smart-case color colour sort exclude-dir include glob type`)
+	letterNames = map[byte]string{'e': "regexp", 'f': "file", 'g': "glob", 't': "type"}
+)
+
+// Search returns the search that a call makes, if it makes one.
+func (c Call) Search() (search Search, ok bool) {
+	program, args := c.Program(), c.Words[1:]
+	if program == "git" && len(args) > 0 {
+		program, args = "git "+args[0], args[1:]
+	}
+	known, ok := programs[program]
+	search = Search{Recursive: known.recursive, Plain: true}
+	hasPattern := false
+	for ok && len(args) > 0 {
+		arg := args[0]
+		args = args[1:]
+		name, value, takesNext := "", "", false
+		switch {
+		case arg == "--":
+			search.Paths, args = append(search.Paths, args...), nil
+		case strings.HasPrefix(arg, "--"):
+			name, value, _ = strings.Cut(arg[2:], "=")
+			takesNext = !strings.Contains(arg, "=") && slices.Contains(valuedNames, name)
+			search.Plain, search.Recursive = search.Plain && slices.Contains(plainNames, name), search.Recursive || strings.HasSuffix(name, "recursive")
+		case len(arg) > 1 && arg[0] == '-':
+			name, value, takesNext = search.takeLetters(arg[1:], known)
+		default:
+			search.Paths = append(search.Paths, arg)
+		}
+		if takesNext && len(args) > 0 {
+			value, args = args[0], args[1:]
+		}
+		switch name {
+		case "regexp":
+			search.Patterns, hasPattern = append(search.Patterns, value), true
+		case "file":
+			hasPattern = true
+		case "include", "glob", "type":
+			search.Plain = search.Plain && IsPythonFilter(value)
+		case "files":
+			ok = false // ripgrep then only lists files
+		}
+	}
+	if !hasPattern && len(search.Paths) > 0 {
+		search.Patterns, search.Paths = search.Paths[:1], search.Paths[1:]
+	}
+	return search, ok
+}
+
+// takeLetters reads a cluster of short options, and returns the one that has a value.
+func (s *Search) takeLetters(letters string, known options) (name, value string, takesNext bool) {
+	for i := range len(letters) {
+		s.Plain = s.Plain && strings.IndexByte(known.plain, letters[i]) >= 0
+		if strings.IndexByte(known.valued, letters[i]) >= 0 {
+			return letterNames[letters[i]], letters[i+1:], i+1 == len(letters)
+		}
+		s.Recursive = s.Recursive || letters[i] == 'r' || letters[i] == 'R'
+	}
+	return "", "", false
+}
+
+// IsPythonFilter reports whether a glob or a file type lets just Python through, or everything.
+func IsPythonFilter(filter string) bool {
+	return slices.Contains([]string{"", "py", "python", "*.py", "**/*.py"}, filter)
+}
+
+// Scope looks at what a search would run over, from a working folder. It returns those paths as absolute ones.
+func (s Search) Scope(dir string) (scope string, paths []string) {
+	given := s.Paths
+	if len(given) == 0 && s.Recursive {
+		given = []string{"."}
+	}
+	scope = UnknownScope
+	for _, path := range given {
+		paths = append(paths, Resolve(dir, path))
+		switch info, err := os.Stat(Resolve(dir, path)); {
+		case err != nil || info.IsDir() && !s.Recursive:
+			return UnknownScope, nil
+		case info.IsDir():
+			scope = DirectoryScope
+		case scope == UnknownScope:
+			scope = FileScope
+		}
+	}
+	return scope, paths
+}
+
+// Resolve returns the absolute path that a word means in a working folder.
+func Resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}

@@ -1,0 +1,80 @@
+package telemetry
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"codemap/pkg/internal/sidecar"
+)
+
+// A hook's folder has an empty file for each of its last failures, and one that its successes touch.
+const (
+	healthDir    = "hook-health"
+	successFile  = "last-success"
+	failedPrefix = "fail-"
+	keptFailures = 50
+)
+
+// Health is how one hook has fared in one runtime.
+type Health struct {
+	Failures    int    `json:"count"`
+	LastClass   string `json:"last_class,omitempty"`
+	LastTime    string `json:"last_time,omitempty"`
+	LastSuccess string `json:"last_success,omitempty"`
+}
+
+func healthFolder(root, runtime string) sidecar.Folder { return Folder(root).Sub(runtime, healthDir) }
+
+// NoteSuccess records that a hook has run to its end, if the project has a cache.
+func (c Caller) NoteSuccess(root, hook string) {
+	if folder := healthFolder(root, c.Runtime).Sub(hook); IsOn() && folder.IsSettled() {
+		_ = folder.Write(successFile, nil)
+	}
+}
+
+// NoteFailure counts a failure that a hook has swallowed.
+func (c Caller) NoteFailure(root, hook, class string) {
+	folder := healthFolder(root, c.Runtime).Sub(hook)
+	if !IsOn() || folder.Write(fmt.Sprintf("%s%d-%x-%s", failedPrefix, time.Now().UnixNano(), os.Getpid(), class), nil) != nil {
+		return
+	}
+	failures := failuresIn(folder)
+	for _, name := range failures[:max(0, len(failures)-keptFailures)] {
+		folder.Remove(name)
+	}
+}
+
+// failuresIn returns the names of a hook's failures, oldest first.
+func failuresIn(folder sidecar.Folder) (names []string) {
+	for _, entry := range folder.Entries() {
+		if strings.HasPrefix(entry.Name(), failedPrefix) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// ReadHealth returns how each hook of a runtime has fared, counting the failures from some time on.
+func ReadHealth(root, runtime string, since time.Time) map[string]Health {
+	all := map[string]Health{}
+	for _, hook := range healthFolder(root, runtime).Entries() {
+		folder, health := healthFolder(root, runtime).Sub(hook.Name()), Health{}
+		for _, name := range failuresIn(folder) {
+			parts := strings.SplitN(name, "-", 4)
+			if nanoseconds, err := strconv.ParseInt(parts[1], 10, 64); err == nil && len(parts) == 4 && !time.Unix(0, nanoseconds).Before(since) {
+				health.Failures++
+				health.LastClass, health.LastTime = parts[3], time.Unix(0, nanoseconds).UTC().Format(TimeFormat)
+			}
+		}
+		if info, err := os.Lstat(folder.Path(successFile)); err == nil && folder.Check() == nil {
+			health.LastSuccess = info.ModTime().UTC().Format(TimeFormat)
+		}
+		if health != (Health{}) {
+			all[hook.Name()] = health
+		}
+	}
+	return all
+}

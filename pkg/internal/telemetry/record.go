@@ -1,0 +1,119 @@
+// Package telemetry writes the local usage logs. They hold what was asked and how it ended, never source text.
+//
+// A *shard* is the file of one layer and one session, in the folder of a *runtime*:
+// an agent host, or "direct" for a person or a script. No failure to log ever reaches the caller.
+package telemetry
+
+// The runtimes.
+const (
+	Claude = "claude"
+	Codex  = "codex"
+	Direct = "direct"
+)
+
+// Runtimes lists them.
+var Runtimes = []string{Claude, Codex, Direct}
+
+// The layers.
+const (
+	CLI   = "cli"
+	Skill = "skill"
+	Tool  = "tool"
+)
+
+// What made scan-index run. A hook's refresh is a runtime followed by Background.
+const (
+	MissingIndex = "missing_index_explicit"
+	SelfHeal     = "query_self_heal"
+	ExplicitScan = "explicit_scan"
+	DirectCLI    = "direct_cli"
+	Background   = "_prompt_background"
+)
+
+// The sources of records that are not an agent's or a person's own commands.
+const (
+	FromHook = "hook"
+	FromMCP  = "mcp"
+)
+
+// What a hook did about a call.
+const (
+	Outlined     = "outline"
+	RepeatDenied = "repeat_denied"
+	BrokenListed = "broken_listed"
+)
+
+// Refresh is the cmd of a run of scan-index.
+const Refresh = "index"
+
+// Record is one line of a shard. Its keys are those of codemap-py's logs, so one reader serves both.
+type Record struct {
+	SchemaVersion int    `json:"schema_version"`
+	Time          string `json:"ts"`
+	Layer         string `json:"layer"`
+	Runtime       string `json:"runtime"`
+	Version       string `json:"v"`
+	Session       string `json:"session"`
+	Project       string `json:"project"` // the SHA-256 of its root
+	Source        string `json:"source,omitempty"`
+
+	Cmd      string   `json:"cmd,omitempty"`
+	Argv     []string `json:"argv,omitzero"`
+	TimingMS *float64 `json:"timing_ms,omitempty"`
+	Result   *Result  `json:"result,omitempty"`
+	ExitCode *int     `json:"exit_code,omitempty"`
+
+	Skill       string `json:"skill,omitempty"`
+	Event       string `json:"event,omitempty"`
+	Intent      string `json:"intent,omitempty"`
+	HookSession string `json:"hook_session,omitempty"`
+
+	Tool        string `json:"tool,omitempty"`
+	Target      string `json:"target,omitempty"`
+	SearchPath  string `json:"search_path,omitempty"`
+	SearchScope string `json:"search_scope,omitempty"`
+	// Action is set if a hook stepped in. FileBytes and ReplyBytes are then what a read would have cost, and what it did.
+	Action     string `json:"action,omitempty"`
+	FileBytes  int    `json:"file_bytes,omitempty"`
+	ReplyBytes int    `json:"reply_bytes,omitempty"`
+}
+
+// Result sums up how a run ended.
+type Result struct {
+	Answer
+	// Batch holds the answers of a run that gave several.
+	Batch []Item `json:"batch,omitempty"`
+
+	Trigger      string `json:"trigger,omitempty"`
+	ChangedCount *int   `json:"changed_count,omitempty"`
+	Incremental  *bool  `json:"incremental,omitempty"`
+	StaleBefore  *bool  `json:"stale_before,omitempty"`
+	Currency     string `json:"result_currency,omitempty"`
+	Modules      *int   `json:"modules_indexed,omitempty"`
+	Degraded     *int   `json:"degraded,omitempty"`
+}
+
+// Item is one answer among several.
+type Item struct {
+	OK     bool   `json:"ok"`
+	Cmd    string `json:"cmd"`
+	Result Answer `json:"result"`
+}
+
+// Answer sums up one answer.
+type Answer struct {
+	Error  string        `json:"error,omitempty"`
+	Module string        `json:"module,omitempty"`
+	QName  string        `json:"qname,omitempty"`
+	Count  *int          `json:"count,omitempty"`
+	Index  *Completeness `json:"index,omitempty"`
+}
+
+// Completeness is the verdict of an answer's index block.
+type Completeness struct {
+	Complete   bool     `json:"query_complete"`
+	Reason     string   `json:"completeness_reason,omitempty"`
+	Stale      bool     `json:"stale,omitempty"`
+	Truncated  bool     `json:"truncated,omitempty"`
+	NotCovered []string `json:"not_covered,omitempty"`
+}
