@@ -75,13 +75,13 @@ type host struct {
 	env        []string
 }
 
-// ledgerEntries makes a file that is longer than a host shows of one call by default.
-const ledgerEntries = 700
+// ledgerEntries makes a file that is above Claude Code's usual limit, or just within the one that Codex never lifts.
+var ledgerEntries = map[string]int{"claude": 1200, "codex": 270}
 
 func newHost(t *testing.T, name string) *host {
 	h := &host{t: t, name: name, root: shop(t), model: new(model)}
 	var ledger strings.Builder
-	for i := range ledgerEntries {
+	for i := range ledgerEntries[name] {
 		fmt.Fprintf(&ledger, "def entry_%d(amount, account=None, currency=None):\n    return [amount, account, currency, 'body of entry %d', %d.25, %d.5, %d.75]\n\n\n", i, i, i, i, i)
 	}
 	testenv.Write(t, h.root, map[string]string{"shop/ledger.py": ledger.String()})
@@ -145,10 +145,12 @@ func (h *host) checkSession(skillPrefix, claudeMCP string) {
 	wholeFile := func(outline string) toolCall {
 		way := regexp.MustCompile(`the whole file[^:]*: (\w+) (.*)`).FindStringSubmatch(outline)
 		var input object
-		if assert.NotNil(t, way, outline) && json.Unmarshal([]byte(way[2]), &input) == nil {
+		if !assert.NotNil(t, way, outline) {
+			return shell("false")
+		} else if json.Unmarshal([]byte(way[2]), &input) == nil {
 			return toolCall{name: way[1], input: input}
 		}
-		return shell("false")
+		return shell(way[1] + " " + way[2])
 	}
 	h.model.script = []func(string) toolCall{
 		always(read), wholeFile, always(look), always(edit), always(callers), always(shell(`grep -rn 'total(' .`)),
@@ -169,7 +171,7 @@ func (h *host) checkSession(skillPrefix, claudeMCP string) {
 	contains(requests[0], "codemap indexes this project's Python")
 	contains(results[0], "1-2 entry_0")
 	assert.NotContains(t, results[0], "body of entry")
-	assert.Equal(t, ledgerEntries, strings.Count(results[1], "body of entry"), "the whole file comes in one more call: %.500s", results[1])
+	assert.Equal(t, ledgerEntries[h.name], strings.Count(results[1], "body of entry"), "the whole file comes in one more call: %.500s", results[1])
 	contains(results[2], "quantize(CENT)")
 	contains(requests[4], "shop/cart.py:14: return money.rounded(sum(self.prices))  [shop.money has no rounded]")
 	contains(results[4], "shop/cli.py:10: print(cart.total())")

@@ -1,9 +1,11 @@
 package tests
 
 import (
+	"bytes"
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -12,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"codemap/tests/testenv"
 
@@ -31,6 +34,8 @@ import (
 //	rewrite FILE TEXT                  the same, keeping its modification time
 //	sqlite FILE SCRIPT                 make a database from the SQL in a file, in which $WORK is expanded
 //	tree DIR WANT                      a folder has just the files of another, hidden ones aside
+//	hook EVENT JSON [FLAG...]          run codemap-hook on a payload, by default of session s in this folder; it must exit with 0
+//	age GLOB MINUTES                   make some files look that old
 //	conforms SCHEMA FILE               the JSON values in a file are valid
 //
 // The condition [grammars] holds if scan-index was built with cgo.
@@ -55,6 +60,8 @@ func TestScripts(t *testing.T) {
 			"write":          positive(write),
 			"rewrite":        positive(rewrite),
 			"sqlite":         positive(sqlite),
+			"hook":           positive(hook),
+			"age":            positive(age),
 			"conforms":       positive(conforms),
 		},
 	})
@@ -150,6 +157,35 @@ func rewrite(ts *testscript.TestScript, args []string) {
 func conforms(ts *testscript.TestScript, args []string) {
 	for _, value := range decodeAll(ts, args[1]) {
 		ts.Check(validate(args[0], value))
+	}
+}
+
+func hook(ts *testscript.TestScript, args []string) {
+	payload := object{"session_id": "s", "cwd": ts.MkAbs(".")}
+	ts.Check(json.Unmarshal([]byte(args[1]), &payload))
+	command := exec.Command(filepath.Join(binDir, "codemap-hook"), append(args[:1:1], args[2:]...)...)
+	for _, name := range strings.Fields("PATH HOME XDG_CACHE_HOME GIT_CONFIG_NOSYSTEM CODE_MAP_HOOK CODE_MAP_HOOK_MIN_LINES CODEMAP_LOGGING SCAN_NO_AUTOBUILD") {
+		command.Env = append(command.Env, name+"="+ts.Getenv(name))
+	}
+	var stdout bytes.Buffer
+	command.Dir, command.Stdin, command.Stdout, command.Stderr = ts.MkAbs("."), strings.NewReader(jsonOf(payload)), io.MultiWriter(&stdout, ts.Stdout()), ts.Stderr()
+	ts.Check(command.Run())
+	var reply any
+	if stdout.Len() > 0 {
+		ts.Check(json.Unmarshal(stdout.Bytes(), &reply))
+		ts.Check(validate("codemap-hook/reply", reply))
+	}
+}
+
+func age(ts *testscript.TestScript, args []string) {
+	files, _ := filepath.Glob(ts.MkAbs(args[0]))
+	minutes, err := strconv.Atoi(args[1])
+	if err != nil || files == nil {
+		ts.Fatalf("no files or no minutes in %v", args)
+	}
+	then := time.Now().Add(-time.Duration(minutes) * time.Minute)
+	for _, file := range files {
+		ts.Check(os.Chtimes(file, then, then))
 	}
 }
 

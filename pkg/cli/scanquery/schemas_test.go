@@ -14,11 +14,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"codemap/pkg/internal/edit"
+	"codemap/pkg/internal/hook"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/outline"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/rename"
+	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/tool"
 )
 
@@ -65,6 +67,12 @@ func TestSchemasMatchTheTypes(t *testing.T) {
 	check("scan-query/index-block", "The index key of a result", schemaOf(t, query.Block{}))
 	check("codemap-rename/plan", "The output of codemap-rename symbol or module with --json", versionedSchema(t, rename.Plan{}))
 	check("codemap-rename/undo", "The output of codemap-rename undo --json", versionedSchema(t, rename.Undone{}))
+	check("telemetry", "One line of a log", versionedSchema(t, telemetry.Record{}))
+	reply := schemaOf(t, hook.Output{})
+	for _, closed := range []*jsonschema.Schema{reply, reply.Properties["hookSpecificOutput"]} { // Codex drops a reply with any other key
+		closed.AdditionalProperties = &jsonschema.Schema{Not: new(jsonschema.Schema)}
+	}
+	check("codemap-hook/reply", "What codemap-hook prints, unless it prints nothing", reply)
 	check("journal", "A journal in .codemap", versionedSchema(t, edit.Journal{}))
 	check("scan-index/outline", "One line of scan-index outline", versionedSchema(t, outline.Record{}))
 	check("scan-index/report", "The output of scan-index --json", versionedSchema(t, index.Report{}))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/shell"
 	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/textfile"
 	"codemap/pkg/internal/workspace"
@@ -76,16 +77,34 @@ func fitted(file *outline.File, size int) (text string) {
 	}
 }
 
+// The sizes in bytes above which a host may cut what one call gives.
+const (
+	claudeShellCap = 30_000
+	claudeReadCap  = 50_000
+	codexShellCap  = 38_000
+)
+
 // waysOn gives the exact calls for a slice and for the whole file.
 func (c *call) waysOn(given string, file *outline.File) string {
-	example := file.Symbols[max(0, slices.IndexFunc(file.Symbols, func(s outline.Symbol) bool { return s.Type == outline.Function || s.Type == outline.Method }))]
-	slice := func(first, last int) string {
-		if c.Tool == "Read" {
-			path, _ := json.Marshal(given)
-			return fmt.Sprintf(`Read {"file_path": %s, "offset": %d, "limit": %d}`, path, first, last-first+1)
-		}
+	read := func(first, last int, more string) string {
+		path, _ := json.Marshal(shell.Resolve(c.dir, given))
+		return fmt.Sprintf(`Read {"file_path": %s, "offset": %d, "limit": %d%s}`, path, first, last-first+1, more)
+	}
+	sed := func(first, last int) string {
 		return fmt.Sprintf("sed -n '%d,%dp' %s", first, last, textfile.ShellWord(given))
 	}
-	return textfile.PrintableLines(fmt.Sprintf("- a part, such as %s: %s\n- the whole file, if you need most of it: %s\n",
-		example.Name, slice(example.First(), example.EndLine), slice(1, file.Lines)))
+	example := file.Symbols[max(0, slices.IndexFunc(file.Symbols, func(s outline.Symbol) bool { return s.Type == outline.Function || s.Type == outline.Method }))]
+	part, whole := sed(example.First(), example.EndLine), sed(1, file.Lines)
+	if c.Tool == "Read" {
+		part = read(example.First(), example.EndLine, "")
+	}
+	switch isClaude := c.Runtime == telemetry.Claude; {
+	case isClaude && file.Bytes > claudeReadCap:
+		whole = read(1, file.Lines, `, "allow_large": true`)
+	case c.Tool == "Read" || isClaude && file.Bytes > claudeShellCap:
+		whole = read(1, file.Lines, "")
+	case file.Bytes > codexShellCap:
+		whole += fmt.Sprintf("\n  (Codex cuts any one output at about %d of these lines, as it would have cut cat's)", file.Lines*codexShellCap/file.Bytes)
+	}
+	return textfile.PrintableLines(fmt.Sprintf("- a part, such as %s: %s\n- the whole file, if you need most of it: %s\n", example.Name, part, whole))
 }

@@ -66,7 +66,7 @@ func (r *resolver) checkCall(u *unit, callee meaning, arguments facts.ID, site S
 }
 
 func (r *resolver) noteFit(fit *fitting, misfit string, u *unit, symbol int32, name facts.Word, wrapped bool) {
-	if misfit == "" {
+	if misfit == "" || u.Facts.Problem != nil { // a recovered def may have lost its parameters
 		fit.someFit = true
 	} else if fit.misfit.Misfit == "" {
 		fit.misfit = index.Dangling{Name: u.code.Words[name], Holder: r.idAt(u, symbol), Misfit: misfit, Wrapped: wrapped}
