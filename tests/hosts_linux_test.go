@@ -48,6 +48,25 @@ func TestHosts(t *testing.T) {
 			h.run(name, "plugin", "marketplace", "add", checkout)
 			h.run(name, "plugin", map[string]string{"claude": "install", "codex": "add"}[name], "codemap@codemap")
 			h.checkSession("codemap:", "mcp__plugin_codemap_codemap__")
+			h.sync("--source", "local-candidate", "--checkout", checkout) // which takes the marketplace over
+		})
+		t.Run(name+" install", func(t *testing.T) {
+			h := newHost(t, name)
+			h.run("codemap-integrate", "install", "--yes")
+			h.checkSession("", "mcp__codemap__")
+			assert.Equal(t, 1, strings.Count(h.model.requests[0], "This project has a structural index"))
+		})
+		t.Run(name+" sync", func(t *testing.T) {
+			h := newHost(t, name)
+			h.run("codemap-integrate", "install", "--yes", "--runtime", name)
+			h.sync("--source", "release")
+			h.sync("--source", "release")
+			assert.Contains(t, h.run("codemap-integrate", "install", "--runtime", name), "nothing to change")
+			h.checkSession("codemap:", "mcp__plugin_codemap_codemap__")
+			assert.NotRegexp(t, "consumer_|twice|_failures", h.run("codemap-integrate", "audit", "--runtime", name))
+			assert.Contains(t, h.run("codemap-debrief", "tax", "--json"), `"sessions":1,"reads":{"count":2,`)
+			h.sync("--source", "release", "--remove")
+			assert.NotContains(t, h.run(name, "plugin", "list", "--json"), "codemap@")
 		})
 	}
 }
@@ -121,6 +140,14 @@ func (h *host) run(args ...string) string {
 	out, err := command.CombinedOutput()
 	require.NoError(h.t, err, "%v: %s", args, out)
 	return string(out)
+}
+
+// sync plans, and runs the command that the plan prints.
+func (h *host) sync(flags ...string) {
+	printed := h.run(append([]string{"codemap-integrate", "plan", "--runtime", h.name}, flags...)...)
+	command := regexp.MustCompile(`To carry them out: (.*)`).FindStringSubmatch(printed)
+	require.NotNil(h.t, command, printed)
+	assert.Contains(h.t, h.run("sh", "-c", command[1]), `"state":"complete"`)
 }
 
 // checkSession has the model read a long file, break a caller, ask for callers, and search for them again.

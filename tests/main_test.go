@@ -13,7 +13,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"codemap/pkg/cli/codemapdebrief"
 	"codemap/pkg/cli/codemaphook"
+	"codemap/pkg/cli/codemapintegrate"
 	"codemap/pkg/cli/codemapmcp"
 	"codemap/pkg/cli/codemaprename"
 	"codemap/pkg/cli/scanindex"
@@ -28,7 +30,7 @@ const builtVariable = "CODEMAP_TEST_BUILT"
 
 func TestMain(m *testing.M) {
 	// The test cache sees a change to the binaries' code only if that code is linked in here too.
-	runtime.KeepAlive([]any{codemaphook.Main, codemapmcp.Main, codemaprename.Main, scanindex.Main, scanquery.Main})
+	runtime.KeepAlive([]any{codemapdebrief.Main, codemapintegrate.Main, codemaphook.Main, codemapmcp.Main, codemaprename.Main, scanindex.Main, scanquery.Main})
 	os.Exit(buildAndRun(m))
 }
 
@@ -53,11 +55,13 @@ func buildAndRun(m *testing.M) int {
 	return m.Run()
 }
 
-func scanQuery(dir string, args ...string) *exec.Cmd {
-	c := exec.Command(filepath.Join(binDir, "scan-query"), args...)
+func command(dir, binary string, args ...string) *exec.Cmd {
+	c := exec.Command(filepath.Join(binDir, binary), args...)
 	c.Dir = dir
 	return c
 }
+
+func scanQuery(dir string, args ...string) *exec.Cmd { return command(dir, "scan-query", args...) }
 
 // output runs a command that must succeed, and returns its stdout.
 func output(t require.TestingT, c *exec.Cmd) string {

@@ -94,3 +94,16 @@ func TestMCPSaysWhatWentWrong(t *testing.T) {
 	assert.Contains(t, client.call("query", object{"command": "diff-impact", "args": []string{"--diff-file", outside}}), "only for the command line")
 	assert.Contains(t, connect(t, os.Getenv("HOME")).call("find", object{"names": []string{"x"}}), "add --root")
 }
+
+func TestMCPAnswersAllOfAPipedInput(t *testing.T) {
+	server := exec.Command(filepath.Join(binDir, "codemap-mcp"), "--root", shop(t))
+	server.Stdin = strings.NewReader(`{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}}}
+{"jsonrpc": "2.0", "method": "notifications/initialized"}
+not JSON
+
+{"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "find", "arguments": {"names": ["rounded"]}}}`)
+	printed := output(t, server)
+	assert.Equal(t, 3, strings.Count(printed, "\n"))
+	assert.Contains(t, printed, "-32700")
+	assert.Contains(t, printed, "shop/money.py:6-7")
+}

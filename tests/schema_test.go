@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -33,6 +34,11 @@ func validateOutput(binary string, args []string, value any) error {
 		return validate("scan-index/outline", value)
 	} else if binary == "scan-index" {
 		return validate("scan-index/report", value)
+	}
+	if binary == "codemap-integrate" {
+		return validate(binary+"/"+cmp.Or(map[string]string{"plan": "saved", "audit": "audit", "demo": "demo"}[args[0]], "outcome"), value)
+	} else if binary == "codemap-debrief" {
+		return validate(binary+"/"+cmp.Or(map[string]string{"tax": "tax", "hot": "hot"}[args[0]], "report"), value)
 	}
 	if fields := value.(map[string]any); binary == "codemap-rename" {
 		switch {

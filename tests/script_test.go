@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,12 +36,13 @@ import (
 //	sqlite FILE SCRIPT                 make a database from the SQL in a file, in which $WORK is expanded
 //	tree DIR WANT                      a folder has just the files of another, hidden ones aside
 //	hook EVENT JSON [FLAG...]          run codemap-hook on a payload, by default of session s in this folder; it must exit with 0
+//	capture NAME REGEXP                set a variable to the first group of a match in the last stdout or stderr
 //	age GLOB MINUTES                   make some files look that old
 //	conforms SCHEMA FILE               the JSON values in a file are valid
 //
 // The condition [grammars] holds if scan-index was built with cgo.
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
+	params := testscript.Params{
 		Dir:   "scripts",
 		Setup: isolate,
 		Condition: func(name string) (bool, error) {
@@ -50,21 +52,23 @@ func TestScripts(t *testing.T) {
 			return hasGrammars(t), nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"scan-query":     positive(func(ts *testscript.TestScript, args []string) { run(ts, 0, "scan-query", args) }),
-			"scan-index":     positive(func(ts *testscript.TestScript, args []string) { run(ts, 0, "scan-index", args) }),
-			"codemap-rename": positive(func(ts *testscript.TestScript, args []string) { run(ts, 0, "codemap-rename", args) }),
-			"tree":           positive(tree),
-			"exit":           positive(expectExit),
-			"want":           positive(func(ts *testscript.TestScript, args []string) { want(ts, decodeAll(ts, "stdout")[0], args) }),
-			"wantall":        positive(func(ts *testscript.TestScript, args []string) { want(ts, decodeAll(ts, "stdout"), args) }),
-			"write":          positive(write),
-			"rewrite":        positive(rewrite),
-			"sqlite":         positive(sqlite),
-			"hook":           positive(hook),
-			"age":            positive(age),
-			"conforms":       positive(conforms),
+			"tree":     positive(tree),
+			"exit":     positive(expectExit),
+			"want":     positive(func(ts *testscript.TestScript, args []string) { want(ts, decodeAll(ts, "stdout")[0], args) }),
+			"wantall":  positive(func(ts *testscript.TestScript, args []string) { want(ts, decodeAll(ts, "stdout"), args) }),
+			"write":    positive(write),
+			"rewrite":  positive(rewrite),
+			"sqlite":   positive(sqlite),
+			"hook":     positive(hook),
+			"capture":  positive(capture),
+			"age":      positive(age),
+			"conforms": positive(conforms),
 		},
-	})
+	}
+	for _, binary := range []string{"scan-query", "scan-index", "codemap-rename", "codemap-integrate", "codemap-debrief"} {
+		params.Cmds[binary] = positive(func(ts *testscript.TestScript, args []string) { run(ts, 0, binary, args) })
+	}
+	testscript.Run(t, params)
 }
 
 func isolate(env *testscript.Env) error {
@@ -203,4 +207,12 @@ func tree(ts *testscript.TestScript, args []string) {
 			ts.Fatalf("%s\n%s", name, udiff.Unified("want", "got", want[name], text))
 		}
 	}
+}
+
+func capture(ts *testscript.TestScript, args []string) {
+	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout") + ts.ReadFile("stderr"))
+	if match == nil {
+		ts.Fatalf("no match for %s", args[1])
+	}
+	ts.Setenv(args[0], match[1])
 }

@@ -2,7 +2,6 @@
 package codemaphook
 
 import (
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -79,9 +78,7 @@ func run(args []string, streams tool.Streams) error {
 		return err
 	}
 	signal.Ignore(syscall.SIGPIPE)
-	encoder := json.NewEncoder(streams.Out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(output)
+	return tool.PrintJSON(streams.Out, output)
 }
 
 func parse(args []string) (event hook.Event, options hook.Options, err error) {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"codemap/pkg/internal/cmdline"
@@ -36,10 +35,6 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return code
 }
 
-type unclosed struct{ io.Writer }
-
-func (unclosed) Close() error { return nil }
-
 func serve(options mcpserver.Options, streams tool.Streams) error {
 	root, err := workspace.FindRoot(options.Root)
 	if err == nil {
@@ -52,7 +47,7 @@ func serve(options mcpserver.Options, streams tool.Streams) error {
 		options.Refusal = fmt.Errorf("codemap-mcp was started in %s, which is no project; add --root to its entry in the host's settings", root)
 	}
 	options.Root = root
-	err = mcpserver.New(options).Run(context.Background(), &mcp.IOTransport{Reader: io.NopCloser(streams.In), Writer: unclosed{streams.Out}})
+	err = mcpserver.New(options).Run(context.Background(), mcpserver.Stdio(streams.In, streams.Out))
 	if errors.Is(err, io.EOF) {
 		return nil
 	}

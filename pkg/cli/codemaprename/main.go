@@ -10,7 +10,6 @@ import (
 
 	"codemap/pkg/internal/cmdline"
 	"codemap/pkg/internal/edit"
-	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/rename"
 	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/tool"
@@ -95,10 +94,9 @@ func (p *program) planCommand(plan planner, command *cobra.Command) *cobra.Comma
 	flags.BoolVar(&p.dryRun, "dry-run", false, "write nothing, and add a diff that git apply takes")
 	flags.BoolVarP(&p.yes, "yes", "y", false, "apply without asking")
 	flags.StringVar(&p.approve, "approve", "", "apply only if the plan has this `SHA256`")
-	flags.Var(&query.Choice{Value: &p.Possible, Words: []string{"rename", "skip"}}, "possible", "what to do with possible sites: `rename` or skip")
+	flags.Var(&cmdline.Choice{Value: &p.Possible, Words: []string{"rename", "skip"}}, "possible", "what to do with possible sites: `rename` or skip")
 	flags.BoolVar(&p.Force, "force", false, "rename it although that is likely to break something, such as a library's use of the old name")
 	flags.IntVar(&p.MaxCallers, "max-callers", 50, "refuse above `N` callers or importers; 0 for no limit")
-	_ = command.RegisterFlagCompletionFunc("possible", cobra.FixedCompletions([]string{"rename", "skip"}, cobra.ShellCompDirectiveNoFileComp))
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		switch p.Old, p.New = args[0], args[len(args)-1]; {
 		case p.MaxCallers < 0:

@@ -1,17 +1,12 @@
 package codemaprename
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"codemap/pkg/internal/edit"
 	"codemap/pkg/internal/query"
@@ -60,15 +55,9 @@ func (p *program) withProject(work func(rename.Project) error) error {
 	}
 	failure := query.AsFailure(err)
 	if failure.Code() != tool.SiblingMissing && (p.asJSON || failure.RejectedTarget != nil) {
-		_ = p.printJSON(failure)
+		_ = tool.PrintJSON(p.Out, failure)
 	}
 	return &tool.Error{Code: failure.Code(), Err: failure}
-}
-
-func (p *program) printJSON(value any) error {
-	encoder := json.NewEncoder(p.Out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
 }
 
 func (p *program) run(project rename.Project, makePlan planner) error {
@@ -96,7 +85,7 @@ func (p *program) run(project rename.Project, makePlan planner) error {
 		err = p.apply(project, plan, snapshot, session)
 	}
 	if p.asJSON {
-		err = errors.Join(err, p.printJSON(plan))
+		err = errors.Join(err, tool.PrintJSON(p.Out, plan))
 	}
 	if err != nil {
 		return reported{&tool.Error{Code: tool.CodeOf(err), Err: err}}
@@ -128,23 +117,18 @@ func (p *program) consent(plan *rename.Plan) error {
 	case !tool.IsTerminal(p.In) || p.asJSON:
 		return tool.Errorf(tool.Usage, "nothing was changed: to apply this plan, add --yes or --approve %s", plan.SHA256)
 	}
-	_, _ = fmt.Fprint(p.Err, "Apply? [y/N] ")
-	answer, _ := bufio.NewReader(p.In).ReadString('\n')
-	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+	if !p.Confirm("Apply?") {
 		return errors.New("nothing was changed")
 	}
 	return nil
 }
-
-// finishWriting keeps an interrupt or a closed pipe from stopping the few writes that remain.
-func finishWriting() { signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE) }
 
 func (p *program) apply(project rename.Project, plan *rename.Plan, snapshot *workspace.Snapshot, session *query.Session) error {
 	// A file that the plan does not edit may have gained a use.
 	if drift := project.Tree.Compare(snapshot); drift.Stale() {
 		return fmt.Errorf("nothing was changed: %w", &edit.Conflict{Paths: slices.Concat(drift.Changed, drift.Added, drift.Removed)})
 	}
-	finishWriting()
+	edit.FinishWriting()
 	err := project.Editor.Apply(journalName, plan.Journal(), func() error {
 		session.Refresh()
 		return session.Inspect(plan.Confirm)
@@ -156,7 +140,7 @@ func (p *program) apply(project rename.Project, plan *rename.Plan, snapshot *wor
 }
 
 func (p *program) undo(project rename.Project) error {
-	finishWriting()
+	edit.FinishWriting()
 	// The last rename is then the interrupted one, and the one before it must stay.
 	journal, err := p.recovered, error(nil)
 	if journal == nil || journal.Undoes {
@@ -172,7 +156,7 @@ func (p *program) undo(project rename.Project) error {
 		result.Files = append(result.Files, file.Path)
 	}
 	if slices.Sort(result.Files); p.asJSON {
-		return p.printJSON(result)
+		return tool.PrintJSON(p.Out, result)
 	}
 	_, err = fmt.Fprintln(p.Out, textfile.Printable(fmt.Sprintf("undone: %s (%s)", result.Undone, strings.Join(result.Files, ", "))))
 	return err

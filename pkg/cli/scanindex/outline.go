@@ -1,7 +1,6 @@
 package scanindex
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -22,10 +21,8 @@ func (c *command) outlineCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, files []string) (failure error) {
 			records := make([]outline.Record, len(files))
 			parallel.Each(len(files), func(i int) { records[i] = c.outlineOf(files[i]) })
-			encoder := json.NewEncoder(c.Out)
-			encoder.SetEscapeHTML(false)
 			for _, record := range records {
-				if err := encoder.Encode(record); err != nil {
+				if err := tool.PrintJSON(c.Out, record); err != nil {
 					return &tool.Error{Code: tool.Failed, Err: err}
 				}
 				if record.Error != "" && failure == nil {

@@ -4,19 +4,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"codemap/pkg/internal/query"
 )
-
-// completeWords offers the words of each flag that takes one of a few.
-func completeWords(command *cobra.Command, flags *pflag.FlagSet) {
-	flags.VisitAll(func(flag *pflag.Flag) {
-		if value, ok := flag.Value.(interface{ Completions() []string }); ok {
-			_ = command.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(value.Completions(), cobra.ShellCompDirectiveNoFileComp))
-		}
-	})
-}
 
 func (p *program) completeOperand(command *query.Command) cobra.CompletionFunc {
 	return func(sub *cobra.Command, given []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {

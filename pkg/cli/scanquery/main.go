@@ -57,13 +57,12 @@ func (p *program) rootCommand() *cobra.Command {
 	flags.StringVar(&p.options.Root, "root", "", "the project's `DIR` (default: the git checkout or project around the working folder)")
 	flags.StringVar(&p.options.IndexPath, "index", "", "answer from this index `FILE`, which is healed only if it is the project's own")
 	flags.BoolVar(&p.options.NoHeal, "no-heal", false, "never build or refresh the index; say stale instead")
-	flags.Var(&query.Choice{Value: &p.format, Words: render.Formats}, "format", "`FORMAT`: json, jsonl, tsv or text; dot or mermaid for graphs and paths")
+	flags.Var(&cmdline.Choice{Value: &p.format, Words: render.Formats}, "format", "`FORMAT`: json, jsonl, tsv or text; dot or mermaid for graphs and paths")
 	flags.StringVar(&p.jq, "jq", "", "filter the JSON result, or each record, with a jq `PROGRAM`")
 	flags.Var(p.variables, "arg", "set $NAME to the string VALUE in --jq; takes `NAME VALUE`")
 	flags.BoolVar(&p.options.Compact, "compact", false, "shorten the index block")
 	flags.BoolVar(&p.options.Verbose, "verbose-coverage", false, "give the full index block, with no list cut short")
 	flags.Float64Var(&p.timeout, "timeout", 0, "give up after this many `SECONDS` (0: never)")
-	completeWords(root, flags)
 	for _, command := range query.Commands() {
 		root.AddCommand(p.subcommand(command))
 	}
@@ -81,7 +80,6 @@ func (p *program) subcommand(command *query.Command) *cobra.Command {
 		ValidArgsFunction: p.completeOperand(command),
 	}
 	request := command.Bind(sub.Flags())
-	completeWords(sub, sub.Flags())
 	if sub.Flags().Lookup("and") != nil {
 		_ = sub.RegisterFlagCompletionFunc("and", func(c *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			return sub.ValidArgsFunction(c, nil, prefix)

@@ -7,15 +7,18 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"codemap/pkg/internal/debrief"
 	"codemap/pkg/internal/edit"
 	"codemap/pkg/internal/hook"
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/integrate"
 	"codemap/pkg/internal/outline"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/query"
@@ -67,6 +70,18 @@ func TestSchemasMatchTheTypes(t *testing.T) {
 	check("scan-query/index-block", "The index key of a result", schemaOf(t, query.Block{}))
 	check("codemap-rename/plan", "The output of codemap-rename symbol or module with --json", versionedSchema(t, rename.Plan{}))
 	check("codemap-rename/undo", "The output of codemap-rename undo --json", versionedSchema(t, rename.Undone{}))
+	for name, value := range map[string]any{
+		"codemap-integrate/saved": integrate.Saved{}, "codemap-integrate/outcome": integrate.Outcome{}, "codemap-integrate/error": integrate.Failure{},
+		"codemap-integrate/demo": integrate.Demo{}, "codemap-integrate/originals": integrate.Originals{},
+		"codemap-debrief/report": debrief.Report{}, "codemap-debrief/tax": debrief.Tax{}, "codemap-debrief/hot": debrief.Hot{},
+	} {
+		check(name, strings.Replace(name, "/", ": ", 1), versionedSchema(t, value))
+	}
+	for name, value := range map[string]any{"plan": integrate.Plan{}, "audit": integrate.Audit{}} {
+		schema := versionedSchema(t, value)
+		schema.Properties["schema_version"].Const = new(any(integrate.SchemaVersion))
+		check("codemap-integrate/"+name, "codemap-integrate: "+name, schema)
+	}
 	check("telemetry", "One line of a log", versionedSchema(t, telemetry.Record{}))
 	reply := schemaOf(t, hook.Output{})
 	for _, closed := range []*jsonschema.Schema{reply, reply.Properties["hookSpecificOutput"]} { // Codex drops a reply with any other key

@@ -22,6 +22,9 @@ func Execute(root *cobra.Command, args []string, streams tool.Streams) (code int
 	root.SetOut(streams.Out)
 	root.SetErr(streams.Err)
 	root.SilenceErrors, root.SilenceUsage = true, true
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		completeWords(root)
+	}
 	command, err := root.ExecuteC()
 	isAside := slices.Contains([]string{"help", "completion", cobra.ShellCompRequestCmd}, command.Name())
 	if !isAside && !command.Flags().Changed("help") && !command.Flags().Changed("version") {

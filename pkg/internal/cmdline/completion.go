@@ -2,6 +2,7 @@ package cmdline
 
 import (
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"codemap/pkg/internal/tool"
 )
@@ -26,5 +27,19 @@ func CompletionCommand() *cobra.Command {
 			}
 			return tool.WithCode(root.GenPowerShellCompletionWithDesc(out))
 		},
+	}
+}
+
+// completeWords offers the words of each flag that takes one of a few, in a command and those below it.
+func completeWords(command *cobra.Command) {
+	for _, flags := range []*pflag.FlagSet{command.Flags(), command.PersistentFlags()} {
+		flags.VisitAll(func(flag *pflag.Flag) {
+			if value, ok := flag.Value.(interface{ Completions() []string }); ok {
+				_ = command.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(value.Completions(), cobra.ShellCompDirectiveNoFileComp))
+			}
+		})
+	}
+	for _, sub := range command.Commands() {
+		completeWords(sub)
 	}
 }

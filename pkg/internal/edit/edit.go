@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path"
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -54,17 +56,17 @@ func (e *Editor) Close() { _ = e.lock.Close() }
 
 // Recover takes back a transaction that was killed, and returns it; nil if there was none.
 func (e *Editor) Recover() (*Journal, error) {
-	journal, err := e.load(pendingFile)
+	journal, err := e.load(PendingFile)
 	if err != nil {
 		return nil, err
 	}
-	atomicfile.RemoveLeftovers(e.tree.Abs(pendingFile))
+	atomicfile.RemoveLeftovers(e.tree.Abs(PendingFile))
 	if journal == nil {
 		return nil, nil
 	}
 	if err := e.rollBack(journal); err != nil {
 		return nil, fmt.Errorf("%q was interrupted, and cannot be taken back: %w; put that right and run this again, or delete %s to keep the files as they are",
-			journal.Description, err, pendingFile)
+			journal.Description, err, PendingFile)
 	}
 	return journal, nil
 }
@@ -100,13 +102,13 @@ func (e *Editor) restore(journal *Journal, files []File) error {
 		}
 	}
 	e.removeEmptied(journal.Dirs)
-	return e.put(pendingFile, nil)
+	return e.put(PendingFile, nil)
 }
 
 // Apply writes all of a journal's files, then asks confirm. If anything fails, it restores them.
 func (e *Editor) Apply(tool string, journal *Journal, confirm func() error) error {
 	for _, file := range journal.Files {
-		if err := checkTarget(file.Path); err != nil {
+		if err := CheckTarget(file.Path); err != nil {
 			return err
 		}
 	}
@@ -131,7 +133,7 @@ func (e *Editor) Apply(tool string, journal *Journal, confirm func() error) erro
 		return nil
 	}
 	if failure := e.restore(journal, journal.Files[:written]); failure != nil {
-		return fmt.Errorf("%w; restoring the files failed too (%w), and the next run tries again from %s", err, failure, pendingFile)
+		return fmt.Errorf("%w; restoring the files failed too (%w), and the next run tries again from %s", err, failure, PendingFile)
 	}
 	return fmt.Errorf("%w; all files are as they were", err)
 }
@@ -154,7 +156,7 @@ func (e *Editor) write(journal *Journal) (written int, err error) {
 
 // Undo takes back a tool's last transaction, and returns that.
 func (e *Editor) Undo(tool string) (*Journal, error) {
-	last, err := e.load(lastFile(tool))
+	last, err := e.load(LastFile(tool))
 	if err != nil {
 		return nil, err
 	}
@@ -167,3 +169,6 @@ func (e *Editor) Undo(tool string) (*Journal, error) {
 	}
 	return last, e.Apply(tool, reverse, func() error { return nil })
 }
+
+// FinishWriting keeps an interrupt or a closed pipe from stopping the few writes that remain.
+func FinishWriting() { signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE) }

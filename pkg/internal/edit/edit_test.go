@@ -141,7 +141,7 @@ func TestStoredJournals(t *testing.T) {
 		testenv.Write(t, root, map[string]string{"p/b.py": "new", identityFile: ""})
 		testenv.Write(t, want, map[string]string{"a.py": "old"})
 		e := open(t, root)
-		testenv.Write(t, root, map[string]string{lastFile("rename"): strings.NewReplacer("ORIGIN", e.origin(), "PATH", path).Replace(format1)})
+		testenv.Write(t, root, map[string]string{LastFile("rename"): strings.NewReplacer("ORIGIN", e.origin(), "PATH", path).Replace(format1)})
 		if _, err := e.Undo("rename"); problem != "" {
 			assert.ErrorContains(t, err, problem)
 		} else if assert.NoError(t, err) {

@@ -17,13 +17,13 @@ import (
 const largestFile = 1 << 30
 
 // Read returns a file; nil if there is none. It refuses a link anywhere on the way, since replacing one would cut it.
-func (e *Editor) Read(name string) (*Content, error) {
+func Read(tree *workspace.Tree, name string) (*Content, error) {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if info, err := e.tree.Root().Lstat(dir); err == nil && !info.IsDir() {
+		if info, err := tree.Root().Lstat(dir); err == nil && !info.IsDir() {
 			return nil, fmt.Errorf("%s is a link or a file, not a folder", dir)
 		}
 	}
-	info, err := e.tree.Root().Lstat(name)
+	info, err := tree.Root().Lstat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
@@ -32,12 +32,15 @@ func (e *Editor) Read(name string) (*Content, error) {
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a regular file", name)
 	}
-	data, err := e.tree.Read(name, largestFile, []byte{})
+	data, err := tree.Read(name, largestFile, []byte{})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return &Content{data, info.Mode() & (fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid)}, nil
 }
+
+// Read is the function of that name, for the editor's project.
+func (e *Editor) Read(name string) (*Content, error) { return Read(e.tree, name) }
 
 // same compares contents alone. A mode that someone has changed is kept.
 func same(a, b *Content) bool {

@@ -23,9 +23,12 @@ import (
 // journalVersion is that of the stored format. Every later release must read this one.
 const journalVersion = 1
 
+// PendingFile is the journal of a transaction that has not ended.
+const PendingFile = workspace.StateDir + "/pending.json"
+
 const (
-	pendingFile  = workspace.StateDir + "/pending.json"
 	identityFile = workspace.StateDir + "/identity"
+	ignoreFile   = workspace.StateDir + "/.gitignore"
 )
 
 // Journal is one transaction.
@@ -65,7 +68,8 @@ func (e *Editor) origin() string {
 	return fmt.Sprintf("%x", workspace.HashOf(fmt.Append(nil, stamp.Inode, stamp.ModTime)))
 }
 
-func lastFile(tool string) string { return workspace.StateDir + "/last-" + tool + ".json" }
+// LastFile returns the path of a tool's last journal.
+func LastFile(tool string) string { return workspace.StateDir + "/last-" + tool + ".json" }
 
 // load reads a journal; nil if there is none.
 func (e *Editor) load(name string) (*Journal, error) {
@@ -87,15 +91,15 @@ func (e *Editor) load(name string) (*Journal, error) {
 		paths = append(paths, file.Path)
 	}
 	for _, target := range paths {
-		if err := checkTarget(target); err != nil {
+		if err := CheckTarget(target); err != nil {
 			return nil, fmt.Errorf("%s is not applied: %w", name, err)
 		}
 	}
 	return journal, nil
 }
 
-// checkTarget refuses a path that no transaction may touch.
-func checkTarget(name string) error {
+// CheckTarget refuses a path that no transaction may touch.
+func CheckTarget(name string) error {
 	first, _, _ := strings.Cut(strings.ToLower(name), "/")
 	if !filepath.IsLocal(name) || path.Clean(name) != name || first == workspace.StateDir || slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git") {
 		return fmt.Errorf("%s is not a file of the project", name)
@@ -103,13 +107,39 @@ func checkTarget(name string) error {
 	return nil
 }
 
-// begin puts a journal on disk as the pending one.
-func (e *Editor) begin(journal *Journal) error {
+// Keep writes a file of the state folder. Only the user can read it, since it may hold files that others may not.
+func (e *Editor) Keep(name string, value any) error {
+	data, err := json.Marshal(value)
+	if err == nil {
+		err = e.prepare()
+	}
+	if err != nil {
+		return err
+	}
+	return e.put(name, &Content{append(data, '\n'), 0o600})
+}
+
+// Forget removes files of the state folder, and the folder if it then holds nothing of use.
+func (e *Editor) Forget(names ...string) {
+	root := e.tree.Root()
+	for _, name := range names {
+		if stored, _ := e.Read(name); stored != nil {
+			_ = root.Remove(name)
+		}
+	}
+	identity, _ := e.Read(identityFile)
+	if entries, _ := fs.ReadDir(root.FS(), workspace.StateDir); len(entries) == 2 && identity != nil && root.Remove(ignoreFile) == nil {
+		_ = errors.Join(root.Remove(identityFile), root.Remove(workspace.StateDir))
+	}
+}
+
+// prepare makes the state folder.
+func (e *Editor) prepare() error {
 	root := e.tree.Root()
 	if err := root.Mkdir(workspace.StateDir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	for name, text := range map[string]string{workspace.StateDir + "/.gitignore": "# codemap's journals\n*\n", identityFile: "Journals belong to the checkout that has this very file.\n"} {
+	for name, text := range map[string]string{ignoreFile: "# codemap's journals\n*\n", identityFile: "Journals belong to the checkout that has this very file.\n"} {
 		if existing, err := e.Read(name); err != nil {
 			return err
 		} else if existing == nil {
@@ -118,19 +148,23 @@ func (e *Editor) begin(journal *Journal) error {
 			}
 		}
 	}
-	journal.SchemaVersion, journal.Origin = journalVersion, e.origin()
-	data, err := json.Marshal(journal)
-	if err != nil {
+	return nil
+}
+
+// begin puts a journal on disk as the pending one.
+func (e *Editor) begin(journal *Journal) error {
+	if err := e.prepare(); err != nil {
 		return err
 	}
-	return e.put(pendingFile, &Content{append(data, '\n'), 0o600}) // it holds files that others may not read
+	journal.SchemaVersion, journal.Origin = journalVersion, e.origin()
+	return e.Keep(PendingFile, journal)
 }
 
 func (e *Editor) commit(tool string) error {
 	if err := e.interrupt(); err != nil {
 		return err
 	}
-	if err := e.tree.Root().Rename(pendingFile, lastFile(tool)); err != nil {
+	if err := e.tree.Root().Rename(PendingFile, LastFile(tool)); err != nil {
 		return err
 	}
 	return e.inDir(workspace.StateDir, func(dir *os.Root) error {

@@ -67,10 +67,11 @@ func locate(options Options, payload *Payload) (*place, error) {
 type call struct {
 	*place
 	Payload
-	ctx      context.Context
-	minLines int
-	input    input
-	commands []shell.Call // of a shell tool
+	ctx         context.Context
+	minLines    int
+	isRootNamed bool
+	input       input
+	commands    []shell.Call // of a shell tool
 }
 
 // Run handles an event within a deadline. If it fails in any way, there is no output, and the failure is counted.
@@ -88,7 +89,7 @@ func Run(event Event, options Options, stdin io.Reader) (*Output, error) {
 		}()
 		c, err := newCall(ctx, event, options, stdin)
 		if err == nil {
-			where.Store(c.place)
+			where.Store(new(*c.place)) // a copy, since the call may move to another checkout
 			reply, err = event.handle(c)
 		}
 		done <- err
@@ -140,7 +141,7 @@ func count(where *place, hook string, options Options, err error) {
 }
 
 func newCall(ctx context.Context, event Event, options Options, stdin io.Reader) (*call, error) {
-	c := &call{ctx: ctx, minLines: options.MinLines}
+	c := &call{ctx: ctx, minLines: options.MinLines, isRootNamed: options.Root != ""}
 	data, err := tool.ReadInput(stdin)
 	if err == nil {
 		err = json.Unmarshal(data, &c.Payload)

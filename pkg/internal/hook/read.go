@@ -59,7 +59,7 @@ func (c *call) outlineInstead(given string) (Reply, error) {
 	if len(reason) > longestReply {
 		return Reply{}, nil
 	}
-	c.Write(c.root, telemetry.Record{Layer: telemetry.Tool, Tool: c.Tool, Target: path, Action: telemetry.Outlined, FileBytes: file.Bytes, ReplyBytes: len(reason)})
+	c.log(telemetry.Record{Layer: telemetry.Tool, Tool: c.Tool, Target: path, Action: telemetry.Outlined, FileBytes: file.Bytes, ReplyBytes: len(reason)})
 	return deny(reason), nil
 }
 

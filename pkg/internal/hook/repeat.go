@@ -104,23 +104,19 @@ func (c *call) search() (_ shell.Search, dir string, ok bool) {
 
 // denyRepeat denies, once, a search of the project for what an answer has already listed in full.
 func (c *call) denyRepeat(search shell.Search, dir string) (Reply, error) {
-	if shape, _ := search.Question(); shape == "" || !search.Plain {
+	if search.Question() == "" || !search.Plain {
 		return Reply{}, nil
 	}
 	scope, paths := search.Scope(dir)
-	isOutside := func(path string) bool {
-		_, inside := c.inProject(dir, path)
-		return !inside
-	}
-	if scope != shell.DirectoryScope || slices.ContainsFunc(paths, isOutside) {
+	if scope != shell.DirectoryScope {
 		return Reply{}, nil
 	}
 	var repeated *answered
+	var notes []string
 	for _, name := range c.answers() {
 		var asked answered
-		// Every note that fits goes, so that a second try passes.
-		if note, _ := c.notes().Read(name); json.Unmarshal(note, &asked) == nil && asked.Agent == c.Agent && search.Repeats(asked.Question, asked.Target) && c.notes().Remove(name) {
-			repeated = &asked
+		if note, _ := c.notes().Read(name); json.Unmarshal(note, &asked) == nil && asked.Agent == c.Agent && search.Repeats(asked.Question, asked.Target) {
+			repeated, notes = &asked, append(notes, name)
 		}
 	}
 	if repeated == nil {
@@ -129,10 +125,21 @@ func (c *call) denyRepeat(search shell.Search, dir string) (Reply, error) {
 	answer, isWhole, err := c.answerAgain(repeated)
 	reason := fmt.Sprintf("[codemap] This search repeats `scan-query %s %s`, whose answer is complete and current:\n%s\nIf you need more than that, such as comments or docs, run the same search again.",
 		repeated.Question, textfile.Printable(textfile.ShellWord(repeated.Target)), cmp.Or(answer, "(none)"))
+	// A folder in which the answer has nothing may be one that it does not cover, such as the docs.
+	isUncovered := func(path string) bool {
+		folder, _ := c.inProject(dir, path)
+		return folder != "." && !strings.Contains("\n"+answer, "\n"+folder+"/")
+	}
+	if isWhole && slices.ContainsFunc(paths, isUncovered) {
+		return Reply{}, nil
+	}
+	for _, name := range notes { // so that a second try passes; if one cannot be removed, the first does
+		isWhole = c.notes().Remove(name) && isWhole
+	}
 	if !isWhole || len(reason) > longestReply {
 		return Reply{}, err
 	}
-	c.Write(c.root, telemetry.Record{Layer: telemetry.Tool, Tool: c.Tool, Target: repeated.Target, Action: telemetry.RepeatDenied, ReplyBytes: len(reason)})
+	c.log(telemetry.Record{Layer: telemetry.Tool, Tool: c.Tool, Target: repeated.Target, Action: telemetry.RepeatDenied, ReplyBytes: len(reason)})
 	return deny(reason), nil
 }
 

@@ -18,6 +18,7 @@ const (
 	toldNote    = "told"
 	answerNote  = "answer"
 	earlierNote = "earlier"
+	parsedNote  = "parsed"
 )
 
 func (p *place) notes() sidecar.Folder { return sidecar.Beside(p.root, "hook") }
@@ -51,7 +52,10 @@ func (p *place) hasPython(folders int) bool {
 	}
 	for queue := []string{p.root}; len(queue) > 0 && folders > 0; queue, folders = queue[1:], folders-1 {
 		entries, _ := os.ReadDir(queue[0])
-		if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return workspace.MarksEnvironment(entry.Name()) }) {
+		isForeign := func(entry os.DirEntry) bool {
+			return workspace.MarksEnvironment(entry.Name()) || entry.Name() == ".git"
+		}
+		if queue[0] != p.root && slices.ContainsFunc(entries, isForeign) {
 			continue
 		}
 		for _, entry := range entries {

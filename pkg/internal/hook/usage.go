@@ -8,7 +8,6 @@ import (
 	"codemap/pkg/internal/shell"
 	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/textfile"
-	"codemap/pkg/internal/workspace"
 )
 
 // Skills names ours.
@@ -20,17 +19,40 @@ const (
 	longestTarget = 200
 )
 
-// logSkill logs the start of one of our skills, which a plugin names "codemap:NAME".
-func (c *call) logSkill(skill, intent string) {
-	if slices.Contains(Skills, strings.TrimPrefix(skill, "codemap:")) && c.isWatched() {
-		c.Write(c.root, telemetry.Record{Layer: telemetry.Skill, Skill: skill, Event: "start", Intent: telemetry.Shorten(intent, longestIntent), HookSession: c.Payload.Session})
+func (c *call) log(record telemetry.Record) {
+	if c.isWatched() {
+		c.Write(c.root, record)
 	}
 }
 
-// logTypedSkill logs a skill that the user starts, for which a host calls no tool: "/NAME" in Claude Code, "$NAME" in Codex.
+// logSkill logs the start of one of our skills, which a plugin names "codemap:NAME". Of the request it keeps the first line, since code may be pasted below.
+func (c *call) logSkill(skill, request string) {
+	if !slices.Contains(Skills, strings.TrimPrefix(skill, "codemap:")) {
+		return
+	}
+	first, _, _ := strings.Cut(strings.TrimSpace(request), "\n")
+	intent := strings.Join(c.withinProject(strings.Fields(first), c.dir, nil), " ")
+	c.log(telemetry.Record{Layer: telemetry.Skill, Skill: skill, Event: "start", Intent: telemetry.Shorten(intent, longestIntent), HookSession: c.Payload.Session})
+}
+
+// withinProject returns words without the paths that lead out of the project. Patterns only look like such.
+func (c *call) withinProject(words []string, dir string, patterns []string) []string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if !slices.Contains(patterns, word) {
+			words[i] = telemetry.Relative(c.root, dir, word)
+		}
+	}
+	return words
+}
+
+// logTypedSkill logs a skill that the user starts, for which a host calls no tool: "/NAME" in Claude Code, "$NAME" anywhere in Codex.
 func (c *call) logTypedSkill() {
-	if first, rest, _ := strings.Cut(strings.TrimSpace(c.Prompt), " "); strings.HasPrefix(first, "/") || strings.HasPrefix(first, "$") {
-		c.logSkill(first[1:], rest)
+	for i, word := range strings.Fields(c.Prompt) {
+		if word[0] == '$' || word[0] == '/' && i == 0 {
+			_, rest, _ := strings.Cut(c.Prompt, word)
+			c.logSkill(word[1:], rest)
+		}
 	}
 }
 
@@ -39,53 +61,51 @@ func (c *call) logUse() {
 	record := telemetry.Record{Layer: telemetry.Tool, Tool: c.Tool}
 	switch c.Tool {
 	case "Read":
-		record.Target = telemetry.Relative(c.root, shell.Resolve(c.dir, c.input.text("file_path")))
+		record.Target = c.loggedPath(c.dir, c.input.text("file_path"))
 	case "Grep", "Glob":
 		record.Target = c.input.text("pattern")
 		record.SearchScope, record.SearchPath = c.scopeOf(shell.Search{Paths: []string{c.input.text("path")}, Recursive: true}, c.dir)
+		if inside := telemetry.Relative(c.root, c.dir, record.Target); c.Tool == "Glob" && inside != record.Target {
+			record.Target, record.SearchPath = inside, ""
+		}
 	case "Bash":
 		c.describeCommands(&record)
 	}
-	if record.Target = telemetry.Shorten(record.Target, longestTarget); record.Target != "" && c.isWatched() {
-		c.Write(c.root, record)
+	if record.Target = telemetry.Shorten(record.Target, longestTarget); record.Target != "" {
+		c.log(record)
 	}
 }
 
-// describeCommands keeps only a line's first search or read, since the rest of it may hold source text.
+func (c *call) loggedPath(dir, given string) string {
+	if strings.HasPrefix(given, "~") {
+		return telemetry.ExternalPath
+	}
+	return telemetry.Relative(c.root, dir, shell.Resolve(dir, given))
+}
+
+// describeCommands keeps only a line's first search, or else its read, since the rest of it may hold source text.
 func (c *call) describeCommands(record *telemetry.Record) {
 	for _, command := range c.commands {
-		search, isSearch := command.Search()
-		if !isSearch && !slices.Contains([]string{"cat", "sed", "head", "tail", "nl"}, command.Program()) {
-			continue
-		}
-		dir, last := shell.Resolve(c.dir, command.Dir), command.Words[len(command.Words)-1]
-		if !isSearch {
-			// Codex has no Skill tool: its model reads the skill's file.
-			if filepath.Base(last) == "SKILL.md" {
-				c.logSkill(filepath.Base(filepath.Dir(last)), "")
-			} else if command.Alone && workspace.Language(last) != "" && !slices.ContainsFunc(command.Words, func(word string) bool { return strings.HasPrefix(word, "-i") }) {
-				record.Tool, record.Target = "Read", telemetry.Relative(c.root, shell.Resolve(dir, last))
+		dir := shell.Resolve(c.dir, command.Dir)
+		if search, ok := command.Search(); ok {
+			record.Tool, record.Target = c.Tool, textfile.ShellLine(c.withinProject(command.Words, dir, search.Patterns))
+			if record.SearchScope = shell.UnknownScope; command.Alone && !search.Wrapped {
+				record.SearchScope, record.SearchPath = c.scopeOf(search, dir)
 			}
-			continue
+			return
 		}
-		words := make([]string, len(command.Words))
-		for i, word := range command.Words {
-			if words[i] = word; slices.Contains(search.Paths, word) {
-				words[i] = telemetry.Relative(c.root, word)
-			}
-			words[i] = textfile.ShellWord(words[i])
+		if file, _, ok := command.Read(); ok && filepath.Base(file) == "SKILL.md" { // Codex has no Skill tool: its model reads the file
+			c.logSkill(filepath.Base(filepath.Dir(file)), "")
+		} else if ok && command.Alone {
+			record.Tool, record.Target = "Read", c.loggedPath(dir, file)
 		}
-		if record.Target, record.SearchScope = strings.Join(words, " "), shell.UnknownScope; command.Alone {
-			record.SearchScope, record.SearchPath = c.scopeOf(search, dir)
-		}
-		return
 	}
 }
 
 func (c *call) scopeOf(search shell.Search, dir string) (scope, path string) {
 	scope, paths := search.Scope(dir)
 	if len(paths) == 1 {
-		path = telemetry.Relative(c.root, paths[0])
+		path = c.loggedPath(dir, paths[0])
 	}
 	return scope, path
 }

@@ -60,7 +60,7 @@ func (o Options) answer(ctx context.Context, call *mcp.CallToolRequest, command 
 	if o.Refusal != nil {
 		return "", o.Refusal
 	}
-	if len(args) > 0 && args[0] == "--help" {
+	if slices.Contains(flagsOf(args), "--help") {
 		return usage(command), nil
 	}
 	log := telemetry.Start(append([]string{command.Name}, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--" })...))
@@ -100,10 +100,19 @@ func (o Options) answer(ctx context.Context, call *mcp.CallToolRequest, command 
 	return strings.TrimSuffix(text.String(), "\n"), nil
 }
 
+// flagsOf returns the arguments that may be flags.
+func flagsOf(args []string) []string {
+	return args[:slices.Index(append(slices.Clip(args), "--"), "--")]
+}
+
 // withoutFormat drops the flag that a model copies from the command line's examples.
 func withoutFormat(args []string) []string {
-	if at := slices.Index(args, "--format"); at >= 0 && at+1 < len(args) && args[at+1] == render.Plain && !slices.Contains(args[:at], "--") {
-		return slices.Concat(args[:at], args[at+2:])
+	for at, flag := range flagsOf(args) {
+		if flag == "--format=text" {
+			return slices.Concat(args[:at], args[at+1:])
+		} else if flag == "--format" && at+1 < len(args) && args[at+1] == render.Plain {
+			return slices.Concat(args[:at], args[at+2:])
+		}
 	}
 	return args
 }

@@ -113,8 +113,10 @@ func wordsOf(value any) (words []string) {
 	return words
 }
 
-// isServed leaves out the commands that read a file of requests, or whose output has no bound.
-func isServed(command *query.Command) bool { return !command.ReadsInput && !command.Streams }
+// isServed leaves out the commands that read a file of requests or whose output has no bound, and the guide to the command line.
+func isServed(command *query.Command) bool {
+	return !command.ReadsInput && !command.Streams && command.Name != "guide"
+}
 
 func anyCommandSchema() *jsonschema.Schema {
 	names := &jsonschema.Schema{Type: "string"}
@@ -145,6 +147,6 @@ func instructions() string {
 		names[i] = keyOf(offer.command)
 	}
 	return "codemap indexes this project's Python, and outlines other languages. Ask it before you grep or read whole files. " +
-		"It is never stale, and an answer that ends in (complete) needs no search to confirm it; any other lists what is left to read.\n" +
+		"It is never stale, and an answer that ends in (complete) needs no search to confirm it; an incomplete one says so, and lists what is left to read.\n" +
 		strings.Join(names, ", ") + " are tools of their own; the tool " + anyCommand + " runs the other commands.\n" + query.Routes(isServed)
 }

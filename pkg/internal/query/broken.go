@@ -107,6 +107,7 @@ func (c *comparison) findBroken() (broken, possibly []brokenSite) {
 		b.addSyntaxError(file)
 		b.addImportsOfRemoved(file)
 		b.addLeftovers(file)
+		b.addStubbed(file)
 	}
 	slices.SortStableFunc(b.sites, func(x, y brokenSite) int { return cmp.Or(cmp.Compare(x.Path, y.Path), x.Line-y.Line) })
 	isBroken := map[string]bool{}
@@ -311,6 +312,26 @@ func (b *breakage) addLeftovers(file *changedFile) {
 					d.Owner, d.InBody = owner.Position, true
 				}
 				b.add(placedDangling{d, module}, "it used "+b.before.qname(id)+", which is gone")
+			}
+		}
+	}
+}
+
+// addStubbed handles the uses of a removed symbol that now lead only to its declaration in a stub.
+func (b *breakage) addStubbed(file *changedFile) {
+	stub := b.after.moduleAt(file.path + "i")
+	if stub < 0 {
+		return
+	}
+	for _, id := range file.removed {
+		declared, ok := b.after.symbolNamed(stub, b.before.qualifiedName(id))
+		if !ok {
+			continue
+		}
+		for _, site := range b.after.reachesOf(declared) {
+			if site.target.How.IsResolved() && site.Role != facts.Defines && !strings.HasSuffix(b.after.summary(site.Owner.Module).Path, ".pyi") {
+				d := index.Dangling{Kind: index.MissingAttribute, Owner: site.Owner.Position, InBody: site.InBody, Line: site.Line, Name: site.name, Unsure: true}
+				b.add(placedDangling{d, site.Owner.Module}, b.before.qname(id)+" is now only in its stub")
 			}
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"codemap/pkg/internal/change"
+	"codemap/pkg/internal/cmdline"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/workspace"
@@ -142,7 +143,7 @@ func excludeTestsFlag(set *pflag.FlagSet, r *Request) {
 }
 
 func entityFlag(set *pflag.FlagSet, r *Request) {
-	set.Var(&Choice{&r.entity, []string{"pkg", "test", "docs", "example"}}, "entity", "only modules of this `TYPE`: pkg, test, docs or example")
+	set.Var(&cmdline.Choice{Value: &r.entity, Words: []string{"pkg", "test", "docs", "example"}}, "entity", "only modules of this `TYPE`: pkg, test, docs or example")
 }
 
 func kindFlag(preset index.Kinds) flag {
@@ -171,29 +172,6 @@ func (v *countValue) Set(text string) error {
 		return errors.New("expected a whole number from 0")
 	}
 	*v = countValue(number)
-	return nil
-}
-
-// Choice is the value of a flag that takes one of a few words.
-type Choice struct {
-	Value *string
-	Words []string
-}
-
-func (c *Choice) String() string { return *c.Value }
-
-// Type implements pflag.Value.
-func (c *Choice) Type() string { return "string" }
-
-// Completions lists the words, for the shell.
-func (c *Choice) Completions() []string { return c.Words }
-
-// Set implements pflag.Value.
-func (c *Choice) Set(word string) error {
-	if !slices.Contains(c.Words, word) {
-		return fmt.Errorf("expected one of %s", strings.Join(c.Words, ", "))
-	}
-	*c.Value = word
 	return nil
 }
 

@@ -24,6 +24,8 @@ type editResult struct {
 	versioned
 	Broken   []brokenSite `json:"broken"`
 	Possibly []brokenSite `json:"possibly_broken"`
+	// Unparsed holds the files that the edit has left with a syntax error. What they have lost shows only once that is mended.
+	Unparsed []string `json:"unparsed_files"`
 	covered
 }
 
@@ -54,8 +56,13 @@ func runEditImpact(s *Session, r *Request) (Result, error) {
 	defer end()
 	c.mapSymbols()
 	broken, possibly := c.findBroken()
-	isWritten := writtenBy(r.earlier)
-	result := &editResult{Broken: orEmpty(slices.DeleteFunc(broken, isWritten)), Possibly: orEmpty(slices.DeleteFunc(possibly, isWritten))}
+	result, isWritten := &editResult{Unparsed: []string{}}, writtenBy(r.earlier)
+	for _, site := range broken {
+		if site.Kind == "syntax" {
+			result.Unparsed = append(result.Unparsed, site.Path)
+		}
+	}
+	result.Broken, result.Possibly = orEmpty(slices.DeleteFunc(broken, isWritten)), orEmpty(slices.DeleteFunc(possibly, isWritten))
 	certain := ofCalls("edit-impact")
 	certain.possible, certain.possibleKey = len(result.Possibly), "possibly_broken"
 	if names := c.touchedNames(); names != nil {

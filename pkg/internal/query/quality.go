@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"codemap/pkg/internal/cmdline"
 	"codemap/pkg/internal/flow"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
@@ -154,7 +155,7 @@ func uncoveredCommand() *Command {
 			allFlag, countFlag("top", 20, "show the first `N`", func(r *Request) *int { return &r.top }),
 			func(set *pflag.FlagSet, r *Request) {
 				r.sort = "loc"
-				set.Var(&Choice{&r.sort, []string{"loc", "name", "module"}}, "sort", "order by `KEY`: loc, name or module")
+				set.Var(&cmdline.Choice{Value: &r.sort, Words: []string{"loc", "name", "module"}}, "sort", "order by `KEY`: loc, name or module")
 			},
 		},
 	}

@@ -20,6 +20,8 @@ type Search struct {
 	Recursive       bool
 	// Plain is set if it only lists the matching lines or files, of Python or of everything.
 	Plain bool
+	// Wrapped is set if another program runs it, and so may add to its arguments.
+	Wrapped bool
 }
 
 // options says how a program's options are written.
@@ -40,14 +42,21 @@ var (
 		context after-context before-context replace sort encoding threads`)
 	plainNames = strings.Fields(`regexp recursive line-number files-with-matches with-filename no-heading extended-regexp fixed-strings
 		perl-regexp word-regexp smart-case color colour sort exclude-dir include glob type`)
+	wrappers    = strings.Fields("xargs find timeout env command nice git")
 	letterNames = map[byte]string{'e': "regexp", 'f': "file", 'g': "glob", 't': "type"}
 )
 
 // Search returns the search that a call makes, if it makes one.
 func (c Call) Search() (search Search, ok bool) {
 	program, args := c.Program(), c.Words[1:]
-	if program == "git" && len(args) > 0 {
-		program, args = "git "+args[0], args[1:]
+	if program == "git" && len(args) > 0 && args[0] == "grep" {
+		program, args = "git grep", args[1:]
+	} else if slices.Contains(wrappers, program) {
+		if at := slices.IndexFunc(args, func(word string) bool { return programs[word] != options{} }); at >= 0 {
+			search, ok = Call{Words: args[at:]}.Search()
+			search.Plain, search.Wrapped = false, true
+		}
+		return search, ok
 	}
 	known, ok := programs[program]
 	search = Search{Recursive: known.recursive, Plain: true}
@@ -61,7 +70,7 @@ func (c Call) Search() (search Search, ok bool) {
 			search.Paths, args = append(search.Paths, args...), nil
 		case strings.HasPrefix(arg, "--"):
 			name, value, _ = strings.Cut(arg[2:], "=")
-			takesNext = !strings.Contains(arg, "=") && slices.Contains(valuedNames, name)
+			takesNext = !strings.Contains(arg, "=") && (slices.Contains(valuedNames, name) || name == "color" && program == "rg")
 			search.Plain, search.Recursive = search.Plain && slices.Contains(plainNames, name), search.Recursive || strings.HasSuffix(name, "recursive")
 		case len(arg) > 1 && arg[0] == '-':
 			name, value, takesNext = search.takeLetters(arg[1:], known)
@@ -85,7 +94,7 @@ func (c Call) Search() (search Search, ok bool) {
 	if !hasPattern && len(search.Paths) > 0 {
 		search.Patterns, search.Paths = search.Paths[:1], search.Paths[1:]
 	}
-	return search, ok
+	return search, ok && (hasPattern || search.Patterns != nil)
 }
 
 // takeLetters reads a cluster of short options, and returns the one that has a value.

@@ -1,5 +1,5 @@
-// Package sidecar keeps the small files that live beside a project's index: logs, and what the hooks remember.
-// That folder may have come with a clone, so no link in it is followed.
+// Package sidecar keeps the small files that live beside a project's index: logs, what the hooks remember, and reports.
+// Their folders may have come with a clone, so no link in them is followed.
 package sidecar
 
 import (
@@ -28,14 +28,12 @@ type Folder struct {
 // Named returns a folder that the user named.
 func Named(dir string) Folder { return Folder{base: dir} }
 
-// InProject returns a folder in the project's own cache.
-func InProject(root, name string) Folder {
-	return Folder{base: root, below: append(strings.Split(workspace.CacheDir, "/"), name)}
-}
+// InProject returns a folder of a project, by its path from the root.
+func InProject(root, path string) Folder { return Folder{base: root, below: strings.Split(path, "/")} }
 
 // Beside returns a folder beside the project's index.
 func Beside(root, name string) Folder {
-	folder, location := InProject(root, name), index.Locations(root)[0]
+	folder, location := InProject(root, workspace.CacheDir+"/"+name), index.Locations(root)[0]
 	if os.Getenv(index.DirVariable) != "" { // which other projects may share
 		folder = Folder{base: location.Dir, below: []string{workspace.Name(root) + "." + name}}
 	}

@@ -36,6 +36,9 @@ func Triggered(trigger string) string { return triggerVariable + "=" + trigger }
 // IsOn reports whether the user has left logging on.
 func IsOn() bool { return !tool.IsOff(switchVariable) }
 
+// IsMoved reports whether the user has named a folder for the logs.
+func IsMoved() bool { return os.Getenv(dirVariable) != "" }
+
 // Folder returns the folder of a project's logs.
 func Folder(root string) sidecar.Folder {
 	switch dir := os.Getenv(dirVariable); {
@@ -143,4 +146,11 @@ func rotate(folder sidecar.Folder, name string) {
 	for age := olderShards; age > 0; age-- {
 		_ = os.Rename(folder.Path(fmt.Sprint(name, ".", age-1)), folder.Path(fmt.Sprint(name, ".", age)))
 	}
+}
+
+// HostHome returns the folder of a host's own settings and transcripts.
+func HostHome(runtime string) string {
+	home, _ := os.UserHomeDir()
+	variable := map[string]string{Claude: "CLAUDE_CONFIG_DIR", Codex: "CODEX_HOME"}[runtime]
+	return cmp.Or(os.Getenv(variable), filepath.Join(cmp.Or(home, os.DevNull), "."+runtime))
 }

@@ -98,6 +98,7 @@ type Item struct {
 	OK     bool   `json:"ok"`
 	Cmd    string `json:"cmd"`
 	Result Answer `json:"result"`
+	Error  string `json:"error,omitempty"` // only in codemap-py's logs
 }
 
 // Answer sums up one answer.
@@ -116,4 +117,8 @@ type Completeness struct {
 	Stale      bool     `json:"stale,omitempty"`
 	Truncated  bool     `json:"truncated,omitempty"`
 	NotCovered []string `json:"not_covered,omitempty"`
+	Exhaustive bool     `json:"exhaustive,omitempty"` // codemap-py's earlier name for query_complete
 }
+
+// IsComplete reads the verdict under either name.
+func (c *Completeness) IsComplete() bool { return c.Complete || c.Exhaustive }

@@ -44,7 +44,7 @@ func (r *Run) Finish(namedRoot, cmd string, exitCode int) {
 	}
 	argv := make([]string, len(r.argv))
 	for i, arg := range r.argv {
-		argv[i] = Shorten(Relative(root, arg), longestArgument)
+		argv[i] = Shorten(Relative(root, ".", arg), longestArgument)
 	}
 	elapsed := float64(time.Since(r.started).Round(time.Millisecond).Milliseconds())
 	r.Update(func(result *Result) {
@@ -61,18 +61,26 @@ const longestArgument = 200
 // ExternalPath stands for a path outside the project.
 const ExternalPath = "<external-path>"
 
-// Relative gives an absolute path, alone or as a flag's value, from the project's root.
-func Relative(root, arg string) string {
+// Relative keeps a path outside the project out of the log, and gives an absolute one inside it from the root.
+// arg is a word of a command that ran in dir, and may be a flag with its value.
+func Relative(root, dir, arg string) string {
 	if flag, value, hasValue := strings.Cut(arg, "="); hasValue && strings.HasPrefix(flag, "--") {
-		return flag + "=" + Relative(root, value)
+		return flag + "=" + Relative(root, dir, value)
 	}
-	if !filepath.IsAbs(arg) {
-		return arg
+	switch {
+	case strings.HasPrefix(arg, "~/"):
+		return ExternalPath
+	case filepath.IsAbs(arg):
+		if relative, inside := workspace.Within(root, arg); inside {
+			return relative
+		}
+		return ExternalPath
+	case strings.HasPrefix(filepath.ToSlash(arg), "../"):
+		if _, inside := workspace.Within(root, filepath.Join(dir, arg)); !inside {
+			return ExternalPath
+		}
 	}
-	if relative, inside := workspace.Within(root, arg); inside {
-		return relative
-	}
-	return ExternalPath
+	return arg
 }
 
 // Shorten keeps the first characters of a text.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"os/exec"
@@ -14,10 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"golang.org/x/term"
-
-	"codemap/pkg/internal/textfile"
 )
 
 // Version is the release of all the binaries.
@@ -57,46 +52,6 @@ func CodeOf(err error) int {
 	return Failed
 }
 
-// Streams are a tool's standard streams.
-type Streams struct {
-	In       io.Reader
-	Out, Err io.Writer
-}
-
-// Notef prints one line on stderr.
-func (s Streams) Notef(format string, args ...any) {
-	_, _ = fmt.Fprintln(s.Err, textfile.Printable(fmt.Sprintf(format, args...)))
-}
-
-// MaxInput bounds what a tool reads from stdin or from a file of requests.
-const MaxInput = 256 << 20
-
-// ReadInput reads text of at most MaxInput bytes, as people save it.
-func ReadInput(in io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(in, MaxInput+1))
-	if len(data) > MaxInput {
-		return nil, Errorf(Usage, "the input is larger than the limit of %d MB", MaxInput>>20)
-	}
-	return textfile.Decode(data), err
-}
-
-// ReadNamedInput reads the named file, or stdin if the name is "-".
-func (s Streams) ReadNamedInput(name string) ([]byte, error) {
-	if name == "-" {
-		return ReadInput(s.In)
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, &Error{Usage, err}
-	}
-	defer func() { _ = file.Close() }()
-	data, err := ReadInput(file)
-	if err != nil {
-		return nil, &Error{Usage, err}
-	}
-	return data, nil
-}
-
 // IsOff reports whether an environment variable turns something off.
 func IsOff(variable string) bool {
 	return slices.Contains([]string{"off", "false", "0", "no"}, strings.ToLower(strings.TrimSpace(os.Getenv(variable))))
@@ -105,12 +60,6 @@ func IsOff(variable string) bool {
 // IsFrozen reports whether the user has forbidden building or refreshing the index unasked.
 func IsFrozen() bool {
 	return !slices.Contains([]string{"", "0", "false"}, os.Getenv("SCAN_NO_AUTOBUILD"))
-}
-
-// IsTerminal reports whether a stream is a terminal.
-func IsTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // WithTimeout runs work and gives up on it after a number of seconds, unless that is 0.

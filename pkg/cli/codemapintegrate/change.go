@@ -1,0 +1,114 @@
+package codemapintegrate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"codemap/pkg/internal/edit"
+	"codemap/pkg/internal/integrate"
+	"codemap/pkg/internal/sidecar"
+	"codemap/pkg/internal/textfile"
+	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/workspace"
+)
+
+func (p *program) savePlan(_ *cobra.Command, tree *workspace.Tree) error {
+	plan, err := integrate.NewPlan(tree, p.Request)
+	if err != nil {
+		return err
+	}
+	data, err := json.MarshalIndent(plan, "", "  ")
+	if data = append(data, '\n'); err == nil && p.out != "" {
+		err = tool.WriteNamed(p.out, data, "plan", integrate.IsPlan)
+	} else if err == nil {
+		folder := sidecar.InProject(tree.Path, ".reports/integrate/"+time.Now().UTC().Format("20060102T150405Z-")+plan.ID[:6])
+		p.out, err = folder.Path("plan.json"), folder.Write("plan.json", data)
+	}
+	if err != nil {
+		return err
+	}
+	next := []string{"codemap-integrate", "apply"}
+	if p.Source != "" {
+		next = []string{"codemap-integrate", "sync", "--source", p.Source}
+	}
+	for _, flag := range [][2]string{{"--root", p.root}, {"--checkout", p.Checkout}, {"--plan", p.out}, {"--approve", plan.SHA256}} {
+		if flag[1] != "" {
+			next = append(next, flag[:]...)
+		}
+	}
+	_, _ = io.WriteString(p.Err, plan.Describe())
+	p.Notef("%d steps. To carry them out: %s", len(plan.Ops), textfile.ShellLine(next))
+	return tool.PrintJSON(p.Out, integrate.Saved{SchemaVersion: tool.SchemaVersion, Plan: p.out, SHA256: plan.SHA256, Ops: len(plan.Ops)})
+}
+
+func (p *program) applySaved(command *cobra.Command, tree *workspace.Tree) error {
+	editor, err := integrate.Lock(context.Background(), tree, p.Notef)
+	if err != nil {
+		return err
+	}
+	defer editor.Close()
+	plan, err := integrate.Approved(tree, func() ([]byte, error) { return p.ReadNamedInput(p.plan) }, p.approve, p.Checkout)
+	if !command.Flags().Changed("runtime") {
+		p.Runtime = ""
+	}
+	if err == nil {
+		err = plan.CheckCommand(p.Source, p.Runtime)
+	}
+	if err != nil {
+		return err
+	}
+	p.asJSON = true
+	return p.apply(plan, editor)
+}
+
+// install is uninstall too.
+func (p *program) install(command *cobra.Command, tree *workspace.Tree) error {
+	editor, err := integrate.Lock(context.Background(), tree, p.Notef)
+	if err != nil {
+		return err
+	}
+	defer editor.Close()
+	p.Remove = command.Name() == "uninstall"
+	plan, err := integrate.NewPlan(tree, p.Request)
+	if err != nil {
+		return err
+	}
+	if !p.yes && len(plan.Ops) > 0 {
+		_, _ = io.WriteString(p.Err, plan.Describe())
+		if !tool.IsTerminal(p.In) {
+			return tool.Errorf(tool.Usage, "nothing was changed: to apply this, add --yes")
+		} else if !p.Confirm("Apply?") {
+			return errors.New("nothing was changed")
+		}
+	}
+	return p.apply(plan, editor)
+}
+
+func (p *program) apply(plan *integrate.Plan, editor *edit.Editor) error {
+	if plan.Source == "" { // a host's command may hang, and the user must be able to stop it
+		edit.FinishWriting()
+	}
+	outcome, err := plan.Apply(context.Background(), editor)
+	if p.changed = err == nil && len(plan.Ops) > 0; err != nil {
+		return err
+	}
+	if p.asJSON {
+		err = tool.PrintJSON(p.Out, outcome)
+	} else if len(outcome.Applied) == 0 {
+		_, err = fmt.Fprintln(p.Out, "nothing to change")
+	} else {
+		for _, op := range outcome.Applied {
+			_, err = fmt.Fprintln(p.Out, textfile.Printable(op.Summary()))
+		}
+	}
+	for _, note := range outcome.Notes {
+		p.Notef("note: %s", note)
+	}
+	return err
+}

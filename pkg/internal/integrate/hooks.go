@@ -1,0 +1,117 @@
+package integrate
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"codemap"
+	"codemap/pkg/internal/hook"
+	"codemap/pkg/internal/settings"
+	"codemap/pkg/internal/textfile"
+)
+
+// hookFile is the shape that both hosts share.
+type hookFile struct {
+	Hooks map[string][]hookGroup `json:"hooks"`
+}
+
+type hookGroup struct {
+	Matcher string    `json:"matcher,omitempty"`
+	Hooks   []handler `json:"hooks"`
+}
+
+type handler struct {
+	Type    string  `json:"type"`
+	Command string  `json:"command"`
+	Windows string  `json:"commandWindows,omitempty"`
+	Timeout float64 `json:"timeout"`
+}
+
+// ourCommand matches the commands that we write. They succeed where codemap is not installed, as on a teammate's machine.
+var ourCommand = regexp.MustCompile(`^(?:[^\s']*codemap-hook(?:\.exe)?|'.*codemap-hook(?:\.exe)?') [a-z-]+ --runtime [a-z]+(?: --min-lines (\d+))? \|\| true$`)
+
+// findHandler returns the path of an event's first handler whose command fits, that of what must go with it, and the command.
+func findHandler(registered *hookFile, event string, fits func(string) bool) (own, whole []string, command string) {
+	for g, group := range registered.Hooks[event] {
+		for i, found := range group.Hooks {
+			if !fits(found.Command) {
+				continue
+			}
+			own = []string{"hooks", event, strconv.Itoa(g), "hooks", strconv.Itoa(i)}
+			if len(group.Hooks) == 1 {
+				return own, own[:3], found.Command
+			}
+			return own, own, found.Command
+		}
+	}
+	return nil, nil, ""
+}
+
+func stripHooks(text string) (string, error) {
+	var registered hookFile
+	if err := settings.DecodeJSON(text, &registered); err != nil {
+		return "", err
+	}
+	for _, event := range hook.Events {
+		if _, whole, _ := findHandler(&registered, event.HostName, ourCommand.MatchString); whole != nil {
+			text, err := settings.RemoveJSON(text, whole)
+			if err != nil {
+				return "", err
+			}
+			return stripHooks(text)
+		}
+	}
+	return text, nil
+}
+
+func wireHooks(d *draft, h *host, wanted bool) error {
+	f, err := d.open(h.hooks, "hooks", stripHooks)
+	if err != nil {
+		return err
+	}
+	text, err := stripHooks(f.text)
+	if strings.Contains(text, "codemap-hook") {
+		d.note("%s has a codemap-hook entry of your own, which is left as it is", f.path)
+	}
+	if wanted && err == nil {
+		text, err = d.withHooks(f.text, h)
+	}
+	return f.set(h, text, err)
+}
+
+// withHooks registers what the plugin would. Of an entry that is there, it keeps the matcher and timeout, which the user may have tuned.
+func (d *draft) withHooks(text string, h *host) (string, error) {
+	var plugin, registered hookFile
+	source, _ := codemap.Plugin.ReadFile(h.registration)
+	err := errors.Join(settings.DecodeJSON(string(source), &plugin), settings.DecodeJSON(text, &registered))
+	for _, event := range hook.Events {
+		if err != nil {
+			break
+		}
+		own, _, current := findHandler(&registered, event.HostName, ourCommand.MatchString)
+		theirs, _, _ := findHandler(&registered, event.HostName, func(command string) bool { return strings.Contains(command, "codemap-hook") })
+		args := fmt.Sprintf(" %s --runtime %s", event.Name, h.name)
+		if event.Name == "pre-tool" && d.minLines > 0 {
+			args += fmt.Sprint(" --min-lines ", d.minLines)
+		} else if kept := ourCommand.FindStringSubmatch(current); kept != nil && kept[1] != "" {
+			args += " --min-lines " + kept[1]
+		}
+		group := plugin.Hooks[event.HostName][0]
+		ours := &group.Hooks[0]
+		if ours.Command = textfile.ShellWord(d.program("codemap-hook")) + args + " || true"; ours.Windows != "" {
+			ours.Windows = "codemap-hook" + args
+		}
+		switch {
+		case theirs == nil:
+			text, err = settings.PutJSON(text, []string{"hooks", event.HostName, settings.End}, group)
+		case own != nil && current != ours.Command:
+			if text, err = settings.PutJSON(text, append(own, "command"), ours.Command); err == nil && ours.Windows != "" {
+				text, err = settings.PutJSON(text, append(own, "commandWindows"), ours.Windows)
+			}
+		}
+	}
+	return text, err
+}
