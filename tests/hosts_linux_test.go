@@ -191,7 +191,7 @@ func (h *host) checkSession(skillPrefix, claudeMCP string) {
 		assert.True(t, strings.Contains(text, part), "no %q in: %.1500s", part, text)
 	}
 
-	assert.Equal(t, 1, strings.Count(requests[0], "Python modules indexed, current"), "the hint comes once")
+	assert.Equal(t, 1, strings.Count(requests[0], "do not confirm them with grep"), "the hint comes once")
 	for _, name := range skillNames(t) {
 		contains(requests[0], skillPrefix+name)
 	}
