@@ -35,9 +35,10 @@ func validateOutput(binary string, args []string, value any) error {
 	} else if binary == "scan-index" {
 		return validate("scan-index/report", value)
 	}
-	if binary == "codemap-integrate" {
+	switch binary {
+	case "codemap-integrate":
 		return validate(binary+"/"+cmp.Or(map[string]string{"plan": "saved", "audit": "audit", "demo": "demo"}[args[0]], "outcome"), value)
-	} else if binary == "codemap-debrief" {
+	case "codemap-debrief":
 		return validate(binary+"/"+cmp.Or(map[string]string{"tax": "tax", "hot": "hot"}[args[0]], "report"), value)
 	}
 	if fields := value.(map[string]any); binary == "codemap-rename" {

@@ -98,11 +98,12 @@ func (p *program) apply(plan *integrate.Plan, editor *edit.Editor) error {
 	if p.changed = err == nil && len(plan.Ops) > 0; err != nil {
 		return err
 	}
-	if p.asJSON {
+	switch {
+	case p.asJSON:
 		err = tool.PrintJSON(p.Out, outcome)
-	} else if len(outcome.Applied) == 0 {
+	case len(outcome.Applied) == 0:
 		_, err = fmt.Fprintln(p.Out, "nothing to change")
-	} else {
+	default:
 		for _, op := range outcome.Applied {
 			_, err = fmt.Fprintln(p.Out, textfile.Printable(op.Summary()))
 		}

@@ -50,7 +50,7 @@ func (p *page) say(format string, values ...any) {
 			values[i] = quoted(text)
 		}
 	}
-	fmt.Fprintf(p, format+"\n", values...)
+	_, _ = fmt.Fprintf(p, format+"\n", values...)
 }
 
 func (p *page) header(columns ...string) {

@@ -67,10 +67,11 @@ func (o *overlap) addAnswer(session uint64, at time.Time, cmd string, answer *te
 // describe returns the names that a read or search is about, and the question that a search has the shape of.
 func describe(record *telemetry.Record) (names []string, question string) {
 	search := shell.Search{Patterns: []string{record.Target}}
-	if record.Tool == "Read" {
+	switch record.Tool {
+	case "Read":
 		path := shell.Names(strings.TrimSuffix(strings.TrimSuffix(record.Target, ".py"), "/__init__"))
 		return path[max(0, len(path)-1):], ""
-	} else if record.Tool == "Bash" {
+	case "Bash":
 		for _, call := range slices.Backward(shell.Calls(record.Target)) {
 			if found, ok := call.Search(); ok {
 				search = found

@@ -32,7 +32,7 @@ func (c *call) logSkill(skill, request string) {
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(request), "\n")
 	intent := strings.Join(c.withinProject(strings.Fields(first), c.dir, nil), " ")
-	c.log(telemetry.Record{Layer: telemetry.Skill, Skill: skill, Event: "start", Intent: telemetry.Shorten(intent, longestIntent), HookSession: c.Payload.Session})
+	c.log(telemetry.Record{Layer: telemetry.Skill, Skill: skill, Event: "start", Intent: telemetry.Shorten(intent, longestIntent), HookSession: c.Session})
 }
 
 // withinProject returns words without the paths that lead out of the project. Patterns only look like such.
