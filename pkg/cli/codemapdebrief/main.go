@@ -93,7 +93,7 @@ func (p *program) transcriptCommand(name, short string, pick func(*debrief.Reads
 	}
 }
 
-func (p *program) report(isPiped bool) error {
+func (p *program) report(isPiped bool) (failure error) {
 	root, err := p.findRoot()
 	if err != nil {
 		return err
@@ -110,7 +110,13 @@ func (p *program) report(isPiped bool) error {
 	} else if dir, err := tally.Export(root, shards); err != nil {
 		return fmt.Errorf("cannot anonymize, so there is no report: %w", err)
 	} else {
-		p.Notef("codemap-debrief: the anonymized logs are in %s", dir)
+		defer func() {
+			if failure != nil {
+				_ = os.RemoveAll(dir)
+			} else {
+				p.Notef("codemap-debrief: the anonymized logs are in %s", dir)
+			}
+		}()
 	}
 	report := tally.Report()
 	if report.Shards == 0 || isPiped && report.Records == 0 && report.Excluded == (debrief.Excluded{}) {

@@ -16,9 +16,9 @@ const title = "# codemap "
 
 // IsReport tells an earlier report, in either form, from any other file.
 func IsReport(data []byte) bool {
-	var keys struct{ Timelines, Rereads, Files json.RawMessage }
+	var keys struct{ Timelines, Rereads, Files, Total json.RawMessage }
 	if bytes.HasPrefix(data, []byte(`{"schema_version":`)) && json.Unmarshal(data, &keys) == nil {
-		return keys.Timelines != nil || keys.Rereads != nil || keys.Files != nil
+		return keys.Timelines != nil || keys.Rereads != nil || keys.Files != nil && keys.Total != nil
 	}
 	return slices.ContainsFunc([]string{"debrief\n\n## Overview", "read tax\n", "hot files\n"}, func(rest string) bool { return bytes.HasPrefix(data, []byte(title+rest)) })
 }
@@ -74,8 +74,8 @@ func (p *page) counts(what, unit string, counts []Count, most int) {
 
 func (p *page) timing(name any, t Timing, more ...any) {
 	cells := []any{name, t.Runs, t.Median, t.P95, t.Max}
-	if t.Runs == 0 {
-		cells = []any{name, 0, ours("-"), ours("-"), ours("-")}
+	if !t.isTimed {
+		cells = []any{name, t.Runs, ours("-"), ours("-"), ours("-")}
 	}
 	p.row(append(cells, more...)...)
 }

@@ -73,6 +73,8 @@ type Timing struct {
 	Median float64 `json:"median_ms"`
 	P95    float64 `json:"p95_ms"`
 	Max    float64 `json:"max_ms"`
+
+	isTimed bool
 }
 
 // Command is the use of one command.
@@ -120,6 +122,7 @@ func (t *Tally) timing(kind, name string) Timing {
 	times, timing := t.timings[timingKey{kind, name}], Timing{Runs: t.runs[timingKey{kind, name}]}
 	if n := len(times); n > 0 {
 		slices.Sort(times)
+		timing.isTimed = true
 		at := func(i int) float64 { return math.Round(float64(times[i])*100) / 100 }
 		timing.Median, timing.P95, timing.Max = math.Round((at((n-1)/2)+at(n/2))*50)/100, at((n*95+99)/100-1), at(n-1)
 	}

@@ -7,10 +7,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -108,6 +110,19 @@ func decode(line []byte) (e entry, isJSON, isRecord bool) {
 	err := json.Unmarshal(line, &e.Record)
 	if _, isMisfit := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !isMisfit {
 		return e, false, false
+	} else if isMisfit { // which may have left a number as 0
+		var numbers struct {
+			Timing any `json:"timing_ms"`
+			Exit   any `json:"exit_code"`
+		}
+		_ = json.Unmarshal(line, &numbers)
+		e.TimingMS, e.ExitCode = nil, nil
+		if timing, ok := numbers.Timing.(float64); ok {
+			e.TimingMS = &timing
+		}
+		if code, err := strconv.Atoi(fmt.Sprint(numbers.Exit)); err == nil {
+			e.ExitCode = &code
+		}
 	}
 	e.at, err = time.Parse(time.RFC3339, e.Time)
 	return e, true, err == nil && slices.Contains([]string{telemetry.CLI, telemetry.Skill, telemetry.Tool}, e.Layer)

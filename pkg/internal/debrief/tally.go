@@ -23,7 +23,7 @@ type Filter struct {
 type Tally struct {
 	Filter
 	// Misfiled and Anonymous count the records in a runtime's folder that name another runtime, and none.
-	Misfiled, Anonymous int
+	Misfiled, Anonymous map[string]int
 
 	report      Report
 	first, last time.Time
@@ -66,6 +66,7 @@ const (
 // NewTally returns an empty tally.
 func NewTally(filter Filter) *Tally {
 	return &Tally{
+		Misfiled: map[string]int{}, Anonymous: map[string]int{},
 		Filter: filter, report: Report{Runtimes: map[string]int{}, Layers: map[string]int{}}, timings: map[timingKey][]float32{},
 		runs: map[timingKey]int{}, answers: counter{}, versions: counter{},
 		commands: counter{}, reasons: counter{}, blindSpots: counter{}, errors: counter{}, skills: counter{}, triggers: counter{}, tools: counter{},
@@ -119,9 +120,9 @@ func (t *Tally) attribute(e *entry, shard Shard) {
 		return
 	case shard.runtime == "" || shard.runtime == Unattributed:
 	case e.Runtime == "":
-		t.Anonymous++
+		t.Anonymous[shard.runtime]++
 	case e.Runtime != shard.runtime:
-		t.Misfiled++
+		t.Misfiled[shard.runtime]++
 	}
 	e.Runtime = cmp.Or(shard.runtime, Unattributed)
 }

@@ -96,7 +96,7 @@ func shellRead(line, dir string) (read, bool) {
 		return read{}, false
 	}
 	file, part, ok := calls[0].Read()
-	return read{path: shell.Resolve(shell.Resolve(dir, calls[0].Dir), file), part: part}, ok
+	return read{path: shell.Resolve(shell.Resolve(dir, calls[0].Dir), file), part: part}, ok && !strings.ContainsAny(file, "*?[{~") // which the shell expands
 }
 
 var errOtherProject = errors.New("the session is of another project")
@@ -153,6 +153,8 @@ func (s *sessionReads) addClaudeBlocks(line *transcriptLine, asked map[string]re
 		if r, ok := asked[b.CallID]; ok && b.Type == "tool_result" && !b.IsError {
 			if shown := line.Result.File; shown.StartLine == 1 && shown.NumLines >= shown.TotalLines {
 				r.part = ""
+			} else if shown.NumLines > 0 { // the host may have cut a whole-file read short
+				r.part = fmt.Sprint(shown.StartLine, shown.NumLines)
 			}
 			r.id, r.bytes = b.CallID, textSize(b.Content)
 			s.add(r)

@@ -223,12 +223,12 @@ func (a *Audit) checkBinaries() {
 // wiringOf tells a consumer's state from what taking it out, and putting it in, would change.
 func (a *Audit) wiringOf(h *host, c consumer, hasPlugin bool) (string, error) {
 	removal, addition := &draft{tree: a.tree}, &draft{tree: a.tree}
-	if err := cmp.Or(c.wire(removal, h, false), c.wire(addition, h, true)); err != nil {
+	if err := c.wire(addition, h, true); err != nil {
 		return "invalid", err
 	}
-	isWired, isCurrent := len(removal.changed()) > 0, len(addition.changed()) == 0
+	isWired, isCurrent := c.wire(removal, h, false) != nil || len(removal.changed()) > 0, len(addition.changed()) == 0
 	switch hasPlugin = hasPlugin && c.inPlugin; {
-	case hasPlugin && isWired:
+	case hasPlugin && (isWired || removal.hasOwn), isWired && !isCurrent && removal.hasOwn:
 		return "twice", nil
 	case hasPlugin:
 		return "plugin", nil
@@ -245,7 +245,7 @@ func (a *Audit) wiringOf(h *host, c consumer, hasPlugin bool) (string, error) {
 func (a *Audit) checkWiring(h *host) {
 	state, byState := h.state(a.tree), map[string][]string{}
 	for _, c := range consumers {
-		wiring, err := a.wiringOf(h, c, state.hasPlugin)
+		wiring, err := a.wiringOf(h, c, state.hasPlugin && state.isInstalled)
 		a.Consumers, byState[wiring] = append(a.Consumers, Wiring{h.name, c.name, wiring}), append(byState[wiring], c.name)
 		if cause, ok := errors.AsType[*Failure](err); ok && cause.Code == "foreign_or_modified_marker" {
 			evidence, remedy, _ := strings.Cut(cause.Detail, "; ")
@@ -256,7 +256,7 @@ func (a *Audit) checkWiring(h *host) {
 	}
 	for _, kind := range [][3]string{
 		{absent, "consumer_query_guidance_missing", "not wired"}, {"outdated", "consumer_query_guidance_drift", "not what this release would write"},
-		{"twice", "wired_twice", "both in the project and in the plugin"},
+		{"twice", "wired_twice", "in more than one of the project, the plugin and entries of your own; install takes out only its own"},
 	} {
 		if names := byState[kind[0]]; names != nil {
 			a.find(kind[1], h.name, strings.Join(names, ", ")+": "+kind[2], "codemap-integrate install --runtime "+h.name)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"codemap/pkg/internal/debrief"
@@ -48,12 +49,19 @@ func (a *Audit) checkLogs(since time.Time) {
 			if !telemetry.IsOn() {
 				remedy = "unset CODEMAP_LOGGING, if you want logs"
 			}
-			a.find("runtime_logs_not_observed", h.name, "it has logged nothing", remedy)
+			a.find("runtime_logs_not_observed", h.name, strings.TrimSuffix("it has logged nothing since "+report.Since, " since "), remedy)
 		}
 		for _, hook := range slices.Sorted(maps.Keys(logs.Hooks)) {
 			if health := logs.Hooks[hook]; health.Failures > 0 {
 				a.find("hook_failures", h.name, fmt.Sprintf("%s: %d swallowed; the last was %s at %s", hook, health.Failures, health.LastClass, health.LastTime), hookRemedy(health.LastClass))
 			}
+		}
+		const checkVariables = "check what sets CODEMAP_RUNTIME and CODEMAP_LOG_DIR, and what else writes to the logs; --since leaves old records out"
+		if count := tally.Misfiled[h.name]; count > 0 {
+			a.find("runtime_log_isolation_bypassed", h.name, fmt.Sprint("records of another runtime in its folder: ", count), checkVariables)
+		}
+		if count := tally.Anonymous[h.name]; count > 0 {
+			a.find("runtime_identity_missing", h.name, fmt.Sprint("records in its folder that name no runtime: ", count), checkVariables)
 		}
 		a.Logs[h.name] = logs
 	}
@@ -62,9 +70,6 @@ func (a *Audit) checkLogs(since time.Time) {
 			a.find(code, a.Runtime, fmt.Sprintf("%s: %d", evidence, count), remedy)
 		}
 	}
-	const checkVariables = "check what sets CODEMAP_RUNTIME and CODEMAP_LOG_DIR, and what else writes to the logs; --since leaves old records out"
-	note(tally.Misfiled, "runtime_log_isolation_bypassed", "records in the folder of another runtime", checkVariables)
-	note(tally.Anonymous, "runtime_identity_missing", "records in a runtime's folder that name none", checkVariables)
 	note(a.Usage.Legacy, "legacy_flat_logs_present", "records of no runtime, from codemap-py", "none is needed; reports count them as unattributed")
 	note(a.Usage.Repeats, "avoidance_after_complete_query", "searches with the shape of a complete answer just before them", "codemap-debrief shows more; check that the instructions and hooks are wired")
 	if a.Usage.Answers == 0 {

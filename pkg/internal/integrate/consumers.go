@@ -3,13 +3,15 @@ package integrate
 import (
 	"io/fs"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"codemap"
 	"codemap/pkg/internal/settings"
+	"codemap/pkg/internal/telemetry"
+	"codemap/pkg/internal/textfile"
 	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
@@ -67,16 +69,19 @@ An answer is never stale, and is complete unless it says otherwise, so do not co
 To rename or move Python code, start with 'codemap-rename symbol OLD NEW --dry-run', or 'module'.
 `
 
-var importsAgents = regexp.MustCompile(`(?m)(^|\s)@(\./|\.\./)?AGENTS\.md(\s|$)`)
+var markdownCode = regexp.MustCompile("(?s)```.*?```|`[^`\\n]*`")
 
 // instructionsFile returns the file that a host will read. A new CLAUDE.md would hide an AGENTS.md from Claude Code.
 func (d *draft) instructionsFile(h *host) string {
-	for _, name := range h.instructions {
-		if text, _ := d.tree.Read(name, workspace.MaxConfigSize, nil); path.Base(name) == "CLAUDE.md" && importsAgents.Match(text) {
+	for name, imports := range map[string][]string{"CLAUDE.md": {"@AGENTS.md", "@./AGENTS.md"}, ".claude/CLAUDE.md": {"@../AGENTS.md"}} {
+		text, _ := d.tree.Read(name, workspace.MaxConfigSize, nil)
+		words := strings.Fields(markdownCode.ReplaceAllString(textfile.Normalize(text), ""))
+		if slices.Contains(h.instructions, name) && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(imports, word) }) {
 			return "AGENTS.md"
-		} else if d.exists(name) {
-			return name
 		}
+	}
+	if first := slices.IndexFunc(h.instructions, d.exists); first >= 0 {
+		return h.instructions[first]
 	}
 	return h.newInstructions
 }
@@ -84,6 +89,10 @@ func (d *draft) instructionsFile(h *host) string {
 func wireInstructions(d *draft, h *host, wanted bool) error {
 	chosen := d.instructionsFile(h)
 	target, err := d.manage(chosen, h, "instructions", settings.MarkdownBlock, strings.ReplaceAll(instructions, "'", "`"), wanted)
+	const codexReads = 32 << 10
+	if err == nil && wanted && h.name == telemetry.Codex && len(target.text) > codexReads {
+		d.note("Codex reads only the first 32 KiB of %s; move codemap's block up, with its markers", target.path)
+	}
 	for _, name := range h.instructions {
 		// An earlier run may have chosen another.
 		if real, escapes := d.resolve(name); err == nil && escapes == nil && real != target.path {

@@ -18,10 +18,13 @@ import (
 
 // draft is the project's configuration as it is being changed, in memory.
 type draft struct {
-	tree     *workspace.Tree
-	minLines int // 0 keeps the registered threshold
-	files    []*file
-	notes    []string
+	tree *workspace.Tree
+	// minLines is the threshold that is asked for, and keptMinLines the one that the current host has. Either may be 0.
+	minLines, keptMinLines int
+	files                  []*file
+	notes                  []string
+	// hasOwn is set if the user has wired something by hand.
+	hasOwn bool
 }
 
 // file is one file of a draft, by its real path.
@@ -42,6 +45,11 @@ func (d *draft) note(format string, args ...any) {
 	}
 }
 
+func (d *draft) noteOwn(path, what string) {
+	d.hasOwn = true
+	d.note("%s has an entry of your own for codemap's %s, which is left as it is", path, what)
+}
+
 // resolve follows the links on a path, of which none may leave the project or lead to another kind of file.
 func (d *draft) resolve(name string) (string, error) {
 	const mostLinks = 40
@@ -57,11 +65,12 @@ func (d *draft) resolve(name string) (string, error) {
 			rest = append(strings.Split(filepath.ToSlash(target), "/"), rest...)
 		}
 		if !filepath.IsLocal(real) || links > mostLinks {
-			return "", failure("path_escape", "%s is a link that leaves the project, or a loop", name)
+			return "", failure("path_escape", "%s is a link that leaves the project, or a loop; --consumers or --runtime can leave it out", name)
 		}
 	}
-	if err := edit.CheckTarget(real); err != nil || path.Ext(real) != path.Ext(name) {
-		return "", failure("symlink_target", "%s is a link to %s, which is another kind of file", name, real)
+	isProse := path.Ext(name) == ".md" && slices.Contains([]string{".mdc", ".markdown", ".cursorrules", ".clinerules", ".windsurfrules", ".rules"}, path.Ext(real))
+	if err := edit.CheckTarget(real); err != nil || path.Ext(real) != path.Ext(name) && !isProse {
+		return "", failure("symlink_target", "%s is a link to %s, which is another kind of file; --consumers or --runtime can leave it out", name, real)
 	}
 	return real, nil
 }

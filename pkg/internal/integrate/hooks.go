@@ -1,11 +1,13 @@
 package integrate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
-	"strings"
 
 	"codemap"
 	"codemap/pkg/internal/hook"
@@ -24,14 +26,26 @@ type hookGroup struct {
 }
 
 type handler struct {
-	Type    string  `json:"type"`
-	Command string  `json:"command"`
-	Windows string  `json:"commandWindows,omitempty"`
-	Timeout float64 `json:"timeout"`
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	Windows string `json:"commandWindows,omitempty"`
+	Timeout any    `json:"timeout"`
 }
 
 // ourCommand matches the commands that we write. They succeed where codemap is not installed, as on a teammate's machine.
-var ourCommand = regexp.MustCompile(`^(?:[^\s']*codemap-hook(?:\.exe)?|'.*codemap-hook(?:\.exe)?') [a-z-]+ --runtime [a-z]+(?: --min-lines (\d+))? \|\| true$`)
+var ourCommand = regexp.MustCompile(`^(?:(?:/[^\s'$]*/)?codemap-hook|'.*[/\\]codemap-hook(?:\.exe)?') [a-z-]+ --runtime [a-z]+(?: --min-lines (\d+))? \|\| true$`)
+
+var anyHookCommand = regexp.MustCompile(`(^|[/\\\s"'])codemap-hook\b`)
+
+// events returns the events for which a file runs codemap-hook in any way.
+func (f *hookFile) events() (names []string) {
+	for _, event := range hook.Events {
+		if found, _, _ := findHandler(f, event.HostName, anyHookCommand.MatchString); found != nil {
+			names = append(names, event.HostName)
+		}
+	}
+	return names
+}
 
 // findHandler returns the path of an event's first handler whose command fits, that of what must go with it, and the command.
 func findHandler(registered *hookFile, event string, fits func(string) bool) (own, whole []string, command string) {
@@ -73,17 +87,31 @@ func wireHooks(d *draft, h *host, wanted bool) error {
 		return err
 	}
 	text, err := stripHooks(f.text)
-	if strings.Contains(text, "codemap-hook") {
-		d.note("%s has a codemap-hook entry of your own, which is left as it is", f.path)
+	var theirs hookFile
+	elsewhere := h.state(d.tree).otherHooks
+	if settings.DecodeJSON(text, &theirs) == nil && theirs.events() != nil {
+		d.noteOwn(f.path, "hooks")
+	}
+	for _, file := range slices.Sorted(maps.Values(elsewhere)) {
+		d.noteOwn(file, "hooks")
+	}
+	const readEvent = "PreToolUse"
+	if d.minLines > 0 && (elsewhere[readEvent] != "" || slices.Contains(theirs.events(), readEvent)) {
+		d.note("the threshold was not set for %s: add --min-lines %d to your own pre-tool entry", h.name, d.minLines)
+	}
+	var current hookFile
+	_ = settings.DecodeJSON(f.text, &current) // stripHooks has reported any error
+	if _, _, command := findHandler(&current, readEvent, ourCommand.MatchString); command != "" && d.minLines == 0 {
+		d.keptMinLines, _ = strconv.Atoi(ourCommand.FindStringSubmatch(command)[1])
 	}
 	if wanted && err == nil {
-		text, err = d.withHooks(f.text, h)
+		text, err = d.withHooks(f.text, h, elsewhere)
 	}
 	return f.set(h, text, err)
 }
 
 // withHooks registers what the plugin would. Of an entry that is there, it keeps the matcher and timeout, which the user may have tuned.
-func (d *draft) withHooks(text string, h *host) (string, error) {
+func (d *draft) withHooks(text string, h *host, elsewhere map[string]string) (string, error) {
 	var plugin, registered hookFile
 	source, _ := codemap.Plugin.ReadFile(h.registration)
 	err := errors.Join(settings.DecodeJSON(string(source), &plugin), settings.DecodeJSON(text, &registered))
@@ -91,13 +119,11 @@ func (d *draft) withHooks(text string, h *host) (string, error) {
 		if err != nil {
 			break
 		}
-		own, _, current := findHandler(&registered, event.HostName, ourCommand.MatchString)
-		theirs, _, _ := findHandler(&registered, event.HostName, func(command string) bool { return strings.Contains(command, "codemap-hook") })
+		own, whole, current := findHandler(&registered, event.HostName, ourCommand.MatchString)
+		theirs, _, _ := findHandler(&registered, event.HostName, anyHookCommand.MatchString)
 		args := fmt.Sprintf(" %s --runtime %s", event.Name, h.name)
-		if event.Name == "pre-tool" && d.minLines > 0 {
-			args += fmt.Sprint(" --min-lines ", d.minLines)
-		} else if kept := ourCommand.FindStringSubmatch(current); kept != nil && kept[1] != "" {
-			args += " --min-lines " + kept[1]
+		if lines := cmp.Or(d.minLines, d.keptMinLines); event.Name == "pre-tool" && lines > 0 {
+			args += fmt.Sprint(" --min-lines ", lines)
 		}
 		group := plugin.Hooks[event.HostName][0]
 		ours := &group.Hooks[0]
@@ -105,6 +131,9 @@ func (d *draft) withHooks(text string, h *host) (string, error) {
 			ours.Windows = "codemap-hook" + args
 		}
 		switch {
+		case elsewhere[event.HostName] != "" && own != nil: // a host runs the hooks of all its files
+			text, err = settings.RemoveJSON(text, whole)
+		case elsewhere[event.HostName] != "":
 		case theirs == nil:
 			text, err = settings.PutJSON(text, []string{"hooks", event.HostName, settings.End}, group)
 		case own != nil && current != ours.Command:

@@ -50,15 +50,18 @@ func hostsOf(runtime string) (selected []*host) {
 
 // hostState is what a host's own settings say of codemap and of this project.
 type hostState struct {
-	hasPlugin bool
+	// A project may enable a plugin that this user lacks, or disable one that they have.
+	hasPlugin, isInstalled bool
 	// pluginDir is where it loads the plugin from, and marketplace the source that it knows by our name.
 	pluginDir, marketplace string
 	// obstacle says why the project's hooks would not run.
 	obstacle string
+	// otherHooks gives, by event, another of the host's files that registers codemap-hook.
+	otherHooks map[string]string
 }
 
 // state reads the user's settings, then the project's. What cannot be read says nothing.
-func (h *host) state(tree *workspace.Tree) hostState {
+func (h *host) state(tree *workspace.Tree) (state hostState) {
 	own := func(path string) []byte {
 		data, _ := os.ReadFile(filepath.Join(telemetry.HostHome(h.name), path))
 		return data
@@ -67,10 +70,27 @@ func (h *host) state(tree *workspace.Tree) hostState {
 		data, _ := tree.Read(path, workspace.MaxConfigSize, nil)
 		return data
 	}
+	const local = ".claude/settings.local.json"
+	others := [][2]string{{local, string(project(local))}, {"the user's settings.json", string(own("settings.json"))}}
 	if h.name == telemetry.Codex {
-		return codexState(tree.Path, own("config.toml"), project(h.servers))
+		state = codexState(tree.Path, own("config.toml"), project(h.servers))
+		others = [][2]string{{h.servers, string(project(h.servers))}, {"the user's hooks.json", string(own("hooks.json"))}, {"the user's config.toml", string(own("config.toml"))}}
+	} else {
+		state = claudeState(tree.Path, own("plugins/installed_plugins.json"), own("settings.json"), project(h.hooks), project(local))
 	}
-	return claudeState(tree.Path, own("plugins/installed_plugins.json"), own("settings.json"), project(h.hooks), project(".claude/settings.local.json"))
+	state.otherHooks = map[string]string{}
+	for _, other := range others {
+		var registered hookFile
+		if data := textfile.Decode([]byte(other[1])); strings.HasSuffix(other[0], ".toml") {
+			_ = workspace.DecodeTOML(data, &registered)
+		} else {
+			_ = settings.DecodeJSON(string(data), &registered)
+		}
+		for _, event := range registered.events() {
+			state.otherHooks[event] = other[0]
+		}
+	}
+	return state
 }
 
 func isOurPlugin(id string) bool { return strings.HasPrefix(id, productName+"@") }
@@ -87,16 +107,18 @@ func claudeState(root string, installed []byte, layers ...[]byte) (state hostSta
 			Source struct{ Path, Repo, URL string }
 		}
 	}
-	for _, layer := range layers {
+	for i, layer := range layers {
 		_ = settings.DecodeJSON(string(textfile.Decode(layer)), &merged)
-	}
-	for id, isEnabled := range merged.EnabledPlugins {
-		state.hasPlugin = state.hasPlugin || isEnabled && isOurPlugin(id)
+		state.hasPlugin = false
+		for id, isEnabled := range merged.EnabledPlugins {
+			state.hasPlugin = state.hasPlugin || isEnabled && isOurPlugin(id)
+		}
+		state.isInstalled = state.isInstalled || i == 0 && state.hasPlugin
 	}
 	for id, copies := range registry.Plugins {
 		for _, found := range copies {
 			if isOurPlugin(id) && (found.ProjectPath == "" || found.ProjectPath == root) {
-				state.pluginDir = found.InstallPath
+				state.pluginDir, state.isInstalled = found.InstallPath, true
 			}
 		}
 	}
@@ -122,7 +144,7 @@ func codexState(root string, layers ...[]byte) (state hostState) {
 		_ = workspace.DecodeTOML(layer, &merged)
 	}
 	for id, plugin := range merged.Plugins {
-		if isOurPlugin(id) && (plugin.Enabled == nil || *plugin.Enabled) {
+		if state.isInstalled = state.isInstalled || isOurPlugin(id); isOurPlugin(id) && (plugin.Enabled == nil || *plugin.Enabled) {
 			cache := filepath.Join(telemetry.HostHome(telemetry.Codex), "plugins", "cache", id[len(productName)+1:], productName)
 			state.hasPlugin, state.pluginDir = true, cache
 			if versions, _ := os.ReadDir(cache); len(versions) > 0 {

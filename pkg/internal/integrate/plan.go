@@ -7,6 +7,7 @@ package integrate
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -167,9 +168,15 @@ func (p *Plan) addHost(h *host) error {
 		}
 	}
 	hasPlugin := !p.Remove && (state.hasPlugin || p.Source != "")
+	isAwaited := hasPlugin && p.Source == "" && !state.isInstalled
+	if p.draft.keptMinLines = 0; isAwaited {
+		p.draft.note("the project enables the plugin, which %s does not have yet; install it with plan --source release", h.name)
+	}
 	for _, c := range consumers {
 		// What the plugin brings comes out of the project, or the host would have it twice.
-		if isCovered := hasPlugin && c.inPlugin; slices.Contains(p.Consumers, c.name) || isCovered && p.Source != "" {
+		if isCovered := hasPlugin && c.inPlugin; isCovered && isAwaited {
+			continue
+		} else if slices.Contains(p.Consumers, c.name) || isCovered && p.Source != "" {
 			if err := c.wire(p.draft, h, !p.Remove && !isCovered); err != nil {
 				return err
 			}
@@ -183,16 +190,16 @@ func (p *Plan) addHost(h *host) error {
 func (p *Plan) adviseOn(h *host, state hostState, hasPlugin bool) {
 	d, has := p.draft, func(name string) bool { return p.Source != "" || !hasPlugin && slices.Contains(p.Consumers, name) }
 	if p.Remove {
-		if state.hasPlugin && p.Source == "" {
+		if state.isInstalled && p.Source == "" {
 			d.note("%s still has the plugin; to remove it: %s plugin %s %s", h.name, h.name, h.removeVerb, pluginID)
 		}
 		return
 	}
-	if hasPlugin && p.Source == "" {
+	if hasPlugin && p.Source == "" && state.isInstalled {
 		d.note("%s has the plugin, which brings the hooks, skills and server, so the project does not", h.name)
 	}
-	if hasPlugin && p.MinLines > 0 {
-		d.note("the plugin's hooks take their threshold from the environment: set CODE_MAP_HOOK_MIN_LINES=%d", p.MinLines)
+	if lines := cmp.Or(p.MinLines, d.keptMinLines); hasPlugin && lines > 0 {
+		d.note("the plugin's hooks take their threshold from the environment: set CODE_MAP_HOOK_MIN_LINES=%d", lines)
 	}
 	if state.obstacle != "" && (p.Source == "" || h.name == telemetry.Claude) && (has("hooks") || has("mcp")) {
 		d.note("%s", state.obstacle)

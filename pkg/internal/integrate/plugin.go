@@ -100,7 +100,7 @@ func (p *Plan) addPluginSteps(h *host, state hostState) error {
 		}
 	}
 	if p.Remove {
-		add(state.hasPlugin, "plugin", h.removeVerb, pluginID)
+		add(state.isInstalled, "plugin", h.removeVerb, pluginID)
 		add(state.marketplace != "", "marketplace", "marketplace", "remove", productName)
 		return nil
 	}
@@ -112,7 +112,7 @@ func (p *Plan) addPluginSteps(h *host, state hostState) error {
 	add(h.name == telemetry.Codex && state.marketplace != "" && state.marketplace != dir, "marketplace", "marketplace", "remove", productName)
 	add(true, "marketplace", "marketplace", "add", dir)
 	add(true, "plugin", h.installVerb, pluginID)
-	add(h.name == telemetry.Claude && state.hasPlugin, "plugin", "update", pluginID)
+	add(h.name == telemetry.Claude && state.isInstalled, "plugin", "update", pluginID)
 	return err
 }
 
@@ -162,8 +162,12 @@ func (p *Plan) syncPlugin(ctx context.Context) error {
 		}
 	}
 	for _, h := range hostsOf(p.Runtime) {
-		if p.Source != "" && h.state(p.draft.tree).hasPlugin == p.Remove {
+		switch state := h.state(p.draft.tree); {
+		case p.Source == "":
+		case state.isInstalled == p.Remove:
 			return failure("post_state_mismatch", "the commands succeeded, but the settings of %s do not show it; see %s plugin list", h.name, h.name)
+		case !p.Remove && !state.hasPlugin:
+			return failure("post_state_mismatch", "%s has the plugin, but its settings for you or for this project disable it; enable %s there", h.name, pluginID)
 		}
 	}
 	return nil

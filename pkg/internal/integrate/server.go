@@ -4,8 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"codemap/pkg/internal/settings"
@@ -20,21 +23,40 @@ func server(command any) map[string]any {
 
 var serverPath = []string{"mcpServers", productName}
 
-func findServer(text string) (entry map[string]any, isOurs bool, err error) {
-	var config struct{ McpServers map[string]map[string]any }
+func isServerProgram(command any) bool {
+	text, _ := command.(string)
+	return strings.TrimSuffix(filepath.Base(text), ".exe") == "codemap-mcp"
+}
+
+// hasServer reports whether some entry of a table of servers starts ours, or has its name.
+func hasServer(servers map[string]any) bool {
+	for name, value := range servers {
+		entry, _ := value.(map[string]any)
+		args, _ := entry["args"].([]any)
+		if name == productName && (entry["command"] != nil || entry["url"] != nil) || slices.ContainsFunc(append(args, entry["command"]), isServerProgram) {
+			return true
+		}
+	}
+	return false
+}
+
+func findServer(text string) (servers, ours map[string]any, err error) {
+	var config struct {
+		Servers map[string]any `json:"mcpServers"`
+	}
 	err = settings.DecodeJSON(text, &config)
-	entry = config.McpServers[productName]
-	return entry, reflect.DeepEqual(entry, server(entry["command"])), err
+	if entry, _ := config.Servers[productName].(map[string]any); isServerProgram(entry["command"]) && reflect.DeepEqual(entry, server(entry["command"])) {
+		ours = entry
+	}
+	return config.Servers, ours, err
 }
 
 func stripServer(text string) (string, error) {
-	if _, isOurs, err := findServer(text); err != nil || !isOurs {
+	if _, ours, err := findServer(text); err != nil || ours == nil {
 		return text, err
 	}
 	return settings.RemoveJSON(text, serverPath)
 }
-
-const ownServer = "%s has an entry of your own for codemap's server, which is left as it is"
 
 func wireServer(d *draft, h *host, wanted bool) error {
 	if path.Ext(h.servers) == ".toml" {
@@ -45,11 +67,11 @@ func wireServer(d *draft, h *host, wanted bool) error {
 		return err
 	}
 	text, err := stripServer(f.text)
-	if theirs, _, _ := findServer(text); theirs != nil || strings.Contains(text, "codemap-mcp") {
-		d.note(ownServer, f.path)
+	if others, _, _ := findServer(text); others[productName] != nil || hasServer(others) {
+		d.noteOwn(f.path, "server")
 	} else if wanted && err == nil {
 		command := d.program("codemap-mcp")
-		if current, _, _ := findServer(f.text); current["command"] == command {
+		if _, current, _ := findServer(f.text); current["command"] == command {
 			return nil
 		}
 		text, err = settings.PutJSON(f.text, serverPath, server(command))
@@ -63,10 +85,13 @@ func wireTOMLServer(d *draft, h *host, wanted bool) error {
 	if err != nil {
 		return err
 	}
-	rest, hasOwn, err := besideServer(f.text)
-	if hasOwn || strings.Contains(f.text, "codemap-mcp") {
-		d.note(ownServer, f.path)
-	} else if wanted && err == nil {
+	rest, servers, err := besideServer(f.text)
+	switch {
+	case hasServer(servers):
+		d.noteOwn(f.path, "server")
+	case !wanted && servers[productName] != nil && f.text != f.was:
+		err = errors.New("it has settings of yours for codemap's server, which Codex would refuse without the server; delete them first")
+	case wanted && err == nil:
 		command, _ := json.Marshal(d.program("codemap-mcp")) // which is a TOML string too
 		f.text = f.was
 		if _, err := d.manage(h.servers, h, "mcp", settings.TOMLBlock, fmt.Sprintf("[mcp_servers.%s]\ncommand = %s\n", productName, command), true); err != nil {
@@ -83,14 +108,14 @@ func wireTOMLServer(d *draft, h *host, wanted bool) error {
 	return f.set(h, f.text, err)
 }
 
-// besideServer returns what a TOML text holds other than our server, and whether it has that.
-func besideServer(text string) (rest string, hasServer bool, err error) {
+// besideServer returns what a TOML text holds other than our server, and all of its servers.
+func besideServer(text string) (rest string, all map[string]any, err error) {
 	config := map[string]any{}
 	err = workspace.DecodeTOML([]byte(text), &config)
 	servers, _ := config["mcp_servers"].(map[string]any)
-	_, hasServer = servers[productName]
+	all = maps.Clone(servers)
 	if delete(servers, productName); len(servers) == 0 {
 		delete(config, "mcp_servers")
 	}
-	return fmt.Sprint(config), hasServer, err
+	return fmt.Sprint(config), all, err
 }

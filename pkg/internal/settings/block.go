@@ -21,8 +21,11 @@ type Managed interface {
 
 const markerName = "codemap:integration:"
 
+var layout = regexp.MustCompile(`\s+|-{3,}`)
+
+// checksum leaves out what git and Markdown formatters change: line ends, spacing, and the rules of tables.
 func checksum(body string) string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.ReplaceAll(body, "\r\n", "\n"))))
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(layout.ReplaceAllString(body, ""))))
 }
 
 func marker(kind, body string, hosts []string) string {
@@ -73,8 +76,8 @@ func (b Block) Put(text, body string, hosts []string) (string, error) {
 	if err != nil || at == nil && len(hosts) == 0 {
 		return text, err
 	}
-	if body == "" && at != nil {
-		body = text[at[6]:at[7]]
+	if at != nil && len(hosts) > 0 && (body == "" || checksum(body) == text[at[4]:at[5]]) {
+		return text[:at[2]] + strings.Join(hosts, ",") + text[at[3]:], nil
 	}
 	block, newline := withNewlines(b.open+marker("begin", body, hosts)+b.close+"\n"+body+b.open+markerName+"end"+b.close, text), Newline(text)
 	switch {
@@ -125,8 +128,9 @@ func (w WholeFile) Put(text, body string, hosts []string) (string, error) {
 		return text, err
 	case len(hosts) == 0:
 		return "", nil
-	case body == "":
-		body = trailer.FindStringSubmatch(text)[1]
+	}
+	if at := trailer.FindStringSubmatchIndex(text); at != nil && (body == "" || checksum(body) == text[at[6]:at[7]]) {
+		return text[:at[4]] + strings.Join(hosts, ",") + text[at[5]:], nil
 	}
 	return withNewlines(body+"<!-- "+marker("file", body, hosts)+" -->\n", text), nil
 }

@@ -79,7 +79,7 @@ func PrintJSON(out io.Writer, value any) error {
 func WriteNamed(name string, content []byte, kind string, isOfKind func([]byte) bool) error {
 	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
 		if old, _ := os.ReadFile(name); !isOfKind(old) {
-			return Errorf(Usage, "%s exists and is not a %s, so it is not replaced", name, kind)
+			return Errorf(Failed, "%s exists and is not a %s, so it is not replaced", name, kind)
 		}
 	}
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
