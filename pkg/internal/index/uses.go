@@ -88,7 +88,7 @@ type Group struct {
 
 // Pack returns the record of a group. targets must be sorted.
 func (g Group) Pack(targets []Target, uses *UseList) []byte {
-	var packedTargets packer
+	packedTargets := make(packer, 0, 4*len(targets))
 	var last SymbolID
 	for _, target := range targets {
 		packedTargets.number(target.Module - last.Module)

@@ -78,9 +78,7 @@ func (r *resolver) calledAtom(a atom, given arguments) value {
 	return open
 }
 
-// resultKey names something that is worked out once for all the calls of a class, a function or some methods.
-func resultKey(of resultKind, id uint32) uint64 { return pairKey(of, id) }
-
+// resultKind is something that is worked out once for all the calls of a class, a function or some methods.
 type resultKind uint32
 
 const (
@@ -90,11 +88,12 @@ const (
 	methodsResult
 	definitionsRun
 	fixtureResult
+	resultKinds
 )
 
 // constructed returns what calling a class gives. A __new__ may return anything.
 func (r *resolver) constructed(a atom) value {
-	return r.remember(&r.results, resultKey(instancesMade, r.atomID(a)), func() meaning {
+	return r.rememberFor(instancesMade, r.atomID(a), func() meaning {
 		c, instance := r.linkClass(r.classes[a.a]), r.one(atom{kind: instanceKind, flags: a.flags &^ replaceable, a: a.a})
 		if c.metaclass != empty {
 			instance = r.union(instance, r.ofProject(r.detached(r.operated(r.special(r.instanceOf(c.metaclass, nil), r.call).value))))
@@ -181,7 +180,7 @@ func (r *resolver) declaredResult(f *function) value {
 
 // returned returns what a function gives whatever its arguments, with self still marked.
 func (r *resolver) returned(f *function) value {
-	return r.remember(&r.results, resultKey(functionResult, uint32(f.id)), func() meaning {
+	return r.rememberFor(functionResult, uint32(f.id), func() meaning {
 		result := r.declaredResult(f)
 		switch {
 		case result != empty && !r.isOpen(result):
@@ -248,7 +247,7 @@ func (r *resolver) operatorMethod(operand value, name word) meaning {
 
 // operated returns what special methods give, whatever the other operand.
 func (r *resolver) operated(methods value) value {
-	return r.remember(&r.results, resultKey(methodsResult, uint32(methods)), func() meaning {
+	return r.rememberFor(methodsResult, uint32(methods), func() meaning {
 		return meaning{value: r.called(methods, arguments{})}
 	}).value
 }

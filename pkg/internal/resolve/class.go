@@ -12,8 +12,8 @@ type class struct {
 	*facts.ClassDef
 	unit    *unit
 	id      uint32
-	members map[word][]declaration
-	names   []word // the keys of members, in source order
+	members []memberSlot // a hash table
+	names   []word       // of the members, in source order
 	// replaced is set for a stub's class that stands for one of the source's.
 	replaced bool
 	// These filters answer most questions about a missing member or base without a visit to memory.
@@ -41,32 +41,6 @@ type class struct {
 	metaclass  value
 	cousins    map[*class][]*class
 	cousinList []*class
-}
-
-// declaration is one member in one class.
-type declaration struct {
-	unit *unit
-	*facts.Member
-}
-
-func newClass(u *unit, def *facts.ClassDef) *class {
-	c := &class{ClassDef: def, unit: u, members: make(map[word][]declaration, def.Members.End-def.Members.Start)}
-	for i := def.Members.Start; i < def.Members.End; i++ {
-		c.declare(u.words[u.code.Members[i].Word], declaration{u, &u.code.Members[i]})
-	}
-	return c
-}
-
-func (c *class) declare(name word, d declaration) {
-	if c.members[name] == nil {
-		c.names = append(c.names, name)
-	}
-	c.members[name] = append(c.members[name], d)
-	c.nameFilter[name/64%4] |= 1 << (name % 64)
-}
-
-func (c *class) defines(name word) bool {
-	return c.nameFilter[name/64%4]>>(name%64)&1 == 1 && c.members[name] != nil
 }
 
 func (c *class) derivesFrom(base *class) bool {
@@ -100,9 +74,11 @@ func (r *resolver) buildHierarchy() {
 	r.findComputedStores()
 	r.findBorrowed()
 	// What was evaluated so far saw only a part of the hierarchy.
-	for _, memo := range []*flatMap[cached]{&r.attributes, &r.specials, &r.results, &r.operators, &r.instances} {
+	for _, memo := range []*flatMap[cached]{&r.attributes, &r.specials, &r.operators, &r.instances} {
 		*memo = flatMap[cached]{}
 	}
+	r.attributes.reserve(2 * int(r.symbolCount()))
+	clear(r.results[:])
 }
 
 // findRegistries treats an abstract class that others are registered with as a protocol, and notes those whose subclasses are listed.

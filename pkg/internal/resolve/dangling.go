@@ -34,7 +34,7 @@ func (r *resolver) idAt(u *unit, position int32) index.SymbolID {
 }
 
 func (r *resolver) addDangling(site Site, found index.Dangling) {
-	found.Owner, found.InBody, found.Line, found.Column = int(site.Owner), site.InBody, site.Line, site.Column
+	found.Owner, found.InBody, found.Line, found.Column = int(site.Owner), site.InBody, int(site.Line), int(site.Column)
 	info := &r.graph.Modules[site.Module]
 	info.Danglings = append(info.Danglings, found)
 }

@@ -33,13 +33,7 @@ func (r *resolver) overridden(c *class, name word) (bases []*class) {
 	return bases
 }
 
-func (r *resolver) describeSymbols() {
-	r.findGivenAway()
-	for _, listing := range r.listings {
-		for a := range r.each(r.keep(valueOf(r, listing.unit, listing.receiver), classKind)) {
-			r.classes[a.a].isListed = true
-		}
-	}
+func (r *resolver) markFunctions() {
 	for _, f := range r.functions {
 		if symbol, ok := f.unit.symbol(f.Symbol); ok {
 			info := &r.graph.Symbols[symbol]
@@ -47,6 +41,15 @@ func (r *resolver) describeSymbols() {
 			if info.Decorator == 0 && f.unit.twins == nil {
 				info.Decorator = int(f.Decorator)
 			}
+		}
+	}
+}
+
+func (r *resolver) describeSymbols() {
+	r.findGivenAway()
+	for _, listing := range r.listings {
+		for a := range r.each(r.keep(valueOf(r, listing.unit, listing.receiver), classKind)) {
+			r.classes[a.a].isListed = true
 		}
 	}
 	for _, c := range r.classes {

@@ -80,7 +80,7 @@ func (e *emitter) emitPatches(u *unit) {
 		if strings.Contains(found.Name, facts.Wildcard) {
 			found.Name = ""
 		}
-		site := Site{Module: u.ID, Owner: int32(patch.Symbol - 1), InBody: patch.Form != facts.AsDecorator, Line: patch.Line, Role: facts.Mocks}
+		site := Site{Module: int32(u.ID), Owner: int32(patch.Symbol - 1), InBody: patch.Form != facts.AsDecorator, Line: int32(patch.Line), Role: facts.Mocks}
 		var t trail
 		switch {
 		case patch.Owner != facts.Nothing:
@@ -100,7 +100,7 @@ func (e *emitter) emitPatches(u *unit) {
 		} else {
 			e.describePatch(&found, &t)
 		}
-		if site.Line, site.Column = max(patch.NameLine, patch.Line), patch.NameColumn; patch.Computed && !t.isBroken {
+		if site.Line, site.Column = int32(max(patch.NameLine, patch.Line)), int32(patch.NameColumn); patch.Computed && !t.isBroken {
 			e.emit(e.group(0, e.relabeled(t.end().refs, facts.ByString)), site)
 		}
 		info := &e.graph.Modules[u.ID]

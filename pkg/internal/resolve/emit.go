@@ -59,17 +59,17 @@ func newEmitter(r *resolver, sink func(int, Site)) *emitter {
 }
 
 func (e *emitter) emitUnit(u *unit) {
-	site, runs := Site{Module: u.ID}, u.code.Runs
+	site, runs := Site{Module: int32(u.ID)}, u.code.Runs
 	var implied [16]struct {
 		refs refs
-		line int
+		line int32
 	}
 	indirect := newIndirectFinder(e.resolver, u)
 	for position, use := range u.code.Uses {
 		if len(runs) > 0 && int(runs[0].First) == position {
 			site.Owner, site.InBody, runs = runs[0].Symbol, runs[0].Body == 1, runs[1:]
 		}
-		site.Line, site.Column, site.Role = int(use.Line), use.Column(), use.Role()
+		site.Line, site.Column, site.Role = int32(use.Line), int32(use.Column()), use.Role()
 		key := useKey{name: u.words[use.Word], role: site.Role}
 		call := u.code.Exprs[use.Expr]
 		if call.Op == facts.OpCall && site.Role == facts.Calls {
@@ -105,7 +105,7 @@ func (e *emitter) emitUnit(u *unit) {
 			continue
 		}
 		if site.Role != facts.Implies {
-			indirect.see(key.refs, key.name, site.Line)
+			indirect.see(key.refs, key.name, int(site.Line))
 			e.noteModuleUse(key.refs, site)
 		} else if recent := &implied[key.refs%refs(len(implied))]; recent.refs != key.refs || recent.line != site.Line {
 			recent.refs, recent.line = key.refs, site.Line
@@ -182,7 +182,7 @@ func (e *emitter) targets(key useKey) refs {
 			}
 		}
 	case facts.Calls, facts.CallsValue:
-		found = e.bothRefs(found, e.remember(&e.results, resultKey(definitionsRun, uint32(key.value)), func() meaning {
+		found = e.bothRefs(found, e.rememberFor(definitionsRun, uint32(key.value), func() meaning {
 			return meaning{refs: e.callees(key.value)}
 		}).refs)
 		if e.isOpen(e.orOpen(key.value)) && (key.role == facts.CallsValue || e.holdsVariable(key.refs)) {
@@ -288,7 +288,7 @@ func (e *emitter) emitEntryPoints(u *unit) {
 		found := meaning{value: e.moduleValue(u.Place())}
 		for part := range strings.FieldsFuncSeq(attributes, func(c rune) bool { return c == '.' }) {
 			found = e.attribute(found.value, e.intern(part))
-			site := Site{Module: u.ID, Owner: facts.NoSymbol, Line: i, Role: facts.Configures}
+			site := Site{Module: int32(u.ID), Owner: facts.NoSymbol, Line: int32(i), Role: facts.Configures}
 			e.emit(e.group(0, e.relabeled(e.symbolsOnly(found.refs), facts.ByString)), site)
 		}
 	}

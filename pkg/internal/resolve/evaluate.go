@@ -49,7 +49,17 @@ func (r *resolver) finish(at *epoch, outer bool) {
 
 // remember computes something once in each round, at most.
 func (r *resolver) remember(memo *flatMap[cached], key uint64, compute func() meaning) meaning {
-	entry := memo.at(key)
+	return r.computeOnce(func() *cached { return memo.at(key) }, compute)
+}
+
+// rememberFor is remember for something with a number.
+func (r *resolver) rememberFor(kind resultKind, id uint32, compute func() meaning) meaning {
+	return r.computeOnce(func() *cached { return slot(&r.results[kind], id) }, compute)
+}
+
+// computeOnce finds its entry twice, since computing may move it.
+func (r *resolver) computeOnce(find func() *cached, compute func() meaning) meaning {
+	entry := find()
 	answer, mustCompute := r.begin(&entry.epoch, entry.meaning)
 	if !mustCompute {
 		return answer
@@ -57,7 +67,7 @@ func (r *resolver) remember(memo *flatMap[cached], key uint64, compute func() me
 	outer := r.volatile
 	r.volatile = false
 	answer = compute()
-	entry = memo.at(key)
+	entry = find()
 	entry.meaning = answer
 	r.finish(&entry.epoch, outer)
 	return answer

@@ -78,7 +78,7 @@ func (r *resolver) field(u *unit, call facts.ID, name word) refs {
 		// With a constructor of its own, the keyword is that one's parameter.
 		c := r.classes[a.a]
 		owner, custom := firstDefiner(c.mro, name), firstDefiner(c.mro, r.init)
-		if owner != nil && owner.members[name][0].Flags&facts.OnSelf == 0 && (custom == nil || !r.takesKeyword(custom, name)) {
+		if owner != nil && owner.member(name)[0].Flags&facts.OnSelf == 0 && (custom == nil || !r.takesKeyword(custom, name)) {
 			list.add(r, r.variablesOnly(r.declaredRefs(owner, name)), facts.ByType)
 		}
 	}
@@ -86,7 +86,7 @@ func (r *resolver) field(u *unit, call facts.ID, name word) refs {
 }
 
 func (r *resolver) takesKeyword(c *class, name word) bool {
-	d := c.members[r.init][0]
+	d := c.member(r.init)[0]
 	return r.has(valueOf(r, d.unit, d.Value), func(a atom) bool {
 		return a.kind != functionKind || slices.ContainsFunc(r.functions[a.a].params(), func(p facts.Param) bool { return r.functions[a.a].unit.words[p.Word] == name })
 	})

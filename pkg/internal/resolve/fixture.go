@@ -56,7 +56,7 @@ func (r *resolver) fixtureRank(u *unit, class int32, fixture *function) int {
 }
 
 func (r *resolver) fixtureValue(fixture *function) value {
-	return r.remember(&r.results, resultKey(fixtureResult, uint32(fixture.id)), func() meaning { return meaning{value: r.provided(fixture)} }).value
+	return r.rememberFor(fixtureResult, uint32(fixture.id), func() meaning { return meaning{value: r.provided(fixture)} }).value
 }
 
 func (r *resolver) provided(fixture *function) value {

@@ -32,10 +32,10 @@ func FuzzResolve(f *testing.F) {
 		groups := 0
 		graph := resolve.Resolve(link.Link(link.Input{Files: []link.File{{Path: "m.py", Facts: file}}}), func(group int, site resolve.Site) {
 			groups = max(groups, group+1)
-			if site.Line < 1 || site.Line > file.Lines || int(site.Owner) >= len(file.Symbols) {
+			if site.Line < 1 || int(site.Line) > file.Lines || int(site.Owner) >= len(file.Symbols) {
 				t.Fatalf("site out of range: %+v", site)
 			}
-		})
+		}, func(*resolve.Graph) {})
 		require.Len(t, graph.Groups, groups)
 	})
 }

@@ -36,18 +36,18 @@ type Target struct {
 
 // Site is one use.
 type Site struct {
-	Module int
+	Module int32
 	// Owner is the position in the module of the symbol whose code it is, or facts.NoSymbol.
 	Owner int32
 	// InBody is set inside a function, rather than in code that runs on import.
 	InBody       bool
-	Line, Column int
 	Role         facts.Role
+	Line, Column int32
 }
 
 // Use returns the site as the index holds it.
 func (s Site) Use() index.Use {
-	return index.Use{Owner: index.SymbolID{Module: s.Module, Position: int(s.Owner)}, InBody: s.InBody, Line: s.Line, Column: s.Column, Role: s.Role}
+	return index.Use{Owner: index.SymbolID{Module: int(s.Module), Position: int(s.Owner)}, InBody: s.InBody, Line: int(s.Line), Column: int(s.Column), Role: s.Role}
 }
 
 // SymbolInfo is a symbol's place in the hierarchy, and what may reach it unseen.

@@ -25,24 +25,25 @@ type lookup struct {
 }
 
 // lookUp is not remembered: the attributes that it serves are.
-func (r *resolver) lookUp(key lookupKey) *lookup {
-	found := new(lookup)
+func (r *resolver) lookUp(key lookupKey) (found lookup) {
 	if key.after != nil {
-		r.lookUpAfter(found, key)
+		r.lookUpAfter(&found, key)
 	} else {
-		r.lookUpIn(found, key)
+		r.lookUpIn(&found, key)
 	}
 	return found
 }
 
 func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 	c, name := r.linkClass(key.class), key.name
-	for _, base := range c.mro {
+	for i, base := range c.mro {
 		switch {
 		case !base.defines(name):
 		case isUnseen(base, name) && firstDefiner(base.mro[1:], name) != nil:
 			found.possible = append(found.possible, base) // at run time the search goes on
-		case found.own == nil || c.branches && !found.own[0].derivesFrom(base) || isOnlyAccessor(found.own[len(found.own)-1], name) || isField(base, name) || isField(found.own[0], name) && !hasClassLevel(found.own, name):
+		case found.own == nil:
+			found.own = c.mro[i : i+1 : i+1]
+		case c.branches && !found.own[0].derivesFrom(base) || isOnlyAccessor(found.own[len(found.own)-1], name) || isField(base, name) || isField(found.own[0], name) && !hasClassLevel(found.own, name):
 			found.own = append(found.own, base) // one instance has one attribute, whichever of its classes sets it
 		}
 	}
@@ -64,29 +65,8 @@ func (r *resolver) delegates(key lookupKey) bool {
 		!key.exact && (firstDefiner(c.subclasses, r.getattr) != nil || firstDefiner(c.cousinsInOrder(), r.getattr) != nil)
 }
 
-func isField(c *class, name word) bool {
-	return slices.ContainsFunc(c.members[name], func(d declaration) bool { return d.Flags&facts.OnSelf != 0 })
-}
-
-// isUnseen reports whether a class declares a method for type checkers alone.
-func isUnseen(c *class, name word) bool { return isOnly(c, name, facts.Unseen) }
-
-// isOnlyAccessor reports whether a class adds a setter to a base's property, as with @Base.name.setter.
-func isOnlyAccessor(c *class, name word) bool { return isOnly(c, name, facts.Accessor) }
-
-// isOnly reports whether a member is nothing but functions with a flag.
-func isOnly(c *class, name word, flag facts.Flags) bool {
-	var all func(u *unit, id facts.ID) bool
-	all = func(u *unit, id facts.ID) bool {
-		e := u.code.Exprs[id]
-		return e.Op == facts.OpFunction && u.functions[e.A].Flags&flag != 0 || e.Op == facts.OpPhi && all(u, facts.ID(e.A)) && all(u, facts.ID(e.B))
-	}
-	declarations := c.members[name]
-	return len(declarations) == 1 && all(declarations[0].unit, declarations[0].Value)
-}
-
 func hasClassLevel(classes []*class, name word) bool {
-	return slices.ContainsFunc(classes, func(c *class) bool { return c.members[name][0].Flags&facts.OnSelf == 0 })
+	return slices.ContainsFunc(classes, func(c *class) bool { return c.member(name)[0].Flags&facts.OnSelf == 0 })
 }
 
 // mayInherit reports whether a base of another distribution, or object, may give a class an attribute.

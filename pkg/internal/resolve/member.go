@@ -8,7 +8,7 @@ import (
 
 // declaredRefs returns the symbols behind one class's member, without working out its value.
 func (r *resolver) declaredRefs(c *class, name word) (found refs) {
-	for _, d := range c.members[name] {
+	for _, d := range c.member(name) {
 		found = r.bothRefs(found, r.bindingRefs(d.unit, d.Value))
 	}
 	return found
@@ -49,7 +49,7 @@ func (r *resolver) member(key lookupKey, receiver uint32) meaning {
 			how = facts.ByOverride
 		}
 		list.add(r, r.declaredRefs(c, key.name), how)
-		for _, d := range c.members[key.name] {
+		for _, d := range c.member(key.name) {
 			isVariable = isVariable || d.unit.code.Exprs[d.Value].Op != facts.OpFunction && d.unit.code.Exprs[d.Value].Op != facts.OpClass
 			assigned = r.union(assigned, r.memberValue(c, d, key.name, receiver))
 			declared = r.union(declared, r.receivedBy(valueOf(r, d.unit, d.Annotation), receiver))
@@ -66,7 +66,7 @@ func (r *resolver) member(key lookupKey, receiver uint32) meaning {
 	for _, c := range found.overrides {
 		list.add(r, r.declaredRefs(c, key.name), how)
 		if followsOverrides {
-			for _, d := range c.members[key.name] {
+			for _, d := range c.member(key.name) {
 				assigned = r.union(assigned, r.memberValue(c, d, key.name, receiver))
 			}
 		}
@@ -84,7 +84,7 @@ func (r *resolver) member(key lookupKey, receiver uint32) meaning {
 	if isVariable && r.isOpen(result.value) && r.isOverwritten(found.own, key.name) {
 		result.value = r.standIns(result.value)
 	}
-	return r.both(result, r.beyondMembers(found, key, self))
+	return r.both(result, r.beyondMembers(&found, key, self))
 }
 
 // standIns marks the classes and functions of a value as ones that something like them may have replaced.
@@ -100,7 +100,7 @@ func (r *resolver) standIns(v value) value {
 // isOverwritten reports whether a class-level member is also assigned something unknown on self.
 func (r *resolver) isOverwritten(classes []*class, name word) bool {
 	return hasClassLevel(classes, name) && slices.ContainsFunc(classes, func(c *class) bool {
-		return slices.ContainsFunc(c.members[name], func(d declaration) bool {
+		return slices.ContainsFunc(c.member(name), func(d declaration) bool {
 			return d.Flags&facts.OnSelf != 0 && r.isOpen(valueOf(r, d.unit, d.Value))
 		})
 	})

@@ -103,7 +103,7 @@ func (r *resolver) eachCallee(callee value, visit func(f *function, skipped int)
 
 // constructors returns the __new__ and __init__ that calling a class runs.
 func (r *resolver) constructors(a atom) meaning {
-	return r.remember(&r.results, resultKey(constructorsRun, r.atomID(a)), func() meaning {
+	return r.rememberFor(constructorsRun, r.atomID(a), func() meaning {
 		found := r.both(r.attribute(r.one(a), r.init), r.attribute(r.one(a), r.new))
 		return meaning{r.ofProject(found.value), r.relabeled(r.symbolsOnly(found.refs), facts.ByConstructor)}
 	})

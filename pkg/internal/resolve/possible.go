@@ -91,7 +91,7 @@ func (e *emitter) mayBeStoredAs(name word) bool {
 	}
 	return slices.ContainsFunc(e.byWord[name].stores, func(s store) bool { return mayHold(s.unit, s.value) }) ||
 		slices.ContainsFunc(e.byWord[name].definers, func(c *class) bool {
-			return slices.ContainsFunc(c.members[name], func(d declaration) bool { return mayHold(d.unit, d.Value) })
+			return slices.ContainsFunc(c.member(name), func(d declaration) bool { return mayHold(d.unit, d.Value) })
 		})
 }
 

@@ -93,16 +93,20 @@ type resolver struct {
 	reflectsBlindly bool
 	lastSeenIn      []int32 // by refs: one more than the module in which indirectFinder saw them last
 
+	keywords []word // of the call that is being checked
+
 	epoch epoch
 	// volatile is set while the expression being evaluated depends on a hint or a cycle.
-	volatile                                            bool
-	depth, evaluations                                  int
-	attributes, specials, results, operators, instances flatMap[cached]
-	rewritten                                           flatMap[value]
+	volatile                                   bool
+	depth, evaluations                         int
+	attributes, specials, operators, instances flatMap[cached]
+	results                                    [resultKinds][]cached
+	rewritten                                  flatMap[value]
 }
 
 // Resolve resolves every use, and hands the sites to sink in the order of modules.
-func Resolve(program *link.Program, sink func(group int, site Site)) *Graph {
+// After the last it calls grouped, which may read only Groups and IsProperty.
+func Resolve(program *link.Program, sink func(group int, site Site), grouped func(*Graph)) *Graph {
 	r := newResolver(program)
 
 	// 1. Attributes cannot be looked up until every class knows its bases and subclasses.
@@ -126,10 +130,15 @@ func Resolve(program *link.Program, sink func(group int, site Site)) *Graph {
 	}
 
 	// 4. What is possible depends on which functions and modules were handed on anywhere.
-	r.describeSymbols()
-	r.listReexports()
-	r.resolveDocs()
 	e.finishGroups()
+	r.markFunctions()
+
+	// 5. The groups are final, so the caller can have them while the rest is described.
+	parallel.Both(func() {
+		r.describeSymbols()
+		r.listReexports()
+		r.resolveDocs()
+	}, func() { grouped(r.graph) })
 	return r.graph
 }
 

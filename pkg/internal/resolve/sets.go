@@ -2,13 +2,16 @@ package resolve
 
 import "slices"
 
+const unionBits = 12
+
 // sets numbers sorted sets of numbers, so that equal sets are one number. Set 0 is empty.
 type sets struct {
 	arena   []uint32
 	ends    []uint32        // by set: where its members end in arena
 	ids     flatMap[uint32] // by the hash of the members
 	singles []uint32        // by member
-	unions  flatMap[uint32]
+	// unions remembers only recent ones, so that it stays in the processor's cache.
+	unions  [1 << unionBits]struct{ a, b, both uint32 }
 	scratch []uint32
 }
 
@@ -68,8 +71,8 @@ func (s *sets) union(a, b uint32) uint32 {
 	if a == 0 || a == b {
 		return b
 	}
-	id := s.unions.at(pairKey(a, b))
-	if *id == 0 {
+	recent := &s.unions[pairKey(a, b)*golden>>(64-unionBits)]
+	if recent.a != a || recent.b != b {
 		left, right := s.members(a), s.members(b)
 		for s.scratch = s.scratch[:0]; len(left) > 0 && len(right) > 0; {
 			lowest := min(left[0], right[0])
@@ -81,7 +84,7 @@ func (s *sets) union(a, b uint32) uint32 {
 			}
 		}
 		s.scratch = append(append(s.scratch, left...), right...)
-		*id = s.ofSorted(s.scratch)
+		recent.a, recent.b, recent.both = a, b, s.ofSorted(s.scratch)
 	}
-	return *id
+	return recent.both
 }

@@ -44,8 +44,8 @@ func (r *resolver) checkCall(u *unit, callee meaning, arguments facts.ID, site S
 	if !r.traits[callee.value].ours {
 		return
 	}
-	var keywords [8]word
-	fit := fitting{shape: u.shapeOf(arguments, keywords[:0])}
+	fit := fitting{shape: u.shapeOf(arguments, r.keywords[:0])}
+	r.keywords = fit.shape.keywords
 	for a := range r.each(callee.value) {
 		switch {
 		case a.flags&(partial|replaceable) != 0:
@@ -175,7 +175,7 @@ func (r *resolver) misfitOfFields(c *class, shape *callShape) string {
 	var fields, required []word
 	for _, base := range c.mro {
 		for _, name := range base.names {
-			d := base.members[name][0]
+			d := base.member(name)[0]
 			if d.Annotation == facts.Nothing || d.Flags&(facts.OnSelf|facts.NoField) != 0 || slices.Contains(fields, name) {
 				continue
 			}
@@ -199,7 +199,7 @@ func (r *resolver) misfitOfFields(c *class, shape *callShape) string {
 
 // assigns reports whether a class's body gives a member a value, rather than just an annotation.
 func (c *class) assigns(name word) bool {
-	return slices.ContainsFunc(c.members[name], func(d declaration) bool {
+	return slices.ContainsFunc(c.member(name), func(d declaration) bool {
 		e := d.unit.code.Exprs[d.Value]
 		for e.Op == facts.OpVariable || e.Op == facts.OpDeclared {
 			e = d.unit.code.Exprs[e.B]

@@ -47,9 +47,9 @@ func (r *resolver) pairWithSource(stub *unit) {
 // adoptDeclarations adds the annotations of a stub's class to the class itself.
 func (c *class) adoptDeclarations(stub *class) {
 	for _, name := range stub.names {
-		for _, d := range stub.members[name] {
-			if d.Annotation != facts.Nothing || c.members[name] == nil {
-				c.declare(name, d)
+		for _, d := range stub.member(name) {
+			if d.Annotation != facts.Nothing || c.member(name) == nil {
+				c.declare(name, []declaration{d})
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package scan
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -31,42 +32,78 @@ func cacheChecksum(hash workspace.Hash, encoded string) uint64 {
 	return xxh3.HashString(encoded) ^ xxh3.Hash(hash[:])
 }
 
+// factsCache is the cache as a scan found it.
+type factsCache struct {
+	entries map[workspace.Hash]string
+	// size is that of the file, or 0 unless all of it is intact.
+	size int
+}
+
 // readCache returns the intact entries. A cache that is missing or foreign has none.
-func readCache(location index.Location) map[workspace.Hash]string {
-	data, _ := os.ReadFile(location.File(cacheExtension))
-	data, isOurs := bytes.CutPrefix(data, cacheFirstLine(location))
-	cache := map[workspace.Hash]string{}
+func readCache(location index.Location) factsCache {
+	file, _ := os.ReadFile(location.File(cacheExtension))
+	data, isOurs := bytes.CutPrefix(file, cacheFirstLine(location))
+	cache := factsCache{map[workspace.Hash]string{}, len(file)}
 	for isOurs && len(data) > cacheHeadSize {
 		hash, sum := workspace.Hash(data), binary.LittleEndian.Uint64(data[hashSize:])
 		size := int64(binary.LittleEndian.Uint32(data[hashSize+8:]))
-		if data = data[cacheHeadSize:]; size > int64(len(data)) {
+		if size > int64(len(data)-cacheHeadSize) {
 			break
 		}
-		if encoded := unsafe.String(&data[0], size); cacheChecksum(hash, encoded) == sum {
-			cache[hash] = encoded
+		if encoded := unsafe.String(&data[cacheHeadSize], size); cacheChecksum(hash, encoded) == sum {
+			cache.entries[hash] = encoded
+		} else {
+			cache.size = 0
 		}
-		data = data[size:]
+		data = data[int64(cacheHeadSize)+size:]
+	}
+	if len(data) > 0 {
+		cache.size = 0
 	}
 	return cache
 }
 
-func writeCache(location index.Location, files []loaded) error {
-	path := location.File(cacheExtension)
-	err := atomicfile.WriteCache(path, func(out io.Writer) error {
-		_, err := out.Write(cacheFirstLine(location))
-		for _, file := range files {
-			if file.encoded == "" || err != nil {
-				continue
-			}
-			head := binary.LittleEndian.AppendUint64(file.hash[:], cacheChecksum(file.hash, file.encoded))
-			if _, err = out.Write(binary.LittleEndian.AppendUint32(head, uint32(len(file.encoded)))); err == nil {
-				_, err = io.WriteString(out, file.encoded)
-			}
+// save adds the new entries to the end, where a kill costs only those. Once a fifth of the file is of no use, it writes a new one.
+func (c factsCache) save(location index.Location, files []loaded) (err error) {
+	path, inUse := location.File(cacheExtension), 0
+	var added []loaded
+	for _, file := range files {
+		if c.entries[file.hash] == "" {
+			added = append(added, file)
+		} else {
+			inUse += cacheHeadSize + len(file.encoded)
 		}
-		return err
-	})
+	}
+	// Another user's file can be replaced, but not added to.
+	if c.size == 0 || 5*inUse <= 4*c.size || appendEntries(path, added) != nil {
+		err = atomicfile.WriteCache(path, func(out io.Writer) error {
+			_, err := out.Write(cacheFirstLine(location))
+			return errors.Join(err, writeEntries(out, files))
+		})
+	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, workspace.Cause(err))
 	}
 	return nil
+}
+
+func appendEntries(path string, files []loaded) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(writeEntries(file, files), file.Close())
+}
+
+func writeEntries(out io.Writer, files []loaded) (err error) {
+	for _, file := range files {
+		if file.encoded == "" || err != nil {
+			continue
+		}
+		head := binary.LittleEndian.AppendUint64(file.hash[:], cacheChecksum(file.hash, file.encoded))
+		if _, err = out.Write(binary.LittleEndian.AppendUint32(head, uint32(len(file.encoded)))); err == nil {
+			_, err = io.WriteString(out, file.encoded)
+		}
+	}
+	return err
 }

@@ -34,7 +34,9 @@ type worker struct {
 // read lists the project and loads every file.
 func (s *scanner) read() error {
 	s.config, s.problems = s.Tree.Config(s.overlay)
-	s.snapshot = s.Tree.List(s.config, nil, s.overlay)
+	if s.snapshot = s.listing; s.listing == nil {
+		s.snapshot = s.Tree.List(s.config, nil, s.overlay)
+	}
 	s.problems = append(s.problems, s.snapshot.Problems...)
 	entries := s.snapshot.Files
 
@@ -78,7 +80,7 @@ func (s *scanner) load(w *worker, entry *workspace.Entry) loaded {
 	}
 	if _, replaced := s.overlay[entry.Path]; s.previous != nil && !replaced {
 		if before := s.previous.Find(entry.Path); before != nil && s.previous.Vouches(before, entry.Stamp) {
-			if file, ok := decoded(before.Hash, s.cache[before.Hash]); ok {
+			if file, ok := decoded(before.Hash, s.cache.entries[before.Hash]); ok {
 				return file
 			}
 		}
@@ -89,7 +91,7 @@ func (s *scanner) load(w *worker, entry *workspace.Entry) loaded {
 	}
 	w.content = content
 	hash := workspace.HashOf(content)
-	if file, ok := decoded(hash, s.cache[hash]); ok {
+	if file, ok := decoded(hash, s.cache.entries[hash]); ok {
 		return file
 	}
 	// Fresh facts take the way through the cache's format too: that frees them

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -17,7 +18,6 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/link"
 	"codemap/pkg/internal/packaging"
-	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
@@ -54,7 +54,7 @@ func Update(ctx context.Context, options Options) (*index.Report, error) {
 				report.WasCurrent = true
 				return report, nil
 			}
-			s.previous = previous.Snapshot
+			s.previous, s.listing = previous.Snapshot, drift.Listing
 		}
 		s.cache = readCache(location)
 	}
@@ -62,7 +62,7 @@ func Update(ctx context.Context, options Options) (*index.Report, error) {
 		return nil, err
 	}
 	var group errgroup.Group
-	group.Go(func() error { return writeCache(location, s.files) })
+	group.Go(func() error { return s.cache.save(location, s.files) })
 	report, err := s.linkAndWrite(location.IndexPath(), location.Origin())
 	return report, errors.Join(err, group.Wait())
 }
@@ -102,7 +102,9 @@ type scanner struct {
 	ctx      context.Context
 	overlay  workspace.Overlay
 	previous *workspace.Snapshot
-	cache    map[workspace.Hash]string
+	// listing is set if the previous one still holds.
+	listing *workspace.Snapshot
+	cache   factsCache
 
 	config   workspace.Config
 	problems []workspace.Problem
@@ -121,8 +123,12 @@ func (s *scanner) linkAndWrite(out, origin string) (*index.Report, error) {
 	err := atomicfile.WriteCache(out, func(file io.Writer) error {
 		w := index.NewWriter(file)
 		// Resolving takes one core, which leaves another for the records that do not wait for it.
-		var uses *useTables
-		parallel.Both(func() { uses = resolveUses(program) }, func() { writeModules(w, program, s.snapshot) })
+		var modules sync.WaitGroup
+		modules.Go(func() { writeModules(w, program, s.snapshot) })
+		uses := resolveUses(program, func(uses *useTables) {
+			modules.Wait()
+			uses.writeGroups(w)
+		})
 		uses.write(w)
 		writeWiring(w, program, in.Projects, uses.graph)
 		return errors.Join(w.Finish(header, s.snapshot), s.ctx.Err())

@@ -15,12 +15,14 @@ import (
 type useTables struct {
 	modules []*link.Module
 	graph   *resolve.Graph
-	uses    []*index.UseList      // by group
+	uses    []index.UseList       // by group
 	usage   [][]index.SymbolUsage // by module, then by position
 	ids     []index.SymbolID      // by resolve.Symbol
+	kinds   []index.TargetKind    // the same
 }
 
-func resolveUses(program *link.Program) *useTables {
+// resolveUses calls grouped as soon as writeGroups can be.
+func resolveUses(program *link.Program, grouped func(*useTables)) *useTables {
 	t := &useTables{modules: program.Modules, usage: make([][]index.SymbolUsage, len(program.Modules))}
 	for _, m := range program.Modules {
 		t.usage[m.ID] = make([]index.SymbolUsage, len(m.Facts.Symbols)+1)
@@ -28,6 +30,7 @@ func resolveUses(program *link.Program) *useTables {
 			t.ids = append(t.ids, index.SymbolID{Module: m.ID, Position: position})
 		}
 	}
+	t.uses = make([]index.UseList, 0, 3*len(t.ids))
 	// Sites are packed on another core while the next ones are resolved.
 	const batchSize, batches = 4096, 8
 	full, spare := make(chan []groupedSite, batches), make(chan []groupedSite, batches)
@@ -42,31 +45,35 @@ func resolveUses(program *link.Program) *useTables {
 		}
 	})
 	var batch []groupedSite
-	t.graph = resolve.Resolve(program, func(group int, site resolve.Site) {
-		if batch = append(batch, groupedSite{group, site}); len(batch) == batchSize {
+	resolve.Resolve(program, func(group int, site resolve.Site) {
+		if batch = append(batch, groupedSite{int32(group), site}); len(batch) == batchSize {
 			full <- batch
 			batch = <-spare
 		}
+	}, func(graph *resolve.Graph) {
+		full <- batch
+		close(full)
+		packer.Wait()
+		t.graph = graph
+		t.invertGroups()
+		grouped(t)
 	})
-	full <- batch
-	close(full)
-	packer.Wait()
 	t.describeSymbols()
 	return t
 }
 
 type groupedSite struct {
-	group int
+	group int32
 	resolve.Site
 }
 
 func (t *useTables) add(sites []groupedSite) {
 	for _, site := range sites {
-		for site.group >= len(t.uses) {
-			t.uses = append(t.uses, new(index.UseList))
+		for int(site.group) >= len(t.uses) {
+			t.uses = append(t.uses, index.UseList{})
 		}
 		if use := site.Use(); t.uses[site.group].Add(use) {
-			t.of(use.Owner).Uses = append(t.of(use.Owner).Uses, site.group)
+			t.of(use.Owner).Uses = append(t.of(use.Owner).Uses, int(site.group))
 		}
 	}
 }
@@ -85,16 +92,6 @@ func (t *useTables) describeSymbols() {
 		usage := t.of(id)
 		usage.Outside, usage.UnknownBase, usage.Decorator = info.Outside, info.UnknownBase, info.Decorator
 		usage.Listed, usage.Watched, usage.Lent = info.Listed, info.Watched, info.Lent
-		defined := &t.modules[id.Module].Facts.Symbols[id.Position]
-		usage.Line = defined.StartLine
-		switch kind := defined.Type; {
-		case kind == facts.Class:
-			usage.Kind = index.ClassTarget
-		case kind == facts.Variable:
-			usage.Kind = index.VariableTarget
-		case info.IsProperty:
-			usage.Kind = index.PropertyTarget
-		}
 		for _, base := range info.Order {
 			usage.Order = append(usage.Order, t.ids[base])
 		}
@@ -102,14 +99,55 @@ func (t *useTables) describeSymbols() {
 			usage.Above, t.of(t.ids[above]).Below = append(usage.Above, t.ids[above]), append(t.of(t.ids[above]).Below, id)
 		}
 	}
+}
+
+// invertGroups gives each symbol its kind, and the groups that reach it.
+func (t *useTables) invertGroups() {
+	counts, total := make([]int32, len(t.ids)), 0
+	for _, group := range t.graph.Groups {
+		for _, target := range group.Targets {
+			counts[target.Symbol]++
+		}
+		total += len(group.Targets)
+	}
+	free, reaches := make([]index.Reach, total), make([][]index.Reach, len(t.ids))
+	for symbol, count := range counts {
+		reaches[symbol], free = free[:0:count], free[count:]
+	}
 	for number, group := range t.graph.Groups {
 		for _, target := range group.Targets {
-			usage := t.of(t.ids[target.Symbol])
-			usage.Reaches = append(usage.Reaches, index.Reach{Group: int32(number), How: target.How})
+			reaches[target.Symbol] = append(reaches[target.Symbol], index.Reach{Group: int32(number), How: target.How})
 		}
+	}
+	t.kinds = make([]index.TargetKind, len(t.ids))
+	for symbol, id := range t.ids {
+		usage := t.of(id)
+		defined := &t.modules[id.Module].Facts.Symbols[id.Position]
+		usage.Line = defined.StartLine
+		switch kind := defined.Type; {
+		case kind == facts.Class:
+			usage.Kind = index.ClassTarget
+		case kind == facts.Variable:
+			usage.Kind = index.VariableTarget
+		case t.graph.Symbols[symbol].IsProperty:
+			usage.Kind = index.PropertyTarget
+		}
+		usage.Reaches, t.kinds[symbol] = reaches[symbol], usage.Kind
 	}
 }
 
+func (t *useTables) writeGroups(w *index.Writer) {
+	index.Put(w, index.Groups, len(t.graph.Groups), func(number int) []byte {
+		group := &t.graph.Groups[number]
+		targets := make([]index.Target, 0, 16)
+		for _, target := range group.Targets {
+			targets = append(targets, index.Target{SymbolID: t.ids[target.Symbol], Kind: t.kinds[target.Symbol], How: target.How})
+		}
+		return index.Group{Name: group.Name, Written: group.Written, Outside: group.Outside, Unknown: group.Unknown}.Pack(targets, &t.uses[number])
+	})
+}
+
+// write writes all but the groups.
 func (t *useTables) write(w *index.Writer) {
 	outside := map[string][]int{}
 	for number, group := range t.graph.Groups {
@@ -117,15 +155,6 @@ func (t *useTables) write(w *index.Writer) {
 			outside[name] = append(outside[name], number)
 		}
 	}
-	index.Put(w, index.Groups, len(t.graph.Groups), func(number int) []byte {
-		group := &t.graph.Groups[number]
-		targets := make([]index.Target, len(group.Targets))
-		for i, target := range group.Targets {
-			id := t.ids[target.Symbol]
-			targets[i] = index.Target{SymbolID: id, Kind: t.of(id).Kind, How: target.How}
-		}
-		return index.Group{Name: group.Name, Written: group.Written, Outside: group.Outside, Unknown: group.Unknown}.Pack(targets, t.uses[number])
-	})
 	index.Put(w, index.ModuleUses, len(t.modules), func(id int) []byte { return index.Group{}.Pack(nil, &t.graph.Modules[id].Uses) })
 	index.Put(w, index.Usage, len(t.usage), func(id int) []byte { return index.PackUsage(t.usage[id]) })
 	names := slices.Sorted(maps.Keys(outside))

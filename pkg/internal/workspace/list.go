@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"codemap/pkg/internal/parallel"
 )
 
 // List finds the files that feed the index: Python files that git tracks or
@@ -36,7 +38,15 @@ func (w *walker) list(known *GitSettings) *Snapshot {
 	}
 	w.watch(pyproject)
 	w.watch(codemapIgnore)
-	w.walk(top)
+	// The folders of one depth are read side by side, and then taken in order.
+	for w.next = []folder{top}; len(w.next) > 0; {
+		level, contents := w.next, make([]folderContent, len(w.next))
+		w.next = nil
+		parallel.Each(len(level), func(i int) { contents[i] = w.readFolder(path.Clean(level[i].path)) })
+		for i, dir := range level {
+			w.walk(dir, w.entriesOf(dir, contents[i]))
+		}
+	}
 	slices.SortFunc(w.out.Files, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortFunc(w.out.Links, func(a, b Link) int { return strings.Compare(a.Path, b.Path) })
 	sortWatches(w.out.Watches)
@@ -49,6 +59,7 @@ type walker struct {
 	overlay  Overlay
 	overlaid map[string]map[string]fs.FileMode // folder, name, type
 	out      *Snapshot
+	next     []folder
 	towards  string // the only file that matters, if there is one
 
 	checkout *checkout
@@ -122,8 +133,7 @@ type dirEntry struct {
 	mode fs.FileMode
 }
 
-func (w *walker) walk(dir folder) {
-	entries := w.readDir(dir)
+func (w *walker) walk(dir folder, entries []dirEntry) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e dirEntry) bool { return e.name == name })
 	}
@@ -174,7 +184,7 @@ func (w *walker) descend(parent folder, name string) {
 		return
 	}
 	if dir.included || !dir.excluded && (!dir.ignored || w.tracks(dir.path)) || mayMatchBelow(w.config.include, path, false) {
-		w.walk(dir)
+		w.next = append(w.next, dir)
 	}
 }
 
@@ -215,19 +225,29 @@ func (w *walker) link(name string) {
 	}
 }
 
-// readDir lists a folder, as the overlay shows it, and watches it.
-func (w *walker) readDir(dir folder) (entries []dirEntry) {
-	name := path.Clean(dir.path)
-	w.watch(name)
-	found, err := os.ReadDir(w.Abs(name))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && w.overlaid[dir.path] == nil {
-		w.out.Problems = append(w.out.Problems, Problem{Path: name, Reason: "cannot list the folder: " + Cause(err).Error()})
+// folderContent is a folder as it is on disk.
+type folderContent struct {
+	watch Entry
+	found []os.DirEntry
+	err   error
+}
+
+func (t *Tree) readFolder(name string) folderContent {
+	content := folderContent{watch: Entry{Path: name, Stamp: StampOf(t.Abs(name))}}
+	if content.found, content.err = os.ReadDir(t.Abs(name)); content.err == nil {
+		content.watch.Hash = t.hashOfEntries(content.found)
 	}
-	if err == nil {
-		w.out.Watches[len(w.out.Watches)-1].Hash = w.hashOfEntries(found)
+	return content
+}
+
+// entriesOf watches a folder, and returns its entries as the overlay shows them.
+func (w *walker) entriesOf(dir folder, content folderContent) (entries []dirEntry) {
+	w.out.Watches = append(w.out.Watches, content.watch)
+	if err := content.err; err != nil && !errors.Is(err, fs.ErrNotExist) && w.overlaid[dir.path] == nil {
+		w.out.Problems = append(w.out.Problems, Problem{Path: content.watch.Path, Reason: "cannot list the folder: " + Cause(err).Error()})
 	}
 	overlaid := w.overlaid[dir.path]
-	for _, entry := range found {
+	for _, entry := range content.found {
 		mode, replaced := overlaid[entry.Name()]
 		if replaced && mode.IsDir() && entry.Type()&fs.ModeSymlink != 0 {
 			delete(overlaid, entry.Name()) // walking it could leave the project

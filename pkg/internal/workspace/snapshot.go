@@ -73,6 +73,8 @@ type Drift struct {
 	Changed, Added, Removed []string
 	// Worn is set if nothing differs but finding that out took reading many files. A new scan would spare that.
 	Worn bool
+	// Listing is set if files have changed, and a new listing would be the old one. It is as List would return it.
+	Listing *Snapshot
 }
 
 // Stale reports whether an index of the snapshot would be out of date.
@@ -80,6 +82,7 @@ func (d Drift) Stale() bool { return len(d.Changed)+len(d.Added)+len(d.Removed) 
 
 // Compare finds how the project differs from a snapshot. While no stamp has moved it opens no file.
 func (t *Tree) Compare(s *Snapshot) (drift Drift) {
+	started := time.Now().UnixNano()
 	doubted := t.doubted(s, s.Files)
 	var bytesRead atomic.Int64
 	changed := make([]bool, len(doubted))
@@ -91,7 +94,11 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 		}
 		changed[i] = hash != doubted[i].Hash
 	})
-	watches := slices.DeleteFunc(t.doubted(s, s.Watches), func(watch *Entry) bool { return t.stillHolds(s, watch) })
+	restamped := map[*Entry]Stamp{}
+	watches := slices.DeleteFunc(t.doubted(s, s.Watches), func(watch *Entry) bool {
+		restamped[watch] = StampOf(t.Abs(watch.Path)) // before it is read, so that a change in between is noticed later
+		return t.stillHolds(s, watch)
+	})
 	if len(watches) > 0 {
 		drift = t.compareListing(s, watches)
 	}
@@ -103,9 +110,26 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 	for _, paths := range []*[]string{&drift.Changed, &drift.Added, &drift.Removed} {
 		*paths = slices.DeleteFunc(*paths, func(path string) bool { return slices.Contains(s.Overlaid, path) })
 	}
+	if len(watches) == 0 && drift.Stale() {
+		drift.Listing = s.again(started, restamped)
+	}
 	const worthAScan = 2 << 20
 	drift.Worn = bytesRead.Load() > worthAScan && time.Since(time.Unix(0, s.Started)) > 3*time.Second
 	return drift
+}
+
+// again returns a snapshot's listing as one that was made at a later time, when some watches had new stamps.
+func (s *Snapshot) again(started int64, restamped map[*Entry]Stamp) *Snapshot {
+	listing := &Snapshot{started, make([]Entry, len(s.Files)), slices.Clone(s.Watches), s.Circumstances}
+	for i := range s.Files {
+		listing.Files[i].Path = s.Files[i].Path
+	}
+	for i := range s.Watches {
+		if stamp, ok := restamped[&s.Watches[i]]; ok {
+			listing.Watches[i].Stamp = stamp
+		}
+	}
+	return listing
 }
 
 // doubted returns the entries that the snapshot no longer vouches for.

@@ -31,7 +31,9 @@ const (
 
 // findSpawns finds the calls that start a program, and any list that starts with the interpreter.
 func (f *file) findSpawns(count func(word string) int) {
-	if !slices.ContainsFunc(spawnWords, func(word string) bool { return count(word) > 0 }) && !strings.Contains(f.Source, `("python`) && !strings.Contains(f.Source, `('python`) {
+	// Searching for a bracket is slow, since there are so many.
+	namesPython := strings.Contains(f.Source, "ython") && (strings.Contains(f.Source, `("python`) || strings.Contains(f.Source, `('python`))
+	if !namesPython && !slices.ContainsFunc(spawnWords, func(word string) bool { return count(word) > 0 }) {
 		return
 	}
 	s := spawnFinder{file: f, followed: map[*syntax.Node]bool{}}

@@ -38,7 +38,7 @@ type Lowerer struct {
 	importOffsets, typeOnly []uint32
 	code                    facts.Code
 
-	words     map[string]facts.Word
+	words     []wordSlot       // a hash table
 	symbols   map[string]int32 // by qualified name
 	slots     []facts.ID       // a hash table of the expressions that can be shared
 	visible   []*variable      // by word: the innermost variable of that name
@@ -75,7 +75,7 @@ func (l *Lowerer) Lower(in Input) facts.Code {
 
 // Count returns how often the file that was lowered last writes a name.
 func (l *Lowerer) Count(name string) int {
-	if word := l.words[name]; word != 0 {
+	if word := l.wordSlotOf(name).word; word != 0 {
 		return int(l.code.Counts[word])
 	}
 	return 0
@@ -91,12 +91,12 @@ func (l *Lowerer) reset(in Input) {
 		Functions: c.Functions[:0], Params: c.Params[:0], Stores: c.Stores[:0],
 	}
 	// Clearing costs as much as the largest file so far, and a new map less than growing a small one.
-	if l.words == nil || len(l.words) > 4096 {
-		l.words, l.symbols = make(map[string]facts.Word, 1024), map[string]int32{}
+	if l.symbols == nil || len(l.symbols) > 512 {
+		l.symbols = map[string]int32{}
 	}
-	clear(l.words)
 	clear(l.symbols)
-	l.words[""], l.variables = 0, l.variables[:0]
+	l.resizeWords(1024)
+	l.variables = l.variables[:0]
 	for i, symbol := range slices.Backward(in.Symbols) {
 		l.symbols[symbol.QualifiedName] = int32(i)
 	}
@@ -111,16 +111,6 @@ func (l *Lowerer) reset(in Input) {
 	l.hasWalrus, l.inExports, l.inAnnotation = strings.Contains(l.Source, ":="), false, false
 	l.quoteDepth, l.shift, l.DottedStrings = 0, 0, l.DottedStrings[:0]
 	l.Patches, l.ComputedTargets = l.Patches[:0], l.ComputedTargets[:0]
-}
-
-func (l *Lowerer) intern(text string) facts.Word {
-	word, known := l.words[text]
-	if !known {
-		word = facts.Word(len(l.code.Words))
-		l.words[text] = word
-		l.code.Words, l.code.Counts, l.visible = append(l.code.Words, text), append(l.code.Counts, 0), append(l.visible, nil)
-	}
-	return word
 }
 
 // written counts one occurrence of a node's identifier, and returns it.

@@ -27,6 +27,8 @@ type lexer struct {
 	err      *Error
 	// rereadBudget keeps recovery linear in the size of the file.
 	rereadBudget int
+	// hasWideName is set once a name goes beyond ASCII.
+	hasWideName bool
 }
 
 func (l *lexer) run(src string) {

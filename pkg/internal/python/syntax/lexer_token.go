@@ -45,6 +45,7 @@ func (l *lexer) word() {
 	l.pos = l.asciiWordEnd(start)
 	for l.at(l.pos) >= utf8.RuneSelf {
 		r, size := utf8.DecodeRuneInString(l.src[l.pos:])
+		l.hasWideName = true
 		if !isIdentifierRune(r, l.pos == start) {
 			l.fail(l.pos, "invalid character %q (%U)", r, r)
 		}

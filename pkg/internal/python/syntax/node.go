@@ -9,7 +9,6 @@ package syntax
 import (
 	"iter"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -127,6 +126,8 @@ type Tree struct {
 	Root   *Node
 	// Err is the first syntax error. When it is set, Root holds what could be recovered.
 	Err *Error
+
+	hasWideName bool
 }
 
 // Error is a syntax error at a byte offset.
@@ -143,10 +144,8 @@ func (t *Tree) Name(n *Node) string {
 		return ""
 	}
 	name := t.Source[n.NameStart:n.NameEnd]
-	for i := range len(name) {
-		if name[i] >= utf8.RuneSelf {
-			return norm.NFKC.String(name)
-		}
+	if t.hasWideName {
+		return norm.NFKC.String(name)
 	}
 	return name
 }

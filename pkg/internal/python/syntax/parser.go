@@ -38,7 +38,7 @@ func (owner *Parser) parseTokens(python36 bool) *Tree {
 	if err == nil || p.err != nil && p.err.Offset < err.Offset {
 		err = p.err
 	}
-	return &Tree{Source: p.src, Root: root, Err: err}
+	return &Tree{Source: p.src, Root: root, Err: err, hasWideName: owner.lexer.hasWideName}
 }
 
 // demoteAsyncNames turns async and await into names outside "async def", where
