@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -18,8 +17,6 @@ import (
 
 	"codemap/tests/testenv"
 )
-
-func lines(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
 
 func TestAwkwardFilesMeetTheirFates(t *testing.T) {
 	root := filepath.Join(t.TempDir(), "awkward")

@@ -52,7 +52,7 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
 	flags.BoolVar(&c.incremental, "incremental", false, "parse only the files that changed")
 	flags.BoolVar(&c.others, "other-languages", false, "build the index of the languages other than Python instead")
 	flags.StringVar(&c.overlay, "overlay", "", "index the tree as if the JSONL records {path, content} in `FILE` (- is stdin) were applied")
-	flags.StringVar(&c.out, "out", "", "write the index of --overlay to `FILE`")
+	flags.StringVar(&c.out, "out", "", "write the index of --overlay to `FILE` (- is stdout, with no summary)")
 	flags.StringVar(&c.coverage, "with-coverage", "", "load coverage.py's data `FILE`, for coverage, coverage-gap and test-impact")
 	flags.Float64Var(&c.timeout, "timeout", 0, "give up after this many `SECONDS` (0: never)")
 	flags.BoolVar(&c.asJSON, "json", false, "print the summary as JSON on stdout")
@@ -117,6 +117,9 @@ func (c *command) run(ctx context.Context) error {
 }
 
 func (c *command) summarize(report *index.Report) error {
+	if c.out == toStdout {
+		return nil
+	}
 	if c.asJSON {
 		return json.NewEncoder(c.Out).Encode(report)
 	}

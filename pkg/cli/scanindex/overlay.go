@@ -1,9 +1,12 @@
 package scanindex
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -12,6 +15,8 @@ import (
 	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
+
+const toStdout = "-"
 
 func (c *command) scanOverlay(ctx context.Context, options scan.Options) (*index.Report, error) {
 	out, err := checkOut(c.out, options.Tree.Path)
@@ -26,13 +31,29 @@ func (c *command) scanOverlay(ctx context.Context, options scan.Options) (*index
 	if err != nil {
 		return nil, &tool.Error{Code: tool.Usage, Err: err}
 	}
-	return scan.Overlaid(ctx, options, overlay, out)
+	var report *index.Report
+	write := func(file io.Writer) (err error) {
+		if report, err = scan.Overlaid(ctx, options, overlay, file); err == nil {
+			report.Path = out
+		}
+		return err
+	}
+	if out == toStdout {
+		buffered := bufio.NewWriterSize(c.Out, 256<<10)
+		err = cmp.Or(write(buffered), buffered.Flush())
+	} else {
+		err = scan.WriteFile(out, write)
+	}
+	return report, err
 }
 
 // checkOut keeps a slip of the hand from replacing the real index or a file that is no index.
 func checkOut(out, root string) (string, error) {
-	if out == "" {
+	switch out {
+	case "":
 		return "", errors.New("--out needs a file name")
+	case toStdout:
+		return out, nil
 	}
 	out, err := filepath.Abs(out)
 	if err != nil {

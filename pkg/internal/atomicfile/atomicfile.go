@@ -24,15 +24,25 @@ func WriteCache(path string, content func(io.Writer) error) error {
 // shortestSerial tells the random number in a temporary file's name from the "1" of someone's backup.
 const shortestSerial = 7
 
-// RemoveLeftovers deletes the temporary files of writes to path that were killed.
-// The caller must hold a lock that keeps other writers away.
-func RemoveLeftovers(path string) {
-	entries, _ := os.ReadDir(filepath.Dir(path))
+// Unfinished returns the temporary files of writes, running or killed, to some paths of one folder.
+func Unfinished(paths ...string) (found []string) {
+	dir := filepath.Dir(paths[0])
+	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		serial, ours := strings.CutPrefix(entry.Name(), temporaryPrefix(path))
-		if ours && len(serial) >= shortestSerial && strings.Trim(serial, "0123456789") == "" {
-			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
+		for _, path := range paths {
+			serial, ours := strings.CutPrefix(entry.Name(), temporaryPrefix(path))
+			if ours && len(serial) >= shortestSerial && strings.Trim(serial, "0123456789") == "" {
+				found = append(found, filepath.Join(dir, entry.Name()))
+			}
 		}
+	}
+	return found
+}
+
+// RemoveLeftovers deletes what Unfinished finds. The caller must hold a lock that keeps other writers away.
+func RemoveLeftovers(paths ...string) {
+	for _, leftover := range Unfinished(paths...) {
+		_ = os.Remove(leftover)
 	}
 }
 

@@ -35,7 +35,6 @@ type File struct {
 // Save replaces the report in a location, whose lock the caller holds.
 func (r *Report) Save(location index.Location) error {
 	r.Version, r.Origin = version, location.Origin()
-	atomicfile.RemoveLeftovers(location.File(index.CoverageExtension))
 	return atomicfile.WriteCache(location.File(index.CoverageExtension), func(out io.Writer) error { return json.NewEncoder(out).Encode(r) })
 }
 

@@ -51,8 +51,17 @@ func (l Location) File(extension string) string {
 	return filepath.Join(l.Dir, workspace.Name(l.root)+extension)
 }
 
-// CoverageExtension is that of the file with the coverage that was loaded.
-const CoverageExtension = ".measured"
+// The extensions of the files beside the index.
+const (
+	FactsExtension    = ".facts"    // the cache of scan-index
+	CoverageExtension = ".measured" // the coverage that was loaded
+	lockExtension     = ".lock"
+)
+
+// replacedFiles returns the files that are written under the lock.
+func (l Location) replacedFiles() []string {
+	return []string{l.IndexPath(), l.File(FactsExtension), l.File(OthersExtension), l.File(CoverageExtension)}
+}
 
 // IndexPath returns the path of the index.
 func (l Location) IndexPath() string { return l.File(".json") }
@@ -61,7 +70,7 @@ func (l Location) IndexPath() string { return l.File(".json") }
 // lock file. A clone or an archive cannot reproduce those, so an index or cache
 // that came with one is never believed.
 func (l Location) Origin() string {
-	stamp := workspace.StampOf(l.File(".lock"))
+	stamp := workspace.StampOf(l.File(lockExtension))
 	if stamp == (workspace.Stamp{}) {
 		return "none"
 	}
@@ -90,7 +99,7 @@ func (l Location) Owns(r *Reader) bool {
 func (l Location) checkSafe() error {
 	switch l.kind {
 	case inProject:
-		for _, path := range []string{filepath.Dir(l.Dir), l.Dir, l.IndexPath(), l.File(".lock"), l.File(".facts"), l.File(OthersExtension)} {
+		for _, path := range append(l.replacedFiles(), filepath.Dir(l.Dir), l.Dir, l.File(lockExtension)) {
 			if info, err := os.Lstat(path); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
 				return fmt.Errorf("%s is a link or a special file", path)
 			}

@@ -11,20 +11,22 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"codemap/pkg/internal/atomicfile"
 	"codemap/pkg/internal/workspace"
 )
 
-// Lock takes the writers' lock in the first location that can be written. It waits for another writer to finish.
+// Lock takes the writers' lock in the first location that can be written. It waits for another writer to finish,
+// and removes what a killed one left.
 func Lock(ctx context.Context, root string) (_ Location, unlock func(), _ error) {
 	var failures []string
 	for _, location := range Locations(root) {
-		lock := flock.New(location.File(".lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
-		err := location.Prepare()
+		lock, err := location.newLock(), location.Prepare()
 		if err == nil {
 			_, err = lock.TryLockContext(ctx, 5*time.Millisecond)
 		}
 		switch {
 		case err == nil:
+			atomicfile.RemoveLeftovers(location.replacedFiles()...)
 			return location, func() { _ = lock.Close() }, nil
 		case ctx.Err() != nil:
 			return location, nil, ctx.Err()
@@ -32,6 +34,22 @@ func Lock(ctx context.Context, root string) (_ Location, unlock func(), _ error)
 		failures = append(failures, fmt.Sprintf("%s: %v", location.Dir, workspace.Cause(err)))
 	}
 	return Location{}, nil, errors.New("cannot write the index to " + strings.Join(failures, "; "))
+}
+
+func (l Location) newLock() *flock.Flock {
+	return flock.New(l.File(lockExtension), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+}
+
+// Sweep removes what a killed writer left, unless another is at work.
+func (l Location) Sweep() {
+	if atomicfile.Unfinished(l.replacedFiles()...) == nil {
+		return
+	}
+	lock := l.newLock()
+	defer func() { _ = lock.Close() }()
+	if locked, _ := lock.TryLock(); locked {
+		atomicfile.RemoveLeftovers(l.replacedFiles()...)
+	}
 }
 
 // Prepare creates the folder, hides it from git, and proves that it can be written.
@@ -50,7 +68,7 @@ func (l Location) Prepare() error {
 		return err
 	}
 	// A file of the index's name that was there before us is not ours to destroy.
-	if _, err := os.Lstat(l.File(".lock")); l.kind == namedByUser && err != nil && !IsIndex(l.IndexPath()) {
+	if _, err := os.Lstat(l.File(lockExtension)); l.kind == namedByUser && err != nil && !IsIndex(l.IndexPath()) {
 		if _, err := os.Lstat(l.File(".json.bak")); err != nil {
 			_ = os.Rename(l.IndexPath(), l.File(".json.bak"))
 		}
@@ -63,5 +81,9 @@ func (l Location) Prepare() error {
 	if info, err := os.Lstat(path); err == nil && (info.Size() > 0 || !info.Mode().IsRegular()) {
 		return nil
 	}
-	return os.WriteFile(path, []byte("# codemap's cache\n*\n"), 0o666)
+	err := os.WriteFile(path, []byte("# codemap's cache\n*\n"), 0o666)
+	if err != nil && l.kind != namedByUser { // on a full disk, leave no empty folder in each place that is tried
+		_ = errors.Join(os.Remove(path), os.Remove(l.Dir), os.Remove(filepath.Dir(l.Dir)))
+	}
+	return err
 }

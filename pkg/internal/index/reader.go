@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"sort"
 
 	"codemap/pkg/internal/parallel"
@@ -37,6 +38,17 @@ func Recover(err *error) {
 	}
 }
 
+// Distrust is deferred after Recover for an index from elsewhere, whose records can have good checksums and still contradict one another.
+func Distrust() {
+	switch r := recover().(type) {
+	case nil:
+	case runtime.Error:
+		corrupt("its records do not fit together: %v", r)
+	default:
+		panic(r)
+	}
+}
+
 // Reader reads single records of an index. It is safe for concurrent use.
 type Reader struct {
 	Header   Header
@@ -57,6 +69,11 @@ func Open(path string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	return OpenFile(file)
+}
+
+// OpenFile is Open for a file that is open already, which it takes over.
+func OpenFile(file *os.File) (*Reader, error) {
 	var r *Reader
 	info, err := file.Stat()
 	if err == nil {
@@ -66,7 +83,7 @@ func Open(path string) (*Reader, error) {
 		_ = file.Close()
 		return nil, err
 	}
-	r.Path = path
+	r.Path = file.Name()
 	return r, nil
 }
 

@@ -61,3 +61,27 @@ func FuzzReader(f *testing.F) {
 		}
 	})
 }
+
+// FuzzPackedRecords reaches behind the checksums, where FuzzReader does not get.
+func FuzzPackedRecords(f *testing.F) {
+	var uses index.UseList
+	uses.Add(index.Use{Owner: index.SymbolID{Module: 1, Position: 2}, Line: 300, Column: 4})
+	f.Add(index.Group{Name: "f", Outside: []string{"os.getcwd"}}.Pack([]index.Target{{Kind: index.ClassTarget}}, &uses))
+	f.Add(index.PackUsage([]index.SymbolUsage{{Reaches: []index.Reach{{Group: 7}}, Uses: []int{1}, Above: []index.SymbolID{{}}, Outside: []string{"x"}}}))
+	f.Fuzz(func(t *testing.T, record []byte) {
+		for _, count := range []func() int{
+			func() int { return len(slices.Collect(index.UnpackGroup(record).Targets)) },
+			func() int { return len(slices.Collect(index.UnpackGroup(record).Uses)) },
+			func() int { return len(index.SplitUsage(record).At(index.ModuleCode).Reaches) },
+		} {
+			var err error
+			func() {
+				defer index.Recover(&err)
+				assert.LessOrEqual(t, count(), len(record))
+			}()
+			if err != nil {
+				require.ErrorIs(t, err, index.ErrUnusable)
+			}
+		}
+	})
+}

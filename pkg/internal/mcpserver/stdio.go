@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"sync"
 	"time"
@@ -64,6 +66,9 @@ func (s *stdio) forward(in io.Reader, server io.Writer) error {
 	}
 	for deadline := time.Now().Add(time.Minute); s.isBusy() && time.Now().Before(deadline); {
 		time.Sleep(2 * time.Millisecond)
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("a message is larger than the limit of %d MB", mcp.DefaultMaxLineLength>>20)
 	}
 	return lines.Err()
 }

@@ -30,7 +30,7 @@ func (s *Session) measured() (*coverage.Report, error) {
 		}
 		report := coverage.Load(location)
 		if report != nil && report.IsOutdated() && !s.frozen {
-			if _, err := s.runScanIndex(nil, telemetry.Triggered(telemetry.SelfHeal), "--incremental", "--with-coverage", report.Source); err != nil {
+			if _, err := s.rescan(telemetry.SelfHeal, "--with-coverage", report.Source); err != nil {
 				s.coverage = nil
 				return nil, err
 			}

@@ -64,6 +64,9 @@ func (s *Session) find() (canHeal bool, err error) {
 			continue
 		}
 		if s.consider(reader, location.Owns(reader)); !s.foreign && !s.drift.Stale() {
+			if !s.options.NoHeal {
+				location.Sweep() // since no scan will
+			}
 			break
 		}
 	}
@@ -132,7 +135,7 @@ func (s *Session) heal() error {
 		trigger = telemetry.MissingIndex
 	}
 	s.use(nil)
-	report, err := s.runScanIndex(nil, telemetry.Triggered(trigger), "--incremental")
+	report, err := s.rescan(trigger)
 	if err != nil {
 		return err
 	}
@@ -149,25 +152,34 @@ func (s *Session) heal() error {
 	return nil
 }
 
-// runScanIndex takes one variable for its environment, which says how it logs.
-func (s *Session) runScanIndex(stdin io.Reader, logging string, flags ...string) (*index.Report, error) {
-	program, err := tool.Sibling("scan-index")
-	if err != nil {
+// rescan brings one of the project's own indexes up to date.
+func (s *Session) rescan(trigger string, flags ...string) (*index.Report, error) {
+	var stdout bytes.Buffer
+	if err := s.runScanIndex(nil, &stdout, telemetry.Triggered(trigger), append(flags, "--incremental", "--json")...); err != nil {
 		return nil, err
 	}
-	var stdout, stderr bytes.Buffer
-	command := exec.CommandContext(s.ctx, program, append(flags, "--json", "--root", s.tree.Path)...)
-	command.Stdin, command.Stdout, command.Stderr = stdin, &stdout, &stderr
+	report := new(index.Report)
+	if err := json.Unmarshal(stdout.Bytes(), report); err != nil {
+		return nil, NewFailure(tool.Failed, "index build failed", err.Error())
+	}
+	return report, nil
+}
+
+// runScanIndex takes one variable for its environment, which says how it logs.
+func (s *Session) runScanIndex(stdin io.Reader, stdout io.Writer, logging string, flags ...string) error {
+	program, err := tool.Sibling("scan-index")
+	if err != nil {
+		return err
+	}
+	var stderr bytes.Buffer
+	command := exec.CommandContext(s.ctx, program, append(flags, "--root", s.tree.Path)...)
+	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, &stderr
 	command.Env = slices.Concat(os.Environ(), s.options.Env, []string{logging})
 	if tool.IsTerminal(s.options.Streams.Err) {
 		command.Stderr = s.options.Streams.Err // for its progress bar
 	}
-	report := new(index.Report)
-	if err = command.Run(); err == nil {
-		err = json.Unmarshal(stdout.Bytes(), report)
+	if err := command.Run(); err != nil {
+		return NewFailure(tool.Failed, "index build failed", cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
 	}
-	if err != nil {
-		return nil, NewFailure(tool.Failed, "index build failed", cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
-	}
-	return report, nil
+	return nil
 }

@@ -50,7 +50,7 @@ func (s *Session) openOthers() error {
 	// One that was written without grammars may since have got a scan-index with them.
 	if !s.frozen && (found.reader == nil || found.drift.Stale() || found.drift.Worn || !found.reader.Header.HasGrammars || s.doubtsOthers) {
 		found.close()
-		report, err := s.runScanIndex(nil, telemetry.Triggered(telemetry.SelfHeal), "--other-languages", "--incremental")
+		report, err := s.rescan(telemetry.SelfHeal, "--other-languages")
 		if err != nil {
 			return err
 		}

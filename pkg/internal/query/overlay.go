@@ -14,25 +14,30 @@ func (s *Session) asIf(overlay workspace.Overlay) (_ *Session, end func(), _ err
 	if len(overlay) == 0 {
 		return s, func() {}, nil
 	}
-	dir, err := os.MkdirTemp("", "codemap-overlay")
+	file, err := os.CreateTemp("", "codemap-overlay")
 	if err != nil {
 		return nil, nil, err
 	}
 	// Where an open file can be removed, nothing is left even after a kill.
-	defer func() { _ = os.RemoveAll(dir) }()
-	report, err := s.runScanIndex(bytes.NewReader(overlay.Records()), telemetry.Unlogged, "--overlay", "-", "--out", dir+string(os.PathSeparator)+"index.json")
-	if err != nil {
-		return nil, nil, err
+	isRemoved := os.Remove(file.Name()) == nil
+	discard := func() {
+		if _ = file.Close(); !isRemoved {
+			_ = os.Remove(file.Name())
+		}
 	}
-	reader, err := index.Open(report.Path)
+	var reader *index.Reader
+	if err = s.runScanIndex(bytes.NewReader(overlay.Records()), file, telemetry.Unlogged, "--overlay", "-", "--out", "-"); err == nil {
+		reader, err = index.OpenFile(file)
+	}
 	if err != nil {
-		return nil, nil, unusable(report.Path, err)
+		discard()
+		return nil, nil, err
 	}
 	other := &Session{options: s.options, ctx: s.ctx, tree: s.tree, overlay: overlay}
 	other.use(reader)
 	return other, func() {
 		other.use(nil)
-		_ = os.RemoveAll(dir)
+		discard()
 	}, nil
 }
 

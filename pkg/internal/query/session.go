@@ -118,6 +118,9 @@ func (s *Session) Run(command *Command, request *Request) (Result, error) {
 
 func (s *Session) attempt(command *Command, request *Request) (result Result, err error) {
 	defer index.Recover(&err)
+	if s.opened != nil && (s.foreign || s.options.IndexPath != "") {
+		defer index.Distrust()
+	}
 	if result, err = command.run(s, request); err == nil {
 		result.stamp()
 	}

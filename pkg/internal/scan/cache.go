@@ -19,9 +19,8 @@ import (
 // The cache holds facts by the hash of the content that they came from. After
 // its first line, each entry is that hash, a checksum, a size and the facts.
 const (
-	cacheExtension = ".facts"
-	hashSize       = len(workspace.Hash{})
-	cacheHeadSize  = hashSize + 8 + 4
+	hashSize      = len(workspace.Hash{})
+	cacheHeadSize = hashSize + 8 + 4
 )
 
 func cacheFirstLine(location index.Location) []byte {
@@ -41,7 +40,7 @@ type factsCache struct {
 
 // readCache returns the intact entries. A cache that is missing or foreign has none.
 func readCache(location index.Location) factsCache {
-	file, _ := os.ReadFile(location.File(cacheExtension))
+	file, _ := os.ReadFile(location.File(index.FactsExtension))
 	data, isOurs := bytes.CutPrefix(file, cacheFirstLine(location))
 	cache := factsCache{map[workspace.Hash]string{}, len(file)}
 	for isOurs && len(data) > cacheHeadSize {
@@ -64,8 +63,8 @@ func readCache(location index.Location) factsCache {
 }
 
 // save adds the new entries to the end, where a kill costs only those. Once a fifth of the file is of no use, it writes a new one.
-func (c factsCache) save(location index.Location, files []loaded) (err error) {
-	path, inUse := location.File(cacheExtension), 0
+func (c factsCache) save(location index.Location, files []loaded) error {
+	path, inUse := location.File(index.FactsExtension), 0
 	var added []loaded
 	for _, file := range files {
 		if c.entries[file.hash] == "" {
@@ -75,16 +74,13 @@ func (c factsCache) save(location index.Location, files []loaded) (err error) {
 		}
 	}
 	// Another user's file can be replaced, but not added to.
-	if c.size == 0 || 5*inUse <= 4*c.size || appendEntries(path, added) != nil {
-		err = atomicfile.WriteCache(path, func(out io.Writer) error {
-			_, err := out.Write(cacheFirstLine(location))
-			return errors.Join(err, writeEntries(out, files))
-		})
+	if c.size > 0 && 5*inUse > 4*c.size && appendEntries(path, added) == nil {
+		return nil
 	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, workspace.Cause(err))
-	}
-	return nil
+	return atomicfile.WriteCache(path, func(out io.Writer) error {
+		_, err := out.Write(cacheFirstLine(location))
+		return errors.Join(err, writeEntries(out, files))
+	})
 }
 
 func appendEntries(path string, files []loaded) error {

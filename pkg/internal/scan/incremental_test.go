@@ -2,6 +2,7 @@ package scan_test
 
 import (
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -73,8 +74,10 @@ func TestIncrementalEqualsCold(t *testing.T) {
 
 		// An overlay must give what writing its files gives.
 		path, text, out := anyModule.Draw(t, "overlaid"), anySource.Draw(t, "text"), filepath.Join(scratch, "overlay.json")
-		_, err = scan.Overlaid(ctx, scan.Options{Tree: tree}, workspace.Overlay{path: []byte(text)}, out)
-		require.NoError(t, err)
+		require.NoError(t, scan.WriteFile(out, func(file io.Writer) error {
+			_, err := scan.Overlaid(ctx, scan.Options{Tree: tree}, workspace.Overlay{path: []byte(text)}, file)
+			return err
+		}))
 		testenv.Write(t, root, map[string]string{path: text})
 
 		incremental := update(true)

@@ -3,12 +3,10 @@ package scan
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"time"
 
-	"codemap/pkg/internal/atomicfile"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/outline"
 	"codemap/pkg/internal/parallel"
@@ -26,7 +24,6 @@ func UpdateOthers(ctx context.Context, options Options) (*index.Report, error) {
 	}
 	defer unlock()
 	tree, out := options.Tree.With(workspace.OthersScope), location.File(index.OthersExtension)
-	atomicfile.RemoveLeftovers(out)
 	previous, cached := &workspace.Snapshot{}, []index.Source(nil)
 	if reader, err := location.OpenOthers(); err == nil && options.Incremental {
 		if location.Owns(reader) && reader.Header.HasGrammars == polyglot.HasGrammars && reader.Verify() == nil {
@@ -61,13 +58,13 @@ func UpdateOthers(ctx context.Context, options Options) (*index.Report, error) {
 		Project: workspace.Name(tree.Path), Root: tree.Path, Origin: location.Origin(), Modules: len(paths), HasGrammars: polyglot.HasGrammars,
 		ScannedAt: time.Unix(0, snapshot.Started).UTC().Format(time.RFC3339), Problems: append([]workspace.Problem{}, snapshot.Problems...),
 	}
-	err = atomicfile.WriteCache(out, func(file io.Writer) error {
+	err = WriteFile(out, func(file io.Writer) error {
 		w := index.NewWriter(file)
 		writeOthers(w, sources, polyglot.NewLinker(paths, sources, manifests))
 		return errors.Join(w.Finish(header, snapshot), ctx.Err())
 	})
 	if err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", out, workspace.Cause(err))
+		return nil, err
 	}
 	return newReport(out, header, reread), nil
 }

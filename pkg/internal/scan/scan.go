@@ -39,8 +39,6 @@ func Update(ctx context.Context, options Options) (*index.Report, error) {
 		return nil, err
 	}
 	defer unlock()
-	atomicfile.RemoveLeftovers(location.IndexPath())
-	atomicfile.RemoveLeftovers(location.File(cacheExtension))
 
 	s := scanner{Options: options, ctx: ctx}
 	if options.Incremental {
@@ -63,13 +61,33 @@ func Update(ctx context.Context, options Options) (*index.Report, error) {
 	}
 	var group errgroup.Group
 	group.Go(func() error { return s.cache.save(location, s.files) })
-	report, err := s.linkAndWrite(location.IndexPath(), location.Origin())
-	return report, errors.Join(err, group.Wait())
+	var report *index.Report
+	err = WriteFile(location.IndexPath(), func(out io.Writer) (err error) {
+		report, err = s.linkAndWrite(out, location.Origin())
+		return err
+	})
+	cacheErr := group.Wait()
+	if err != nil {
+		return nil, err
+	}
+	if report.Path = location.IndexPath(); cacheErr != nil { // which costs the next scan time, and nothing else
+		reason := "the cache was not saved: " + workspace.Cause(cacheErr).Error()
+		report.Problems = append(report.Problems, workspace.Problem{Path: location.File(index.FactsExtension), Reason: reason, Harmless: true})
+	}
+	return report, nil
+}
+
+// WriteFile replaces an index with what content writes.
+func WriteFile(path string, content func(io.Writer) error) error {
+	if err := atomicfile.WriteCache(path, content); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, workspace.Cause(err))
+	}
+	return nil
 }
 
 // Overlaid writes to out the index that the project would have with some files
 // replaced. It uses the project's index and cache, and changes neither.
-func Overlaid(ctx context.Context, options Options, overlay workspace.Overlay, out string) (*index.Report, error) {
+func Overlaid(ctx context.Context, options Options, overlay workspace.Overlay, out io.Writer) (*index.Report, error) {
 	s := scanner{Options: options, ctx: ctx, overlay: overlay}
 	for _, location := range index.Locations(options.Tree.Path) {
 		if previous := openOwn(location); previous != nil {
@@ -112,7 +130,7 @@ type scanner struct {
 	files    []loaded // one for each of snapshot.Files
 }
 
-func (s *scanner) linkAndWrite(out, origin string) (*index.Report, error) {
+func (s *scanner) linkAndWrite(out io.Writer, origin string) (*index.Report, error) {
 	in := s.linkInput()
 	program := link.Link(in)
 	header := newHeader(program)
@@ -120,23 +138,17 @@ func (s *scanner) linkAndWrite(out, origin string) (*index.Report, error) {
 	header.ScannedAt = time.Unix(0, s.snapshot.Started).UTC().Format(time.RFC3339)
 	header.Origin, header.Overlay = origin, s.overlay != nil
 	header.Problems = append(header.Problems, s.problems...)
-	err := atomicfile.WriteCache(out, func(file io.Writer) error {
-		w := index.NewWriter(file)
-		// Resolving takes one core, which leaves another for the records that do not wait for it.
-		var modules sync.WaitGroup
-		modules.Go(func() { writeModules(w, program, s.snapshot) })
-		uses := resolveUses(program, func(uses *useTables) {
-			modules.Wait()
-			uses.writeGroups(w)
-		})
-		uses.write(w)
-		writeWiring(w, program, in.Projects, uses.graph)
-		return errors.Join(w.Finish(header, s.snapshot), s.ctx.Err())
+	w := index.NewWriter(out)
+	// Resolving takes one core, which leaves another for the records that do not wait for it.
+	var modules sync.WaitGroup
+	modules.Go(func() { writeModules(w, program, s.snapshot) })
+	uses := resolveUses(program, func(uses *useTables) {
+		modules.Wait()
+		uses.writeGroups(w)
 	})
-	if err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", out, workspace.Cause(err))
-	}
-	return newReport(out, header, s.countNew()), nil
+	uses.write(w)
+	writeWiring(w, program, in.Projects, uses.graph)
+	return newReport("", header, s.countNew()), errors.Join(w.Finish(header, s.snapshot), s.ctx.Err())
 }
 
 func (s *scanner) linkInput() link.Input {

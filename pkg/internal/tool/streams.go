@@ -3,6 +3,7 @@ package tool
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -31,11 +32,20 @@ const MaxInput = 256 << 20
 
 // ReadInput reads text of at most MaxInput bytes, as people save it.
 func ReadInput(in io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(in, MaxInput+1))
-	if len(data) > MaxInput {
-		return nil, Errorf(Usage, "the input is larger than the limit of %d MB", MaxInput>>20)
+	// In pieces, since io.ReadAll would copy it all before it can be refused.
+	var pieces [][]byte
+	for total := 0; total <= MaxInput; {
+		piece := make([]byte, min(max(total, 4<<10), 4<<20))
+		size, err := io.ReadFull(in, piece)
+		if pieces, total = append(pieces, piece[:size]), total+size; err == nil || total > MaxInput {
+			continue
+		}
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			err = nil
+		}
+		return textfile.Decode(slices.Concat(pieces...)), err
 	}
-	return textfile.Decode(data), err
+	return nil, Errorf(Usage, "the input is larger than the limit of %d MB", MaxInput>>20)
 }
 
 // ReadNamedInput reads the named file, or stdin if the name is "-".

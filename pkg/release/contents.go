@@ -1,0 +1,113 @@
+package main
+
+import (
+	"bytes"
+	"debug/buildinfo"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+type file struct {
+	name    string // with slashes
+	content []byte
+	mode    fs.FileMode
+}
+
+// release is what the archive and the wheel are made of.
+type release struct {
+	goos, goarch               string
+	binaries, licences, manual []file
+}
+
+func gather(binDir string) (r release, err error) {
+	if r.binaries, err = readFiles(binDir, 0o755, "*"); err != nil {
+		return r, err
+	}
+	modules := map[string]bool{}
+	for _, binary := range r.binaries {
+		info, err := buildinfo.Read(bytes.NewReader(binary.content))
+		if err != nil {
+			return r, fmt.Errorf("%s: %w", binary.name, err)
+		}
+		for _, module := range info.Deps {
+			modules[module.Path] = true
+		}
+		for _, setting := range info.Settings {
+			switch setting.Key {
+			case "GOOS":
+				r.goos = setting.Value
+			case "GOARCH":
+				r.goarch = setting.Value
+			}
+		}
+	}
+	notices, err := thirdPartyNotices(slices.Sorted(maps.Keys(modules)))
+	own, ownErr := readFiles(".", 0o644, "LICENSE")
+	manual, manualErr := readFiles(".", 0o644, "README.md", "docs/*.md", "schemas/*/*.json")
+	r.licences, r.manual = append(own, notices), manual
+	return r, errors.Join(err, ownErr, manualErr)
+}
+
+// readFiles reads what some patterns match, which must be something for each.
+func readFiles(dir string, mode fs.FileMode, patterns ...string) (files []file, _ error) {
+	for _, pattern := range patterns {
+		names, _ := fs.Glob(os.DirFS(dir), pattern)
+		if len(names) == 0 {
+			return nil, fmt.Errorf("nothing matches %s", filepath.Join(dir, pattern))
+		}
+		for _, name := range names {
+			content, err := os.ReadFile(filepath.Join(dir, name))
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, file{name, content, mode})
+		}
+	}
+	return files, nil
+}
+
+var licenceName = regexp.MustCompile(`(?i)^(.*-)?(licen[cs]e|copying|notice)`)
+
+// thirdPartyNotices joins the licences of Go and of the linked modules, which ask to be passed on with a binary.
+func thirdPartyNotices(modules []string) (file, error) {
+	goroot, err := goCommand(nil, "env", "GOROOT")
+	listing, listErr := goCommand(nil, append([]string{"list", "-m", "-f", "{{.Path}} {{.Dir}}"}, modules...)...)
+	if err := errors.Join(err, listErr); err != nil {
+		return file{}, err
+	}
+	var notices bytes.Buffer
+	for _, line := range strings.Split("Go "+goroot+"\n"+listing, "\n") {
+		module, dir, _ := strings.Cut(line, " ")
+		entries, _ := os.ReadDir(dir)
+		entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+			return e.IsDir() || !licenceName.MatchString(e.Name()) || filepath.Ext(e.Name()) == ".go"
+		})
+		if len(entries) == 0 {
+			return file{}, fmt.Errorf("%s has no licence in %s", module, dir)
+		}
+		for _, entry := range entries {
+			text, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+			if err != nil {
+				return file{}, err
+			}
+			fmt.Fprintf(&notices, "======== %s: %s\n\n%s\n", module, entry.Name(), text)
+		}
+	}
+	return file{"THIRD-PARTY-NOTICES", notices.Bytes(), 0o644}, nil
+}
+
+// inFolder returns files as they are named below a folder.
+func inFolder(folder string, files []file) []file {
+	files = slices.Clone(files)
+	for i := range files {
+		files[i].name = folder + "/" + files[i].name
+	}
+	return files
+}

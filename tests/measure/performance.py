@@ -1,0 +1,80 @@
+#!/usr/bin/env python3
+"""performance.py: build the tools and print the figures of docs/performance.md, as JSON Lines.
+
+speed    speed.py's ratios, on sympy and on django
+scale    seconds and peak megabytes on sympy and on ten renamed copies of it, and how much each grew
+"""
+
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import corpus
+
+HERE = Path(__file__).resolve().parent
+MODULE, FUNCTION = "sympy.simplify.simplify", "simplify"
+TARGET = f"{MODULE}::{FUNCTION}"
+QUESTIONS = [["rdeps", MODULE], ["fn-rdeps", TARGET], ["dead-symbols"], ["test-impact", TARGET], ["fn-blast", TARGET], ["cycles"]]
+COPIES = 10
+
+
+def copies_of_sympy(root: Path, count: int) -> Path:
+    """Make a checkout with sympy, sympy1, sympy2 and so on, each of which imports only itself."""
+    original = corpus.checkout("sympy") / "sympy"
+    for name in ["sympy", *(f"sympy{number}" for number in range(1, count))]:
+        for path in Path(shutil.copytree(original, root / name)).rglob("*.py"):
+            path.write_bytes(re.sub(rb"\bsympy\b", name.encode(), path.read_bytes()))
+    corpus.commit_all(root)
+    time.sleep(2)  # let the timestamps age, as a real checkout's have
+    return root
+
+
+def cost(command: list, root: Path, runs: int, prepare: Callable[[], object] = lambda: None) -> tuple[float, float]:
+    """Return the median seconds and peak megabytes of a command."""
+    seconds, megabytes = [], []
+    for _ in range(runs):
+        prepare()
+        start = time.perf_counter()
+        child = subprocess.Popen(command, cwd=root, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds.append(time.perf_counter() - start)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        if child.returncode != 0:
+            sys.exit(f"{command} ended with {child.returncode}")
+        megabytes.append(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    return statistics.median(seconds), statistics.median(megabytes)
+
+
+def costs(root: Path) -> dict[str, tuple[float, float]]:
+    ripgrep = corpus.environment("peers", "ruff", "ripgrep") / "bin/rg"
+    found = {"scan": cost(["scan-index"], root, 3, lambda: shutil.rmtree(root / ".cache", ignore_errors=True))}
+    found["rg"] = cost([ripgrep, "-n", "-w", FUNCTION, "."], root, 9)
+    return found | {question[0]: cost(["scan-query", *question], root, 5) for question in QUESTIONS}
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        subprocess.run(["go", "build", "-o", f"{scratch}/bin/", "./cmd/..."], cwd=HERE.parents[1], check=True)
+        os.environ["PATH"] = f"{scratch}/bin{os.pathsep}{os.environ['PATH']}"
+        for package, target in [("sympy", TARGET), ("django", "django.urls.base::reverse")]:
+            ratios = subprocess.run([sys.executable, HERE / "speed.py", package, target], check=True, stdout=subprocess.PIPE).stdout
+            print(json.dumps({"speed": package} | json.loads(ratios)), flush=True)
+        small, large = (costs(copies_of_sympy(Path(scratch) / f"times{count}", count)) for count in (1, COPIES))
+    for name in small:
+        figures = zip(("seconds", "megabytes"), small[name], large[name], strict=True)
+        row = {unit: {"one": round(one, 3), "ten": round(ten, 3), "growth": round(ten / one, 1)} for unit, one, ten in figures}
+        print(json.dumps({"scale": name} | row))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 1:
+        sys.exit(__doc__)
+    main()
