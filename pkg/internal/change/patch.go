@@ -36,6 +36,14 @@ func ParsePatch(data []byte) (*Patch, error) {
 	if files == nil && strings.TrimSpace(text) != "" {
 		return nil, errors.New("it is not a unified diff")
 	}
+	// The parser takes whatever it cannot read for a comment.
+	unread := len(regexp.MustCompile(`(?m)^@@+[\s\p{Zs}]*-\d`).FindAllStringIndex(text, -1))
+	for _, file := range files {
+		unread -= len(file.TextFragments)
+	}
+	if unread > 0 {
+		return nil, fmt.Errorf("%d of its hunks cannot be read; the lines that start with @@ need plain spaces and true counts", unread)
+	}
 	return &Patch{files}, nil
 }
 
