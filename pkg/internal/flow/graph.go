@@ -81,6 +81,34 @@ func (g *graph) feed(h *hub, source node, line int) (isNew bool) {
 	return isNew
 }
 
+// fan connects hubs to their groups' targets in one way. All the hubs with one list of namesakes share a node for it.
+type fan struct {
+	*graph
+	connectTarget func(hub node, target index.Target)
+	lists         []node
+}
+
+func (g *graph) newFan(connectTarget func(hub node, target index.Target)) fan {
+	return fan{g, connectTarget, make([]node, index.Count(g.reader, index.NamesakeLists)+1)}
+}
+
+func (f fan) open(hub node, group *index.Group) {
+	for target := range group.OwnTargets {
+		f.connectTarget(hub, target)
+	}
+	if group.Namesakes == 0 {
+		return
+	}
+	list := &f.lists[group.Namesakes]
+	if *list == 0 {
+		*list = f.addNode()
+		for _, target := range f.reader.Namesakes(group.Namesakes).Targets {
+			f.connectTarget(*list, target)
+		}
+	}
+	f.connect(hub, *list, mayReach)
+}
+
 func linkOf(how facts.How) link {
 	if how.IsResolved() {
 		return resolved

@@ -66,7 +66,7 @@ func NewLife(suite *Suite) *Life {
 
 // connectUses adds every use that is more than naming. It returns the outside names that decorate each class.
 func (l *Life) connectUses() map[node][]string {
-	decorators := map[node][]string{}
+	decorators, targets := map[node][]string{}, l.newFan(l.connectTarget)
 	for _, group := range l.groups {
 		var h hub
 		for use := range group.Uses {
@@ -84,22 +84,20 @@ func (l *Life) connectUses() map[node][]string {
 				}
 			}
 			if l.feed(&h, source, use.Line) {
-				l.connectTargets(h.node, group)
+				targets.open(h.node, group)
 			}
 		}
 	}
 	return decorators
 }
 
-func (l *Life) connectTargets(hub node, group *index.Group) {
-	for target := range group.Targets {
-		e := edge{hub, l.node(target.SymbolID), noNode, 0, linkOf(target.How)}
-		// A namesake or an override in a module that is never loaded cannot be meant.
-		if e.link == mayReach || target.How == facts.ByOverride || target.How == facts.ByPattern || target.How == facts.ByConstructor {
-			e.gate = l.loading(target.Module)
-		}
-		l.edges = append(l.edges, e)
+func (l *Life) connectTarget(hub node, target index.Target) {
+	e := edge{hub, l.node(target.SymbolID), noNode, 0, linkOf(target.How)}
+	// A namesake or an override in a module that is never loaded cannot be meant.
+	if e.link == mayReach || target.How == facts.ByOverride || target.How == facts.ByPattern || target.How == facts.ByConstructor {
+		e.gate = l.loading(target.Module)
 	}
+	l.edges = append(l.edges, e)
 }
 
 func isThirdParty(name string) bool {

@@ -175,12 +175,12 @@ func (p *Project) hasOutsideBase(class node, passes func(name string) bool) bool
 func (p *Project) lentMembers(class node) (members []node) {
 	s := &p.symbols[class]
 	isLent := s.Lent || slices.ContainsFunc(p.Wirings[s.module].Configured, func(c index.Configured) bool { return p.node(c.Target) == class })
-	for _, reach := range s.Reaches {
+	for _, reach := range s.OwnReaches {
 		if reach.How != facts.ByString {
 			continue
 		}
-		for use := range p.groups[reach.Group].Uses {
-			isLent = isLent || use.Role == facts.Spells && (!use.InBody || !p.IsTest(use.Owner.Module)) && p.groups[reach.Group].Name != "" && !p.patchesOn(&use)
+		for use := range p.groups[reach.Number].Uses {
+			isLent = isLent || use.Role == facts.Spells && (!use.InBody || !p.IsTest(use.Owner.Module)) && p.groups[reach.Number].Name != "" && !p.patchesOn(&use)
 		}
 	}
 	if !isLent {

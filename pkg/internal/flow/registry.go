@@ -83,7 +83,7 @@ func (r *Runs) connectRegistries() {
 // soleTarget returns the first symbol that a group resolves to, and whether it has no other.
 func (r *Runs) soleTarget(group *index.Group) (first node, isOnly bool) {
 	first = noNode
-	for target := range group.Targets {
+	for target := range group.OwnTargets {
 		if !target.How.IsResolved() {
 			continue
 		}
@@ -125,8 +125,8 @@ func (x *registries) register(definition, by node) {
 // connectReaders leads from the code that looks into a registry to its contents. What fills it looks only for room.
 func (x *registries) connectReaders() {
 	for _, container := range slices.Sorted(maps.Keys(x.contents)) {
-		for _, reach := range x.symbols[container].Reaches {
-			for use := range x.groups[reach.Group].Uses {
+		for _, reach := range x.reader.Reaches(x.symbols[container].SymbolUsage) {
+			for use := range x.groups[reach.Number].Uses {
 				if reader := x.source(&use); mayRun(use.Role) && use.Role != facts.Fills && use.Role != facts.Writes && !x.fillers[filling{container, reader}] && !x.onlyUnpickles(reader) {
 					x.isRead[container] = true
 					x.edges = append(x.edges, edge{reader, x.contents[container], x.gateFor(container), int32(use.Line), registered})
@@ -152,7 +152,7 @@ func (x *registries) connectHeader(owner node, use *index.Use, group *index.Grou
 	if !inDecorator && (s.Kind != index.VariableTarget || !isCall) && (!s.Watched || use.Role != facts.Passes) || x.isTestOrFixture(owner) {
 		return false
 	}
-	for target := range group.Targets {
+	for target := range group.OwnTargets {
 		switch n := x.node(target.SymbolID); {
 		case !target.How.IsResolved():
 		case inDecorator && use.Role == facts.Reads: // the app of @app.route

@@ -55,14 +55,22 @@ func NewRuns(suite *Suite) *Runs {
 // users yields the symbols with a use, resolved or possible, that does more than name a symbol.
 func (p *Project) users(n node) func(func(node) bool) {
 	return func(yield func(node) bool) {
-		for _, reach := range p.symbols[n].Reaches {
-			if reach.How == facts.Escaping {
-				continue
-			}
-			for use := range p.groups[reach.Group].Uses {
+		usersIn := func(group int) bool {
+			for use := range p.groups[group].Uses {
 				if mayRun(use.Role) && !yield(p.source(&use)) {
-					return
+					return false
 				}
+			}
+			return true
+		}
+		for _, reach := range p.symbols[n].OwnReaches {
+			if reach.How != facts.Escaping && !usersIn(int(reach.Number)) {
+				return
+			}
+		}
+		for _, list := range p.symbols[n].Namesakes {
+			if list.How != facts.Escaping && slices.ContainsFunc(p.reader.Namesakes(int(list.Number)).Groups, func(group int) bool { return !usersIn(group) }) {
+				return
 			}
 		}
 	}
@@ -91,6 +99,9 @@ func (r *Runs) connectUses() {
 	for n := range r.symbols {
 		r.isGate[n] = r.symbols[n].Kind == index.ClassTarget && r.isUsed(node(n), nil)
 	}
+	run := r.newFan(r.connectTarget)
+	inspect := r.newFan(func(hub node, target index.Target) { r.connectInspected(hub, target, true) })
+	label := r.newFan(func(hub node, target index.Target) { r.connectInspected(hub, target, false) })
 	for _, group := range r.groups {
 		var running, mocking, inspecting, labelling hub
 		for use := range group.Uses {
@@ -99,30 +110,28 @@ func (r *Runs) connectUses() {
 				// What a test's fixtures are depends on where it is collected.
 			case mayRun(use.Role) || use.Role == facts.Annotates && r.readsAnnotations(source, &use):
 				if r.feed(&running, source, use.Line) {
-					r.connectTargets(running.node, group)
+					run.open(running.node, group)
 				}
 			case use.Role == facts.Mocks && r.feed(&mocking, source, use.Line):
-				for target := range group.Targets {
+				for target := range r.reader.Targets(group) {
 					r.mockedBy[r.node(target.SymbolID)] = append(r.mockedBy[r.node(target.SymbolID)], mocking.node)
 				}
 			case use.Role == facts.Inspects && r.symbols[source].name != "" && r.feed(&inspecting, source, use.Line):
-				r.connectInspected(inspecting.node, group, true)
+				inspect.open(inspecting.node, group)
 			case use.Role == facts.Inspects && r.symbols[source].name == "" && r.feed(&labelling, source, use.Line):
-				r.connectInspected(labelling.node, group, false)
+				label.open(labelling.node, group)
 			}
 		}
 	}
 }
 
 // connectInspected handles uses that run no function or class. On import, those of a function only set its docstring or the like.
-func (r *Runs) connectInspected(hub node, group *index.Group, withFunctions bool) {
-	for target := range group.Targets {
-		switch n := r.node(target.SymbolID); {
-		case target.Kind == index.VariableTarget || target.Kind == index.PropertyTarget:
-			r.edges = append(r.edges, r.edgeTo(hub, target))
-		case target.How.IsResolved() && (withFunctions || target.Kind == index.ClassTarget):
-			r.inspectedBy[n] = append(r.inspectedBy[n], hub)
-		}
+func (r *Runs) connectInspected(hub node, target index.Target, withFunctions bool) {
+	switch n := r.node(target.SymbolID); {
+	case target.Kind == index.VariableTarget || target.Kind == index.PropertyTarget:
+		r.edges = append(r.edges, r.edgeTo(hub, target))
+	case target.How.IsResolved() && (withFunctions || target.Kind == index.ClassTarget):
+		r.inspectedBy[n] = append(r.inspectedBy[n], hub)
 	}
 }
 
@@ -138,12 +147,10 @@ func (r *Runs) readsAnnotations(source node, use *index.Use) bool {
 	return !use.InBody && (s.Kind == index.VariableTarget || s.Decorator > 0)
 }
 
-func (r *Runs) connectTargets(hub node, group *index.Group) {
-	for target := range group.Targets {
-		// Whoever passes a function on leads to it. Following the call of the parameter too would lead every caller to every callback.
-		if target.How != facts.ByValue || r.symbols[r.node(target.SymbolID)].isSpecial() {
-			r.edges = append(r.edges, r.edgeTo(hub, target))
-		}
+func (r *Runs) connectTarget(hub node, target index.Target) {
+	// Whoever passes a function on leads to it. Following the call of the parameter too would lead every caller to every callback.
+	if target.How != facts.ByValue || r.symbols[r.node(target.SymbolID)].isSpecial() {
+		r.edges = append(r.edges, r.edgeTo(hub, target))
 	}
 }
 

@@ -153,7 +153,7 @@ func (s *Suite) guessBodies(test *Test) (guesses []node) {
 		return guesses
 	}
 	for _, number := range s.symbols[test.function].Uses {
-		for target := range s.groups[number].Targets {
+		for target := range s.reader.Targets(s.groups[number]) {
 			for _, member := range s.attributes(s.node(target.SymbolID)) {
 				guesses = append(guesses, member.target)
 			}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"runtime"
 	"sort"
+	"sync"
 
 	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/workspace"
@@ -55,9 +56,10 @@ type Reader struct {
 	Snapshot *workspace.Snapshot
 	Path     string
 
-	file     io.ReaderAt
-	size     int64
-	sections map[string]table
+	file      io.ReaderAt
+	size      int64
+	sections  map[string]table
+	namesakes sync.Map // the lists that have been read, by number
 }
 
 // Open opens the index file at path.

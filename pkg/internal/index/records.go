@@ -16,7 +16,7 @@ import (
 
 // Version must rise with every change to the format, to the facts or to what
 // the linker makes of them. An index or cache of another version is rebuilt.
-const Version = 4
+const Version = 5
 
 // Section is a list of records of one type.
 type Section[T any] struct{ Name string }

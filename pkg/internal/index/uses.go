@@ -82,6 +82,8 @@ type Group struct {
 	Outside []string
 	// Unknown is set for calls of a value that could be any function.
 	Unknown bool
+	// Namesakes is the number of a list with more targets, or 0. Reader.Targets yields them all.
+	Namesakes int
 
 	targets, uses []byte
 }
@@ -89,16 +91,11 @@ type Group struct {
 // Pack returns the record of a group. targets must be sorted.
 func (g Group) Pack(targets []Target, uses *UseList) []byte {
 	packedTargets := make(packer, 0, 4*len(targets))
-	var last SymbolID
-	for _, target := range targets {
-		packedTargets.number(target.Module - last.Module)
-		packedTargets.signed(target.Position - last.Position)
-		packedTargets.number(int(target.How)<<2 | int(target.Kind))
-		last = target.SymbolID
-	}
+	packedTargets.targets(targets)
 	p := make(packer, 0, len(g.Name)+len(packedTargets)+len(uses.data)+16)
 	p.text(g.Name)
 	p.number(g.Written<<1 | bit(g.Unknown))
+	p.number(g.Namesakes)
 	packList(&p, g.Outside, p.text)
 	p.number(len(packedTargets))
 	return append(append(p, packedTargets...), uses.data...)
@@ -114,7 +111,7 @@ func bit(condition bool) int {
 // UnpackGroup reads a record of Groups.
 func UnpackGroup(record []byte) *Group {
 	u := unpacker(record)
-	g := &Group{Name: u.text(), Written: u.number()}
+	g := &Group{Name: u.text(), Written: u.number(), Namesakes: u.number()}
 	g.Unknown, g.Written = g.Written&1 == 1, g.Written>>1
 	g.Outside = unpackList(&u, u.text)
 	g.targets = u.bytes()
@@ -122,10 +119,22 @@ func UnpackGroup(record []byte) *Group {
 	return g
 }
 
-// Targets yields the group's targets in order.
-func (g *Group) Targets(yield func(Target) bool) {
+// OwnTargets yields the targets that are not just namesakes, in order. All that are resolved are among them.
+func (g *Group) OwnTargets(yield func(Target) bool) { unpacker(g.targets).targets(yield) }
+
+func (p *packer) targets(targets []Target) {
+	var last SymbolID
+	for _, target := range targets {
+		p.number(target.Module - last.Module)
+		p.signed(target.Position - last.Position)
+		p.number(int(target.How)<<2 | int(target.Kind))
+		last = target.SymbolID
+	}
+}
+
+func (u unpacker) targets(yield func(Target) bool) {
 	var target Target
-	for u := unpacker(g.targets); len(u) > 0; {
+	for len(u) > 0 {
 		target.Module += u.number()
 		target.Position += u.signed()
 		packed := u.number()
@@ -148,91 +157,6 @@ func (g *Group) Uses(yield func(Use) bool) {
 		if use.Column, use.Role, use.InBody = u.number(), facts.Role(head>>roleShift), head&inBodyBit != 0; !yield(use) {
 			return
 		}
-	}
-}
-
-// Reach is a group that has a symbol among its targets.
-type Reach struct {
-	Group int32
-	How   facts.How
-}
-
-// SymbolUsage says how a symbol is used, and what it uses.
-type SymbolUsage struct {
-	Kind    TargetKind
-	Line    int     // of its definition
-	Reaches []Reach // in order of group
-	Uses    []int   // the groups with a site in its code
-	// Above holds a class's bases, or the members that a member overrides. Below is the reverse.
-	Above, Below []SymbolID
-	Order        []SymbolID // all of a class's bases, in the order that Python searches them
-	// Outside names the bases of other distributions: a class's own, or those whose member it may override.
-	Outside     []string
-	UnknownBase bool
-	// Listed is set if code asks a class for its subclasses, and Watched if a metaclass or a base's hook sees it being made.
-	Listed, Watched bool
-	Lent            bool // the class is given to another distribution
-	Decorator       int  // the line of one that takes it as a value, or 0
-}
-
-// PackUsage returns a module's record of Usage.
-func PackUsage(symbols []SymbolUsage) []byte {
-	var p, entry packer
-	id := func(id SymbolID) {
-		entry.number(id.Module)
-		entry.number(id.Position)
-	}
-	for i := range symbols {
-		s, last := &symbols[i], 0
-		entry = entry[:0]
-		entry.number(s.Decorator<<6 | bit(s.Lent)<<5 | bit(s.Listed)<<4 | bit(s.Watched)<<3 | int(s.Kind)<<1 | bit(s.UnknownBase))
-		entry.number(s.Line)
-		packList(&entry, s.Reaches, func(reach Reach) {
-			entry.number((int(reach.Group)-last)<<4 | int(reach.How))
-			last = int(reach.Group)
-		})
-		packList(&entry, s.Uses, entry.number)
-		packList(&entry, s.Above, id)
-		packList(&entry, s.Below, id)
-		packList(&entry, s.Order, id)
-		packList(&entry, s.Outside, entry.text)
-		p.number(len(entry))
-		p = append(p, entry...)
-	}
-	return p
-}
-
-// ModuleUsage is a record of Usage, split into its entries.
-type ModuleUsage [][]byte
-
-// SplitUsage reads a record of Usage.
-func SplitUsage(record []byte) (entries ModuleUsage) {
-	for u := unpacker(record); len(u) > 0; {
-		entries = append(entries, u.bytes())
-	}
-	return entries
-}
-
-// At unpacks the entry of a symbol, or of ModuleCode.
-func (m ModuleUsage) At(position int) SymbolUsage {
-	if position == ModuleCode {
-		position = len(m) - 1
-	}
-	if position < 0 || position >= len(m) {
-		corrupt("there is no symbol %d", position)
-	}
-	u, last := unpacker(m[position]), 0
-	id := func() SymbolID { return SymbolID{u.number(), u.number()} }
-	head := u.number()
-	return SymbolUsage{
-		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, Watched: head>>3&1 == 1, Listed: head>>4&1 == 1, Lent: head>>5&1 == 1, Decorator: head >> 6, Line: u.number(),
-		Reaches: unpackList(&u, func() Reach {
-			packed := u.number()
-			last += packed >> 4
-			return Reach{int32(last), facts.How(packed & 15)}
-		}),
-		Uses: unpackList(&u, u.number), Above: unpackList(&u, id), Below: unpackList(&u, id), Order: unpackList(&u, id),
-		Outside: unpackList(&u, u.text),
 	}
 }
 

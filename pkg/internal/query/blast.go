@@ -29,7 +29,7 @@ func (s *Session) walkCallers(start index.SymbolID, goesOn func(w *callerWalk, d
 		index.Reach
 		kind index.TargetKind
 	}
-	visited := map[visit]bool{}
+	visited, visitedLists := map[visit]bool{}, map[visit]bool{}
 	for i := 0; i < len(w.order) && goesOn(w, w.steps[w.order[i]].depth); i++ {
 		id := w.order[i]
 		if id.Position == index.ModuleCode {
@@ -37,10 +37,15 @@ func (s *Session) walkCallers(start index.SymbolID, goesOn func(w *callerWalk, d
 		}
 		usage := s.usageOf(id)
 		s.noteDefinition(&w.doubts, id)
-		for _, entry := range usage.Reaches {
+		usage.Namesakes = slices.DeleteFunc(usage.Namesakes, func(list index.Reach) bool {
+			wasVisited := visitedLists[visit{list, usage.Kind}]
+			visitedLists[visit{list, usage.Kind}] = true
+			return wasVisited
+		})
+		for _, entry := range s.index.Reaches(usage) {
 			if key := (visit{entry, usage.Kind}); !visited[key] {
 				visited[key] = true
-				w.follow(s.group(int(entry.Group)), index.Target{SymbolID: id, Kind: usage.Kind, How: entry.How})
+				w.follow(s.group(int(entry.Number)), index.Target{SymbolID: id, Kind: usage.Kind, How: entry.How})
 			}
 		}
 	}

@@ -82,7 +82,7 @@ func (s *Session) calleesOf(id index.SymbolID, d *doubts) (calls []callee) {
 	for group, use := range s.usesWithin(id) {
 		var constructors []string
 		first, isUnsure := len(calls), group.Unknown
-		for target := range group.Targets {
+		for target := range s.index.Targets(group) {
 			switch site := (reach{use, target, group.Name}); {
 			case !site.runs() || target.Kind == index.VariableTarget && use.Role != facts.Calls:
 			case !target.How.IsResolved():

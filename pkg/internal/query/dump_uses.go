@@ -48,8 +48,13 @@ func (s *Session) listUses(keep func(role facts.Role, target index.Target) bool,
 	t.targets = make([][]index.Target, len(t.groups))
 	for number, group := range t.groups {
 		isUnsure := false
-		for target := range group.Targets {
-			if isUnsure = isUnsure || target.How == facts.Possibly; target.How.IsResolved() {
+		for target := range s.index.Targets(group) {
+			if isUnsure = target.How == facts.Possibly; isUnsure {
+				break
+			}
+		}
+		for target := range group.OwnTargets {
+			if target.How.IsResolved() {
 				t.targets[number] = append(t.targets[number], target)
 			}
 		}

@@ -43,7 +43,16 @@ func (s *Session) allGroups() []*index.Group {
 
 func runFnCentral(s *Session, r *Request) (Result, error) {
 	s.allSummaries()
-	resolved, possible := map[index.SymbolID]int{}, map[index.SymbolID]int{}
+	resolved, possible, byList := map[index.SymbolID]int{}, map[index.SymbolID]int{}, map[int]int{}
+	count := func(target index.Target, calls int) {
+		switch {
+		case calls == 0 || target.Kind == index.VariableTarget || !r.keeps(s.summary(target.Module)):
+		case target.How == facts.Possibly:
+			possible[target.SymbolID] += calls
+		case target.How < facts.ByOverride:
+			resolved[target.SymbolID] += calls
+		}
+	}
 	for _, group := range s.allGroups() {
 		calls := 0
 		for use := range group.Uses {
@@ -51,15 +60,18 @@ func runFnCentral(s *Session, r *Request) (Result, error) {
 				calls++
 			}
 		}
-		for target := range group.Targets {
-			switch {
-			case calls == 0:
-			case target.Kind == index.VariableTarget || !r.keeps(s.summary(target.Module)):
-			case target.How == facts.Possibly:
-				possible[target.SymbolID] += calls
-			case target.How < facts.ByOverride:
-				resolved[target.SymbolID] += calls
+		byList[group.Namesakes] += calls
+		for target := range group.OwnTargets {
+			if count(target, calls); calls > 0 && group.Namesakes != 0 {
+				if namesake, isBoth := s.index.Namesakes(group.Namesakes).Find(target.SymbolID); isBoth {
+					count(namesake, -calls)
+				}
 			}
+		}
+	}
+	for list, calls := range byList {
+		for _, target := range s.index.Namesakes(list).Targets {
+			count(target, calls)
 		}
 	}
 	ids := slices.SortedFunc(maps.Keys(resolved), func(a, b index.SymbolID) int {

@@ -37,7 +37,7 @@ func (s *Session) usersOfSymbols(isCounted func(file int) bool) map[index.Symbol
 			}
 		}
 		files = sortedSet(files)
-		for target := range group.Targets {
+		for target := range group.OwnTargets {
 			for i := 0; i < len(files) && target.How == facts.ByName; i++ {
 				add(target.SymbolID, files[i])
 			}

@@ -189,11 +189,11 @@ type userCounts struct{ callers, inTests, mocks int }
 // countUsers counts the functions with a resolved use of a symbol.
 func (s *Session) countUsers(id index.SymbolID) (counts userCounts) {
 	usage, seen := s.usageOf(id), map[index.SymbolID]bool{}
-	for _, entry := range usage.Reaches {
+	for _, entry := range usage.OwnReaches {
 		if !entry.How.IsResolved() {
 			continue
 		}
-		for use := range s.group(int(entry.Group)).Uses {
+		for use := range s.group(int(entry.Number)).Uses {
 			// "Class.method()" and "raises(Error)" put a class to use without calling it.
 			isUse := Runs(use.Role, usage.Kind) || usage.Kind == index.ClassTarget && Runs(use.Role, index.VariableTarget) && use.Role != facts.Annotates
 			if use.Role == facts.Mocks {

@@ -125,8 +125,8 @@ func (s *Session) usesOfTarget(target string, d *doubts) (sites []reach, questio
 	id, question, err := s.ask(target)
 	if err == nil {
 		s.noteDefinition(d, id)
-		for _, entry := range s.usageOf(id).Reaches {
-			if group := s.group(int(entry.Group)); group.Name == d.names[0] {
+		for _, entry := range s.index.Reaches(s.usageOf(id)) {
+			if group := s.group(int(entry.Number)); group.Name == d.names[0] {
 				written = group.Written
 			}
 		}

@@ -36,8 +36,8 @@ type reach struct {
 // reachesOf returns every use that is resolved to a symbol or may reach it, in order of place.
 func (s *Session) reachesOf(id index.SymbolID) (all []reach) {
 	usage := s.usageOf(id)
-	for _, entry := range usage.Reaches {
-		group := s.group(int(entry.Group))
+	for _, entry := range s.index.Reaches(usage) {
+		group := s.group(int(entry.Number))
 		for use := range group.Uses {
 			all = append(all, reach{use, index.Target{SymbolID: id, Kind: usage.Kind, How: entry.How}, group.Name})
 		}

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"iter"
 	"strings"
 
 	"codemap/pkg/internal/flow"
@@ -67,6 +68,12 @@ func (v View) QName(id index.SymbolID) string { return v.s.qname(id) }
 
 // Usage returns how a symbol is used.
 func (v View) Usage(id index.SymbolID) index.SymbolUsage { return v.s.usageOf(id) }
+
+// Reaches returns the groups that have a symbol among their targets.
+func (v View) Reaches(id index.SymbolID) []index.Reach { return v.s.index.Reaches(v.s.usageOf(id)) }
+
+// Targets yields all that a group reaches, or may.
+func (v View) Targets(group *index.Group) iter.Seq[index.Target] { return v.s.index.Targets(group) }
 
 // Group returns one group of uses.
 func (v View) Group(number int) *index.Group { return v.s.group(number) }

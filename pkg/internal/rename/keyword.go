@@ -75,7 +75,7 @@ func (p *symbolPlanner) callees() map[callPlace]callee {
 	all := map[callPlace]callee{}
 	for _, group := range p.view.Groups() {
 		known := callee{isOutside: len(group.Outside) > 0}
-		for target := range group.Targets {
+		for target := range group.OwnTargets {
 			if target.How.IsResolved() && target.Kind != index.VariableTarget {
 				known.symbols = append(known.symbols, target.SymbolID)
 			}

@@ -107,7 +107,7 @@ func (x *proof) lineDigests(view query.View, identify func(index.SymbolID) strin
 		// Members of other names are found by inference, which may shift with the order of modules. No edit depends on them.
 		isConcerned := x.Kind == "symbol" && (strings.HasSuffix(group.Name, x.oldName) || strings.HasSuffix(group.Name, x.newName))
 		var sum uint64
-		for target := range group.Targets {
+		for target := range group.OwnTargets {
 			if target.How >= facts.ByValue || group.Name == "" || !isConcerned && strings.Contains(view.Name(target.SymbolID), ".") {
 				continue
 			}
@@ -122,7 +122,7 @@ func (x *proof) lineDigests(view query.View, identify func(index.SymbolID) strin
 		}
 		for _, name := range group.Outside {
 			// Through a star import of another distribution, any name may be its.
-			if lastPart(name) != group.Name || len(slices.Collect(group.Targets)) == 0 {
+			if lastPart(name) != group.Name || len(slices.Collect(view.Targets(group))) == 0 {
 				sum += xxh3.HashString(name)
 			}
 		}

@@ -122,12 +122,12 @@ func (p *symbolPlanner) findFamily() {
 				add(relative)
 			}
 		}
-		for _, reach := range usage.Reaches {
-			group := p.view.Group(int(reach.Group))
+		for _, reach := range p.view.Reaches(id) {
+			group := p.view.Group(int(reach.Number))
 			for each := range group.Uses {
 				p.uses = append(p.uses, use{each, id, reach.How, group})
 			}
-			for other := range group.Targets {
+			for other := range group.OwnTargets {
 				if reach.How == facts.ByName && other.How == facts.ByName && group.Name == p.oldName && !strings.Contains(name+p.view.Name(other.SymbolID), ".") {
 					add(other.SymbolID)
 				}
@@ -144,7 +144,7 @@ func (p *symbolPlanner) findFamily() {
 
 // isShared reports whether a site may also mean something that keeps its name.
 func (p *symbolPlanner) isShared(u use) bool {
-	for other := range u.group.Targets {
+	for other := range u.group.OwnTargets {
 		if other.How < facts.ByValue && !slices.Contains(p.family, other.SymbolID) && p.spellings[lastPart(p.view.Name(other.SymbolID))] != "" {
 			return true
 		}
@@ -197,8 +197,8 @@ func (p *symbolPlanner) renameMangled() {
 		if symbol.QualifiedName != class+"."+symbol.Name || mangled == symbol.Name {
 			continue
 		}
-		for _, reach := range p.view.Usage(index.SymbolID{Module: p.target.Module, Position: position}).Reaches {
-			group := p.view.Group(int(reach.Group))
+		for _, reach := range p.view.Reaches(index.SymbolID{Module: p.target.Module, Position: position}) {
+			group := p.view.Group(int(reach.Number))
 			for use := range group.Uses {
 				if d := p.module(use.Owner.Module); group.Name == mangled {
 					start := d.offset(use.Line, use.Column)
@@ -359,8 +359,8 @@ func (p *symbolPlanner) offeringModules() (modules []int) {
 func (p *symbolPlanner) doctestSites(view query.View) (uses []index.Use) {
 	for _, id := range p.family {
 		for _, twin := range view.Lookup(view.ModuleAt(p.view.Path(id.Module)), p.view.Name(id)) {
-			for _, reach := range view.Usage(twin).Reaches {
-				if group := view.Group(int(reach.Group)); group.Name == p.oldName && (reach.How < facts.ByValue || reach.How == facts.Possibly && p.Options.Possible == "rename") {
+			for _, reach := range view.Reaches(twin) {
+				if group := view.Group(int(reach.Number)); group.Name == p.oldName && (reach.How < facts.ByValue || reach.How == facts.Possibly && p.Options.Possible == "rename") {
 					uses = slices.AppendSeq(uses, group.Uses)
 				}
 			}

@@ -11,8 +11,10 @@ type Symbol int32
 // Graph is what the uses of a program mean.
 type Graph struct {
 	// FirstSymbol has the number of each module's first symbol, and then the total.
-	FirstSymbol    []Symbol
-	Groups         []Group
+	FirstSymbol []Symbol
+	Groups      []Group
+	// Namesakes has the lists of targets that groups share, each sorted. The first is empty.
+	Namesakes      [][]Target
 	Symbols        []SymbolInfo
 	Modules        []ModuleInfo
 	BrokenMentions []index.BrokenMention
@@ -20,10 +22,11 @@ type Graph struct {
 
 // Group is the sites that spell one name and have the same targets.
 type Group struct {
-	Name    string // as written; "" for syntax
-	Written int    // how often the program writes that name
-	Targets []Target
-	Outside []string // dotted names in other distributions
+	Name      string   // as written; "" for syntax
+	Written   int      // how often the program writes that name
+	Targets   []Target // its own, which go before a namesake
+	Namesakes int
+	Outside   []string // dotted names in other distributions
 	// Unknown is set for calls of a value that could be any function.
 	Unknown bool
 }

@@ -25,34 +25,61 @@ func (e *emitter) finishGroups() {
 	}
 	written[0] = 0
 	e.graph.Groups = make([]Group, len(e.groups))
+	e.shareNamesakes(candidates)
 	const batch = 1024
 	parallel.Each((len(e.groups)+batch-1)/batch, func(b int) {
 		for i := b * batch; i < min((b+1)*batch, len(e.groups)); i++ {
-			e.graph.Groups[i] = e.spellOut(e.groups[i], candidates)
+			e.spellOut(&e.graph.Groups[i], e.groups[i])
 			e.graph.Groups[i].Written = written[e.groups[i].name]
 		}
 	})
 }
 
-func (e *emitter) spellOut(key groupKey, candidates [][]Target) Group {
-	group := Group{Name: e.texts[key.name], Targets: make([]Target, 0, len(e.refs.members(uint32(key.refs))))}
-	inOrder := true
+// shareNamesakes gives each group the list for its pseudo targets, which are the last of its refs.
+func (e *emitter) shareNamesakes(candidates [][]Target) {
+	lists, numbers := [][]Target{nil}, map[uint32]int{0: 0}
+	for i, key := range e.groups {
+		members := e.refs.members(uint32(key.refs))
+		e.scratch = e.scratch[:0]
+		for at := len(members) - 1; at >= 0 && Symbol(members[at]>>howBits) >= e.symbolCount(); at-- {
+			if candidates[Symbol(members[at]>>howBits)-e.symbolCount()] != nil {
+				e.scratch = append(e.scratch, members[at])
+			}
+		}
+		set := e.refs.of(e.scratch)
+		if _, known := numbers[set]; !known {
+			var list []Target
+			for pseudo := range e.eachRef(refs(set)) {
+				list = append(list, candidates[pseudo-e.symbolCount()]...)
+			}
+			slices.SortFunc(list, func(a, b Target) int { return cmp.Or(cmp.Compare(a.Symbol, b.Symbol), cmp.Compare(a.How, b.How)) })
+			numbers[set], lists = len(lists), append(lists, slices.CompactFunc(list, isSameSymbol))
+		}
+		e.graph.Groups[i].Namesakes = numbers[set]
+	}
+	e.graph.Namesakes = lists
+}
+
+func isSameSymbol(a, b Target) bool { return a.Symbol == b.Symbol }
+
+func (e *emitter) spellOut(group *Group, key groupKey) {
+	group.Name, group.Targets = e.texts[key.name], make([]Target, 0, len(e.refs.members(uint32(key.refs))))
+	isPossible := func(symbol Symbol) bool {
+		namesakes := e.graph.Namesakes[group.Namesakes]
+		at, found := slices.BinarySearchFunc(namesakes, symbol, func(t Target, symbol Symbol) int { return int(t.Symbol - symbol) })
+		return found && namesakes[at].How == facts.Possibly
+	}
 	for target, how := range e.eachRef(key.refs) {
 		switch p, isPseudo := e.pseudoOf(target); {
-		case !isPseudo:
+		case !isPseudo && (how != facts.Escaping || !isPossible(target)):
 			group.Targets = append(group.Targets, Target{target, how})
-		case p.kind == outsideName:
+		case isPseudo && p.kind == outsideName:
 			group.Outside = append(group.Outside, e.texts[p.id])
-		default:
-			group.Targets, inOrder = append(group.Targets, candidates[target-e.symbolCount()]...), false
-			group.Unknown = group.Unknown || p.kind == anyCallee
+		case isPseudo && p.kind == anyCallee:
+			group.Unknown = true
 		}
 	}
-	if !inOrder {
-		slices.SortFunc(group.Targets, func(a, b Target) int { return cmp.Or(cmp.Compare(a.Symbol, b.Symbol), cmp.Compare(a.How, b.How)) })
-	}
-	group.Targets = slices.CompactFunc(group.Targets, func(a, b Target) bool { return a.Symbol == b.Symbol })
-	return group
+	group.Targets = slices.CompactFunc(group.Targets, isSameSymbol)
 }
 
 // candidates returns the symbols that a name may mean where nothing more is known.

@@ -105,7 +105,7 @@ type resolver struct {
 }
 
 // Resolve resolves every use, and hands the sites to sink in the order of modules.
-// After the last it calls grouped, which may read only Groups and IsProperty.
+// After the last it calls grouped, which may read only Groups, Namesakes and IsProperty.
 func Resolve(program *link.Program, sink func(group int, site Site), grouped func(*Graph)) *Graph {
 	r := newResolver(program)
 

@@ -101,24 +101,31 @@ func (t *useTables) describeSymbols() {
 	}
 }
 
-// invertGroups gives each symbol its kind, and the groups that reach it.
-func (t *useTables) invertGroups() {
+// invert returns, for each symbol, the lists of targets that have it.
+func (t *useTables) invert(lists int, targetsOf func(number int) []resolve.Target) [][]index.Reach {
 	counts, total := make([]int32, len(t.ids)), 0
-	for _, group := range t.graph.Groups {
-		for _, target := range group.Targets {
+	for number := range lists {
+		for _, target := range targetsOf(number) {
 			counts[target.Symbol]++
+			total++
 		}
-		total += len(group.Targets)
 	}
 	free, reaches := make([]index.Reach, total), make([][]index.Reach, len(t.ids))
 	for symbol, count := range counts {
 		reaches[symbol], free = free[:0:count], free[count:]
 	}
-	for number, group := range t.graph.Groups {
-		for _, target := range group.Targets {
-			reaches[target.Symbol] = append(reaches[target.Symbol], index.Reach{Group: int32(number), How: target.How})
+	for number := range lists {
+		for _, target := range targetsOf(number) {
+			reaches[target.Symbol] = append(reaches[target.Symbol], index.Reach{Number: int32(number), How: target.How})
 		}
 	}
+	return reaches
+}
+
+// invertGroups gives each symbol its kind, and the groups that reach it.
+func (t *useTables) invertGroups() {
+	own := t.invert(len(t.graph.Groups), func(number int) []resolve.Target { return t.graph.Groups[number].Targets })
+	shared := t.invert(len(t.graph.Namesakes), func(number int) []resolve.Target { return t.graph.Namesakes[number] })
 	t.kinds = make([]index.TargetKind, len(t.ids))
 	for symbol, id := range t.ids {
 		usage := t.of(id)
@@ -132,18 +139,31 @@ func (t *useTables) invertGroups() {
 		case t.graph.Symbols[symbol].IsProperty:
 			usage.Kind = index.PropertyTarget
 		}
-		usage.Reaches, t.kinds[symbol] = reaches[symbol], usage.Kind
+		usage.OwnReaches, usage.Namesakes, t.kinds[symbol] = own[symbol], shared[symbol], usage.Kind
 	}
+}
+
+func (t *useTables) appendTargets(stored []index.Target, targets []resolve.Target) []index.Target {
+	for _, target := range targets {
+		stored = append(stored, index.Target{SymbolID: t.ids[target.Symbol], Kind: t.kinds[target.Symbol], How: target.How})
+	}
+	return stored
 }
 
 func (t *useTables) writeGroups(w *index.Writer) {
 	index.Put(w, index.Groups, len(t.graph.Groups), func(number int) []byte {
 		group := &t.graph.Groups[number]
-		targets := make([]index.Target, 0, 16)
-		for _, target := range group.Targets {
-			targets = append(targets, index.Target{SymbolID: t.ids[target.Symbol], Kind: t.kinds[target.Symbol], How: target.How})
+		stored := index.Group{Name: group.Name, Written: group.Written, Outside: group.Outside, Unknown: group.Unknown, Namesakes: group.Namesakes}
+		return stored.Pack(t.appendTargets(make([]index.Target, 0, 16), group.Targets), &t.uses[number])
+	})
+	sharers := make([][]int, len(t.graph.Namesakes))
+	for number := range t.graph.Groups {
+		if list := t.graph.Groups[number].Namesakes; list != 0 {
+			sharers[list] = append(sharers[list], number)
 		}
-		return index.Group{Name: group.Name, Written: group.Written, Outside: group.Outside, Unknown: group.Unknown}.Pack(targets, &t.uses[number])
+	}
+	index.Put(w, index.NamesakeLists, len(sharers)-1, func(i int) []byte {
+		return index.Namesakes{Targets: t.appendTargets(nil, t.graph.Namesakes[i+1]), Groups: sharers[i+1]}.Pack()
 	})
 }
 

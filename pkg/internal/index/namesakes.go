@@ -1,0 +1,93 @@
+package index
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+)
+
+// NamesakeLists has the records of Namesakes. A group or a symbol gives one more than the position, so that 0 is none.
+var NamesakeLists = Section[[]byte]{"namesakes"}
+
+// Namesakes are the symbols that a name may mean where nothing more is known, and the groups that may mean them all.
+// Both grow with a project, so storing each pair would take quadratic room.
+type Namesakes struct {
+	Targets []Target // sorted
+	Groups  []int    // the same
+}
+
+// Pack returns their record.
+func (n Namesakes) Pack() []byte {
+	var p packer
+	last := 0
+	packList(&p, n.Groups, func(group int) {
+		p.number(group - last)
+		last = group
+	})
+	p.targets(n.Targets)
+	return p
+}
+
+// Find returns a symbol as one of them.
+func (n *Namesakes) Find(id SymbolID) (_ Target, found bool) {
+	at, found := slices.BinarySearchFunc(n.Targets, id, Target.compare)
+	if !found {
+		return Target{}, false
+	}
+	return n.Targets[at], true
+}
+
+func (id SymbolID) compare(other SymbolID) int {
+	return cmp.Or(id.Module-other.Module, id.Position-other.Position)
+}
+
+// Namesakes returns a list by its number.
+func (r *Reader) Namesakes(number int) *Namesakes {
+	if known, ok := r.namesakes.Load(number); ok {
+		return known.(*Namesakes)
+	}
+	list := new(Namesakes)
+	if number != 0 {
+		u, last := unpacker(Get(r, NamesakeLists, number-1)), 0
+		list.Groups = unpackList(&u, func() int {
+			last += u.number()
+			return last
+		})
+		list.Targets = slices.Collect(u.targets)
+	}
+	r.namesakes.Store(number, list)
+	return list
+}
+
+// Targets yields a group's own targets and its namesakes, in order. A symbol that is both is its own.
+func (r *Reader) Targets(g *Group) iter.Seq[Target] {
+	return func(yield func(Target) bool) {
+		rest := r.Namesakes(g.Namesakes).Targets
+		for own := range g.OwnTargets {
+			for ; len(rest) > 0 && rest[0].compare(own.SymbolID) <= 0; rest = rest[1:] {
+				if rest[0].SymbolID != own.SymbolID && !yield(rest[0]) {
+					return
+				}
+			}
+			if !yield(own) {
+				return
+			}
+		}
+		slices.Values(rest)(yield)
+	}
+}
+
+// Reaches returns the groups that have a symbol among their targets, as their own or as a namesake, in order.
+func (r *Reader) Reaches(usage SymbolUsage) []Reach {
+	all := slices.Clip(usage.OwnReaches)
+	for _, list := range usage.Namesakes {
+		for _, group := range r.Namesakes(int(list.Number)).Groups {
+			all = append(all, Reach{int32(group), list.How})
+		}
+	}
+	if len(all) == len(usage.OwnReaches) {
+		return all
+	}
+	slices.SortFunc(all, func(a, b Reach) int { return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.How, b.How)) })
+	return slices.CompactFunc(all, func(a, b Reach) bool { return a.Number == b.Number })
+}

@@ -1,0 +1,100 @@
+package index
+
+import "codemap/pkg/internal/python/facts"
+
+// Reach is a group, or a list of namesakes, that has a symbol among its targets.
+type Reach struct {
+	Number int32
+	How    facts.How
+}
+
+func (p *packer) reaches(reaches []Reach) {
+	last := int32(0)
+	packList(p, reaches, func(reach Reach) {
+		p.number(int(reach.Number-last)<<4 | int(reach.How))
+		last = reach.Number
+	})
+}
+
+func (u *unpacker) reaches() []Reach {
+	last := 0
+	return unpackList(u, func() Reach {
+		packed := u.number()
+		last += packed >> 4
+		return Reach{int32(last), facts.How(packed & 15)}
+	})
+}
+
+// SymbolUsage says how a symbol is used, and what it uses.
+type SymbolUsage struct {
+	Kind TargetKind
+	Line int // of its definition
+	// These are the groups and the lists that have it, in order. Reader.Reaches joins them.
+	OwnReaches, Namesakes []Reach
+	Uses                  []int // the groups with a site in its code
+	// Above holds a class's bases, or the members that a member overrides. Below is the reverse.
+	Above, Below []SymbolID
+	Order        []SymbolID // all of a class's bases, in the order that Python searches them
+	// Outside names the bases of other distributions: a class's own, or those whose member it may override.
+	Outside     []string
+	UnknownBase bool
+	// Listed is set if code asks a class for its subclasses, and Watched if a metaclass or a base's hook sees it being made.
+	Listed, Watched bool
+	Lent            bool // the class is given to another distribution
+	Decorator       int  // the line of one that takes it as a value, or 0
+}
+
+// PackUsage returns a module's record of Usage.
+func PackUsage(symbols []SymbolUsage) []byte {
+	var p, entry packer
+	id := func(id SymbolID) {
+		entry.number(id.Module)
+		entry.number(id.Position)
+	}
+	for i := range symbols {
+		s := &symbols[i]
+		entry = entry[:0]
+		entry.number(s.Decorator<<6 | bit(s.Lent)<<5 | bit(s.Listed)<<4 | bit(s.Watched)<<3 | int(s.Kind)<<1 | bit(s.UnknownBase))
+		entry.number(s.Line)
+		entry.reaches(s.OwnReaches)
+		entry.reaches(s.Namesakes)
+		packList(&entry, s.Uses, entry.number)
+		packList(&entry, s.Above, id)
+		packList(&entry, s.Below, id)
+		packList(&entry, s.Order, id)
+		packList(&entry, s.Outside, entry.text)
+		p.number(len(entry))
+		p = append(p, entry...)
+	}
+	return p
+}
+
+// ModuleUsage is a record of Usage, split into its entries.
+type ModuleUsage [][]byte
+
+// SplitUsage reads a record of Usage.
+func SplitUsage(record []byte) (entries ModuleUsage) {
+	for u := unpacker(record); len(u) > 0; {
+		entries = append(entries, u.bytes())
+	}
+	return entries
+}
+
+// At unpacks the entry of a symbol, or of ModuleCode.
+func (m ModuleUsage) At(position int) SymbolUsage {
+	if position == ModuleCode {
+		position = len(m) - 1
+	}
+	if position < 0 || position >= len(m) {
+		corrupt("there is no symbol %d", position)
+	}
+	u := unpacker(m[position])
+	id := func() SymbolID { return SymbolID{u.number(), u.number()} }
+	head := u.number()
+	return SymbolUsage{
+		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, Watched: head>>3&1 == 1, Listed: head>>4&1 == 1, Lent: head>>5&1 == 1, Decorator: head >> 6, Line: u.number(),
+		OwnReaches: u.reaches(), Namesakes: u.reaches(),
+		Uses: unpackList(&u, u.number), Above: unpackList(&u, id), Below: unpackList(&u, id), Order: unpackList(&u, id),
+		Outside: unpackList(&u, u.text),
+	}
+}
