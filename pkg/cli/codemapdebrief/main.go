@@ -8,13 +8,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"codemap/pkg/internal/cmdline"
 	"codemap/pkg/internal/debrief"
+	"codemap/pkg/internal/heap"
 	"codemap/pkg/internal/sidecar"
 	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/tool"
@@ -30,9 +30,7 @@ type program struct {
 
 // Main runs codemap-debrief and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40) // what it keeps has few pointers, so collecting often is cheap
-	}
+	heap.Tune(40) // what it keeps has few pointers, so collecting often is cheap
 	p := &program{Streams: tool.Streams{In: stdin, Out: stdout, Err: stderr}}
 	root := &cobra.Command{
 		Use:   "codemap-debrief [-]",

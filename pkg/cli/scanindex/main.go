@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"codemap/pkg/internal/cmdline"
+	"codemap/pkg/internal/heap"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/scan"
 	"codemap/pkg/internal/telemetry"
@@ -73,7 +74,7 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
 }
 
 func (c *command) run(ctx context.Context) error {
-	scan.TuneMemory()
+	heap.Tune(200)
 	root, err := workspace.FindRoot(c.root)
 	if err != nil {
 		return &tool.Error{Code: tool.Usage, Err: err}

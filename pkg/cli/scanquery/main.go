@@ -4,13 +4,12 @@ package scanquery
 import (
 	"errors"
 	"io"
-	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"codemap/pkg/internal/cmdline"
+	"codemap/pkg/internal/heap"
 	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/render"
 	"codemap/pkg/internal/telemetry"
@@ -30,9 +29,7 @@ type program struct {
 
 // Main runs scan-query and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(800) // most queries then end before the first collection
-	}
+	heap.Tune(800) // most queries then end before the first collection
 	p := &program{Streams: tool.Streams{In: stdin, Out: stdout, Err: stderr}, format: render.JSON, variables: variablesValue{}}
 	p.options.Streams, p.log = p.Streams, telemetry.Start(args)
 	code, ran := cmdline.Execute(p.rootCommand(), joinArgPairs(args), p.Streams)

@@ -6,11 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/heap"
 	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/render"
 	"codemap/pkg/internal/telemetry"
@@ -22,8 +21,8 @@ func (p *program) run(command *query.Command, request *query.Request, hasFilter 
 	if command.Streams && p.format == render.JSON {
 		p.format = render.JSONL
 	}
-	if (command.Streams || command.Name == "diff-impact" || command.Name == "edit-impact") && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(100) // these keep much, and make garbage for long
+	if command.Streams || command.Name == "diff-impact" || command.Name == "edit-impact" {
+		heap.Tune(100) // these keep much, and make garbage for long
 	}
 	fromStdin := -1
 	if !command.ReadsInput && !command.Streams {

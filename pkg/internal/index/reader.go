@@ -107,6 +107,9 @@ func NewReader(file io.ReaderAt, size int64) (_ *Reader, err error) {
 	return r, nil
 }
 
+// Size returns that of the file.
+func (r *Reader) Size() int64 { return r.size }
+
 // Close releases the file.
 func (r *Reader) Close() {
 	if closer, ok := r.file.(io.Closer); ok {

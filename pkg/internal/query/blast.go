@@ -21,15 +21,20 @@ type callStep struct {
 	site  reach
 }
 
+// visits holds, for each group or list, a bit for each way and kind of target that it was read for.
+type visits []uint64
+
+func (v visits) isFirst(reach index.Reach, kind index.TargetKind) bool {
+	before := v[reach.Number]
+	v[reach.Number] |= 1 << (4*int(reach.How) + int(kind))
+	return v[reach.Number] != before
+}
+
 // walkCallers walks until goesOn, which is asked before each symbol is expanded, says no.
 func (s *Session) walkCallers(start index.SymbolID, goesOn func(w *callerWalk, depth int) bool) *callerWalk {
 	w := &callerWalk{order: []index.SymbolID{start}, steps: map[index.SymbolID]callStep{start: {}}}
 	// A group's sites mean the same for all its targets of one kind, so each is read once.
-	type visit struct {
-		index.Reach
-		kind index.TargetKind
-	}
-	visited, visitedLists := map[visit]bool{}, map[visit]bool{}
+	groups, lists := make(visits, index.Count(s.index, index.Groups)), make(visits, index.Count(s.index, index.NamesakeLists)+1)
 	for i := 0; i < len(w.order) && goesOn(w, w.steps[w.order[i]].depth); i++ {
 		id := w.order[i]
 		if id.Position == index.ModuleCode {
@@ -37,14 +42,9 @@ func (s *Session) walkCallers(start index.SymbolID, goesOn func(w *callerWalk, d
 		}
 		usage := s.usageOf(id)
 		s.noteDefinition(&w.doubts, id)
-		usage.Namesakes = slices.DeleteFunc(usage.Namesakes, func(list index.Reach) bool {
-			wasVisited := visitedLists[visit{list, usage.Kind}]
-			visitedLists[visit{list, usage.Kind}] = true
-			return wasVisited
-		})
+		usage.Namesakes = slices.DeleteFunc(usage.Namesakes, func(list index.Reach) bool { return !lists.isFirst(list, usage.Kind) })
 		for _, entry := range s.index.Reaches(usage) {
-			if key := (visit{entry, usage.Kind}); !visited[key] {
-				visited[key] = true
+			if groups.isFirst(entry, usage.Kind) {
 				w.follow(s.group(int(entry.Number)), index.Target{SymbolID: id, Kind: usage.Kind, How: entry.How})
 			}
 		}
@@ -58,7 +58,10 @@ func (w *callerWalk) follow(group *index.Group, target index.Target) {
 	for use := range group.Uses {
 		site := reach{use, target, group.Name}
 		w.noteForCallers(site)
-		if _, seen := w.steps[CallerOf(use)]; !seen && site.runs() && target.How.IsResolved() {
+		if !site.runs() || !target.How.IsResolved() {
+			continue
+		}
+		if _, seen := w.steps[CallerOf(use)]; !seen {
 			w.steps[CallerOf(use)] = callStep{w.steps[target.SymbolID].depth + 1, site}
 			w.order = append(w.order, CallerOf(use))
 		}

@@ -18,7 +18,8 @@ type graphs struct {
 
 func (s *Session) project() *flow.Project {
 	if s.loaded == nil {
-		s.loaded = flow.Load(s.index, s.allSummaries(), s.allWirings(), s.allLinks(), s.allGroups())
+		groups := s.allGroups()
+		s.loaded = flow.Load(s.index, s.allSummaries(), s.allWirings(), s.allLinks(), groups)
 	}
 	return s.loaded
 }

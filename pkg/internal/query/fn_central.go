@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/render"
 )
@@ -31,14 +30,6 @@ type fnCentralRow struct {
 	Module        string `json:"module"`
 	Path          string `json:"path"`
 	PossibleCount int    `json:"possible_count"`
-}
-
-// allGroups returns every group, by number.
-func (s *Session) allGroups() []*index.Group {
-	records := index.Read(s.index, index.Groups)
-	groups := make([]*index.Group, records.Len())
-	parallel.Each(len(groups), func(i int) { groups[i] = index.UnpackGroup(records.Get(i)) })
-	return groups
 }
 
 func runFnCentral(s *Session, r *Request) (Result, error) {

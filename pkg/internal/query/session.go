@@ -56,6 +56,7 @@ type opened struct {
 	symbolLists map[int][]string
 	usage       map[int]index.ModuleUsage
 	groups      map[int]*index.Group
+	everyGroup  []*index.Group
 	sources     map[int]*liveFile
 	wirings     []index.Wiring
 	coverage    *coverage.Report

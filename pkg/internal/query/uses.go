@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"codemap/pkg/internal/heap"
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
 )
 
@@ -19,7 +21,26 @@ func (s *Session) usageOf(id index.SymbolID) index.SymbolUsage {
 	return s.usage[id.Module].At(id.Position)
 }
 
+// allGroups returns every group, by number. Whoever needs them goes on to build something of several times the index's size.
+func (s *Session) allGroups() []*index.Group {
+	if s.everyGroup == nil {
+		heap.Expect(6 * s.index.Size())
+		records := index.Read(s.index, index.Groups)
+		groups := make([]*index.Group, records.Len())
+		parallel.Each(len(groups), func(i int) { groups[i] = index.UnpackGroup(records.Get(i)) })
+		s.everyGroup = groups
+	}
+	return s.everyGroup
+}
+
 func (s *Session) group(number int) *index.Group {
+	// By then, reading the rest at once is cheaper than one by one.
+	if s.everyGroup == nil && len(s.groups) > 2000+index.Count(s.index, index.Groups)/32 {
+		s.allGroups()
+	}
+	if number >= 0 && number < len(s.everyGroup) {
+		return s.everyGroup[number]
+	}
 	if s.groups[number] == nil {
 		s.groups[number] = index.UnpackGroup(index.Get(s.index, index.Groups, number))
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/docref"
+	"codemap/pkg/internal/heap"
 	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/extract"
 	"codemap/pkg/internal/python/facts"
@@ -45,6 +46,10 @@ func (s *scanner) read() error {
 	parallel.Each(len(entries), func(i int) {
 		entries[i].Stamp, order[i] = workspace.StampOf(s.Tree.Abs(entries[i].Path)), i
 	})
+	heap.Expect(heapFor(entries))
+	if s.cachedIn != nil {
+		s.cache = readCache(*s.cachedIn)
+	}
 	// Large files go first, so that no core is left alone with one at the end.
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(entries[b].Stamp.Size, entries[a].Stamp.Size) })
 
@@ -65,6 +70,17 @@ func (s *scanner) read() error {
 		}
 	}
 	return s.ctx.Err()
+}
+
+// heapFor estimates what a scan keeps.
+func heapFor(entries []workspace.Entry) (size int64) {
+	const forEachByte, forEachFile = 6, 36 << 10
+	for _, entry := range entries {
+		if workspace.IsPython(entry.Path) {
+			size += forEachByte*min(entry.Stamp.Size, 1<<20) + forEachFile // a larger file is mostly data
+		}
+	}
+	return size
 }
 
 func (s *scanner) load(w *worker, entry *workspace.Entry) loaded {

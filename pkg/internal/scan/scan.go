@@ -54,7 +54,7 @@ func Update(ctx context.Context, options Options) (*index.Report, error) {
 			}
 			s.previous, s.listing = previous.Snapshot, drift.Listing
 		}
-		s.cache = readCache(location)
+		s.cachedIn = &location
 	}
 	if err := s.read(); err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func Overlaid(ctx context.Context, options Options, overlay workspace.Overlay, o
 	for _, location := range index.Locations(options.Tree.Path) {
 		if previous := openOwn(location); previous != nil {
 			previous.Close()
-			s.previous, s.cache = previous.Snapshot, readCache(location)
+			s.previous, s.cachedIn = previous.Snapshot, &location
 			break
 		}
 	}
@@ -121,8 +121,9 @@ type scanner struct {
 	overlay  workspace.Overlay
 	previous *workspace.Snapshot
 	// listing is set if the previous one still holds.
-	listing *workspace.Snapshot
-	cache   factsCache
+	listing  *workspace.Snapshot
+	cachedIn *index.Location
+	cache    factsCache
 
 	config   workspace.Config
 	problems []workspace.Problem
