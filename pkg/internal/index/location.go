@@ -80,6 +80,19 @@ func (l Location) Origin() string {
 // Open opens the index in this location.
 func (l Location) Open() (*Reader, error) { return l.open(l.IndexPath()) }
 
+// OpenOwn is Open for an index that was written here. It returns nil if there is none.
+func (l Location) OpenOwn() *Reader {
+	reader, err := l.Open()
+	if err != nil {
+		return nil
+	}
+	if !l.Owns(reader) {
+		reader.Close()
+		return nil
+	}
+	return reader
+}
+
 // OpenOthers opens its index of the other languages.
 func (l Location) OpenOthers() (*Reader, error) { return l.open(l.File(OthersExtension)) }
 

@@ -2,6 +2,7 @@ package index
 
 import (
 	"encoding/binary"
+	"unsafe"
 
 	"codemap/pkg/internal/workspace"
 )
@@ -33,7 +34,7 @@ func packEntries(entries []workspace.Entry) []byte {
 }
 
 func unpackEntries(packed []byte) []workspace.Entry {
-	text := string(packed)
+	text := unsafe.String(unsafe.SliceData(packed), len(packed)) // nothing else holds it
 	entries := make([]workspace.Entry, 0, len(packed)/(packedHeadSize+16))
 	for at := 0; at < len(packed); {
 		if len(packed)-at < packedHeadSize {

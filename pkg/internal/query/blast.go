@@ -58,7 +58,7 @@ func (w *callerWalk) follow(group *index.Group, target index.Target) {
 	for use := range group.Uses {
 		site := reach{use, target, group.Name}
 		w.noteForCallers(site)
-		if !site.runs() || !target.How.IsResolved() {
+		if !site.isCall() {
 			continue
 		}
 		if _, seen := w.steps[CallerOf(use)]; !seen {

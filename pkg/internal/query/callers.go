@@ -14,7 +14,7 @@ func fnRdepsCommand() *Command {
 		Name: "fn-rdeps", Operands: "SYMBOL", Summary: "List the callers of a function, method or class",
 		Details: "called_by is never cut short. It includes code that passes the function on, reads it as a property, or reaches it " +
 			"through a base class. For a variable it lists the code that reads or sets it.",
-		Example: "Cart.total", Result: new(callersResult), run: orByName(runFnRdeps, callersByName), flags: []flag{excludeTestsFlag, possibleLimitFlag},
+		Example: "Cart.total", Result: new(callersResult), isQuick: true, run: orByName(runFnRdeps, callersByName), flags: []flag{excludeTestsFlag, possibleLimitFlag},
 	}
 }
 
@@ -50,9 +50,17 @@ type caller struct {
 func (s *Session) callersOf(id index.SymbolID, r *Request, d *doubts) (callers []caller) {
 	positions := map[index.SymbolID]int{}
 	s.noteDefinition(d, id)
-	for _, site := range s.reachesOf(id) {
+	sites := s.reachesOf(id)
+	var calling []int
+	for i := range sites {
+		if sites[i].isCall() {
+			calling = append(calling, sites[i].Owner.Module)
+		}
+	}
+	s.readAhead(slices.Compact(calling))
+	for _, site := range sites {
 		d.noteForCallers(site)
-		if !site.runs() || !site.target.How.IsResolved() || !r.keeps(s.summary(site.Owner.Module)) {
+		if !site.isCall() || !r.keeps(s.summary(site.Owner.Module)) {
 			continue
 		}
 		from := CallerOf(site.Use)

@@ -39,7 +39,9 @@ type Command struct {
 	ReadsInput bool
 
 	flags []flag
-	run   func(*Session, *Request) (Result, error)
+	// isQuick is set if little is lost by answering from an index that then proves stale.
+	isQuick bool
+	run     func(*Session, *Request) (Result, error)
 }
 
 // Request holds the operands and flags of one question. Each command reads only its own.

@@ -118,7 +118,8 @@ func (s *Session) settle(d *doubts, r *Request, key string, several bool, c *cer
 		}
 		return s.qname(id)
 	}
-	sites := slices.DeleteFunc(d.possible, func(site reach) bool { return !several && !r.keeps(s.summary(site.Owner.Module)) })
+	keeps := s.keeper(r)
+	sites := slices.DeleteFunc(d.possible, func(site reach) bool { return !several && !keeps(site.Owner.Module) })
 	slices.SortStableFunc(sites, byPlace)
 	sites = slices.CompactFunc(sites, func(a, b reach) bool { return a.Owner.Module == b.Owner.Module && a.Line == b.Line })
 	possible = []PossibleCall{}
@@ -126,7 +127,7 @@ func (s *Session) settle(d *doubts, r *Request, key string, several bool, c *cer
 		module := site.Owner.Module
 		possible = append(possible, PossibleCall{s.qname(CallerOf(site.Use)), s.summary(module).Path, site.Line, s.code(module, site.Line), target(site.target.SymbolID)})
 	}
-	escapes := slices.DeleteFunc(d.escapes, func(e escape) bool { return !several && e.module != e.target.Module && !r.keeps(s.summary(e.module)) })
+	escapes := slices.DeleteFunc(d.escapes, func(e escape) bool { return !several && e.module != e.target.Module && !keeps(e.module) })
 	slices.SortStableFunc(escapes, func(a, b escape) int { return cmp.Or(a.module-b.module, a.line-b.line) })
 	escapes = slices.CompactFunc(escapes, func(a, b escape) bool { return a.module == b.module && a.line == b.line })
 	unsure = Unsure{len(sites), []Escape{}, len(escapes)}
@@ -134,7 +135,7 @@ func (s *Session) settle(d *doubts, r *Request, key string, several bool, c *cer
 		unsure.Escapes = append(unsure.Escapes, Escape{s.summary(e.module).Path, e.line, e.reason, target(e.target)})
 	}
 	c.possible, c.possibleKey, c.escapes = len(sites), key, len(escapes)
-	c.unparsed = s.unparsed(func(id int) bool { return several || r.keeps(s.summary(id)) }, mentioning(d.names...))
+	c.unparsed = s.unparsed(func(id int) bool { return several || keeps(id) }, mentioning(d.names...))
 	return possible, unsure
 }
 

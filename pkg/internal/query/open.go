@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
@@ -33,6 +34,29 @@ func (s *Session) open() error {
 		s.frozen = !canHeal
 	}
 	return err
+}
+
+// answerAhead answers a quick question while the files are still being compared, which takes about as long.
+// It returns nil, with no index open, unless that went well and the index proved fresh.
+func (s *Session) answerAhead(command *Command, request *Request) (result Result) {
+	if !command.isQuick || s.opened != nil || s.options.NoHeal || s.options.IndexPath != "" || s.openTree() != nil {
+		return nil
+	}
+	location := index.Locations(s.tree.Path)[0]
+	reader := location.OpenOwn()
+	if reader == nil {
+		return nil
+	}
+	s.use(reader)
+	var drift workspace.Drift
+	var err error
+	parallel.Both(func() { result, err = s.attempt(command, request) }, func() { drift = s.tree.Compare(reader.Snapshot) })
+	if err != nil || drift.Stale() || drift.Worn || s.sawNewerSource() {
+		s.use(nil)
+		return nil
+	}
+	location.Sweep()
+	return result
 }
 
 // find opens the best index there is, as it is, and compares it with the project.

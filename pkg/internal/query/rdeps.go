@@ -19,7 +19,7 @@ func rdepsCommand() *Command {
 		Name: "rdeps", Operands: "MODULE", Summary: "List the modules that import a module",
 		Details: "MODULE may be any name that the project imports, such as numpy. dynamic_imported_by lists imports by a constant string, " +
 			"config_refs the lines of configuration that name it, and possible_importers the imports that may mean it.",
-		Example: "shop.cart --exclude-tests", Result: new(rdepsResult), Rows: []any{rdepRow{}, Edge{}}, run: orByImports(runRdeps, rdepsByName),
+		Example: "shop.cart --exclude-tests", Result: new(rdepsResult), Rows: []any{rdepRow{}, Edge{}}, isQuick: true, run: orByImports(runRdeps, rdepsByName),
 		flags: []flag{
 			excludeTestsFlag, entityFlag, limitFlag(0), detailsFlag, kindFlag(index.Static), depthFlag(1),
 			switchFlag("through-reexports", "also modules that get its names through another module", func(r *Request) *bool { return &r.throughReexports }),

@@ -38,7 +38,7 @@ func refsCommand() *Command {
 		Name: "refs", Operands: "SYMBOL", Summary: "List every use of a function, class, variable or attribute, with its role",
 		Details: "SYMBOL may also be an imported third-party name, such as json.dump. Each time that code writes the name, " +
 			"as an identifier or as a string of its own, is in refs, in possible or in the count ruled_out.",
-		Example: "Cart --role call,import", Result: new(refsResult), run: runRefs,
+		Example: "Cart --role call,import", Result: new(refsResult), isQuick: true, run: runRefs,
 		flags: []flag{limitFlag(100), excludeTestsFlag, func(set *pflag.FlagSet, r *Request) {
 			set.StringSliceVar(&r.roles, "role", nil, "only these `ROLES`, separated by commas")
 		}},

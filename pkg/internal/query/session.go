@@ -98,6 +98,9 @@ func (s *Session) use(reader *index.Reader) {
 
 // Run answers one question.
 func (s *Session) Run(command *Command, request *Request) (Result, error) {
+	if result := s.answerAhead(command, request); result != nil {
+		return result, nil
+	}
 	if !command.Indexless {
 		if err := s.open(); err != nil {
 			return nil, err

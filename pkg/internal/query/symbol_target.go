@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/tool"
 )
@@ -18,9 +19,24 @@ const moduleCodeName = "<module>"
 // qualifiedNames returns the names of a module's symbols by position, with the mark of variables.
 func (s *Session) qualifiedNames(module int) []string {
 	if s.symbolLists[module] == nil {
-		s.symbolLists[module] = strings.Split(index.Get(s.index, index.Names, module), " ")
+		s.symbolLists[module] = s.readNames(module)
 	}
 	return s.symbolLists[module]
+}
+
+// readAhead reads what qname needs of some modules, on all cores.
+func (s *Session) readAhead(modules []int) {
+	summaries, names := make([]index.Summary, len(modules)), make([][]string, len(modules))
+	parallel.Each(len(modules), func(i int) {
+		summaries[i], names[i] = index.Get(s.index, index.Catalog, modules[i]), s.readNames(modules[i])
+	})
+	for i, module := range modules {
+		s.summaries[module], s.symbolLists[module] = &summaries[i], names[i]
+	}
+}
+
+func (s *Session) readNames(module int) []string {
+	return strings.Split(index.Get(s.index, index.Names, module), " ")
 }
 
 func (s *Session) qualifiedName(id index.SymbolID) string {

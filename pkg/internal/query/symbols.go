@@ -88,7 +88,7 @@ func (s *Session) keptHits(hits []nameHit, r *Request, c *certainty) []nameHit {
 }
 
 func (s *Session) keeper(r *Request) func(id int) bool {
-	return func(id int) bool { return r.keeps(s.summary(id)) }
+	return func(id int) bool { return !r.excludeTests && r.entity == "" || r.keeps(s.summary(id)) }
 }
 
 func symbolsCommand() *Command {

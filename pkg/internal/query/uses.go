@@ -56,8 +56,15 @@ type reach struct {
 
 // reachesOf returns every use that is resolved to a symbol or may reach it, in order of place.
 func (s *Session) reachesOf(id index.SymbolID) (all []reach) {
-	usage := s.usageOf(id)
-	for _, entry := range s.index.Reaches(usage) {
+	usage, count := s.usageOf(id), 0
+	entries := s.index.Reaches(usage)
+	for _, entry := range entries {
+		for range s.group(int(entry.Number)).Uses {
+			count++
+		}
+	}
+	all = slices.Grow(all, count)
+	for _, entry := range entries {
 		group := s.group(int(entry.Number))
 		for use := range group.Uses {
 			all = append(all, reach{use, index.Target{SymbolID: id, Kind: usage.Kind, How: entry.How}, group.Name})
@@ -85,6 +92,9 @@ func Runs(role facts.Role, kind index.TargetKind) bool {
 }
 
 func (r *reach) runs() bool { return Runs(r.Role, r.target.Kind) }
+
+// isCall reports whether a use makes its owner one of the target's callers.
+func (r *reach) isCall() bool { return r.runs() && r.target.How.IsResolved() }
 
 // isPassed reports whether a use hands a function or class on rather than calling it.
 func (r *reach) isPassed() bool {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -32,7 +33,7 @@ func (p *Printer) writeJSON(compact []byte) {
 // appendASCII escapes all but printable ASCII and, if spaced, puts a space after
 // each separator. That is what Python's json.dumps prints, and scripts grep for it.
 func appendASCII(out, text []byte, spaced bool) []byte {
-	inString := false
+	out, inString := slices.Grow(out, len(text)+len(text)/8), false
 	for i := 0; i < len(text); i++ {
 		c := text[i]
 		if c >= 0x7f {

@@ -29,7 +29,7 @@ func LoadCoverage(ctx context.Context, tree *workspace.Tree, dataPath string, su
 		return err
 	}
 	defer unlock()
-	reader := openOwn(location)
+	reader := location.OpenOwn()
 	if reader == nil {
 		return errors.New("the index was removed meanwhile")
 	}

@@ -42,7 +42,7 @@ func Update(ctx context.Context, options Options) (*index.Report, error) {
 
 	s := scanner{Options: options, ctx: ctx}
 	if options.Incremental {
-		if previous := openOwn(location); previous != nil {
+		if previous := location.OpenOwn(); previous != nil {
 			// Whoever held the lock before us may have done the work.
 			drift := options.Tree.Compare(previous.Snapshot)
 			current := !drift.Stale() && !drift.Worn && previous.Verify() == nil
@@ -90,7 +90,7 @@ func WriteFile(path string, content func(io.Writer) error) error {
 func Overlaid(ctx context.Context, options Options, overlay workspace.Overlay, out io.Writer) (*index.Report, error) {
 	s := scanner{Options: options, ctx: ctx, overlay: overlay}
 	for _, location := range index.Locations(options.Tree.Path) {
-		if previous := openOwn(location); previous != nil {
+		if previous := location.OpenOwn(); previous != nil {
 			previous.Close()
 			s.previous, s.cachedIn = previous.Snapshot, &location
 			break
@@ -100,18 +100,6 @@ func Overlaid(ctx context.Context, options Options, overlay workspace.Overlay, o
 		return nil, err
 	}
 	return s.linkAndWrite(out, "")
-}
-
-func openOwn(location index.Location) *index.Reader {
-	reader, err := location.Open()
-	if err != nil {
-		return nil
-	}
-	if !location.Owns(reader) {
-		reader.Close()
-		return nil
-	}
-	return reader
 }
 
 // scanner is the state of one scan.
