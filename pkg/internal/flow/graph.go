@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 )
@@ -192,6 +194,33 @@ func (g *graph) indexBy(key func(*edge) node) edgeIndex {
 }
 
 func (x *edgeIndex) of(n node) []int32 { return x.edges[x.ends[n]:x.ends[n+1]] }
+
+// usersFirst returns what some nodes lead to, each before those that it leads to unless they form a cycle: in reverse postorder.
+func (g *graph) usersFirst(starts []node, out edgeIndex) (order []node) {
+	type frame struct {
+		node
+		left []int32
+	}
+	isSeen, stack := make([]bool, g.size), []frame(nil)
+	enter := func(n node) {
+		if !isSeen[n] {
+			isSeen[n], stack = true, append(stack, frame{n, out.of(n)})
+		}
+	}
+	for _, start := range starts {
+		for enter(start); len(stack) > 0; {
+			if top := &stack[len(stack)-1]; len(top.left) > 0 {
+				next := g.edges[top.left[0]].to
+				top.left = top.left[1:]
+				enter(next)
+			} else {
+				order, stack = append(order, top.node), stack[:len(stack)-1]
+			}
+		}
+	}
+	slices.Reverse(order)
+	return order
+}
 
 func byFrom(e *edge) node { return e.from }
 func byTo(e *edge) node   { return e.to }

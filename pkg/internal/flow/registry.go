@@ -47,7 +47,9 @@ func (r *Runs) connectRegistries() {
 			switch owner := r.node(use.Owner); {
 			case use.Role == facts.Configures:
 			case !use.InBody && r.symbols[owner].name != "":
-				headers = append(headers, headerUse{use, group})
+				if x.mayRegister(owner, &use) {
+					headers = append(headers, headerUse{use, group})
+				}
 			case use.Role == facts.Fills && only != noNode:
 				x.filled[owner] = append(x.filled[owner], only)
 			case use.Role == facts.Calls && isDirect:
@@ -144,21 +146,28 @@ func (x *registries) onlyUnpickles(function node) bool {
 	return isHook(&x.symbols[function]) || x.isUsed(function, isHook) && !x.isUsed(function, func(user *symbol) bool { return !isHook(user) })
 }
 
-// connectHeader handles a use that runs when its owner is defined. It reports whether that is a library's decorator.
-func (x *registries) connectHeader(owner node, use *index.Use, group *index.Group) bool {
+func (s *symbol) isInDecorator(use *index.Use) bool {
+	return s.Decorator > 0 && s.Decorator <= use.Line && use.Line < s.Line
+}
+
+func isCall(use *index.Use) bool { return use.Role == facts.Calls || use.Role == facts.CallsValue }
+
+// mayRegister reports whether a use that runs when its owner is defined could be given that owner.
+func (x *registries) mayRegister(owner node, use *index.Use) bool {
 	s := &x.symbols[owner]
-	inDecorator := s.Decorator > 0 && s.Decorator <= use.Line && use.Line < s.Line
-	isCall := use.Role == facts.Calls || use.Role == facts.CallsValue
-	if !inDecorator && (s.Kind != index.VariableTarget || !isCall) && (!s.Watched || use.Role != facts.Passes) || x.isTestOrFixture(owner) {
-		return false
-	}
+	return (s.isInDecorator(use) || s.Kind == index.VariableTarget && isCall(use) || s.Watched && use.Role == facts.Passes) && !x.isTestOrFixture(owner)
+}
+
+// connectHeader handles a use that may register its owner. It reports whether that is a library's decorator.
+func (x *registries) connectHeader(owner node, use *index.Use, group *index.Group) bool {
+	inDecorator := x.symbols[owner].isInDecorator(use)
 	for target := range group.OwnTargets {
 		switch n := x.node(target.SymbolID); {
 		case !target.How.IsResolved():
 		case inDecorator && use.Role == facts.Reads: // the app of @app.route
 			x.connect(n, owner, registered)
 			x.keptIn[owner], x.isRead[n] = append(x.keptIn[owner], n), true
-		case isCall || !inDecorator:
+		case isCall(use) || !inDecorator:
 			if x.register(owner, n); inDecorator && use.Role == facts.Calls {
 				x.decorators[owner] = append(x.decorators[owner], n)
 			}
@@ -167,7 +176,7 @@ func (x *registries) connectHeader(owner node, use *index.Use, group *index.Grou
 			}
 		}
 	}
-	return inDecorator && isCall && slices.ContainsFunc(group.Outside, func(name string) bool { return isThirdParty(name) || isIn(name, "atexit") })
+	return inDecorator && isCall(use) && slices.ContainsFunc(group.Outside, func(name string) bool { return isThirdParty(name) || isIn(name, "atexit") })
 }
 
 // descendants returns the subclasses of a class with a metaclass, which makes them too.

@@ -36,19 +36,25 @@ func (r *Runs) spreadFiles() {
 	r.files.width = bits/64 + 1
 	r.files.words = make([]uint64, int(r.size)*r.files.width)
 
-	out, gated, isQueued := r.indexBy(byFrom), r.indexBy(byGate), make([]bool, r.size)
-	var queue, next []node
+	out, gated, hasNews := r.indexBy(byFrom), r.indexBy(byGate), make([]bool, r.size)
+	var tests []node
 	for i, test := range r.suite.Tests {
 		n, bit := r.firstTest+node(i), r.bitOf[test.Module]
-		r.files.of(n)[bit/64], queue = 1<<(bit%64), append(queue, n)
+		r.files.of(n)[bit/64], hasNews[n], tests = 1<<(bit%64), true, append(tests, n)
 	}
-	for ; len(queue) > 0; queue, next = next, queue[:0] {
-		for _, n := range queue {
-			isQueued[n] = false
+	// In this order a node has heard from most of its users before it passes anything on.
+	order := r.usersFirst(tests, out)
+	for grew := true; grew; {
+		grew = false
+		for _, n := range order {
+			if !hasNews[n] {
+				continue
+			}
+			hasNews[n] = false
 			for _, list := range [...][]int32{out.of(n), gated.of(n)} {
 				for _, number := range list {
-					if e := &r.edges[number]; r.passFiles(e) && !isQueued[e.to] {
-						isQueued[e.to], next = true, append(next, e.to)
+					if e := &r.edges[number]; r.passFiles(e) {
+						hasNews[e.to], grew = true, true
 					}
 				}
 			}
