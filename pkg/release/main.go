@@ -1,33 +1,36 @@
 // Command release builds the archive and the wheel of one platform.
 //
-// Run it in the root of the repository. GOOS, GOARCH and CGO_ENABLED choose the platform, as for go build.
+// Run it in the root of the repository. scan-index gets its grammars wherever go build would use cgo.
 package main
 
 import (
 	"bytes"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
 func main() {
 	out := flag.String("out", "dist", "write the archive and the wheel to `DIR`")
+	platform := flag.String("platform", runtime.GOOS+"/"+runtime.GOARCH, "build for `OS/ARCH`: linux, darwin or windows, and amd64 or arm64")
 	built := flag.String("binaries", "", "pack the binaries in `DIR`, rather than build them")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := run(*out, *built); err != nil {
+	if err := run(*out, *platform, *built); err != nil {
 		fmt.Fprintln(os.Stderr, "release:", err)
 		os.Exit(1)
 	}
 }
 
-func run(out, binDir string) error {
+func run(out, platform, binDir string) error {
 	if _, err := os.Stat("cmd/scan-index"); err != nil {
 		return fmt.Errorf("run this in the root of the repository: %w", err)
 	}
@@ -37,7 +40,7 @@ func run(out, binDir string) error {
 			return err
 		}
 		defer func() { _ = os.RemoveAll(dir) }()
-		if err := build(dir); err != nil {
+		if err := build(dir, platform); err != nil {
 			return err
 		}
 		binDir = dir
@@ -64,19 +67,22 @@ func run(out, binDir string) error {
 }
 
 // build links the C library into scan-index alone, which has the grammars. The others start faster without it.
-func build(dir string) error {
-	commands, err := filepath.Glob("cmd/*")
-	for _, command := range commands {
-		if err != nil {
-			break
-		}
-		var variables []string
-		if filepath.Base(command) != "scan-index" {
-			variables = []string{"CGO_ENABLED=0"}
-		}
-		_, err = goCommand(variables, "build", "-trimpath", "-ldflags=-s -w", "-o", dir, "./"+filepath.ToSlash(command))
+func build(dir, platform string) error {
+	goos, goarch, _ := strings.Cut(platform, "/")
+	if goos == "" || goarch == "" {
+		return fmt.Errorf("-platform must be like linux/amd64, not %q", platform)
 	}
-	return err
+	commands, _ := fs.Glob(os.DirFS("."), "cmd/*")
+	for _, command := range commands {
+		variables := []string{"GOOS=" + goos, "GOARCH=" + goarch}
+		if command != "cmd/scan-index" {
+			variables = append(variables, "CGO_ENABLED=0")
+		}
+		if _, err := goCommand(variables, "build", "-trimpath", "-ldflags=-s -w", "-o", dir, "./"+command); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func goCommand(variables []string, args ...string) (string, error) {
