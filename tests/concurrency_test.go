@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -72,7 +73,7 @@ func TestAnswersWhileFilesChange(t *testing.T) {
 		version, draft := int(started.Add(1)), filepath.Join(scratch, "draft")
 		text := fmt.Sprintf("import base%sdef v%d(): base.target()\n", strings.Repeat("\n", version), version)
 		defer saved.Add(1)
-		return cmp.Or(os.WriteFile(draft, []byte(text), 0o644), os.Rename(draft, filepath.Join(root, "moving.py")))
+		return cmp.Or(os.WriteFile(draft, []byte(text), 0o644), robustio.Rename(draft, filepath.Join(root, "moving.py")))
 	}
 	require.NoError(t, save())
 

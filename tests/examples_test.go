@@ -110,3 +110,24 @@ func TestEachCommandLineCompletes(t *testing.T) {
 		assert.Contains(t, shell(t, root, binary+" __complete --ro"), "--root\t")
 	}
 }
+
+// TestReadmeCommands runs the README's shell blocks, but for the one that runs the tests.
+func TestReadmeCommands(t *testing.T) {
+	// Go's own settings and caches lie in the home folder, which is about to be replaced.
+	var settings map[string]string
+	require.NoError(t, json.Unmarshal([]byte(output(t, exec.Command("go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOENV"))), &settings))
+	root := shop(t)
+	settings["GOPATH"], settings["GOBIN"] = t.TempDir(), ""
+	settings["PATH"] = strings.TrimPrefix(os.Getenv("PATH"), binDir+string(os.PathListSeparator))
+	for name, value := range settings {
+		t.Setenv(name, value)
+	}
+	readme, err := os.ReadFile("../README.md")
+	require.NoError(t, err)
+	blocks := regexp.MustCompile("(?s)```sh\n(.*?)\n```").FindAllStringSubmatch(string(readme), -1)
+	require.Len(t, blocks, 3)
+
+	assert.Contains(t, shell(t, "..", strings.Replace(blocks[0][1], "/path/to/your/project", "'"+root+"'", 1)), "shop.cart")
+	assert.Contains(t, shell(t, root, `PATH="$GOPATH/bin:$PATH"; `+blocks[1][1]+" --yes"), "AGENTS.md")
+	assert.Equal(t, "go test ./...", blocks[2][1])
+}
