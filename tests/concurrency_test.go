@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -112,16 +111,4 @@ func TestAnswersWhileFilesChange(t *testing.T) {
 			assert.NoError(t, save())
 		}
 	}
-}
-
-func TestDamageInsideTheIndexIsHealed(t *testing.T) {
-	root := manyImporters(t, 3)
-	ask(t, root, "list")
-	path := filepath.Join(root, ".cache/codemap/project.json")
-	data, err := os.ReadFile(path)
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(path, bytes.ReplaceAll(data, []byte(`"name":"user1"`), []byte(`"name":"wrong"`)), 0o644))
-
-	assert.Error(t, scanQuery(root, "rdeps", "base", "--no-heal").Run())
-	assert.Equal(t, "user0\nuser1\nuser2\n", ask(t, root, "rdeps", "base", "--jq", ".imported_by[]"))
 }

@@ -66,19 +66,11 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 type page interface{ Markdown() string }
 
-func (p *program) findRoot() (string, error) {
-	root, err := workspace.FindRoot(p.root)
-	if err != nil {
-		return "", &tool.Error{Code: tool.Usage, Err: err}
-	}
-	return root, nil
-}
-
 func (p *program) transcriptCommand(name, short string, pick func(*debrief.Reads) page) *cobra.Command {
 	return &cobra.Command{
 		Use: name, Short: short, Example: "  codemap-debrief " + name + " --since 2026-01-31", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			root, err := p.findRoot()
+			root, err := workspace.FindRoot(p.root)
 			if err != nil {
 				return err
 			}
@@ -92,7 +84,7 @@ func (p *program) transcriptCommand(name, short string, pick func(*debrief.Reads
 }
 
 func (p *program) report(isPiped bool) (failure error) {
-	root, err := p.findRoot()
+	root, err := workspace.FindRoot(p.root)
 	if err != nil {
 		return err
 	}

@@ -100,7 +100,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func (p *program) inProject(work func(*workspace.Tree) error) error {
 	root, err := workspace.FindRoot(p.root)
 	if err != nil {
-		return &tool.Error{Code: tool.Usage, Err: err}
+		return err
 	} else if p.root == "" && workspace.IsHome(root) {
 		return tool.Errorf(tool.Usage, "%s is no project; run this inside one, or name it with --root", root)
 	}

@@ -29,11 +29,7 @@ func (r reported) Unwrap() error { return r.error }
 // withProject runs work under the lock, after taking back whatever a killed run has left half done.
 func (p *program) withProject(work func(rename.Project) error) error {
 	err := tool.WithTimeout(context.Background(), 0, func(ctx context.Context) error {
-		root, err := workspace.FindRoot(p.root)
-		if err != nil {
-			return &tool.Error{Code: tool.Usage, Err: err}
-		}
-		tree, err := workspace.Open(root)
+		tree, err := workspace.OpenNamed(p.root)
 		if err != nil {
 			return err
 		}

@@ -75,11 +75,7 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
 
 func (c *command) run(ctx context.Context) error {
 	heap.Tune(200)
-	root, err := workspace.FindRoot(c.root)
-	if err != nil {
-		return &tool.Error{Code: tool.Usage, Err: err}
-	}
-	tree, err := workspace.Open(root)
+	tree, err := workspace.OpenNamed(c.root)
 	if err != nil {
 		return err
 	}

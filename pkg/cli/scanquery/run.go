@@ -45,7 +45,7 @@ func (p *program) run(command *query.Command, request *query.Request, hasFilter 
 		ask := func() error {
 			result, err := session.Run(command, request)
 			p.log.Update(func(logged *telemetry.Result) { query.Summarize(logged, command, result, err, fromStdin >= 0) })
-			return p.print(ctx, printer, result, err)
+			return session.Print(func() error { return p.print(ctx, printer, result, err) })
 		}
 		if fromStdin < 0 {
 			return ask()

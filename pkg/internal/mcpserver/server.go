@@ -84,7 +84,8 @@ func (o Options) answer(ctx context.Context, call *mcp.CallToolRequest, command 
 		if err != nil {
 			return &tool.Error{Code: query.AsFailure(err).Code(), Err: err}
 		}
-		if err = render.NewPrinter(streams, render.Plain, nil, false).Print(ctx, result); text.Len() == 0 {
+		err = session.Print(func() error { return render.NewPrinter(streams, render.Plain, nil, false).Print(ctx, result) })
+		if text.Len() == 0 {
 			text.WriteString("(none)\n")
 		}
 		if query.IsExhaustive(result) {

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
@@ -121,14 +122,31 @@ func (s *Session) Run(command *Command, request *Request) (Result, error) {
 }
 
 func (s *Session) attempt(command *Command, request *Request) (result Result, err error) {
+	err = s.guard(func() (err error) {
+		if result, err = command.run(s, request); err == nil {
+			result.stamp()
+		}
+		return err
+	})
+	return result, err
+}
+
+// guard turns the panic of a damaged index into ErrUnusable.
+func (s *Session) guard(read func() error) (err error) {
 	defer index.Recover(&err)
 	if s.opened != nil && (s.foreign || s.options.IndexPath != "") {
 		defer index.Distrust()
 	}
-	if result, err = command.run(s, request); err == nil {
-		result.stamp()
+	return read()
+}
+
+// Print runs what prints a result, which may read more of the index. Damage that shows only then is mended for the next question.
+func (s *Session) Print(write func() error) error {
+	err := s.guard(write)
+	if errors.Is(err, index.ErrUnusable) && s.opened != nil && !s.frozen && s.heal() == nil {
+		return fmt.Errorf("%w; it has been built again, so ask once more", err)
 	}
-	return result, err
+	return err
 }
 
 func (s *Session) summary(id int) *index.Summary {

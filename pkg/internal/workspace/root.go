@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"codemap/pkg/internal/tool"
 )
 
 // CacheDir is the folder of a project's index, relative to its root.
@@ -32,10 +34,10 @@ func FindRoot(named string) (string, error) {
 		start, err = filepath.EvalSymlinks(start)
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot use %q as the project root: %w", named, Cause(err))
+		return "", tool.Errorf(tool.Usage, "cannot use %q as the project root: %w", named, Cause(err))
 	}
 	if info, err := os.Stat(start); err != nil || !info.IsDir() {
-		return "", fmt.Errorf("cannot use %q as the project root: not a folder", named)
+		return "", tool.Errorf(tool.Usage, "cannot use %q as the project root: not a folder", named)
 	}
 	if named != "" {
 		return start, nil
@@ -112,6 +114,15 @@ type Tree struct {
 	Path  string // absolute
 	root  *os.Root
 	scope Scope
+}
+
+// OpenNamed opens the project that FindRoot finds.
+func OpenNamed(named string) (*Tree, error) {
+	root, err := FindRoot(named)
+	if err != nil {
+		return nil, err
+	}
+	return Open(root)
 }
 
 // Open opens the project at an absolute path.
