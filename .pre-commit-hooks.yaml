@@ -6,4 +6,4 @@
   # A commit that only deletes files matches no file type.
   always_run: true
   pass_filenames: false
-  stages: [pre-commit]
+  stages: [pre-commit, pre-merge-commit]

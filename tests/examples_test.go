@@ -84,23 +84,6 @@ func TestConsoleExamples(t *testing.T) {
 	assert.Positive(t, ran)
 }
 
-func TestPreCommitEntry(t *testing.T) {
-	root := shop(t)
-	manifest, err := os.ReadFile("../.pre-commit-hooks.yaml")
-	require.NoError(t, err)
-	entry := regexp.MustCompile(`(?m)^  entry: (.*)$`).FindSubmatch(manifest)
-	require.NotNil(t, entry)
-	hook := filepath.Join(root, ".git/hooks/pre-commit")
-	require.NoError(t, os.MkdirAll(filepath.Dir(hook), 0o755))
-	require.NoError(t, os.WriteFile(hook, append([]byte("#!/bin/sh\n"), entry[1]...), 0o755))
-
-	const commit = "git -c user.name=Test -c user.email=test@example.invalid commit --all --message change 2>&1; echo exit $?"
-	assert.Contains(t, shell(t, root, "echo 'LIMIT = 1' >> shop/money.py; "+commit), "exit 0")
-	refusal := shell(t, root, "rm shop/money.py; "+commit)
-	assert.Contains(t, refusal, "shop/cart.py:3")
-	assert.Contains(t, refusal, "exit 1")
-}
-
 func TestEachCommandLineCompletes(t *testing.T) {
 	root := shop(t)
 	for _, binary := range strings.Fields("scan-query scan-index codemap-rename codemap-integrate codemap-debrief codemap-mcp") {

@@ -39,14 +39,14 @@ func gather(binDir string) (r release, err error) {
 		for _, module := range info.Deps {
 			modules[module.Path] = true
 		}
+		settings := map[string]string{}
 		for _, setting := range info.Settings {
-			switch setting.Key {
-			case "GOOS":
-				r.goos = setting.Value
-			case "GOARCH":
-				r.goarch = setting.Value
-			}
+			settings[setting.Key] = setting.Value
 		}
+		if r.goos != "" && (r.goos != settings["GOOS"] || r.goarch != settings["GOARCH"]) {
+			return r, fmt.Errorf("%s is not for %s/%s, as the binaries before it are", binary.name, r.goos, r.goarch)
+		}
+		r.goos, r.goarch = settings["GOOS"], settings["GOARCH"]
 	}
 	notices, err := thirdPartyNotices(slices.Sorted(maps.Keys(modules)))
 	own, ownErr := readFiles(".", 0o644, "LICENSE")

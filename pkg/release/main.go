@@ -18,9 +18,9 @@ import (
 func main() {
 	out := flag.String("out", "dist", "write the archive and the wheel to `DIR`")
 	platform := flag.String("platform", runtime.GOOS+"/"+runtime.GOARCH, "build for `OS/ARCH`: linux, darwin or windows, and amd64 or arm64")
-	built := flag.String("binaries", "", "pack the binaries in `DIR`, rather than build them")
+	built := flag.String("binaries", "", "pack the binaries in `DIR`, rather than build them for -platform")
 	flag.Parse()
-	if flag.NArg() > 0 {
+	if flag.NArg() > 0 || *built != "" && *platform != flag.Lookup("platform").DefValue {
 		flag.Usage()
 		os.Exit(2)
 	}

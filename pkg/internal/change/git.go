@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"os/exec"
 	"path"
 	"slices"
 	"strconv"
@@ -32,9 +30,8 @@ type repository struct {
 
 func (r repository) git(stdin string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
-	command := exec.CommandContext(r.ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-	command.Dir, command.Stdin, command.Stderr = r.tree.Path, strings.NewReader(stdin), &stderr
-	command.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
+	command := r.tree.Git(r.ctx, args...)
+	command.Stdin, command.Stderr = strings.NewReader(stdin), &stderr
 	out, err := command.Output()
 	if err != nil {
 		first, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
@@ -100,10 +97,12 @@ func (r repository) untracked() ([]string, error) {
 	files := strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 })
 	var environments []string
 	for _, file := range files {
-		if dir, isMark := strings.CutSuffix(file, "/pyvenv.cfg"); isMark {
-			environments = append(environments, dir+"/")
+		parts := strings.Split(file, "/")
+		if at := slices.IndexFunc(parts, workspace.MarksEnvironment); at > 0 {
+			environments = append(environments, path.Join(parts[:at]...)+"/")
 		}
 	}
+	environments = slices.Compact(environments)
 	return slices.DeleteFunc(files, func(file string) bool {
 		return strings.HasSuffix(file, "/") || slices.ContainsFunc(environments, func(dir string) bool { return strings.HasPrefix(file, dir) })
 	}), err

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/python/syntax"
 )
@@ -39,7 +40,7 @@ func Guards(tree *syntax.Tree, lines *source.Lines, use *index.Dangling) (expect
 	holds := func(n *syntax.Node) bool {
 		return lines.Line(n.Start) <= use.Line && use.Line <= lines.Line(max(n.End, 1)-1)
 	}
-	expected = asksFor(tree, use.Name[strings.LastIndexByte(use.Name, '.')+1:])
+	expected = asksFor(tree, pyname.Last(use.Name))
 	tree.Root.Walk(func(n *syntax.Node) bool {
 		if n != tree.Root && (expected || !holds(n)) {
 			return false

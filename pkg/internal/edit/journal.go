@@ -6,6 +6,7 @@
 package edit
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -57,6 +58,14 @@ type File struct {
 type Content struct {
 	Data []byte      `json:"content_base64"`
 	Mode fs.FileMode `json:"mode"`
+}
+
+// SHA256 returns the hash of the content in hex, or "" for a file that does not exist.
+func (c *Content) SHA256() string {
+	if c == nil {
+		return ""
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(c.Data))
 }
 
 // origin identifies the checkout by the inode and age of a file, which a clone or a copy cannot reproduce, and a move keeps.

@@ -69,9 +69,6 @@ func (p *Project) importedNames() map[string]int {
 	return ids
 }
 
-// isIn reports whether a dotted name is a package, or lies in it.
-func isIn(name, pkg string) bool { return name == pkg || strings.HasPrefix(name, pkg+".") }
-
 // activeConventions returns the conventions that hold for the project.
 func activeConventions(imported map[string]int) (active []*convention) {
 	tops := map[string]bool{"": true}

@@ -14,6 +14,7 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 )
 
 // node numbers each module's symbols, then its loading and its script, and after all modules whatever a graph adds.
@@ -44,7 +45,7 @@ type symbol struct {
 	members []node
 }
 
-func (s *symbol) lastName() string { return s.name[strings.LastIndexByte(s.name, '.')+1:] }
+func (s *symbol) lastName() string { return pyname.Last(s.name) }
 
 // isSpecial reports whether Python calls a symbol by itself, or a tool that has names such as _repr_html_.
 func (s *symbol) isSpecial() bool {
@@ -83,7 +84,7 @@ func (p *Project) loadModule(m int, names []string, usage index.ModuleUsage) {
 			continue
 		}
 		byName[name], p.symbols[n].name, p.symbols[n].SymbolUsage = n, name, usage.At(position)
-		if class, ok := byName[name[:max(strings.LastIndexByte(name, '.'), 0)]]; ok {
+		if class, ok := byName[pyname.Parent(name)]; ok {
 			p.symbols[n].class, p.symbols[class].members = class, append(p.symbols[class].members, n)
 		}
 	}

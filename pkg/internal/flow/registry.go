@@ -7,6 +7,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 )
 
 // registries finds where a definition is put while its module loads, so that whoever looks there leads to it.
@@ -176,7 +177,7 @@ func (x *registries) connectHeader(owner node, use *index.Use, group *index.Grou
 			}
 		}
 	}
-	return inDecorator && isCall(use) && slices.ContainsFunc(group.Outside, func(name string) bool { return isThirdParty(name) || isIn(name, "atexit") })
+	return inDecorator && isCall(use) && slices.ContainsFunc(group.Outside, func(name string) bool { return isThirdParty(name) || pyname.IsIn(name, "atexit") })
 }
 
 // descendants returns the subclasses of a class with a metaclass, which makes them too.

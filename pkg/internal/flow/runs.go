@@ -5,6 +5,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 )
 
 // Runs is the graph of what running each test may run.
@@ -262,7 +263,7 @@ func (r *Runs) connectFrameworks() {
 		}
 		isUser := make([]bool, len(r.Modules))
 		for name, id := range imported {
-			if id >= 0 && isIn(name, c.imported) && !c.needsClient {
+			if id >= 0 && pyname.IsIn(name, c.imported) && !c.needsClient {
 				for _, site := range index.Get(r.reader, index.Importers, id).Sites {
 					isUser[site.ID] = true
 				}

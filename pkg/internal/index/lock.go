@@ -78,12 +78,23 @@ func (l Location) Prepare() error {
 		return nil
 	}
 	path := filepath.Join(l.Dir, ".gitignore")
-	if info, err := os.Lstat(path); err == nil && (info.Size() > 0 || !info.Mode().IsRegular()) {
+	if !needsWriting(path) {
 		return nil
 	}
-	err := os.WriteFile(path, []byte("# codemap's cache\n*\n"), 0o666)
+	err := os.WriteFile(path, []byte(ignoreAll), 0o666)
 	if err != nil && l.kind != namedByUser { // on a full disk, leave no empty folder in each place that is tried
 		_ = errors.Join(os.Remove(path), os.Remove(l.Dir), os.Remove(filepath.Dir(l.Dir)))
 	}
 	return err
+}
+
+const ignoreAll = "# codemap's cache\n*\n"
+
+// needsWriting reports whether the folder's .gitignore is missing, or is what a crash left of ours. One that the user has edited stays.
+func needsWriting(path string) bool {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > int64(len(ignoreAll)) {
+		return err != nil
+	}
+	data, err := os.ReadFile(path)
+	return err == nil && string(data) != ignoreAll && strings.HasPrefix(ignoreAll, strings.TrimRight(string(data), "\x00"))
 }

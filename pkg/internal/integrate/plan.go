@@ -6,15 +6,11 @@
 package integrate
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os/exec"
-	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -109,12 +105,7 @@ type Op struct {
 
 const absent = "absent"
 
-func hashOf(content *edit.Content) string {
-	if content == nil {
-		return absent
-	}
-	return fmt.Sprintf("%x", sha256.Sum256(content.Data))
-}
+func hashOf(content *edit.Content) string { return cmp.Or(content.SHA256(), absent) }
 
 func (r *Request) check() error {
 	if hostsOf(r.Runtime) == nil || !slices.Contains([]string{"", LocalCandidate, Release}, r.Source) || r.MinLines < 0 {
@@ -213,64 +204,6 @@ func (p *Plan) adviseOn(h *host, state hostState, hasPlugin bool) {
 	if _, err := exec.LookPath("scan-query"); err != nil {
 		d.note("scan-query is not on PATH, and agents run it by that name")
 	}
-}
-
-// digest hashes a plan less its own hash, as compact JSON with sorted keys.
-func digest(plan []byte) (string, error) {
-	var fields map[string]any
-	if err := json.Unmarshal(plan, &fields); err != nil {
-		return "", err
-	}
-	delete(fields, "plan_sha256")
-	var canonical bytes.Buffer
-	err := tool.PrintJSON(&canonical, fields)
-	return fmt.Sprintf("%x", sha256.Sum256(bytes.TrimSpace(canonical.Bytes()))), err
-}
-
-// IsPlan tells a saved plan from any other file.
-func IsPlan(data []byte) bool {
-	var saved Plan
-	return json.Unmarshal(textfile.Decode(data), &saved) == nil && saved.Protocol == protocol && saved.Ops != nil
-}
-
-var wellFormedSum = regexp.MustCompile(`^[0-9a-fA-F]{64}$`)
-
-// Approved returns the plan that a saved one stands for, if it has the approved hash and would still be made the same.
-func Approved(tree *workspace.Tree, read func() ([]byte, error), approval, checkout string) (*Plan, error) {
-	if !wellFormedSum.MatchString(approval) {
-		return nil, failure("approve_malformed", "--approve needs the 64 hex digits of the plan's SHA-256")
-	}
-	data, err := read()
-	if err != nil {
-		return nil, failure("plan_unreadable", "%v", err)
-	}
-	var saved Plan
-	if err := json.Unmarshal(data, &saved); err != nil {
-		return nil, failure("plan_malformed", "it is not a plan: %v", err)
-	} else if saved.Protocol != protocol || saved.SchemaVersion != SchemaVersion {
-		return nil, failure("plan_malformed", "it is not a plan of the protocol %s; make one with codemap-integrate plan", protocol)
-	}
-	if sum, _ := digest(data); !strings.EqualFold(sum, approval) || sum != saved.SHA256 {
-		return nil, failure("approve_mismatch", "the plan does not have the approved SHA-256: it is another one, or has been edited")
-	}
-	if saved.Project != strings.ToValidUTF8(tree.Path, "\ufffd") {
-		return nil, failure("drift", "the plan is for the project %s", saved.Project)
-	}
-	saved.Checkout = checkout
-	fresh, err := NewPlan(tree, saved.Request)
-	if err != nil || reflect.DeepEqual(fresh.Ops, saved.Ops) {
-		return fresh, err
-	}
-	for _, op := range saved.Ops {
-		if op.Kind != sourceWrite {
-			continue
-		} else if err := edit.CheckTarget(op.Path); err != nil {
-			return nil, failure("path_escape", "%v", err)
-		} else if current, _ := edit.Read(tree, op.Path); hashOf(current) != op.Before {
-			return nil, failure("drift", "%s has changed since the plan; plan again", op.Path)
-		}
-	}
-	return nil, failure("drift", "these are not the steps that codemap would plan now: the plan was edited, or the release, PATH, --checkout or the plugin has changed; plan again")
 }
 
 // Describe returns a plan's commands, and its files as a diff.

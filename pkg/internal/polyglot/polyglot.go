@@ -11,6 +11,7 @@ import (
 	"codemap/pkg/internal/outline"
 	"codemap/pkg/internal/python/extract"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/workspace"
 )
@@ -57,7 +58,7 @@ func readPython(file *outline.File, content []byte, lines *source.Lines) {
 	}
 	for _, s := range found.Symbols {
 		symbol := outline.Symbol{
-			Name: s.QualifiedName[strings.LastIndexByte(s.QualifiedName, '.')+1:], QualifiedName: s.QualifiedName, Type: string(s.Type),
+			Name: pyname.Last(s.QualifiedName), QualifiedName: s.QualifiedName, Type: string(s.Type),
 			StartLine: s.StartLine, EndLine: s.EndLine, FirstLine: s.DecoratorLine, Depth: strings.Count(s.QualifiedName, "."),
 		}
 		if symbol.Signature = symbol.Name; s.Type != facts.Variable {

@@ -11,6 +11,7 @@ import (
 	"codemap/pkg/internal/change"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/workspace"
 )
@@ -182,7 +183,7 @@ func (b *breakage) addMissingModule(d placedDangling) {
 		content, _ := b.after.tree.ReadThrough(b.after.overlay, file, workspace.MaxConfigSize, nil)
 		isRequirements := !strings.Contains(d.Name, ".") && (workspace.IsConfig(path.Base(file), false) && !workspace.IsDoc(file) || path.Base(file) == "setup.py")
 		for line := range strings.Lines(string(content)) {
-			d.Unsure = d.Unsure || (isRequirements || strings.Contains(line, "sys.modules[")) && mentioning(lastPart(d.Name))(nil, strings.ReplaceAll(line, "-", "_"))
+			d.Unsure = d.Unsure || (isRequirements || strings.Contains(line, "sys.modules[")) && mentioning(pyname.Last(d.Name))(nil, strings.ReplaceAll(line, "-", "_"))
 		}
 	}
 	b.add(d, "there is no module "+d.Name)
@@ -241,7 +242,7 @@ func (b *breakage) oldText(module int, passes lineTest) bool {
 
 // mayBeGenerated reports whether a module that is not indexed may exist all the same: compiled, ignored by git, or written by a build.
 func (b *breakage) mayBeGenerated(dotted string) bool {
-	name := lastPart(dotted)
+	name := pyname.Last(dotted)
 	parents := b.after.findModule(strings.TrimSuffix(dotted, "."+name), false)
 	if len(parents) != 1 {
 		return !strings.HasPrefix(dotted, ".") && strings.Contains(dotted, ".") && b.mayBeGenerated(strings.TrimSuffix(dotted, "."+name))
@@ -292,7 +293,7 @@ func (b *breakage) addImportsOfRemoved(file *changedFile) {
 // addLeftovers handles the uses that led to a removed symbol, still stand, and lead nowhere that is known.
 func (b *breakage) addLeftovers(file *changedFile) {
 	for _, id := range file.removed {
-		name := lastPart(b.before.qualifiedName(id))
+		name := pyname.Last(b.before.qualifiedName(id))
 		var resolved map[[2]int]bool
 		for _, site := range b.before.reachesOf(id) {
 			module := b.after.moduleAt(b.before.summary(site.Owner.Module).Path)
@@ -342,7 +343,7 @@ func (b *breakage) addEntryPoint(module int, name string) {
 		return
 	}
 	for _, point := range b.after.module(module).EntryPoints {
-		if lastPart(point.Symbol) == name && b.after.symbolsIn(module, point.Symbol) == nil {
+		if pyname.Last(point.Symbol) == name && b.after.symbolsIn(module, point.Symbol) == nil {
 			target := b.after.summary(module).Name + ":" + point.Symbol
 			b.sites = append(b.sites, brokenSite{point.File, point.Line, "the entry point " + target + " is gone", "entry-point", point.Name + " = " + target, moduleCode(module), false})
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
@@ -46,7 +47,7 @@ func (s *Session) otherSymbolInstead(target string, missing error) (index.Symbol
 		failure.Detail = "there is no such file"
 	}
 	if len(failure.Suggestions) == 0 {
-		namesakes := sortedSet(s.qnames(s.otherSymbols(lastPart(dotted(target)))))
+		namesakes := sortedSet(s.qnames(s.otherSymbols(pyname.Last(dotted(target)))))
 		failure.Suggestions = namesakes[:min(len(namesakes), mostSuggestions)]
 	}
 	return index.SymbolID{}, failure

@@ -6,6 +6,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/render"
 )
 
@@ -82,7 +83,7 @@ func (s *Session) callersOf(id index.SymbolID, r *Request, d *doubts) (callers [
 }
 
 func (s *Session) isConstructor(id index.SymbolID) bool {
-	name := lastPart(s.qualifiedName(id))
+	name := pyname.Last(s.qualifiedName(id))
 	return name == "__init__" || name == "__new__"
 }
 

@@ -9,6 +9,7 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/workspace"
 )
@@ -199,7 +200,7 @@ func (c *comparison) addRewired(file *changedFile, gone, present *flow.Change) {
 	// Without an override, a class may be abstract.
 	for _, id := range file.removed {
 		name := c.before.qualifiedName(id)
-		if class, stays := c.after.symbolNamed(file.newModule, strings.TrimSuffix(name, "."+lastPart(name))); stays && c.before.usageOf(id).Above != nil {
+		if class, stays := c.after.symbolNamed(file.newModule, strings.TrimSuffix(name, "."+pyname.Last(name))); stays && c.before.usageOf(id).Above != nil {
 			present.Symbols = append(present.Symbols, class)
 		}
 	}

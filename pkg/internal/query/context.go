@@ -6,6 +6,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/render"
 	"codemap/pkg/internal/tool"
 )
@@ -138,7 +139,7 @@ func (s *Session) testsNear(id index.SymbolID) (tests []nearTest) {
 	collect := func(w *callerWalk, _ int) bool {
 		for ; checked < len(w.order) && len(tests) < nearestTests; checked++ {
 			from := w.order[checked]
-			if module, name := s.summary(from.Module), s.qualifiedName(from); module.Entity == "test" && strings.HasPrefix(lastPart(name), "test") {
+			if module, name := s.summary(from.Module), s.qualifiedName(from); module.Entity == "test" && strings.HasPrefix(pyname.Last(name), "test") {
 				tests = append(tests, nearTest{module.Path + "::" + strings.ReplaceAll(name, ".", "::"), s.usageOf(from).Line, w.steps[from].depth})
 			}
 		}

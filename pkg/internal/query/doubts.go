@@ -10,6 +10,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/render"
 )
 
@@ -79,7 +80,7 @@ func (d *doubts) note(r reach) {
 // noteDefinition files the escapes that lie in a symbol's own definition.
 func (s *Session) noteDefinition(d *doubts, id index.SymbolID) {
 	usage, qualified := s.usageOf(id), s.qualifiedName(id)
-	name := lastPart(qualified)
+	name := pyname.Last(qualified)
 	if d.names = append(d.names, name); usage.Decorator > 0 {
 		d.escapes = append(d.escapes, escape{id, id.Module, usage.Decorator, "a decorator takes it as a value"})
 	}

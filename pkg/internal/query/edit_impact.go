@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/change"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/render"
 	"codemap/pkg/internal/tool"
@@ -76,7 +77,7 @@ func runEditImpact(s *Session, r *Request) (Result, error) {
 func (c *comparison) touchedNames() (names []string) {
 	for _, file := range c.files {
 		for _, name := range slices.Concat(file.Symbols, file.Unbound, c.before.qnames(file.removed)) {
-			names = append(names, lastPart(dotted(name)))
+			names = append(names, pyname.Last(dotted(name)))
 		}
 	}
 	return sortedSet(names)

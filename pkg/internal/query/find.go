@@ -9,6 +9,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/render"
 	"codemap/pkg/internal/workspace"
 )
@@ -108,7 +109,7 @@ func (s *Session) isHeldBy(id index.SymbolID, name string, spell func(string) st
 	split := func(text string) []string {
 		return strings.FieldsFunc(spell(dotted(text)), func(r rune) bool { return r == '.' || r == '/' })
 	}
-	holders := func(text string) []string { return split(strings.TrimSuffix(dotted(text), lastPart(dotted(text)))) }
+	holders := func(text string) []string { return split(strings.TrimSuffix(dotted(text), pyname.Last(dotted(text)))) }
 	scope := append(split(s.summary(id.Module).Name), holders(s.qualifiedName(id))...)
 	for _, part := range holders(name) {
 		at := slices.Index(scope, part)
@@ -124,7 +125,7 @@ func asWritten(name string) string { return name }
 
 // candidates rates every symbol.
 func (s *Session) candidates(query string, r *Request) (all []candidate) {
-	rate := nameRater(lastPart(dotted(query)))
+	rate := nameRater(pyname.Last(dotted(query)))
 	add := func(rating candidate, id index.SymbolID, isMinor bool) {
 		file := s.summary(id.Module)
 		switch {
@@ -146,13 +147,13 @@ func (s *Session) candidates(query string, r *Request) (all []candidate) {
 		rating.SymbolID = id
 		all = append(all, rating)
 	}
-	for _, hit := range s.matchNames("", func(qualified string) bool { return rate(lastPart(qualified)).closeness != unlike }) {
-		add(rate(lastPart(hit.name)), hit.SymbolID, hit.variable)
+	for _, hit := range s.matchNames("", func(qualified string) bool { return rate(pyname.Last(qualified)).closeness != unlike }) {
+		add(rate(pyname.Last(hit.name)), hit.SymbolID, hit.variable)
 	}
 	for file := range s.others.files {
 		for position, name := range s.others.symbolNames(file) {
 			rating, id := rate(name), index.SymbolID{Module: file, Position: position}
-			if name == query || lastPart(dotted(name)) == lastPart(dotted(query)) { // a table, a heading or a selector may have a dot
+			if name == query || pyname.Last(dotted(name)) == pyname.Last(dotted(query)) { // a table, a heading or a selector may have a dot
 				rating = candidate{closeness: exactName}
 			}
 			if rating.closeness != unlike {
@@ -177,7 +178,7 @@ func runFind(s *Session, r *Request) (Result, error) {
 	result := &findResult{Matches: []found{}, Skipped: s.skippedOthers(&c)}
 	for _, query := range r.Operands {
 		all := s.candidates(query, r)
-		name := lastPart(dotted(query))
+		name := pyname.Last(dotted(query))
 		if total, names = total+len(all), append(names, name); len(all) == 0 || all[0].closeness != exactName {
 			s.noteUnlisted(name, &c)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/render"
 	"codemap/pkg/internal/tool"
 )
@@ -83,11 +84,11 @@ func runHierarchy(s *Session, r *Request) (Result, error) {
 		return nil, err
 	}
 	result, c := &hierarchyResult{asked: question}, ofCalls("")
-	d := doubts{names: []string{lastPart(s.qualifiedName(id))}}
+	d := doubts{names: []string{pyname.Last(s.qualifiedName(id))}}
 	switch qualified := s.qualifiedName(id); {
 	case s.usageOf(id).Kind == index.ClassTarget:
 		result.Bases, result.Subclasses = s.basesOf(id, &d), s.subclassesOf(id, &d)
-	case qualified == lastPart(qualified):
+	case qualified == pyname.Last(qualified):
 		failure := NewFailure(tool.Failed, "a class or a member of one is needed", "")
 		failure.RejectedTarget = &r.Operands[0]
 		return nil, failure
@@ -123,7 +124,7 @@ func (s *Session) basesOf(id index.SymbolID, d *doubts) []relative {
 func (s *Session) subclassesOf(id index.SymbolID, d *doubts) []relative {
 	subclasses := s.related(id, "subclass", below)
 	for _, class := range append([]relative{{id: id}}, subclasses...) {
-		d.names = append(d.names, lastPart(s.qualifiedName(class.id)))
+		d.names = append(d.names, pyname.Last(s.qualifiedName(class.id)))
 		for _, site := range s.reachesOf(class.id) {
 			switch {
 			case site.Role != facts.Inherits:

@@ -7,6 +7,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/render"
 	"codemap/pkg/internal/tool"
 )
@@ -92,7 +93,7 @@ func (s *Session) patchesOf(target string, result *mocksResult) (patchTest, erro
 			if slices.Contains(patch.Targets, id) {
 				return []string{""}, false
 			}
-			return nil, patch.Unsure && patch.Name == lastPart(result.Symbol) || patch.Name == ""
+			return nil, patch.Unsure && patch.Name == pyname.Last(result.Symbol) || patch.Name == ""
 		}, nil
 	}
 	return func(patch *index.Patch) (targets []string, possible bool) {

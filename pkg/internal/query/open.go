@@ -50,7 +50,9 @@ func (s *Session) answerAhead(command *Command, request *Request) (result Result
 	s.use(reader)
 	var drift workspace.Drift
 	var err error
+	s.isAhead = true
 	parallel.Both(func() { result, err = s.attempt(command, request) }, func() { drift = s.tree.Compare(reader.Snapshot) })
+	s.isAhead = false
 	if err != nil || drift.Stale() || drift.Worn || s.sawNewerSource() {
 		s.use(nil)
 		return nil

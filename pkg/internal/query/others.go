@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
@@ -34,6 +36,9 @@ type others struct {
 func (s *Session) openOthers() error {
 	if s.others != nil {
 		return nil
+	}
+	if s.isAhead { // the target may only be missing from a stale index
+		return errors.New("the index has not been checked yet")
 	}
 	found := &others{records: map[int]*index.Source{}}
 	for _, location := range index.Locations(s.tree.Path) {
@@ -177,7 +182,7 @@ func (s *Session) otherSymbols(target string) (ids []index.SymbolID) {
 		return ids
 	}
 	var loose []index.SymbolID
-	last := lastPart(dotted(target))
+	last := pyname.Last(dotted(target))
 	for file := range s.others.files {
 		if !slices.ContainsFunc(s.others.symbolNames(file), func(name string) bool { return strings.HasSuffix(name, last) }) {
 			continue

@@ -9,6 +9,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/render"
 	"codemap/pkg/internal/tool"
 )
@@ -102,7 +103,7 @@ func (s *Session) outsideReaches(target string) (sites []reach, name string, wri
 		for use := range group.Uses {
 			sites = append(sites, reach{use, index.Target{SymbolID: index.SymbolID{Module: -1}, Kind: index.VariableTarget}, group.Name})
 		}
-		if group.Name == lastPart(name) {
+		if group.Name == pyname.Last(name) {
 			written = group.Written
 		}
 	}
@@ -146,7 +147,7 @@ func (s *Session) usesOfTarget(target string, d *doubts) (sites []reach, questio
 			return nil, question, 0, ambiguous(target, names)
 		}
 	}
-	if d.names, question.QName = []string{lastPart(name)}, outsideTarget(name); question.QName != target {
+	if d.names, question.QName = []string{pyname.Last(name)}, outsideTarget(name); question.QName != target {
 		question.NormalizedFrom = target
 	}
 	return sites, question, written, nil

@@ -11,6 +11,7 @@ import (
 
 	"codemap/pkg/internal/outline"
 	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/render"
 	"codemap/pkg/internal/workspace"
@@ -171,7 +172,7 @@ func (g *hitGroup) prominence() int {
 		return 3
 	case g.Type == outline.Heading:
 		return 2
-	case slices.ContainsFunc(g.Hits, func(hit textHit) bool { return mentioning(lastPart(g.Symbol))(nil, hit.match) }):
+	case slices.ContainsFunc(g.Hits, func(hit textHit) bool { return mentioning(pyname.Last(g.Symbol))(nil, hit.match) }):
 		return 0
 	}
 	return 1

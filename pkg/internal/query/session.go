@@ -37,6 +37,8 @@ type Session struct {
 	overlay workspace.Overlay // of a session made by asIf
 	// doubtsOthers is set once the second index has proved damaged or behind.
 	doubtsOthers bool
+	// isAhead is set while the index is used before it has proved fresh.
+	isAhead bool
 	*opened
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"codemap/pkg/internal/python/pyname"
 )
 
 const (
@@ -73,9 +75,9 @@ func similarity(a, b string) float64 {
 func (s *Session) suggestSymbols(wrong string) []string {
 	similar := map[string]bool{}
 	hits := s.matchNames("", func(qualified string) bool {
-		name := lastPart(qualified)
+		name := pyname.Last(qualified)
 		if _, known := similar[name]; !known {
-			similar[name] = likeness(lastPart(wrong), name) >= leastSimilarity
+			similar[name] = likeness(pyname.Last(wrong), name) >= leastSimilarity
 		}
 		return similar[name]
 	})
@@ -86,5 +88,5 @@ func (s *Session) suggestSymbols(wrong string) []string {
 	if best := suggest(wrong, candidates); best != nil {
 		return best
 	}
-	return suggest(lastPart(wrong), candidates)
+	return suggest(pyname.Last(wrong), candidates)
 }

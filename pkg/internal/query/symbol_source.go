@@ -6,6 +6,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/render"
 )
 
@@ -61,7 +62,7 @@ func (s *Session) symbolHits(r *Request, c *certainty) ([]nameHit, error) {
 	if ids == nil {
 		exact := func(qualified string) bool { return hasDottedSuffix(qualified, name) }
 		if hits := s.matchNames(name, exact); hits != nil {
-			c.unparsed = s.unparsed(s.keeper(r), mayDefine(func(word string) bool { return word == lastPart(name) }))
+			c.unparsed = s.unparsed(s.keeper(r), mayDefine(func(word string) bool { return word == pyname.Last(name) }))
 			return hits, nil
 		}
 		ids = s.dottedSymbols(name)
@@ -90,7 +91,7 @@ func (s *Session) rowsOfTargets(ids []index.SymbolID, addressed int, target stri
 	}
 	if s.noteOwnFile(ids[0].Module, c); !c.ofTarget && addressed != ids[0].Module {
 		// Any module that passes the name on could bind it to something else.
-		c.unparsed = s.unparsed(nil, mentioning(lastPart(s.qualifiedName(ids[0])), lastPart(strings.ReplaceAll(target, "::", "."))))
+		c.unparsed = s.unparsed(nil, mentioning(pyname.Last(s.qualifiedName(ids[0])), pyname.Last(strings.ReplaceAll(target, "::", "."))))
 	}
 	return hits
 }

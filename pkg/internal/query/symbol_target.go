@@ -10,6 +10,7 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/tool"
 )
 
@@ -244,7 +245,7 @@ func (s *Session) membersOf(id index.SymbolID, path string) []index.SymbolID {
 }
 
 func (s *Session) symbolNotIndexed(target, name string) *Failure {
-	failure := s.notIndexed("symbol not indexed", target, s.suggestSymbols(name), s.unparsed(nil, mentioning(lastPart(name))))
+	failure := s.notIndexed("symbol not indexed", target, s.suggestSymbols(name), s.unparsed(nil, mentioning(pyname.Last(name))))
 	if ids := s.findModule(target, false); len(ids) == 1 {
 		failure.Detail = "that is a module; symbols lists what it defines"
 	}

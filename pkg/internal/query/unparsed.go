@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/pyname"
 )
 
 // RelevantFile is a file that did not parse and could matter to an answer.
@@ -87,7 +88,7 @@ func (s *Session) mayImport(ids []int) lineTest {
 	var packageDirs []string
 	for _, id := range ids {
 		if !s.isModule(id) {
-			wanted[lastPart(index.Get(s.index, index.Importers, id).Name)] = true
+			wanted[pyname.Last(index.Get(s.index, index.Importers, id).Name)] = true
 			continue
 		}
 		summary := s.summary(id)
@@ -98,7 +99,7 @@ func (s *Session) mayImport(ids []int) lineTest {
 		}
 		wanted[stem] = true
 		if !strings.Contains(summary.Name, "/") {
-			wanted[lastPart(summary.Name)] = true
+			wanted[pyname.Last(summary.Name)] = true
 		}
 	}
 	return func(file *index.Degraded, line string) bool {
@@ -120,8 +121,6 @@ func importsByDotsAlone(line string) bool {
 func mayImportAnything(_ *index.Degraded, line string) bool {
 	return strings.Contains(line, "import") || strings.HasPrefix(strings.TrimSpace(line), "from ")
 }
-
-func lastPart(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
 
 // everyID returns the ids of all modules.
 func (s *Session) everyID() []int {

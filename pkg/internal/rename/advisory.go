@@ -2,8 +2,8 @@ package rename
 
 import (
 	"bytes"
+	"context"
 	"io/fs"
-	"os/exec"
 	"path"
 	"slices"
 	"strconv"
@@ -50,9 +50,7 @@ func (p *planner) adviseOnText(word string, isExplained func(d *document, offset
 		}
 	}
 	// Templates, scripts and the like are not indexed. git knows which are the project's.
-	search := exec.Command("git", "-c", "core.fsmonitor=false", "grep", "--no-color", "--no-column", "--no-full-name", "-nzIwF", "-e", word)
-	search.Dir = p.tree.Path
-	out, _ := search.Output()
+	out, _ := p.tree.Git(context.Background(), "grep", "--no-color", "--no-column", "--no-full-name", "-nzIwF", "-e", word).Output()
 	for record := range strings.Lines(string(out)) {
 		if fields := strings.SplitN(record, "\x00", 3); len(fields) == 3 && p.view.Index().Snapshot.Find(fields[0]) == nil {
 			number, _ := strconv.Atoi(fields[1])
@@ -83,5 +81,5 @@ func (p *planner) adviseOnIgnored(word string, passes func(text string) bool) {
 // isForeign reports whether a folder holds a tool's state, an environment or another repository.
 func (p *planner) isForeign(dir string) bool {
 	return slices.Contains([]string{".git", ".hg", ".svn", "__pycache__", "node_modules", "site-packages"}, path.Base(dir)) ||
-		dir != "." && (p.exists(dir+"/pyvenv.cfg") || p.exists(dir+"/conda-meta") || p.exists(dir+"/.git"))
+		dir != "." && (p.exists(dir+"/.git") || slices.ContainsFunc(workspace.EnvironmentMarks, func(mark string) bool { return p.exists(dir + "/" + mark) }))
 }

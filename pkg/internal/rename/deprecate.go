@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 	"codemap/pkg/internal/python/syntax"
 )
@@ -43,7 +44,7 @@ func (p *symbolPlanner) deprecate() {
 	}
 }
 
-func isEnum(base string) bool { return isWithin(base, "enum") }
+func isEnum(base string) bool { return pyname.IsIn(base, "enum") }
 
 func (p *symbolPlanner) decorator() string {
 	return strings.TrimPrefix(strings.TrimSpace(p.Decorator), "@")
@@ -156,7 +157,7 @@ func (p *symbolPlanner) provideDecorator(d *document, scope, after *syntax.Node)
 		for top.End < after.End {
 			top = top.Next
 		}
-		d.insertLines(d.lineOf(cmp.Or(top.Child(syntax.Decorators), top).Start)-1, "import "+parentOf(callee)+"\n")
+		d.insertLines(d.lineOf(cmp.Or(top.Child(syntax.Decorators), top).Start)-1, "import "+pyname.Parent(callee)+"\n")
 	case !stdlib.IsBuiltin(first) && p.view.Lookup(p.view.ModuleAt(d.path), first) == nil && !p.hasOutsideStar(d):
 		p.refuse("cannot_deprecate", first+" is not defined in the file; import it first, or give it with its module", p.remark(d.path, d.lineOf(after.Start), "definition"))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/query"
 )
@@ -84,20 +85,20 @@ func (r *rewriter) packageOf(name string) string {
 	if strings.HasPrefix(path.Base(r.path), "__init__.") {
 		return name
 	}
-	return parentOf(name)
+	return pyname.Parent(name)
 }
 
 // imports reports whether the statement on a line is bound to something that moves.
 func (r *rewriter) imports(number int) bool {
 	return slices.ContainsFunc(index.Get(r.view.Index(), index.Imports, r.id), func(edge index.Edge) bool {
-		return edge.Line == number && edge.Group == "internal" && isWithin(edge.Module, r.Plan.Old)
+		return edge.Line == number && edge.Group == "internal" && pyname.IsIn(edge.Module, r.Plan.Old)
 	})
 }
 
 // absolute returns the full name of a module that an import names without dots: a script may name its sibling by the last part alone.
 func (r *rewriter) absolute(written string, statement *syntax.Node) string {
 	beside := joinNames(r.packageOf(r.view.Summaries()[r.id].Name), written)
-	if !isWithin(written, r.Plan.Old) && isWithin(beside, r.Plan.Old) && r.view.ModuleNamed(beside) >= 0 && r.imports(r.lineOf(statement.Start)) {
+	if !pyname.IsIn(written, r.Plan.Old) && pyname.IsIn(beside, r.Plan.Old) && r.view.ModuleNamed(beside) >= 0 && r.imports(r.lineOf(statement.Start)) {
 		return beside
 	}
 	return written
@@ -106,7 +107,7 @@ func (r *rewriter) absolute(written string, statement *syntax.Node) string {
 // respell returns how to write, without dots, what is now written one way and in full another.
 func (r *rewriter) respell(written, full string) string {
 	own := r.packageOf(r.mapName(r.view.Summaries()[r.id].Name))
-	if moved := r.mapName(full); written == full || !isWithin(moved, own) {
+	if moved := r.mapName(full); written == full || !pyname.IsIn(moved, own) {
 		return moved
 	}
 	return strings.TrimPrefix(r.mapName(full), own+".")
@@ -115,7 +116,7 @@ func (r *rewriter) respell(written, full string) string {
 func (r *rewriter) plainImport(statement *syntax.Node) {
 	for alias := range statement.Children(syntax.Names) {
 		written, parts := r.syntax().Path(alias), slices.Collect(alias.Children(syntax.Part))
-		if full := r.absolute(written, statement); isWithin(full, r.Plan.Old) && r.imports(r.lineOf(statement.Start)) {
+		if full := r.absolute(written, statement); pyname.IsIn(full, r.Plan.Old) && r.imports(r.lineOf(statement.Start)) {
 			spelled := r.respell(written, full)
 			r.addSite("import", r.document, int(alias.Start), int(parts[len(parts)-1].End), spelled)
 			if top, _, _ := strings.Cut(spelled, "."); alias.Child(syntax.AsName) == nil && top != r.syntax().Name(alias.First) && top == spelled {
@@ -128,7 +129,7 @@ func (r *rewriter) plainImport(statement *syntax.Node) {
 // relativeName returns how a module of one package names another with leading dots; "" if they share no package.
 func relativeName(from, to string) string {
 	dots := "."
-	for ; from != "" && !isWithin(to, from); from = parentOf(from) {
+	for ; from != "" && !pyname.IsIn(to, from); from = pyname.Parent(from) {
 		dots += "."
 	}
 	if from == "" {
@@ -140,7 +141,7 @@ func relativeName(from, to string) string {
 // ascend returns what a number of leading dots means in a package.
 func ascend(pkg string, level int) string {
 	for range level - 1 {
-		pkg = parentOf(pkg)
+		pkg = pyname.Parent(pkg)
 	}
 	return pkg
 }
@@ -170,12 +171,12 @@ func (r *rewriter) fromImport(statement *syntax.Node) {
 		end = int(part.End)
 	}
 	aliases := slices.Collect(statement.Children(syntax.Names))
-	spelled, home := spell(r.mapName(source)), parentOf(r.Plan.New)
+	spelled, home := spell(r.mapName(source)), pyname.Parent(r.Plan.New)
 	for i, alias := range aliases {
-		if !r.isTarget(alias) || source != parentOf(r.Plan.Old) && r.isAliasedIn(r.view.ModuleNamed(source)) {
+		if !r.isTarget(alias) || source != pyname.Parent(r.Plan.Old) && r.isAliasedIn(r.view.ModuleNamed(source)) {
 			continue
 		}
-		leaves := source == parentOf(r.Plan.Old) && source != home
+		leaves := source == pyname.Parent(r.Plan.Old) && source != home
 		switch {
 		case leaves && (len(aliases) > 1 || home == ""):
 			r.splitOff(statement, aliases, i, spell(home))
@@ -275,7 +276,7 @@ func (r *rewriter) attribute(n *syntax.Node) {
 		return
 	}
 	isPassedOn := isModule && index.Get(r.view.Index(), index.Reexports, holder)[r.oldName] != nil && !r.isOwnParent(holder, n)
-	if parentOf(r.Plan.Old) == parentOf(r.Plan.New) || isPassedOn {
+	if pyname.Parent(r.Plan.Old) == pyname.Parent(r.Plan.New) || isPassedOn {
 		r.addSite("use", r.document, int(n.NameStart), int(n.NameEnd), r.newName)
 		return
 	}
@@ -287,7 +288,7 @@ func (r *rewriter) attribute(n *syntax.Node) {
 	switch start, isKnown := r.modules[int(root.NameStart)]; {
 	case r.syntax().Dotted(n) == r.Plan.Old && r.syntax().Name(root) == top && r.importsInFull():
 		r.addSite("use", r.document, int(n.Start), int(n.End), r.Plan.New)
-	case root.Kind == syntax.Name && isKnown && isWithin(r.Plan.New, r.view.Summaries()[start].Name):
+	case root.Kind == syntax.Name && isKnown && pyname.IsIn(r.Plan.New, r.view.Summaries()[start].Name):
 		r.addSite("use", r.document, int(root.End), int(n.End), r.Plan.New[len(r.view.Summaries()[start].Name):])
 	default:
 		r.refuse("cannot_edit", "the module is reached through a package that it leaves; import it directly there first", Remark{r.path, r.lineOf(n.NameStart), "use", r.display(r.lineOf(n.NameStart))})
@@ -296,13 +297,13 @@ func (r *rewriter) attribute(n *syntax.Node) {
 
 // isOwnParent reports whether an attribute spells out the module's full name after an import of that name.
 func (r *rewriter) isOwnParent(holder int, n *syntax.Node) bool {
-	return r.view.Summaries()[holder].Name == parentOf(r.Plan.Old) && r.syntax().Dotted(n) == r.Plan.Old && r.importsInFull()
+	return r.view.Summaries()[holder].Name == pyname.Parent(r.Plan.Old) && r.syntax().Dotted(n) == r.Plan.Old && r.importsInFull()
 }
 
 // importsInFull reports whether the file has "import old.name", which will bind the top of the new one.
 func (r *rewriter) importsInFull() bool {
 	return slices.ContainsFunc(r.occurrences(r.oldName), func(o occurrence) bool {
-		return o.Kind == syntax.Ident && o.statement().Kind == syntax.Import && o.parent().Child(syntax.AsName) == nil && isWithin(r.syntax().Path(o.parent()), r.Plan.Old)
+		return o.Kind == syntax.Ident && o.statement().Kind == syntax.Import && o.parent().Child(syntax.AsName) == nil && pyname.IsIn(r.syntax().Path(o.parent()), r.Plan.Old)
 	})
 }
 
@@ -310,7 +311,7 @@ func (r *rewriter) inString(offset int) {
 	_, end := r.wordAt(offset)
 	next, _ := r.wordAt(min(end+1, len(r.text)))
 	switch isFirst := r.text[offset-1] != '.'; {
-	case isFirst && (parentOf(r.Plan.Old) != "" || end < len(r.text) && !strings.ContainsAny(r.text[end:end+1], ".:")):
+	case isFirst && (pyname.Parent(r.Plan.Old) != "" || end < len(r.text) && !strings.ContainsAny(r.text[end:end+1], ".:")):
 		// A variable in __all__ or in a quoted annotation.
 		if !r.isAliased(r.oldName) {
 			r.addSite("use", r.document, offset, end, r.boundName())
@@ -330,25 +331,25 @@ func (r *rewriter) patches(offset int) bool {
 
 // bareStrings rewrites the strings that only their place makes a module's name: in __all__, an import by a call, or a command line.
 func (r *rewriter) bareStrings() {
-	if r.view.Summaries()[r.id].Name == parentOf(r.Plan.Old) && r.view.Lookup(r.id, r.oldName) == nil {
+	if r.view.Summaries()[r.id].Name == pyname.Parent(r.Plan.Old) && r.view.Lookup(r.id, r.oldName) == nil {
 		for _, statement := range r.statementsAbout(r.syntax().Root, "__all__") {
 			r.renameInStrings("export", r.document, statement, func(text string) bool { return text == r.oldName })
 		}
 	}
 	lines := map[int]bool{}
 	for _, edge := range index.Get(r.view.Index(), index.Imports, r.id) {
-		lines[edge.Line] = lines[edge.Line] || edge.Kind == facts.Dynamic && isWithin(edge.Module, r.Plan.Old)
+		lines[edge.Line] = lines[edge.Line] || edge.Kind == facts.Dynamic && pyname.IsIn(edge.Module, r.Plan.Old)
 	}
 	for _, spawn := range index.Get(r.view.Index(), index.Wirings, r.id).Spawns {
-		lines[spawn.Line] = lines[spawn.Line] || spawn.Kind == facts.RunsModule && isWithin(r.view.Summaries()[spawn.Target.Module].Name, r.Plan.Old)
+		lines[spawn.Line] = lines[spawn.Line] || spawn.Kind == facts.RunsModule && pyname.IsIn(r.view.Summaries()[spawn.Target.Module].Name, r.Plan.Old)
 	}
 	r.syntax().Root.Walk(func(n *syntax.Node) bool {
 		if n.Kind != syntax.Call && n.Kind != syntax.Assign && n.Kind != syntax.List || !lines[r.lineOf(n.Start)] {
 			return true
 		}
 		for _, at := range r.stringOffsets(n, r.oldName, func(text string) bool {
-			isRelative := strings.TrimLeft(text, ".") == r.oldName && parentOf(r.Plan.Old) == parentOf(r.Plan.New)
-			return isRelative || isWithin(text, r.Plan.Old) && r.view.ModuleNamed(text) >= 0 || len(wordOffsets(text, "-m "+r.Plan.Old)) > 0
+			isRelative := strings.TrimLeft(text, ".") == r.oldName && pyname.Parent(r.Plan.Old) == pyname.Parent(r.Plan.New)
+			return isRelative || pyname.IsIn(text, r.Plan.Old) && r.view.ModuleNamed(text) >= 0 || len(wordOffsets(text, "-m "+r.Plan.Old)) > 0
 		}) {
 			if !r.isEdited(at) {
 				r.replaceDotted("string", r.document, at)

@@ -6,6 +6,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/query"
 )
@@ -14,7 +15,7 @@ import (
 // That importer would start the __init__, which would find it half loaded.
 func (p *modulePlanner) checkCycles(x *proof) {
 	moved := p.moved(p.view)
-	for name := parentOf(p.Plan.New); !isWithin(p.Plan.Old, name) && name != ""; name = parentOf(name) {
+	for name := pyname.Parent(p.Plan.New); !pyname.IsIn(p.Plan.Old, name) && name != ""; name = pyname.Parent(name) {
 		pkg := p.view.ModuleNamed(name)
 		if pkg < 0 {
 			continue
@@ -23,7 +24,7 @@ func (p *modulePlanner) checkCycles(x *proof) {
 		for _, module := range moved {
 			for _, site := range index.Get(p.view.Index(), index.Importers, module).Sites {
 				// What lies in the package is loaded after its __init__ has started anyway.
-				if site.Kind == facts.Load && loaded[x.moduleAfter(site.ID)] && !isWithin(p.mapName(p.view.Summaries()[site.ID].Name), name) {
+				if site.Kind == facts.Load && loaded[x.moduleAfter(site.ID)] && !pyname.IsIn(p.mapName(p.view.Summaries()[site.ID].Name), name) {
 					p.stop("would_cycle", "the new package's __init__ loads a module that would import from that package",
 						p.remark(p.view.Path(site.ID), site.Line, "would run "+p.view.Path(pkg)+", which loads this module"))
 				}
@@ -67,7 +68,7 @@ func (p *modulePlanner) adviseOnPlace() {
 
 // checkImportCalls refuses __import__("p.a") whose result is used: that is p, and the attributes read from it are not followed.
 func (p *modulePlanner) checkImportCalls() {
-	if parentOf(p.Plan.Old) == "" && parentOf(p.Plan.New) == "" {
+	if pyname.Parent(p.Plan.Old) == "" && pyname.Parent(p.Plan.New) == "" {
 		return
 	}
 	for _, d := range p.editedCode() {
@@ -76,7 +77,7 @@ func (p *modulePlanner) checkImportCalls() {
 			if call.Kind != syntax.Call || o.statement().Kind == syntax.Expr && o.statement().First == call || d.syntax().Argument(call, 3, "fromlist") != nil {
 				continue
 			}
-			if name := d.syntax().Argument(call, 0, "name"); name.IsString() && isWithin(d.syntax().StringValue(name), p.Plan.Old) {
+			if name := d.syntax().Argument(call, 0, "name"); name.IsString() && pyname.IsIn(d.syntax().StringValue(name), p.Plan.Old) {
 				p.stop("would_dangle", "__import__ returns the top package, and its uses cannot be followed; use importlib.import_module", p.remark(d.path, d.lineOf(o.Start), "import"))
 			}
 		}

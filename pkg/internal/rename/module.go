@@ -1,19 +1,15 @@
 package rename
 
 import (
-	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/edit"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/python/stdlib"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/tool"
-	"codemap/pkg/internal/workspace"
 )
 
 // modulePlanner renames or moves a module, or a package with all that is in it.
@@ -24,10 +20,6 @@ type modulePlanner struct {
 	from, to string
 	made     []FileChange
 }
-
-func parentOf(dotted string) string { return dotted[:max(strings.LastIndexByte(dotted, '.'), 0)] }
-
-func isWithin(name, pkg string) bool { return name == pkg || strings.HasPrefix(name, pkg+".") }
 
 func joinNames(a, b string) string { return strings.Trim(a+"."+b, ".") }
 
@@ -53,7 +45,7 @@ func Module(project Project, options Options) (*Plan, error) {
 	}
 	p.rewriteAll(p.view, p.open)
 	// A move that keeps the last part renames no variable, and in "import p.p" the variable is the package.
-	if parent := parentOf(p.Plan.Old); parent == "" || p.oldName != p.newName && !isWithin(parent, p.oldName) {
+	if parent := pyname.Parent(p.Plan.Old); parent == "" || p.oldName != p.newName && !pyname.IsIn(parent, p.oldName) {
 		p.checkVariables()
 	}
 	p.checkImportCalls()
@@ -87,127 +79,9 @@ func Module(project Project, options Options) (*Plan, error) {
 	return p.finish(p.prove)
 }
 
-// choosePlace works out the new name and path. NEW is a bare name, a dotted one or a path.
-func (p *modulePlanner) choosePlace() {
-	file := p.view.Path(p.target)
-	p.from = strings.TrimSuffix(strings.TrimSuffix(file, path.Ext(file)), "/__init__")
-	oldParts := strings.ReplaceAll(p.Plan.Old, ".", "/")
-	root, isRooted := strings.CutSuffix(p.from, oldParts)
-	if strings.Contains(p.Plan.Old, "/") || p.from == "__init__" {
-		p.refuse("cannot_edit", "the module has no name of its own, since another has it or it is the project's folder; move it with git mv")
-		return
-	}
-	switch given := p.Options.New; {
-	case strings.Contains(given, "/") || workspace.IsPython(given):
-		relative, inside := p.tree.Rel(given)
-		p.to = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(relative, ".pyi"), ".py"), "/__init__")
-		if parent := p.view.ModuleAt(path.Join(path.Dir(p.to), "__init__.py")); parent >= 0 {
-			p.Plan.New = p.view.Record(parent).Name + "." + path.Base(p.to)
-		} else {
-			p.Plan.New = strings.ReplaceAll(strings.TrimPrefix(p.to, root), "/", ".")
-		}
-		if !inside {
-			p.refuse("invalid_name", given+" lies outside the project")
-			return
-		}
-	case !strings.Contains(given, "."):
-		p.Plan.New, p.to = joinNames(parentOf(p.Plan.Old), given), path.Join(path.Dir(p.from), given)
-	default:
-		if p.Plan.New, p.to = given, p.folderOf(given, root, isRooted); p.to == "" {
-			p.refuse("invalid_name", "no package of the project could hold "+given+"; give the new path")
-			return
-		}
-	}
-	p.oldName, p.newName = lastPart(p.Plan.Old), lastPart(p.Plan.New)
-	for part := range strings.SplitSeq(p.Plan.New, ".") {
-		if problem := checkName(part); problem != "" && (part == p.newName || !slices.Contains(strings.Split(p.Plan.Old, "."), part)) {
-			p.refuse("invalid_name", problem)
-		}
-	}
-	if isWithin(p.Plan.New, p.Plan.Old) || p.newName == "__init__" {
-		p.refuse("invalid_name", "a module cannot become itself, a part of itself or a package's __init__")
-	}
-}
-
-// folderOf returns the path for a dotted name: below the nearest package that exists, or else below the old module's root.
-func (p *modulePlanner) folderOf(dotted, root string, isRooted bool) string {
-	for parent := parentOf(dotted); parent != ""; parent = parentOf(parent) {
-		if module := p.view.ModuleNamed(parent); module >= 0 {
-			if file := p.view.Path(module); strings.HasPrefix(path.Base(file), "__init__.") {
-				return path.Join(path.Dir(file), strings.ReplaceAll(dotted[len(parent)+1:], ".", "/"))
-			}
-			return ""
-		}
-	}
-	if !isRooted {
-		return ""
-	}
-	return root + strings.ReplaceAll(dotted, ".", "/")
-}
-
-func (p *planner) exists(name string) bool {
-	_, err := p.tree.Root().Lstat(name)
-	return err == nil
-}
-
-func (p *modulePlanner) moveFiles() {
-	for _, taken := range []string{p.to, p.to + ".py", p.to + ".pyi"} {
-		if p.exists(taken) {
-			p.refuse("name_taken", p.Plan.New+" is taken", Remark{taken, 1, "exists", ""})
-		}
-	}
-	if top, _, _ := strings.Cut(p.Plan.New, "."); stdlib.Has(top) && !slices.Contains(loadedByName, top) && !isWithin(p.Plan.Old, top) && p.view.ModuleNamed(top) < 0 {
-		p.refuse("name_taken", top+" is taken", Remark{p.view.Path(p.target), 1, "would clash with a module of the standard library", ""})
-	}
-	if parent := p.view.ModuleNamed(parentOf(p.Plan.New)); parent >= 0 {
-		for _, other := range p.view.Lookup(parent, p.newName) {
-			if other.Module != p.target {
-				p.refuse("name_taken", p.Plan.New+" is taken", p.remark(p.view.Path(other.Module), p.view.Usage(other).Line, "has the name"))
-			}
-		}
-	}
-	files := slices.DeleteFunc([]string{p.from + ".py", p.from + ".pyi"}, func(file string) bool { return !p.exists(file) })
-	if strings.HasPrefix(p.view.Path(p.target), p.from+"/") {
-		files, p.dirModes = nil, map[string]fs.FileMode{}
-		p.err = fs.WalkDir(p.tree.Root().FS(), p.from, func(file string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-			case entry.Name() == "__pycache__":
-				return fs.SkipDir
-			case entry.Name() == ".git":
-				p.refuse("cannot_edit", "the package holds another repository; move it with git mv", Remark{file, 1, "", ""})
-				return fs.SkipAll
-			case entry.IsDir():
-				return p.keepMode(file, entry)
-			default:
-				files = append(files, file)
-			}
-			return err
-		})
-	}
-	for _, file := range files {
-		p.open(file).newPath = p.to + file[len(p.from):]
-	}
-	// Each new folder that is part of the name becomes a package.
-	for dir, parent := path.Dir(p.to), parentOf(p.Plan.New); parent != "" && !p.exists(dir); dir, parent = path.Dir(dir), parentOf(parent) {
-		content := &edit.Content{Data: []byte{}, Mode: p.module(p.target).original.Mode &^ 0o111}
-		p.made = append(p.made, FileChange{Path: dir + "/__init__.py", After: digest(content), after: content})
-	}
-}
-
-// keepMode notes a folder's mode for its new place, and for the old one, which an undo makes again.
-func (p *modulePlanner) keepMode(dir string, entry fs.DirEntry) error {
-	info, err := entry.Info()
-	if err == nil {
-		mode := info.Mode() &^ fs.ModeDir
-		p.dirModes[dir], p.dirModes[p.to+dir[len(p.from):]] = mode, mode
-	}
-	return err
-}
-
 // mapName returns the name that a module will have.
 func (p *modulePlanner) mapName(name string) string {
-	if isWithin(name, p.Plan.Old) {
+	if pyname.IsIn(name, p.Plan.Old) {
 		return p.Plan.New + name[len(p.Plan.Old):]
 	}
 	return name
@@ -253,7 +127,7 @@ func (p *modulePlanner) replaceDotted(role string, d *document, last int) {
 		return
 	}
 	start := len(strings.TrimRightFunc(d.text[:last], func(r rune) bool { return r == '.' || isNameRune(r) }))
-	if isSibling := parentOf(p.Plan.Old) == parentOf(p.Plan.New); isSibling {
+	if isSibling := pyname.Parent(p.Plan.Old) == pyname.Parent(p.Plan.New); isSibling {
 		p.addSite(role, d, last, end, p.newName)
 	} else {
 		p.addSite(role, d, start, end, p.Plan.New)
@@ -329,7 +203,7 @@ func (p *modulePlanner) checkImports(x *proof) {
 
 // importsNamesake reports whether a line's "from p import a" means a symbol that p has in the place of its submodule.
 func (p *modulePlanner) importsNamesake(module, number int) bool {
-	d, parent := p.module(module), p.view.ModuleNamed(parentOf(p.Plan.Old))
+	d, parent := p.module(module), p.view.ModuleNamed(pyname.Parent(p.Plan.Old))
 	return parent >= 0 && p.view.Lookup(parent, p.oldName) != nil && slices.ContainsFunc(d.occurrences(p.oldName), func(o occurrence) bool {
 		return o.parent().Kind == syntax.Alias && o.statement().Kind == syntax.ImportFrom && d.lineOf(o.statement().Start) == number && !d.renames(o)
 	})

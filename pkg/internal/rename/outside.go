@@ -7,6 +7,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 )
 
@@ -20,7 +21,7 @@ var inertBases = []string{"builtins.object", "abc.ABC", "typing.Generic", "typin
 
 // holderOf returns the class of a member; nothing for a module's own symbol.
 func (p *symbolPlanner) holderOf(member index.SymbolID) []index.SymbolID {
-	if class := parentOf(p.view.Name(member)); class != "" {
+	if class := pyname.Parent(p.view.Name(member)); class != "" {
 		return p.view.Lookup(member.Module, class)
 	}
 	return nil
@@ -68,7 +69,7 @@ func (p *symbolPlanner) checkInstanceAttribute(id index.SymbolID) {
 
 // isMappingKeys reports whether a member is the keys method that ** and dict() call.
 func (p *symbolPlanner) isMappingKeys(id index.SymbolID) bool {
-	class := parentOf(p.view.Name(id))
+	class := pyname.Parent(p.view.Name(id))
 	return p.oldName == "keys" && class != "" && p.view.Usage(id).Kind == index.FunctionTarget && p.view.Lookup(id.Module, class+".__getitem__") != nil
 }
 

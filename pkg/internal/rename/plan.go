@@ -6,16 +6,10 @@ package rename
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
 	"io/fs"
-	"maps"
-	"slices"
 
 	"codemap/pkg/internal/edit"
 	"codemap/pkg/internal/query"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -87,157 +81,6 @@ type FileChange struct {
 	After  string `json:"sha256_after"`
 
 	before, after *edit.Content
-}
-
-// planner holds what renaming a symbol and renaming a module share.
-type planner struct {
-	Options
-	*Plan
-	view      query.View
-	tree      *workspace.Tree
-	editor    *edit.Editor
-	documents map[string]*document
-	// oldName and newName are the last parts.
-	oldName, newName string
-	// exempt holds the lines whose meaning the user has agreed may change.
-	exempt       map[line]bool
-	doctestNames map[string]string
-	err          error // the first file that could not be read
-}
-
-type line struct {
-	path   string
-	number int
-}
-
-// Project is where a rename takes place.
-type Project struct {
-	View   query.View
-	Tree   *workspace.Tree
-	Editor *edit.Editor
-}
-
-func newPlanner(project Project, options Options, kind string) *planner {
-	return &planner{
-		Options: options, view: project.View, tree: project.Tree, editor: project.Editor, documents: map[string]*document{}, exempt: map[line]bool{},
-		Plan: &Plan{
-			SchemaVersion: tool.SchemaVersion, Kind: kind, Family: []string{}, Sites: []Site{}, Possible: []Site{},
-			Advisories: []Remark{}, Refusals: []Refusal{}, Files: []FileChange{},
-		},
-	}
-}
-
-func (p *planner) remark(path string, number int, reason string) Remark {
-	return Remark{path, number, reason, p.open(path).display(number)}
-}
-
-// refuse adds lines to the refusal with a code and a message.
-func (p *planner) refuse(code, message string, lines ...Remark) {
-	at := slices.IndexFunc(p.Refusals, func(r Refusal) bool { return r.Code == code && r.Message == message })
-	if at < 0 {
-		at, p.Refusals = len(p.Refusals), append(p.Refusals, Refusal{code, message, []Remark{}})
-	}
-	for _, remark := range lines {
-		if !slices.Contains(p.Refusals[at].Lines, remark) {
-			p.Refusals[at].Lines = append(p.Refusals[at].Lines, remark)
-		}
-	}
-}
-
-// stop refuses until forced, and then advises.
-func (p *planner) stop(code, message string, lines ...Remark) {
-	if p.Force {
-		p.Advisories = append(p.Advisories, lines...)
-	} else {
-		p.refuse(code, message+"; --force renames it anyway", lines...)
-	}
-}
-
-// editedCode returns the Python files that have edits so far.
-func (p *planner) editedCode() (files []*document) {
-	for _, path := range slices.Sorted(maps.Keys(p.documents)) {
-		if d := p.documents[path]; d.edits != nil && workspace.IsPython(path) {
-			files = append(files, d)
-		}
-	}
-	return files
-}
-
-// addPossible lists a possible site, and replaces it if the user has said so.
-func (p *planner) addPossible(role string, d *document, start, end int, text string) {
-	site := d.site(role, start)
-	p.Plan.Possible, p.exempt[line{d.path, site.Line}] = append(p.Plan.Possible, site), true
-	if p.Options.Possible == "rename" {
-		d.replace(start, end, text)
-	}
-}
-
-// addSite replaces a stretch of a document, and lists it.
-func (p *planner) addSite(role string, d *document, start, end int, text string) {
-	if d.replace(start, end, text) {
-		p.Sites = append(p.Sites, d.site(role, start))
-	}
-}
-
-// applyGates refuses what needs the user's word, or cannot be known.
-func (p *planner) applyGates(callers []Remark) {
-	for _, file := range p.view.Unparsed(p.oldName, p.newName) {
-		lines := []Remark{{file.Path, file.Line, file.Error, ""}}
-		for _, number := range file.Mentions {
-			lines = append(lines, p.remark(file.Path, number, "has the name"))
-		}
-		p.refuse("unparsed", "a file that may use the name does not parse; fix it, or exclude it from the index", lines...)
-	}
-	for _, problem := range p.view.Index().Header.Problems {
-		if !problem.Harmless {
-			p.refuse("unreadable", "part of the project cannot be read; fix it, or exclude it from the index", Remark{problem.Path, 1, problem.Reason, ""})
-		}
-	}
-	if p.Options.Possible == "" && len(p.Plan.Possible) > 0 {
-		var lines []Remark
-		for _, site := range p.Plan.Possible {
-			lines = append(lines, Remark{site.Path, site.Line, "possible " + site.Role, site.Text})
-		}
-		p.refuse("possible_sites", "some sites may or may not mean it; read them, then give --possible rename or --possible skip", lines...)
-	}
-	if p.Callers = len(callers); p.MaxCallers > 0 && p.Callers > p.MaxCallers {
-		p.refuse("too_many_callers", fmt.Sprintf("it has %d callers, more than %d; raise --max-callers, or give 0 for no limit", p.Callers, p.MaxCallers), callers...)
-	}
-}
-
-// finish renders the files, has them proven unless something is refused already, and puts the lists in order.
-func (p *planner) finish(prove func() error) (*Plan, error) {
-	for _, path := range slices.Sorted(maps.Keys(p.documents)) {
-		d := p.documents[path]
-		if d.edits == nil && d.newPath == "" {
-			continue
-		}
-		if after, err := d.render(); err != nil {
-			p.refuse("cannot_edit", "a file cannot be edited safely", Remark{path, 1, err.Error(), ""})
-		} else {
-			p.Files = append(p.Files, FileChange{path, d.newPath, digest(d.original), digest(after), d.original, after})
-		}
-	}
-	if p.err == nil && len(p.Refusals) == 0 {
-		p.err = prove()
-	}
-	byPlace := func(a, b Site) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Column-b.Column) }
-	slices.SortStableFunc(p.Sites, byPlace)
-	slices.SortStableFunc(p.Plan.Possible, byPlace)
-	slices.SortStableFunc(p.Advisories, func(a, b Remark) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
-	if p.Advisories = slices.Compact(p.Advisories); len(p.Refusals) > 0 {
-		p.Files = []FileChange{}
-	} else if signed, err := json.Marshal([]any{p.Kind, p.Plan.Old, p.Plan.New, p.Files}); err == nil {
-		p.SHA256 = digest(&edit.Content{Data: signed})
-	}
-	return p.Plan, p.err
-}
-
-func digest(content *edit.Content) string {
-	if content == nil {
-		return ""
-	}
-	return fmt.Sprintf("%x", sha256.Sum256(content.Data))
 }
 
 // Describe says in a few words what a plan does.

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 )
 
@@ -96,7 +97,7 @@ func (r *resolver) typeArgument(arguments value, position int) value {
 func (r *resolver) outsideInstance(name string, arguments value, around *class) value {
 	argument := func(position int) value { return r.instanceOf(r.typeArgument(arguments, position), around) }
 	object := atom{kind: objectKind, a: uint32(r.intern(name))}
-	switch short := name[strings.LastIndexByte(name, '.')+1:]; {
+	switch short := pyname.Last(name); {
 	case name == "typing.Self" && around != nil:
 		return r.one(atom{kind: instanceKind, flags: isSelf, a: around.id})
 	case name == "builtins.type":

@@ -7,6 +7,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 )
 
@@ -23,7 +24,7 @@ func (r *resolver) resolveDocs() {
 	for _, file := range files {
 		for _, ref := range r.program.Docs[file] {
 			if ref.Declares && ref.Role != "currentmodule" {
-				d.declared[lastPart(ref.Target)] = true
+				d.declared[pyname.Last(ref.Target)] = true
 			}
 		}
 	}
@@ -38,8 +39,6 @@ func (r *resolver) resolveDocs() {
 		}
 	}
 }
-
-func lastPart(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
 
 func isBuiltinName(name string) bool { return stdlib.IsBuiltin(name) && name[0] != '_' }
 
@@ -105,7 +104,7 @@ func (d *docResolver) resolve(file string, u *unit, ref facts.DocRef) {
 		}
 	}
 	d.addMentions(best, parts, place, isUnsure)
-	if d.declared[lastPart(ref.Target)] || ref.Declares {
+	if d.declared[pyname.Last(ref.Target)] || ref.Declares {
 		return
 	}
 	broken := index.BrokenMention{DocPlace: place, Module: -1}
@@ -164,7 +163,7 @@ func (d *docResolver) byEnding(parts []string) (found trail) {
 	}
 	if len(starts) == 0 && len(parts) > 1 && !stdlib.Has(parts[0]) {
 		for _, u := range d.units {
-			if lastPart(u.Name) == parts[0] {
+			if pyname.Last(u.Name) == parts[0] {
 				starts = append(starts, d.placeMeaning(u.Place()))
 			}
 		}

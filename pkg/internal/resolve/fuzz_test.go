@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"codemap/pkg/internal/link"
@@ -30,12 +31,11 @@ func FuzzResolve(f *testing.F) {
 			require.NotContains(t, file.Problem.Reason, "internal error")
 		}
 		groups := 0
-		graph := resolve.Resolve(link.Link(link.Input{Files: []link.File{{Path: "m.py", Facts: file}}}), func(group int, site resolve.Site) {
+		resolve.Resolve(link.Link(link.Input{Files: []link.File{{Path: "m.py", Facts: file}}}), func(group int, site resolve.Site) {
 			groups = max(groups, group+1)
 			if site.Line < 1 || int(site.Line) > file.Lines || int(site.Owner) >= len(file.Symbols) {
 				t.Fatalf("site out of range: %+v", site)
 			}
-		}, func(*resolve.Graph) {})
-		require.Len(t, graph.Groups, groups)
+		}, func(graph *resolve.Graph) { assert.Len(t, graph.Groups, groups) })
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"codemap/pkg/internal/link"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 )
 
@@ -215,14 +216,14 @@ func (r *resolver) outsideAttribute(owner word, name word) meaning {
 
 // looksLikeClass reports whether the last part of a dotted name is in CapWords.
 func looksLikeClass(dotted string) bool {
-	last := strings.TrimLeft(dotted[strings.LastIndexByte(dotted, '.')+1:], "_")
+	last := strings.TrimLeft(pyname.Last(dotted), "_")
 	return last != "" && 'A' <= last[0] && last[0] <= 'Z' && last != strings.ToUpper(last)
 }
 
 // noteOutsideModules collects the outside names that the project's imports prove to be modules.
 func (r *resolver) noteOutsideModules(u *unit) {
 	for _, edge := range u.Edges {
-		for name := edge.Name; edge.To == nil && name != "" && !r.outsideModules[name]; name = name[:max(strings.LastIndexByte(name, '.'), 0)] {
+		for name := edge.Name; edge.To == nil && name != "" && !r.outsideModules[name]; name = pyname.Parent(name) {
 			r.outsideModules[name] = true
 		}
 	}

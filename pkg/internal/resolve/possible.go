@@ -7,6 +7,7 @@ import (
 
 	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 )
 
 // finishGroups spells out each group's targets, and counts the names.
@@ -145,7 +146,7 @@ func (e *emitter) looseModules() map[string][]*unit {
 		}
 	}
 	for _, u := range e.units {
-		for name := u.Name; name != "" && !isLoose[u.ID]; name = name[:max(strings.LastIndexByte(name, '.'), 0)] {
+		for name := u.Name; name != "" && !isLoose[u.ID]; name = pyname.Parent(name) {
 			isLoose[u.ID] = names[name] && (name == u.Name || u.Entity != "test")
 		}
 		if isLoose[u.ID] {

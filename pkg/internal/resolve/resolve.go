@@ -105,8 +105,8 @@ type resolver struct {
 }
 
 // Resolve resolves every use, and hands the sites to sink in the order of modules.
-// After the last it calls grouped, which may read only Groups, Namesakes and IsProperty.
-func Resolve(program *link.Program, sink func(group int, site Site), grouped func(*Graph)) *Graph {
+// After the last it calls grouped, which may read only Groups, Namesakes and IsProperty until Resolve returns.
+func Resolve(program *link.Program, sink func(group int, site Site), grouped func(*Graph)) {
 	r := newResolver(program)
 
 	// 1. Attributes cannot be looked up until every class knows its bases and subclasses.
@@ -139,7 +139,6 @@ func Resolve(program *link.Program, sink func(group int, site Site), grouped fun
 		r.listReexports()
 		r.resolveDocs()
 	}, func() { grouped(r.graph) })
-	return r.graph
 }
 
 func newResolver(program *link.Program) *resolver {

@@ -74,7 +74,7 @@ func (c factsCache) save(location index.Location, files []loaded) error {
 		}
 	}
 	// Another user's file can be replaced, but not added to.
-	if c.size > 0 && 5*inUse > 4*c.size && appendEntries(path, added) == nil {
+	if c.size > 0 && 5*inUse > 4*c.size && c.appendEntries(path, added) == nil {
 		return nil
 	}
 	return atomicfile.WriteCache(path, func(out io.Writer) error {
@@ -83,12 +83,15 @@ func (c factsCache) save(location index.Location, files []loaded) error {
 	})
 }
 
-func appendEntries(path string, files []loaded) error {
+func (c factsCache) appendEntries(path string, files []loaded) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
-	return errors.Join(writeEntries(file, files), file.Close())
+	if err = errors.Join(writeEntries(file, files), file.Close()); err != nil {
+		_ = os.Truncate(path, int64(c.size)) // a rename may need the last room on the disk to restore its files
+	}
+	return err
 }
 
 func writeEntries(out io.Writer, files []loaded) (err error) {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -111,4 +112,23 @@ func change(t *rapid.T, root string) {
 	default:
 		testenv.Write(t, root, map[string]string{module: anySource.Draw(t, "source")})
 	}
+}
+
+func TestAFileThatIsAwayDuringAScanIsSeenToReturn(t *testing.T) {
+	testenv.Isolate(t)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that the larger file is read first
+	root, away := t.TempDir(), filepath.Join(t.TempDir(), "away.py")
+	testenv.Write(t, root, map[string]string{"larger.py": "import os, sys\n", "p/small.py": "import os\n"})
+	tree, err := workspace.Open(root)
+	require.NoError(t, err)
+	defer tree.Close()
+	small := filepath.Join(root, "p/small.py")
+	report, err := scan.Update(t.Context(), scan.Options{Tree: tree, Progress: func(int) { _ = os.Rename(small, away) }})
+	require.NoError(t, err)
+	require.Equal(t, 1, report.Modules)
+
+	require.NoError(t, os.Rename(away, small))
+	report, err = scan.Update(t.Context(), scan.Options{Tree: tree, Incremental: true})
+	require.NoError(t, err)
+	require.Equal(t, 2, report.Modules)
 }

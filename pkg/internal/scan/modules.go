@@ -8,6 +8,7 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/link"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -184,7 +185,7 @@ func (t *moduleTables) module(id int) index.Module {
 	}
 	for i, s := range m.Facts.Symbols {
 		record.Symbols[i] = index.Symbol{
-			Name: s.QualifiedName[strings.LastIndexByte(s.QualifiedName, '.')+1:], QualifiedName: s.QualifiedName,
+			Name: pyname.Last(s.QualifiedName), QualifiedName: s.QualifiedName,
 			Type: s.Type, StartLine: s.StartLine, EndLine: s.EndLine, DecoratorLine: s.DecoratorLine, Documented: s.Documented,
 		}
 	}

@@ -67,6 +67,8 @@ func (s *scanner) read() error {
 	for i, file := range files {
 		if entries[i].Hash = file.hash; !errors.Is(file.err, fs.ErrNotExist) {
 			s.snapshot.Files, s.files = append(s.snapshot.Files, entries[i]), append(s.files, file)
+		} else { // its folder's watch has seen it, and would not notice it come back
+			s.snapshot.Watches = append(s.snapshot.Watches, workspace.Entry{Path: entries[i].Path})
 		}
 	}
 	return s.ctx.Err()

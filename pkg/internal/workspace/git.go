@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,6 +44,17 @@ func findCheckout(root string) (found checkout, ok bool) {
 	found.gitDir = cmp.Or(follow(found.top, dotGit, "gitdir: "), dotGit)
 	found.commonDir = cmp.Or(follow(found.gitDir, filepath.Join(found.gitDir, "commondir"), ""), found.gitDir)
 	return found, true
+}
+
+// Git returns a git command in the project that starts no helper, takes no optional lock and fetches nothing.
+func (t *Tree) Git(ctx context.Context, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	command.Dir, command.Env = t.Path, append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
+	// A hook in a linked worktree gets GIT_DIR alone, with which git would take a project's subfolder for the top.
+	if found, ok := findCheckout(t.Path); ok && os.Getenv("GIT_DIR") != "" && os.Getenv("GIT_WORK_TREE") == "" {
+		command.Env = append(command.Env, "GIT_DIR="+found.gitDir, "GIT_WORK_TREE="+found.top)
+	}
+	return command
 }
 
 // settings asks git, which alone knows how its configuration files include one another.

@@ -157,8 +157,11 @@ func (w *walker) walk(dir folder, entries []dirEntry) {
 	}
 }
 
-// MarksEnvironment reports whether a folder with an entry of this name is a virtual environment.
-func MarksEnvironment(name string) bool { return name == "pyvenv.cfg" || name == "conda-meta" }
+// EnvironmentMarks are the entries that make a folder a virtual environment.
+var EnvironmentMarks = []string{"pyvenv.cfg", "conda-meta"}
+
+// MarksEnvironment reports whether a name is one of them.
+func MarksEnvironment(name string) bool { return slices.Contains(EnvironmentMarks, name) }
 
 // admitForeign handles a folder of other people's code, which only an include that names it opens.
 func (w *walker) admitForeign(dir *folder) bool {

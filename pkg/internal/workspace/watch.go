@@ -20,7 +20,7 @@ func (t *Tree) hashOfEntries(entries []os.DirEntry) Hash {
 		case mode&fs.ModeSymlink != 0 && mayBeImported(name):
 			return Hash{} // only listing again tells where it points
 		case name == "__pycache__":
-		case mode.IsDir(), t.scope.lists(name, true), name == ".git", name == ".gitignore", name == "pyvenv.cfg", name == "conda-meta":
+		case mode.IsDir(), t.scope.lists(name, true), name == ".git", name == ".gitignore", MarksEnvironment(name):
 			text = append(append(text, name...), 0, byte(mode>>24), byte(mode>>16))
 		}
 	}

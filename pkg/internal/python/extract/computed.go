@@ -7,6 +7,7 @@ import (
 	"codemap/pkg/internal/python/constant"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/lower"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -126,7 +127,7 @@ func (c *computed) handlerFor(function string) callHandler {
 	case "pytest.importorskip", "runpy.run_module":
 		return c.importModule
 	}
-	switch function[strings.LastIndexByte(function, '.')+1:] {
+	switch pyname.Last(function) {
 	case "import_module":
 		return c.importModule
 	case "__import__":

@@ -1,0 +1,131 @@
+package rename
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/edit"
+	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/python/stdlib"
+	"codemap/pkg/internal/workspace"
+)
+
+// choosePlace works out the new name and path. NEW is a bare name, a dotted one or a path.
+func (p *modulePlanner) choosePlace() {
+	file := p.view.Path(p.target)
+	p.from = strings.TrimSuffix(strings.TrimSuffix(file, path.Ext(file)), "/__init__")
+	oldParts := strings.ReplaceAll(p.Plan.Old, ".", "/")
+	root, isRooted := strings.CutSuffix(p.from, oldParts)
+	if strings.Contains(p.Plan.Old, "/") || p.from == "__init__" {
+		p.refuse("cannot_edit", "the module has no name of its own, since another has it or it is the project's folder; move it with git mv")
+		return
+	}
+	switch given := p.Options.New; {
+	case strings.Contains(given, "/") || workspace.IsPython(given):
+		relative, inside := p.tree.Rel(given)
+		p.to = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(relative, ".pyi"), ".py"), "/__init__")
+		if parent := p.view.ModuleAt(path.Join(path.Dir(p.to), "__init__.py")); parent >= 0 {
+			p.Plan.New = p.view.Record(parent).Name + "." + path.Base(p.to)
+		} else {
+			p.Plan.New = strings.ReplaceAll(strings.TrimPrefix(p.to, root), "/", ".")
+		}
+		if !inside {
+			p.refuse("invalid_name", given+" lies outside the project")
+			return
+		}
+	case !strings.Contains(given, "."):
+		p.Plan.New, p.to = joinNames(pyname.Parent(p.Plan.Old), given), path.Join(path.Dir(p.from), given)
+	default:
+		if p.Plan.New, p.to = given, p.folderOf(given, root, isRooted); p.to == "" {
+			p.refuse("invalid_name", "no package of the project could hold "+given+"; give the new path")
+			return
+		}
+	}
+	p.oldName, p.newName = lastPart(p.Plan.Old), lastPart(p.Plan.New)
+	for part := range strings.SplitSeq(p.Plan.New, ".") {
+		if problem := checkName(part); problem != "" && (part == p.newName || !slices.Contains(strings.Split(p.Plan.Old, "."), part)) {
+			p.refuse("invalid_name", problem)
+		}
+	}
+	if pyname.IsIn(p.Plan.New, p.Plan.Old) || p.newName == "__init__" {
+		p.refuse("invalid_name", "a module cannot become itself, a part of itself or a package's __init__")
+	}
+}
+
+// folderOf returns the path for a dotted name: below the nearest package that exists, or else below the old module's root.
+func (p *modulePlanner) folderOf(dotted, root string, isRooted bool) string {
+	for parent := pyname.Parent(dotted); parent != ""; parent = pyname.Parent(parent) {
+		if module := p.view.ModuleNamed(parent); module >= 0 {
+			if file := p.view.Path(module); strings.HasPrefix(path.Base(file), "__init__.") {
+				return path.Join(path.Dir(file), strings.ReplaceAll(dotted[len(parent)+1:], ".", "/"))
+			}
+			return ""
+		}
+	}
+	if !isRooted {
+		return ""
+	}
+	return root + strings.ReplaceAll(dotted, ".", "/")
+}
+
+func (p *planner) exists(name string) bool {
+	_, err := p.tree.Root().Lstat(name)
+	return err == nil
+}
+
+func (p *modulePlanner) moveFiles() {
+	for _, taken := range []string{p.to, p.to + ".py", p.to + ".pyi"} {
+		if p.exists(taken) {
+			p.refuse("name_taken", p.Plan.New+" is taken", Remark{taken, 1, "exists", ""})
+		}
+	}
+	if top, _, _ := strings.Cut(p.Plan.New, "."); stdlib.Has(top) && !slices.Contains(loadedByName, top) && !pyname.IsIn(p.Plan.Old, top) && p.view.ModuleNamed(top) < 0 {
+		p.refuse("name_taken", top+" is taken", Remark{p.view.Path(p.target), 1, "would clash with a module of the standard library", ""})
+	}
+	if parent := p.view.ModuleNamed(pyname.Parent(p.Plan.New)); parent >= 0 {
+		for _, other := range p.view.Lookup(parent, p.newName) {
+			if other.Module != p.target {
+				p.refuse("name_taken", p.Plan.New+" is taken", p.remark(p.view.Path(other.Module), p.view.Usage(other).Line, "has the name"))
+			}
+		}
+	}
+	files := slices.DeleteFunc([]string{p.from + ".py", p.from + ".pyi"}, func(file string) bool { return !p.exists(file) })
+	if strings.HasPrefix(p.view.Path(p.target), p.from+"/") {
+		files, p.dirModes = nil, map[string]fs.FileMode{}
+		p.err = fs.WalkDir(p.tree.Root().FS(), p.from, func(file string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+			case entry.Name() == "__pycache__":
+				return fs.SkipDir
+			case entry.Name() == ".git":
+				p.refuse("cannot_edit", "the package holds another repository; move it with git mv", Remark{file, 1, "", ""})
+				return fs.SkipAll
+			case entry.IsDir():
+				return p.keepMode(file, entry)
+			default:
+				files = append(files, file)
+			}
+			return err
+		})
+	}
+	for _, file := range files {
+		p.open(file).newPath = p.to + file[len(p.from):]
+	}
+	// Each new folder that is part of the name becomes a package.
+	for dir, parent := path.Dir(p.to), pyname.Parent(p.Plan.New); parent != "" && !p.exists(dir); dir, parent = path.Dir(dir), pyname.Parent(parent) {
+		content := &edit.Content{Data: []byte{}, Mode: p.module(p.target).original.Mode &^ 0o111}
+		p.made = append(p.made, FileChange{Path: dir + "/__init__.py", After: content.SHA256(), after: content})
+	}
+}
+
+// keepMode notes a folder's mode for its new place, and for the old one, which an undo makes again.
+func (p *modulePlanner) keepMode(dir string, entry fs.DirEntry) error {
+	info, err := entry.Info()
+	if err == nil {
+		mode := info.Mode() &^ fs.ModeDir
+		p.dirModes[dir], p.dirModes[p.to+dir[len(p.from):]] = mode, mode
+	}
+	return err
+}
