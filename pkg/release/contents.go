@@ -51,7 +51,7 @@ func gather(binDir string) (r release, err error) {
 	notices, err := thirdPartyNotices(slices.Sorted(maps.Keys(modules)))
 	own, ownErr := readFiles(".", 0o644, "LICENSE")
 	manual, manualErr := readFiles(".", 0o644, "README.md", "docs/*.md", "schemas/*/*.json")
-	r.licences, r.manual = append(own, notices), manual
+	r.licences, r.manual = slices.Concat(own, []file{notices}), manual
 	return r, errors.Join(err, ownErr, manualErr)
 }
 
