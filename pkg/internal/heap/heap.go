@@ -22,11 +22,11 @@ func Tune(percent int) {
 // Expect says that about so many bytes will soon be in use, so that collecting before then gains nothing.
 // From there on it collects often: few of those bytes are pointers, and fresh memory costs more than marking them.
 func Expect(size int64) {
-	const least, most, smallestGoal = 8 << 20, 2 << 30, 4 << 20
+	const least, cheap, most, smallestGoal = 8 << 20, 160 << 20, 2 << 30, 4 << 20
 	if size < least || !mayExpect.Swap(false) {
 		return
 	}
-	size = min(size, most)
+	size = min(max(size, min(2*size, cheap)), most) // while memory is cheap, the garbage may stay too
 	debug.SetGCPercent(-1)
 	useHugePages(2 * size)
 	runtime.GC()
