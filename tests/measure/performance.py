@@ -14,7 +14,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import corpus
@@ -23,7 +22,7 @@ HERE = Path(__file__).resolve().parent
 MODULE, FUNCTION = "sympy.simplify.simplify", "simplify"
 TARGET = f"{MODULE}::{FUNCTION}"
 QUESTIONS = [["rdeps", MODULE], ["fn-rdeps", TARGET], ["dead-symbols"], ["test-impact", TARGET], ["fn-blast", TARGET], ["cycles"]]
-COPIES = 10
+COPIES, RUNS = 10, 5
 
 
 def copies_of_sympy(root: Path, count: int) -> Path:
@@ -37,27 +36,28 @@ def copies_of_sympy(root: Path, count: int) -> Path:
     return root
 
 
-def cost(command: list, root: Path, runs: int, prepare: Callable[[], object] = lambda: None) -> tuple[float, float]:
-    """Return the median seconds and peak megabytes of a command."""
-    seconds, megabytes = [], []
-    for _ in range(runs):
-        prepare()
-        start = time.perf_counter()
-        child = subprocess.Popen(command, cwd=root, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds.append(time.perf_counter() - start)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode != 0:
-            sys.exit(f"{command} ended with {child.returncode}")
-        megabytes.append(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-    return statistics.median(seconds), statistics.median(megabytes)
+def cost(command: list, root: Path) -> tuple[float, float]:
+    """Return the seconds and peak megabytes of one run."""
+    if command == ["scan-index"]:
+        shutil.rmtree(root / ".cache", ignore_errors=True)
+    start = time.perf_counter()
+    child = subprocess.Popen(command, cwd=root, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    seconds = time.perf_counter() - start
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode != 0:
+        sys.exit(f"{command} ended with {child.returncode}")
+    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def costs(root: Path) -> dict[str, tuple[float, float]]:
-    ripgrep = corpus.environment("peers", "ruff", "ripgrep") / "bin/rg"
-    found = {"scan": cost(["scan-index"], root, 3, lambda: shutil.rmtree(root / ".cache", ignore_errors=True))}
-    found["rg"] = cost([ripgrep, "-n", "-w", FUNCTION, "."], root, 9)
-    return found | {question[0]: cost(["scan-query", *question], root, 5) for question in QUESTIONS}
+def growth(command: list, small: Path, large: Path) -> dict:
+    """Run a command on both projects by turns, so that a change in the machine's pace hits both."""
+    pairs = [(cost(command, small), cost(command, large)) for _ in range(RUNS)]
+    row = {}
+    for position, unit in enumerate(["seconds", "megabytes"]):
+        one, ten = (statistics.median(pair[side][position] for pair in pairs) for side in (0, 1))
+        row[unit] = {"one": round(one, 3), "ten": round(ten, 3), "growth": round(ten / one, 1)}
+    return row
 
 
 def main() -> None:
@@ -67,11 +67,11 @@ def main() -> None:
         for package, target in [("sympy", TARGET), ("django", "django.urls.base::reverse")]:
             ratios = subprocess.run([sys.executable, HERE / "speed.py", package, target], check=True, stdout=subprocess.PIPE).stdout
             print(json.dumps({"speed": package} | json.loads(ratios)), flush=True)
-        small, large = (costs(copies_of_sympy(Path(scratch) / f"times{count}", count)) for count in (1, COPIES))
-    for name in small:
-        figures = zip(("seconds", "megabytes"), small[name], large[name], strict=True)
-        row = {unit: {"one": round(one, 3), "ten": round(ten, 3), "growth": round(ten / one, 1)} for unit, one, ten in figures}
-        print(json.dumps({"scale": name} | row))
+        small, large = (copies_of_sympy(Path(scratch) / f"times{count}", count) for count in (1, COPIES))
+        ripgrep = corpus.environment("peers", "ruff", "ripgrep") / "bin/rg"
+        commands: dict[str, list] = {"scan": ["scan-index"], "rg": [ripgrep, "-n", "-w", FUNCTION, "."]}
+        for name, command in (commands | {question[0]: ["scan-query", *question] for question in QUESTIONS}).items():
+            print(json.dumps({"scale": name} | growth(command, small, large)), flush=True)
 
 
 if __name__ == "__main__":
