@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -130,7 +131,7 @@ func (s *Session) attempt(command *Command, request *Request) (result Result, er
 		}
 		return err
 	})
-	return result, err
+	return result, cmp.Or(s.ctx.Err(), err) // work that was cut short may have found only a part
 }
 
 // guard turns the panic of a damaged index into ErrUnusable.
