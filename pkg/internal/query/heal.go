@@ -1,0 +1,73 @@
+package query
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/telemetry"
+	"codemap/pkg/internal/tool"
+)
+
+// heal runs scan-index and opens what it wrote. That reflects the files as they were after this query began.
+func (s *Session) heal() error {
+	trigger := telemetry.SelfHeal
+	if s.opened == nil {
+		trigger = telemetry.MissingIndex
+	}
+	s.use(nil)
+	report, err := s.rescan(trigger)
+	if err != nil {
+		return err
+	}
+	reader, err := index.Open(report.Path)
+	if err != nil {
+		return unusable(report.Path, err)
+	}
+	if reader.Header.Root != strings.ToValidUTF8(s.tree.Path, "\ufffd") {
+		reader.Close()
+		return fmt.Errorf("%s was just replaced by the index of %s; give each project its own %s", report.Path, reader.Header.Root, index.DirVariable)
+	}
+	s.use(reader)
+	s.healed = report.Reread
+	return nil
+}
+
+// rescan brings one of the project's own indexes up to date.
+func (s *Session) rescan(trigger string, flags ...string) (*index.Report, error) {
+	var stdout bytes.Buffer
+	if err := s.runScanIndex(nil, &stdout, telemetry.Triggered(trigger), append(flags, "--incremental", "--json")...); err != nil {
+		return nil, err
+	}
+	report := new(index.Report)
+	if err := json.Unmarshal(stdout.Bytes(), report); err != nil {
+		return nil, NewFailure(tool.Failed, "index build failed", err.Error())
+	}
+	return report, nil
+}
+
+// runScanIndex takes one variable for its environment, which says how it logs.
+func (s *Session) runScanIndex(stdin io.Reader, stdout io.Writer, logging string, flags ...string) error {
+	program, err := tool.Sibling("scan-index")
+	if err != nil {
+		return err
+	}
+	var stderr bytes.Buffer
+	command := exec.CommandContext(s.ctx, program, append(flags, "--root", s.tree.Path)...)
+	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, &stderr
+	command.Env = slices.Concat(os.Environ(), s.options.Env, []string{logging})
+	if tool.IsTerminal(s.options.Streams.Err) {
+		command.Stderr = s.options.Streams.Err // for its progress bar
+	}
+	if err := command.Run(); err != nil {
+		return NewFailure(tool.Failed, "index build failed", cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
+	}
+	return nil
+}

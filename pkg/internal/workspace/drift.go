@@ -1,0 +1,132 @@
+package workspace
+
+import (
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/python/source"
+)
+
+// Drift is how a project differs from a snapshot.
+type Drift struct {
+	Changed, Added, Removed []string
+	// Worn is set if nothing differs but finding that out took reading many files. A new scan would spare that.
+	Worn bool
+	// Listing is set if files have changed, and a new listing would be the old one. It is as List would return it.
+	Listing *Snapshot
+}
+
+// Stale reports whether an index of the snapshot would be out of date.
+func (d Drift) Stale() bool { return len(d.Changed)+len(d.Added)+len(d.Removed) > 0 }
+
+// Compare finds how the project differs from a snapshot. While no stamp has moved it opens no file.
+func (t *Tree) Compare(s *Snapshot) (drift Drift) {
+	started := time.Now().UnixNano()
+	doubted := t.doubted(s, s.Files)
+	var bytesRead atomic.Int64
+	changed := make([]bool, len(doubted))
+	parallel.For(len(doubted), func(buffer *[]byte, i int) {
+		var hash Hash
+		if content, err := t.Read(doubted[i].Path, source.MaxSize, *buffer); err == nil {
+			hash, *buffer = HashOf(content), content
+			bytesRead.Add(int64(len(content)) + 4096) // opening a file costs about as much as a page
+		}
+		changed[i] = hash != doubted[i].Hash
+	})
+	restamped := map[*Entry]Stamp{}
+	watches := slices.DeleteFunc(t.doubted(s, s.Watches), func(watch *Entry) bool {
+		restamped[watch] = StampOf(t.Abs(watch.Path)) // before it is read, so that a change in between is noticed later
+		return t.stillHolds(s, watch)
+	})
+	if len(watches) > 0 {
+		drift = t.compareListing(s, watches)
+	}
+	for i, entry := range doubted {
+		if _, removed := slices.BinarySearch(drift.Removed, entry.Path); changed[i] && !removed {
+			drift.Changed = append(drift.Changed, entry.Path)
+		}
+	}
+	for _, paths := range []*[]string{&drift.Changed, &drift.Added, &drift.Removed} {
+		*paths = slices.DeleteFunc(*paths, func(path string) bool { return slices.Contains(s.Overlaid, path) })
+	}
+	if len(watches) == 0 && drift.Stale() {
+		drift.Listing = s.again(started, restamped)
+	}
+	const worthAScan = 2 << 20
+	drift.Worn = bytesRead.Load() > worthAScan && time.Since(time.Unix(0, s.Started)) > 3*time.Second
+	return drift
+}
+
+// again returns a snapshot's listing as one that was made at a later time, when some watches had new stamps.
+func (s *Snapshot) again(started int64, restamped map[*Entry]Stamp) *Snapshot {
+	listing := &Snapshot{started, make([]Entry, len(s.Files)), slices.Clone(s.Watches), s.Circumstances}
+	for i := range s.Files {
+		listing.Files[i].Path = s.Files[i].Path
+	}
+	for i := range s.Watches {
+		if stamp, ok := restamped[&s.Watches[i]]; ok {
+			listing.Watches[i].Stamp = stamp
+		}
+	}
+	return listing
+}
+
+// doubted returns the entries that the snapshot no longer vouches for.
+func (t *Tree) doubted(s *Snapshot, entries []Entry) (doubted []*Entry) {
+	dirOf := func(i int) string { return parentOf(entries[i].Path) }
+	var starts []int // of the runs of entries in one folder
+	for i := range entries {
+		if i == 0 || dirOf(i) != dirOf(i-1) {
+			starts = append(starts, i)
+		}
+	}
+	starts, moved := append(starts, len(entries)), make([]bool, len(entries))
+	parallel.Each(len(starts)-1, func(run int) {
+		first := starts[run]
+		t.stampsIn(dirOf(first), entries[first:starts[run+1]], func(i int, now Stamp) { moved[first+i] = !s.Vouches(&entries[first+i], now) })
+	})
+	for i := range entries {
+		if moved[i] {
+			doubted = append(doubted, &entries[i])
+		}
+	}
+	return doubted
+}
+
+// compareListing lists the project again, since a new folder or ignore rule may leave the files as they were.
+func (t *Tree) compareListing(s *Snapshot, doubted []*Entry) (drift Drift) {
+	known := &s.Git
+	for _, watch := range doubted {
+		if slices.Contains(s.Git.ConfigFiles, watch.Path) && StampOf(watch.Path) != watch.Stamp {
+			known = nil
+		}
+	}
+	config, _ := t.Config(nil)
+	now := t.List(config, known, nil)
+	for _, entry := range now.Files {
+		if s.Find(entry.Path) == nil {
+			drift.Added = append(drift.Added, entry.Path)
+		}
+	}
+	for _, entry := range s.Files {
+		if now.Find(entry.Path) == nil {
+			drift.Removed = append(drift.Removed, entry.Path)
+		}
+	}
+	for _, problem := range inOneOnly(s.Problems, now.Problems) {
+		drift.Changed = append(drift.Changed, problem.Path)
+	}
+	for _, link := range inOneOnly(s.Links, now.Links) {
+		drift.Changed = append(drift.Changed, link.Path)
+	}
+	return drift
+}
+
+func inOneOnly[T comparable](a, b []T) []T {
+	if slices.Equal(a, b) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Concat(a, b), func(item T) bool { return slices.Contains(a, item) && slices.Contains(b, item) })
+}
