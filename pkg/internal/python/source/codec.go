@@ -84,10 +84,10 @@ func codePage(name string) string {
 	return name
 }
 
-func transcode(data []byte, name string, codec encoding.Encoding) ([]byte, *DecodeError) {
+func transcode(data []byte, name string, codec encoding.Encoding) ([]byte, *Refusal) {
 	decoded, err := codec.NewDecoder().Bytes(data)
 	if err != nil {
-		return data, &DecodeError{1, fmt.Sprintf("not valid %s: %v", name, err)}
+		return data, &Refusal{1, fmt.Sprintf("not valid %s: %v", name, err)}
 	}
 	bad := bytes.IndexFunc(decoded, func(r rune) bool {
 		return r == utf8.RuneError || codec == encoding.Nop && r >= utf8.RuneSelf

@@ -13,31 +13,29 @@ import (
 // MaxSize is the size in bytes above which a file is not read.
 const MaxSize = 32 << 20
 
-// DecodeError says why CPython would refuse a file's bytes.
-type DecodeError struct {
+// Refusal says why CPython would refuse a file's bytes.
+type Refusal struct {
 	Line   int
 	Reason string
 }
-
-func (e *DecodeError) Error() string { return e.Reason }
 
 var utf8BOM = []byte("\xef\xbb\xbf")
 
 // Decode returns a file's text as UTF-8, without its BOM and with its line
 // endings as they are. Along with an error it returns its best reading of the
 // bytes. The text may share memory with data, which must not change while it is in use.
-func Decode(data []byte) (string, *DecodeError) {
+func Decode(data []byte) (string, *Refusal) {
 	if textfile.IsUTF16(data) {
-		return string(textfile.Decode(data)), &DecodeError{1, "the file is UTF-16; Python needs UTF-8"}
+		return string(textfile.Decode(data)), &Refusal{1, "the file is UTF-16; Python needs UTF-8"}
 	}
 	data, hasBOM := bytes.CutPrefix(data, utf8BOM)
-	var problem *DecodeError
+	var problem *Refusal
 	if name, line := codingCookie(data); name != "" && !isUTF8(name) {
 		switch codec := lookUpCodec(name); {
 		case hasBOM:
-			problem = &DecodeError{line, fmt.Sprintf("a UTF-8 BOM contradicts the declared encoding %q", name)}
+			problem = &Refusal{line, fmt.Sprintf("a UTF-8 BOM contradicts the declared encoding %q", name)}
 		case codec == nil:
-			problem = &DecodeError{line, fmt.Sprintf("unsupported encoding %q", name)}
+			problem = &Refusal{line, fmt.Sprintf("unsupported encoding %q", name)}
 		default:
 			data, problem = transcode(data, name, codec)
 		}
@@ -53,11 +51,11 @@ func Decode(data []byte) (string, *DecodeError) {
 	return text, problem
 }
 
-func firstProblem(earlier *DecodeError, text string, offset int, reason string) *DecodeError {
+func firstProblem(earlier *Refusal, text string, offset int, reason string) *Refusal {
 	if earlier != nil {
 		return earlier
 	}
-	return &DecodeError{NewLines(text).Line(uint32(offset)), reason}
+	return &Refusal{NewLines(text).Line(uint32(offset)), reason}
 }
 
 func firstInvalid(text string) int {

@@ -30,7 +30,7 @@ func TestDecodeHonoursTheCookie(t *testing.T) {
 }
 
 func TestDecodeNamesTheFault(t *testing.T) {
-	for data, want := range map[string]source.DecodeError{
+	for data, want := range map[string]source.Refusal{
 		"a\n\xe9":                         {Line: 2, Reason: "invalid UTF-8; declare the file's encoding"},
 		"a\nb\n\x00":                      {Line: 3, Reason: "the source contains a NUL byte"},
 		"\n# coding: klingon\n":           {Line: 2, Reason: `unsupported encoding "klingon"`},
