@@ -61,9 +61,7 @@ func TestWhatCameWithACloneIsNotBelieved(t *testing.T) {
 	ask(t, root, "find", "f0")
 	testenv.Write(t, root, map[string]string{"user0.py": "import os  \ndef f0(): pass\n"})
 	require.NoError(t, os.Link(filepath.Join(root, ".codemap/last-rename.json"), filepath.Join(root, ".codemap/pending.json")))
-	for _, args := range [][]string{{"init"}, {"add", "--force", "."}, {"commit", "-m", "all"}} {
-		testenv.Git(t, root, args...)
-	}
+	commitAll(t, root)
 	require.NoError(t, os.Rename(root, root+".origin"))
 	testenv.Git(t, filepath.Dir(root), "clone", root+".origin", root)
 	before := testenv.Read(root)

@@ -34,9 +34,7 @@ func shop(t *testing.T) string {
 	t.Setenv("PATH", binDir+string(os.PathListSeparator)+os.Getenv("PATH"))
 	root := filepath.Join(t.TempDir(), "shop")
 	require.NoError(t, os.CopyFS(root, os.DirFS("testdata/shop")))
-	for _, command := range [][]string{{"init"}, {"add", "."}, {"commit", "-m", "shop"}} {
-		testenv.Git(t, root, command...)
-	}
+	commitAll(t, root)
 	return root
 }
 

@@ -61,9 +61,7 @@ func killWhen(t *testing.T, c *exec.Cmd, isTime func() bool) bool {
 
 func TestAKillAtAnyPointOfAScan(t *testing.T) {
 	root := slowProject(t)
-	for _, args := range [][]string{{"init"}, {"add", "."}, {"commit", "-m", "start"}} {
-		testenv.Git(t, root, args...)
-	}
+	commitAll(t, root)
 	const steps = 8
 	importers, kills := 20, 0
 	for _, args := range [][]string{{"scan-index"}, {"scan-index", "--incremental"}, {"scan-query", "diff-impact"}} {

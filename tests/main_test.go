@@ -21,6 +21,7 @@ import (
 	"codemap/pkg/cli/codemaprename"
 	"codemap/pkg/cli/scanindex"
 	"codemap/pkg/cli/scanquery"
+	"codemap/tests/testenv"
 )
 
 // binDir holds the binaries under test.
@@ -75,6 +76,13 @@ func output(t require.TestingT, c *exec.Cmd) string {
 
 func ask(t require.TestingT, dir string, args ...string) string {
 	return output(t, scanQuery(dir, args...))
+}
+
+// commitAll makes a folder a repository with one commit of all that it holds, ignored or not.
+func commitAll(t *testing.T, root string) {
+	for _, args := range [][]string{{"init"}, {"add", "--force", "."}, {"commit", "-m", "all"}} {
+		testenv.Git(t, root, args...)
+	}
 }
 
 // object is a JSON object.

@@ -63,10 +63,13 @@ func compare(ctx context.Context, tree *workspace.Tree, qname string) (*Comparis
 	word := regexp.MustCompile(`(^|[^\pL\pN_])` + regexp.QuoteMeta(name) + `($|[^\pL\pN_])`)
 	config, _ := tree.Config(nil)
 	for _, entry := range tree.List(config, nil, nil).Files {
+		if !strings.HasSuffix(entry.Path, ".py") {
+			continue
+		}
 		content, _ := tree.Read(entry.Path, source.MaxSize, nil)
 		before, number := c.GrepLines, 0
 		for line := range strings.Lines(string(content)) {
-			if number++; strings.HasSuffix(entry.Path, ".py") && strings.Contains(line, name) && word.MatchString(line) {
+			if number++; strings.Contains(line, name) && word.MatchString(line) {
 				c.GrepLines, c.GrepBytes = c.GrepLines+1, c.GrepBytes+len(fmt.Sprintf("%s:%d:%s\n", entry.Path, number, strings.TrimSuffix(line, "\n")))
 			}
 		}

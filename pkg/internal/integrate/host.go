@@ -70,24 +70,31 @@ func (h *host) state(tree *workspace.Tree) (state hostState) {
 		data, _ := tree.Read(path, workspace.MaxConfigSize, nil)
 		return data
 	}
-	const local = ".claude/settings.local.json"
-	others := [][2]string{{local, string(project(local))}, {"the user's settings.json", string(own("settings.json"))}}
+	type source struct {
+		name string
+		data []byte
+	}
+	var others []source
 	if h.name == telemetry.Codex {
-		state = codexState(tree.Path, own("config.toml"), project(h.servers))
-		others = [][2]string{{h.servers, string(project(h.servers))}, {"the user's hooks.json", string(own("hooks.json"))}, {"the user's config.toml", string(own("config.toml"))}}
+		users, projects := own("config.toml"), project(h.servers)
+		state = codexState(tree.Path, users, projects)
+		others = []source{{h.servers, projects}, {"the user's hooks.json", own("hooks.json")}, {"the user's config.toml", users}}
 	} else {
-		state = claudeState(tree.Path, own("plugins/installed_plugins.json"), own("settings.json"), project(h.hooks), project(local))
+		const localFile = ".claude/settings.local.json"
+		users, local := own("settings.json"), project(localFile)
+		state = claudeState(tree.Path, own("plugins/installed_plugins.json"), users, project(h.hooks), local)
+		others = []source{{localFile, local}, {"the user's settings.json", users}}
 	}
 	state.otherHooks = map[string]string{}
 	for _, other := range others {
 		var registered hookFile
-		if data := textfile.Decode([]byte(other[1])); strings.HasSuffix(other[0], ".toml") {
+		if data := textfile.Decode(other.data); strings.HasSuffix(other.name, ".toml") {
 			_ = workspace.DecodeTOML(data, &registered)
 		} else {
 			_ = settings.DecodeJSON(string(data), &registered)
 		}
 		for _, event := range registered.events() {
-			state.otherHooks[event] = other[0]
+			state.otherHooks[event] = other.name
 		}
 	}
 	return state

@@ -27,6 +27,7 @@ func (s *Session) qualifiedNames(module int) []string {
 
 // readAhead reads what qname needs of some modules, on all cores.
 func (s *Session) readAhead(modules []int) {
+	modules = slices.DeleteFunc(modules, func(module int) bool { return s.symbolLists[module] != nil })
 	summaries, names := make([]index.Summary, len(modules)), make([][]string, len(modules))
 	parallel.Each(len(modules), func(i int) {
 		summaries[i], names[i] = index.Get(s.index, index.Catalog, modules[i]), s.readNames(modules[i])

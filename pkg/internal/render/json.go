@@ -7,14 +7,14 @@ import (
 	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"codemap/pkg/internal/tool"
 )
 
 // marshal encodes our own results, which hold nothing that JSON cannot.
 func marshal(value any) []byte {
 	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	if err := tool.PrintJSON(&buffer, value); err != nil {
 		panic(err)
 	}
 	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
