@@ -10,14 +10,14 @@ import (
 	"slices"
 	"time"
 
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/base/process"
 )
 
 // fixedTime makes the same files give the same archive.
 var fixedTime = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func (r release) archive() (file, error) {
-	name := fmt.Sprintf("codemap-%s-%s-%s", tool.Version, r.goos, r.goarch)
+	name := fmt.Sprintf("codemap-%s-%s-%s", process.Version, r.goos, r.goarch)
 	files := inFolder(name, slices.Concat(inFolder("bin", r.binaries), r.licences, r.manual))
 	if r.goos == "windows" {
 		return zipped(name+".zip", files)

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/base/process"
 )
 
 // wheel packs the binaries as scripts, which an installer puts on PATH. It holds no Python.
@@ -19,7 +19,7 @@ func (r release) wheel() (file, error) {
 	if err != nil {
 		return file{}, err
 	}
-	name := "codemap-" + tool.Version
+	name := "codemap-" + process.Version
 	description := "Wheel-Version: 1.0\nGenerator: codemap-release\nRoot-Is-Purelib: false\n"
 	for _, platform := range platforms {
 		description += "Tag: py3-none-" + platform + "\n"
@@ -37,7 +37,7 @@ func (r release) wheel() (file, error) {
 }
 
 func (r release) metadata() []byte {
-	text := fmt.Appendf(nil, "Metadata-Version: 2.4\nName: codemap\nVersion: %s\nLicense-Expression: MIT\n", tool.Version)
+	text := fmt.Appendf(nil, "Metadata-Version: 2.4\nName: codemap\nVersion: %s\nLicense-Expression: MIT\n", process.Version)
 	for _, licence := range r.licences {
 		text = fmt.Appendf(text, "License-File: %s\n", licence.name)
 	}

@@ -12,17 +12,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"codemap/pkg/internal/cmdline"
-	"codemap/pkg/internal/debrief"
-	"codemap/pkg/internal/heap"
-	"codemap/pkg/internal/sidecar"
+	"codemap/pkg/internal/agent/debrief"
+	"codemap/pkg/internal/base/cmdline"
+	"codemap/pkg/internal/base/gcpace"
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/index/statedir"
 	"codemap/pkg/internal/telemetry"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
 type program struct {
-	tool.Streams
+	process.Streams
 	debrief.Filter
 	root, output      string
 	anonymize, asJSON bool
@@ -30,8 +30,8 @@ type program struct {
 
 // Main runs codemap-debrief and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	heap.Tune(40) // what it keeps has few pointers, so collecting often is cheap
-	p := &program{Streams: tool.Streams{In: stdin, Out: stdout, Err: stderr}}
+	gcpace.Tune(40) // what it keeps has few pointers, so collecting often is cheap
+	p := &program{Streams: process.Streams{In: stdin, Out: stdout, Err: stderr}}
 	root := &cobra.Command{
 		Use:   "codemap-debrief [-]",
 		Short: "Report how codemap is used, from the project's logs or from JSON Lines on stdin",
@@ -45,7 +45,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 			}
 			return nil
 		},
-		RunE: func(_ *cobra.Command, args []string) error { return tool.WithCode(p.report(len(args) == 1)) },
+		RunE: func(_ *cobra.Command, args []string) error { return process.WithCode(p.report(len(args) == 1)) },
 	}
 	shared := root.PersistentFlags()
 	shared.StringVar(&p.root, "root", "", "the project's `DIR` (default: the git checkout or project around the working folder)")
@@ -78,7 +78,7 @@ func (p *program) transcriptCommand(name, short string, pick func(*debrief.Reads
 			if reads.Sessions == 0 {
 				p.Notef("codemap-debrief: no transcript of Claude Code or Codex has a read of this project")
 			}
-			return tool.WithCode(p.print(pick(reads)))
+			return process.WithCode(p.print(pick(reads)))
 		},
 	}
 }
@@ -121,12 +121,12 @@ func (p *program) report(isPiped bool) (failure error) {
 func (p *program) print(result page) (err error) {
 	var text bytes.Buffer
 	if p.asJSON {
-		err = tool.PrintJSON(&text, result)
+		err = process.PrintJSON(&text, result)
 	} else {
 		text.WriteString(result.Markdown())
 	}
 	if err == nil && p.output != "" && p.output != "-" {
-		return tool.WriteNamed(p.output, text.Bytes(), "report", debrief.IsReport)
+		return process.WriteNamed(p.output, text.Bytes(), "report", debrief.IsReport)
 	}
 	_, failed := text.WriteTo(p.Out)
 	return errors.Join(err, failed)
@@ -134,7 +134,7 @@ func (p *program) print(result page) (err error) {
 
 // keep saves a report under a name of the day that is still free.
 func (p *program) keep(root string, report page) error {
-	folder, stem := sidecar.InProject(root, ".reports/codemap"), "debrief-"+time.Now().UTC().Format(time.DateOnly)
+	folder, stem := statedir.InProject(root, ".reports/codemap"), "debrief-"+time.Now().UTC().Format(time.DateOnly)
 	for number, name := 2, stem+".md"; ; number, name = number+1, fmt.Sprintf("%s-%d.md", stem, number) {
 		file, err := folder.Open(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL)
 		if errors.Is(err, fs.ErrExist) {

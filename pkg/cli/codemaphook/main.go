@@ -14,9 +14,9 @@ import (
 	"syscall"
 	"time"
 
-	"codemap/pkg/internal/hook"
+	"codemap/pkg/internal/agent/hook"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/telemetry"
-	"codemap/pkg/internal/tool"
 )
 
 const help = `Answer one event of Claude Code or Codex: the host's JSON on stdin, a reply or nothing on stdout.
@@ -46,18 +46,18 @@ const usualMinLines = 300
 
 // Main runs codemap-hook. It always returns 0, since a host takes 2 as an order to block the agent.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	streams := tool.Streams{In: stdin, Out: stdout, Err: stderr}
+	streams := process.Streams{In: stdin, Out: stdout, Err: stderr}
 	defer func() {
 		if cause := recover(); cause != nil {
 			streams.Notef("codemap-hook: panic: %v", cause)
 		}
 	}()
 	switch {
-	case slices.Contains(args, "--help") || slices.Contains(args, "-h") || len(args) == 0 && tool.IsTerminal(stdin):
+	case slices.Contains(args, "--help") || slices.Contains(args, "-h") || len(args) == 0 && process.IsTerminal(stdin):
 		_, _ = io.WriteString(stdout, help)
 	case slices.Contains(args, "--version") || slices.Contains(args, "-v"):
-		_, _ = fmt.Fprintln(stdout, "codemap-hook", tool.Version)
-	case tool.IsOff("CODE_MAP_HOOK"):
+		_, _ = fmt.Fprintln(stdout, "codemap-hook", process.Version)
+	case process.IsOff("CODE_MAP_HOOK"):
 	default:
 		if err := run(args, streams); err != nil {
 			signal.Ignore(syscall.SIGPIPE)
@@ -67,7 +67,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return 0
 }
 
-func run(args []string, streams tool.Streams) error {
+func run(args []string, streams process.Streams) error {
 	event, options, err := parse(args)
 	if err != nil {
 		hook.CountMisuse(options, err)
@@ -78,7 +78,7 @@ func run(args []string, streams tool.Streams) error {
 		return err
 	}
 	signal.Ignore(syscall.SIGPIPE)
-	return tool.PrintJSON(streams.Out, output)
+	return process.PrintJSON(streams.Out, output)
 }
 
 func parse(args []string) (event hook.Event, options hook.Options, err error) {

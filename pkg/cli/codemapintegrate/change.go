@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"codemap/pkg/internal/edit"
-	"codemap/pkg/internal/integrate"
-	"codemap/pkg/internal/sidecar"
-	"codemap/pkg/internal/textfile"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/agent/integrate"
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/base/textfile"
+	"codemap/pkg/internal/index/statedir"
+	"codemap/pkg/internal/journal"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -25,9 +25,9 @@ func (p *program) savePlan(_ *cobra.Command, tree *workspace.Tree) error {
 	}
 	data, err := json.MarshalIndent(plan, "", "  ")
 	if data = append(data, '\n'); err == nil && p.out != "" {
-		err = tool.WriteNamed(p.out, data, "plan", integrate.IsPlan)
+		err = process.WriteNamed(p.out, data, "plan", integrate.IsPlan)
 	} else if err == nil {
-		folder := sidecar.InProject(tree.Path, ".reports/integrate/"+time.Now().UTC().Format("20060102T150405Z-")+plan.ID[:6])
+		folder := statedir.InProject(tree.Path, ".reports/integrate/"+time.Now().UTC().Format("20060102T150405Z-")+plan.ID[:6])
 		p.out, err = folder.Path("plan.json"), folder.Write("plan.json", data)
 	}
 	if err != nil {
@@ -44,7 +44,7 @@ func (p *program) savePlan(_ *cobra.Command, tree *workspace.Tree) error {
 	}
 	_, _ = io.WriteString(p.Err, plan.Describe())
 	p.Notef("%d steps. To carry them out: %s", len(plan.Ops), textfile.ShellLine(next))
-	return tool.PrintJSON(p.Out, integrate.Saved{SchemaVersion: tool.SchemaVersion, Plan: p.out, SHA256: plan.SHA256, Ops: len(plan.Ops)})
+	return process.PrintJSON(p.Out, integrate.Saved{SchemaVersion: process.SchemaVersion, Plan: p.out, SHA256: plan.SHA256, Ops: len(plan.Ops)})
 }
 
 func (p *program) applySaved(command *cobra.Command, tree *workspace.Tree) error {
@@ -81,8 +81,8 @@ func (p *program) install(command *cobra.Command, tree *workspace.Tree) error {
 	}
 	if !p.yes && len(plan.Ops) > 0 {
 		_, _ = io.WriteString(p.Err, plan.Describe())
-		if !tool.IsTerminal(p.In) {
-			return tool.Errorf(tool.Usage, "nothing was changed: to apply this, add --yes")
+		if !process.IsTerminal(p.In) {
+			return process.Errorf(process.Usage, "nothing was changed: to apply this, add --yes")
 		} else if !p.Confirm("Apply?") {
 			return errors.New("nothing was changed")
 		}
@@ -90,9 +90,9 @@ func (p *program) install(command *cobra.Command, tree *workspace.Tree) error {
 	return p.apply(plan, editor)
 }
 
-func (p *program) apply(plan *integrate.Plan, editor *edit.Editor) error {
+func (p *program) apply(plan *integrate.Plan, editor *journal.Editor) error {
 	if plan.Source == "" { // a host's command may hang, and the user must be able to stop it
-		edit.FinishWriting()
+		journal.FinishWriting()
 	}
 	outcome, err := plan.Apply(context.Background(), editor)
 	if p.changed = err == nil && len(plan.Ops) > 0; err != nil {
@@ -100,7 +100,7 @@ func (p *program) apply(plan *integrate.Plan, editor *edit.Editor) error {
 	}
 	switch {
 	case p.asJSON:
-		err = tool.PrintJSON(p.Out, outcome)
+		err = process.PrintJSON(p.Out, outcome)
 	case len(outcome.Applied) == 0:
 		_, err = fmt.Fprintln(p.Out, "nothing to change")
 	default:

@@ -9,15 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"codemap/pkg/internal/cmdline"
-	"codemap/pkg/internal/integrate"
+	"codemap/pkg/internal/agent/integrate"
+	"codemap/pkg/internal/base/cmdline"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/telemetry"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
 type program struct {
-	tool.Streams
+	process.Streams
 	integrate.Request
 	root, plan, approve, out string
 	since                    time.Time
@@ -28,7 +28,7 @@ type program struct {
 
 // Main runs codemap-integrate and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	p := &program{Streams: tool.Streams{In: stdin, Out: stdout, Err: stderr}, Request: integrate.Request{Runtime: integrate.Both}}
+	p := &program{Streams: process.Streams{In: stdin, Out: stdout, Err: stderr}, Request: integrate.Request{Runtime: integrate.Both}}
 	root := &cobra.Command{
 		Use:   "codemap-integrate",
 		Short: "Wire codemap into a project's Claude Code and Codex settings, and audit that",
@@ -102,18 +102,18 @@ func (p *program) inProject(work func(*workspace.Tree) error) error {
 	if err != nil {
 		return err
 	} else if p.root == "" && workspace.IsHome(root) {
-		return tool.Errorf(tool.Usage, "%s is no project; run this inside one, or name it with --root", root)
+		return process.Errorf(process.Usage, "%s is no project; run this inside one, or name it with --root", root)
 	}
 	tree, err := workspace.Open(root)
 	if err == nil {
 		defer tree.Close()
 		err = work(tree)
 	}
-	if failure, ok := errors.AsType[*integrate.Failure](err); ok && !tool.IsTerminal(p.Err) {
-		_ = tool.PrintJSON(p.Err, failure)
-		return &tool.Error{Code: tool.CodeOf(err)}
+	if failure, ok := errors.AsType[*integrate.Failure](err); ok && !process.IsTerminal(p.Err) {
+		_ = process.PrintJSON(p.Err, failure)
+		return &process.Error{Code: process.CodeOf(err)}
 	}
-	return tool.WithCode(err)
+	return process.WithCode(err)
 }
 
 func (p *program) audit(_ *cobra.Command, tree *workspace.Tree) error {
@@ -131,12 +131,12 @@ func (p *program) demo(_ *cobra.Command, tree *workspace.Tree) error {
 
 func (p *program) report(result interface{ Text() string }, audit *integrate.Audit) (err error) {
 	if p.asJSON {
-		err = tool.PrintJSON(p.Out, result)
+		err = process.PrintJSON(p.Out, result)
 	} else {
 		_, err = io.WriteString(p.Out, result.Text())
 	}
 	if err == nil && audit.Failed() {
-		return &tool.Error{Code: tool.Failed}
+		return &process.Error{Code: process.Failed}
 	}
 	return err
 }

@@ -8,19 +8,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"codemap/pkg/internal/cmdline"
-	"codemap/pkg/internal/edit"
+	"codemap/pkg/internal/base/cmdline"
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/journal"
 	"codemap/pkg/internal/rename"
 	"codemap/pkg/internal/telemetry"
-	"codemap/pkg/internal/tool"
 )
 
 type program struct {
-	tool.Streams
+	process.Streams
 	rename.Options
 	root, approve       string
 	dryRun, yes, asJSON bool
-	recovered           *edit.Journal // what a killed run had left
+	recovered           *journal.Journal // what a killed run had left
 }
 
 // usualAlias is the value of --deprecate without a decorator.
@@ -28,7 +28,7 @@ const usualAlias = "warnings.warn"
 
 // Main runs codemap-rename and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	p := &program{Streams: tool.Streams{In: stdin, Out: stdout, Err: stderr}}
+	p := &program{Streams: process.Streams{In: stdin, Out: stdout, Err: stderr}}
 	root := &cobra.Command{
 		Use:   "codemap-rename",
 		Short: "Rename a Python symbol or module everywhere, or change nothing",

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/edit"
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/base/textfile"
+	"codemap/pkg/internal/journal"
 	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/rename"
-	"codemap/pkg/internal/textfile"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -28,13 +28,13 @@ func (r reported) Unwrap() error { return r.error }
 
 // withProject runs work under the lock, after taking back whatever a killed run has left half done.
 func (p *program) withProject(work func(rename.Project) error) error {
-	err := tool.WithTimeout(context.Background(), 0, func(ctx context.Context) error {
+	err := process.WithTimeout(context.Background(), 0, func(ctx context.Context) error {
 		tree, err := workspace.OpenNamed(p.root)
 		if err != nil {
 			return err
 		}
 		defer tree.Close()
-		editor, err := edit.Open(ctx, tree, func() { p.Notef("codemap-rename: waiting for another run to finish") })
+		editor, err := journal.Open(ctx, tree, func() { p.Notef("codemap-rename: waiting for another run to finish") })
 		if err != nil {
 			return err
 		}
@@ -50,10 +50,10 @@ func (p *program) withProject(work func(rename.Project) error) error {
 		return err
 	}
 	failure := query.AsFailure(err)
-	if failure.Code() != tool.SiblingMissing && (p.asJSON || failure.RejectedTarget != nil) {
-		_ = tool.PrintJSON(p.Out, failure)
+	if failure.Code() != process.SiblingMissing && (p.asJSON || failure.RejectedTarget != nil) {
+		_ = process.PrintJSON(p.Out, failure)
 	}
-	return &tool.Error{Code: failure.Code(), Err: failure}
+	return &process.Error{Code: failure.Code(), Err: failure}
 }
 
 func (p *program) run(project rename.Project, makePlan planner) error {
@@ -81,17 +81,17 @@ func (p *program) run(project rename.Project, makePlan planner) error {
 		err = p.apply(project, plan, snapshot, session)
 	}
 	if p.asJSON {
-		err = errors.Join(err, tool.PrintJSON(p.Out, plan))
+		err = errors.Join(err, process.PrintJSON(p.Out, plan))
 	}
 	if err != nil {
-		return reported{&tool.Error{Code: tool.CodeOf(err), Err: err}}
+		return reported{&process.Error{Code: process.CodeOf(err), Err: err}}
 	}
 	return nil
 }
 
 func (p *program) printReport(plan *rename.Plan) error {
 	diff := plan.Diff
-	if tool.IsTerminal(p.Out) {
+	if process.IsTerminal(p.Out) {
 		diff = textfile.PrintableLines(strings.ReplaceAll(diff, "\r\n", "\n"))
 	}
 	err := plan.Report(p.Out)
@@ -110,8 +110,8 @@ func (p *program) consent(plan *rename.Plan) error {
 		return fmt.Errorf("nothing was changed: the plan is now %s; a file has changed since the one that was approved, or the options differ", plan.SHA256)
 	case p.dryRun || p.yes || p.approve != "":
 		return nil
-	case !tool.IsTerminal(p.In) || p.asJSON:
-		return tool.Errorf(tool.Usage, "nothing was changed: to apply this plan, add --yes or --approve %s", plan.SHA256)
+	case !process.IsTerminal(p.In) || p.asJSON:
+		return process.Errorf(process.Usage, "nothing was changed: to apply this plan, add --yes or --approve %s", plan.SHA256)
 	}
 	if !p.Confirm("Apply?") {
 		return errors.New("nothing was changed")
@@ -122,9 +122,9 @@ func (p *program) consent(plan *rename.Plan) error {
 func (p *program) apply(project rename.Project, plan *rename.Plan, snapshot *workspace.Snapshot, session *query.Session) error {
 	// A file that the plan does not edit may have gained a use.
 	if drift := project.Tree.Compare(snapshot); drift.Stale() {
-		return fmt.Errorf("nothing was changed: %w", &edit.Conflict{Paths: slices.Concat(drift.Changed, drift.Added, drift.Removed)})
+		return fmt.Errorf("nothing was changed: %w", &journal.Conflict{Paths: slices.Concat(drift.Changed, drift.Added, drift.Removed)})
 	}
-	edit.FinishWriting()
+	journal.FinishWriting()
 	err := project.Editor.Apply(journalName, plan.Journal(), func() error {
 		session.Refresh()
 		return session.Inspect(plan.Confirm)
@@ -136,23 +136,23 @@ func (p *program) apply(project rename.Project, plan *rename.Plan, snapshot *wor
 }
 
 func (p *program) undo(project rename.Project) error {
-	edit.FinishWriting()
+	journal.FinishWriting()
 	// The last rename is then the interrupted one, and the one before it must stay.
-	journal, err := p.recovered, error(nil)
-	if journal == nil || journal.Undoes {
-		journal, err = project.Editor.Undo(journalName)
+	undone, err := p.recovered, error(nil)
+	if undone == nil || undone.Undoes {
+		undone, err = project.Editor.Undo(journalName)
 	}
-	if _, isConflict := errors.AsType[*edit.Conflict](err); isConflict {
+	if _, isConflict := errors.AsType[*journal.Conflict](err); isConflict {
 		return fmt.Errorf("nothing was undone: %w; rename it back instead", err)
 	} else if err != nil {
 		return err
 	}
-	result := rename.Undone{SchemaVersion: tool.SchemaVersion, Undone: journal.Description}
-	for _, file := range journal.Files {
+	result := rename.Undone{SchemaVersion: process.SchemaVersion, Undone: undone.Description}
+	for _, file := range undone.Files {
 		result.Files = append(result.Files, file.Path)
 	}
 	if slices.Sort(result.Files); p.asJSON {
-		return tool.PrintJSON(p.Out, result)
+		return process.PrintJSON(p.Out, result)
 	}
 	_, err = fmt.Fprintln(p.Out, textfile.Printable(fmt.Sprintf("undone: %s (%s)", result.Undone, strings.Join(result.Files, ", "))))
 	return err

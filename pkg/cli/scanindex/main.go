@@ -9,17 +9,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"codemap/pkg/internal/cmdline"
-	"codemap/pkg/internal/heap"
+	"codemap/pkg/internal/base/cmdline"
+	"codemap/pkg/internal/base/gcpace"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/scan"
 	"codemap/pkg/internal/telemetry"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
 type command struct {
-	tool.Streams
+	process.Streams
 	root, overlay, out, coverage string
 	incremental, others, asJSON  bool
 	timeout                      float64
@@ -28,7 +28,7 @@ type command struct {
 
 // Main runs scan-index and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	c := command{Streams: tool.Streams{In: stdin, Out: stdout, Err: stderr}, log: telemetry.Start(args)}
+	c := command{Streams: process.Streams{In: stdin, Out: stdout, Err: stderr}, log: telemetry.Start(args)}
 	root := &cobra.Command{
 		Use:   "scan-index",
 		Short: "Build the structural index of a Python project",
@@ -40,10 +40,12 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
   scan-index --incremental --root ../other-project
   scan-index --with-coverage .coverage
   echo '{"path": "pkg/old.py", "content": null}' | scan-index --overlay - --out without-old.json`,
-		RunE: func(*cobra.Command, []string) error { return tool.WithTimeout(context.Background(), c.timeout, c.run) },
+		RunE: func(*cobra.Command, []string) error {
+			return process.WithTimeout(context.Background(), c.timeout, c.run)
+		},
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return tool.Errorf(tool.Usage, "unexpected argument %q; name the project with --root", args[0])
+				return process.Errorf(process.Usage, "unexpected argument %q; name the project with --root", args[0])
 			}
 			return nil
 		},
@@ -74,7 +76,7 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
 }
 
 func (c *command) run(ctx context.Context) error {
-	heap.Tune(200)
+	gcpace.Tune(200)
 	tree, err := workspace.OpenNamed(c.root)
 	if err != nil {
 		return err
@@ -83,7 +85,7 @@ func (c *command) run(ctx context.Context) error {
 
 	options := scan.Options{Tree: tree, Incremental: c.incremental}
 	bar := newProgress(c.Err)
-	if tool.IsTerminal(c.Err) {
+	if process.IsTerminal(c.Err) {
 		options.Progress = bar.advance
 	}
 	var report *index.Report

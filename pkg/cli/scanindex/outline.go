@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"codemap/pkg/internal/outline"
-	"codemap/pkg/internal/parallel"
-	"codemap/pkg/internal/polyglot"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/base/parallel"
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/index/outline"
+	"codemap/pkg/internal/languages"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -22,11 +22,11 @@ func (c *command) outlineCommand() *cobra.Command {
 			records := make([]outline.Record, len(files))
 			parallel.Each(len(files), func(i int) { records[i] = c.outlineOf(files[i]) })
 			for _, record := range records {
-				if err := tool.PrintJSON(c.Out, record); err != nil {
-					return &tool.Error{Code: tool.Failed, Err: err}
+				if err := process.PrintJSON(c.Out, record); err != nil {
+					return &process.Error{Code: process.Failed, Err: err}
 				}
 				if record.Error != "" && failure == nil {
-					failure = tool.Errorf(tool.Failed, "%s: %s", record.Path, record.Error)
+					failure = process.Errorf(process.Failed, "%s: %s", record.Path, record.Error)
 				}
 			}
 			return failure
@@ -35,7 +35,7 @@ func (c *command) outlineCommand() *cobra.Command {
 }
 
 func (c *command) outlineOf(file string) outline.Record {
-	record := outline.Record{SchemaVersion: tool.SchemaVersion, File: outline.File{Path: file, Language: workspace.Language(file), Symbols: []outline.Symbol{}}}
+	record := outline.Record{SchemaVersion: process.SchemaVersion, File: outline.File{Path: file, Language: workspace.Language(file), Symbols: []outline.Symbol{}}}
 	place := file
 	if !filepath.IsAbs(file) {
 		place = filepath.Join(c.root, file)
@@ -50,7 +50,7 @@ func (c *command) outlineOf(file string) outline.Record {
 		record.Bytes, record.Skipped = int(info.Size()), outline.Oversized
 	default:
 		if content, err = os.ReadFile(place); err == nil {
-			record.File = polyglot.Read(file, content, false).File
+			record.File = languages.Read(file, content, false).File
 		}
 	}
 	if err != nil {

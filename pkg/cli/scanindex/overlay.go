@@ -10,9 +10,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/scan"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -21,7 +21,7 @@ const toStdout = "-"
 func (c *command) scanOverlay(ctx context.Context, options scan.Options) (*index.Report, error) {
 	out, err := checkOut(c.out, options.Tree.Path)
 	if err != nil {
-		return nil, &tool.Error{Code: tool.Usage, Err: err}
+		return nil, &process.Error{Code: process.Usage, Err: err}
 	}
 	data, err := c.ReadNamedInput(c.overlay)
 	if err != nil {
@@ -29,7 +29,7 @@ func (c *command) scanOverlay(ctx context.Context, options scan.Options) (*index
 	}
 	overlay, err := options.Tree.ParseOverlay(data)
 	if err != nil {
-		return nil, &tool.Error{Code: tool.Usage, Err: err}
+		return nil, &process.Error{Code: process.Usage, Err: err}
 	}
 	var report *index.Report
 	write := func(file io.Writer) (err error) {

@@ -8,17 +8,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"codemap/pkg/internal/cmdline"
-	"codemap/pkg/internal/heap"
+	"codemap/pkg/internal/base/cmdline"
+	"codemap/pkg/internal/base/gcpace"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/query"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/telemetry"
-	"codemap/pkg/internal/tool"
 )
 
 // program holds the flags that every command has.
 type program struct {
-	tool.Streams
+	process.Streams
 	options   query.Options
 	format    string
 	jq        string
@@ -29,8 +29,8 @@ type program struct {
 
 // Main runs scan-query and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	heap.Tune(800) // most queries then end before the first collection
-	p := &program{Streams: tool.Streams{In: stdin, Out: stdout, Err: stderr}, format: render.JSON, variables: variablesValue{}}
+	gcpace.Tune(800) // most queries then end before the first collection
+	p := &program{Streams: process.Streams{In: stdin, Out: stdout, Err: stderr}, format: render.JSON, variables: variablesValue{}}
 	p.options.Streams, p.log = p.Streams, telemetry.Start(args)
 	code, ran := cmdline.Execute(p.rootCommand(), joinArgPairs(args), p.Streams)
 	if ran != nil {

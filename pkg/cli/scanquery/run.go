@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/heap"
+	"codemap/pkg/internal/base/gcpace"
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/base/textfile"
 	"codemap/pkg/internal/query"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/telemetry"
-	"codemap/pkg/internal/textfile"
-	"codemap/pkg/internal/tool"
 )
 
 func (p *program) run(command *query.Command, request *query.Request, hasFilter bool) error {
@@ -22,7 +22,7 @@ func (p *program) run(command *query.Command, request *query.Request, hasFilter 
 		p.format = render.JSONL
 	}
 	if command.Streams || command.Name == "diff-impact" || command.Name == "edit-impact" {
-		heap.Tune(100) // these keep much, and make garbage for long
+		gcpace.Tune(100) // these keep much, and make garbage for long
 	}
 	fromStdin := -1
 	if !command.ReadsInput && !command.Streams {
@@ -39,7 +39,7 @@ func (p *program) run(command *query.Command, request *query.Request, hasFilter 
 		request.WantEdges()
 	}
 	printer := render.NewPrinter(p.Streams, p.format, filter, fromStdin >= 0)
-	return tool.WithTimeout(context.Background(), p.timeout, func(ctx context.Context) error {
+	return process.WithTimeout(context.Background(), p.timeout, func(ctx context.Context) error {
 		session := query.NewSession(ctx, p.options)
 		defer session.Close()
 		ask := func() error {
@@ -52,7 +52,7 @@ func (p *program) run(command *query.Command, request *query.Request, hasFilter 
 		}
 		return p.forEachTarget(&request.Operands[fromStdin], func() error {
 			printer.Separate(request.Operands[fromStdin])
-			if tool.IsTerminal(p.In) {
+			if process.IsTerminal(p.In) {
 				session.Refresh() // files may change while someone types
 			}
 			return ask()
@@ -73,7 +73,7 @@ func (p *program) checkOutput(command *query.Command, hasFilter bool) (*render.F
 	}
 	filter, err := render.NewFilter(p.jq, p.variables)
 	if err != nil {
-		return nil, tool.Errorf(tool.Usage, "invalid --jq program: %w", err)
+		return nil, process.Errorf(process.Usage, "invalid --jq program: %w", err)
 	}
 	return filter, nil
 }
@@ -91,7 +91,7 @@ func (p *program) print(ctx context.Context, printer *render.Printer, result que
 			return verdict.Err()
 		}
 		return err
-	case tool.CodeOf(err) == tool.SiblingMissing || ctx.Err() != nil:
+	case process.CodeOf(err) == process.SiblingMissing || ctx.Err() != nil:
 		return err
 	}
 	failure := query.AsFailure(err)
@@ -99,7 +99,7 @@ func (p *program) print(ctx context.Context, printer *render.Printer, result que
 		return err
 	}
 	p.Notef("scan-query: %v", failure)
-	if err = (&tool.Error{Code: failure.Code()}); failure.RejectedTarget != nil {
+	if err = (&process.Error{Code: failure.Code()}); failure.RejectedTarget != nil {
 		return rejection{err}
 	}
 	return err
@@ -128,12 +128,12 @@ func (p *program) forEachTarget(target *string, ask func() error) (firstRejectio
 // targetLines yields the lines of stdin: as they are typed on a terminal, and otherwise once it has ended.
 func (p *program) targetLines() iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
-		if tool.IsTerminal(p.In) {
+		if process.IsTerminal(p.In) {
 			for typed := bufio.NewScanner(p.In); typed.Scan() && yield(typed.Text(), nil); {
 			}
 			return
 		}
-		data, err := tool.ReadInput(p.In)
+		data, err := process.ReadInput(p.In)
 		for _, line := range textfile.Lines(data) {
 			if !yield(line, err) {
 				return

@@ -14,17 +14,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"codemap/pkg/internal/debrief"
-	"codemap/pkg/internal/edit"
-	"codemap/pkg/internal/hook"
+	"codemap/pkg/internal/agent/debrief"
+	"codemap/pkg/internal/agent/hook"
+	"codemap/pkg/internal/agent/integrate"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/integrate"
-	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/index/outline"
+	"codemap/pkg/internal/journal"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/rename"
 	"codemap/pkg/internal/telemetry"
-	"codemap/pkg/internal/tool"
 )
 
 var update = flag.Bool("update", false, "rewrite the schemas and the command reference")
@@ -88,7 +88,7 @@ func TestSchemasMatchTheTypes(t *testing.T) {
 		closed.AdditionalProperties = &jsonschema.Schema{Not: new(jsonschema.Schema)}
 	}
 	check("codemap-hook/reply", "What codemap-hook prints, unless it prints nothing", reply)
-	check("journal", "A journal in .codemap", versionedSchema(t, edit.Journal{}))
+	check("journal", "A journal in .codemap", versionedSchema(t, journal.Journal{}))
 	check("scan-index/outline", "One line of scan-index outline", versionedSchema(t, outline.Record{}))
 	check("scan-index/report", "The output of scan-index --json", versionedSchema(t, index.Report{}))
 	check("scan-index/index", "The index file; its other keys are private", versionedSchema(t, struct {
@@ -99,7 +99,7 @@ func TestSchemasMatchTheTypes(t *testing.T) {
 
 func versionedSchema(t *testing.T, value any) *jsonschema.Schema {
 	schema := schemaOf(t, value)
-	schema.Properties["schema_version"] = &jsonschema.Schema{Const: new(any(tool.SchemaVersion))}
+	schema.Properties["schema_version"] = &jsonschema.Schema{Const: new(any(process.SchemaVersion))}
 	if !slices.Contains(schema.Required, "schema_version") {
 		schema.Required = append([]string{"schema_version"}, schema.Required...)
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"codemap/pkg/internal/atomicfile"
+	"codemap/pkg/internal/base/atomicfile"
 	"codemap/pkg/internal/workspace"
 )
 

@@ -14,7 +14,7 @@ import (
 	"sort"
 	"sync"
 
-	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/workspace"
 )
 

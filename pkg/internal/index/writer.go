@@ -11,8 +11,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"codemap/pkg/internal/parallel"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/base/parallel"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -29,7 +29,7 @@ const (
 )
 
 func firstLine() string {
-	return fmt.Sprintf(firstLineFormat, tool.SchemaVersion, Version)
+	return fmt.Sprintf(firstLineFormat, process.SchemaVersion, Version)
 }
 
 // contents is the record that leads to all others.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/query/render"
 )
 
 func batchCommand() *Command {
@@ -45,7 +45,7 @@ func runBatch(s *Session, r *Request) (Result, error) {
 	if r.items == nil { // a retry must not read stdin again
 		items, err := s.readBatch(append(r.Operands, "-")[0])
 		if err != nil {
-			return nil, NewFailure(tool.Usage, "invalid batch input", err.Error())
+			return nil, NewFailure(process.Usage, "invalid batch input", err.Error())
 		}
 		r.items = items
 	}

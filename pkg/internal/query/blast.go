@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 // callerWalk goes from a symbol to its callers, to theirs, and so on, nearest first.
 type callerWalk struct {
 	order []index.SymbolID
 	steps map[index.SymbolID]callStep
-	doubts
+	unresolvedSites
 }
 
 // callStep is how a caller was first reached.
@@ -41,7 +41,7 @@ func (s *Session) walkCallers(start index.SymbolID, goesOn func(w *callerWalk, d
 			continue
 		}
 		usage := s.usageOf(id)
-		s.noteDefinition(&w.doubts, id)
+		s.noteDefinition(&w.unresolvedSites, id)
 		usage.Namesakes = slices.DeleteFunc(usage.Namesakes, func(list index.Reach) bool { return !lists.isFirst(list, usage.Kind) })
 		for _, entry := range s.index.Reaches(usage) {
 			if groups.isFirst(entry, usage.Kind) {
@@ -112,7 +112,7 @@ func runFnBlast(s *Session, r *Request) (Result, error) {
 	}
 	slices.SortFunc(result.BlastRadius, byDepth)
 	c := ofCalls("transitive-call-graph")
-	result.Possible, result.Unsure = s.settle(&w.doubts, r, "possible_callers", true, &c)
+	result.Possible, result.Unsure = s.settle(&w.unresolvedSites, r, "possible_callers", true, &c)
 	result.TotalCallers, result.covered = len(result.BlastRadius), s.cover(c)
 	return result, nil
 }
@@ -178,10 +178,10 @@ func runFnPath(s *Session, r *Request) (Result, error) {
 			result.Path = append(result.Path, pathStep{s.qname(id), s.summary(id.Module).Path, site.Line, site.resolution()})
 		}
 		result.Path = append(result.Path, pathStep{result.To, s.summary(to.Module).Path, s.usageOf(to).Line, "definition"})
-		result.Reason, w.doubts = "", doubts{} // a chain that is found stands
+		result.Reason, w.unresolvedSites = "", unresolvedSites{} // a chain that is found stands
 	}
 	c := ofCalls("transitive-call-graph")
-	if result.Possible, result.Unsure = s.settle(&w.doubts, r, "possible_callers", true, &c); result.Path != nil {
+	if result.Possible, result.Unsure = s.settle(&w.unresolvedSites, r, "possible_callers", true, &c); result.Path != nil {
 		c.unparsed = nil
 	}
 	result.covered = s.cover(c)

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/outline"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/index/outline"
+	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/workspace"
 )
 

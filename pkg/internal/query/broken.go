@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/change"
+	"codemap/pkg/internal/analysis/change"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/pyname"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -21,7 +21,7 @@ func ofNames() certainty {
 
 // otherSymbolInstead looks in the other languages for a target that Python does not have. If they lack it too, it returns missing.
 func (s *Session) otherSymbolInstead(target string, missing error) (index.SymbolID, error) {
-	if AsFailure(missing).code != tool.NotIndexed {
+	if AsFailure(missing).code != process.NotIndexed {
 		return index.SymbolID{}, missing
 	}
 	if err := s.openOthers(); err != nil {

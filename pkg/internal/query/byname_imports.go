@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -16,7 +16,7 @@ import (
 func orByImports(python func(*Session, *Request) (Result, error), byName func(*Session, *Request, string, []int) Result) func(*Session, *Request) (Result, error) {
 	return func(s *Session, r *Request) (Result, error) {
 		result, missing := python(s, r)
-		if missing == nil || AsFailure(missing).code != tool.NotIndexed {
+		if missing == nil || AsFailure(missing).code != process.NotIndexed {
 			return result, missing
 		}
 		target, info := s.findPath(r.Operands[0])
@@ -36,7 +36,7 @@ func orByImports(python func(*Session, *Request) (Result, error), byName func(*S
 		case !hasImports(s.others.language(files[0])):
 			return nil, missingFile("imports are followed in Python, Go, Rust, JavaScript, TypeScript and Java only", r.Operands[0])
 		case r.and != "" || r.throughReexports || r.submodules || r.stdlib || r.thirdParty || r.flags.Changed("kind"):
-			return nil, NewFailure(tool.Usage, "--and, --through-reexports, --submodules, --stdlib, --third-party and --kind are for Python only", "")
+			return nil, NewFailure(process.Usage, "--and, --through-reexports, --submodules, --stdlib, --third-party and --kind are for Python only", "")
 		}
 		if err := unread(&s.others.record(files[0]).File); err != nil {
 			return nil, err
@@ -54,7 +54,7 @@ type fileImport struct {
 }
 
 // fileImports returns the imports by the file that has them, and by the file that they bind to.
-func (o *others) fileImports() (outgoing, incoming map[int][]fileImport) {
+func (o *languageIndex) fileImports() (outgoing, incoming map[int][]fileImport) {
 	outgoing, incoming = map[int][]fileImport{}, map[int][]fileImport{}
 	for id := range o.files {
 		for _, imported := range o.importsOf(id) {

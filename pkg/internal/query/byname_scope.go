@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/index/outline"
 )
 
 // namedCall is a call in a language other than Python.
@@ -34,7 +34,7 @@ func hasImports(language string) bool {
 }
 
 // callsNamed returns the calls that are written with a name, or with what an import calls it.
-func (o *others) callsNamed(name string) []namedCall {
+func (o *languageIndex) callsNamed(name string) []namedCall {
 	if o.calls != nil {
 		return o.calls[name]
 	}
@@ -68,7 +68,7 @@ func (o *others) callsNamed(name string) []namedCall {
 }
 
 // definedIn returns the symbols of some files whose qualified name is name or ends in it. Only Java calls a method by its bare name.
-func (o *others) definedIn(files []int, name string) (ids []index.SymbolID) {
+func (o *languageIndex) definedIn(files []int, name string) (ids []index.SymbolID) {
 	for _, file := range files {
 		for position, symbol := range o.record(file).Symbols {
 			id := index.SymbolID{Module: file, Position: position}
@@ -82,7 +82,7 @@ func (o *others) definedIn(files []int, name string) (ids []index.SymbolID) {
 }
 
 // exported returns what a name means to those who import some files, through the imports that those pass on.
-func (o *others) exported(files []int, name string, seen map[int]bool) []index.SymbolID {
+func (o *languageIndex) exported(files []int, name string, seen map[int]bool) []index.SymbolID {
 	ids := slices.DeleteFunc(o.definedIn(files, name), o.isLocal)
 	for _, file := range files {
 		if len(ids) == 0 && !seen[file] {
@@ -94,12 +94,12 @@ func (o *others) exported(files []int, name string, seen map[int]bool) []index.S
 }
 
 // isLocal reports whether a symbol is defined inside a function.
-func (o *others) isLocal(id index.SymbolID) bool {
+func (o *languageIndex) isLocal(id index.SymbolID) bool {
 	outer, isHeld := o.holder(id)
 	return isHeld && (o.symbol(outer).Type == outline.Function || o.symbol(outer).Type == outline.Method)
 }
 
-func (o *others) holder(id index.SymbolID) (_ index.SymbolID, isHeld bool) {
+func (o *languageIndex) holder(id index.SymbolID) (_ index.SymbolID, isHeld bool) {
 	depth := o.symbol(id).Depth
 	for id.Position--; id.Position >= 0 && depth > 0; id.Position-- {
 		if o.symbol(id).Depth < depth {
@@ -110,7 +110,7 @@ func (o *others) holder(id index.SymbolID) (_ index.SymbolID, isHeld bool) {
 }
 
 // callable returns what a call must name to run a symbol: for a constructor, its class.
-func (o *others) callable(id index.SymbolID) index.SymbolID {
+func (o *languageIndex) callable(id index.SymbolID) index.SymbolID {
 	symbol := o.symbol(id)
 	if class, isHeld := o.holder(id); isHeld && symbol.Type == outline.Method && (symbol.Name == "constructor" || symbol.Name == o.symbol(class).Name) {
 		return class
@@ -119,7 +119,7 @@ func (o *others) callable(id index.SymbolID) index.SymbolID {
 }
 
 // innermost keeps those of some symbols that a call can see by a name, and of those the nearest.
-func (o *others) innermost(ids []index.SymbolID, call namedCall, name string) (nearest []index.SymbolID) {
+func (o *languageIndex) innermost(ids []index.SymbolID, call namedCall, name string) (nearest []index.SymbolID) {
 	from, longest := "", 0
 	if call.Owner >= 0 {
 		from = o.symbol(call.caller()).QualifiedName + "."
@@ -139,7 +139,7 @@ func (o *others) innermost(ids []index.SymbolID, call namedCall, name string) (n
 
 // imported returns what a file's imports make of a name, and whether one binds it to something outside the project.
 // Once a file has been seen, only the imports that are passed on count.
-func (o *others) imported(file int, name string, seen map[int]bool) (ids []index.SymbolID, isOutside bool) {
+func (o *languageIndex) imported(file int, name string, seen map[int]bool) (ids []index.SymbolID, isOutside bool) {
 	first, rest, isDotted := strings.Cut(name, ".")
 	onlyPassed := len(seen) > 0
 	for _, imported := range o.importsOf(file) {
@@ -160,7 +160,7 @@ func (o *others) imported(file int, name string, seen map[int]bool) (ids []index
 }
 
 // ownMember resolves a call on the object whose method makes it.
-func (o *others) ownMember(call namedCall, neighbours []int) []index.SymbolID {
+func (o *languageIndex) ownMember(call namedCall, neighbours []int) []index.SymbolID {
 	if call.Owner < 0 {
 		return nil
 	}
@@ -172,7 +172,7 @@ func (o *others) ownMember(call namedCall, neighbours []int) []index.SymbolID {
 }
 
 // resolve returns what a call means by name and import scope. With no target, isOpen says that it could mean anything of its name.
-func (o *others) resolve(call namedCall) (ids []index.SymbolID, resolution string, isOpen bool) {
+func (o *languageIndex) resolve(call namedCall) (ids []index.SymbolID, resolution string, isOpen bool) {
 	language, neighbours := o.language(call.file), []int{call.file}
 	if !hasImports(language) || call.Qualifier == "?" {
 		return nil, "", true
@@ -192,7 +192,7 @@ func (o *others) resolve(call namedCall) (ids []index.SymbolID, resolution strin
 }
 
 // mayMean reports whether a call that is open could reach a symbol of its name.
-func (o *others) mayMean(call namedCall, id index.SymbolID) bool {
+func (o *languageIndex) mayMean(call namedCall, id index.SymbolID) bool {
 	language, symbol := o.language(call.file), o.symbol(id)
 	isMethod := symbol.Type == outline.Method
 	return call.Name == symbol.Name && family(language) == family(o.language(id.Module)) &&

@@ -7,7 +7,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 func fnDepsCommand() *Command {
@@ -78,7 +78,7 @@ func outsideTarget(dotted string) string {
 }
 
 // calleesOf returns the calls in a symbol's code by line, and adds those that could not be resolved to d.
-func (s *Session) calleesOf(id index.SymbolID, d *doubts) (calls []callee) {
+func (s *Session) calleesOf(id index.SymbolID, d *unresolvedSites) (calls []callee) {
 	for group, use := range s.usesWithin(id) {
 		var constructors []string
 		first, isUnsure := len(calls), group.Unknown
@@ -114,7 +114,7 @@ func runFnDeps(s *Session, r *Request) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var d doubts
+	var d unresolvedSites
 	c := ofCalls("")
 	result := &calleesResult{asked: question, Calls: orEmpty(s.calleesOf(id, &d)), session: s, module: id.Module}
 	result.Possible, _ = s.settle(&d, r, "possible_calls", false, &c)

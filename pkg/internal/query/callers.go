@@ -7,7 +7,7 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 func fnRdepsCommand() *Command {
@@ -48,7 +48,7 @@ type caller struct {
 }
 
 // callersOf returns a symbol's callers by name, and adds to the doubts about them.
-func (s *Session) callersOf(id index.SymbolID, r *Request, d *doubts) (callers []caller) {
+func (s *Session) callersOf(id index.SymbolID, r *Request, d *unresolvedSites) (callers []caller) {
 	positions := map[index.SymbolID]int{}
 	s.noteDefinition(d, id)
 	sites := s.reachesOf(id)
@@ -92,7 +92,7 @@ func runFnRdeps(s *Session, r *Request) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var d doubts
+	var d unresolvedSites
 	c := ofCalls("")
 	result := &callersResult{asked: question, ResolvedQName: question.QName, ConstructorsMerged: s.isConstructor(id), session: s}
 	result.CalledBy = orEmpty(s.callersOf(id, r, &d))

@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"codemap/pkg/internal/change"
-	"codemap/pkg/internal/cmdline"
+	"codemap/pkg/internal/analysis/change"
+	"codemap/pkg/internal/base/cmdline"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/workspace"

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/change"
-	"codemap/pkg/internal/flow"
+	"codemap/pkg/internal/analysis/change"
+	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"strings"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/index/outline"
 	"codemap/pkg/internal/python/pyname"
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/query/render"
 )
 
 const (
@@ -73,7 +73,7 @@ func runContext(s *Session, r *Request) (Result, error) {
 		return nil, err
 	}
 	if id.Position == index.ModuleCode {
-		return nil, NewFailure(tool.Usage, "context needs a function, class or variable", "")
+		return nil, NewFailure(process.Usage, "context needs a function, class or variable", "")
 	}
 	symbol, c := s.definition(id), ofCalls("")
 	result := &contextResult{asked: question, Omitted: map[string]int{}}
@@ -81,7 +81,7 @@ func runContext(s *Session, r *Request) (Result, error) {
 	if lines := s.source(id.Module).lines; lines != nil {
 		result.Source = lines.Slice(result.StartLine, result.EndLine)
 	}
-	var d doubts
+	var d unresolvedSites
 	callers := s.callersOf(id, r, &d)
 	for _, inTests := range []bool{false, true} { // tests have a list of their own, so other callers go first
 		for _, row := range callers {
@@ -105,7 +105,7 @@ func runContext(s *Session, r *Request) (Result, error) {
 
 // calleeSignatures lists each of the project's symbols that a symbol calls, once. Overrides come last.
 func (s *Session) calleeSignatures(id index.SymbolID) (signatures []signature) {
-	calls, seen := s.calleesOf(id, new(doubts)), map[index.SymbolID]bool{id: true}
+	calls, seen := s.calleesOf(id, new(unresolvedSites)), map[index.SymbolID]bool{id: true}
 	for _, overrides := range []bool{false, true} {
 		for _, call := range calls {
 			if call.id != nil && !seen[*call.id] && (call.Resolution == "override") == overrides {

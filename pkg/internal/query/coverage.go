@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"codemap/pkg/internal/coverage"
+	"codemap/pkg/internal/analysis/coverage"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/telemetry"
-	"codemap/pkg/internal/tool"
 )
 
 // measured returns the coverage that scan-index has loaded, after loading it again if its data file is newer. It is empty if there is none.
@@ -189,7 +189,7 @@ func runCoverage(s *Session, r *Request) (Result, error) {
 		if rows = slices.DeleteFunc(rows, func(row coverageRow) bool {
 			return row.StartLine != symbol.StartLine || row.QualifiedName != symbol.QualifiedName
 		}); len(rows) == 0 {
-			return nil, NewFailure(tool.Usage, "coverage needs a function, class or module", "")
+			return nil, NewFailure(process.Usage, "coverage needs a function, class or module", "")
 		}
 		result.coverageRow = &rows[0]
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 func coverageGapCommand() *Command {

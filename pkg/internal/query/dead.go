@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/flow"
+	"codemap/pkg/internal/analysis/flow"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 const publicCheck = "possibly_public marks what another project could import, and what only that uses; check those users before deleting it"

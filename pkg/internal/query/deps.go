@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 func depsCommand() *Command {

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"codemap/pkg/internal/change"
+	"codemap/pkg/internal/analysis/change"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -81,24 +81,24 @@ func (r *diffResult) Err() error {
 		return nil
 	}
 	first := r.Broken[0]
-	return tool.Errorf(tool.Failed, "the change breaks %d %s; the first is %s:%d: %s", len(r.Broken), plural(len(r.Broken), "use"), first.Path, first.Line, first.Reason)
+	return process.Errorf(process.Failed, "the change breaks %d %s; the first is %s:%d: %s", len(r.Broken), plural(len(r.Broken), "use"), first.Path, first.Line, first.Reason)
 }
 
 func (s *Session) sidesOf(r *Request) (*change.Sides, error) {
 	if !r.flags.Changed("diff-file") {
 		sides, err := change.FromGit(s.ctx, s.tree, r.base, r.staged)
 		if err != nil {
-			failure := NewFailure(tool.Failed, "git diff failed", err.Error())
+			failure := NewFailure(process.Failed, "git diff failed", err.Error())
 			failure.Base = r.base
 			return nil, failure
 		}
 		return sides, nil
 	}
 	if s.options.Confined {
-		return nil, NewFailure(tool.Usage, "--diff-file is only for the command line", "")
+		return nil, NewFailure(process.Usage, "--diff-file is only for the command line", "")
 	}
 	if r.staged || r.flags.Changed("base") {
-		return nil, NewFailure(tool.Usage, "--diff-file cannot be combined with --base or --staged", "")
+		return nil, NewFailure(process.Usage, "--diff-file cannot be combined with --base or --staged", "")
 	}
 	if r.patch == nil { // a retry must not read stdin again
 		data, err := s.options.Streams.ReadNamedInput(r.diffFile)
@@ -106,12 +106,12 @@ func (s *Session) sidesOf(r *Request) (*change.Sides, error) {
 			r.patch, err = change.ParsePatch(data)
 		}
 		if err != nil {
-			return nil, NewFailure(tool.Usage, "cannot read the diff file", err.Error())
+			return nil, NewFailure(process.Usage, "cannot read the diff file", err.Error())
 		}
 	}
 	sides, err := r.patch.Sides(s.tree)
 	if err != nil {
-		return nil, NewFailure(tool.Failed, "the diff fits the working tree neither as applied nor as unapplied", err.Error())
+		return nil, NewFailure(process.Failed, "the diff fits the working tree neither as applied nor as unapplied", err.Error())
 	}
 	return sides, nil
 }

@@ -11,7 +11,7 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 // PossibleCall is a site where the name fits and the receiver is unknown.
@@ -32,8 +32,8 @@ type Escape struct {
 	Target string `json:"target,omitempty"`
 }
 
-// doubts gathers what keeps an answer about some symbols from being complete.
-type doubts struct {
+// unresolvedSites gathers what keeps an answer about some symbols from being complete.
+type unresolvedSites struct {
 	possible []reach
 	escapes  []escape
 	names    []string // under which a file that did not parse could use them
@@ -46,14 +46,14 @@ type escape struct {
 }
 
 // noteForCallers is note, except that a possible use that runs nothing is no possible caller.
-func (d *doubts) noteForCallers(r reach) {
+func (d *unresolvedSites) noteForCallers(r reach) {
 	if r.runs() || r.target.How != facts.Possibly {
 		d.note(r)
 	}
 }
 
 // note files a use as a doubt if it is one.
-func (d *doubts) note(r reach) {
+func (d *unresolvedSites) note(r reach) {
 	reason := ""
 	switch how := r.target.How; {
 	case how == facts.Possibly:
@@ -78,13 +78,13 @@ func (d *doubts) note(r reach) {
 }
 
 // noteDefinition files the escapes that lie in a symbol's own definition.
-func (s *Session) noteDefinition(d *doubts, id index.SymbolID) {
+func (s *Session) noteDefinition(d *unresolvedSites, id index.SymbolID) {
 	usage, qualified := s.usageOf(id), s.qualifiedName(id)
 	name := pyname.Last(qualified)
 	if d.names = append(d.names, name); usage.Decorator > 0 {
 		d.escapes = append(d.escapes, escape{id, id.Module, usage.Decorator, "a decorator takes it as a value"})
 	}
-	if strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") && usage.Kind != index.VariableTarget {
+	if pyname.IsDunder(name) && usage.Kind != index.VariableTarget {
 		d.escapes = append(d.escapes, escape{id, id.Module, usage.Line, "a special method, which Python calls by itself"})
 	}
 	if strings.HasPrefix(name, "pytest_") && usage.Kind == index.FunctionTarget {
@@ -96,7 +96,7 @@ func (s *Session) noteDefinition(d *doubts, id index.SymbolID) {
 }
 
 // noteUnseenBases files that a member may override one that is not in the project.
-func (s *Session) noteUnseenBases(d *doubts, id index.SymbolID) {
+func (s *Session) noteUnseenBases(d *unresolvedSites, id index.SymbolID) {
 	if usage := s.usageOf(id); usage.Outside != nil {
 		d.escapes = append(d.escapes, escape{id, id.Module, usage.Line, "may override a member of " + joinSome(usage.Outside, 3)})
 	} else if usage.UnknownBase {
@@ -112,7 +112,7 @@ type Unsure struct {
 }
 
 // settle turns doubts into rows, one for each line, and records them in c. several says whether rows name their target.
-func (s *Session) settle(d *doubts, r *Request, key string, several bool, c *certainty) (possible []PossibleCall, unsure Unsure) {
+func (s *Session) settle(d *unresolvedSites, r *Request, key string, several bool, c *certainty) (possible []PossibleCall, unsure Unsure) {
 	target := func(id index.SymbolID) string {
 		if !several {
 			return ""

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/query/render"
 )
 
 func dumpers() map[string]func(*Session) *dumpResult {
@@ -25,7 +25,7 @@ func dumpCommand() *Command {
 		run: func(s *Session, r *Request) (Result, error) {
 			dump := dumpers()[r.Operands[0]]
 			if dump == nil {
-				return nil, NewFailure(tool.Usage, "cannot dump "+r.Operands[0], "expected one of "+strings.Join(dumpKinds(), ", "))
+				return nil, NewFailure(process.Usage, "cannot dump "+r.Operands[0], "expected one of "+strings.Join(dumpKinds(), ", "))
 			}
 			return dump(s), nil
 		},

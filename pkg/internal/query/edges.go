@@ -8,7 +8,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 // Edge is one import statement, as --details shows it.

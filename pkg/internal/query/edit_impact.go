@@ -5,11 +5,11 @@ import (
 	"runtime"
 	"slices"
 
-	"codemap/pkg/internal/change"
+	"codemap/pkg/internal/analysis/change"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -40,7 +40,7 @@ func runEditImpact(s *Session, r *Request) (Result, error) {
 			r.earlier, err = s.tree.ParseOverlay(data)
 		}
 		if err != nil {
-			return nil, NewFailure(tool.Usage, "cannot read the earlier files", err.Error())
+			return nil, NewFailure(process.Usage, "cannot read the earlier files", err.Error())
 		}
 	}
 	earlier := s.leftFrom(r.earlier)

@@ -8,9 +8,9 @@ import (
 	"unicode"
 
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/index/outline"
 	"codemap/pkg/internal/python/pyname"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/workspace"
 )
 

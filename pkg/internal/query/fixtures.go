@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/flow"
+	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/query/render"
 )
 
 // FixtureOrigin says where a fixture comes from. Both are null for one that is not the project's.
@@ -154,7 +154,7 @@ type FixtureNodes []FixtureNode
 // moduleByEnding is moduleTarget that also takes the end of a test's name or path.
 func (s *Session) moduleByEnding(target string) (int, error) {
 	id, err := s.moduleTarget(target, false)
-	if err == nil || AsFailure(err).Code() != tool.NotIndexed {
+	if err == nil || AsFailure(err).Code() != process.NotIndexed {
 		return id, err
 	}
 	ids := slices.DeleteFunc(s.everyID(), func(id int) bool {

@@ -3,9 +3,9 @@ package query
 import (
 	"strings"
 
-	"codemap/pkg/internal/flow"
+	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/tool"
 )
 
 // graphs holds the project-wide graphs, each built at first need.
@@ -54,7 +54,7 @@ func (s *Session) anyTarget(target string) (id index.SymbolID, question asked, i
 	switch modules := s.findModule(target, false); len(modules) {
 	case 0:
 		id, question, err = s.ask(target)
-		if err != nil && AsFailure(err).Code() == tool.NotIndexed && !strings.Contains(target, ":") {
+		if err != nil && AsFailure(err).Code() == process.NotIndexed && !strings.Contains(target, ":") {
 			if failure := s.moduleNotIndexed(target, target); len(failure.Suggestions) > 0 && len(AsFailure(err).Suggestions) == 0 {
 				err = failure
 			}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 type guideRow struct {

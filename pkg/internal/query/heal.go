@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/telemetry"
-	"codemap/pkg/internal/tool"
 )
 
 // heal runs scan-index and opens what it wrote. That reflects the files as they were after this query began.
@@ -48,14 +48,14 @@ func (s *Session) rescan(trigger string, flags ...string) (*index.Report, error)
 	}
 	report := new(index.Report)
 	if err := json.Unmarshal(stdout.Bytes(), report); err != nil {
-		return nil, NewFailure(tool.Failed, "index build failed", err.Error())
+		return nil, NewFailure(process.Failed, "index build failed", err.Error())
 	}
 	return report, nil
 }
 
 // runScanIndex takes one variable for its environment, which says how it logs.
 func (s *Session) runScanIndex(stdin io.Reader, stdout io.Writer, logging string, flags ...string) error {
-	program, err := tool.Sibling("scan-index")
+	program, err := process.Sibling("scan-index")
 	if err != nil {
 		return err
 	}
@@ -63,11 +63,11 @@ func (s *Session) runScanIndex(stdin io.Reader, stdout io.Writer, logging string
 	command := exec.CommandContext(s.ctx, program, append(flags, "--root", s.tree.Path)...)
 	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, &stderr
 	command.Env = slices.Concat(os.Environ(), s.options.Env, []string{logging})
-	if tool.IsTerminal(s.options.Streams.Err) {
+	if process.IsTerminal(s.options.Streams.Err) {
 		command.Stderr = s.options.Streams.Err // for its progress bar
 	}
 	if err := command.Run(); err != nil {
-		return NewFailure(tool.Failed, "index build failed", cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
+		return NewFailure(process.Failed, "index build failed", cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
 	}
 	return nil
 }

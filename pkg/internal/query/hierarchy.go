@@ -3,11 +3,11 @@ package query
 import (
 	"slices"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/query/render"
 )
 
 func hierarchyCommand() *Command {
@@ -84,12 +84,12 @@ func runHierarchy(s *Session, r *Request) (Result, error) {
 		return nil, err
 	}
 	result, c := &hierarchyResult{asked: question}, ofCalls("")
-	d := doubts{names: []string{pyname.Last(s.qualifiedName(id))}}
+	d := unresolvedSites{names: []string{pyname.Last(s.qualifiedName(id))}}
 	switch qualified := s.qualifiedName(id); {
 	case s.usageOf(id).Kind == index.ClassTarget:
 		result.Bases, result.Subclasses = s.basesOf(id, &d), s.subclassesOf(id, &d)
 	case qualified == pyname.Last(qualified):
-		failure := NewFailure(tool.Failed, "a class or a member of one is needed", "")
+		failure := NewFailure(process.Failed, "a class or a member of one is needed", "")
 		failure.RejectedTarget = &r.Operands[0]
 		return nil, failure
 	default:
@@ -104,7 +104,7 @@ func runHierarchy(s *Session, r *Request) (Result, error) {
 	return result, nil
 }
 
-func (s *Session) basesOf(id index.SymbolID, d *doubts) []relative {
+func (s *Session) basesOf(id index.SymbolID, d *unresolvedSites) []relative {
 	bases, order := s.related(id, "base", above), s.usageOf(id).Order
 	slices.SortStableFunc(bases, func(a, b relative) int { return slices.Index(order, a.id) - slices.Index(order, b.id) })
 	for _, class := range append([]relative{{id: id}}, bases...) {
@@ -121,7 +121,7 @@ func (s *Session) basesOf(id index.SymbolID, d *doubts) []relative {
 	return bases
 }
 
-func (s *Session) subclassesOf(id index.SymbolID, d *doubts) []relative {
+func (s *Session) subclassesOf(id index.SymbolID, d *unresolvedSites) []relative {
 	subclasses := s.related(id, "subclass", below)
 	for _, class := range append([]relative{{id: id}}, subclasses...) {
 		d.names = append(d.names, pyname.Last(s.qualifiedName(class.id)))

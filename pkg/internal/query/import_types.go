@@ -3,7 +3,7 @@ package query
 import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 func importTypesCommand() *Command {

@@ -13,9 +13,9 @@ import (
 	"strconv"
 	"strings"
 
-	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/index/outline"
 	"codemap/pkg/internal/telemetry"
-	"codemap/pkg/internal/tool"
 )
 
 // findPath finds a path from the working folder, or else from the root. It returns it from the root, if it is in the project.
@@ -61,14 +61,14 @@ func isWithin(file, dir string) bool {
 }
 
 func missingFile(message, given string) *Failure {
-	failure := NewFailure(tool.Failed, message, "")
+	failure := NewFailure(process.Failed, message, "")
 	failure.RejectedTarget = &given
 	return failure
 }
 
 // outlines has scan-index outline some files as they are now, by the paths that findPath gives.
 func (s *Session) outlines(files ...string) ([]outline.Record, error) {
-	program, err := tool.Sibling("scan-index")
+	program, err := process.Sibling("scan-index")
 	for _, file := range files {
 		err = cmp.Or(err, s.confine(file))
 	}
@@ -82,7 +82,7 @@ func (s *Session) outlines(files ...string) ([]outline.Record, error) {
 	records, decoder := make([]outline.Record, len(files)), json.NewDecoder(bytes.NewReader(out))
 	for i := range records {
 		if err := decoder.Decode(&records[i]); err != nil {
-			return nil, NewFailure(tool.Failed, "outline failed", cmp.Or(strings.TrimSpace(stderr.String()), errors.Join(failed, err).Error()))
+			return nil, NewFailure(process.Failed, "outline failed", cmp.Or(strings.TrimSpace(stderr.String()), errors.Join(failed, err).Error()))
 		}
 	}
 	return records, nil
@@ -168,7 +168,7 @@ func (r *rejections) Err() error {
 	for i := range r.Rejected {
 		messages = append(messages, r.Rejected[i].Error())
 	}
-	return tool.Errorf(r.Rejected[0].code, "%s", strings.Join(messages, "; "))
+	return process.Errorf(r.Rejected[0].code, "%s", strings.Join(messages, "; "))
 }
 
 // coverLive is cover for an answer that comes from the files themselves.

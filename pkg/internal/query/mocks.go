@@ -5,17 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/query/render"
 )
 
 // allWirings returns each module's wiring, by id.
-func (s *Session) allWirings() []index.Wiring {
+func (s *Session) allWirings() []index.ModuleRuntime {
 	if s.wirings == nil {
-		s.wirings = index.All(s.index, index.Wirings)
+		s.wirings = index.All(s.index, index.Runtimes)
 	}
 	return s.wirings
 }
@@ -130,10 +130,10 @@ func (s *Session) patchesOfOutside(target string, result *mocksResult, rejection
 		result.Module, result.Symbol, _ = strings.Cut(outsideTarget(name), "::")
 	}
 	uses, _, _ := s.outsideReaches(name)
-	isKnown := isModule || uses != nil || slices.ContainsFunc(s.allWirings(), func(wiring index.Wiring) bool {
+	isKnown := isModule || uses != nil || slices.ContainsFunc(s.allWirings(), func(wiring index.ModuleRuntime) bool {
 		return slices.ContainsFunc(wiring.Patches, func(patch index.Patch) bool { return slices.Contains(patch.Outside, name) })
 	})
-	if !isKnown || AsFailure(rejection).Code() != tool.NotIndexed {
+	if !isKnown || AsFailure(rejection).Code() != process.NotIndexed {
 		return nil, rejection
 	}
 	return belongs, nil

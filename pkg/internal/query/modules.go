@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 func listCommand() *Command {

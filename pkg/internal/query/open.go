@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"codemap/pkg/internal/base/parallel"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/parallel"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -120,7 +120,7 @@ func (s *Session) openTree() error {
 	}
 	root, err := workspace.FindRoot(named)
 	if err != nil {
-		return NewFailure(tool.Usage, err.Error(), "")
+		return NewFailure(process.Usage, err.Error(), "")
 	}
 	s.tree, err = workspace.Open(root)
 	return err
@@ -138,9 +138,9 @@ func isAmong(path string, locations []index.Location) bool {
 }
 
 func unusable(path string, err error) *Failure {
-	failure := NewFailure(tool.Failed, "index not found", "")
+	failure := NewFailure(process.Failed, "index not found", "")
 	if !errors.Is(err, fs.ErrNotExist) {
-		failure = NewFailure(tool.Failed, "index failed self-check", strings.TrimPrefix(workspace.Cause(err).Error(), index.ErrUnusable.Error()+": "))
+		failure = NewFailure(process.Failed, "index failed self-check", strings.TrimPrefix(workspace.Cause(err).Error(), index.ErrUnusable.Error()+": "))
 	}
 	failure.Path, failure.Fix = path, "run scan-index"
 	return failure

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/index/outline"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/telemetry"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -20,8 +20,8 @@ import (
 // own, those files go through summary, source, code and qname as modules do.
 const firstOther = 1 << 30
 
-// others is the open index of the languages other than Python.
-type others struct {
+// languageIndex is the open index of the languages other than Python.
+type languageIndex struct {
 	reader  *index.Reader // nil if there is none and none may be built
 	drift   workspace.Drift
 	catalog []index.SourceSummary
@@ -40,7 +40,7 @@ func (s *Session) openOthers() error {
 	if s.isAhead { // the target may only be missing from a stale index
 		return errors.New("the index has not been checked yet")
 	}
-	found := &others{records: map[int]*index.Source{}}
+	found := &languageIndex{records: map[int]*index.Source{}}
 	for _, location := range index.Locations(s.tree.Path) {
 		reader, err := location.OpenOthers()
 		if err != nil {
@@ -71,14 +71,14 @@ func (s *Session) openOthers() error {
 	return nil
 }
 
-func (o *others) close() {
+func (o *languageIndex) close() {
 	if o != nil && o.reader != nil {
 		o.reader.Close()
 	}
 }
 
 // files yields the id and summary of each source file.
-func (o *others) files(yield func(int, *index.SourceSummary) bool) {
+func (o *languageIndex) files(yield func(int, *index.SourceSummary) bool) {
 	for i := range o.catalog {
 		if o.catalog[i].Language != "" && !yield(firstOther+i, &o.catalog[i]) {
 			return
@@ -86,23 +86,25 @@ func (o *others) files(yield func(int, *index.SourceSummary) bool) {
 	}
 }
 
-func (o *others) entry(id int) *workspace.Entry { return &o.reader.Snapshot.Files[id-firstOther] }
+func (o *languageIndex) entry(id int) *workspace.Entry {
+	return &o.reader.Snapshot.Files[id-firstOther]
+}
 
-func (o *others) language(id int) string { return o.catalog[id-firstOther].Language }
+func (o *languageIndex) language(id int) string { return o.catalog[id-firstOther].Language }
 
-func (o *others) record(id int) *index.Source {
+func (o *languageIndex) record(id int) *index.Source {
 	if o.records[id] == nil {
 		o.records[id] = new(index.Get(o.reader, index.Sources, id-firstOther))
 	}
 	return o.records[id]
 }
 
-func (o *others) symbol(id index.SymbolID) *outline.Symbol {
+func (o *languageIndex) symbol(id index.SymbolID) *outline.Symbol {
 	return &o.record(id.Module).Symbols[id.Position]
 }
 
 // symbolNames returns the bare names of a file's symbols, by position.
-func (o *others) symbolNames(id int) []string {
+func (o *languageIndex) symbolNames(id int) []string {
 	if o.names == nil {
 		o.names = index.All(o.reader, index.SourceNames)
 	}
@@ -110,7 +112,7 @@ func (o *others) symbolNames(id int) []string {
 	return names[:len(names)-1]
 }
 
-func (o *others) importsOf(id int) []index.SourceImport {
+func (o *languageIndex) importsOf(id int) []index.SourceImport {
 	if o.imports == nil {
 		o.imports = index.All(o.reader, index.SourceImports)
 		for _, imports := range o.imports {
@@ -125,7 +127,7 @@ func (o *others) importsOf(id int) []index.SourceImport {
 }
 
 // goFilesIn returns the files of a Go package, which is a folder.
-func (o *others) goFilesIn(dir string) []int {
+func (o *languageIndex) goFilesIn(dir string) []int {
 	if o.folders == nil {
 		o.folders = map[string][]int{}
 		for id, file := range o.files {
@@ -137,7 +139,7 @@ func (o *others) goFilesIn(dir string) []int {
 	return o.folders[dir]
 }
 
-func (o *others) summary(id int) *index.Summary {
+func (o *languageIndex) summary(id int) *index.Summary {
 	file := o.entry(id).Path
 	summary := &index.Summary{Name: file, Path: file, Entity: "pkg", Lines: o.catalog[id-firstOther].Lines}
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
@@ -217,7 +219,7 @@ func unread(file *outline.File) error {
 	if file.Skipped == "" {
 		return nil
 	}
-	failure := NewFailure(tool.Failed, "the file has no outline", file.Skipped)
+	failure := NewFailure(process.Failed, "the file has no outline", file.Skipped)
 	failure.Path = file.Path
 	return failure
 }

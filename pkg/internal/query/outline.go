@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"codemap/pkg/internal/outline"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/index/outline"
+	"codemap/pkg/internal/query/render"
 )
 
 func budgetFlag(preset int) flag {

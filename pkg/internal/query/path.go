@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 // parentPackages stands for the __init__ files that Python runs on the way to a submodule. They are no edges.

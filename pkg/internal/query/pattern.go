@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/base/process"
 )
 
 // pattern is what search looks for within a line.
@@ -27,9 +27,9 @@ func compilePattern(text string, r *Request) (*pattern, error) {
 	_, err := regexp.Compile(text)
 	switch {
 	case text == "" || strings.ContainsAny(text, "\r\n"):
-		return nil, NewFailure(tool.Usage, "the pattern must be one line, and not empty", "")
+		return nil, NewFailure(process.Usage, "the pattern must be one line, and not empty", "")
 	case r.literal && r.regex:
-		return nil, NewFailure(tool.Usage, "--literal and --regex exclude each other", "")
+		return nil, NewFailure(process.Usage, "--literal and --regex exclude each other", "")
 	case r.regex:
 		expression = text
 	case !r.literal && err == nil && expression != text:
@@ -47,7 +47,7 @@ func compilePattern(text string, r *Request) (*pattern, error) {
 		p.remark = `unlike in grep, \|, \< and \> stand for themselves; use | and \b`
 	}
 	if p.Regexp, err = regexp.Compile(expression); err != nil {
-		failure := NewFailure(tool.Usage, "invalid regex", err.Error())
+		failure := NewFailure(process.Usage, "invalid regex", err.Error())
 		failure.Pattern = text
 		return nil, failure
 	}

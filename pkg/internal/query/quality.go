@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"codemap/pkg/internal/cmdline"
-	"codemap/pkg/internal/flow"
+	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/base/cmdline"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/query/render"
 )
 
 func ofFlags(scope string) certainty { return certainty{method: "ast-flags", scope: scope} }
@@ -38,7 +38,7 @@ func (s *Session) selectModules(r *Request, needsFlag bool, c *certainty) (ids [
 		return []int{id}, Selection{"exact-module", 1, false}, err
 	}
 	if needsFlag && !r.all {
-		return nil, Selection{}, NewFailure(tool.Usage, "a module or --all is needed", "")
+		return nil, Selection{}, NewFailure(process.Usage, "a module or --all is needed", "")
 	}
 	isWanted := func(id int) bool {
 		return s.summary(id).Entity != "test" && !strings.HasSuffix(s.summary(id).Path, ".pyi")

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 // ranking orders some modules by a count: the highest first, then by name.

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/query/render"
 )
 
 var roleNames = [...]string{
@@ -122,7 +122,7 @@ func (s *Session) outsideEndingIn(suffix string) (names []string) {
 }
 
 // usesOfTarget finds the uses of a symbol or else of an outside name. written counts its last name in the project's code.
-func (s *Session) usesOfTarget(target string, d *doubts) (sites []reach, question asked, written int, err error) {
+func (s *Session) usesOfTarget(target string, d *unresolvedSites) (sites []reach, question asked, written int, err error) {
 	id, question, err := s.ask(target)
 	if err == nil {
 		s.noteDefinition(d, id)
@@ -133,7 +133,7 @@ func (s *Session) usesOfTarget(target string, d *doubts) (sites []reach, questio
 		}
 		return s.reachesOf(id), question, written, nil
 	}
-	if AsFailure(err).Code() != tool.NotIndexed {
+	if AsFailure(err).Code() != process.NotIndexed {
 		return nil, question, 0, err
 	}
 	sites, name, written := s.outsideReaches(target)
@@ -156,10 +156,10 @@ func (s *Session) usesOfTarget(target string, d *doubts) (sites []reach, questio
 func runRefs(s *Session, r *Request) (Result, error) {
 	for _, role := range r.roles {
 		if known := append(roleNames[:], "override", "doc"); !slices.Contains(known, role) {
-			return nil, NewFailure(tool.Usage, "there is no role "+role, "expected some of "+strings.Join(sortedSet(known), ", "))
+			return nil, NewFailure(process.Usage, "there is no role "+role, "expected some of "+strings.Join(sortedSet(known), ", "))
 		}
 	}
-	var d doubts
+	var d unresolvedSites
 	sites, question, written, err := s.usesOfTarget(r.Operands[0], &d)
 	if err != nil {
 		return nil, err

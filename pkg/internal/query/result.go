@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/query/render"
 )
 
 // Result is the answer to one question.
@@ -25,7 +25,7 @@ type versioned struct {
 	SchemaVersion int `json:"schema_version"`
 }
 
-func (v *versioned) stamp() { v.SchemaVersion = tool.SchemaVersion }
+func (v *versioned) stamp() { v.SchemaVersion = process.SchemaVersion }
 
 // covered comes last in every result that is drawn from the index.
 type covered struct {
@@ -107,7 +107,7 @@ func (f *Failure) Code() int { return f.code }
 
 // NewFailure returns a failure with an exit code.
 func NewFailure(code int, message, detail string) *Failure {
-	return &Failure{versioned: versioned{tool.SchemaVersion}, code: code, Message: message, Detail: detail}
+	return &Failure{versioned: versioned{process.SchemaVersion}, code: code, Message: message, Detail: detail}
 }
 
 // AsFailure gives any error the form of a failure.
@@ -115,7 +115,7 @@ func AsFailure(err error) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		return failure
 	}
-	return NewFailure(tool.CodeOf(err), err.Error(), "")
+	return NewFailure(process.CodeOf(err), err.Error(), "")
 }
 
 // joinSome lists the first few names and counts the rest.

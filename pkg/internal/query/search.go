@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"codemap/pkg/internal/outline"
-	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/base/parallel"
+	"codemap/pkg/internal/index/outline"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/workspace"
 )
 

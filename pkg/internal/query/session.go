@@ -8,11 +8,11 @@ import (
 	"os"
 	"strings"
 
-	"codemap/pkg/internal/coverage"
+	"codemap/pkg/internal/analysis/coverage"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/index/outline"
 	"codemap/pkg/internal/python/source"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -27,7 +27,7 @@ type Options struct {
 	Confined bool
 	// Env is added to the environment of scan-index.
 	Env     []string
-	Streams tool.Streams
+	Streams process.Streams
 }
 
 // Session answers questions from one index, which it opens and heals at the first need.
@@ -62,15 +62,15 @@ type opened struct {
 	groups      map[int]*index.Group
 	everyGroup  []*index.Group
 	sources     map[int]*liveFile
-	wirings     []index.Wiring
+	wirings     []index.ModuleRuntime
 	coverage    *coverage.Report
-	others      *others
+	others      *languageIndex
 	graphs
 }
 
 // NewSession returns a session. It must be closed.
 func NewSession(ctx context.Context, options Options) *Session {
-	options.NoHeal = options.NoHeal || tool.IsFrozen()
+	options.NoHeal = options.NoHeal || process.IsFrozen()
 	return &Session{options: options, ctx: ctx}
 }
 

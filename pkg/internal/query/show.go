@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/outline"
+	"codemap/pkg/internal/index/outline"
 	"codemap/pkg/internal/python/source"
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -75,7 +75,7 @@ func (s *Session) excerpts(target string, r *Request, c *certainty) ([]excerpt, 
 		given.path = file
 		found, err := s.fileExcerpts(target, given, r, c)
 		// The index also knows a module's attributes, inherited members and re-exports.
-		if err == nil || AsFailure(err).code != tool.NotIndexed || !workspace.IsPython(file) || filepath.IsAbs(file) {
+		if err == nil || AsFailure(err).code != process.NotIndexed || !workspace.IsPython(file) || filepath.IsAbs(file) {
 			return found, err
 		}
 		break
@@ -205,7 +205,7 @@ func notInFile(target, name string, file *outline.File) error {
 	for _, symbol := range file.Symbols {
 		names = append(names, symbol.QualifiedName)
 	}
-	failure := NewFailure(tool.NotIndexed, "symbol not indexed", "")
+	failure := NewFailure(process.NotIndexed, "symbol not indexed", "")
 	failure.RejectedTarget, failure.Suggestions = &target, []string{}
 	for _, near := range suggest(name, names) {
 		failure.Suggestions = append(failure.Suggestions, file.Path+"::"+near)

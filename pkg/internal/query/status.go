@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/workspace"
 )
 

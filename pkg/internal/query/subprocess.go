@@ -6,7 +6,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 func subprocessDepsCommand() *Command {
@@ -78,7 +78,7 @@ func runSubprocessDeps(s *Session, r *Request) (Result, error) {
 		return nil, err
 	}
 	result, c := &spawnedResult{Module: s.summary(id).Name, Calls: []spawnedRow{}, Possible: []PossibleCall{}}, ofFlags("subprocess-call-strings")
-	for _, spawn := range index.Get(s.index, index.Wirings, id).Spawns {
+	for _, spawn := range index.Get(s.index, index.Runtimes, id).Spawns {
 		switch {
 		case spawn.Kind == facts.LoadsFile:
 		case spawn.Unsure:

@@ -7,7 +7,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/pyname"
-	"codemap/pkg/internal/render"
+	"codemap/pkg/internal/query/render"
 )
 
 func symbolCommand() *Command {

@@ -7,11 +7,11 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"codemap/pkg/internal/base/parallel"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
-	"codemap/pkg/internal/tool"
 )
 
 // moduleCodeName is the qualified name of a module's code outside any function.
@@ -100,7 +100,7 @@ func (s *Session) symbolTarget(target string) (index.SymbolID, error) {
 	case len(ids) > 1:
 		return index.SymbolID{}, ambiguous(target, s.qnames(ids))
 	case len(s.findModule(target, false)) == 1:
-		failure := NewFailure(tool.Failed, "a symbol is needed, and this is a module", "symbols lists what it defines, and rdeps who imports it")
+		failure := NewFailure(process.Failed, "a symbol is needed, and this is a module", "symbols lists what it defines, and rdeps who imports it")
 		failure.RejectedTarget = &target
 		return index.SymbolID{}, failure
 	}

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/query/render"
 )
 
 func ofLookup() certainty { return certainty{method: "index-lookup", rated: true} }
@@ -148,7 +148,7 @@ type findSymbolResult struct {
 func runFindSymbol(s *Session, r *Request) (Result, error) {
 	pattern, err := regexp.Compile("(?i)" + r.Operands[0])
 	if err != nil {
-		failure := NewFailure(tool.Usage, "invalid regex", strings.Replace(err.Error(), "(?i)", "", 1))
+		failure := NewFailure(process.Usage, "invalid regex", strings.Replace(err.Error(), "(?i)", "", 1))
 		failure.Pattern = r.Operands[0]
 		return nil, failure
 	}

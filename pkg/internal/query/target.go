@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -93,7 +93,7 @@ func cutLine(target string) (file string, line int, ok bool) {
 }
 
 func ambiguous(target string, candidates []string) *Failure {
-	failure := NewFailure(tool.Failed, "ambiguous target", "")
+	failure := NewFailure(process.Failed, "ambiguous target", "")
 	failure.Candidates, failure.CandidateCount = candidates[:min(len(candidates), longestList)], len(candidates)
 	failure.RejectedTarget = &target
 	return failure
@@ -101,7 +101,7 @@ func ambiguous(target string, candidates []string) *Failure {
 
 // notIndexed rejects a target, and says so if the index is not the last word on it.
 func (s *Session) notIndexed(message, target string, suggestions []string, unparsed []RelevantFile) *Failure {
-	failure := NewFailure(tool.NotIndexed, message, "")
+	failure := NewFailure(process.NotIndexed, message, "")
 	failure.RejectedTarget, failure.Suggestions = &target, orEmpty(suggestions)
 	if block := s.cover(certainty{unparsed: unparsed}).Index; !block.QueryComplete {
 		failure.Index = block

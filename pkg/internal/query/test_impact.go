@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"codemap/pkg/internal/flow"
+	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/base/textfile"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/textfile"
+	"codemap/pkg/internal/query/render"
 )
 
 func noMocksFlag(set *pflag.FlagSet, r *Request) {

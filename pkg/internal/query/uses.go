@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"codemap/pkg/internal/heap"
+	"codemap/pkg/internal/base/gcpace"
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
 )
 
@@ -24,7 +24,7 @@ func (s *Session) usageOf(id index.SymbolID) index.SymbolUsage {
 // allGroups returns every group, by number. Whoever needs them goes on to build something of several times the index's size.
 func (s *Session) allGroups() []*index.Group {
 	if s.everyGroup == nil {
-		heap.Expect(6 * s.index.Size())
+		gcpace.Expect(6 * s.index.Size())
 		records := index.Read(s.index, index.Groups)
 		groups := make([]*index.Group, records.Len())
 		parallel.Each(len(groups), func(i int) { groups[i] = index.UnpackGroup(records.Get(i)) })

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"strings"
 
-	"codemap/pkg/internal/flow"
+	"codemap/pkg/internal/analysis/flow"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/workspace"
 )
@@ -89,7 +89,7 @@ func (v View) Suite() *flow.Suite { return v.s.suite() }
 
 // Escapes returns the lines through which a symbol may be reached where its name is not written.
 func (v View) Escapes(id index.SymbolID) []Escape {
-	var d doubts
+	var d unresolvedSites
 	v.s.noteDefinition(&d, id)
 	for _, site := range v.s.reachesOf(id) {
 		d.note(site)

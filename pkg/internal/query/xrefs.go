@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/render"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/query/render"
 )
 
 func xrefsCommand() *Command {
@@ -61,7 +61,7 @@ func runXrefs(s *Session, r *Request) (Result, error) {
 	case r.broken:
 		err = s.listBrokenXrefs(r, result)
 	case len(r.Operands) == 0:
-		err = NewFailure(tool.Usage, "a target or --broken is needed", "")
+		err = NewFailure(process.Usage, "a target or --broken is needed", "")
 	default:
 		err = s.listXrefs(r.Operands[0], result)
 	}

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/workspace"
 )

@@ -12,17 +12,17 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"codemap/pkg/internal/edit"
+	"codemap/pkg/internal/base/textfile"
+	"codemap/pkg/internal/journal"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/python/syntax"
-	"codemap/pkg/internal/textfile"
 	"codemap/pkg/internal/workspace"
 )
 
 // document is a file's text, as the index counts its lines and columns, and the edits to it.
 type document struct {
 	path, newPath string
-	original      *edit.Content // nil for a file that is made
+	original      *journal.Content // nil for a file that is made
 	// unfit says why the file can be read and not replaced.
 	unfit error
 	text  string
@@ -46,10 +46,10 @@ func (p *planner) open(path string) *document {
 	d := &document{path: path, named: map[string]map[int]occurrence{}}
 	if d.original, d.unfit = p.editor.Read(path); d.original == nil {
 		data, _ := p.tree.Read(path, source.MaxSize, []byte{})
-		d.original = &edit.Content{Data: data}
+		d.original = &journal.Content{Data: data}
 	}
 	if entry := p.view.Index().Snapshot.Find(path); entry != nil && entry.Hash != (workspace.Hash{}) && entry.Hash != workspace.HashOf(d.original.Data) {
-		p.err = cmp.Or[error](p.err, &edit.Conflict{Paths: []string{path}})
+		p.err = cmp.Or[error](p.err, &journal.Conflict{Paths: []string{path}})
 	}
 	if d.text = string(textfile.Decode(d.original.Data)); workspace.IsPython(path) {
 		d.text, _ = source.Decode(d.original.Data)
@@ -180,7 +180,7 @@ func (d *document) encode(text string) ([]byte, error) {
 }
 
 // render returns the file as it is to be.
-func (d *document) render() (*edit.Content, error) {
+func (d *document) render() (*journal.Content, error) {
 	if d.unfit != nil || d.edits == nil {
 		return d.original, d.unfit
 	}
@@ -192,7 +192,7 @@ func (d *document) render() (*edit.Content, error) {
 		return nil, err
 	}
 	data, err := d.encode(text)
-	return &edit.Content{Data: data, Mode: d.original.Mode}, err
+	return &journal.Content{Data: data, Mode: d.original.Mode}, err
 }
 
 // lineAfter returns the number that a line will have. The edits must have been sorted.

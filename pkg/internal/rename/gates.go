@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/flow"
+	"codemap/pkg/internal/analysis/flow"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -41,10 +42,6 @@ func (p *symbolPlanner) checkTaken() {
 	}
 }
 
-func isSpecial(name string) bool {
-	return strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__")
-}
-
 // checkEscapes refuses, until forced, what is likely to be reached by its old name. Other escapes are advisories.
 func (p *symbolPlanner) checkEscapes() {
 	const computed = "a computed getattr is likely to reach it"
@@ -54,7 +51,7 @@ func (p *symbolPlanner) checkEscapes() {
 		switch {
 		case usage.Kind != index.ClassTarget && usage.Outside != nil && !isTest:
 			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "may override a member of "+strings.Join(usage.Outside, ", ")))
-		case isSpecial(p.oldName), strings.HasPrefix(p.oldName, "pytest_"), inTests && flow.IsHook(p.oldName), p.isMappingKeys(id):
+		case pyname.IsDunder(p.oldName), strings.HasPrefix(p.oldName, "pytest_"), inTests && flow.IsHook(p.oldName), p.isMappingKeys(id):
 			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "is called by Python or pytest"))
 		}
 		p.checkInstanceAttribute(id)

@@ -44,7 +44,7 @@ func (p *modulePlanner) rewriteAll(view query.View, open func(path string) *docu
 	for use := range index.UnpackGroup(uses[target]).Uses {
 		add(use.Owner.Module)
 	}
-	for module, wiring := range index.All(view.Index(), index.Wirings) {
+	for module, wiring := range index.All(view.Index(), index.Runtimes) {
 		if slices.ContainsFunc(wiring.Spawns, func(s index.Spawn) bool { return slices.Contains(p.moved(view), s.Target.Module) }) ||
 			slices.Contains(wiring.Exported, index.SymbolID{Module: target, Position: index.ModuleCode}) || len(wiring.Patches) > 0 {
 			add(module)
@@ -324,7 +324,7 @@ func (r *rewriter) inString(offset int) {
 }
 
 func (r *rewriter) patches(offset int) bool {
-	return slices.ContainsFunc(index.Get(r.view.Index(), index.Wirings, r.id).Patches, func(patch index.Patch) bool {
+	return slices.ContainsFunc(index.Get(r.view.Index(), index.Runtimes, r.id).Patches, func(patch index.Patch) bool {
 		return patch.Holder == r.target && r.lineOf(uint32(offset))-patch.Line <= 1 && patch.Line <= r.lineOf(uint32(offset))
 	})
 }
@@ -340,7 +340,7 @@ func (r *rewriter) bareStrings() {
 	for _, edge := range index.Get(r.view.Index(), index.Imports, r.id) {
 		lines[edge.Line] = lines[edge.Line] || edge.Kind == facts.Dynamic && pyname.IsIn(edge.Module, r.Plan.Old)
 	}
-	for _, spawn := range index.Get(r.view.Index(), index.Wirings, r.id).Spawns {
+	for _, spawn := range index.Get(r.view.Index(), index.Runtimes, r.id).Spawns {
 		lines[spawn.Line] = lines[spawn.Line] || spawn.Kind == facts.RunsModule && pyname.IsIn(r.view.Summaries()[spawn.Target.Module].Name, r.Plan.Old)
 	}
 	r.syntax().Root.Walk(func(n *syntax.Node) bool {

@@ -42,7 +42,7 @@ func loadedBy(view query.View, start int) map[int]bool {
 			return
 		}
 		loaded[module] = true
-		load(index.Get(view.Index(), index.Wirings, module).Parent - 1)
+		load(index.Get(view.Index(), index.Runtimes, module).Parent - 1)
 		for _, link := range index.Get(view.Index(), index.Links, module) {
 			if link.Kinds().Has(facts.Load) {
 				load(link.ID())

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/query"
-	"codemap/pkg/internal/tool"
 )
 
 // modulePlanner renames or moves a module, or a package with all that is in it.
@@ -31,7 +31,7 @@ func Module(project Project, options Options) (*Plan, error) {
 		return nil, err
 	}
 	if strings.Contains(options.Old, "::") || p.view.ModuleNamed(options.Old) < 0 {
-		return nil, query.NewFailure(tool.Usage, options.Old+" is a symbol; use codemap-rename symbol, or name its module", "")
+		return nil, query.NewFailure(process.Usage, options.Old+" is a symbol; use codemap-rename symbol, or name its module", "")
 	}
 	if stubOf := p.view.Record(p.target).StubOf; stubOf != "" {
 		p.target = p.view.ModuleNamed(stubOf)
@@ -184,7 +184,7 @@ func (p *modulePlanner) checkImports(x *proof) {
 				targets[edge.Module] = edge.Line
 			}
 		}
-		for _, spawn := range index.Get(view.Index(), index.Wirings, module).Spawns {
+		for _, spawn := range index.Get(view.Index(), index.Runtimes, module).Spawns {
 			if spawn.Kind == facts.RunsModule {
 				targets["python -m "+rename(view.Path(spawn.Target.Module))] = spawn.Line
 			}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/edit"
+	"codemap/pkg/internal/journal"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 	"codemap/pkg/internal/workspace"
@@ -115,7 +115,7 @@ func (p *modulePlanner) moveFiles() {
 	}
 	// Each new folder that is part of the name becomes a package.
 	for dir, parent := path.Dir(p.to), pyname.Parent(p.Plan.New); parent != "" && !p.exists(dir); dir, parent = path.Dir(dir), pyname.Parent(parent) {
-		content := &edit.Content{Data: []byte{}, Mode: p.module(p.target).original.Mode &^ 0o111}
+		content := &journal.Content{Data: []byte{}, Mode: p.module(p.target).original.Mode &^ 0o111}
 		p.made = append(p.made, FileChange{Path: dir + "/__init__.py", After: content.SHA256(), after: content})
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"cmp"
 	"io/fs"
 
-	"codemap/pkg/internal/edit"
+	"codemap/pkg/internal/journal"
 	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/workspace"
 )
@@ -80,7 +80,7 @@ type FileChange struct {
 	Before string `json:"sha256_before"`
 	After  string `json:"sha256_after"`
 
-	before, after *edit.Content
+	before, after *journal.Content
 }
 
 // Describe says in a few words what a plan does.
@@ -92,16 +92,16 @@ func (p *Plan) Describe() string {
 }
 
 // Journal returns the transaction that applies a plan.
-func (p *Plan) Journal() *edit.Journal {
-	journal := &edit.Journal{Description: p.Describe(), DirModes: p.dirModes}
+func (p *Plan) Journal() *journal.Journal {
+	change := &journal.Journal{Description: p.Describe(), DirModes: p.dirModes}
 	for _, file := range p.Files {
 		if file.NewPath == "" {
-			journal.Files = append(journal.Files, edit.File{Path: file.Path, Before: file.before, After: file.after})
+			change.Files = append(change.Files, journal.File{Path: file.Path, Before: file.before, After: file.after})
 		} else {
-			journal.Files = append(journal.Files, edit.File{Path: file.NewPath, After: file.after}, edit.File{Path: file.Path, Before: file.before})
+			change.Files = append(change.Files, journal.File{Path: file.NewPath, After: file.after}, journal.File{Path: file.Path, Before: file.before})
 		}
 	}
-	return journal
+	return change
 }
 
 // Confirm checks, on the index of the written files, that they are the planned ones.
@@ -109,7 +109,7 @@ func (p *Plan) Confirm(view query.View) error {
 	snapshot := view.Index().Snapshot
 	for _, file := range p.Files {
 		if entry := snapshot.Find(cmp.Or(file.NewPath, file.Path)); view.IsCurrent() && entry != nil && entry.Hash != workspace.HashOf(file.after.Data) {
-			return &edit.Conflict{Paths: []string{entry.Path}}
+			return &journal.Conflict{Paths: []string{entry.Path}}
 		}
 	}
 	return nil

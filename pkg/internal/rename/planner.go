@@ -8,9 +8,9 @@ import (
 	"maps"
 	"slices"
 
-	"codemap/pkg/internal/edit"
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/journal"
 	"codemap/pkg/internal/query"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -20,7 +20,7 @@ type planner struct {
 	*Plan
 	view      query.View
 	tree      *workspace.Tree
-	editor    *edit.Editor
+	editor    *journal.Editor
 	documents map[string]*document
 	// oldName and newName are the last parts.
 	oldName, newName string
@@ -39,14 +39,14 @@ type line struct {
 type Project struct {
 	View   query.View
 	Tree   *workspace.Tree
-	Editor *edit.Editor
+	Editor *journal.Editor
 }
 
 func newPlanner(project Project, options Options, kind string) *planner {
 	return &planner{
 		Options: options, view: project.View, tree: project.Tree, editor: project.Editor, documents: map[string]*document{}, exempt: map[line]bool{},
 		Plan: &Plan{
-			SchemaVersion: tool.SchemaVersion, Kind: kind, Family: []string{}, Sites: []Site{}, Possible: []Site{},
+			SchemaVersion: process.SchemaVersion, Kind: kind, Family: []string{}, Sites: []Site{}, Possible: []Site{},
 			Advisories: []Remark{}, Refusals: []Refusal{}, Files: []FileChange{},
 		},
 	}

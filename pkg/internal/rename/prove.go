@@ -9,9 +9,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/workspace"
 )
@@ -227,7 +228,7 @@ func (p *symbolPlanner) checkFamily(x *proof) {
 			continue
 		}
 		before, after := p.view.Usage(id), x.after.Usage(found[0])
-		if len(after.Outside) > len(before.Outside) || isSpecial(p.newName) {
+		if len(after.Outside) > len(before.Outside) || pyname.IsDunder(p.newName) {
 			p.stop("would_override", foundByNewName,
 				p.definedAt(id, "may then override a member of "+cmp.Or(strings.Join(after.Outside, ", "), "object")))
 		}

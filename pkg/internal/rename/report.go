@@ -10,7 +10,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"codemap/pkg/internal/textfile"
+	"codemap/pkg/internal/base/textfile"
 )
 
 // longestAdvice bounds the advisories in a report. JSON has them all.

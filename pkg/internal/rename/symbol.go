@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/query"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -42,13 +42,13 @@ func Symbol(project Project, options Options) (*Plan, error) {
 	p := &symbolPlanner{planner: newPlanner(project, options, "symbol")}
 	var err error
 	if p.target, err = p.view.Symbol(options.Old); err != nil {
-		if failure := query.AsFailure(err); failure.Code() == tool.Failed && failure.Candidates == nil && p.view.ModuleNamed(options.Old) >= 0 {
-			return nil, query.NewFailure(tool.Usage, options.Old+" is a module; use codemap-rename module", "")
+		if failure := query.AsFailure(err); failure.Code() == process.Failed && failure.Candidates == nil && p.view.ModuleNamed(options.Old) >= 0 {
+			return nil, query.NewFailure(process.Usage, options.Old+" is a module; use codemap-rename module", "")
 		}
 		return nil, err
 	}
 	if p.target.Position == index.ModuleCode {
-		return nil, query.NewFailure(tool.Usage, "that is a module's own code; use codemap-rename module", "")
+		return nil, query.NewFailure(process.Usage, "that is a module's own code; use codemap-rename module", "")
 	}
 	p.Plan.Old, p.oldName = p.view.QName(p.target), lastPart(p.view.Name(p.target))
 	if p.newName = p.oldName; !p.Remove {
@@ -100,7 +100,7 @@ func (p *symbolPlanner) chooseName() error {
 		return nil
 	}
 	if same, err := p.view.Symbol(withLastPart(p.Options.New, p.oldName)); (err != nil || same != p.target) && !strings.HasSuffix(p.Plan.New, "::"+p.Options.New) {
-		return query.NewFailure(tool.Usage, "a symbol cannot move to another module or class", "give its new name alone, or "+p.Plan.New)
+		return query.NewFailure(process.Usage, "a symbol cannot move to another module or class", "give its new name alone, or "+p.Plan.New)
 	}
 	return nil
 }
@@ -134,9 +134,9 @@ func (p *symbolPlanner) findFamily() {
 			}
 		}
 	}
-	for i, fixture := range index.Get(p.view.Index(), index.Wirings, p.target.Module).Fixtures {
+	for i, fixture := range index.Get(p.view.Index(), index.Runtimes, p.target.Module).Fixtures {
 		if fixture.Position == p.target.Position {
-			p.fixture = &index.Get(p.view.Index(), index.Wirings, p.target.Module).Fixtures[i]
+			p.fixture = &index.Get(p.view.Index(), index.Runtimes, p.target.Module).Fixtures[i]
 		}
 	}
 	slices.Sort(p.Family)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"codemap/pkg/internal/heap"
+	"codemap/pkg/internal/base/gcpace"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/scan"
 	"codemap/pkg/internal/workspace"
@@ -19,7 +19,7 @@ func BenchmarkCold(b *testing.B) {
 		b.Skip("needs a Python project in CODEMAP_BENCH_ROOT")
 	}
 	b.Setenv(index.DirVariable, b.TempDir())
-	heap.Tune(200)
+	gcpace.Tune(200)
 	tree, err := workspace.Open(root)
 	require.NoError(b, err)
 	defer tree.Close()

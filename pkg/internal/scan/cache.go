@@ -11,7 +11,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"codemap/pkg/internal/atomicfile"
+	"codemap/pkg/internal/base/atomicfile"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/workspace"
 )

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/coverage"
-	"codemap/pkg/internal/coverage/datafile"
+	"codemap/pkg/internal/analysis/coverage"
+	"codemap/pkg/internal/analysis/coverage/datafile"
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/parallel"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/workspace"
 )

@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/link"
+	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/workspace"
 )
 
-func newHeader(program *link.Program) index.Header {
+func newHeader(program *imports.Program) index.Header {
 	header := index.Header{
 		Roots: program.Roots, Modules: len(program.Modules), Clashes: program.Clashes,
 		Degraded: []index.Degraded{}, Problems: []workspace.Problem{},
@@ -42,21 +42,21 @@ func newHeader(program *link.Program) index.Header {
 	return header
 }
 
-func hasStarImport(m *link.Module) bool {
+func hasStarImport(m *imports.Module) bool {
 	return slices.ContainsFunc(m.Facts.Imports, func(i facts.Import) bool { return i.Name == "*" })
 }
 
-func isComputed(edge link.Edge) bool { return strings.Contains(edge.Name, facts.Wildcard) }
+func isComputed(edge imports.Edge) bool { return strings.Contains(edge.Name, facts.Wildcard) }
 
 // moduleTables turns a program into the records about modules and imports.
 type moduleTables struct {
-	modules   []*link.Module
+	modules   []*imports.Module
 	snapshot  *workspace.Snapshot
 	importers []index.Imported
 	outside   map[string]int // position in importers, by name
 }
 
-func writeModules(w *index.Writer, program *link.Program, snapshot *workspace.Snapshot) {
+func writeModules(w *index.Writer, program *imports.Program, snapshot *workspace.Snapshot) {
 	t := moduleTables{modules: program.Modules, snapshot: snapshot, outside: map[string]int{}}
 	t.invertEdges()
 	keys, count := t.keys(), len(t.modules)
@@ -70,7 +70,7 @@ func writeModules(w *index.Writer, program *link.Program, snapshot *workspace.Sn
 }
 
 // target returns the position in importers of what an edge leads to, or -1.
-func (t *moduleTables) target(edge link.Edge) int {
+func (t *moduleTables) target(edge imports.Edge) int {
 	if edge.To != nil {
 		return edge.To.ID
 	}
@@ -112,7 +112,7 @@ func (t *moduleTables) invertEdges() {
 	}
 }
 
-func displayName(edge link.Edge) string { return strings.ReplaceAll(edge.Name, facts.Wildcard, "*") }
+func displayName(edge imports.Edge) string { return strings.ReplaceAll(edge.Name, facts.Wildcard, "*") }
 
 func (t *moduleTables) keys() []index.Key {
 	byKey := map[string]*index.Key{}
@@ -145,7 +145,7 @@ func (t *moduleTables) keys() []index.Key {
 }
 
 // importedNames returns the sorted names that a module's statements import, of the edges that are kept.
-func importedNames(m *link.Module, keep func(link.Edge) bool) []string {
+func importedNames(m *imports.Module, keep func(imports.Edge) bool) []string {
 	names := []string{}
 	for _, edge := range m.Edges {
 		if edge.Kind != facts.Dynamic && (keep == nil || keep(edge)) {
@@ -156,7 +156,7 @@ func importedNames(m *link.Module, keep func(link.Edge) bool) []string {
 	return slices.Compact(names)
 }
 
-func status(m *link.Module) string {
+func status(m *imports.Module) string {
 	if m.Facts.Problem != nil {
 		return index.StatusDegraded
 	}
@@ -169,7 +169,7 @@ func (t *moduleTables) module(id int) index.Module {
 		Name: m.Name, Path: m.Path, Status: status(m), LOC: m.Facts.NonBlankLines, Package: m.TopPackage(),
 		Entity: m.Entity, IsTest: m.Entity == "test", IsEntryPoint: m.Facts.MainGuard, HasStarImports: hasStarImport(m),
 		StubOnly: m.IsStub() && m.StubOf == nil, HasStub: m.Stub != nil,
-		DirectImports: importedNames(m, nil), Unresolved: importedNames(m, func(edge link.Edge) bool { return edge.Dangling }),
+		DirectImports: importedNames(m, nil), Unresolved: importedNames(m, func(edge imports.Edge) bool { return edge.Dangling }),
 		RdepCount: t.importers[id].Count, Exports: m.Exports, ExportsOpen: m.ExportsOpen,
 	}}
 	record.DepCount = len(record.DirectImports)

@@ -6,13 +6,13 @@ import (
 	"io/fs"
 	"slices"
 
-	"codemap/pkg/internal/docref"
-	"codemap/pkg/internal/heap"
-	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/base/gcpace"
+	"codemap/pkg/internal/base/parallel"
+	"codemap/pkg/internal/base/textfile"
+	"codemap/pkg/internal/python/docref"
 	"codemap/pkg/internal/python/extract"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/source"
-	"codemap/pkg/internal/textfile"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -46,7 +46,7 @@ func (s *scanner) read() error {
 	parallel.Each(len(entries), func(i int) {
 		entries[i].Stamp, order[i] = workspace.StampOf(s.Tree.Abs(entries[i].Path)), i
 	})
-	heap.Expect(heapFor(entries))
+	gcpace.Expect(heapFor(entries))
 	if s.cachedIn != nil {
 		s.cache = readCache(*s.cachedIn)
 	}

@@ -14,12 +14,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"codemap/pkg/internal/atomicfile"
+	"codemap/pkg/internal/base/atomicfile"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/link"
-	"codemap/pkg/internal/packaging"
+	"codemap/pkg/internal/program/imports"
+	"codemap/pkg/internal/program/packaging"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/tool"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -121,7 +121,7 @@ type scanner struct {
 
 func (s *scanner) linkAndWrite(out io.Writer, origin string) (*index.Report, error) {
 	in := s.linkInput()
-	program := link.Link(in)
+	program := imports.Link(in)
 	header := newHeader(program)
 	header.Project, header.Root = workspace.Name(s.Tree.Path), s.Tree.Path
 	header.ScannedAt = time.Unix(0, s.snapshot.Started).UTC().Format(time.RFC3339)
@@ -140,14 +140,14 @@ func (s *scanner) linkAndWrite(out io.Writer, origin string) (*index.Report, err
 	return newReport("", header, s.countNew()), errors.Join(w.Finish(header, s.snapshot), s.ctx.Err())
 }
 
-func (s *scanner) linkInput() link.Input {
-	in := link.Input{RootName: workspace.Name(s.Tree.Path), Links: s.snapshot.Links, SourceRoots: s.config.SourceRoots, Configs: map[string][]byte{}, Docs: map[string][]facts.DocRef{}}
+func (s *scanner) linkInput() imports.Input {
+	in := imports.Input{RootName: workspace.Name(s.Tree.Path), Links: s.snapshot.Links, SourceRoots: s.config.SourceRoots, Configs: map[string][]byte{}, Docs: map[string][]facts.DocRef{}}
 	setups := map[string]*facts.Setup{}
 	for i, file := range s.files {
 		name := s.snapshot.Files[i].Path
 		switch {
 		case file.facts != nil:
-			in.Files = append(in.Files, link.File{Path: name, Facts: file.facts})
+			in.Files = append(in.Files, imports.File{Path: name, Facts: file.facts})
 			if path.Base(name) != "setup.py" {
 				continue
 			}
@@ -168,7 +168,7 @@ func (s *scanner) linkInput() link.Input {
 	in.Projects, problems = packaging.Read(in.Configs, setups)
 	s.addProblems(problems...)
 	for _, root := range in.SourceRoots {
-		if !slices.ContainsFunc(in.Files, func(f link.File) bool { return root == "." || strings.HasPrefix(f.Path, root+"/") }) {
+		if !slices.ContainsFunc(in.Files, func(f imports.File) bool { return root == "." || strings.HasPrefix(f.Path, root+"/") }) {
 			s.addProblems(workspace.Problem{Path: "pyproject.toml", Reason: fmt.Sprintf("src_roots names %q, which holds no indexed file", root), Harmless: true})
 		}
 	}
@@ -195,7 +195,7 @@ func (s *scanner) countNew() (count int) {
 
 func newReport(path string, header index.Header, reread int) *index.Report {
 	report := &index.Report{
-		SchemaVersion: tool.SchemaVersion, Path: path, Modules: header.Modules, Reread: reread,
+		SchemaVersion: process.SchemaVersion, Path: path, Modules: header.Modules, Reread: reread,
 		Degraded: []index.DegradedFile{}, Problems: header.Problems,
 	}
 	for _, file := range header.Degraded {

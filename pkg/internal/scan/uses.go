@@ -6,15 +6,15 @@ import (
 	"sync"
 
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/link"
+	"codemap/pkg/internal/program/imports"
+	"codemap/pkg/internal/program/infer"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/resolve"
 )
 
 // useTables turns what resolve finds into the records about uses.
 type useTables struct {
-	modules []*link.Module
-	graph   *resolve.Graph
+	modules []*imports.Module
+	graph   *infer.Graph
 	uses    []index.UseList       // by group
 	usage   [][]index.SymbolUsage // by module, then by position
 	ids     []index.SymbolID      // by resolve.Symbol
@@ -22,7 +22,7 @@ type useTables struct {
 }
 
 // resolveUses calls grouped as soon as writeGroups can be.
-func resolveUses(program *link.Program, grouped func(*useTables)) *useTables {
+func resolveUses(program *imports.Program, grouped func(*useTables)) *useTables {
 	t := &useTables{modules: program.Modules, usage: make([][]index.SymbolUsage, len(program.Modules))}
 	for _, m := range program.Modules {
 		t.usage[m.ID] = make([]index.SymbolUsage, len(m.Facts.Symbols)+1)
@@ -45,12 +45,12 @@ func resolveUses(program *link.Program, grouped func(*useTables)) *useTables {
 		}
 	})
 	var batch []groupedSite
-	resolve.Resolve(program, func(group int, site resolve.Site) {
+	infer.Resolve(program, func(group int, site infer.Site) {
 		if batch = append(batch, groupedSite{int32(group), site}); len(batch) == batchSize {
 			full <- batch
 			batch = <-spare
 		}
-	}, func(graph *resolve.Graph) {
+	}, func(graph *infer.Graph) {
 		full <- batch
 		close(full)
 		packer.Wait()
@@ -64,7 +64,7 @@ func resolveUses(program *link.Program, grouped func(*useTables)) *useTables {
 
 type groupedSite struct {
 	group int32
-	resolve.Site
+	infer.Site
 }
 
 func (t *useTables) add(sites []groupedSite) {
@@ -91,7 +91,7 @@ func (t *useTables) describeSymbols() {
 		id := t.ids[symbol]
 		usage := t.of(id)
 		usage.Outside, usage.UnknownBase, usage.Decorator = info.Outside, info.UnknownBase, info.Decorator
-		usage.Listed, usage.Watched, usage.Lent = info.Listed, info.Watched, info.Lent
+		usage.Listed, usage.Watched, usage.Lent = info.SubclassesListed, info.HasCreationHook, info.PassedToLibrary
 		for _, base := range info.Order {
 			usage.Order = append(usage.Order, t.ids[base])
 		}
@@ -102,7 +102,7 @@ func (t *useTables) describeSymbols() {
 }
 
 // invert returns, for each symbol, the lists of targets that have it.
-func (t *useTables) invert(lists int, targetsOf func(number int) []resolve.Target) [][]index.Reach {
+func (t *useTables) invert(lists int, targetsOf func(number int) []infer.Target) [][]index.Reach {
 	counts, total := make([]int32, len(t.ids)), 0
 	for number := range lists {
 		for _, target := range targetsOf(number) {
@@ -124,8 +124,8 @@ func (t *useTables) invert(lists int, targetsOf func(number int) []resolve.Targe
 
 // invertGroups gives each symbol its kind, and the groups that reach it.
 func (t *useTables) invertGroups() {
-	own := t.invert(len(t.graph.Groups), func(number int) []resolve.Target { return t.graph.Groups[number].Targets })
-	shared := t.invert(len(t.graph.Namesakes), func(number int) []resolve.Target { return t.graph.Namesakes[number] })
+	own := t.invert(len(t.graph.Groups), func(number int) []infer.Target { return t.graph.Groups[number].Targets })
+	shared := t.invert(len(t.graph.Namesakes), func(number int) []infer.Target { return t.graph.Namesakes[number] })
 	t.kinds = make([]index.TargetKind, len(t.ids))
 	for symbol, id := range t.ids {
 		usage := t.of(id)
@@ -143,7 +143,7 @@ func (t *useTables) invertGroups() {
 	}
 }
 
-func (t *useTables) appendTargets(stored []index.Target, targets []resolve.Target) []index.Target {
+func (t *useTables) appendTargets(stored []index.Target, targets []infer.Target) []index.Target {
 	for _, target := range targets {
 		stored = append(stored, index.Target{SymbolID: t.ids[target.Symbol], Kind: t.kinds[target.Symbol], How: target.How})
 	}

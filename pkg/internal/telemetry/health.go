@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"codemap/pkg/internal/sidecar"
+	"codemap/pkg/internal/index/statedir"
 )
 
 // A hook's folder has an empty file for each of its last failures, and one that its successes touch.
@@ -26,7 +26,7 @@ type Health struct {
 	LastSuccess string `json:"last_success,omitempty"`
 }
 
-func healthFolder(root, runtime string) sidecar.Folder { return Folder(root).Sub(runtime, healthDir) }
+func healthFolder(root, runtime string) statedir.Folder { return Folder(root).Sub(runtime, healthDir) }
 
 // NoteSuccess records that a hook has run to its end, if the project has a cache.
 func (c Caller) NoteSuccess(root, hook string) {
@@ -48,7 +48,7 @@ func (c Caller) NoteFailure(root, hook, class string) {
 }
 
 // failuresIn returns the names of a hook's failures, oldest first.
-func failuresIn(folder sidecar.Folder) (names []string) {
+func failuresIn(folder statedir.Folder) (names []string) {
 	for _, entry := range folder.Entries() {
 		if strings.HasPrefix(entry.Name(), failedPrefix) {
 			names = append(names, entry.Name())

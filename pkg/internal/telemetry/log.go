@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"codemap/pkg/internal/sidecar"
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/index/statedir"
 )
 
 // The environment variables that steer logging.
@@ -34,20 +34,20 @@ const Unlogged = switchVariable + "=false"
 func Triggered(trigger string) string { return triggerVariable + "=" + trigger }
 
 // IsOn reports whether the user has left logging on.
-func IsOn() bool { return !tool.IsOff(switchVariable) }
+func IsOn() bool { return !process.IsOff(switchVariable) }
 
 // IsMoved reports whether the user has named a folder for the logs.
 func IsMoved() bool { return os.Getenv(dirVariable) != "" }
 
 // Folder returns the folder of a project's logs.
-func Folder(root string) sidecar.Folder {
+func Folder(root string) statedir.Folder {
 	switch dir := os.Getenv(dirVariable); {
 	case dir == "":
-		return sidecar.Beside(root, "logs")
+		return statedir.Beside(root, "logs")
 	case filepath.IsAbs(dir):
-		return sidecar.Named(dir)
+		return statedir.Named(dir)
 	default:
-		return sidecar.Named(filepath.Join(root, dir))
+		return statedir.Named(filepath.Join(root, dir))
 	}
 }
 
@@ -100,7 +100,7 @@ func (c Caller) Write(root string, record Record) {
 		return
 	}
 	now := time.Now().UTC()
-	record.SchemaVersion, record.Version, record.Time, record.Project = tool.SchemaVersion, tool.Version, now.Format(TimeFormat), ProjectKey(root)
+	record.SchemaVersion, record.Version, record.Time, record.Project = process.SchemaVersion, process.Version, now.Format(TimeFormat), ProjectKey(root)
 	// Runs outside a session share a shard for the day, rather than leave a file each.
 	record.Runtime, record.Session, record.Source = cmp.Or(c.Runtime, Direct), cmp.Or(c.Session, now.Format(time.DateOnly)), c.Source
 	line, err := json.Marshal(record)
@@ -108,7 +108,7 @@ func (c Caller) Write(root string, record Record) {
 		return
 	}
 	prefix := map[string]string{CLI: "cli_", Skill: "skills_", Tool: "tools_"}[record.Layer]
-	appendLine(Folder(root).Sub(record.Runtime), prefix+sidecar.SafeName(record.Session)+".jsonl", append(line, '\n'))
+	appendLine(Folder(root).Sub(record.Runtime), prefix+statedir.SafeName(record.Session)+".jsonl", append(line, '\n'))
 }
 
 // A shard of largestShard bytes moves to ".1", and that to ".2", up to olderShards.
@@ -118,7 +118,7 @@ const (
 )
 
 // appendLine adds a line in one write, so that lines of several processes do not mix.
-func appendLine(folder sidecar.Folder, name string, line []byte) {
+func appendLine(folder statedir.Folder, name string, line []byte) {
 	rotate(folder, name)
 	file, err := folder.Open(name, os.O_RDWR|os.O_APPEND|os.O_CREATE)
 	if err != nil {
@@ -135,7 +135,7 @@ func appendLine(folder sidecar.Folder, name string, line []byte) {
 	_, _ = file.Write(line)
 }
 
-func rotate(folder sidecar.Folder, name string) {
+func rotate(folder statedir.Folder, name string) {
 	if info, err := os.Lstat(folder.Path(name)); err != nil || info.Size() < largestShard || folder.Check() != nil {
 		return
 	}

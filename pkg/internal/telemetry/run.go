@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -50,7 +50,7 @@ func (r *Run) Finish(namedRoot, cmd string, exitCode int) {
 	r.Update(func(result *Result) {
 		// Other messages may quote source, as jq's do.
 		if exitCode != 0 && result.Error == "" && result.Batch == nil {
-			result.Error = cmp.Or(map[int]string{tool.Usage: "bad usage", tool.SiblingMissing: "a binary is missing"}[exitCode], cmd+" failed")
+			result.Error = cmp.Or(map[int]string{process.Usage: "bad usage", process.SiblingMissing: "a binary is missing"}[exitCode], cmd+" failed")
 		}
 		r.Write(root, Record{Layer: CLI, Cmd: cmd, Argv: argv, TimingMS: &elapsed, Result: result, ExitCode: &exitCode})
 	})

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"codemap/pkg/internal/textfile"
+	"codemap/pkg/internal/base/textfile"
 )
 
 // MaxConfigSize bounds the configuration and ignore files that are read.

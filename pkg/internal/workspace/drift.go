@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/python/source"
 )
 

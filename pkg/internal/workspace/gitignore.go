@@ -5,7 +5,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"codemap/pkg/internal/textfile"
+	"codemap/pkg/internal/base/textfile"
 )
 
 // ignoreRule is one line of a gitignore file.

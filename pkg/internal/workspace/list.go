@@ -12,7 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"codemap/pkg/internal/parallel"
+	"codemap/pkg/internal/base/parallel"
 )
 
 // List finds the files that feed the index: Python files that git tracks or

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"codemap/pkg/internal/textfile"
+	"codemap/pkg/internal/base/textfile"
 )
 
 // Overlay replaces files, by their paths in the project. Nil content means that the file is absent.

@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/tool"
+	"codemap/pkg/internal/base/process"
 )
 
 // CacheDir is the folder of a project's index, relative to its root.
@@ -34,10 +34,10 @@ func FindRoot(named string) (string, error) {
 		start, err = filepath.EvalSymlinks(start)
 	}
 	if err != nil {
-		return "", tool.Errorf(tool.Usage, "cannot use %q as the project root: %w", named, Cause(err))
+		return "", process.Errorf(process.Usage, "cannot use %q as the project root: %w", named, Cause(err))
 	}
 	if info, err := os.Stat(start); err != nil || !info.IsDir() {
-		return "", tool.Errorf(tool.Usage, "cannot use %q as the project root: not a folder", named)
+		return "", process.Errorf(process.Usage, "cannot use %q as the project root: not a folder", named)
 	}
 	if named != "" {
 		return start, nil

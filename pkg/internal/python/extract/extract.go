@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"codemap/pkg/internal/docref"
+	"codemap/pkg/internal/python/docref"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/lower"
 	"codemap/pkg/internal/python/source"

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"codemap/pkg/internal/python/pyname"
 )
 
 // These characters stand in a module name for text that the file does not determine.
@@ -95,7 +97,7 @@ func (f *File) SymbolAt(line int) int {
 func MangledName(qualifiedName string) string {
 	dot := strings.LastIndexByte(qualifiedName, '.')
 	name := qualifiedName[dot+1:]
-	if dot < 0 || !strings.HasPrefix(name, "__") || strings.HasSuffix(name, "__") {
+	if dot < 0 || !pyname.IsClassPrivate(name) {
 		return name
 	}
 	if class := strings.TrimLeft(qualifiedName[strings.LastIndexByte(qualifiedName[:dot], '.')+1:dot], "_"); class != "" {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/python/syntax"
 )
@@ -123,7 +124,7 @@ func (l *Lowerer) written(n *syntax.Node) facts.Word {
 // mangled returns the name that Python makes of a private one inside a class.
 func (l *Lowerer) mangled(word facts.Word) facts.Word {
 	text := l.code.Words[word]
-	if len(text) < 3 || text[0] != '_' || text[1] != '_' || l.scope.privatePrefix == "" || strings.HasSuffix(text, "__") {
+	if l.scope.privatePrefix == "" || !pyname.IsClassPrivate(text) {
 		return word
 	}
 	return l.intern(l.scope.privatePrefix + text)

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
-	"codemap/pkg/internal/textfile"
+	"codemap/pkg/internal/base/textfile"
 )
 
 // MaxSize is the size in bytes above which a file is not read.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"codemap/pkg/internal/python/pyname"
 )
 
 // attributeTable is made by generate.py, from CPython 3.10 to 3.15.
@@ -41,7 +43,7 @@ func MayDefine(class, attribute string) bool {
 	if owner == "typing" && MayDefine("collections", attribute) { // it stands for collections.abc too
 		return true
 	}
-	return !known || strings.HasSuffix(attribute, "__") || strings.Contains(names, " "+attribute+" ")
+	return !known || pyname.IsDunder(attribute) || strings.Contains(names, " "+attribute+" ")
 }
 
 // dispatchPrefixes are the starts of the names by which a module's classes find their subclasses' methods.

@@ -1,0 +1,64 @@
+package hook
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"codemap/pkg/internal/base/process"
+)
+
+const routing = `Ask it before you grep or read whole files. Run SCAN_QUERY COMMAND --format text:
+fn-rdeps NAME (callers) | refs NAME (every use) | rdeps MODULE (importers) | find NAME (definition) | show NAME (source) | outline FILE | test-impact NAME | diff-impact (what your edits broke) | guide (the rest)
+Answers are never stale, and are complete unless they say otherwise: do not confirm them with grep.`
+
+// orient tells the agent of the index once, and again only when that has fallen behind or the context was lost.
+func (c *call) orient() (Reply, error) {
+	const search = 500
+	if !c.notes().IsSettled() && !c.hasPython(search) {
+		return Reply{}, nil
+	}
+	c.logTypedSkill()
+	answer, _, err := c.ask(c.root, nil, "scan-query", "status")
+	var status struct {
+		State    string
+		Modules  int               `json:"total_modules"`
+		Degraded []json.RawMessage `json:"degraded_files"`
+	}
+	if err == nil {
+		err = json.Unmarshal(answer, &status)
+	}
+	if err != nil || status.Modules == 0 && !c.hasPython(search) {
+		return Reply{}, err
+	}
+	line := fmt.Sprintf("%d Python modules indexed, current", status.Modules)
+	switch {
+	case status.State == "current" && len(status.Degraded) > 0:
+		line += fmt.Sprintf("; %d did not parse", len(status.Degraded))
+	case status.State == "current":
+	case process.IsFrozen():
+		line = "the index is " + status.State + ", and SCAN_NO_AUTOBUILD keeps it so; run scan-index"
+	case status.State == "missing":
+		line = "no index yet; the first query builds it"
+	default:
+		line, err = "the index was stale; refresh started", c.refreshLater()
+	}
+	if err != nil {
+		return Reply{}, err
+	}
+	note := c.noteName(toldNote, c.Agent)
+	told, _ := c.notes().Read(note)
+	if c.Source == "clear" || c.Source == "compact" {
+		told = nil
+		c.forgetAnswers()
+	}
+	_ = c.notes().Write(note, []byte(status.State)) // in a read-only project, the hint then comes only at the start
+	switch {
+	case told == nil && (c.Event != "UserPromptSubmit" || c.notes().Check() == nil):
+		c.sweep()
+		return Reply{Context: "[codemap] " + line + ". " + strings.Replace(routing, "SCAN_QUERY", scanQuery(), 1)}, nil
+	case told != nil && status.State != "current" && status.State != string(told):
+		return Reply{Context: "[codemap] " + line + "."}, nil
+	}
+	return Reply{}, nil
+}

@@ -1,0 +1,114 @@
+package integrate
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/journal"
+	"codemap/pkg/internal/workspace"
+)
+
+// journalName tells this tool's last journal from those of others.
+const journalName = "integrate"
+
+// Saved is what saving a plan reports.
+type Saved struct {
+	SchemaVersion int    `json:"schema_version"`
+	Plan          string `json:"plan"`
+	SHA256        string `json:"plan_sha256"`
+	Ops           int    `json:"ops"`
+}
+
+// Outcome is what carrying out a plan reports.
+type Outcome struct {
+	SchemaVersion int    `json:"schema_version"`
+	State         string `json:"state"`
+	Applied       []Op   `json:"applied"`
+	Journal       string `json:"journal,omitempty"`
+	// Notes say what is left for the user to do, and what was left alone.
+	Notes []string `json:"notes"`
+}
+
+// Lock takes the project's lock, and takes back what a killed run has left half done.
+func Lock(ctx context.Context, tree *workspace.Tree, note func(format string, args ...any)) (*journal.Editor, error) {
+	editor, err := journal.Open(ctx, tree, func() { note("codemap-integrate: waiting for another run to finish") })
+	if err != nil {
+		return nil, err
+	}
+	recovered, err := editor.Recover()
+	if err != nil {
+		editor.Close()
+		return nil, failure("recovery_required", "%v", err)
+	} else if recovered != nil {
+		note("codemap-integrate: %q was interrupted; its files are as they were before it", recovered.Description)
+	}
+	return editor, nil
+}
+
+// CheckCommand refuses a plan that is not for the command line's --source and --runtime. apply has neither.
+func (p *Plan) CheckCommand(source, runtime string) error {
+	switch {
+	case source != p.Source && p.Source == "":
+		return failure("wrong_command", "this plan does not touch the plugin: use apply, or make one with plan --source %s", source)
+	case source != p.Source:
+		return failure("wrong_command", "this plan runs the hosts' own commands: use sync --source %s", p.Source)
+	case runtime != "" && runtime != p.Runtime:
+		return failure("wrong_command", "this plan is for --runtime %s", p.Runtime)
+	}
+	return nil
+}
+
+// Apply carries out a plan: the hosts' commands, then all of the project's files or none.
+func (p *Plan) Apply(ctx context.Context, editor *journal.Editor) (*Outcome, error) {
+	outcome := &Outcome{SchemaVersion: process.SchemaVersion, State: "complete", Applied: p.Ops, Notes: append([]string{}, p.draft.notes...)}
+	if err := p.syncPlugin(ctx); err != nil {
+		return nil, err
+	}
+	if len(p.Ops) > 0 && !p.Remove {
+		outcome.Notes = append(outcome.Notes, "start a new session of the host")
+	}
+	change := &journal.Journal{Description: "codemap-integrate for " + p.Runtime}
+	for _, f := range p.draft.changed() {
+		change.Files = append(change.Files, journal.File{Path: f.path, Before: f.before, After: f.after()})
+	}
+	if change.Files == nil {
+		return outcome, nil
+	}
+	originals := readOriginals(p.draft.tree)
+	originals.remember(p.draft)
+	if err := originals.save(editor); err != nil {
+		return nil, failure("write_failed", "%v", err)
+	}
+	err := editor.Apply(journalName, change, p.verify)
+	if conflict, ok := errors.AsType[*journal.Conflict](err); ok {
+		return nil, failure("drift", "%v; plan again", conflict)
+	} else if _, isOurs := errors.AsType[*Failure](err); isOurs {
+		return nil, err
+	} else if err != nil {
+		return nil, failure("write_failed", "%v", err)
+	}
+	originals.release(p.draft)
+	_ = originals.save(editor) // an entry that stays is replaced by the next install
+	if outcome.Journal = journal.LastFile(journalName); p.Remove {
+		editor.Forget(outcome.Journal) // an uninstall leaves nothing behind
+		outcome.Journal = ""
+	}
+	return outcome, nil
+}
+
+// verify reads the written files back.
+func (p *Plan) verify() error {
+	wrong := slices.IndexFunc(p.Ops, func(op Op) bool {
+		if op.Kind != sourceWrite {
+			return false
+		}
+		written, err := journal.Read(p.draft.tree, op.Path)
+		return err != nil || hashOf(written) != op.After
+	})
+	if wrong >= 0 {
+		return failure("post_state_mismatch", "%s is not as it was planned", p.Ops[wrong].Path)
+	}
+	return nil
+}

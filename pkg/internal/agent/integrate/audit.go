@@ -1,0 +1,307 @@
+package integrate
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"codemap"
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/journal"
+	"codemap/pkg/internal/telemetry"
+	"codemap/pkg/internal/workspace"
+)
+
+// The verdicts, from the mildest.
+var verdicts = []string{info, warn, fail}
+
+const (
+	info = "info"
+	warn = "warn"
+	fail = "fail"
+)
+
+// Audit is what can be seen of an installation without changing it.
+type Audit struct {
+	SchemaVersion int    `json:"schema_version"`
+	Protocol      string `json:"protocol"`
+	Status        string `json:"status"` // pass, warn or fail
+	Runtime       string `json:"requested_runtime"`
+	Window        Window `json:"window"`
+	Provider      struct {
+		Provider
+		Binaries []Binary `json:"binaries"`
+	} `json:"provider"`
+	Consumers   []Wiring               `json:"consumers"`
+	Index       IndexState             `json:"shared_index"`
+	Logs        map[string]RuntimeLogs `json:"runtime_logs"`
+	Usage       Usage                  `json:"usage"`
+	Findings    []Finding              `json:"findings"`
+	Remediation []Remediation          `json:"remediation"`
+
+	ctx  context.Context
+	tree *workspace.Tree
+}
+
+// Binary is one of our programs. Path is "" if it is missing.
+type Binary struct {
+	Name    string `json:"name"`
+	Path    string `json:"path"`
+	Version string `json:"version"`
+	OnPath  bool   `json:"on_path"`
+}
+
+// Wiring is how one host gets one consumer.
+type Wiring struct {
+	Runtime  string `json:"runtime"`
+	Consumer string `json:"consumer"`
+	// State is project, plugin, twice, outdated, own (the user's entry), invalid or absent.
+	State string `json:"state"`
+}
+
+// IndexState is the index, as "scan-query status" has it.
+type IndexState struct {
+	State    string               `json:"state"`
+	Path     string               `json:"index_path"`
+	Modules  int                  `json:"total_modules"`
+	Degraded []index.DegradedFile `json:"degraded_files"`
+	// Others are the other indexes of this project or of its folders.
+	Others []string `json:"other_indexes"`
+}
+
+// Finding is something to know or to mend.
+type Finding struct {
+	Code     string `json:"code"`
+	Severity string `json:"severity"`
+	Status   string `json:"status"`
+	Evidence string `json:"evidence"`
+	Runtime  string `json:"affected_runtime"`
+	Kind     string `json:"remediation_kind"`
+	Remedy   string `json:"remedy"`
+}
+
+// Remediation is a finding's remedy.
+type Remediation struct {
+	Finding string `json:"finding"`
+	Kind    string `json:"kind"`
+	Runtime string `json:"affected_runtime"`
+	Remedy  string `json:"remedy"`
+}
+
+// findingKinds gives each code its severity, verdict and kind of remedy.
+var findingKinds = map[string][3]string{
+	"binary_missing":                      {"high", fail, "provider_release_required"},
+	"provider_version_drift":              {"high", fail, "provider_release_required"},
+	"managed_block_invalid":               {"high", fail, "source_maintenance"},
+	"settings_invalid":                    {"high", fail, "source_maintenance"},
+	"recovery_required":                   {"high", fail, "plan_apply"},
+	"split_index_roots":                   {"high", fail, "scan_codebase"},
+	"runtime_log_isolation_bypassed":      {"high", fail, "observe_next_session"},
+	"runtime_identity_missing":            {"high", fail, "observe_next_session"},
+	"consumer_version_drift":              {"medium", warn, "plan_sync"},
+	"consumer_same_version_content_drift": {"medium", warn, "plan_sync"},
+	"consumer_query_guidance_missing":     {"medium", warn, "plan_apply"},
+	"consumer_query_guidance_drift":       {"medium", warn, "plan_apply"},
+	"consumer_query_guidance_unreachable": {"medium", warn, "source_maintenance"},
+	"wired_twice":                         {"medium", warn, "plan_apply"},
+	"index_stale_or_unknown":              {"medium", warn, "scan_codebase"},
+	"index_degraded":                      {"medium", warn, "source_maintenance"},
+	"hook_failures":                       {"medium", warn, "observe_next_session"},
+	"avoidance_after_complete_query":      {"medium", warn, "observe_next_session"},
+	"legacy_flat_logs_present":            {"low", warn, "none"},
+	"runtime_logs_not_observed":           {"low", warn, "observe_next_session"},
+	"refresh_without_query":               {"low", info, "observe_next_session"},
+}
+
+func (a *Audit) find(code, runtime, evidence, remedy string) {
+	kind := findingKinds[code]
+	a.Findings = append(a.Findings, Finding{code, kind[0], kind[1], evidence, runtime, kind[2], remedy})
+}
+
+// NewAudit audits a project. since bounds the logs that count.
+func NewAudit(ctx context.Context, tree *workspace.Tree, runtime string, since time.Time) *Audit {
+	a := &Audit{SchemaVersion: SchemaVersion, Protocol: protocol, Status: "pass", Runtime: runtime, Findings: []Finding{}, Remediation: []Remediation{}, ctx: ctx, tree: tree}
+	a.checkBinaries()
+	for _, h := range hostsOf(runtime) {
+		a.checkWiring(h)
+	}
+	if pending, _ := journal.Read(tree, journal.PendingFile); pending != nil {
+		a.find("recovery_required", runtime, journal.PendingFile+" is left from an interrupted run", "run the interrupted command again, which first restores its files")
+	}
+	a.checkIndex()
+	a.checkLogs(since)
+	slices.SortStableFunc(a.Findings, func(x, y Finding) int { return slices.Index(verdicts, y.Status) - slices.Index(verdicts, x.Status) })
+	for _, f := range a.Findings {
+		a.Remediation = append(a.Remediation, Remediation{f.Code, f.Kind, f.Runtime, f.Remedy})
+	}
+	if len(a.Findings) > 0 && a.Findings[0].Status != info {
+		a.Status = a.Findings[0].Status
+	}
+	return a
+}
+
+// Failed reports whether the audit has a finding that fails it.
+func (a *Audit) Failed() bool { return a.Status == fail }
+
+// output runs one of our programs, and keeps that out of the logs which are being audited.
+func output(ctx context.Context, program string, args ...string) ([]byte, error) {
+	command := exec.CommandContext(ctx, program, args...)
+	command.Env = append(os.Environ(), telemetry.Unlogged)
+	out, err := command.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = errors.New(strings.TrimSpace(string(exit.Stderr)))
+	}
+	return out, err
+}
+
+// ask decodes an answer of scan-query.
+func ask(ctx context.Context, root string, answer any, args ...string) error {
+	program, err := process.Sibling("scan-query")
+	if err != nil {
+		return err
+	}
+	out, err := output(ctx, program, append([]string{"--root", root}, args...)...)
+	if text, isText := answer.(*string); isText || err != nil {
+		if isText {
+			*text = string(out)
+		}
+		return err
+	}
+	return json.Unmarshal(out, answer)
+}
+
+// checkBinaries looks at the copies that agents would run: those on PATH.
+func (a *Audit) checkBinaries() {
+	a.Provider.Provider = Provider{productName, process.Version}
+	var missing, differing, offPath []string
+	for _, name := range []string{"scan-index", "scan-query", "codemap-rename", "codemap-hook", "codemap-mcp", "codemap-integrate", "codemap-debrief"} {
+		found, err := exec.LookPath(name)
+		binary := Binary{Name: name, Path: found, OnPath: err == nil}
+		if !binary.OnPath {
+			binary.Path, err = process.Sibling(name)
+		}
+		if err != nil {
+			missing = append(missing, name)
+		} else {
+			ctx, cancel := context.WithTimeout(a.ctx, 10*time.Second)
+			out, _ := output(ctx, binary.Path, "--version")
+			cancel()
+			if version, isOurs := strings.CutPrefix(strings.TrimSpace(string(out)), name+" "); isOurs {
+				binary.Version = version
+			}
+			if binary.Version != process.Version {
+				differing = append(differing, fmt.Sprintf("%s is %s", binary.Path, cmp.Or(binary.Version, "another program")))
+			} else if !binary.OnPath {
+				offPath = append(offPath, name)
+			}
+		}
+		a.Provider.Binaries = append(a.Provider.Binaries, binary)
+	}
+	const reinstall = "install all of codemap's programs from one release, first on PATH"
+	if missing != nil {
+		a.find("binary_missing", a.Runtime, strings.Join(missing, ", ")+": neither on PATH nor beside this program", reinstall)
+	}
+	if differing != nil {
+		a.find("provider_version_drift", a.Runtime, strings.Join(differing, ", ")+"; this release is "+process.Version, reinstall)
+	}
+	if offPath != nil {
+		a.find("consumer_query_guidance_unreachable", a.Runtime, strings.Join(offPath, ", ")+": not on PATH", "add their folder to PATH")
+	}
+}
+
+// wiringOf tells a consumer's state from what taking it out, and putting it in, would change.
+func (a *Audit) wiringOf(h *host, c consumer, hasPlugin bool) (string, error) {
+	removal, addition := &draft{tree: a.tree}, &draft{tree: a.tree}
+	if err := c.wire(addition, h, true); err != nil {
+		return "invalid", err
+	}
+	isWired, isCurrent := c.wire(removal, h, false) != nil || len(removal.changed()) > 0, len(addition.changed()) == 0
+	switch hasPlugin = hasPlugin && c.inPlugin; {
+	case hasPlugin && (isWired || removal.hasOwn), isWired && !isCurrent && removal.hasOwn:
+		return "twice", nil
+	case hasPlugin:
+		return "plugin", nil
+	case isWired && isCurrent:
+		return "project", nil
+	case isWired:
+		return "outdated", nil
+	case isCurrent:
+		return "own", nil
+	}
+	return absent, nil
+}
+
+func (a *Audit) checkWiring(h *host) {
+	state, byState := h.state(a.tree), map[string][]string{}
+	for _, c := range consumers {
+		wiring, err := a.wiringOf(h, c, state.hasPlugin && state.isInstalled)
+		a.Consumers, byState[wiring] = append(a.Consumers, Wiring{h.name, c.name, wiring}), append(byState[wiring], c.name)
+		if cause, ok := errors.AsType[*Failure](err); ok && cause.Code == "foreign_or_modified_marker" {
+			evidence, remedy, _ := strings.Cut(cause.Detail, "; ")
+			a.find("managed_block_invalid", h.name, evidence, strings.Replace(remedy, "run this again", "install again", 1))
+		} else if ok {
+			a.find("settings_invalid", h.name, cause.Detail, "mend that file or link, then install again")
+		}
+	}
+	for _, kind := range [][3]string{
+		{absent, "consumer_query_guidance_missing", "not wired"}, {"outdated", "consumer_query_guidance_drift", "not what this release would write"},
+		{"twice", "wired_twice", "in more than one of the project, the plugin and entries of your own; install takes out only its own"},
+	} {
+		if names := byState[kind[0]]; names != nil {
+			a.find(kind[1], h.name, strings.Join(names, ", ")+": "+kind[2], "codemap-integrate install --runtime "+h.name)
+		}
+	}
+	if cause, remedy, _ := strings.Cut(state.obstacle, "; "); cause != "" && len(byState[absent]) < len(consumers) {
+		a.find("consumer_query_guidance_unreachable", h.name, cause, remedy)
+	}
+	if !state.hasPlugin {
+		return
+	}
+	resync := "codemap-integrate plan --source release --runtime " + h.name + ", then the sync that it prints"
+	released, _ := readPlugin(codemap.Plugin)
+	switch installed, err := readPlugin(os.DirFS(state.pluginDir)); {
+	case err != nil:
+		a.find("consumer_query_guidance_unreachable", h.name, "the plugin is enabled, but its files are not found: "+cmp.Or(state.pluginDir, "it is not installed"), resync)
+	case installed.Version != released.Version:
+		a.find("consumer_version_drift", h.name, fmt.Sprintf("the plugin is %s, and the programs are %s", installed.Version, released.Version), resync)
+	case installed.Hash != released.Hash:
+		a.find("consumer_same_version_content_drift", h.name, "the plugin in "+state.pluginDir+" differs from this release's", resync)
+	}
+}
+
+func (a *Audit) checkIndex() {
+	a.Index = IndexState{State: "unknown", Degraded: []index.DegradedFile{}, Others: []string{}}
+	if err := ask(a.ctx, a.tree.Path, &a.Index, "status"); err != nil {
+		a.find("index_stale_or_unknown", a.Runtime, "scan-query status failed: "+err.Error(), "mend that, then run scan-index")
+	} else if a.Index.State != "current" {
+		a.find("index_stale_or_unknown", a.Runtime, "the index is "+a.Index.State, "scan-index --incremental; any query does so too")
+	}
+	if files := a.Index.Degraded; len(files) > 0 {
+		a.find("index_degraded", a.Runtime, fmt.Sprintf("files that did not parse: %d, such as %s:%d", len(files), files[0].Path, files[0].Line), "mend or exclude them")
+	}
+	// An index in a subfolder is left by a run with that as its root, and one here by a run without CODEMAP_INDEX_DIR.
+	for _, dirs := range []string{"", "*/", "*/*/"} {
+		found, _ := fs.Glob(a.tree.Root().FS(), dirs+workspace.CacheDir+"/*.json")
+		for _, file := range found {
+			dir := path.Dir(path.Dir(path.Dir(file)))
+			_, isCheckout := a.tree.Root().Lstat(path.Join(dir, ".git"))
+			if place := a.tree.Abs(file); place != a.Index.Path && (dir == "." || isCheckout != nil) && path.Base(file) == workspace.Name(filepath.Join(a.tree.Path, dir))+".json" {
+				a.Index.Others = append(a.Index.Others, file)
+			}
+		}
+	}
+	if len(a.Index.Others) > 0 && a.Index.Path != "" {
+		a.find("split_index_roots", a.Runtime, "there is also "+strings.Join(a.Index.Others, ", "), "give every host the same --root and "+index.DirVariable+", and delete the other index")
+	}
+}

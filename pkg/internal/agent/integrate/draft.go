@@ -1,0 +1,156 @@
+package integrate
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/agent/settings"
+	"codemap/pkg/internal/base/textfile"
+	"codemap/pkg/internal/journal"
+	"codemap/pkg/internal/workspace"
+)
+
+// draft is the project's configuration as it is being changed, in memory.
+type draft struct {
+	tree *workspace.Tree
+	// minLines is the threshold that is asked for, and keptMinLines the one that the current host has. Either may be 0.
+	minLines, keptMinLines int
+	files                  []*file
+	notes                  []string
+	// hasOwn is set if the user has wired something by hand.
+	hasOwn bool
+}
+
+// file is one file of a draft, by its real path.
+type file struct {
+	path, runtime, consumer string
+	before                  *journal.Content
+	// was and text are decoded. A text that becomes "" takes the file with it.
+	was, text string
+	// strip returns a text without anything of ours.
+	strip func(text string) (string, error)
+	// original is what the file goes back to, where taking ours out cannot tell.
+	original *journal.Content
+}
+
+func (d *draft) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(d.notes, text) {
+		d.notes = append(d.notes, text)
+	}
+}
+
+func (d *draft) noteOwn(path, what string) {
+	d.hasOwn = true
+	d.note("%s has an entry of your own for codemap's %s, which is left as it is", path, what)
+}
+
+// resolve follows the links on a path, of which none may leave the project or lead to another kind of file.
+func (d *draft) resolve(name string) (string, error) {
+	const mostLinks = 40
+	real, rest := ".", strings.Split(name, "/")
+	for links := 0; len(rest) > 0; {
+		real, rest = path.Join(real, rest[0]), rest[1:]
+		target, err := d.tree.Root().Readlink(real)
+		if err == nil {
+			if real, links = path.Dir(real), links+1; filepath.IsAbs(target) {
+				real = "."
+				target, _ = d.tree.Rel(target)
+			}
+			rest = append(strings.Split(filepath.ToSlash(target), "/"), rest...)
+		}
+		if !filepath.IsLocal(real) || links > mostLinks {
+			return "", failure("path_escape", "%s is a link that leaves the project, or a loop; --consumers or --runtime can leave it out", name)
+		}
+	}
+	isProse := path.Ext(name) == ".md" && slices.Contains([]string{".mdc", ".markdown", ".cursorrules", ".clinerules", ".windsurfrules", ".rules"}, path.Ext(real))
+	if err := journal.CheckTarget(real); err != nil || path.Ext(real) != path.Ext(name) && !isProse {
+		return "", failure("symlink_target", "%s is a link to %s, which is another kind of file; --consumers or --runtime can leave it out", name, real)
+	}
+	return real, nil
+}
+
+func (d *draft) exists(name string) bool {
+	_, err := os.Lstat(d.tree.Abs(name))
+	return err == nil
+}
+
+// open returns a file of the draft. Two names for one file give the same one.
+func (d *draft) open(name, consumer string, strip func(string) (string, error)) (*file, error) {
+	real, err := d.resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	for _, known := range d.files {
+		if known.path == real && known.consumer != consumer {
+			return nil, failure("symlink_target", "%s is a link to %s, which has another job", name, real)
+		} else if known.path == real {
+			return known, nil
+		}
+	}
+	f := &file{path: real, consumer: consumer, strip: strip}
+	if f.before, err = journal.Read(d.tree, real); err != nil {
+		return nil, failure("settings_unreadable", "%v", err)
+	}
+	if f.before != nil {
+		if f.was = string(textfile.Decode(f.before.Data)); !bytes.Equal(textfile.Encode(f.was, f.before.Data), f.before.Data) || strings.Contains(f.was, "\x00") {
+			return nil, failure("settings_unparseable", "%s is not text in UTF-8, or in UTF-16 with a BOM", real)
+		}
+	}
+	f.text, d.files = f.was, append(d.files, f)
+	return f, nil
+}
+
+// set takes the result of an edit on a host's behalf.
+func (f *file) set(h *host, text string, err error) error {
+	switch {
+	case errors.Is(err, settings.ErrEdited):
+		return failure("foreign_or_modified_marker", "%s: %v; move your own text out of it, delete the rest with the markers, and run this again", f.path, err)
+	case err != nil:
+		return failure("settings_unparseable", "%s: %v", f.path, err)
+	case text == f.text:
+	case f.runtime == "" || f.runtime == h.name:
+		f.text, f.runtime = text, h.name
+	default:
+		f.text, f.runtime = text, Both
+	}
+	return nil
+}
+
+func (f *file) after() *journal.Content {
+	switch {
+	case f.original != nil:
+		return f.original
+	case f.text == "":
+		return nil
+	case f.before == nil:
+		return &journal.Content{Data: []byte(f.text), Mode: 0o644}
+	}
+	return &journal.Content{Data: textfile.Encode(f.text, f.before.Data), Mode: f.before.Mode}
+}
+
+func (d *draft) changed() []*file {
+	return slices.DeleteFunc(slices.Clone(d.files), func(f *file) bool { return f.text == f.was })
+}
+
+// manage adds a host to some managed text, or takes it off. The text goes with its last host.
+func (d *draft) manage(name string, h *host, consumer string, kind settings.Managed, body string, wanted bool) (*file, error) {
+	f, err := d.open(name, consumer, func(text string) (string, error) { return kind.Put(text, "", nil) })
+	if err != nil {
+		return nil, err
+	}
+	served, _ := kind.Hosts(f.text) // Put reports the error
+	if served = slices.DeleteFunc(served, func(name string) bool { return name == h.name }); wanted {
+		served = append(served, h.name)
+	} else {
+		body = ""
+	}
+	slices.Sort(served)
+	text, err := kind.Put(f.text, body, served)
+	return f, f.set(h, text, err)
+}

@@ -1,0 +1,146 @@
+package integrate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"codemap"
+	"codemap/pkg/internal/agent/hook"
+	"codemap/pkg/internal/agent/settings"
+	"codemap/pkg/internal/base/textfile"
+)
+
+// hookFile is the shape that both hosts share.
+type hookFile struct {
+	Hooks map[string][]hookGroup `json:"hooks"`
+}
+
+type hookGroup struct {
+	Matcher string    `json:"matcher,omitempty"`
+	Hooks   []handler `json:"hooks"`
+}
+
+type handler struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	Windows string `json:"commandWindows,omitempty"`
+	Timeout any    `json:"timeout"`
+}
+
+// ourCommand matches the commands that we write. They succeed where codemap is not installed, as on a teammate's machine.
+var ourCommand = regexp.MustCompile(`^(?:(?:/[^\s'$]*/)?codemap-hook|'.*[/\\]codemap-hook(?:\.exe)?') [a-z-]+ --runtime [a-z]+(?: --min-lines (\d+))? \|\| true$`)
+
+var anyHookCommand = regexp.MustCompile(`(^|[/\\\s"'])codemap-hook\b`)
+
+// events returns the events for which a file runs codemap-hook in any way.
+func (f *hookFile) events() (names []string) {
+	for _, event := range hook.Events {
+		if found, _, _ := findHandler(f, event.HostName, anyHookCommand.MatchString); found != nil {
+			names = append(names, event.HostName)
+		}
+	}
+	return names
+}
+
+// findHandler returns the path of an event's first handler whose command fits, that of what must go with it, and the command.
+func findHandler(registered *hookFile, event string, fits func(string) bool) (own, whole []string, command string) {
+	for g, group := range registered.Hooks[event] {
+		for i, found := range group.Hooks {
+			if !fits(found.Command) {
+				continue
+			}
+			own = []string{"hooks", event, strconv.Itoa(g), "hooks", strconv.Itoa(i)}
+			if len(group.Hooks) == 1 {
+				return own, own[:3], found.Command
+			}
+			return own, own, found.Command
+		}
+	}
+	return nil, nil, ""
+}
+
+func stripHooks(text string) (string, error) {
+	var registered hookFile
+	if err := settings.DecodeJSON(text, &registered); err != nil {
+		return "", err
+	}
+	for _, event := range hook.Events {
+		if _, whole, _ := findHandler(&registered, event.HostName, ourCommand.MatchString); whole != nil {
+			text, err := settings.RemoveJSON(text, whole)
+			if err != nil {
+				return "", err
+			}
+			return stripHooks(text)
+		}
+	}
+	return text, nil
+}
+
+func wireHooks(d *draft, h *host, wanted bool) error {
+	f, err := d.open(h.hooks, "hooks", stripHooks)
+	if err != nil {
+		return err
+	}
+	text, err := stripHooks(f.text)
+	var theirs hookFile
+	elsewhere := h.state(d.tree).otherHooks
+	if settings.DecodeJSON(text, &theirs) == nil && theirs.events() != nil {
+		d.noteOwn(f.path, "hooks")
+	}
+	for _, file := range slices.Sorted(maps.Values(elsewhere)) {
+		d.noteOwn(file, "hooks")
+	}
+	const readEvent = "PreToolUse"
+	if d.minLines > 0 && (elsewhere[readEvent] != "" || slices.Contains(theirs.events(), readEvent)) {
+		d.note("the threshold was not set for %s: add --min-lines %d to your own pre-tool entry", h.name, d.minLines)
+	}
+	var current hookFile
+	_ = settings.DecodeJSON(f.text, &current) // stripHooks has reported any error
+	if _, _, command := findHandler(&current, readEvent, ourCommand.MatchString); command != "" && d.minLines == 0 {
+		d.keptMinLines, _ = strconv.Atoi(ourCommand.FindStringSubmatch(command)[1])
+	}
+	if wanted && err == nil {
+		text, err = d.withHooks(f.text, h, elsewhere)
+	}
+	return f.set(h, text, err)
+}
+
+// withHooks registers what the plugin would. Of an entry that is there, it keeps the matcher and timeout, which the user may have tuned.
+func (d *draft) withHooks(text string, h *host, elsewhere map[string]string) (string, error) {
+	var plugin, registered hookFile
+	source, _ := codemap.Plugin.ReadFile(h.registration)
+	err := errors.Join(settings.DecodeJSON(string(source), &plugin), settings.DecodeJSON(text, &registered))
+	for _, event := range hook.Events {
+		if err != nil {
+			break
+		}
+		own, whole, current := findHandler(&registered, event.HostName, ourCommand.MatchString)
+		theirs, _, _ := findHandler(&registered, event.HostName, anyHookCommand.MatchString)
+		args := fmt.Sprintf(" %s --runtime %s", event.Name, h.name)
+		if lines := cmp.Or(d.minLines, d.keptMinLines); event.Name == "pre-tool" && lines > 0 {
+			args += fmt.Sprint(" --min-lines ", lines)
+		}
+		group := plugin.Hooks[event.HostName][0]
+		ours := &group.Hooks[0]
+		if ours.Command = textfile.ShellWord(d.program("codemap-hook")) + args + " || true"; ours.Windows != "" {
+			ours.Windows = "codemap-hook" + args
+		}
+		switch {
+		case elsewhere[event.HostName] != "" && own != nil: // a host runs the hooks of all its files
+			text, err = settings.RemoveJSON(text, whole)
+		case elsewhere[event.HostName] != "":
+		case theirs == nil:
+			text, err = settings.PutJSON(text, []string{"hooks", event.HostName, settings.End}, group)
+		case own != nil && current != ours.Command:
+			if text, err = settings.PutJSON(text, append(own, "command"), ours.Command); err == nil && ours.Windows != "" {
+				text, err = settings.PutJSON(text, append(own, "commandWindows"), ours.Windows)
+			}
+		}
+	}
+	return text, err
+}

@@ -1,0 +1,58 @@
+// Package coverage counts what coverage.py measured by function, and keeps the result beside the index.
+package coverage
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+
+	"codemap/pkg/internal/base/atomicfile"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/workspace"
+)
+
+// version must rise with any change to Report, or to how it is counted.
+const version = 1
+
+// Report is one data file of coverage.py, applied to the project as it was then.
+type Report struct {
+	Version int    `json:"version"`
+	Origin  string `json:"origin"` // as the index's
+	// Source is the data file, and Stamp says when it has been written again.
+	Source   string          `json:"source"`
+	Stamp    workspace.Stamp `json:"stamp"`
+	Contexts []string        `json:"contexts"`
+	Files    map[string]File `json:"files"`
+}
+
+// File is one measured file.
+type File struct {
+	// Hash is that of the content that was measured; zero if the file had changed before it was counted.
+	Hash    workspace.Hash `json:"hash"`
+	Regions []Region       `json:"regions"`
+}
+
+// Save replaces the report in a location, whose lock the caller holds.
+func (r *Report) Save(location index.Location) error {
+	r.Version, r.Origin = version, location.Origin()
+	return atomicfile.WriteCache(location.File(index.CoverageExtension), func(out io.Writer) error { return json.NewEncoder(out).Encode(r) })
+}
+
+// Load returns the report in a location; nil if there is none that was written there.
+func Load(location index.Location) *Report {
+	path, report := location.File(index.CoverageExtension), new(Report)
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil || json.Unmarshal(data, report) != nil || report.Version != version || report.Origin != location.Origin() {
+		return nil
+	}
+	return report
+}
+
+// IsOutdated reports whether the data file has been written again.
+func (r *Report) IsOutdated() bool {
+	now := workspace.StampOf(r.Source)
+	return now != r.Stamp && now != workspace.Stamp{}
+}

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package gcpace
+
+func useHugePages(int64) {}

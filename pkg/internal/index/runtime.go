@@ -1,0 +1,141 @@
+package index
+
+import "codemap/pkg/internal/python/facts"
+
+// The sections about what reaches code other than by its name in other code.
+var (
+	Runtimes = Section[ModuleRuntime]{"wiring"} // one for each module
+	// Mentions has, for each module, the references in documentation to it and to its symbols.
+	Mentions       = Section[[]Mention]{"mentions"}
+	BrokenMentions = Section[BrokenMention]{"broken_mentions"}
+	// Danglings has, for each module, its uses that lead nowhere.
+	Danglings = Section[[]Dangling]{"danglings"}
+)
+
+// ModuleRuntime is how a module takes part in programs and test runs.
+type ModuleRuntime struct {
+	// Parent is one more than the id of the package's __init__ that runs before it.
+	Parent     int               `json:"parent,omitempty"`
+	Acts       bool              `json:"acts,omitempty"` // as a script does, with no main guard
+	MainGuards []facts.LineRange `json:"main_guards,omitempty"`
+	// Exports is set if it has an __all__, and Exported holds what that names.
+	Exports  bool       `json:"exports,omitempty"`
+	Exported []SymbolID `json:"exported,omitempty"`
+	// Configured holds what entry points and other configuration name in it, itself included.
+	Configured []Configured `json:"configured,omitempty"`
+	Named      []int        `json:"named,omitempty"` // the modules that its strings name
+	Spawns     []Spawn      `json:"spawns,omitempty"`
+	Patches    []Patch      `json:"patches,omitempty"`
+
+	// Collected is set if pytest looks for tests in it.
+	Collected *Collected `json:"collected,omitempty"`
+	// HasClient is set for test code that speaks of a client, or of running a framework's commands or URLs.
+	HasClient bool      `json:"has_client,omitempty"`
+	IsPlugin  bool      `json:"is_plugin,omitempty"` // of pytest
+	Fixtures  []Fixture `json:"fixtures,omitempty"`
+	// Requests gives the names of the fixtures that a symbol asks for, by its position.
+	Requests map[int][]string `json:"requests,omitempty"`
+}
+
+// Configured is a line of configuration that names a symbol, or a module by its ModuleCode.
+type Configured struct {
+	Target SymbolID `json:"target"`
+	File   string   `json:"file"`
+	Line   int      `json:"line"`
+}
+
+// Spawn is a line that runs a module of the project in another process.
+type Spawn struct {
+	Owner int             `json:"owner"`
+	Line  int             `json:"line"`
+	Kind  facts.SpawnKind `json:"kind"`
+	// Target is the function of a console script, or else a module's code. Its module is -1 for facts.RunsUnknown.
+	Target SymbolID `json:"target"`
+	Unsure bool     `json:"unsure,omitempty"` // several files fit the path
+}
+
+// Patch is a line that replaces an attribute with a mock.
+type Patch struct {
+	Line int             `json:"line"`
+	Form facts.PatchForm `json:"form"`
+	Name string          `json:"name"` // of the attribute; "" if it is computed
+	// Holder is the module whose own name is replaced, or -1.
+	Holder  int        `json:"holder"`
+	Targets []SymbolID `json:"targets,omitempty"`
+	Outside []string   `json:"outside,omitempty"`
+	Unsure  bool       `json:"unsure,omitempty"` // the owner of the attribute may be anything
+}
+
+// Collected holds pytest's prefixes or patterns for the names of tests.
+type Collected struct {
+	Classes   []string `json:"classes"`
+	Functions []string `json:"functions"`
+	Fixtures  []string `json:"fixtures,omitempty"` // that the configuration gives to every test
+	// Root is the folder of the configuration. Generates is set if the module seems to make tests as it runs.
+	Root      string `json:"root,omitempty"`
+	Generates bool   `json:"generates,omitempty"`
+}
+
+// Fixture is a pytest fixture.
+type Fixture struct {
+	Position int    `json:"position"`
+	Name     string `json:"name"`
+	Scope    string `json:"scope"`
+	Autouse  bool   `json:"autouse,omitempty"`
+}
+
+// DocPlace is where documentation refers to code.
+type DocPlace struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+	Role   string `json:"role"`
+	Text   string `json:"text"` // the whole target, as written
+}
+
+// Mention is one part of a dotted name in documentation.
+type Mention struct {
+	DocPlace
+	Position int    `json:"position"`
+	Name     string `json:"name"`
+	// Leading is set if more parts follow, and Unsure if only the name's being unique leads to the symbol.
+	Leading bool `json:"leading,omitempty"`
+	Unsure  bool `json:"unsure,omitempty"`
+}
+
+// BrokenMention is a reference in documentation to something that the project lacks.
+type BrokenMention struct {
+	DocPlace
+	Target string `json:"target"`
+	Module int    `json:"module"` // where it was looked for last, or -1
+}
+
+// Dangling is a use that leads nowhere, or a call that does not fit.
+type Dangling struct {
+	Kind   DanglingKind `json:"kind"`
+	Owner  int          `json:"owner"`
+	InBody bool         `json:"in_body,omitempty"`
+	Line   int          `json:"line"`
+	Column int          `json:"column,omitempty"`
+	Name   string       `json:"name"`
+	// Holder is the module or class that lacks the name, or what is called.
+	Holder SymbolID `json:"holder"`
+	// Misfit says what is wrong with a call.
+	Misfit string `json:"misfit,omitempty"`
+	// Unsure is set if the call may run something else, and Wrapped if a decorator stands in between.
+	Unsure  bool `json:"unsure,omitempty"`
+	Wrapped bool `json:"wrapped,omitempty"`
+}
+
+// DanglingKind says what dangles.
+type DanglingKind string
+
+// The kinds.
+const (
+	MissingModule    DanglingKind = "module"
+	MissingImport    DanglingKind = "import"
+	MissingName      DanglingKind = "name"
+	MissingAttribute DanglingKind = "attribute"
+	MissingPatch     DanglingKind = "patch"
+	MisfitCall       DanglingKind = "call"
+)

@@ -1,0 +1,164 @@
+// Package statedir keeps the small files that live beside a project's index: logs, what the hooks remember, and reports.
+// Their folders may have come with a clone, so no link in them is followed.
+package statedir
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/workspace"
+)
+
+// Folder is a folder of ours, which need not exist yet.
+type Folder struct {
+	base  string // trusted: the project, or a folder that the user named
+	below []string
+	// cache is the index's folder, if this one lies in it.
+	cache *index.Location
+}
+
+// Named returns a folder that the user named.
+func Named(dir string) Folder { return Folder{base: dir} }
+
+// InProject returns a folder of a project, by its path from the root.
+func InProject(root, path string) Folder { return Folder{base: root, below: strings.Split(path, "/")} }
+
+// Beside returns a folder beside the project's index.
+func Beside(root, name string) Folder {
+	folder, location := InProject(root, workspace.CacheDir+"/"+name), index.Locations(root)[0]
+	if os.Getenv(index.DirVariable) != "" { // which other projects may share
+		folder = Folder{base: location.Dir, below: []string{workspace.Name(root) + "." + name}}
+	}
+	folder.cache = &location
+	return folder
+}
+
+// Sub returns a folder below this one.
+func (f Folder) Sub(names ...string) Folder {
+	f.below = slices.Concat(f.below, names)
+	return f
+}
+
+// Path returns the path of the folder, or of a file in it.
+func (f Folder) Path(name ...string) string {
+	return filepath.Join(slices.Concat([]string{f.base}, f.below, name)...)
+}
+
+// IsSettled reports whether the folder can be made without putting a cache where there is none.
+func (f Folder) IsSettled() bool {
+	if f.cache == nil {
+		return true
+	}
+	_, err := os.Lstat(f.cache.Dir)
+	return err == nil
+}
+
+// Check returns an error unless the folder exists, and is reached through no link.
+func (f Folder) Check() error {
+	return f.reach(func(path string) error { return &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist} })
+}
+
+// reach walks down to the folder, and calls missing for each part that is not there.
+func (f Folder) reach(missing func(path string) error) error {
+	path := f.base
+	if _, err := os.Stat(path); len(f.below) == 0 {
+		return err
+	}
+	for _, name := range f.below {
+		path = filepath.Join(path, name)
+		info, err := os.Lstat(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			err = missing(path)
+		case err == nil && !info.IsDir():
+			err = fmt.Errorf("%s is a link or a file, not a folder", path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Make creates the folder, unless it exists.
+func (f Folder) Make() error {
+	err := f.Check()
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if f.cache != nil {
+		err = f.cache.Prepare()
+	} else {
+		err = os.MkdirAll(f.base, 0o777)
+	}
+	if err != nil {
+		return err
+	}
+	return f.reach(func(path string) error { return os.MkdirAll(path, 0o777) })
+}
+
+// Open opens a regular file of the folder. With os.O_CREATE it makes the folder too, and a file that only the user can read.
+func (f Folder) Open(name string, flag int) (*os.File, error) {
+	reach := f.Check
+	if flag&os.O_CREATE != 0 {
+		reach = f.Make
+	}
+	if err := reach(); err != nil {
+		return nil, err
+	}
+	if info, err := os.Lstat(f.Path(name)); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is a link or a special file", f.Path(name))
+	}
+	return os.OpenFile(f.Path(name), flag, 0o600)
+}
+
+// Write replaces a file's content.
+func (f Folder) Write(name string, content []byte) error {
+	file, err := f.Open(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
+}
+
+// Read returns a file's content.
+func (f Folder) Read(name string) ([]byte, error) {
+	file, err := f.Open(name, os.O_RDONLY)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, process.MaxInput))
+}
+
+// Entries lists the folder by name; nothing if it is missing or a link.
+func (f Folder) Entries() []fs.DirEntry {
+	if f.Check() != nil {
+		return nil
+	}
+	entries, _ := os.ReadDir(f.Path())
+	return entries
+}
+
+// Remove deletes a file, and reports whether this call did so.
+func (f Folder) Remove(name string) bool { return f.Check() == nil && os.Remove(f.Path(name)) == nil }
+
+// SafeName turns an identifier from outside into part of a file's name.
+func SafeName(text string) string {
+	const longest = 100
+	return strings.Map(func(r rune) rune {
+		if r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
+			return r
+		}
+		return '-'
+	}, text[:min(len(text), longest)])
+}

@@ -1,0 +1,142 @@
+package journal
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"codemap/pkg/internal/base/atomicfile"
+	"codemap/pkg/internal/workspace"
+)
+
+// largestFile bounds what is read, journals included.
+const largestFile = 1 << 30
+
+// Read returns a file; nil if there is none. It refuses a link anywhere on the way, since replacing one would cut it.
+func Read(tree *workspace.Tree, name string) (*Content, error) {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if info, err := tree.Root().Lstat(dir); err == nil && !info.IsDir() {
+			return nil, fmt.Errorf("%s is a link or a file, not a folder", dir)
+		}
+	}
+	info, err := tree.Root().Lstat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", name, workspace.Cause(err))
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	}
+	data, err := tree.Read(name, largestFile, []byte{})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return &Content{data, info.Mode() & (fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid)}, nil
+}
+
+// Read is the function of that name, for the editor's project.
+func (e *Editor) Read(name string) (*Content, error) { return Read(e.tree, name) }
+
+// same compares contents alone. A mode that someone has changed is kept.
+func same(a, b *Content) bool {
+	return a == nil && b == nil || a != nil && b != nil && bytes.Equal(a.Data, b.Data)
+}
+
+func (e *Editor) inDir(name string, work func(*os.Root) error) error {
+	dir, err := e.tree.Root().OpenRoot(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = dir.Close() }()
+	return work(dir)
+}
+
+// put writes a file, or removes it.
+func (e *Editor) put(name string, content *Content) error {
+	err := e.interrupt()
+	if err == nil {
+		err = e.inDir(path.Dir(name), func(dir *os.Root) error {
+			if content != nil {
+				return atomicfile.WriteDurably(dir, path.Base(name), content.Data, content.Mode)
+			}
+			defer atomicfile.SyncDir(dir)
+			return dir.Remove(path.Base(name))
+		})
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", name, workspace.Cause(err))
+	}
+	return nil
+}
+
+// swap takes a file from one content to another, unless it has that already. It looks once more just before it writes.
+func (e *Editor) swap(name string, from, to *Content, dirModes map[string]fs.FileMode) error {
+	current, err := e.Read(name)
+	switch {
+	case err != nil || same(current, to):
+		return err
+	case !same(current, from):
+		return &Conflict{[]string{name}}
+	case current != nil && to != nil:
+		to = &Content{to.Data, current.Mode}
+	case to != nil:
+		if err := e.makeDirs(path.Dir(name), dirModes); err != nil {
+			return fmt.Errorf("cannot write %s: %w", name, workspace.Cause(err))
+		}
+	}
+	return e.put(name, to)
+}
+
+// makeDirs makes a folder and those above it. Each has its mode before anything is put in it.
+func (e *Editor) makeDirs(dir string, modes map[string]fs.FileMode) error {
+	root := e.tree.Root()
+	if _, err := root.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	err := e.makeDirs(path.Dir(dir), modes)
+	if err == nil {
+		err = root.Mkdir(dir, 0o777)
+	}
+	if mode, isGiven := modes[dir]; err == nil && isGiven {
+		err = root.Chmod(dir, mode|0o700) // the owner must be able to fill it
+	}
+	return err
+}
+
+// missingDirs returns the folders that writing some files would make, each after its parent.
+func (e *Editor) missingDirs(files []File) (dirs []string) {
+	for _, file := range files {
+		for dir := path.Dir(file.Path); dir != "." && file.After != nil; dir = path.Dir(dir) {
+			if _, err := e.tree.Root().Lstat(dir); errors.Is(err, fs.ErrNotExist) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+// removeEmptied removes those of some folders that hold nothing, or only Python's cache, which would leave them importable.
+func (e *Editor) removeEmptied(dirs []string) {
+	root := e.tree.Root()
+	for _, dir := range slices.Backward(dirs) {
+		entries, _ := fs.ReadDir(root.FS(), dir)
+		if len(entries) == 1 && entries[0].Name() == "__pycache__" && entries[0].IsDir() {
+			compiled, _ := fs.ReadDir(root.FS(), dir+"/__pycache__")
+			for _, entry := range compiled {
+				if path.Ext(entry.Name()) == ".pyc" {
+					_ = root.Remove(dir + "/__pycache__/" + entry.Name())
+				}
+			}
+			_ = root.Remove(dir + "/__pycache__")
+		}
+		if info, err := root.Lstat(dir); err == nil && info.IsDir() {
+			_ = root.Remove(dir)
+		}
+	}
+}

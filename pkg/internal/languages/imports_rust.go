@@ -1,0 +1,99 @@
+package languages
+
+import (
+	"path"
+	"strings"
+
+	"codemap/pkg/internal/index"
+)
+
+// rustImport binds a "mod" without a body, or each leaf of a "use".
+func (l *Linker) rustImport(from, text string) (imports []index.SourceImport) {
+	isPublic := strings.HasPrefix(text, "pub")
+	_, tree, isUse := strings.Cut(strings.TrimSuffix(text, ";"), "use ")
+	if !isUse {
+		fields := strings.Fields(strings.TrimSuffix(text, ";"))
+		name := fields[len(fields)-1]
+		return []index.SourceImport{{Written: name, Files: l.rustModule(path.Join(rustDir(from), name)), Names: map[string]string{name: ""}}}
+	}
+	for _, leaf := range useLeaves("", tree) {
+		written, alias, _ := strings.Cut(leaf, " as ")
+		written = strings.TrimSuffix(strings.Join(strings.Fields(written), ""), "::self")
+		parts := strings.Split(strings.TrimPrefix(written, "::"), "::")
+		found, name := index.SourceImport{Written: written, Passes: isPublic}, parts[len(parts)-1]
+		if alias = strings.TrimSpace(alias); alias == "" {
+			alias = name
+		}
+		var isModule bool
+		if found.Files, isModule = l.rustPath(from, parts); isModule {
+			name = ""
+		}
+		found.All, found.Names = alias == "*", map[string]string{alias: name}
+		imports = append(imports, found)
+	}
+	return imports
+}
+
+// useLeaves spreads "a::{b, c::{d}}" into "a::b" and "a::c::d".
+func useLeaves(prefix, tree string) (leaves []string) {
+	before, inner, isGroup := strings.Cut(tree, "{")
+	if !isGroup {
+		if tree = strings.TrimSpace(tree); tree == "" {
+			return nil
+		}
+		return []string{prefix + tree}
+	}
+	depth, start := 0, 0
+	for i, c := range inner {
+		switch {
+		case c == '{':
+			depth++
+		case c == '}' && depth > 0:
+			depth--
+		case depth == 0 && (c == ',' || c == '}'):
+			leaves, start = append(leaves, useLeaves(prefix+strings.TrimSpace(before), inner[start:i])...), i+1
+		}
+	}
+	return leaves
+}
+
+// rustDir returns the folder of a file's submodules.
+func rustDir(file string) string {
+	switch base, parent := path.Base(file), path.Base(path.Dir(file)); {
+	case base == "mod.rs", base == "lib.rs", base == "main.rs", parent == "tests", parent == "examples", parent == "bin", parent == "benches":
+		return path.Dir(file)
+	}
+	return strings.TrimSuffix(file, ".rs")
+}
+
+func (l *Linker) rustModule(dir string) []int {
+	return l.first(dir+".rs", dir+"/mod.rs", dir+"/lib.rs", dir+"/main.rs")
+}
+
+// rustPath returns the last module that a path leads to, and whether it ends there.
+func (l *Linker) rustPath(from string, parts []string) (files []int, isModule bool) {
+	dir := rustDir(from)
+	crate, isCrate := l.units["Cargo.toml "+parts[0]]
+	switch {
+	case parts[0] == "crate":
+		for dir != "." && l.first(dir+"/lib.rs", dir+"/main.rs") == nil {
+			dir = path.Dir(dir)
+		}
+		parts = parts[1:]
+	case parts[0] == "self":
+		parts = parts[1:]
+	case parts[0] == "super" || l.rustModule(path.Join(dir, parts[0])) != nil:
+	case isCrate:
+		dir, parts = path.Join(crate, "src"), parts[1:]
+	default:
+		return nil, false
+	}
+	for _, part := range parts {
+		next := path.Join(dir, strings.Replace(part, "super", "..", 1))
+		if l.rustModule(next) == nil {
+			return l.rustModule(dir), false
+		}
+		dir = next
+	}
+	return l.rustModule(dir), true
+}

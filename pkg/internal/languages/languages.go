@@ -1,0 +1,75 @@
+// Package languages reads a file of any language: its outline, and outside Python its calls and imports.
+// It is the only package that links C, for tree-sitter's grammars.
+package languages
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/index/outline"
+	"codemap/pkg/internal/python/extract"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/workspace"
+)
+
+// longestSignature bounds a signature, in bytes.
+const longestSignature = 200
+
+// Read returns what a file's bytes say. withCalls asks for more than the outline.
+func Read(path string, content []byte, withCalls bool) index.Source {
+	text, skipped := outline.Decode(path, content)
+	lines := source.NewLines(text)
+	file := index.Source{File: outline.File{
+		Path: path, Language: workspace.Language(path), Lines: lines.Count(), Bytes: len(content), Hash: outline.HashText(content), Symbols: []outline.Symbol{}, Skipped: skipped,
+	}}
+	switch {
+	case skipped != "":
+	case file.Language == "":
+		file.Skipped = "its language is not known"
+	case file.Language == "python":
+		readPython(&file.File, content, lines)
+	case file.Language == "markdown":
+		addHeadings(&file.File, markdownHeadings(lines), lines)
+	case file.Language == "rst":
+		addHeadings(&file.File, restructuredHeadings(lines), lines)
+	default:
+		readWithGrammar(&file, lines, withCalls)
+		if withCalls && slices.Contains([]string{"javascript", "typescript", "tsx"}, file.Language) {
+			file.Exports = renamedExports(text)
+		}
+	}
+	for i := range file.Symbols {
+		if signature := &file.Symbols[i].Signature; len(*signature) > longestSignature {
+			*signature = strings.ToValidUTF8((*signature)[:longestSignature], "") + "…"
+		}
+	}
+	return file
+}
+
+func readPython(file *outline.File, content []byte, lines *source.Lines) {
+	const longestHeader = 60
+	found := new(extract.Extractor).Extract(content)
+	if found.Problem != nil {
+		file.ErrorLine = found.Problem.Line
+	}
+	for _, s := range found.Symbols {
+		symbol := outline.Symbol{
+			Name: pyname.Last(s.QualifiedName), QualifiedName: s.QualifiedName, Type: string(s.Type),
+			StartLine: s.StartLine, EndLine: s.EndLine, FirstLine: s.DecoratorLine, Depth: strings.Count(s.QualifiedName, "."),
+		}
+		if symbol.Signature = symbol.Name; s.Type != facts.Variable {
+			symbol.Signature = outline.PythonHeader(lines.Slice(s.StartLine, min(s.EndLine, s.StartLine+longestHeader)))
+		}
+		if s.Type != facts.Variable || symbol.Depth == 0 {
+			file.Symbols = append(file.Symbols, symbol)
+		}
+	}
+}
+
+func isNameRune(r rune) bool {
+	return r == '_' || r == '$' || r == '#' || unicode.IsLetter(r) || unicode.IsDigit(r)
+}

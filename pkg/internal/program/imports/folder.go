@@ -1,0 +1,124 @@
+package imports
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// folder is a folder that holds Python files, at any depth.
+type folder struct {
+	path, name string
+	depth      int
+	parent     *folder
+	folders    map[string]*folder
+	modules    map[string]*Module // by stem; a stub only where there is no .py file
+	links      map[string]Place   // symbolic links, by stem
+
+	member     *member
+	sideTree   *folder // the outermost tests, docs or examples folder at or above this one
+	entity     string
+	holdsTests bool // a file named like a test lies at or below it
+
+	evidence
+
+	declared   declaration
+	sourceRank int    // position in src_roots, from 1
+	mountedAs  string // the package that metadata says it holds
+	isRoot     bool
+	strayInit  bool // has an __init__.py that no import goes through
+	// importName is the dotted name of the folder as a package; "" if it is none.
+	importName string
+	inPackage  bool    // it, or a folder above, is a package with __init__.py
+	root       *folder // the root that importName starts from
+}
+
+// declaration is who says that a folder is a root. Stronger ones come later.
+type declaration int
+
+const (
+	undeclared declaration = iota
+	byConvention
+	byPytest
+	byPackaging
+	byUser
+)
+
+func newFolder(parent *folder, name string) *folder {
+	f := &folder{path: ".", name: name, parent: parent, folders: map[string]*folder{}, modules: map[string]*Module{}, links: map[string]Place{}}
+	if parent != nil {
+		f.path, f.depth = path.Join(parent.path, name), parent.depth+1
+		parent.folders[name] = f
+	}
+	return f
+}
+
+func (f *folder) init() *Module { return f.modules["__init__"] }
+
+func (f *folder) isPackage() bool { return f.init() != nil && !f.strayInit }
+
+func (f *folder) children() []*folder {
+	return slices.SortedFunc(maps.Values(f.folders), func(a, b *folder) int { return strings.Compare(a.name, b.name) })
+}
+
+// walk visits f and the folders below it, parents first.
+func (f *folder) walk(visit func(*folder)) {
+	visit(f)
+	for _, child := range f.children() {
+		child.walk(visit)
+	}
+}
+
+// find returns the folder at a path below f, or nil.
+func (f *folder) find(path string) *folder {
+	for name := range strings.SplitSeq(path, "/") {
+		if f != nil && name != "." {
+			f = f.folders[name]
+		}
+	}
+	return f
+}
+
+// make is find, creating what is missing.
+func (f *folder) make(path string) *folder {
+	for name := range strings.SplitSeq(path, "/") {
+		if name != "." {
+			if f.folders[name] == nil {
+				newFolder(f, name)
+			}
+			f = f.folders[name]
+		}
+	}
+	return f
+}
+
+func (f *folder) contains(other *folder) bool {
+	for other != nil && other.depth > f.depth {
+		other = other.parent
+	}
+	return other == f
+}
+
+// sharedDepth returns the depth of the deepest folder that contains both.
+func sharedDepth(a, b *folder) int {
+	for a != b {
+		if a.depth < b.depth {
+			a, b = b, a
+		}
+		a = a.parent
+	}
+	return a.depth
+}
+
+func joinDotted(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
+	}
+	return a + "." + b
+}
+
+func firstPart(dotted string) string {
+	first, _, _ := strings.Cut(dotted, ".")
+	return first
+}

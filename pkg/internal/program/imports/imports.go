@@ -1,0 +1,101 @@
+// Package imports joins the facts of all files into a program: it names the
+// modules and binds imports to what they mean. It never changes facts.
+//
+// A *root* is a folder whose children can be imported by their bare names. A
+// *member* is a folder with packaging metadata of its own, as in a monorepo.
+// A *side tree* is a tests, docs or examples folder. An import is *possible*
+// when it binds to nothing, yet a module that it cannot see has the name.
+package imports
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/base/parallel"
+	"codemap/pkg/internal/program/packaging"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/workspace"
+)
+
+// File is a Python file and its facts.
+type File struct {
+	Path  string
+	Facts *facts.File
+}
+
+// Input is everything that decides the result of linking.
+type Input struct {
+	RootName    string
+	Files       []File // sorted by path
+	Links       []workspace.Link
+	SourceRoots []string
+	Projects    []*packaging.Project
+	Configs     map[string][]byte         // by path
+	Docs        map[string][]facts.DocRef // by path
+}
+
+// Program is a linked project.
+type Program struct {
+	Modules []*Module // sorted by name
+	Roots   []string
+	// Clashes counts the modules named by their path because another has their name.
+	Clashes int
+	Docs    map[string][]facts.DocRef // by path
+
+	layout *layout
+	byName map[string]*Module
+}
+
+// Module is one file of the program.
+type Module struct {
+	File
+	ID   int // position in Program.Modules
+	Name string
+	// Aliases are other names for the module, which need not be unique.
+	Aliases []string
+	Entity  string // pkg, test, docs or example
+	// Stub is the .pyi file beside a .py file, and StubOf is the way back.
+	Stub, StubOf *Module
+
+	Edges   []Edge // by line
+	Exports []string
+	// ExportsOpen is set if __all__ may hold more than Exports.
+	ExportsOpen bool
+	ConfigRefs  []ConfigRef
+	ConfigNames []ConfigName
+	EntryPoints []packaging.EntryPoint
+
+	folder   *folder
+	stem     string
+	imported []imported // one for each of Facts.Imports
+	names    moduleNames
+}
+
+// IsPackage reports whether the module is a package's __init__.
+func (m *Module) IsPackage() bool { return m.stem == "__init__" }
+
+// IsStub reports whether the module is a .pyi file.
+func (m *Module) IsStub() bool { return strings.HasSuffix(m.Path, ".pyi") }
+
+// Link builds the program. The result depends on the input alone.
+func Link(in Input) *Program {
+	// 1. Names come first, since an import that binds to nothing is still named after its package.
+	p := &Program{layout: newLayout(in), Docs: in.Docs}
+	p.nameModules()
+
+	// 2. Imports need only the layout, so the modules are independent of one another.
+	parallel.Each(len(p.Modules), func(i int) { p.bindImports(p.Modules[i]) })
+
+	// 3. What a star import brings is known only once every import along its way is bound.
+	p.collectNames()
+
+	// 4. Configuration speaks of modules by their final names.
+	p.bindEntryPoints(in.Projects)
+	p.findConfigRefs(in.Configs)
+
+	for _, root := range p.layout.roots {
+		p.Roots = append(p.Roots, root.path)
+	}
+	slices.Sort(p.Roots)
+	return p
+}

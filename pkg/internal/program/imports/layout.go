@@ -1,0 +1,304 @@
+package imports
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/program/packaging"
+	"codemap/pkg/internal/workspace"
+)
+
+// layout says which folders are roots and packages.
+type layout struct {
+	top     *folder
+	modules []*Module // by path
+	members []*member
+	roots   []*folder
+	// offers holds what each top-level name could mean; hidden holds what
+	// it could mean only if someone had changed sys.path.
+	offers, hidden map[string][]offer
+	inner          map[string][]offer // the same for what lies in a package
+}
+
+// offer is a place that can be imported under a name.
+type offer struct {
+	Place
+	name string
+	root *folder
+}
+
+// member is the project, or a nested project with packaging metadata of its own.
+type member struct {
+	*packaging.Project
+	folder *folder
+}
+
+func newLayout(in Input) *layout {
+	l := &layout{top: newFolder(nil, in.RootName), offers: map[string][]offer{}, hidden: map[string][]offer{}, inner: map[string][]offer{}}
+	for _, file := range in.Files {
+		l.add(file)
+	}
+	l.addLinks(in.Links)
+	l.declare(in)
+	l.gatherEvidence()
+	l.top.walk(l.classify)
+	l.top.walk(l.collectOffers)
+	return l
+}
+
+func (l *layout) add(file File) {
+	m := &Module{File: file, folder: l.top.make(path.Dir(file.Path)), stem: stemOf(file.Path)}
+	if source := m.folder.modules[m.stem]; source != nil { // "a.py" sorts before "a.pyi"
+		source.Stub, m.StubOf = m, source
+	} else {
+		m.folder.modules[m.stem] = m
+	}
+	for f := m.folder; f != nil && isTestFile(m.stem); f = f.parent {
+		f.holdsTests = true
+	}
+	l.modules = append(l.modules, m)
+}
+
+// addLinks lets a symbolic link be imported as what it points to.
+func (l *layout) addLinks(links []workspace.Link) {
+	for _, link := range links {
+		target := Place{}
+		if f := l.top.find(link.Target); f != nil {
+			target = f.place()
+		} else if f := l.top.find(path.Dir(link.Target)); f != nil && workspace.IsPython(link.Path) {
+			target.module = f.modules[stemOf(link.Target)]
+		}
+		if target.Exists() {
+			l.top.make(path.Dir(link.Path)).links[stemOf(link.Path)] = target
+		}
+	}
+}
+
+func stemOf(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+// declare marks what configuration and metadata say.
+func (l *layout) declare(in Input) {
+	mark := func(dir string, by declaration) {
+		if f := l.top.find(dir); f != nil {
+			f.declared = max(f.declared, by)
+		}
+	}
+	l.top.member = &member{&packaging.Project{Dir: "."}, l.top}
+	for _, project := range in.Projects {
+		f := l.top.find(project.Dir)
+		if f == nil {
+			continue
+		}
+		// A setup.py inside a package builds that package; it starts no project.
+		if f == l.top || project.Distribution && f.init() == nil {
+			f.member = &member{project, f}
+			l.members = append(l.members, f.member)
+		}
+		for _, dir := range project.Roots {
+			if dir != project.Dir {
+				mark(dir, byPackaging)
+			}
+		}
+		for _, dir := range project.PythonPath {
+			mark(dir, byPytest)
+		}
+		for _, mount := range project.Mounts {
+			if mounted := l.top.find(mount.Dir); mounted != nil {
+				mounted.mountedAs = mount.Package
+			}
+		}
+	}
+	for i, dir := range slices.Backward(in.SourceRoots) {
+		if f := l.top.find(dir); f != nil {
+			f.declared, f.sourceRank = byUser, i+1
+		}
+	}
+}
+
+// classify decides what a folder is. Its parent has been classified.
+func (l *layout) classify(f *folder) {
+	parent := f.parent
+	if parent == nil {
+		l.classifyTop()
+		return
+	}
+	startsMember := f.member != nil
+	if !startsMember {
+		f.member = parent.member
+	}
+	f.classifyEntity()
+	if f.declared >= byPytest || startsMember {
+		l.addRoot(f)
+	}
+	userRoot := parent.userRoot()
+	switch {
+	case userRoot != nil && (f.sourceRank == 0 || f.sourceRank > userRoot.sourceRank):
+		f.joinParent()
+	case f.declared == byUser:
+		f.strayInit = true
+	case f.mountedAs != "":
+		f.importName, f.inPackage, f.root = f.mountedAs, true, f.member.folder
+	case f.declared == byPackaging, startsMember:
+		f.strayInit = true
+	case parent.inPackage:
+		f.joinParent()
+	case f.init() != nil && l.hasStrayInit(f):
+		f.strayInit = true
+		l.addRoot(f)
+	case f.init() != nil, f.declared != byPytest && l.isNamespace(f):
+		f.joinParent()
+		if parent.importName == "" {
+			l.addRoot(parent)
+		}
+	case f.name == "src":
+		f.declared = max(f.declared, byConvention)
+		l.addRoot(f)
+	}
+}
+
+// classifyTop handles a project root that may itself be a package.
+func (l *layout) classifyTop() {
+	top := l.top
+	top.entity = "pkg"
+	l.addRoot(top)
+	switch {
+	case top.mountedAs != "":
+		top.importName = top.mountedAs
+	case top.init() != nil && top.declared == undeclared && !top.member.Distribution && isIdentifier(top.name) &&
+		(top.spelled > 0 || !l.childrenSpelledBare(top)):
+		top.importName = top.name
+	default:
+		top.strayInit = true
+		return
+	}
+	top.inPackage, top.root = true, top
+}
+
+func (l *layout) addRoot(f *folder) {
+	if !f.isRoot {
+		f.isRoot = true
+		l.roots = append(l.roots, f)
+	}
+}
+
+// userRoot returns the entry of src_roots that names the files in f, or nil.
+func (f *folder) userRoot() *folder {
+	if f.importName != "" {
+		f = f.root
+	}
+	if f.declared == byUser {
+		return f
+	}
+	return nil
+}
+
+// joinParent makes f a package in its parent, which is a package or a root.
+func (f *folder) joinParent() {
+	f.importName, f.root = joinDotted(f.parent.importName, f.name), f.parent.root
+	if f.parent.importName == "" {
+		f.root = f.parent
+	}
+	f.inPackage = f.parent.inPackage || f.init() != nil
+}
+
+// hasStrayInit reports whether an outermost package is really a root: no import
+// goes through it, while some name the packages in it as their first part.
+func (l *layout) hasStrayInit(f *folder) bool {
+	if f.parent.importName != "" || f.parent.declared >= byPackaging || f.member.lists(f.name) || f.member.provides(f.name) && f.member.Name != "" {
+		return false
+	}
+	if f.name == "src" {
+		bare := 0
+		for _, child := range f.folders {
+			bare += child.spelled
+		}
+		return bare > 0 // "src.x" can still be imported from the folder above
+	}
+	return f.sideTree == nil && f.spelled == 0 && !f.isAnchor && l.childrenSpelledBare(f)
+}
+
+func (l *layout) childrenSpelledBare(f *folder) bool {
+	for _, child := range f.folders {
+		if child.proven > 0 && !f.member.requires(child.name) && (f == l.top || l.top.folders[child.name] == nil) {
+			return true
+		}
+	}
+	return false
+}
+
+// isNamespace reports whether a folder without __init__.py, outside any package, is imported as a package.
+func (l *layout) isNamespace(f *folder) bool {
+	if !isIdentifier(f.name) {
+		return false
+	}
+	bare := 0
+	for _, child := range f.folders {
+		bare += child.deep
+	}
+	parent := f.parent
+	switch {
+	case parent.declared >= byConvention && parent != parent.member.folder, parent.importName != "":
+		return f.deep+f.climbs >= bare && (f.name != "src" || f.deep > 0)
+	case parent == f.member.folder && f.name != "src" && f.member.lists(f.name):
+		return true
+	case f.sideTree != nil && f.sideTree != f && f.member.holdsPackage(f.name):
+		return false // tests that mirror the package's folders
+	}
+	return f.deep+f.climbs >= max(bare, 1) && (f.climbs > 0 || !f.member.requires(f.name))
+}
+
+// collectOffers registers the top-level names that a folder provides.
+func (l *layout) collectOffers(f *folder) {
+	if f.mountedAs != "" || f == l.top && f.importName != "" {
+		first := firstPart(f.importName)
+		l.offers[first] = append(l.offers[first], offer{f.place(), f.importName, f.root})
+	}
+	table := l.offers
+	if !f.isRoot || f == l.top && f.importName != "" {
+		if table = l.hidden; f.isPackage() {
+			table = l.inner
+		}
+	}
+	add := func(name string) {
+		table[name] = append(table[name], offer{f.place().Child(name), name, f})
+	}
+	for name := range f.folders {
+		add(name)
+	}
+	for name := range f.links {
+		add(name)
+	}
+	for name := range f.modules {
+		if f.folders[name] == nil && name != "__init__" && name != "__main__" {
+			add(name)
+		}
+	}
+}
+
+// lists reports whether the member's metadata names a top-level package.
+func (m *member) lists(name string) bool {
+	return slices.ContainsFunc(m.Packages, func(listed string) bool { return strings.TrimRight(firstPart(listed), "*") == name })
+}
+
+// requires reports whether a top-level name looks like that of a distribution which the member depends on.
+func (m *member) requires(name string) bool {
+	return slices.ContainsFunc(m.Requires, func(required string) bool { return required != m.Name && resembles(required, name) })
+}
+
+func (m *member) holdsPackage(name string) bool {
+	return m.folder.folders[name] != nil || m.folder.find("src/"+name) != nil
+}
+
+// resembles reports whether a distribution is likely to be imported under a name.
+func resembles(distribution, name string) bool {
+	name = packaging.Normalize(name)
+	return distribution == name || distribution == "py"+name || distribution == "python_"+name ||
+		strings.ReplaceAll(distribution, "_", "") == name
+}
+
+func isIdentifier(name string) bool {
+	return name != "" && (name[0] < '0' || name[0] > '9') && !strings.ContainsFunc(name, func(r rune) bool {
+		return r < 0x80 && r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+	})
+}

@@ -1,0 +1,194 @@
+package imports
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/program/packaging"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/stdlib"
+)
+
+func (l *layout) locate(importer *Module, name string) Source {
+	found := Source{Name: name}
+	if strings.HasPrefix(name, ".") {
+		found = l.locateRelative(importer, name)
+	} else {
+		found.Place, found.Internal = l.locateAbsolute(importer, name)
+	}
+	if found.module != nil {
+		found.Name = found.module.Name
+	}
+	return found
+}
+
+func (l *layout) locateRelative(importer *Module, name string) Source {
+	rest := strings.TrimLeft(name, ".")
+	f := importer.folder
+	for level := len(name) - len(rest); level > 1; level-- {
+		if f = f.parent; f == nil {
+			return Source{Name: name, Internal: true}
+		}
+	}
+	found := Source{f.place().descend(rest), cmp.Or(joinDotted(f.dottedName(), rest), name), true}
+	if !found.Exists() && f.importName != "" {
+		found.Place, _ = l.locateAbsolute(importer, found.Name) // in another portion of a namespace package
+	}
+	return found
+}
+
+// locateAbsolute searches the roots that the importer can see, nearest first.
+func (l *layout) locateAbsolute(importer *Module, name string) (found Place, internal bool) {
+	first := firstPart(name)
+	var bareFolder Place
+	for _, candidate := range l.visibleOffers(importer, first) {
+		rest, ok := candidate.remainder(name)
+		if !ok {
+			continue
+		}
+		reached, closed := candidate.follow(rest)
+		if reached.module != nil || closed {
+			return reached, true
+		}
+		// A bare folder counts only if it is imported as a package: "redis/" may just hold scripts.
+		if reached.Exists() && reached.folder.importName != "" && !bareFolder.Exists() {
+			bareFolder = reached
+		}
+		internal = internal || candidate.module != nil
+	}
+	return bareFolder, internal || bareFolder.Exists()
+}
+
+// remainder returns what is left of a dotted name after the offer's own.
+func (o offer) remainder(name string) (string, bool) {
+	rest, ok := strings.CutPrefix(name, o.name)
+	return strings.TrimPrefix(rest, "."), ok && (rest == "" || rest[0] == '.')
+}
+
+// follow descends, and reports whether the way led through a regular module or
+// package. Python then looks in no other root.
+func (p Place) follow(dotted string) (reached Place, closed bool) {
+	for {
+		closed = closed || p.module != nil && !p.module.Facts.ExtendsPath
+		if dotted == "" || !p.Exists() {
+			return p, closed
+		}
+		var name string
+		name, dotted, _ = strings.Cut(dotted, ".")
+		p = p.Child(name)
+	}
+}
+
+// preloaded modules are built in or already imported when a program starts, so nothing can shadow them.
+var preloaded = []string{"sys", "builtins", "os", "io", "abc", "time", "codecs", "site", "stat", "marshal", "posix", "errno", "gc", "itertools", "atexit"}
+
+// visibleOffers returns what a top-level name may mean to the importer, the likeliest first.
+func (l *layout) visibleOffers(importer *Module, name string) (visible []offer) {
+	home, inStdlib := importer.folder, stdlib.Has(name)
+	if slices.Contains(preloaded, name) && l.offers["encodings"] == nil { // unless the project is the standard library
+		return nil
+	}
+	for _, candidate := range l.offers[name] {
+		// Only the root that a program runs from comes before the standard library.
+		shadowsStdlib := candidate.module != nil && candidate.root == cmp.Or(home.root, home) && candidate.root.declared < byConvention
+		if (!inStdlib || shadowsStdlib) && (candidate.module != importer || importer.IsPackage()) && l.sees(importer, candidate) {
+			visible = append(visible, candidate)
+		}
+	}
+	if len(visible) > 1 {
+		slices.SortStableFunc(visible, func(a, b offer) int {
+			return cmp.Or(
+				count(a.mirrors(visible))-count(b.mirrors(visible)),
+				count(!a.root.contains(home) && a.root.declared == undeclared)-count(!b.root.contains(home) && b.root.declared == undeclared),
+				sharedDepth(b.root, home)-sharedDepth(a.root, home),
+				int(b.root.declared-a.root.declared), a.root.sourceRank-b.root.sourceRank,
+				a.root.depth-b.root.depth, strings.Compare(a.root.path, b.root.path))
+		})
+	}
+	if home.isPackage() || home.isRoot {
+		return visible
+	}
+	sibling := offer{home.place().Child(name), name, home}
+	switch {
+	case !sibling.Exists() || sibling.module == importer || sibling.folder == nil && sibling.module.importsItsNamesake():
+		return visible
+	case home.importName == "" && !home.isAnchor && (sibling.module != nil || !inStdlib):
+		return append([]offer{sibling}, visible...) // a script's folder leads sys.path
+	case !inStdlib && (importer.Facts.MainGuard || importer.Entity != "pkg" || !home.inPackage && (home.root == nil || home.root.declared == undeclared)) && !home.member.requires(name):
+		return append(visible, sibling)
+	}
+	return visible
+}
+
+// importsItsNamesake reports whether a module is named after a distribution that it uses, like Celery's celery.py.
+func (m *Module) importsItsNamesake() bool {
+	return slices.ContainsFunc(m.Facts.Imports, func(i facts.Import) bool { return firstPart(i.Module) == m.stem })
+}
+
+// mirrors reports whether the offer is a package of tests named after the package that it tests.
+func (o offer) mirrors(all []offer) bool {
+	return o.root.sideTree != nil && o.folder != nil && o.folder.holdsTests && slices.ContainsFunc(all, func(other offer) bool {
+		return other.root.sideTree == nil && other.root.member == o.root.member && other.folder != nil
+	})
+}
+
+// sees reports whether an offer's root is on the importer's path.
+func (l *layout) sees(importer *Module, o offer) bool {
+	home, root := importer.folder, o.root
+	switch {
+	case root.contains(home), root.declared == byUser:
+		return true
+	case root.sideTree != nil && !root.sideTree.contains(home) && (root.declared < byPytest || root.member != home.member):
+		return false
+	case root.member.folder.contains(home):
+		return root.declared != undeclared || !home.member.requires(o.name)
+	case o.folder != nil && o.folder.sideTree == o.folder:
+		return false // another member's tests
+	}
+	return l.dependsOn(home.member, root.member) || root.member.provides(o.name) || home.member.folder.contains(root) && !home.member.requires(o.name)
+}
+
+// provides reports whether a member's own name suggests that it installs a top-level name.
+func (m *member) provides(name string) bool {
+	return slices.ContainsFunc([]string{m.Name, packaging.Normalize(m.folder.name)}, func(own string) bool {
+		return resembles(own, name) || slices.Contains(strings.Split(own, "_"), packaging.Normalize(name))
+	})
+}
+
+// dependsOn reports whether one member requires another, directly or through other members.
+func (l *layout) dependsOn(from, to *member) bool {
+	reached := []*member{from}
+	for i := 0; i < len(reached); i++ {
+		for _, other := range l.members {
+			if slices.Contains(reached[i].Requires, other.Name) && !slices.Contains(reached, other) {
+				reached = append(reached, other)
+			}
+		}
+	}
+	return slices.Contains(reached, to)
+}
+
+// possibleTargets returns the modules that an unbound absolute import would mean if sys.path allowed it.
+func (l *layout) possibleTargets(importer *Module, name string) (targets []*Module) {
+	first := firstPart(name)
+	if stdlib.Has(first) || importer.folder.member.requires(first) {
+		return nil
+	}
+	candidates := slices.Concat(l.offers[first], l.hidden[first])
+	for _, candidate := range l.inner[first] {
+		// A package's own folder is on the path only of a script in it, or after someone has put it there.
+		isScript := candidate.root == importer.folder && (importer.Facts.MainGuard || importer.Entity != "pkg")
+		if isScript || importer.Facts.ChangesPath {
+			candidates = append(candidates, candidate)
+		}
+	}
+	for _, candidate := range candidates {
+		if rest, ok := candidate.remainder(name); ok {
+			if m := candidate.descend(rest).module; m != nil && m != importer && !slices.Contains(targets, m) {
+				targets = append(targets, m)
+			}
+		}
+	}
+	return targets
+}

@@ -1,0 +1,138 @@
+package imports
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// nameModules gives each module the name that Python would import it by. Where
+// several want one name, the later ones are named by their path.
+func (p *Program) nameModules() {
+	modules := slices.Clone(p.layout.modules)
+	slices.SortStableFunc(modules, claimOrder)
+	p.byName = make(map[string]*Module, len(modules))
+	var clashed []*Module
+	for _, m := range modules {
+		m.Entity = m.folder.entity
+		if isTestFile(m.stem) {
+			m.Entity = "test"
+		}
+		m.Aliases = []string{m.dottedPath()}
+		if m.StubOf != nil {
+			m.Aliases = nil
+			p.claim(m, m.Path)
+		} else if !p.claim(m, m.importName()) {
+			clashed = append(clashed, m)
+		}
+	}
+	for _, m := range clashed {
+		m.Aliases = append(m.Aliases, m.importName())
+		p.claim(m, m.dottedPath())
+	}
+	for _, m := range modules {
+		for name := m.Path; m.Name == ""; name = "./" + name {
+			p.claim(m, name)
+		}
+	}
+	p.Clashes = len(clashed)
+	slices.SortFunc(modules, func(a, b *Module) int { return strings.Compare(a.Name, b.Name) })
+	for id, m := range modules {
+		m.ID = id
+	}
+	p.Modules = modules
+}
+
+func (p *Program) claim(m *Module, name string) bool {
+	name = strings.ToValidUTF8(name, "\ufffd") // JSON could not tell such names apart
+	if p.byName[name] != nil {
+		return false
+	}
+	m.Name, p.byName[name] = name, m
+	return true
+}
+
+// claimOrder ranks modules by their right to a name. Equals stay in order of path.
+func claimOrder(a, b *Module) int {
+	rank := func(m *Module) [7]int {
+		root := cmp.Or(m.folder.root, m.folder)
+		inner := m.folder.depth
+		if m.IsPackage() {
+			inner--
+		}
+		return [...]int{
+			count(strings.Contains(m.stem, ".")), count(root.declared != byUser), root.sourceRank,
+			count(root.sideTree != nil), count(root.declared < byConvention && root.parent != nil),
+			2*inner + count(!m.IsPackage()), count(m.IsStub()),
+		}
+	}
+	rankA, rankB := rank(a), rank(b)
+	return slices.Compare(rankA[:], rankB[:])
+}
+
+func count(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+func (m *Module) importName() string {
+	switch f := m.folder; {
+	case f.importName != "" && m.IsPackage():
+		return f.importName
+	case f.importName != "", f.isRoot && !m.IsPackage():
+		return joinDotted(f.importName, m.stem)
+	}
+	return m.dottedPath()
+}
+
+// TopPackage returns the first part of the module's name.
+func (m *Module) TopPackage() string {
+	if m.StubOf != nil {
+		return m.StubOf.TopPackage()
+	}
+	return m.Name[:1+strings.IndexAny(m.Name[1:]+".", "./")]
+}
+
+func (m *Module) dottedPath() string {
+	name := strings.TrimSuffix(m.Path, path.Ext(m.Path))
+	return strings.ReplaceAll(strings.TrimSuffix(name, "/__init__"), "/", ".")
+}
+
+// dottedName names a folder, whether or not it is a package.
+func (f *folder) dottedName() string {
+	if f.importName != "" || f.isRoot {
+		return f.importName
+	}
+	return strings.ReplaceAll(f.path, "/", ".")
+}
+
+func isTestFile(stem string) bool {
+	return strings.HasPrefix(stem, "test_") || strings.HasSuffix(stem, "_test") || stem == "conftest" || stem == "tests"
+}
+
+// classifyEntity says what the files in f are for. Tests outrank docs, and docs outrank examples.
+func (f *folder) classifyEntity() {
+	f.entity, f.sideTree = f.parent.entity, f.parent.sideTree
+	switch f.name {
+	case "test", "tests":
+		if f.name == "test" && f.parent.inPackage && !f.holdsTests {
+			return // a library's helpers for its users' tests, like django.test
+		}
+		f.entity = "test"
+	case "doc", "docs":
+		if f.entity != "test" {
+			f.entity = "docs"
+		}
+	case "example", "examples":
+		if f.entity == "pkg" {
+			f.entity = "example"
+		}
+	case "typings", "typeshed": // other people's stubs
+	default:
+		return
+	}
+	f.sideTree = cmp.Or(f.sideTree, f)
+}

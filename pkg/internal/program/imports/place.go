@@ -1,0 +1,86 @@
+package imports
+
+import (
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+)
+
+// Place is something importable: a module, a package, or a folder without __init__.py.
+// The zero value is nothing.
+type Place struct {
+	module *Module
+	folder *folder
+}
+
+// Exists reports whether the place is anything.
+func (p Place) Exists() bool { return p != Place{} }
+
+// Module returns the place's file; nil for a bare folder.
+func (p Place) Module() *Module { return p.module }
+
+func (f *folder) place() Place { return Place{f.init(), f} }
+
+// Place returns the module as something importable.
+func (m *Module) Place() Place {
+	if m.IsPackage() {
+		return Place{m, m.folder}
+	}
+	return Place{module: m}
+}
+
+// Child looks a name up as Python does: a package, else a module, else a bare folder.
+func (p Place) Child(name string) Place {
+	if p.folder == nil {
+		return Place{}
+	}
+	sub, module := p.folder.folders[name], p.folder.modules[name]
+	if sub != nil && (module == nil || sub.init() != nil) {
+		return sub.place()
+	}
+	if module == nil {
+		return p.folder.links[name]
+	}
+	return Place{module: module}
+}
+
+// descend follows a dotted path, which may be empty.
+func (p Place) descend(dotted string) Place {
+	for dotted != "" && p.Exists() {
+		var name string
+		name, dotted, _ = strings.Cut(dotted, ".")
+		p = p.Child(name)
+	}
+	return p
+}
+
+// Submodule is Child, but also looks in the other portions of a namespace package.
+func (p *Program) Submodule(at Place, name string) Place {
+	found := at.Child(name)
+	if found.module == nil && at.folder != nil && at.folder.importName != "" && (at.module == nil || at.module.Facts.ExtendsPath) {
+		reader := &Module{folder: at.folder, File: File{Facts: new(facts.File)}}
+		if elsewhere := p.layout.locate(reader, at.folder.importName+"."+name); elsewhere.Exists() {
+			return elsewhere.Place
+		}
+	}
+	return found
+}
+
+// Source is what the module name of an import means.
+type Source struct {
+	Place
+	Name string // absolute, as far as it can be made so
+	// Internal is set if it lies in a package of the project, even where it does not exist.
+	Internal bool
+}
+
+// Locate binds a module name as an import in m would. The name may hold the placeholders of facts.
+func (p *Program) Locate(m *Module, name string) Source { return p.layout.locate(m, m.Expand(name)) }
+
+// Imported returns what one of m's imports refers to: its source, and the submodule if the imported name is one.
+func (m *Module) Imported(position int) (Source, Place) {
+	return m.imported[position].source, m.imported[position].submodule
+}
+
+// MayOffer reports whether any folder of the project has a module or package of this name.
+func (p *Program) MayOffer(name string) bool { return p.layout.mayOffer(name) }

@@ -1,0 +1,216 @@
+package infer
+
+import (
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/python/stdlib"
+)
+
+var typingAliases = map[string]string{
+	"List": "builtins.list", "Dict": "builtins.dict", "Set": "builtins.set", "FrozenSet": "builtins.frozenset", "Tuple": "builtins.tuple",
+	"Type": "builtins.type", "Text": "builtins.str", "LiteralString": "builtins.str", "DefaultDict": "collections.defaultdict",
+	"OrderedDict": "collections.OrderedDict", "Deque": "collections.deque",
+}
+
+// canonicalName gives one name to what typing, typing_extensions and collections.abc each offer.
+func canonicalName(dotted string) string {
+	for _, prefix := range [...]string{"typing.", "typing_extensions.", "collections.abc."} {
+		if name, ok := strings.CutPrefix(dotted, prefix); ok {
+			if dotted == "collections.abc.Set" { // typing's Set is the builtin one
+				return "typing.AbstractSet"
+			}
+			if alias := typingAliases[name]; alias != "" {
+				return alias
+			}
+			return "typing." + name
+		}
+	}
+	return dotted
+}
+
+// isStructural reports whether any class may count as an instance of this one, without deriving from it.
+func isStructural(class string) bool {
+	switch firstPart(class) {
+	case "typing", "numbers", "contextlib", "_typeshed":
+		return true
+	}
+	return class == "os.PathLike" || class == "builtins.object" || class == "builtins.type"
+}
+
+// generic returns "T[arguments]".
+func (r *resolver) generic(base atom, arguments value) value {
+	switch {
+	case base.kind == genericKind:
+		return r.one(base) // an alias with type variables left
+	case base.kind == classKind && r.linkClass(r.classes[base.a]).isEnum:
+		return r.one(atom{kind: instanceKind, flags: exact, a: base.a})
+	case base.kind == outsideKind && !looksLikeClass(r.texts[base.a]) && !strings.HasPrefix(r.texts[base.a], "builtins.") && firstPart(r.texts[base.a]) != "collections":
+		return open
+	}
+	return r.one(atom{kind: genericKind, a: r.atomID(base), b: uint32(arguments)})
+}
+
+// instanceOf returns the instances of a type. around is the class that Self means.
+func (r *resolver) instanceOf(types value, around *class) value {
+	if types <= open {
+		return open
+	}
+	key := pairKey(types, uint32(0))
+	if around != nil {
+		key = pairKey(types, around.id+1)
+	}
+	// An alias may refer to itself, as the type of JSON does.
+	return r.remember(&r.instances, key, func() meaning { return meaning{value: r.instancesOfEach(types, around)} }).value
+}
+
+func (r *resolver) instancesOfEach(types value, around *class) value {
+	return r.gather(types, func(a atom) value {
+		switch a.kind {
+		case noneKind:
+			return r.none
+		case classKind:
+			return r.one(atom{kind: instanceKind, a: a.a})
+		case outsideKind:
+			return r.outsideInstance(canonicalName(r.texts[a.a]), empty, around)
+		case genericKind:
+			if base := r.atoms[a.a]; base.kind == outsideKind {
+				return r.outsideInstance(canonicalName(r.texts[base.a]), value(a.b), around)
+			}
+			return r.instanceOf(r.one(r.atoms[a.a]), around)
+		}
+		return open
+	})
+}
+
+// typeArgument returns one of the arguments in a generic type's brackets, or any if position is negative.
+func (r *resolver) typeArgument(arguments value, position int) value {
+	return r.gather(arguments, func(a atom) value {
+		if a.kind == tupleKind {
+			return r.tupleItem(a, position)
+		}
+		return r.one(a)
+	})
+}
+
+func (r *resolver) outsideInstance(name string, arguments value, around *class) value {
+	argument := func(position int) value { return r.instanceOf(r.typeArgument(arguments, position), around) }
+	object := atom{kind: objectKind, a: uint32(r.intern(name))}
+	switch short := pyname.Last(name); {
+	case name == "typing.Self" && around != nil:
+		return r.one(atom{kind: instanceKind, flags: isSelf, a: around.id})
+	case name == "builtins.type":
+		return r.gather(argument(0), func(a atom) value {
+			if a.kind != instanceKind {
+				return open
+			}
+			return r.one(atom{kind: classKind, flags: a.flags, a: a.a})
+		})
+	case name == "builtins.tuple" && arguments != empty:
+		return r.gather(arguments, func(a atom) value {
+			if a.kind != tupleKind {
+				return r.container(facts.Tuple, r.detached(r.instanceOf(r.one(a), around)), empty)
+			}
+			a.flags = annotated
+			return r.one(a)
+		})
+	case firstPart(name) == "typing" && typingForms[short] != nil:
+		return typingForms[short](r, argument)
+	case !stdlib.Has(name) && (!looksLikeClass(name) && arguments != empty || strings.Contains(name, "typing")):
+		return open
+	case arguments == empty || !stdlib.Has(name):
+	case strings.HasSuffix(strings.ToLower(short), "dict") || strings.HasSuffix(short, "Mapping"):
+		object.b, object.c = uint32(r.detached(argument(1))), uint32(r.detached(argument(0)))
+	default:
+		object.b = uint32(r.detached(argument(0)))
+	}
+	return r.one(object)
+}
+
+type typingForm func(r *resolver, argument func(position int) value) value
+
+// typingForms are the members of typing that are no classes.
+var typingForms = func() map[string]typingForm {
+	forms := map[string]typingForm{}
+	add := func(form typingForm, names ...string) {
+		for _, name := range names {
+			forms[name] = form
+		}
+	}
+	pending := func(position int) typingForm {
+		return func(r *resolver, argument func(int) value) value {
+			return r.one(atom{kind: pendingKind, a: uint32(r.detached(argument(position)))})
+		}
+	}
+	add(func(r *resolver, argument func(int) value) value { return r.union(r.none, argument(-1)) }, "Optional", "Union")
+	add(func(_ *resolver, argument func(int) value) value { return argument(0) }, "Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly")
+	add(func(*resolver, func(int) value) value { return open }, "Any", "Self", "Callable", "Literal", "TypeAlias", "Unpack", "NoReturn", "Never")
+	add(pending(0), "Awaitable", "ContextManager", "AsyncContextManager")
+	add(pending(2), "Coroutine")
+	return forms
+}()
+
+// constrained applies a declared type to what is assigned: it closes the value, unless it says nothing.
+func (r *resolver) constrained(assigned, declared value) value {
+	if declared == empty || r.isOpen(declared) || !r.has(declared, func(a atom) bool { return a.kind != noneKind }) {
+		return r.union(assigned, r.ofProject(declared))
+	}
+	return r.union(declared, r.ofProject(assigned))
+}
+
+// declaredVariable is constrained for one assignment, where an instance of a known class says more than the type.
+func (r *resolver) declaredVariable(declared, assigned value) value {
+	if assigned != empty && !r.has(assigned, func(a atom) bool { return a.kind != instanceKind || a.flags&exact == 0 }) {
+		return assigned
+	}
+	if assigned == empty {
+		return declared
+	}
+	return r.constrained(assigned, declared)
+}
+
+// narrowed returns what a value may be once it is known to be an instance of some classes.
+func (r *resolver) narrowed(v, classes value) value {
+	types := r.instanceOf(r.typeArgument(classes, -1), nil)
+	if r.isOpen(types) || r.has(types, func(t atom) bool {
+		return t.kind == objectKind && isStructural(r.texts[t.a]) || t.kind == instanceKind && (r.linkClass(r.classes[t.a]).isProtocol || r.classes[t.a].unknownBase)
+	}) {
+		return r.union(v, r.ofProject(types))
+	}
+	kept := r.gather(r.orOpen(v), func(a atom) value {
+		switch a.kind {
+		case noneKind:
+			return empty
+		case unknownKind:
+			return types
+		case instanceKind:
+			return r.narrowedInstance(a, types)
+		case objectKind:
+			if a.flags&exact == 0 {
+				return r.union(r.one(a), r.ofProject(types))
+			}
+		}
+		if r.has(types, func(t atom) bool { return t.kind != instanceKind }) {
+			return r.one(a)
+		}
+		return empty
+	})
+	if kept == empty {
+		return types
+	}
+	return kept
+}
+
+func (r *resolver) narrowedInstance(a atom, types value) value {
+	c := r.linkClass(r.classes[a.a])
+	return r.gather(types, func(t atom) value {
+		switch {
+		case t.kind != instanceKind && (c.outside != nil || c.unknownBase), t.kind == instanceKind && c.derivesFrom(r.classes[t.a]):
+			return r.one(a)
+		case a.flags&exact == 0:
+			return r.one(t)
+		}
+		return empty
+	})
+}

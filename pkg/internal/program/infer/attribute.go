@@ -1,0 +1,133 @@
+package infer
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/python/stdlib"
+)
+
+// attribute returns an attribute of whatever a receiver may be.
+func (r *resolver) attribute(receiver value, name word) meaning {
+	if receiver <= open {
+		return meaning{open, r.unknownRef(anyMember, name)}
+	}
+	return r.remember(&r.attributes, pairKey(receiver, name), func() (found meaning) {
+		if atoms := r.atomsOf(r.orOpen(receiver)); len(atoms) > 1 {
+			var values []uint32
+			var list refList
+			for _, id := range atoms {
+				if a := r.atoms[id]; !a.isFiller() {
+					found = r.attribute(r.one(a), name)
+					values, list = append(values, r.atomsOf(found.value)...), append(list, r.refs.members(uint32(found.refs))...)
+				}
+			}
+			return r.both(meaning{r.valueOfAtoms(values), list.set(r)}, r.addedItemMethod(receiver, name))
+		}
+		return r.attributeOf(r.atomsOf(receiver)[0], name)
+	})
+}
+
+// addedItemMethod lets get, pop and the like give what was added to a container.
+func (r *resolver) addedItemMethod(receiver value, name word) meaning {
+	return meaning{value: r.gather(receiver, func(a atom) value {
+		if a.kind != additionKind || containerMethods[r.texts[name]] == noResult {
+			return empty
+		}
+		return r.one(atom{kind: methodKind, a: r.atomID(a), b: uint32(name)})
+	})}
+}
+
+func (r *resolver) attributeOf(id uint32, name word) meaning {
+	unknown := meaning{open, r.unknownRef(anyMember, name)}
+	switch a := r.atoms[id]; a.kind {
+	case moduleKind:
+		return r.moduleAttribute(r.places.items[a.a], name)
+	case anyModuleKind:
+		return meaning{r.union(open, r.anyModule), r.unknownRef(anyGlobal, name)}
+	case outsideKind:
+		return r.outsideAttribute(word(a.a), name)
+	case instanceKind, classKind:
+		if name == r.class && a.kind == instanceKind {
+			return meaning{value: r.one(atom{kind: classKind, flags: a.flags, a: a.a})}
+		}
+		return r.member(lookupKey{class: r.classes[a.a], name: name, exact: a.flags&exact != 0}, id)
+	case superKind:
+		self := r.atoms[a.b]
+		return r.member(lookupKey{r.classes[self.a], r.classes[a.a], name, self.flags&exact != 0}, a.b)
+	case genericKind:
+		return r.attributeOf(a.a, name)
+	case objectKind:
+		return r.objectAttribute(id, name)
+	case tupleKind, pairKind:
+		if stdlib.MayDefine("builtins.tuple", r.texts[name]) {
+			return meaning{value: open}
+		}
+	case functionKind, propertyKind:
+		// A decorator may have made an object of it.
+		if text := r.texts[name]; pyname.IsDunder(text) || slices.Contains([]string{"setter", "getter", "deleter", "fget", "fset"}, text) {
+			return meaning{value: open}
+		}
+	}
+	return unknown
+}
+
+// objectAttribute returns an attribute of an instance of a class outside the project.
+func (r *resolver) objectAttribute(id uint32, name word) meaning {
+	a := r.atoms[id]
+	class, text := r.texts[a.a], r.texts[name]
+	found := meaning{value: r.one(atom{kind: methodKind, a: id, b: uint32(name)})}
+	if !strings.HasPrefix(class, "builtins.") && containerMethods[text] == noResult {
+		found.value = open
+	}
+	switch {
+	case isStructural(class), a.flags&exact != 0 && !stdlib.MayDefine(class, text) && !slices.Contains([]string{"is_integer", "hex"}, text):
+		return meaning{r.union(found.value, open), r.unknownRef(anyMember, name)}
+	case a.flags&exact == 0:
+		var list refList
+		for _, c := range r.derivedFromOutside(class, name) {
+			list.add(r, r.declaredRefs(c, name), facts.Possibly)
+		}
+		if found.refs = list.set(r); list != nil && a.b == uint32(empty) || !stdlib.MayDefine(class, text) {
+			found.value = r.union(found.value, open)
+		}
+	}
+	return found
+}
+
+// special returns a special method that syntax calls. It is looked for only on known types.
+func (r *resolver) special(receiver value, name word) (found meaning) {
+	if !r.traits[receiver].ours {
+		return meaning{value: open}
+	}
+	return r.remember(&r.specials, pairKey(receiver, name), func() meaning {
+		for a := range r.each(receiver) {
+			if a.kind != instanceKind {
+				if !a.isFiller() {
+					found.value = r.union(found.value, open)
+				}
+				continue
+			}
+			method := r.attribute(r.one(a), name)
+			found = r.both(found, meaning{method.value, r.symbolsOnly(method.refs)})
+		}
+		return found
+	})
+}
+
+// super returns super(after, self).
+func (r *resolver) super(after, self value) value {
+	return r.orOpen(r.gather(after, func(c atom) value {
+		if c.kind != classKind {
+			return open
+		}
+		return r.gather(r.orOpen(self), func(a atom) value {
+			if a.kind != instanceKind && a.kind != classKind || !r.linkClass(r.classes[a.a]).derivesFrom(r.classes[c.a]) {
+				a = atom{kind: instanceKind, a: c.a}
+			}
+			return r.one(atom{kind: superKind, a: c.a, b: r.atomID(a)})
+		})
+	}))
+}

@@ -1,0 +1,181 @@
+package infer
+
+import "codemap/pkg/internal/python/facts"
+
+// tupleItem returns one item of a tuple, or any if position is negative.
+func (r *resolver) tupleItem(a atom, position int) (item value) {
+	u, count := r.units[a.a], 0
+	last := facts.Nothing
+	for id := range u.code.Items(facts.ID(a.b)) {
+		if last = id; position < 0 || position == count {
+			item = r.union(item, valueOf(r, u, id))
+		}
+		count++
+	}
+	if a.flags&annotated == 0 {
+		return r.detached(item)
+	}
+	if count == 2 && last == facts.Anything { // tuple[T, ...]
+		item = valueOf(r, u, u.code.Exprs[a.b].A)
+	}
+	return r.instanceOf(item, nil)
+}
+
+func (r *resolver) isMapping(a atom) bool { return a.c != uint32(empty) && a.kind != pairKind }
+
+// iterate returns an item that a loop over a value gives.
+func (r *resolver) iterate(iterable value) value {
+	return r.gather(r.orOpen(iterable), func(a atom) value {
+		switch a.kind {
+		case objectKind, additionKind:
+			switch {
+			case r.isMapping(a):
+				return value(a.c)
+			case a.kind == objectKind && word(a.a) == r.builtinNames[facts.Str]:
+				return r.literals[facts.Str]
+			case a.kind == objectKind:
+				return r.orOpen(value(a.b))
+			}
+			return value(a.b)
+		case tupleKind:
+			return r.tupleItem(a, -1)
+		case pairKind:
+			return r.union(value(a.b), value(a.c))
+		case instanceKind:
+			return r.iterateInstance(a)
+		case classKind:
+			if r.classes[a.a].isEnum {
+				return r.one(atom{kind: instanceKind, flags: a.flags & exact, a: a.a})
+			}
+		case noneKind:
+			return empty
+		}
+		return open
+	})
+}
+
+func (r *resolver) iterateInstance(a atom) value {
+	start, step := r.special(r.one(a), r.iter), r.next
+	if start.refs == 0 {
+		start, step = r.special(r.one(a), r.aiter), r.anext
+	}
+	return r.gather(r.orOpen(r.operated(start.value)), func(iterator atom) value {
+		if iterator.kind != instanceKind {
+			return r.iterate(r.one(iterator))
+		}
+		item := r.detached(r.operated(r.special(r.one(iterator), step).value))
+		if step == r.anext {
+			return r.awaited(item)
+		}
+		return item
+	})
+}
+
+func (r *resolver) unpack(sequence value, position int) value {
+	return r.gather(r.orOpen(sequence), func(a atom) value {
+		switch {
+		case a.kind == tupleKind:
+			return r.orOpen(r.tupleItem(a, position))
+		case a.kind == pairKind && position == 0:
+			return value(a.b)
+		case a.kind == pairKind:
+			return value(a.c)
+		}
+		return r.iterate(r.one(a))
+	})
+}
+
+func (r *resolver) subscript(container value, u *unit, index facts.ID) value {
+	if container <= open {
+		return open
+	}
+	return r.gather(r.orOpen(container), func(a atom) value {
+		switch a.kind {
+		case objectKind, additionKind:
+			if r.isMapping(a) {
+				return value(a.b)
+			}
+		case tupleKind, pairKind:
+			if e := u.code.Exprs[index]; e.Op == facts.OpInteger {
+				return r.unpack(r.one(a), int(e.A))
+			}
+		case instanceKind:
+			return r.operated(r.special(r.one(a), r.getitem).value)
+		case classKind, outsideKind, genericKind:
+			return r.generic(a, valueOf(r, u, index))
+		}
+		return r.iterate(r.one(a))
+	})
+}
+
+func (r *resolver) slice(container value) value {
+	return r.gather(r.orOpen(container), func(a atom) value {
+		switch a.kind {
+		case objectKind, additionKind:
+			if a.kind == additionKind || firstPart(r.texts[a.a]) == "builtins" || isStructural(r.texts[a.a]) {
+				return r.one(a)
+			}
+		case tupleKind, pairKind:
+			return r.container(facts.Tuple, r.iterate(r.one(a)), empty)
+		case instanceKind:
+			return r.union(open, r.operated(r.special(r.one(a), r.getitem).value))
+		case noneKind:
+			return empty
+		}
+		return open
+	})
+}
+
+// methodResult is what a method of a built-in container returns.
+type methodResult uint8
+
+const (
+	noResult methodResult = iota
+	anItem
+	allItems
+	allKeys
+	allPairs
+	aCopy
+)
+
+var containerMethods = map[string]methodResult{
+	"get": anItem, "pop": anItem, "popleft": anItem, "setdefault": anItem,
+	"values": allItems, "keys": allKeys, "items": allPairs,
+	"copy": aCopy, "union": aCopy, "intersection": aCopy, "difference": aCopy,
+}
+
+// calledMethod returns what a method of an instance of an outside class gives.
+func (r *resolver) calledMethod(receiver atom, name string, given arguments) value {
+	if receiver.kind == objectKind && word(receiver.a) == r.builtinNames[facts.Str] {
+		switch name {
+		case "split", "rsplit", "splitlines", "partition", "rpartition":
+			return r.container(facts.List, r.literals[facts.Str], empty)
+		case "encode":
+			return r.literals[facts.Bytes]
+		}
+		return r.literals[facts.Str]
+	}
+	items, keys := value(receiver.b), value(receiver.c)
+	if receiver.kind == objectKind {
+		if items, keys = r.orOpen(items), r.orOpen(keys); receiver.b == uint32(empty) && firstPart(r.texts[receiver.a]) != "builtins" {
+			return open
+		}
+	}
+	switch containerMethods[name] {
+	case anItem:
+		return r.union(items, given.at(r, 1))
+	case allItems:
+		return r.container(facts.Generator, items, empty)
+	case allKeys:
+		return r.container(facts.Set, keys, empty)
+	case allPairs:
+		return r.container(facts.Set, r.pair(keys, items), empty)
+	case aCopy:
+		return r.one(receiver)
+	}
+	return open
+}
+
+func (r *resolver) pair(first, second value) value {
+	return r.one(atom{kind: pairKind, b: uint32(first), c: uint32(second)})
+}

@@ -1,0 +1,146 @@
+package infer
+
+import (
+	"slices"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/stdlib"
+)
+
+func (r *resolver) idOf(symbol Symbol) index.SymbolID {
+	u, _ := r.definition(symbol)
+	return index.SymbolID{Module: u.ID, Position: int(symbol - u.firstSymbol)}
+}
+
+// idsOf returns the symbols that a set resolves to.
+func (r *resolver) idsOf(set refs) (ids []index.SymbolID) {
+	for symbol := range r.eachRef(r.symbolsOnly(set)) {
+		ids = append(ids, r.idOf(symbol))
+	}
+	return slices.Compact(ids)
+}
+
+func (u *unit) codeID() index.SymbolID {
+	return index.SymbolID{Module: u.ID, Position: index.ModuleCode}
+}
+
+// idAt returns the symbol at a position of the unit, or the module for what is defined inside a function.
+func (r *resolver) idAt(u *unit, position int32) index.SymbolID {
+	if symbol, ok := u.symbol(position); ok {
+		return r.idOf(symbol)
+	}
+	return u.codeID()
+}
+
+func (r *resolver) addDangling(site Site, found index.Dangling) {
+	found.Owner, found.InBody, found.Line, found.Column = int(site.Owner), site.InBody, int(site.Line), int(site.Column)
+	info := &r.graph.Modules[site.Module]
+	info.Danglings = append(info.Danglings, found)
+}
+
+// givenNames are those that Python itself gives to modules and methods.
+var givenNames = []string{
+	"__file__", "__name__", "__doc__", "__path__", "__package__", "__spec__", "__loader__", "__dict__", "__builtins__", "__cached__",
+	"__annotations__", "__class__", "__module__", "__qualname__",
+}
+
+// checkName notes a use whose value is wholly unknown, if that is because nothing has its name.
+func (r *resolver) checkName(u *unit, id facts.ID, site Site) {
+	var found index.Dangling
+	isMissing := false
+	switch e := u.code.Exprs[id]; {
+	case site.Role == facts.Writes || site.Role == facts.Defines || site.Role == facts.Mocks || u.IsStub():
+	case e.Op == facts.OpAttribute:
+		found = index.Dangling{Kind: index.MissingAttribute, Name: u.code.Words[e.B]}
+		found.Holder, isMissing = r.lacks(valueOf(r, u, e.A), u.words[e.B])
+		// The attributes that a library's class sets on its instances are not known.
+		found.Unsure = isMissing && r.has(valueOf(r, u, e.A), func(a atom) bool {
+			return a.kind == instanceKind && slices.ContainsFunc(r.classes[a.a].outside, func(base string) bool { return firstPart(base) != "builtins" || base == "builtins.tuple" })
+		})
+	case e.Op == facts.OpGlobal || e.Op == facts.OpOuter:
+		found = index.Dangling{Kind: index.MissingName, Name: u.code.Words[e.A], Holder: u.codeID()}
+		isMissing = !stdlib.IsBuiltin(found.Name) && r.moduleLacks(u, u.words[e.A], site.Role == facts.Exported)
+	case e.Op == facts.OpImport && site.Role == facts.Imports:
+		if source, submodule := u.Imported(int(e.A)); source.Module() != nil && !submodule.Exists() {
+			found = index.Dangling{Kind: index.MissingImport, Name: u.Facts.Imports[e.A].Name}
+			found.Holder, isMissing = r.lacks(r.moduleValue(source.Place), r.intern(found.Name))
+		}
+	}
+	if isMissing && !slices.Contains(givenNames, found.Name) {
+		r.addDangling(site, found)
+	}
+}
+
+// lacks reports whether it is proven that nothing a receiver may be has an attribute. holder is one of those things.
+func (r *resolver) lacks(receiver value, name word) (holder index.SymbolID, proven bool) {
+	if r.isOpen(receiver) || !r.traits[receiver].ours {
+		return holder, false
+	}
+	for a := range r.each(receiver) {
+		switch {
+		case a.isFiller():
+			continue
+		case a.kind == moduleKind && r.places.items[a.a].Module() != nil:
+			u := r.units[r.places.items[a.a].Module().ID]
+			holder, proven = u.codeID(), r.moduleLacks(u, name, true)
+		case a.kind == instanceKind || a.kind == classKind:
+			c := r.classes[a.a]
+			holder, proven = r.idAt(c.unit, c.Symbol), r.classLacks(lookupKey{class: c, name: name, exact: a.flags&exact != 0})
+		case a.kind == superKind:
+			c, self := r.classes[a.a], r.atoms[a.b]
+			holder, proven = r.idAt(c.unit, c.Symbol), r.classLacks(lookupKey{r.classes[self.a], c, name, self.flags&exact != 0})
+		default:
+			proven = false
+		}
+		if !proven {
+			break
+		}
+	}
+	return holder, proven
+}
+
+func (r *resolver) classLacks(key lookupKey) bool {
+	c := r.linkClass(key.class)
+	if key.after == nil && firstDefiner(c.mro, key.name) != nil || c.unknownBase || c.isSetByName || c.metaclass != empty || c.isEnum && r.texts[key.name][0] == '_' {
+		return false
+	}
+	found := r.lookUp(key)
+	return found.own == nil && found.overrides == nil && found.possible == nil && !found.outside && !r.delegates(key) &&
+		!slices.ContainsFunc(c.mro, func(base *class) bool { return base.Decorator != 0 || base.unit.Facts.Problem != nil }) &&
+		r.storedOn(c, key.name) == empty
+}
+
+// moduleLacks reports whether a module surely has no such name. From outside, its submodules count as names.
+func (r *resolver) moduleLacks(u *unit, name word, fromOutside bool) bool {
+	if _, isBound := r.boundInModule(u, name); isBound || r.hasUnlistedNames(u, map[*unit]bool{}) || r.storedOnModule(u, name) != empty {
+		return false
+	}
+	if !fromOutside {
+		return true
+	}
+	_, hasGetattr := u.globals[r.getattr]
+	return !hasGetattr && !r.program.Submodule(u.Place(), r.texts[name]).Exists()
+}
+
+// hasUnlistedNames reports whether a module may have names that no statement of it is seen to bind.
+func (r *resolver) hasUnlistedNames(u *unit, seen map[*unit]bool) bool {
+	if seen[u] {
+		return false
+	}
+	seen[u] = true
+	if u.Facts.Problem != nil || slices.Contains(u.code.Words, "exec") || slices.Contains(u.code.Words, "global_enum") ||
+		slices.ContainsFunc(u.code.Stores, func(s facts.Store) bool {
+			return s.Word == 0 && r.has(valueOf(r, u, s.Receiver), func(a atom) bool { return a.kind == moduleKind || a.kind == anyModuleKind })
+		}) || slices.Contains(u.code.Words, "globals") || u.Facts.ReplacesItself {
+		return true
+	}
+	for i := range u.Facts.Imports {
+		if source, _ := u.Imported(i); u.Facts.Imports[i].Name == "*" {
+			if m := source.Module(); m == nil || m.ExportsOpen || m.Exports == nil && r.hasUnlistedNames(r.units[m.ID], seen) {
+				return true
+			}
+		}
+	}
+	return false
+}

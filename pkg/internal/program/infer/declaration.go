@@ -1,0 +1,94 @@
+package infer
+
+import (
+	"math/bits"
+
+	"codemap/pkg/internal/python/facts"
+)
+
+// declaration is one member in one class.
+type declaration struct {
+	unit *unit
+	*facts.Member
+}
+
+// memberSlot holds a class's declarations of one name, with what lookups ask of them, so that one visit to memory answers.
+type memberSlot struct {
+	name word // 0 if the slot is free
+	// only holds the flags that all of it has, if it is nothing but functions, and OnSelf if some method sets it.
+	only         facts.Flags
+	declarations []declaration
+}
+
+func newClass(u *unit, def *facts.ClassDef) *class {
+	c := &class{ClassDef: def, unit: u}
+	members := u.code.Members[def.Members.Start:def.Members.End]
+	c.names = make([]word, 0, len(members))
+	c.resizeMembers(len(members))
+	all := make([]declaration, len(members))
+	for i := range members {
+		all[i] = declaration{u, &members[i]}
+		c.declare(u.words[members[i].Word], all[i:i+1:i+1])
+	}
+	return c
+}
+
+func (c *class) resizeMembers(count int) {
+	old := c.members
+	c.members = make([]memberSlot, 1<<bits.Len(uint(count+count/2)))
+	for _, slot := range old {
+		if slot.name != 0 {
+			*c.slotOf(slot.name) = slot
+		}
+	}
+}
+
+func (c *class) slotOf(name word) *memberSlot {
+	for i := uint64(name) * golden >> 32; ; i++ {
+		if slot := &c.members[i&uint64(len(c.members)-1)]; slot.name == name || slot.name == 0 {
+			return slot
+		}
+	}
+}
+
+// declare adds one declaration, given as a list that it may keep.
+func (c *class) declare(name word, one []declaration) {
+	if len(c.names)+1 >= len(c.members) {
+		c.resizeMembers(len(c.names) + 1)
+	}
+	slot, d := c.slotOf(name), one[0]
+	if slot.name == 0 {
+		c.names, *slot = append(c.names, name), memberSlot{name, d.unit.sharedFlags(d.Value), one}
+	} else {
+		slot.only, slot.declarations = slot.only&facts.OnSelf, append(slot.declarations, d)
+	}
+	slot.only |= d.Flags & facts.OnSelf
+	c.nameFilter[name/64%4] |= 1 << (name % 64)
+}
+
+// sharedFlags returns the flags that all the functions of a binding have; none if it may be anything else.
+func (u *unit) sharedFlags(id facts.ID) facts.Flags {
+	switch e := u.code.Exprs[id]; e.Op {
+	case facts.OpFunction:
+		return u.functions[e.A].Flags
+	case facts.OpPhi:
+		if first := u.sharedFlags(facts.ID(e.B)) & (facts.Unseen | facts.Accessor); first != 0 {
+			return first & u.sharedFlags(facts.ID(e.A))
+		}
+	}
+	return 0
+}
+
+func (c *class) member(name word) []declaration { return c.slotOf(name).declarations }
+
+func (c *class) defines(name word) bool {
+	return c.nameFilter[name/64%4]>>(name%64)&1 == 1 && c.slotOf(name).name != 0
+}
+
+func isField(c *class, name word) bool { return c.slotOf(name).only&facts.OnSelf != 0 }
+
+// isUnseen reports whether a class declares a method for type checkers alone.
+func isUnseen(c *class, name word) bool { return c.slotOf(name).only&facts.Unseen != 0 }
+
+// isOnlyAccessor reports whether a class adds a setter to a base's property, as with @Base.name.setter.
+func isOnlyAccessor(c *class, name word) bool { return c.slotOf(name).only&facts.Accessor != 0 }

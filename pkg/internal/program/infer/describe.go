@@ -1,0 +1,119 @@
+package infer
+
+import (
+	"slices"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/python/stdlib"
+)
+
+// overridden returns the classes whose member a class's own member stands in for:
+// its bases, the bases of the classes that mix it in, and the protocols that it implements.
+func (r *resolver) overridden(c *class, name word) (bases []*class) {
+	for _, base := range c.mro[1:] {
+		if base.defines(name) {
+			bases = append(bases, base)
+		}
+	}
+	for _, sub := range c.joins {
+		if firstDefiner(sub.mro, name) != c {
+			continue
+		}
+		for _, other := range sub.mro {
+			if other != c && other.defines(name) && !slices.Contains(bases, other) {
+				bases = append(bases, other)
+			}
+		}
+	}
+	for _, protocol := range r.byWord[name].protocols {
+		if !c.isProtocol && !slices.Contains(bases, protocol) && r.servesProtocol(c, protocol) {
+			bases = append(bases, protocol)
+		}
+	}
+	return bases
+}
+
+func (r *resolver) markFunctions() {
+	for _, f := range r.functions {
+		if symbol, ok := f.unit.symbol(f.Symbol); ok {
+			info := &r.graph.Symbols[symbol]
+			info.IsProperty = info.IsProperty || f.Flags&(facts.Property|facts.Accessor) != 0
+			if info.Decorator == 0 && f.unit.twins == nil {
+				info.Decorator = int(f.Decorator)
+			}
+		}
+	}
+}
+
+func (r *resolver) describeSymbols() {
+	r.findGivenAway()
+	for _, listing := range r.listings {
+		for a := range r.each(r.keep(valueOf(r, listing.unit, listing.receiver), classKind)) {
+			r.classes[a.a].isListed = true
+		}
+	}
+	for _, c := range r.classes {
+		if symbol, ok := c.unit.symbol(c.Symbol); ok && !c.replaced {
+			r.describeClass(c, &r.graph.Symbols[symbol])
+		}
+	}
+}
+
+func (r *resolver) describeClass(c *class, info *SymbolInfo) {
+	info.Decorator, info.UnknownBase = int(c.Decorator), c.unknownBase
+	info.SubclassesListed, info.PassedToLibrary = c.isListed, c.isPassedToLibrary
+	info.HasCreationHook = c.metaclass != empty || firstDefiner(c.mro[1:], r.intern("__init_subclass__")) != nil
+	info.Outside = append(info.Outside, c.outsideBases...)
+	for _, base := range c.bases {
+		if symbol, ok := base.unit.symbol(base.Symbol); ok && !slices.Contains(info.Above, symbol) {
+			info.Above = append(info.Above, symbol)
+		}
+	}
+	for _, base := range c.mro[1:] {
+		if symbol, ok := base.unit.symbol(base.Symbol); ok && !slices.Contains(info.Order, symbol) {
+			info.Order = append(info.Order, symbol)
+		}
+	}
+	outside := c.outside
+	for _, sub := range c.subclasses {
+		if len(sub.bases)+len(sub.outsideBases) > 1 { // a mixin overrides what its users inherit
+			outside = append(outside[:len(outside):len(outside)], sub.outside...)
+		}
+	}
+	outside = slices.Compact(slices.Sorted(slices.Values(outside)))
+	for _, name := range c.names {
+		for symbol := range r.eachRef(r.symbolsOnly(r.declaredRefs(c, name))) {
+			if u, _ := r.definition(symbol); u == c.unit {
+				r.describeMember(c, name, symbol, outside)
+			}
+		}
+	}
+}
+
+func (r *resolver) describeMember(c *class, name word, symbol Symbol, outside []string) {
+	info := &r.graph.Symbols[symbol]
+	if _, own := r.definition(symbol); own.Type == facts.Class {
+		return // Above and Outside are its bases
+	}
+	for _, base := range r.overridden(c, name) {
+		for above := range r.eachRef(r.symbolsOnly(r.declaredRefs(base, name))) {
+			if above != symbol && !slices.Contains(info.Above, above) {
+				info.Above = append(info.Above, above)
+			}
+		}
+	}
+	text := r.texts[name]
+	if pyname.IsDunder(text) || !hasClassLevel([]*class{c}, name) {
+		return
+	}
+	info.UnknownBase = c.unknownBase
+	if c.givenTo != "" && slices.Contains(duckMethods, text) {
+		info.Outside = append(info.Outside, "the protocol that "+c.givenTo+" expects")
+	}
+	for _, base := range outside {
+		if stdlib.MayCall(base, text) && !slices.Contains(info.Outside, base) {
+			info.Outside = append(info.Outside, base)
+		}
+	}
+}

@@ -1,0 +1,198 @@
+package infer
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/python/stdlib"
+)
+
+// docResolver resolves the references in documentation.
+type docResolver struct {
+	*resolver
+	// declared holds the last names that directives define, with or without code behind them.
+	declared map[string]bool
+}
+
+func (r *resolver) resolveDocs() {
+	d := docResolver{r, map[string]bool{}}
+	files := slices.Sorted(maps.Keys(r.program.Docs))
+	for _, file := range files {
+		for _, ref := range r.program.Docs[file] {
+			if ref.Declares && ref.Role != "currentmodule" {
+				d.declared[pyname.Last(ref.Target)] = true
+			}
+		}
+	}
+	for _, u := range r.units {
+		for _, ref := range u.Facts.DocRefs {
+			d.resolve(u.Path, u, ref)
+		}
+	}
+	for _, file := range files {
+		for _, ref := range r.program.Docs[file] {
+			d.resolve(file, nil, ref)
+		}
+	}
+}
+
+func isBuiltinName(name string) bool { return stdlib.IsBuiltin(name) && name[0] != '_' }
+
+// absolute follows a dotted name from the top. The trail has no step unless that starts in the project.
+func (d *docResolver) absolute(file, dotted string) trail {
+	parts := strings.Split(dotted, ".")
+	if d.program.MayOffer(parts[0]) && parts[0] != "" {
+		if source := d.program.LocateFrom(file, parts[0]); source.Exists() {
+			return d.follow(d.placeMeaning(source.Place), parts[1:])
+		}
+	}
+	return trail{}
+}
+
+// scopes returns where a relative name is looked for, the innermost first. u is nil outside a docstring.
+func (d *docResolver) scopes(file string, u *unit, ref facts.DocRef) (scopes []value) {
+	reached := func(t trail) value {
+		if t.isBroken || t.steps == nil {
+			return empty
+		}
+		return t.end().value
+	}
+	module := d.keep(reached(d.absolute(file, ref.Module)), moduleKind)
+	if module == empty && u != nil {
+		module = d.moduleValue(u.Place())
+	}
+	if ref.Class != "" {
+		class := reached(d.absolute(file, ref.Class))
+		if class == empty && module != empty {
+			class = reached(d.follow(meaning{value: module}, strings.Split(ref.Class, ".")))
+		}
+		scopes = append(scopes, d.keep(class, classKind))
+	}
+	if ref.Role == "members" {
+		return scopes
+	}
+	return append(scopes, module)
+}
+
+func (d *docResolver) resolve(file string, u *unit, ref facts.DocRef) {
+	parts, place := strings.Split(ref.Target, "."), index.DocPlace{File: file, Line: ref.Line, Column: ref.Column, Role: ref.Role, Text: ref.Target}
+	scopes := d.scopes(file, u, ref)
+	best := d.absolute(file, ref.Target)
+	for _, scope := range scopes {
+		if first := d.step(scope, d.intern(parts[0])); d.definitionsOf(first.refs) != nil || d.outsideNames(first.refs) != nil {
+			// A full path wins, unless the name is just one word, which a member may share with a package.
+			if t := d.follow(first, parts[1:]); best.steps == nil || !t.isBroken && (best.isBroken || len(parts) == 1 && !isAboutModule(ref.Role)) {
+				best = t
+			}
+			break
+		}
+	}
+	if ref.Role == "members" && len(scopes) > 0 {
+		if best = d.follow(meaning{value: scopes[0]}, parts); scopes[0] == empty {
+			return
+		}
+		best.steps = best.steps[1:]
+	}
+	isUnsure := false
+	if best.steps == nil || best.isBroken && ref.Fuzzy {
+		if loose := d.byEnding(parts); loose.steps != nil {
+			best, isUnsure = loose, !ref.Fuzzy
+		}
+	}
+	d.addMentions(best, parts, place, isUnsure)
+	if d.declared[pyname.Last(ref.Target)] || ref.Declares {
+		return
+	}
+	broken := index.BrokenMention{DocPlace: place, Module: -1}
+	switch {
+	case best.isBroken && !isUnsure && d.isMissingForDocs(best.holder, ref):
+		holder := d.units[best.holder.Module]
+		broken.Module, broken.Target = holder.ID, holder.Name+"::"+strings.Join(parts[len(best.steps):], ".")
+		if best.holder.Position != index.ModuleCode {
+			broken.Target = strings.Replace(broken.Target, "::", "::"+holder.Facts.Symbols[best.holder.Position].QualifiedName+".", 1)
+		}
+	case best.steps == nil && len(parts) == 1 && d.isNowhere(parts[0], ref.Role, scopes):
+		if broken.Target = ref.Target; len(scopes) > 0 {
+			for a := range d.each(d.keep(scopes[len(scopes)-1], moduleKind)) {
+				if m := d.places.items[a.a].Module(); m != nil {
+					broken.Module, broken.Target = m.ID, m.Name+"::"+ref.Target
+				}
+			}
+		}
+	default:
+		return
+	}
+	d.graph.BrokenMentions = append(d.graph.BrokenMentions, broken)
+}
+
+func isAboutModule(role string) bool { return role == "mod" || strings.HasSuffix(role, "module") }
+
+// isMissingForDocs spares an attribute of a class, which its docstring alone may define.
+func (d *docResolver) isMissingForDocs(holder index.SymbolID, ref facts.DocRef) bool {
+	return holder.Position == index.ModuleCode || ref.Role != "attr" && ref.Role != "obj"
+}
+
+// isNowhere reports whether a single name that is meant to be a definition is none, in the project or among the builtins.
+func (d *docResolver) isNowhere(text, role string, scopes []value) bool {
+	name := d.intern(text)
+	if d.byWord[name].symbols != nil || stdlib.IsBuiltin(text) || stdlib.Has(text) || pyname.IsDunder(text) ||
+		!slices.Contains([]string{"func", "class", "meth", "exc"}, role) && (!strings.HasPrefix(role, "auto") || isAboutModule(role) || role == "autosummary") {
+		return false
+	}
+	return !slices.ContainsFunc(scopes, func(scope value) bool {
+		_, proven := d.lacks(scope, name)
+		return scope != empty && !proven
+	})
+}
+
+// byEnding follows a name from the one symbol or module of the project that it can start with.
+func (d *docResolver) byEnding(parts []string) (found trail) {
+	var starts []meaning
+	for _, symbol := range d.byWord[d.intern(parts[0])].symbols {
+		if u, defined := d.definition(symbol); u.Entity != "test" && (len(parts) == 1 || defined.Type == facts.Class) {
+			own := d.follow(meaning{value: d.moduleValue(u.Place())}, strings.Split(defined.QualifiedName, "."))
+			starts = append(starts, meaning{own.end().value, d.refTo(symbol, facts.ByName)})
+		}
+		if len(starts) > mostAtoms {
+			return trail{}
+		}
+	}
+	if len(starts) == 0 && len(parts) > 1 && !stdlib.Has(parts[0]) {
+		for _, u := range d.units {
+			if pyname.Last(u.Name) == parts[0] {
+				starts = append(starts, d.placeMeaning(u.Place()))
+			}
+		}
+	}
+	for _, start := range starts {
+		switch t := d.follow(start, parts[1:]); {
+		case t.isBroken && len(starts) > 1:
+		case found.steps != nil:
+			return trail{}
+		default:
+			found = t
+		}
+	}
+	return found
+}
+
+func (d *docResolver) addMentions(t trail, parts []string, place index.DocPlace, isUnsure bool) {
+	for i, step := range t.steps {
+		definitions, isLast := d.definitionsOf(step.refs), i == len(parts)-1
+		// Where a function hides its module, the role and the parts that follow say which is meant.
+		if wanted := slices.DeleteFunc(slices.Clone(definitions), func(found Definition) bool {
+			return (found.Symbol == facts.NoSymbol) != (!isLast || isAboutModule(place.Role))
+		}); len(wanted) > 0 {
+			definitions = wanted
+		}
+		for _, found := range definitions {
+			info := &d.graph.Modules[found.Module]
+			info.Mentions = append(info.Mentions, index.Mention{DocPlace: place, Position: int(found.Symbol), Name: parts[i], Leading: !isLast, Unsure: isUnsure})
+		}
+		place.Column += len(parts[i]) + 1
+	}
+}

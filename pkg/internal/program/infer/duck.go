@@ -1,0 +1,60 @@
+package infer
+
+import (
+	"cmp"
+	"slices"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/stdlib"
+)
+
+// duckMethods are what libraries call on files, mappings and the like, whatever their class.
+var duckMethods = []string{
+	"read", "readline", "readinto", "write", "writelines", "flush", "close", "aclose", "seek", "tell", "fileno", "isatty", "keys", "items", "get",
+	"find_spec", "create_module", "exec_module", "invalidate_caches",
+}
+
+// findGivenAway notes the classes whose instances are passed to other distributions' functions.
+func (r *resolver) findGivenAway() {
+	for _, u := range r.units {
+		for _, s := range u.code.Stores {
+			for owner := range r.each(r.keep(valueOf(r, u, s.Receiver), outsideKind)) {
+				r.giveValueAway(valueOf(r, u, s.Value), r.texts[owner.a]+"."+u.code.Words[s.Word])
+			}
+		}
+		for _, e := range u.code.Exprs {
+			if e.Op != facts.OpCall || u.epochs[e.A] == 0 || r.traits[u.memo[e.A].value].ours {
+				continue
+			}
+			for callee := range r.each(u.memo[e.A].value) {
+				if callee.kind == outsideKind && (firstPart(r.texts[callee.a]) != "builtins" || slices.Contains([]string{"builtins.print", "builtins.dict"}, r.texts[callee.a])) {
+					r.giveAway(u, facts.ID(e.B), r.texts[callee.a])
+				}
+			}
+		}
+	}
+}
+
+func (r *resolver) giveAway(u *unit, arguments facts.ID, callee string) {
+	for argument := range u.code.Items(arguments) {
+		if e := u.code.Exprs[argument]; e.Op == facts.OpKeyword {
+			argument = facts.ID(e.B)
+		} else if callee == "builtins.print" {
+			continue
+		}
+		r.giveValueAway(valueOf(r, u, argument), callee)
+	}
+}
+
+func (r *resolver) giveValueAway(v value, taker string) {
+	for a := range r.each(v) {
+		switch {
+		case a.kind == instanceKind:
+			for _, c := range r.classes[a.a].mro {
+				c.givenTo = cmp.Or(c.givenTo, taker)
+			}
+		case a.kind == classKind && !stdlib.Has(taker) && !slices.Contains([]string{"builtins", "pytest", "mock"}, firstPart(taker)):
+			r.classes[a.a].isPassedToLibrary = true
+		}
+	}
+}

@@ -1,0 +1,295 @@
+package infer
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+)
+
+// emitter sorts the uses into groups.
+type emitter struct {
+	*resolver
+	sink   func(group int, site Site)
+	groups []groupKey
+	// These hold one more than a group's number: the first by refs, the others by both parts of the key.
+	firstGroups []int32
+	groupIDs    flatMap[int32]
+	// groupOf spares most uses the work of finding their targets again.
+	firstGroupOf []groupMemo // by refs
+	groupOf      flatMap[groupMemo]
+
+	scratch []uint32
+
+	reflections map[usePosition]*reflection
+	patterns    map[patternKey]refs
+	// handedOn holds the symbols and modules that some code uses as a value.
+	handedOn     map[Symbol]bool
+	seenHandedOn map[refs]bool
+}
+
+type groupKey struct {
+	name word
+	refs refs
+}
+
+type useKey struct {
+	meaning
+	name word
+	role facts.Role
+}
+
+type groupMemo struct {
+	key   useKey
+	group int32
+}
+
+type usePosition struct {
+	unit     *unit
+	position int
+}
+
+const noGroup = -1
+
+func newEmitter(r *resolver, sink func(int, Site)) *emitter {
+	return &emitter{
+		resolver: r, sink: sink, reflections: map[usePosition]*reflection{},
+		patterns: map[patternKey]refs{}, handedOn: map[Symbol]bool{}, seenHandedOn: map[refs]bool{},
+	}
+}
+
+func (e *emitter) emitUnit(u *unit) {
+	site, runs := Site{Module: int32(u.ID)}, u.code.Runs
+	var implied [16]struct {
+		refs refs
+		line int32
+	}
+	indirect := newIndirectFinder(e.resolver, u)
+	for position, use := range u.code.Uses {
+		if len(runs) > 0 && int(runs[0].First) == position {
+			site.Owner, site.InBody, runs = runs[0].Symbol, runs[0].Body == 1, runs[1:]
+		}
+		site.Line, site.Column, site.Role = int32(use.Line), int32(use.Column()), use.Role()
+		key := useKey{name: u.words[use.Word], role: site.Role}
+		call := u.code.Exprs[use.Expr]
+		if call.Op == facts.OpCall && site.Role == facts.Calls {
+			use.Expr = facts.ID(call.A)
+			e.checkCall(u, e.evaluate(u, use.Expr), facts.ID(call.B), site)
+		}
+		switch op := u.code.Exprs[use.Expr].Op; {
+		case site.Role == facts.Spells && op != facts.OpPath:
+			e.emitString(u, position, key.name, use.Expr != facts.Nothing, site)
+			continue
+		case op == facts.OpReflect && site.Role != facts.CallsValue:
+			// Only getattr is a use of its own; for the others the string says it all.
+			if site.Role == facts.Reflects {
+				e.emit(e.group(0, e.reflections[usePosition{u, position}].refs), site)
+			}
+			continue
+		case site.Role == facts.Defines && op == facts.OpFunction:
+			e.emit(e.group(key.name, e.definedFunction(&u.functions[u.code.Exprs[use.Expr].A])), site)
+			continue
+		case site.Role == facts.Calls || site.Role == facts.CallsValue || site.Role == facts.Passes:
+			key.meaning = e.evaluate(u, use.Expr)
+		case op == facts.OpVariable:
+			key.refs = e.bindingRefs(u, use.Expr)
+		default:
+			key.refs = e.evaluate(u, use.Expr).refs
+		}
+		if use.Word != 0 && u.memo[use.Expr].value == open && site.Role != facts.CallsValue {
+			e.checkName(u, use.Expr, site)
+		}
+		if site.Role == facts.CallsValue {
+			key.refs = 0
+		} else if key.refs == 0 && site.Role != facts.Calls {
+			continue
+		}
+		if site.Role != facts.Implies {
+			indirect.see(key.refs, key.name, int(site.Line))
+			e.noteModuleUse(key.refs, site)
+		} else if recent := &implied[key.refs%refs(len(implied))]; recent.refs != key.refs || recent.line != site.Line {
+			recent.refs, recent.line = key.refs, site.Line
+		} else {
+			continue // a formula calls one operator many times in a line
+		}
+		if site.Role != facts.Calls && site.Role != facts.CallsValue && site.Role != facts.Passes {
+			key.role = facts.Reads // all other roles reach just what they name
+		}
+		e.emit(e.groupFor(key), site)
+	}
+	e.emitEntryPoints(u)
+	e.emitPatches(u)
+	e.graph.Modules[u.ID].Indirect = indirect.finish()
+}
+
+func (e *emitter) noteModuleUse(named refs, site Site) {
+	if module := e.moduleIn(named); module >= 0 {
+		e.graph.Modules[module].Uses.Add(site.Use())
+	}
+}
+
+// groupFor is group for a use, remembered. Most sets of refs are used in one way only.
+func (e *emitter) groupFor(key useKey) int {
+	memo := slot(&e.firstGroupOf, key.refs)
+	if memo.key != key && memo.key != (useKey{}) {
+		memo = e.groupOf.at(mix(mix(pairKey(key.value, key.refs), golden), pairKey(key.name, uint32(key.role))) | 1)
+	}
+	if memo.key != key {
+		*memo = groupMemo{key, int32(e.group(key.name, e.targets(key)))}
+	}
+	return int(memo.group)
+}
+
+func (e *emitter) emit(group int, site Site) {
+	if group != noGroup {
+		e.sink(group, site)
+	}
+}
+
+// group returns the group for some targets, without the modules that only tell how a name came.
+func (e *emitter) group(name word, targets refs) int {
+	key, members := groupKey{name, targets}, e.refs.members(uint32(targets))
+	if len(members) > 0 && Symbol(members[len(members)-1]>>howBits) >= e.symbolCount() {
+		e.scratch = slices.DeleteFunc(append(e.scratch[:0], members...), func(member uint32) bool {
+			p, isPseudo := e.pseudoOf(Symbol(member >> howBits))
+			return isPseudo && (p.kind == passedThrough || p.kind == moduleItself)
+		})
+		key.refs = refs(e.refs.ofSorted(e.scratch))
+	}
+	if key.refs == 0 {
+		return noGroup
+	}
+	id := slot(&e.firstGroups, key.refs)
+	if *id != 0 && e.groups[*id-1] != key {
+		id = e.groupIDs.at(pairKey(key.name, key.refs))
+	}
+	if *id == 0 {
+		e.groups = append(e.groups, key)
+		*id = int32(len(e.groups))
+	}
+	return int(*id - 1)
+}
+
+// targets adds to what a use names what its role makes it reach.
+func (e *emitter) targets(key useKey) refs {
+	found := key.refs
+	switch key.role {
+	case facts.Passes:
+		e.noteHandedOn(key.refs)
+		for a := range e.each(key.value) {
+			if a.kind == classKind && e.namesClass(key.refs, a) {
+				found = e.bothRefs(found, e.constructors(a).refs)
+			}
+		}
+	case facts.Calls, facts.CallsValue:
+		found = e.bothRefs(found, e.rememberFor(definitionsRun, uint32(key.value), func() meaning {
+			return meaning{refs: e.callees(key.value)}
+		}).refs)
+		if e.isOpen(e.orOpen(key.value)) && (key.role == facts.CallsValue || e.holdsVariable(key.refs)) {
+			found = e.bothRefs(found, e.pseudoRef(anyCallee, uint32(key.name)))
+		}
+	}
+	return found
+}
+
+func (e *emitter) namesClass(set refs, a atom) bool {
+	c := e.classes[a.a]
+	own, _ := c.unit.symbol(c.Symbol)
+	for target := range e.eachRef(set) {
+		if target == own {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *resolver) holdsVariable(set refs) bool {
+	for target, how := range r.eachRef(set) {
+		if target < r.symbolCount() && how.IsResolved() {
+			if _, symbol := r.definition(target); symbol.Type == facts.Variable {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (e *emitter) noteHandedOn(set refs) {
+	if !e.seenHandedOn[set] {
+		e.seenHandedOn[set] = true
+		for target, how := range e.eachRef(set) {
+			e.handedOn[target] = e.handedOn[target] || how.IsResolved()
+		}
+	}
+}
+
+// callees returns the definitions that calling a value runs.
+func (e *emitter) callees(callee value) refs {
+	var list refList
+	for a := range e.each(callee) {
+		if a.kind == genericKind {
+			a = e.atoms[a.a]
+		}
+		how := facts.ByValue
+		if a.flags&replaceable != 0 {
+			how = facts.Possibly
+		}
+		switch a.kind {
+		case functionKind:
+			f := e.functions[a.a]
+			list.add(e.resolver, e.ownRef(f.unit, f.Symbol), how)
+		case classKind:
+			c := e.classes[a.a]
+			list.add(e.resolver, e.ownRef(c.unit, c.Symbol), how)
+			list.add(e.resolver, e.constructors(a).refs, facts.ByConstructor)
+			if c.metaclass != empty {
+				list.add(e.resolver, e.special(e.instanceOf(c.metaclass, nil), e.call).refs, facts.ByConstructor)
+			}
+			if hook := firstDefiner(c.mro, e.postInit); hook != nil {
+				list.add(e.resolver, e.declaredRefs(hook, e.postInit), facts.ByConstructor)
+			}
+		case instanceKind:
+			list.add(e.resolver, e.special(e.one(a), e.call).refs, facts.ByValue)
+		}
+	}
+	return list.set(e.resolver)
+}
+
+// definedFunction returns what a def names: itself, and the members that it overrides.
+func (e *emitter) definedFunction(f *function) refs {
+	var list refList
+	list.add(e.resolver, e.ownRef(f.unit, f.Symbol), facts.ByName)
+	if f.Class >= 0 {
+		for _, base := range e.overridden(f.unit.classes[f.Class], f.unit.words[f.Word]) {
+			list.add(e.resolver, e.declaredRefs(base, f.unit.words[f.Word]), facts.ByOverride)
+		}
+	}
+	return list.set(e.resolver)
+}
+
+// emitString handles a string that could be a name. mayBeName is false where it is plainly data.
+func (e *emitter) emitString(u *unit, position int, name word, mayBeName bool, site Site) {
+	if found, ok := u.spelled[uint32(position)]; ok {
+		group := e.group(name, found.refs)
+		site.Role = found.role
+		if e.emit(group, site); found.calls {
+			site.Role = facts.Reflects
+			e.emit(e.group(0, found.refs), site)
+		}
+	} else if mayBeName && e.reflectsBlindly && e.byWord[name].symbols != nil {
+		e.emit(e.group(name, e.pseudoRef(bareString, uint32(name))), site)
+	}
+}
+
+// emitEntryPoints gives the entry points that name a module's symbols. A site's line is its position among them.
+func (e *emitter) emitEntryPoints(u *unit) {
+	for i, point := range u.EntryPoints {
+		_, attributes, _ := strings.Cut(point.Target, ":")
+		found := meaning{value: e.moduleValue(u.Place())}
+		for part := range strings.FieldsFuncSeq(attributes, func(c rune) bool { return c == '.' }) {
+			found = e.attribute(found.value, e.intern(part))
+			site := Site{Module: int32(u.ID), Owner: facts.NoSymbol, Line: int32(i), Role: facts.Configures}
+			e.emit(e.group(0, e.relabeled(e.symbolsOnly(found.refs), facts.ByString)), site)
+		}
+	}
+}

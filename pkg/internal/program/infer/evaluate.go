@@ -1,0 +1,200 @@
+package infer
+
+import "codemap/pkg/internal/python/facts"
+
+// epoch says in which round something was evaluated.
+type epoch uint8
+
+const (
+	hierarchyEpoch epoch = 1
+	inProgress     epoch = 0x40 // added to the current epoch
+	stable         epoch = 0x80 // no later round can change it
+)
+
+// deepest bounds a chain of demands, which may cross any number of modules.
+const deepest = 1500
+
+// cached is something remembered as an expression's meaning is.
+type cached struct {
+	meaning
+	epoch epoch
+}
+
+// begin reports whether the caller must compute what it asks for, and then call finish.
+// Otherwise it returns the answer: in a cycle that is the last round's, and open.
+func (r *resolver) begin(at *epoch, last meaning) (answer meaning, mustCompute bool) {
+	switch {
+	case *at == stable:
+		return last, false
+	case *at == r.epoch:
+	case *at == r.epoch|inProgress || r.depth >= deepest:
+		last.value = r.union(last.value, open)
+	default:
+		*at = r.epoch | inProgress
+		r.depth++
+		return last, true
+	}
+	r.volatile = true
+	return last, false
+}
+
+// finish ends a computation that was started with volatile cleared. outer is what it was before.
+func (r *resolver) finish(at *epoch, outer bool) {
+	r.depth--
+	if *at = stable; r.volatile || r.epoch == hierarchyEpoch {
+		*at = r.epoch
+	}
+	r.volatile = r.volatile || outer
+}
+
+// remember computes something once in each round, at most.
+func (r *resolver) remember(memo *flatMap[cached], key uint64, compute func() meaning) meaning {
+	return r.computeOnce(func() *cached { return memo.at(key) }, compute)
+}
+
+// rememberFor is remember for something with a number.
+func (r *resolver) rememberFor(kind resultKind, id uint32, compute func() meaning) meaning {
+	return r.computeOnce(func() *cached { return slot(&r.results[kind], id) }, compute)
+}
+
+// computeOnce finds its entry twice, since computing may move it.
+func (r *resolver) computeOnce(find func() *cached, compute func() meaning) meaning {
+	entry := find()
+	answer, mustCompute := r.begin(&entry.epoch, entry.meaning)
+	if !mustCompute {
+		return answer
+	}
+	outer := r.volatile
+	r.volatile = false
+	answer = compute()
+	entry = find()
+	entry.meaning = answer
+	r.finish(&entry.epoch, outer)
+	return answer
+}
+
+func (r *resolver) evaluate(u *unit, id facts.ID) meaning {
+	if u.epochs[id] == stable {
+		return u.memo[id]
+	}
+	answer, mustCompute := r.begin(&u.epochs[id], u.memo[id])
+	if !mustCompute {
+		return answer
+	}
+	outer := r.volatile
+	r.volatile = false
+	r.evaluations++
+	answer = r.compute(u, id)
+	u.memo[id] = answer
+	r.finish(&u.epochs[id], outer)
+	return answer
+}
+
+func valueOf[ID ~uint32](r *resolver, u *unit, id ID) value { return r.evaluate(u, facts.ID(id)).value }
+
+// compute handles the expressions that name definitions.
+func (r *resolver) compute(u *unit, id facts.ID) meaning {
+	e := u.code.Exprs[id]
+	switch e.Op {
+	case facts.OpGlobal:
+		return r.global(u, u.words[e.A])
+	case facts.OpOuter:
+		return r.outer(u, u.words[e.A])
+	case facts.OpStarred:
+		return r.starred(u, u.words[e.A])
+	case facts.OpImport:
+		return r.imported(u, int(e.A))
+	case facts.OpFunction:
+		f := &u.functions[e.A]
+		return meaning{r.one(atom{kind: functionKind, a: uint32(f.id)}), r.ownRef(u, f.Symbol)}
+	case facts.OpClass:
+		c := u.classes[e.A]
+		return meaning{r.one(atom{kind: classKind, flags: exact, a: c.id}), r.ownRef(c.unit, c.Symbol)}
+	case facts.OpVariable:
+		return meaning{valueOf(r, u, e.B), r.ownRef(u, int32(e.A))}
+	case facts.OpAttribute:
+		if given := r.requestParam(u, e); given != empty {
+			return meaning{value: given}
+		}
+		return r.attribute(valueOf(r, u, e.A), u.words[e.B])
+	case facts.OpPath:
+		return r.path(u, facts.ID(e.A), u.words[e.B])
+	case facts.OpPhi:
+		return r.both(r.evaluate(u, facts.ID(e.A)), r.evaluate(u, facts.ID(e.B)))
+	case facts.OpForward:
+		return r.evaluate(u, facts.ID(e.A))
+	case facts.OpSpecial:
+		return r.special(valueOf(r, u, e.A), u.words[e.B])
+	case facts.OpOperator:
+		return r.operator(e.Operator, valueOf(r, u, e.A), valueOf(r, u, e.B))
+	case facts.OpParam:
+		return r.parameter(&u.functions[e.A], e.B)
+	case facts.OpFixture:
+		if fixture := r.visibleFixture(u, int32(e.B)-1, u.words[e.A], nil); fixture != nil {
+			return meaning{refs: r.relabeled(r.ownRef(fixture.unit, fixture.Symbol), facts.ByString)}
+		}
+		return meaning{}
+	case facts.OpField:
+		return meaning{refs: r.field(u, facts.ID(e.A), u.words[e.B])}
+	}
+	return meaning{value: r.computeValue(u, e)}
+}
+
+// computeValue handles the expressions that only have a value.
+func (r *resolver) computeValue(u *unit, e facts.Expr) value {
+	switch e.Op {
+	case facts.OpNothing:
+		return empty
+	case facts.OpNone:
+		return r.none
+	case facts.OpLiteral:
+		return r.literals[e.A]
+	case facts.OpInteger:
+		return r.literals[facts.Number]
+	case facts.OpString, facts.OpDottedString, facts.OpPattern:
+		return r.literals[facts.Str]
+	case facts.OpEither:
+		return r.union(valueOf(r, u, e.A), valueOf(r, u, e.B))
+	case facts.OpThisModule:
+		return r.moduleValue(u.Place())
+	case facts.OpAnyModule:
+		return r.anyModule
+	case facts.OpCall:
+		return r.called(valueOf(r, u, e.A), arguments{u, facts.ID(e.B)})
+	case facts.OpReflect:
+		return r.reflectedValue(u, e)
+	case facts.OpSubscript:
+		return r.subscript(valueOf(r, u, e.A), u, facts.ID(e.B))
+	case facts.OpSlice:
+		return r.slice(valueOf(r, u, e.A))
+	case facts.OpIterate:
+		return r.iterate(valueOf(r, u, e.A))
+	case facts.OpUnpack:
+		return r.unpack(valueOf(r, u, e.A), int(e.B))
+	case facts.OpEnter:
+		return r.entered(valueOf(r, u, e.A))
+	case facts.OpAwait:
+		return r.awaited(valueOf(r, u, e.A))
+	case facts.OpTuple:
+		return r.one(atom{kind: tupleKind, a: uint32(u.ID), b: e.A})
+	case facts.OpContainer:
+		return r.mutable(facts.Builtin(e.A), valueOf(r, u, e.B), empty)
+	case facts.OpDict:
+		return r.mutable(facts.Dict, valueOf(r, u, e.B), valueOf(r, u, e.A))
+	case facts.OpAddition:
+		return r.ofProject(r.one(atom{kind: additionKind, b: uint32(r.detached(valueOf(r, u, e.B))), c: uint32(r.detached(valueOf(r, u, e.A)))}))
+	case facts.OpInstance:
+		var around *class
+		if e.B > 0 {
+			around = u.classes[e.B-1]
+		}
+		return r.instanceOf(valueOf(r, u, e.A), around)
+	case facts.OpDeclared:
+		return r.declaredVariable(valueOf(r, u, e.A), valueOf(r, u, e.B))
+	case facts.OpNarrow:
+		return r.narrowed(valueOf(r, u, e.A), valueOf(r, u, e.B))
+	case facts.OpSuper:
+		return r.super(valueOf(r, u, e.A), valueOf(r, u, e.B))
+	}
+	return open
+}

@@ -1,0 +1,41 @@
+package infer_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"codemap/pkg/internal/program/imports"
+	"codemap/pkg/internal/program/infer"
+	"codemap/pkg/internal/python/extract"
+)
+
+// FuzzResolve checks that no module, even one that imports itself, makes resolving panic or give a site that is out of range.
+func FuzzResolve(f *testing.F) {
+	paths, err := filepath.Glob("../../../../tests/testdata/rules/*.py")
+	require.NoError(f, err)
+	require.NotEmpty(f, paths)
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		require.NoError(f, err)
+		f.Add(data)
+	}
+	f.Add([]byte("from m import *\nfrom m import A as B\nclass A(B, A): x = A.x\nA = A().x = [A]\nwhile A: A = A[0](A), {A: A}\n"))
+	var extractor extract.Extractor
+	f.Fuzz(func(t *testing.T, data []byte) {
+		file := extractor.Extract(data)
+		if file.Problem != nil {
+			require.NotContains(t, file.Problem.Reason, "internal error")
+		}
+		groups := 0
+		infer.Resolve(imports.Link(imports.Input{Files: []imports.File{{Path: "m.py", Facts: file}}}), func(group int, site infer.Site) {
+			groups = max(groups, group+1)
+			if site.Line < 1 || int(site.Line) > file.Lines || int(site.Owner) >= len(file.Symbols) {
+				t.Fatalf("site out of range: %+v", site)
+			}
+		}, func(graph *infer.Graph) { assert.Len(t, graph.Groups, groups) })
+	})
+}

@@ -1,0 +1,96 @@
+package infer
+
+import (
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+)
+
+// Symbol numbers the symbols of all modules in order. Rows with one qualified name share the first one's number.
+type Symbol int32
+
+// Graph is what the uses of a program mean.
+type Graph struct {
+	// FirstSymbol has the number of each module's first symbol, and then the total.
+	FirstSymbol []Symbol
+	Groups      []Group
+	// Namesakes has the lists of targets that groups share, each sorted. The first is empty.
+	Namesakes      [][]Target
+	Symbols        []SymbolInfo
+	Modules        []ModuleInfo
+	BrokenMentions []index.BrokenMention
+}
+
+// Group is the sites that spell one name and have the same targets.
+type Group struct {
+	Name      string   // as written; "" for syntax
+	Written   int      // how often the program writes that name
+	Targets   []Target // its own, which go before a namesake
+	Namesakes int
+	Outside   []string // dotted names in other distributions
+	// Unknown is set for calls of a value that could be any function.
+	Unknown bool
+}
+
+// Target is a symbol and the way that a group reaches it.
+type Target struct {
+	Symbol Symbol
+	How    facts.How
+}
+
+// Site is one use.
+type Site struct {
+	Module int32
+	// Owner is the position in the module of the symbol whose code it is, or facts.NoSymbol.
+	Owner int32
+	// InBody is set inside a function, rather than in code that runs on import.
+	InBody       bool
+	Role         facts.Role
+	Line, Column int32
+}
+
+// Use returns the site as the index holds it.
+func (s Site) Use() index.Use {
+	return index.Use{Owner: index.SymbolID{Module: int(s.Module), Position: int(s.Owner)}, InBody: s.InBody, Line: int(s.Line), Column: int(s.Column), Role: s.Role}
+}
+
+// SymbolInfo is a symbol's place in the hierarchy, and what may reach it unseen.
+type SymbolInfo struct {
+	// Above holds a class's bases, or the members that a member overrides.
+	Above []Symbol
+	Order []Symbol // all of a class's bases, in the order that Python searches them
+	// Outside names the bases of other distributions: a class's own, or those whose member it may override.
+	Outside     []string
+	UnknownBase bool
+	IsProperty  bool
+	// These are as in index.SymbolUsage.
+	SubclassesListed, HasCreationHook, PassedToLibrary bool
+	// Decorator is the line of a decorator that takes it as a value, or 0.
+	Decorator int
+}
+
+// ModuleInfo is what a module passes on, and what it gets through others, and the index's records about it.
+type ModuleInfo struct {
+	Reexports map[string][]Definition
+	Indirect  []Indirect
+
+	Uses       index.UseList // of the module itself, by a name or in a string
+	Exported   []index.SymbolID
+	Configured []index.Configured
+	Spawns     []index.Spawn
+	Patches    []index.Patch
+	Mentions   []index.Mention
+	Danglings  []index.Dangling
+}
+
+// Definition is a symbol, or a module if Symbol is facts.NoSymbol.
+type Definition struct {
+	Module int
+	Symbol int32 // position in the module
+}
+
+// Indirect says that a module gets a name of Origin by way of another module.
+type Indirect struct {
+	Origin, Via int
+	Name        string
+	Line        int
+}

@@ -1,0 +1,159 @@
+package infer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/stdlib"
+)
+
+// returnsLiteral holds the library functions that return a string or a number.
+var returnsLiteral = map[string]facts.Builtin{
+	"builtins.str": facts.Str, "builtins.repr": facts.Str, "builtins.format": facts.Str, "builtins.chr": facts.Str,
+	"builtins.int": facts.Number, "builtins.float": facts.Number, "builtins.len": facts.Number, "builtins.bool": facts.Number,
+	"builtins.isinstance": facts.Number, "builtins.hash": facts.Number, "builtins.id": facts.Number, "builtins.ord": facts.Number,
+	"builtins.bytes": facts.Bytes, "json.dumps": facts.Str, "textwrap.dedent": facts.Str, "re.sub": facts.Str, "re.escape": facts.Str,
+	"os.path.join": facts.Str, "os.path.dirname": facts.Str, "os.path.basename": facts.Str, "os.path.abspath": facts.Str,
+}
+
+// collects holds the library functions that put the items of their first argument in a new container.
+var collects = map[string]facts.Builtin{
+	"builtins.list": facts.List, "builtins.sorted": facts.List, "builtins.set": facts.Set, "builtins.frozenset": facts.Set,
+	"builtins.tuple": facts.Tuple, "builtins.reversed": facts.Generator, "builtins.iter": facts.Generator, "itertools.cycle": facts.Generator,
+}
+
+// returnsObject holds the library functions that return an instance of a class of the library's.
+var returnsObject = map[string]string{
+	"builtins.open": "io.TextIOWrapper", "re.compile": "re.Pattern", "re.match": "re.Match", "re.search": "re.Match", "re.fullmatch": "re.Match",
+	"datetime.datetime": "datetime.datetime", "datetime.date": "datetime.date", "datetime.timedelta": "datetime.timedelta",
+}
+
+// calledOutside returns what a function or class of the standard library gives. Of other distributions nothing is known.
+func (r *resolver) calledOutside(name string, given arguments) value {
+	name = canonicalName(name)
+	if builtin, ok := returnsLiteral[name]; ok {
+		return r.literals[builtin]
+	}
+	if builtin, ok := collects[name]; ok {
+		return r.container(builtin, r.detached(r.iterate(given.at(r, 0))), empty) // a copy is not expected to gain other types
+	}
+	if result := r.passedOn(name, given); result != empty {
+		return result
+	}
+	switch name {
+	case "builtins.dict", "collections.OrderedDict", "collections.Counter", "collections.defaultdict", "collections.deque":
+		made := atom{kind: objectKind, flags: exact, a: uint32(r.intern(name)), b: uint32(open), c: uint32(open)}
+		if name == "collections.deque" {
+			made.c = uint32(empty)
+		}
+		return r.one(made)
+	case "builtins.range":
+		return r.container(facts.Tuple, r.literals[facts.Number], empty)
+	case "collections.namedtuple":
+		return r.builtin("tuple")
+	case "importlib.import_module", "builtins.__import__", "pytest.importorskip":
+		return r.importedByCall(given)
+	}
+	// A mock or a namespace holds whatever it is given.
+	isClass := looksLikeClass(name) && stdlib.Has(name) && !slices.Contains([]string{"unittest", "types", "typing", "enum"}, firstPart(name))
+	if class := returnsObject[name]; class != "" || isClass {
+		return r.one(atom{kind: objectKind, flags: exact, a: uint32(r.intern(cmp.Or(class, name)))})
+	}
+	return open
+}
+
+// passedOn handles the functions whose result is made of their arguments; nothing for the others.
+func (r *resolver) passedOn(name string, given arguments) value {
+	argument := func(position int) value { return r.orOpen(given.at(r, position)) }
+	flagged := func(flags atomFlags) value {
+		return r.gather(argument(0), func(a atom) value {
+			if a.kind == functionKind {
+				a.flags |= flags
+			}
+			return r.one(a)
+		})
+	}
+	switch name {
+	case "builtins.type":
+		if given.at(r, 1) == empty {
+			return r.classOf(argument(0))
+		}
+	case "builtins.object.__new__", "builtins.tuple.__new__":
+		return r.gather(argument(0), func(a atom) value {
+			if a.kind != classKind {
+				return open
+			}
+			return r.one(atom{kind: instanceKind, flags: a.flags, a: a.a})
+		})
+	case "builtins.next":
+		return r.union(r.iterate(argument(0)), given.at(r, 1))
+	case "builtins.min", "builtins.max", "random.choice":
+		if given.at(r, 1) == empty {
+			return r.iterate(argument(0))
+		}
+	case "builtins.filter":
+		return r.mutable(facts.Generator, r.iterate(argument(1)), empty)
+	case "builtins.enumerate":
+		return r.container(facts.Generator, r.pair(r.literals[facts.Number], r.iterate(argument(0))), empty)
+	case "builtins.zip", "itertools.product":
+		if given.at(r, 2) == empty {
+			return r.container(facts.Generator, r.pair(r.iterate(argument(0)), r.iterate(argument(1))), empty)
+		}
+	case "copy.copy", "copy.deepcopy", "dataclasses.replace", "weakref.proxy", "builtins.classmethod":
+		return argument(0)
+	case "builtins.staticmethod":
+		return flagged(static)
+	case "functools.partial", "functools.partialmethod":
+		return flagged(static | partial)
+	case "builtins.property", "functools.cached_property":
+		return r.one(atom{kind: propertyKind, a: uint32(argument(0))})
+	case "contextlib.closing", "contextlib.nullcontext":
+		return r.one(atom{kind: pendingKind, a: uint32(r.detached(argument(0)))})
+	case "typing.cast":
+		return r.constrained(argument(1), r.instanceOf(argument(0), nil))
+	case "typing.NewType":
+		return argument(1)
+	case "typing.TypeVar":
+		return r.union(open, r.keywordArgument(given, "bound"))
+	case "pytest.param":
+		if given.at(r, 1) == empty {
+			return argument(0)
+		}
+		return r.one(atom{kind: tupleKind, a: uint32(given.unit.ID), b: uint32(given.list)})
+	}
+	return empty
+}
+
+func (r *resolver) keywordArgument(given arguments, keyword string) value {
+	if given.unit == nil {
+		return empty
+	}
+	position := slices.Index(given.unit.code.Words, keyword)
+	return valueOf(r, given.unit, given.unit.code.Argument(given.list, -1, facts.Word(max(position, 0))))
+}
+
+// importedByCall returns the module of import_module("name").
+func (r *resolver) importedByCall(given arguments) value {
+	u := given.unit
+	if u == nil {
+		return r.anyModule
+	}
+	var parts []string
+	switch e := u.code.Exprs[u.code.Argument(given.list, 0, 0)]; e.Op {
+	case facts.OpString:
+		parts = []string{u.code.Words[e.A]}
+	case facts.OpDottedString:
+		for id := e.A; id != uint32(facts.Nothing); id = u.code.Exprs[id].A {
+			parts = slices.Insert(parts, 0, u.code.Words[u.code.Exprs[id].B])
+		}
+	default:
+		return r.anyModule
+	}
+	module := r.sourceMeaning(r.program.Locate(u.Module, strings.Join(parts, "."))).value
+	if len(parts) > 1 && given.at(r, 1) == empty && slices.Contains(u.code.Words, "__import__") {
+		return r.union(module, r.anyModule) // that one returns the top package
+	}
+	return module
+}

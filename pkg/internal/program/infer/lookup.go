@@ -1,0 +1,166 @@
+package infer
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/python/stdlib"
+)
+
+type lookupKey struct {
+	class *class
+	after *class // for super()
+	name  word
+	exact bool
+}
+
+// lookup says which classes' members an attribute may be. It does not depend on any value.
+type lookup struct {
+	own       []*class // what the class itself has: the first definer, and for a field the others that share it
+	overrides []*class // what subclasses have in its place
+	possible  []*class // of classes that may be subclasses
+	// unknown is set if the attribute may come from anywhere; outside if from a base of another distribution.
+	unknown, outside bool
+}
+
+// lookUp is not remembered: the attributes that it serves are.
+func (r *resolver) lookUp(key lookupKey) (found lookup) {
+	if key.after != nil {
+		r.lookUpAfter(&found, key)
+	} else {
+		r.lookUpIn(&found, key)
+	}
+	return found
+}
+
+func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
+	c, name := r.linkClass(key.class), key.name
+	for i, base := range c.mro {
+		switch {
+		case !base.defines(name):
+		case isUnseen(base, name) && firstDefiner(base.mro[1:], name) != nil:
+			found.possible = append(found.possible, base) // at run time the search goes on
+		case found.own == nil:
+			found.own = c.mro[i : i+1 : i+1]
+		case c.branches && !found.own[0].derivesFrom(base) || isOnlyAccessor(found.own[len(found.own)-1], name) || isField(base, name) || isField(found.own[0], name) && !hasClassLevel(found.own, name):
+			found.own = append(found.own, base) // one instance has one attribute, whichever of its classes sets it
+		}
+	}
+	if !key.exact {
+		r.addOverrides(found, c, name)
+	}
+	if found.own != nil {
+		return
+	}
+	found.outside = mayInherit(c, r.texts[name])
+	// Code that works must get the attribute from somewhere.
+	found.unknown = r.delegates(key) || c.unknownBase || !found.outside && found.overrides == nil
+}
+
+// delegates reports whether a receiver may have a method that serves any attribute.
+func (r *resolver) delegates(key lookupKey) bool {
+	c := key.class
+	return firstDefiner(c.mro, r.getattr) != nil || firstDefiner(c.mro, r.getattribute) != nil ||
+		!key.exact && (firstDefiner(c.subclasses, r.getattr) != nil || firstDefiner(c.cousinsInOrder(), r.getattr) != nil)
+}
+
+func hasClassLevel(classes []*class, name word) bool {
+	return slices.ContainsFunc(classes, func(c *class) bool { return c.member(name)[0].Flags&facts.OnSelf == 0 })
+}
+
+// mayInherit reports whether a base of another distribution, or object, may give a class an attribute.
+func mayInherit(c *class, name string) bool {
+	return pyname.IsDunder(name) || slices.ContainsFunc(c.outside, func(base string) bool { return stdlib.MayDefine(base, name) })
+}
+
+func (r *resolver) addOverrides(found *lookup, c *class, name word) {
+	info := r.byWord[name]
+	candidates := info.definers
+	if !c.isProtocol && len(c.subclasses)+len(c.cousinsInOrder()) < len(candidates) {
+		candidates = slices.Concat(c.subclasses, c.cousinsInOrder()) // most classes have few relatives, and some names are everywhere
+	}
+	for _, definer := range candidates {
+		switch {
+		case !definer.defines(name) || slices.Contains(found.own, definer) || c.derivesFrom(definer):
+		case definer.derivesFrom(c) && isUnseen(definer, name) && found.own != nil:
+			found.possible = append(found.possible, definer)
+		case definer.derivesFrom(c), reachesThroughMixin(c, definer, name), c.isProtocol && r.servesProtocol(definer, c):
+			found.overrides = append(found.overrides, definer)
+		}
+	}
+	// A class with an unknown base may derive from any other. Where many have the name, their escapes alone say so.
+	if len(info.rootless) <= mostAtoms && !pyname.IsDunder(r.texts[name]) {
+		for _, definer := range info.rootless {
+			if !c.derivesFrom(definer) {
+				found.possible = append(found.possible, definer)
+			}
+		}
+	}
+}
+
+// reachesThroughMixin reports whether some subclass of c gets a member from an unrelated class.
+func reachesThroughMixin(c, definer *class, name word) bool {
+	return slices.ContainsFunc(c.cousinsOf()[definer], func(sub *class) bool {
+		return isField(definer, name) || firstDefiner(sub.mro, name) == definer
+	})
+}
+
+func (r *resolver) servesProtocol(definer, protocol *class) bool {
+	return r.implements(definer, protocol) || slices.ContainsFunc(definer.subclasses, func(sub *class) bool { return r.implements(sub, protocol) })
+}
+
+// lookUpAfter looks past one class in the order of the receiver's class, and of each subclass's.
+func (r *resolver) lookUpAfter(found *lookup, key lookupKey) {
+	next := func(c *class) *class { return firstDefiner(c.mro[slices.Index(c.mro, key.after)+1:], key.name) }
+	c := r.linkClass(key.class)
+	if definer := next(c); definer != nil {
+		found.own = []*class{definer}
+	}
+	for _, sub := range c.joins {
+		if key.exact {
+			break
+		}
+		if definer := next(sub); definer != nil && !slices.Contains(found.own, definer) && !slices.Contains(found.overrides, definer) {
+			found.overrides = append(found.overrides, definer)
+		}
+	}
+	if found.own == nil {
+		found.outside = mayInherit(c, r.texts[key.name])
+		found.unknown = c.unknownBase || !found.outside && found.overrides == nil
+	}
+}
+
+// derivedFromOutside returns the classes with a member that may be subclasses of a class of another distribution.
+func (r *resolver) derivedFromOutside(base string, name word) (classes []*class) {
+	mayDerive := func(c *class) bool {
+		return c.unknownBase || slices.ContainsFunc(c.outside, func(own string) bool { return mayDeriveFrom(own, base) })
+	}
+	for _, definer := range r.byWord[name].definers {
+		if mayDerive(definer) || slices.ContainsFunc(definer.subclasses, mayDerive) {
+			classes = append(classes, definer)
+		}
+	}
+	return classes
+}
+
+// mayDeriveFrom is all that can be said of two classes whose source is not read.
+func mayDeriveFrom(class, base string) bool {
+	isBuiltin := func(name string) bool { return firstPart(name) == "builtins" }
+	isException := func(name string) bool { return stdlib.MayDefine(name, "with_traceback") }
+	switch {
+	case class == base:
+		return true
+	case isBuiltin(class):
+		return isBuiltin(base) && isException(class) && isException(base)
+	case isBuiltin(base) && !isException(base):
+		return !stdlib.Has(class) || firstPart(class) == "collections" || firstPart(class) == "typing" || firstPart(class) == "enum"
+	}
+	return !stdlib.Has(class) || stdlib.Has(base)
+}
+
+func firstPart(dotted string) string {
+	first, _, _ := strings.Cut(dotted, ".")
+	return first
+}

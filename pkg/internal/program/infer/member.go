@@ -1,0 +1,168 @@
+package infer
+
+import (
+	"slices"
+
+	"codemap/pkg/internal/python/facts"
+)
+
+// declaredRefs returns the symbols behind one class's member, without working out its value.
+func (r *resolver) declaredRefs(c *class, name word) (found refs) {
+	for _, d := range c.member(name) {
+		found = r.bothRefs(found, r.bindingRefs(d.unit, d.Value))
+	}
+	return found
+}
+
+func (r *resolver) bindingRefs(u *unit, id facts.ID) refs {
+	switch e := u.code.Exprs[id]; e.Op {
+	case facts.OpVariable:
+		return r.ownRef(u, int32(e.A))
+	case facts.OpPhi:
+		return r.bothRefs(r.bindingRefs(u, facts.ID(e.A)), r.bindingRefs(u, facts.ID(e.B)))
+	case facts.OpFunction:
+		return r.ownRef(u, u.functions[e.A].Symbol)
+	case facts.OpAddition:
+		return 0
+	case facts.OpImport:
+		if u.Facts.Imports[e.A].Kind == facts.TypeOnly {
+			return 0 // it gives the member a type, and binds nothing
+		}
+	}
+	return r.evaluate(u, id).refs
+}
+
+// member returns an attribute of one of the project's classes, or of an instance of one.
+func (r *resolver) member(key lookupKey, receiver uint32) meaning {
+	found, self := r.lookUp(key), r.atoms[receiver]
+	how := facts.ByType
+	if self.flags&isSelf != 0 {
+		how = facts.BySelf
+	} else if self.kind == classKind && self.flags&exact != 0 {
+		how = facts.ByName
+	}
+	var list refList
+	var assigned, declared value
+	isVariable := found.own == nil
+	for i, c := range found.own {
+		if i > 0 {
+			how = facts.ByOverride
+		}
+		list.add(r, r.declaredRefs(c, key.name), how)
+		for _, d := range c.member(key.name) {
+			isVariable = isVariable || d.unit.code.Exprs[d.Value].Op != facts.OpFunction && d.unit.code.Exprs[d.Value].Op != facts.OpClass
+			assigned = r.union(assigned, r.memberValue(c, d, key.name, receiver))
+			declared = r.union(declared, r.receivedBy(valueOf(r, d.unit, d.Annotation), receiver))
+		}
+	}
+	// Among the subclasses of a base that stands for several classes, a namesake alone proves nothing.
+	if how = facts.ByOverride; self.flags&widened != 0 && found.own == nil {
+		how = facts.Possibly
+	}
+	followsOverrides := len(found.overrides) <= mostAtoms && how.IsResolved()
+	if !followsOverrides {
+		assigned = r.union(assigned, open)
+	}
+	for _, c := range found.overrides {
+		list.add(r, r.declaredRefs(c, key.name), how)
+		if followsOverrides {
+			for _, d := range c.member(key.name) {
+				assigned = r.union(assigned, r.memberValue(c, d, key.name, receiver))
+			}
+		}
+	}
+	for _, c := range found.possible {
+		list.add(r, r.declaredRefs(c, key.name), facts.Possibly)
+	}
+	if isVariable && r.byWord[key.name].stores != nil {
+		assigned = r.union(assigned, r.storedOn(key.class, key.name))
+	}
+	if isVariable && key.class.isSetByName {
+		assigned = r.union(assigned, open)
+	}
+	result := meaning{r.constrained(assigned, declared), list.set(r)}
+	if isVariable && r.isOpen(result.value) && r.isOverwritten(found.own, key.name) {
+		result.value = r.standIns(result.value)
+	}
+	return r.both(result, r.beyondMembers(&found, key, self))
+}
+
+// standIns marks the classes and functions of a value as ones that something like them may have replaced.
+func (r *resolver) standIns(v value) value {
+	return r.gather(v, func(a atom) value {
+		if a.kind == classKind || a.kind == functionKind {
+			a.flags |= replaceable
+		}
+		return r.one(a)
+	})
+}
+
+// isOverwritten reports whether a class-level member is also assigned something unknown on self.
+func (r *resolver) isOverwritten(classes []*class, name word) bool {
+	return hasClassLevel(classes, name) && slices.ContainsFunc(classes, func(c *class) bool {
+		return slices.ContainsFunc(c.member(name), func(d declaration) bool {
+			return d.Flags&facts.OnSelf != 0 && r.isOpen(valueOf(r, d.unit, d.Value))
+		})
+	})
+}
+
+// beyondMembers returns what an attribute may be besides the members that were found.
+func (r *resolver) beyondMembers(found *lookup, key lookupKey, self atom) meaning {
+	if found.own == nil && self.kind == classKind && key.after == nil && key.class.metaclass != empty {
+		ofMetaclass := r.attribute(r.instanceOf(key.class.metaclass, nil), key.name)
+		if r.symbolsOnly(ofMetaclass.refs) != 0 && key.name != r.init && key.name != r.new {
+			return ofMetaclass
+		}
+	}
+	switch {
+	case found.unknown:
+		return meaning{open, r.unknownRef(anyMember, key.name)}
+	case found.outside && key.name == r.new:
+		return meaning{value: r.builtin("object.__new__")}
+	case found.outside:
+		return meaning{value: open}
+	}
+	return meaning{}
+}
+
+// memberValue returns what reading one declaration gives to a receiver.
+func (r *resolver) memberValue(c *class, d declaration, name word, receiver uint32) value {
+	v := valueOf(r, d.unit, d.Value)
+	if d.Flags&facts.OnSelf != 0 {
+		return r.detached(v)
+	}
+	if c.isEnum && d.unit.code.Exprs[d.Value].Op == facts.OpVariable && r.texts[name][0] != '_' {
+		return r.one(atom{kind: instanceKind, flags: exact, a: c.id})
+	}
+	onInstance := r.atoms[receiver].kind == instanceKind
+	return r.gather(v, func(a atom) value {
+		switch {
+		case a.kind == functionKind && a.flags&(bound|static) == 0:
+			return r.bind(a, receiver, onInstance)
+		case a.kind == propertyKind && onInstance:
+			return r.called(r.gather(value(a.a), func(getter atom) value { return r.bind(getter, receiver, true) }), arguments{})
+		case a.kind == instanceKind && firstDefiner(r.linkClass(r.classes[a.a]).mro, r.get) != nil:
+			return r.union(open, r.called(r.attribute(r.one(a), r.get).value, arguments{}))
+		}
+		return r.one(a)
+	})
+}
+
+// bind returns what a function in a class is when it is read from a receiver.
+func (r *resolver) bind(a atom, receiver uint32, onInstance bool) value {
+	if a.kind != functionKind {
+		return open
+	}
+	f, method := r.functions[a.a], atom{kind: functionKind, flags: bound, a: a.a, b: receiver}
+	switch {
+	case f.Flags&facts.Accessor != 0:
+		return empty
+	case f.Flags&facts.Property != 0 && onInstance:
+		return r.result(method, arguments{})
+	case f.Flags&facts.Property != 0:
+		return r.union(r.one(atom{kind: propertyKind, a: uint32(r.one(a))}), r.ofProject(r.result(method, arguments{})))
+	case f.Flags&facts.Static != 0, f.unit.words[f.Word] == r.new, !onInstance && f.Flags&facts.ClassMethod == 0:
+		return r.one(a)
+	}
+	return r.one(method)
+}

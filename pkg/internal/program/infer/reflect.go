@@ -1,0 +1,260 @@
+package infer
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
+)
+
+// names is what the name given to getattr or its kin may be.
+type names struct {
+	literals []literal
+	patterns []pattern // one with neither start nor end matches every name
+	params   []facts.Expr
+}
+
+// literal is a constant string, and the position of its use.
+type literal struct {
+	unit *unit
+	name word
+	use  uint32
+}
+
+type pattern struct{ start, end string }
+
+func (p pattern) matches(name string) bool {
+	return len(name) >= len(p.start)+len(p.end) && strings.HasPrefix(name, p.start) && strings.HasSuffix(name, p.end)
+}
+
+// collectNames follows a name back to its strings, within one file. With items set, id is a container of names.
+func (r *resolver) collectNames(u *unit, id facts.ID, items bool, found *names, budget *int) {
+	next := func(id uint32, items bool) { r.collectNames(u, facts.ID(id), items, found, budget) }
+	e := u.code.Exprs[id]
+	if *budget--; *budget < 0 {
+		e.Op = facts.OpAnything
+	}
+	switch {
+	case e.Op == facts.OpNothing, e.Op == facts.OpNone:
+	case e.Op == facts.OpPhi, e.Op == facts.OpEither:
+		next(e.A, items)
+		next(e.B, items)
+	case e.Op == facts.OpForward:
+		next(e.A, items)
+	case e.Op == facts.OpVariable, e.Op == facts.OpDeclared:
+		next(e.B, items)
+	case e.Op == facts.OpGlobal && u.globals[u.words[e.A]] != facts.Nothing && r.byWord[u.words[e.A]].stores == nil:
+		next(uint32(u.globals[u.words[e.A]]), items)
+	case items && e.Op == facts.OpTuple:
+		for item := range u.code.Items(facts.ID(e.A)) {
+			next(uint32(item), false)
+		}
+	case items && (e.Op == facts.OpContainer || e.Op == facts.OpAddition):
+		next(e.B, false)
+	case !items && e.Op == facts.OpIterate:
+		next(e.A, true)
+	case !items && e.Op == facts.OpString:
+		found.literals = append(found.literals, literal{u, u.words[e.A], e.B})
+	case !items && e.Op == facts.OpPattern:
+		found.patterns = append(found.patterns, pattern{u.code.Words[e.A], u.code.Words[e.B]})
+	case !items && e.Op == facts.OpParam && u.code.Params[e.B].Flags&facts.Variadic == 0:
+		found.params = append(found.params, e)
+		next(uint32(u.code.Params[e.B].Hint), false)
+	default:
+		if !slices.Contains(found.patterns, pattern{}) {
+			found.patterns = append(found.patterns, pattern{})
+		}
+	}
+}
+
+func (r *resolver) namesOf(u *unit, id facts.ID) (found names) {
+	budget := 300
+	r.collectNames(u, id, false, &found, &budget)
+	return found
+}
+
+// reflectedValue returns what getattr gives.
+func (r *resolver) reflectedValue(u *unit, e facts.Expr) (result value) {
+	receiver, given := valueOf(r, u, e.A), r.namesOf(u, facts.ID(e.B))
+	for _, name := range given.literals {
+		result = r.union(result, r.attribute(receiver, name.name).value)
+	}
+	if given.patterns != nil || given.params != nil {
+		result = r.union(result, open)
+	}
+	return result
+}
+
+// matching returns the attributes of a receiver whose names fit a pattern, as reached in some way.
+func (r *resolver) matching(receiver value, p pattern, how facts.How) refs {
+	var list refList
+	addClass := func(c *class) {
+		for _, name := range c.names {
+			if p.matches(r.texts[name]) && !pyname.IsDunder(r.texts[name]) {
+				list.add(r, r.declaredRefs(c, name), how)
+			}
+		}
+	}
+	for a := range r.each(r.orOpen(receiver)) {
+		switch a.kind {
+		case instanceKind, classKind, superKind:
+			c := r.classes[a.a]
+			for _, related := range c.mro {
+				addClass(related)
+			}
+			if a.flags&exact == 0 {
+				for _, related := range slices.Concat(c.subclasses, c.cousinsInOrder()) {
+					addClass(related)
+				}
+			}
+		case moduleKind:
+			for _, name := range r.globalNames(r.places.items[a.a].Module()) {
+				if p.matches(name) {
+					list.add(r, r.symbolsOnly(r.attribute(r.one(a), r.intern(name)).refs), how)
+				}
+			}
+		case unknownKind, anyModuleKind:
+			if p == (pattern{}) {
+				r.reflectsBlindly = true
+				continue
+			}
+			for _, name := range r.symbolNames {
+				if p.matches(r.texts[name]) {
+					list.add(r, r.unknownRef(map[kind]pseudoKind{unknownKind: anyMember, anyModuleKind: anyGlobal}[a.kind], name), how)
+				}
+			}
+		}
+	}
+	return list.set(r)
+}
+
+// spelling is what a string literal turned out to name.
+type spelling struct {
+	refs refs
+	role facts.Role
+	// calls is set if the literal's own function gets the attribute by handing the name to a helper.
+	calls bool
+}
+
+// reflection is one call of getattr or its kin.
+type reflection struct {
+	unit *unit
+	expr facts.Expr
+	role facts.Role
+	refs refs
+	// awaited counts the parameters that give the name, and have not been seen to get one.
+	awaited map[uint32]bool
+	// isHandedOn is set if its function is used as a value, and so may be given any name.
+	isHandedOn bool
+}
+
+// reflectAll finds what each reflection reaches, and what each string that it is given names.
+func (e *emitter) reflectAll() {
+	helpers := map[*function][]*reflection{}
+	var all []*reflection
+	for _, u := range e.units {
+		for position, use := range u.code.Uses {
+			if use.Word != 0 || use.Role() == facts.CallsValue || u.code.Exprs[use.Expr].Op != facts.OpReflect {
+				continue
+			}
+			site := &reflection{unit: u, expr: u.code.Exprs[use.Expr], role: use.Role(), awaited: map[uint32]bool{}}
+			given := e.namesOf(u, facts.ID(site.expr.B))
+			e.reflect(site, valueOf(e.resolver, u, site.expr.A), given, false)
+			for _, param := range given.params {
+				f := &u.functions[param.A]
+				site.awaited[param.B], helpers[f] = u.code.Params[param.B].Flags&facts.Parametrized == 0, append(helpers[f], site)
+			}
+			e.reflections[usePosition{u, position}], all = site, append(all, site)
+		}
+	}
+	if len(helpers) > 0 {
+		e.reflectThroughHelpers(helpers)
+	}
+	for _, site := range all {
+		if site.isHandedOn || slices.Contains(slices.Collect(maps.Values(site.awaited)), true) {
+			e.reflect(site, valueOf(e.resolver, site.unit, site.expr.A), names{patterns: []pattern{{}}}, false)
+		}
+	}
+}
+
+func (e *emitter) reflect(site *reflection, receiver value, given names, throughHelper bool) {
+	for _, name := range given.literals {
+		found := e.relabeled(e.attribute(receiver, name.name).refs, facts.ByString)
+		site.refs = e.bothRefs(site.refs, found)
+		if name.unit.spelled == nil {
+			name.unit.spelled = map[uint32]spelling{}
+		}
+		known := name.unit.spelled[name.use]
+		known.refs, known.calls = e.bothRefs(known.refs, found), known.calls || throughHelper && site.role == facts.Reflects
+		if known.role = facts.Spells; site.role == facts.Mocks {
+			known.role = facts.Mocks
+		}
+		name.unit.spelled[name.use] = known
+	}
+	for _, p := range given.patterns {
+		key := patternKey{receiver, p}
+		if _, known := e.patterns[key]; !known && site.role == facts.Reflects {
+			if e.patterns[key] = e.matching(receiver, p, facts.Escaping); p != (pattern{}) {
+				e.patterns[key] = e.relabeled(e.patterns[key], facts.ByPattern)
+			}
+		}
+		if site.role == facts.Reflects {
+			site.refs = e.bothRefs(site.refs, e.patterns[key])
+		}
+	}
+}
+
+type patternKey struct {
+	receiver value
+	pattern  pattern
+}
+
+// reflectThroughHelpers handles the calls of functions that give a parameter to getattr.
+func (e *emitter) reflectThroughHelpers(helpers map[*function][]*reflection) {
+	names := make([]bool, len(e.texts))
+	for f := range helpers {
+		names[f.unit.words[f.Word]] = true
+	}
+	for _, u := range e.units {
+		for _, use := range u.code.Uses {
+			if use.Role() == facts.Passes && use.Word != 0 && names[u.words[use.Word]] {
+				e.eachCallee(valueOf(e.resolver, u, use.Expr), func(f *function, _ int) {
+					for _, site := range helpers[f] {
+						site.isHandedOn = true
+					}
+				})
+			}
+		}
+		for _, call := range u.code.Exprs {
+			if call.Op != facts.OpCall {
+				continue
+			}
+			given := arguments{u, facts.ID(call.B)}
+			e.eachCallee(valueOf(e.resolver, u, call.A), func(f *function, skipped int) {
+				for _, site := range helpers[f] {
+					e.reflectInCall(site, f, skipped, given)
+				}
+			})
+		}
+	}
+}
+
+func (e *emitter) reflectInCall(site *reflection, f *function, skipped int, given arguments) {
+	receiver := valueOf(e.resolver, site.unit, site.expr.A)
+	if owner := site.unit.code.Exprs[site.expr.A]; owner.Op == facts.OpParam && &site.unit.functions[owner.A] == f {
+		if position := int(owner.B - f.Params.Start); position >= skipped {
+			receiver = valueOf(e.resolver, given.unit, given.forParam(f, position, skipped))
+		}
+	}
+	for position := f.Params.Start; position < f.Params.End; position++ {
+		if _, givesName := site.awaited[position]; givesName {
+			passed := e.namesOf(given.unit, given.forParam(f, int(position-f.Params.Start), skipped))
+			if site.awaited[position] = false; passed.params != nil {
+				passed.patterns = append(passed.patterns, pattern{})
+			}
+			e.reflect(site, receiver, passed, true)
+		}
+	}
+}

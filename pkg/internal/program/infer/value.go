@@ -1,0 +1,174 @@
+package infer
+
+import (
+	"slices"
+
+	"codemap/pkg/internal/program/imports"
+	"codemap/pkg/internal/python/facts"
+)
+
+// value is a set of atoms.
+type value uint32
+
+// The first two values.
+const (
+	empty value = iota
+	open
+)
+
+// known holds the values and words that are needed all the time.
+type known struct {
+	none, anyModule                                 value
+	literals                                        [facts.Generator + 1]value
+	builtinNames                                    [facts.Generator + 1]word
+	operatorNames                                   [len(facts.Operators)][2]word
+	postInit                                        word
+	init, new, call, get, getattr, getattribute     word
+	iter, aiter, next, anext, getitem, enter, class word
+}
+
+func (r *resolver) prepareKnown() {
+	r.traits = []traits{{}}
+	r.one(atom{}) // atom 0 and value 1
+	r.none, r.anyModule = r.one(atom{kind: noneKind}), r.one(atom{kind: anyModuleKind})
+	for builtin, name := range [...]string{
+		facts.Str: "builtins.str", facts.Bytes: "builtins.bytes", facts.Number: "builtins.int", facts.List: "builtins.list",
+		facts.Set: "builtins.set", facts.Tuple: "builtins.tuple", facts.Dict: "builtins.dict", facts.Generator: "types.GeneratorType",
+	} {
+		r.builtinNames[builtin] = r.intern(name)
+		r.literals[builtin] = r.container(facts.Builtin(builtin), empty, empty)
+	}
+	r.init, r.new, r.call, r.get = r.intern("__init__"), r.intern("__new__"), r.intern("__call__"), r.intern("__get__")
+	r.getattr, r.getattribute, r.class = r.intern("__getattr__"), r.intern("__getattribute__"), r.intern("__class__")
+	r.iter, r.aiter, r.next, r.anext = r.intern("__iter__"), r.intern("__aiter__"), r.intern("__next__"), r.intern("__anext__")
+	r.getitem, r.enter, r.postInit = r.intern("__getitem__"), r.intern("__enter__"), r.intern("__post_init__")
+	for operator, names := range facts.Operators {
+		r.operatorNames[operator] = [2]word{r.intern(names.Direct), r.intern(names.Reflected)}
+	}
+}
+
+func (r *resolver) union(a, b value) value {
+	if a == b || b == empty {
+		return a
+	}
+	return r.settled(r.values.union(uint32(a), uint32(b)))
+}
+
+func (r *resolver) atomsOf(v value) []uint32 { return r.values.members(uint32(v)) }
+
+// each yields the atoms of a value.
+func (r *resolver) each(v value) func(func(atom) bool) {
+	return func(yield func(atom) bool) {
+		for _, id := range r.atomsOf(v) {
+			if !yield(r.atoms[id]) {
+				return
+			}
+		}
+	}
+}
+
+// gather unites what f makes of each atom.
+func (r *resolver) gather(v value, f func(atom) value) value {
+	ids := r.atomsOf(v)
+	if len(ids) == 1 {
+		return f(r.atoms[ids[0]])
+	}
+	var buffer [2 * mostAtoms]uint32
+	all := buffer[:0]
+	for _, id := range ids {
+		all = append(all, r.atomsOf(f(r.atoms[id]))...)
+	}
+	return r.valueOfAtoms(all)
+}
+
+func (r *resolver) valueOfAtoms(ids []uint32) value { return r.settled(r.values.of(ids)) }
+
+func (r *resolver) has(v value, matches func(atom) bool) bool {
+	return slices.ContainsFunc(r.atomsOf(v), func(id uint32) bool { return matches(r.atoms[id]) })
+}
+
+func (r *resolver) isOpen(v value) bool { return r.traits[v].open }
+
+// isPlain reports whether a value surely holds nothing but None and instances of builtins.
+func (r *resolver) isPlain(v value) bool { return !r.traits[v].fancy }
+
+// orOpen opens a value that says nothing. Code that uses a None or an unset variable expects someone to have set it.
+func (r *resolver) orOpen(v value) value {
+	if r.traits[v].informative {
+		return v
+	}
+	return r.union(v, open)
+}
+
+func (r *resolver) moduleValue(place imports.Place) value {
+	return r.one(atom{kind: moduleKind, a: r.places.id(place)})
+}
+
+func (r *resolver) container(builtin facts.Builtin, items, keys value) value {
+	return r.one(atom{kind: objectKind, flags: exact, a: uint32(r.builtinNames[builtin]), b: uint32(items), c: uint32(keys)})
+}
+
+// mutable is container for one that other code may add to.
+func (r *resolver) mutable(builtin facts.Builtin, items, keys value) value {
+	if builtin == facts.Dict {
+		keys = r.union(r.detached(keys), open)
+	}
+	if items = r.detached(items); builtin != facts.Tuple && builtin != facts.Generator {
+		items = r.union(items, open)
+	}
+	return r.container(builtin, items, keys)
+}
+
+// The rules of rewrite. A higher number replaces self with the atom of that number, less firstReceiverRule.
+const (
+	detachRule = iota
+	projectRule
+	firstReceiverRule
+)
+
+// rewrite is gather, remembered under a rule.
+func (r *resolver) rewrite(v value, rule uint32, f func(atom) value) value {
+	result := *r.rewritten.at(pairKey(v, rule)) - 1
+	if result+1 == 0 {
+		result = r.gather(v, f)
+		*r.rewritten.at(pairKey(v, rule)) = result + 1
+	}
+	return result
+}
+
+// detached forgets which atoms are self, for a value that leaves its method.
+func (r *resolver) detached(v value) value {
+	if !r.traits[v].hasSelf {
+		return v
+	}
+	return r.rewrite(v, detachRule, func(a atom) value {
+		a.flags &^= isSelf
+		return r.one(a)
+	})
+}
+
+// receivedBy replaces self in what a method returns with the receiver of one call.
+func (r *resolver) receivedBy(v value, receiver uint32) value {
+	if !r.traits[v].hasSelf {
+		return v
+	}
+	return r.rewrite(v, firstReceiverRule+receiver, func(a atom) value {
+		if actual := r.atoms[receiver]; a.flags&isSelf != 0 {
+			a.a, a.flags = actual.a, actual.flags
+		}
+		return r.one(a)
+	})
+}
+
+// ofProject keeps the atoms that are, or hold, something of the project's.
+func (r *resolver) ofProject(v value) value {
+	if !r.traits[v].ours {
+		return empty
+	}
+	return r.rewrite(v, projectRule, func(a atom) value {
+		if r.isOurs(a) {
+			return r.one(a)
+		}
+		return empty
+	})
+}

@@ -1,0 +1,116 @@
+package infer
+
+import "slices"
+
+// The bounds on a value, and with it on the cost of each operation.
+const (
+	mostAtoms     = 12 // a larger value becomes open
+	mostInstances = 4  // more are replaced by their common bases
+)
+
+// traits is what is asked of a value all the time.
+type traits struct {
+	// settled is the value that stands for this set of atoms.
+	settled       value
+	open, hasSelf bool
+	informative   bool // it holds more than None and additions
+	fancy         bool // it holds more than None and instances of builtins
+	ours          bool // it holds something of the project's
+}
+
+// settled returns the value for a set of atoms: the set itself, or a smaller one that covers it.
+func (r *resolver) settled(set uint32) value {
+	if int(set) < len(r.traits) {
+		return r.traits[set].settled
+	}
+	t := traits{settled: value(set)}
+	for a := range r.each(t.settled) {
+		isFiller := a.isFiller()
+		t.open, t.hasSelf, t.ours = t.open || a.kind == unknownKind, t.hasSelf || a.flags&isSelf != 0, t.ours || r.isOurs(a)
+		t.informative = t.informative || !isFiller
+		t.fancy = t.fancy || !isFiller && a.kind != tupleKind && (a.kind != objectKind || a.flags&exact == 0)
+	}
+	r.traits = append(r.traits, t)
+	if ids := r.atomsOf(t.settled); len(ids) > 1 {
+		var buffer [2 * mostAtoms]uint32
+		smaller := r.valueOfAtoms(r.simplify(append(buffer[:0], ids...), t.open))
+		r.traits[set].settled = smaller
+	}
+	return r.traits[set].settled
+}
+
+// isOurs reports whether an atom is, or holds, something of the project's.
+func (r *resolver) isOurs(a atom) bool {
+	switch a.kind {
+	case moduleKind, anyModuleKind, classKind, instanceKind, functionKind:
+		return true
+	case objectKind, pairKind, additionKind:
+		return r.traits[a.b].ours || r.traits[a.c].ours
+	}
+	return false
+}
+
+func (r *resolver) simplify(ids []uint32, isOpen bool) []uint32 {
+	instances := 0
+	ids = slices.DeleteFunc(ids, func(id uint32) bool {
+		a := r.atoms[id]
+		if a.kind == instanceKind && a.flags&isSelf == 0 {
+			instances++
+		}
+		// Beside the unknown, these say nothing.
+		return isOpen && (a.kind == noneKind || a.kind == objectKind && !r.isOurs(a) || a.kind == methodKind && !r.isOurs(r.atoms[a.a]))
+	})
+	if instances > mostInstances && r.epoch != hierarchyEpoch {
+		ids = r.widen(ids)
+	}
+	if len(ids) <= mostAtoms {
+		return ids
+	}
+	// What is dropped is covered by the unknown. The project's own things are kept longest.
+	slices.SortStableFunc(ids, func(a, b uint32) int { return r.dropRank(r.atoms[a]) - r.dropRank(r.atoms[b]) })
+	ids[mostAtoms-1] = 0
+	return ids[:mostAtoms]
+}
+
+func (r *resolver) dropRank(a atom) int {
+	switch {
+	case a.kind == instanceKind:
+		return 0
+	case r.isOurs(a):
+		return 1
+	}
+	return 2
+}
+
+// widen replaces instances of related classes by an instance of their nearest common base.
+func (r *resolver) widen(ids []uint32) []uint32 {
+	var families []atom
+	ids = slices.DeleteFunc(ids, func(id uint32) bool {
+		a := r.atoms[id]
+		if a.kind != instanceKind || a.flags&isSelf != 0 {
+			return false
+		}
+		for i, family := range families {
+			if base := commonBase(r.classes[family.a], r.classes[a.a]); base != nil {
+				families[i].a, families[i].flags = base.id, widened
+				if a.a == base.id && a.flags == 0 || family.a == base.id && family.flags == 0 {
+					families[i].flags = 0 // one of them may be any subclass already
+				}
+				return true
+			}
+		}
+		families = append(families, a)
+		return true
+	})
+	for _, family := range families {
+		ids = append(ids, r.atomID(family))
+	}
+	return ids
+}
+
+func commonBase(a, b *class) *class {
+	if position := slices.IndexFunc(a.mro, b.derivesFrom); position >= 0 {
+		return a.mro[position]
+	}
+	return nil
+}

@@ -1,0 +1,157 @@
+// Package packaging reads what a project's metadata says about its packages and entry points.
+package packaging
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/base/textfile"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/workspace"
+)
+
+// Project is the metadata found in one folder. All paths are relative to the repository's root.
+type Project struct {
+	Dir string
+	// Distribution is set if the folder is packaged, rather than just holding a tool's settings.
+	Distribution bool
+	Name         string   // normalized
+	Requires     []string // normalized names
+	Roots        []string // folders whose children are top-level modules
+	Mounts       []facts.PackageDir
+	Packages     []string // dotted names of packages, or their first parts
+	PythonPath   []string // pytest's additions to sys.path
+	EntryPoints  []EntryPoint
+	Pytest       *Pytest // nil without its configuration
+}
+
+// EntryPoint is an entry point and the file that declares it.
+type EntryPoint struct {
+	facts.EntryPoint
+	File string
+}
+
+// Read gathers the projects, sorted by folder, from configuration files and setup.py scripts by path.
+func Read(configs map[string][]byte, setups map[string]*facts.Setup) (projects []*Project, problems []workspace.Problem) {
+	byDir := map[string]*Project{}
+	open := func(file string) reader {
+		dir := path.Dir(file)
+		if byDir[dir] == nil {
+			byDir[dir] = &Project{Dir: dir}
+		}
+		return reader{Project: byDir[dir], file: file}
+	}
+	for _, file := range slices.Sorted(maps.Keys(configs)) {
+		var err error
+		switch text := textfile.Normalize(configs[file]); path.Ext(file) {
+		case ".toml":
+			err = open(file).toml(text)
+		case ".cfg", ".ini":
+			err = open(file).ini(text)
+		case ".txt":
+			open(file).require(strings.Split(text, "\n")...)
+		}
+		if err != nil {
+			problems = append(problems, workspace.Problem{Path: file, Reason: err.Error(), Harmless: IsSample(file, configs[file])})
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(setups)) {
+		open(file).setup(setups[file])
+	}
+	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
+		projects = append(projects, byDir[dir])
+	}
+	return projects, problems
+}
+
+// IsSample reports whether a file of metadata is a template or lies among tests, docs or examples, so that it may well be broken.
+func IsSample(file string, content []byte) bool {
+	return path.Dir(file) != "." && (strings.Contains(file+string(content), "{{") || slices.ContainsFunc(strings.Split(file, "/"), func(part string) bool {
+		return slices.Contains([]string{"test", "tests", "testdata", "fixtures", "doc", "docs", "example", "examples", "templates"}, part)
+	}))
+}
+
+// reader adds one file's metadata to a project.
+type reader struct {
+	*Project
+	file  string
+	lines []string
+}
+
+func (r reader) setup(setup *facts.Setup) {
+	r.Distribution = true
+	r.setName(setup.Name)
+	r.require(setup.Requires...)
+	r.Packages = append(r.Packages, setup.Packages...)
+	for _, dir := range setup.PackageDirs {
+		r.addPackageDir(dir.Package, dir.Dir)
+	}
+	for _, point := range setup.EntryPoints {
+		r.addEntryPoint(point)
+	}
+}
+
+func (r reader) resolve(dir string) string { return path.Join(r.Dir, workspace.CleanDir(dir)) }
+
+func (r reader) addRoots(dirs ...string) {
+	for _, dir := range dirs {
+		r.Roots = append(r.Roots, r.resolve(dir))
+	}
+}
+
+func (r reader) addPythonPath(dirs ...string) {
+	for _, dir := range dirs {
+		r.PythonPath = append(r.PythonPath, r.resolve(dir))
+	}
+}
+
+func (r reader) addPackageDir(name, dir string) {
+	if name == "" {
+		r.addRoots(dir)
+	} else {
+		r.Mounts = append(r.Mounts, facts.PackageDir{Package: name, Dir: r.resolve(dir)})
+	}
+}
+
+func (r reader) setName(name string) {
+	if r.Name == "" {
+		r.Name = Normalize(name)
+	}
+}
+
+func (r reader) require(requirements ...string) {
+	for _, requirement := range requirements {
+		requirement = strings.TrimSpace(requirement)
+		if name := Normalize(requirement[:strings.IndexAny(requirement+" ", " <>=!~;[(@")]); name != "" && name[0] != '#' && name[0] != '_' {
+			r.Requires = append(r.Requires, name)
+		}
+	}
+}
+
+// addEntryPoint finds the line of an entry point that has none by its text.
+func (r reader) addEntryPoint(point facts.EntryPoint) {
+	if point.Line == 0 {
+		point.Line = 1 + max(0, slices.IndexFunc(r.lines, func(line string) bool {
+			before, _, found := strings.Cut(line, "=")
+			return found && strings.Trim(before, " \t\"'") == point.Name && strings.Contains(line, point.Target)
+		}))
+		if !strings.Contains(r.lines[point.Line-1], point.Target) {
+			point.Line = 1 + max(0, slices.IndexFunc(r.lines, func(line string) bool { return strings.Contains(line, point.Target) }))
+		}
+	}
+	target, _, _ := strings.Cut(point.Target, "[") // the extras that it needs
+	point.Target = strings.Join(strings.Fields(target), "")
+	r.EntryPoints = append(r.EntryPoints, EntryPoint{point, r.file})
+}
+
+// Normalize spells the name of a distribution as a module's name would be.
+func Normalize(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r == '.' {
+			return '_'
+		}
+		return r
+	}, strings.ToLower(strings.TrimSpace(name)))
+}

@@ -1,0 +1,102 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"codemap/pkg/internal/base/parallel"
+	"codemap/pkg/internal/base/textfile"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/index/outline"
+	"codemap/pkg/internal/languages"
+	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/workspace"
+)
+
+// UpdateOthers brings the index of the other languages up to date. The last one is its cache.
+func UpdateOthers(ctx context.Context, options Options) (*index.Report, error) {
+	location, unlock, err := index.Lock(ctx, options.Tree.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	tree, out := options.Tree.With(workspace.OthersScope), location.File(index.OthersExtension)
+	previous, cached := &workspace.Snapshot{}, []index.Source(nil)
+	if reader, err := location.OpenOthers(); err == nil && options.Incremental {
+		if location.Owns(reader) && reader.Header.HasGrammars == languages.HasGrammars && reader.Verify() == nil {
+			previous, cached = reader.Snapshot, index.All(reader, index.Sources)
+		}
+		reader.Close()
+	}
+	config, _ := tree.Config(nil)
+	snapshot := tree.List(config, nil, nil)
+	paths, sources, texts := make([]string, len(snapshot.Files)), make([]index.Source, len(snapshot.Files)), make([]string, len(snapshot.Files))
+	parallel.Each(len(paths), func(i int) {
+		entry := &snapshot.Files[i]
+		paths[i], entry.Stamp = entry.Path, workspace.StampOf(tree.Abs(entry.Path))
+		earlier, isKnown := previous.Position(entry.Path)
+		if isKnown && previous.Vouches(&previous.Files[earlier], entry.Stamp) && !workspace.IsManifest(entry.Path) {
+			entry.Hash, sources[i] = previous.Files[earlier].Hash, cached[earlier]
+		} else if ctx.Err() == nil {
+			sources[i], texts[i] = readOther(tree, entry)
+		}
+		if options.Progress != nil {
+			options.Progress(len(paths))
+		}
+	})
+	manifests, reread := map[string]string{}, 0
+	for i, entry := range snapshot.Files {
+		if earlier := previous.Find(entry.Path); earlier == nil || earlier.Hash != entry.Hash {
+			reread++
+		}
+		manifests[entry.Path] = texts[i]
+	}
+	header := index.Header{
+		Project: workspace.Name(tree.Path), Root: tree.Path, Origin: location.Origin(), Modules: len(paths), HasGrammars: languages.HasGrammars,
+		ScannedAt: time.Unix(0, snapshot.Started).UTC().Format(time.RFC3339), Problems: append([]workspace.Problem{}, snapshot.Problems...),
+	}
+	err = WriteFile(out, func(file io.Writer) error {
+		w := index.NewWriter(file)
+		writeOthers(w, sources, languages.NewLinker(paths, sources, manifests))
+		return errors.Join(w.Finish(header, snapshot), ctx.Err())
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newReport(out, header, reread), nil
+}
+
+// readOther returns what a source file says, or else a manifest's text.
+func readOther(tree *workspace.Tree, entry *workspace.Entry) (_ index.Source, manifest string) {
+	content, err := tree.Read(entry.Path, source.MaxSize, nil)
+	language := workspace.Language(entry.Path)
+	if err != nil {
+		skipped := err.Error()
+		if entry.Stamp.Size > outline.MaxSize {
+			skipped = outline.Oversized
+		}
+		return index.Source{File: outline.File{Path: entry.Path, Language: language, Skipped: skipped}}, ""
+	}
+	if entry.Hash = workspace.HashOf(content); language == "" {
+		return index.Source{}, textfile.Normalize(content)
+	}
+	return languages.Read(entry.Path, content, true), ""
+}
+
+func writeOthers(w *index.Writer, sources []index.Source, linker *languages.Linker) {
+	index.Put(w, index.SourceCatalog, len(sources), func(i int) index.SourceSummary {
+		return index.SourceSummary{Language: sources[i].Language, Lines: sources[i].Lines, Skipped: sources[i].Skipped}
+	})
+	index.Put(w, index.Sources, len(sources), func(i int) index.Source { return sources[i] })
+	index.Put(w, index.SourceNames, len(sources), func(i int) string {
+		var names strings.Builder
+		for _, symbol := range sources[i].Symbols {
+			names.WriteString(symbol.Name + index.NameEnd)
+		}
+		return names.String()
+	})
+	index.Put(w, index.SourceImports, len(sources), func(i int) []index.SourceImport { return linker.Link(i, &sources[i]) })
+}
