@@ -38,10 +38,10 @@ type SymbolUsage struct {
 	// Outside names the bases of other distributions: a class's own, or those whose member it may override.
 	Outside     []string
 	UnknownBase bool
-	// Listed is set if code asks a class for its subclasses, and Watched if a metaclass or a base's hook sees it being made.
-	Listed, Watched bool
-	Lent            bool // the class is given to another distribution
-	Decorator       int  // the line of one that takes it as a value, or 0
+	// SubclassesListed is set if code asks a class for its subclasses, and Watched if a metaclass or a base's hook sees it being made.
+	SubclassesListed, HasCreationHook bool
+	PassedToLibrary                   bool // the class is given to another distribution
+	Decorator                         int  // the line of one that takes it as a value, or 0
 }
 
 // PackUsage returns a module's record of Usage.
@@ -54,7 +54,7 @@ func PackUsage(symbols []SymbolUsage) []byte {
 	for i := range symbols {
 		s := &symbols[i]
 		entry = entry[:0]
-		entry.number(s.Decorator<<6 | bit(s.Lent)<<5 | bit(s.Listed)<<4 | bit(s.Watched)<<3 | int(s.Kind)<<1 | bit(s.UnknownBase))
+		entry.number(s.Decorator<<6 | bit(s.PassedToLibrary)<<5 | bit(s.SubclassesListed)<<4 | bit(s.HasCreationHook)<<3 | int(s.Kind)<<1 | bit(s.UnknownBase))
 		entry.number(s.Line)
 		entry.reaches(s.OwnReaches)
 		entry.reaches(s.Namesakes)
@@ -92,7 +92,7 @@ func (m ModuleUsage) At(position int) SymbolUsage {
 	id := func() SymbolID { return SymbolID{u.number(), u.number()} }
 	head := u.number()
 	return SymbolUsage{
-		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, Watched: head>>3&1 == 1, Listed: head>>4&1 == 1, Lent: head>>5&1 == 1, Decorator: head >> 6, Line: u.number(),
+		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, HasCreationHook: head>>3&1 == 1, SubclassesListed: head>>4&1 == 1, PassedToLibrary: head>>5&1 == 1, Decorator: head >> 6, Line: u.number(),
 		OwnReaches: u.reaches(), Namesakes: u.reaches(),
 		Uses: unpackList(&u, u.number), Above: unpackList(&u, id), Below: unpackList(&u, id), Order: unpackList(&u, id),
 		Outside: unpackList(&u, u.text),

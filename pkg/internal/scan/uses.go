@@ -91,7 +91,7 @@ func (t *useTables) describeSymbols() {
 		id := t.ids[symbol]
 		usage := t.of(id)
 		usage.Outside, usage.UnknownBase, usage.Decorator = info.Outside, info.UnknownBase, info.Decorator
-		usage.Listed, usage.Watched, usage.Lent = info.SubclassesListed, info.HasCreationHook, info.PassedToLibrary
+		usage.SubclassesListed, usage.HasCreationHook, usage.PassedToLibrary = info.SubclassesListed, info.HasCreationHook, info.PassedToLibrary
 		for _, base := range info.Order {
 			usage.Order = append(usage.Order, t.ids[base])
 		}

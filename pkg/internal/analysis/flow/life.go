@@ -130,10 +130,10 @@ func (l *Life) connectSymbol(n node, s *symbol, decorators []string) {
 	}
 	// A metaclass may keep every class that it makes, and read whatever they hold.
 	isForeign := s.UnknownBase || l.hasOutsideBase(n, func(base string) bool { return isThirdParty(base) && !usesFields(base) })
-	if isForeign || s.Watched || slices.ContainsFunc(l.lineage(n)[1:], func(base node) bool { return l.symbols[base].Listed }) {
+	if isForeign || s.HasCreationHook || slices.ContainsFunc(l.lineage(n)[1:], func(base node) bool { return l.symbols[base].SubclassesListed }) {
 		l.connect(loading, n, registered)
 	}
-	hasFields := isForeign || s.Watched || s.Decorator > 0 || slices.ContainsFunc(decorators, usesFields) ||
+	hasFields := isForeign || s.HasCreationHook || s.Decorator > 0 || slices.ContainsFunc(decorators, usesFields) ||
 		l.hasOutsideBase(n, func(base string) bool {
 			return !strings.HasPrefix(base, "builtins.") && !strings.HasPrefix(base, "abc.") && base != "typing.Generic"
 		})

@@ -172,7 +172,7 @@ func (p *Project) hasOutsideBase(class node, passes func(name string) bool) bool
 // lentMembers returns the public members of a class that a library gets, or that configuration or a dotted string names. It may use any.
 func (p *Project) lentMembers(class node) (members []node) {
 	s := &p.symbols[class]
-	isLent := s.Lent || slices.ContainsFunc(p.Wirings[s.module].Configured, func(c index.Configured) bool { return p.node(c.Target) == class })
+	isLent := s.PassedToLibrary || slices.ContainsFunc(p.Wirings[s.module].Configured, func(c index.Configured) bool { return p.node(c.Target) == class })
 	for _, reach := range s.OwnReaches {
 		if reach.How != facts.ByString {
 			continue

@@ -156,7 +156,7 @@ func isCall(use *index.Use) bool { return use.Role == facts.Calls || use.Role ==
 // mayRegister reports whether a use that runs when its owner is defined could be given that owner.
 func (x *registries) mayRegister(owner node, use *index.Use) bool {
 	s := &x.symbols[owner]
-	return (s.isInDecorator(use) || s.Kind == index.VariableTarget && isCall(use) || s.Watched && use.Role == facts.Passes) && !x.isTestOrFixture(owner)
+	return (s.isInDecorator(use) || s.Kind == index.VariableTarget && isCall(use) || s.HasCreationHook && use.Role == facts.Passes) && !x.isTestOrFixture(owner)
 }
 
 // connectHeader handles a use that may register its owner. It reports whether that is a library's decorator.
@@ -182,7 +182,7 @@ func (x *registries) connectHeader(owner node, use *index.Use, group *index.Grou
 
 // descendants returns the subclasses of a class with a metaclass, which makes them too.
 func (x *registries) descendants(class node) (all []node) {
-	if s := &x.symbols[class]; s.Watched {
+	if s := &x.symbols[class]; s.HasCreationHook {
 		for _, below := range s.Below {
 			all = append(append(all, x.node(below)), x.descendants(x.node(below))...)
 		}
@@ -198,7 +198,7 @@ func (x *registries) isTestOrFixture(n node) bool {
 
 // registerWithBases handles the hooks by which bases see their subclasses being made.
 func (x *registries) registerWithBases(n node, s *symbol) {
-	if !s.Watched {
+	if !s.HasCreationHook {
 		return
 	}
 	for _, base := range x.lineage(n)[1:] {

@@ -195,7 +195,7 @@ func (r *Runs) connectSymbol(n node, s *symbol) {
 		r.connect(n, r.node(above), derives)
 	}
 	for _, base := range r.lineage(n)[1:] {
-		if r.symbols[base].Listed {
+		if r.symbols[base].SubclassesListed {
 			r.edges = append(r.edges, edge{base, n, r.loading(int(s.module)), 0, registered})
 		}
 	}
