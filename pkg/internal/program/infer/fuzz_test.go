@@ -15,7 +15,7 @@ import (
 
 // FuzzResolve checks that no module, even one that imports itself, makes resolving panic or give a site that is out of range.
 func FuzzResolve(f *testing.F) {
-	paths, err := filepath.Glob("../../../../tests/testdata/rules/*.py")
+	paths, err := filepath.Glob("testdata/rules/*.py")
 	require.NoError(f, err)
 	require.NotEmpty(f, paths)
 	for _, path := range paths {

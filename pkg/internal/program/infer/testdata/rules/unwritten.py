@@ -10,7 +10,7 @@ def decorated(): pass
 
 
 class Money:
-    def __add__(self, other): return self  # ! Money.__add__
+    def __add__(self, other): return self
     def __rmul__(self, other): pass
     def __iter__(self): yield self
     def __getitem__(self, key): pass

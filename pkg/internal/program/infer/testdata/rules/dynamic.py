@@ -114,7 +114,7 @@ early()
 current = Two()
 
 
-def pytest_configure(config): pass  # ! pytest_configure
+def pytest_configure(config): pass
 
 
 class Swap(type):
