@@ -3,8 +3,6 @@ package facts
 import (
 	"encoding/binary"
 	"errors"
-	"strings"
-	"unsafe"
 )
 
 // Encode returns f in the format of the facts cache, reusing buffer. Its length is a multiple of four.
@@ -101,31 +99,6 @@ func (c *codec) code(code *Code) {
 	table(c, &code.Functions)
 	table(c, &code.Params)
 	table(c, &code.Stores)
-}
-
-// table handles rows of 32-bit numbers as they lie in memory. A cache never moves to another machine.
-func table[Row any](c *codec, rows *[]Row) {
-	const alignment = 4
-	var row Row
-	count := c.length(len(*rows))
-	size := count * int(unsafe.Sizeof(row))
-	if !c.reading {
-		c.out = append(c.out, make([]byte, -len(c.out)&(alignment-1))...)
-		c.out = append(c.out, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(*rows))), size)...)
-		return
-	}
-	padding := (len(c.in) - c.size) & (alignment - 1)
-	if c.failed = c.failed || padding+size > len(c.in); c.failed {
-		return
-	}
-	data := c.in[padding : padding+size]
-	if c.in = c.in[padding+size:]; count == 0 {
-		return
-	}
-	if uintptr(unsafe.Pointer(unsafe.StringData(data)))%alignment != 0 {
-		data = strings.Clone(data)
-	}
-	*rows = unsafe.Slice((*Row)(unsafe.Pointer(unsafe.StringData(data))), count)
 }
 
 func (c *codec) setup(s *Setup) {
