@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 )
@@ -112,7 +113,7 @@ func (r *resolver) describeMember(c *class, name word, symbol Symbol, outside []
 		info.Outside = append(info.Outside, "the protocol that "+c.givenTo+" expects")
 	}
 	for _, base := range outside {
-		if stdlib.MayCall(base, text) && !slices.Contains(info.Outside, base) {
+		if (stdlib.MayCall(base, text) || frameworks.CallsMethod(base, text)) && !slices.Contains(info.Outside, base) {
 			info.Outside = append(info.Outside, base)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 )
@@ -23,7 +24,7 @@ func (r *resolver) resolveDocs() {
 	files := slices.Sorted(maps.Keys(r.program.Docs))
 	for _, file := range files {
 		for _, ref := range r.program.Docs[file] {
-			if ref.Declares && ref.Role != "currentmodule" {
+			if ref.Declares && ref.Role != frameworks.CurrentModuleRole {
 				d.declared[pyname.Last(ref.Target)] = true
 			}
 		}
@@ -72,7 +73,7 @@ func (d *docResolver) scopes(file string, u *unit, ref facts.DocRef) (scopes []v
 		}
 		scopes = append(scopes, d.keep(class, classKind))
 	}
-	if ref.Role == "members" {
+	if ref.Role == frameworks.MembersRole {
 		return scopes
 	}
 	return append(scopes, module)
@@ -85,13 +86,13 @@ func (d *docResolver) resolve(file string, u *unit, ref facts.DocRef) {
 	for _, scope := range scopes {
 		if first := d.step(scope, d.intern(parts[0])); d.definitionsOf(first.refs) != nil || d.outsideNames(first.refs) != nil {
 			// A full path wins, unless the name is just one word, which a member may share with a package.
-			if t := d.follow(first, parts[1:]); best.steps == nil || !t.isBroken && (best.isBroken || len(parts) == 1 && !isAboutModule(ref.Role)) {
+			if t := d.follow(first, parts[1:]); best.steps == nil || !t.isBroken && (best.isBroken || len(parts) == 1 && !frameworks.IsModuleRole(ref.Role)) {
 				best = t
 			}
 			break
 		}
 	}
-	if ref.Role == "members" && len(scopes) > 0 {
+	if ref.Role == frameworks.MembersRole && len(scopes) > 0 {
 		if best = d.follow(meaning{value: scopes[0]}, parts); scopes[0] == empty {
 			return
 		}
@@ -129,18 +130,16 @@ func (d *docResolver) resolve(file string, u *unit, ref facts.DocRef) {
 	d.graph.BrokenMentions = append(d.graph.BrokenMentions, broken)
 }
 
-func isAboutModule(role string) bool { return role == "mod" || strings.HasSuffix(role, "module") }
-
 // isMissingForDocs spares an attribute of a class, which its docstring alone may define.
 func (d *docResolver) isMissingForDocs(holder index.SymbolID, ref facts.DocRef) bool {
-	return holder.Position == index.ModuleCode || ref.Role != "attr" && ref.Role != "obj"
+	return holder.Position == index.ModuleCode || !frameworks.MayBeAttributeRole(ref.Role)
 }
 
 // isNowhere reports whether a single name that is meant to be a definition is none, in the project or among the builtins.
 func (d *docResolver) isNowhere(text, role string, scopes []value) bool {
 	name := d.intern(text)
 	if d.byWord[name].symbols != nil || stdlib.IsBuiltin(text) || stdlib.Has(text) || pyname.IsDunder(text) ||
-		!slices.Contains([]string{"func", "class", "meth", "exc"}, role) && (!strings.HasPrefix(role, "auto") || isAboutModule(role) || role == "autosummary") {
+		!frameworks.IsDefinitionRole(role) {
 		return false
 	}
 	return !slices.ContainsFunc(scopes, func(scope value) bool {
@@ -185,7 +184,7 @@ func (d *docResolver) addMentions(t trail, parts []string, place index.DocPlace,
 		definitions, isLast := d.definitionsOf(step.refs), i == len(parts)-1
 		// Where a function hides its module, the role and the parts that follow say which is meant.
 		if wanted := slices.DeleteFunc(slices.Clone(definitions), func(found Definition) bool {
-			return (found.Symbol == facts.NoSymbol) != (!isLast || isAboutModule(place.Role))
+			return (found.Symbol == facts.NoSymbol) != (!isLast || frameworks.IsModuleRole(place.Role))
 		}); len(wanted) > 0 {
 			definitions = wanted
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/stdlib"
 )
 
@@ -53,7 +54,7 @@ func (r *resolver) giveValueAway(v value, taker string) {
 			for _, c := range r.classes[a.a].mro {
 				c.givenTo = cmp.Or(c.givenTo, taker)
 			}
-		case a.kind == classKind && !stdlib.Has(taker) && !slices.Contains([]string{"builtins", "pytest", "mock"}, firstPart(taker)):
+		case a.kind == classKind && !stdlib.Has(taker) && firstPart(taker) != "builtins" && !frameworks.IsTestTool(firstPart(taker)):
 			r.classes[a.a].isPassedToLibrary = true
 		}
 	}

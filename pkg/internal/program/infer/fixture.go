@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 )
 
 // requestedFixture returns the fixture that pytest gives a parameter, or nil.
 func (r *resolver) requestedFixture(f *function, param facts.Param) *function {
 	u, name := f.unit, f.unit.words[param.Word]
 	if r.byWord[name].fixtures == nil || param.Flags&facts.NoFixture != 0 ||
-		f.Fixture == 0 && (u.Entity != "test" || !strings.HasPrefix(u.code.Words[f.Word], "test")) {
+		f.Fixture == 0 && (u.Entity != "test" || !frameworks.IsTestFunction(u.code.Words[f.Word])) {
 		return nil
 	}
 	return r.visibleFixture(u, f.Class, name, f)
@@ -44,12 +45,12 @@ func (r *resolver) fixtureRank(u *unit, class int32, fixture *function) int {
 		return inModule
 	case r.has(r.global(u, fixture.unit.words[fixture.Word]).value, func(a atom) bool { return a.kind == functionKind && a.a == uint32(fixture.id) }):
 		return imported
-	case path.Base(fixture.unit.Path) == "conftest.py":
+	case frameworks.IsConftest(fixture.unit.Path):
 		if dir == "." || strings.HasPrefix(u.Path, dir+"/") {
 			return inConftest + len(fixture.unit.Path)
 		}
 		return 0
-	case !strings.HasPrefix(path.Base(fixture.unit.Path), "test_"):
+	case !frameworks.HasTestFilePrefix(fixture.unit.Path):
 		return inPlugin
 	}
 	return 0
@@ -75,7 +76,7 @@ func (r *resolver) provided(fixture *function) value {
 // requestParam returns "request.param" in a fixture that has parameters, and otherwise nothing.
 func (r *resolver) requestParam(u *unit, attribute facts.Expr) value {
 	receiver := u.code.Exprs[attribute.A]
-	if receiver.Op != facts.OpParam || u.functions[receiver.A].FixtureParams == facts.Nothing || u.code.Words[attribute.B] != "param" {
+	if receiver.Op != facts.OpParam || u.functions[receiver.A].FixtureParams == facts.Nothing || u.code.Words[attribute.B] != frameworks.RequestParam {
 		return empty
 	}
 	return r.union(open, valueOf(r, u, u.functions[receiver.A].FixtureParams))

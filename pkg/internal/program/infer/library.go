@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/stdlib"
 )
 
@@ -53,11 +54,21 @@ func (r *resolver) calledOutside(name string, given arguments) value {
 		return r.container(facts.Tuple, r.literals[facts.Number], empty)
 	case "collections.namedtuple":
 		return r.builtin("tuple")
-	case "importlib.import_module", "builtins.__import__", "pytest.importorskip":
+	case "importlib.import_module", "builtins.__import__":
 		return r.importedByCall(given)
 	}
+	switch frameworks.CallNamed(name).Effect {
+	case frameworks.ImportsModule:
+		return r.importedByCall(given)
+	case frameworks.GroupsParameters:
+		if given.at(r, 1) == empty {
+			return r.orOpen(given.at(r, 0))
+		}
+		return r.one(atom{kind: tupleKind, a: uint32(given.unit.ID), b: uint32(given.list)})
+	}
 	// A mock or a namespace holds whatever it is given.
-	isClass := looksLikeClass(name) && stdlib.Has(name) && !slices.Contains([]string{"unittest", "types", "typing", "enum"}, firstPart(name))
+	isClass := looksLikeClass(name) && stdlib.Has(name) && !frameworks.IsTestTool(firstPart(name)) &&
+		!slices.Contains([]string{"types", "typing", "enum"}, firstPart(name))
 	if class := returnsObject[name]; class != "" || isClass {
 		return r.one(atom{kind: objectKind, flags: exact, a: uint32(r.intern(cmp.Or(class, name)))})
 	}
@@ -117,11 +128,6 @@ func (r *resolver) passedOn(name string, given arguments) value {
 		return argument(1)
 	case "typing.TypeVar":
 		return r.union(open, r.keywordArgument(given, "bound"))
-	case "pytest.param":
-		if given.at(r, 1) == empty {
-			return argument(0)
-		}
-		return r.one(atom{kind: tupleKind, a: uint32(given.unit.ID), b: uint32(given.list)})
 	}
 	return empty
 }

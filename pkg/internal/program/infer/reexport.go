@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 )
 
 // globalNames returns the sorted names that a module binds or serves; none for a bare folder.
@@ -30,7 +30,7 @@ func (r *resolver) globalNames(m *imports.Module) (names []string) {
 func (r *resolver) listReexports() {
 	isImported, mattersToPytest := make([]bool, len(r.units)), make([]bool, len(r.units))
 	for _, u := range r.units {
-		mattersToPytest[u.ID] = u.Entity == "test" || slices.Contains(u.code.Words, "fixture") || slices.Contains(u.code.Words, "TestCase")
+		mattersToPytest[u.ID] = u.Entity == "test" || frameworks.MayOfferToTests(u.code.Words)
 		for _, edge := range u.Edges {
 			if edge.To != nil {
 				isImported[edge.To.ID] = true
@@ -45,7 +45,7 @@ func (r *resolver) listReexports() {
 			found, _ := r.boundInModule(u, r.intern(name))
 			definitions := r.definitionsOf(found.refs)
 			if slices.ContainsFunc(definitions, func(d Definition) bool {
-				return d.Module != u.ID && (offersAll || mattersToPytest[d.Module] || strings.HasPrefix(strings.ToLower(name), "test"))
+				return d.Module != u.ID && (offersAll || mattersToPytest[d.Module] || frameworks.MayBeTestName(name))
 			}) {
 				reexports[name] = definitions
 			}

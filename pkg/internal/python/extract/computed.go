@@ -6,6 +6,7 @@ import (
 
 	"codemap/pkg/internal/python/constant"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/lower"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
@@ -78,10 +79,11 @@ func hasComputedArgument(call *syntax.Node) (found bool) {
 // findCalls finds the calls that have a handler. Few files have any, so its words are asked first.
 func (c *computed) findCalls() {
 	origins := map[string]string{"__import__": "__import__"}
-	mentioned := c.count("__import__")+c.count("import_module")+c.count("importorskip")+c.count("run_module") > 0
+	mentioned := c.count("__import__")+c.count("import_module")+c.count("run_module") > 0 ||
+		slices.ContainsFunc(frameworks.ImportFunctions(), func(name string) bool { return c.count(name) > 0 })
 	for i := range c.out.Imports {
 		top, _, _ := strings.Cut(c.out.Imports[i].Module, ".")
-		mentioned = mentioned || top == "setuptools" || top == "distutils" || top == "skbuild" || top == "lazy_loader"
+		mentioned = mentioned || frameworks.HasDeclaringCalls(top)
 	}
 	if !mentioned {
 		return
@@ -119,12 +121,12 @@ func (c *computed) findCalls() {
 }
 
 func (c *computed) handlerFor(function string) callHandler {
-	switch function {
-	case "setuptools.setup", "distutils.core.setup", "skbuild.setup":
+	switch effect := frameworks.CallNamed(function).Effect; {
+	case effect == frameworks.DeclaresProject:
 		return c.setup
-	case "lazy_loader.attach":
+	case effect == frameworks.AttachesLazyNames:
 		return c.attach
-	case "pytest.importorskip", "runpy.run_module":
+	case effect == frameworks.ImportsModule, function == "runpy.run_module":
 		return c.importModule
 	}
 	switch pyname.Last(function) {

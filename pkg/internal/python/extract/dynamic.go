@@ -8,6 +8,7 @@ import (
 
 	"codemap/pkg/internal/python/constant"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -69,10 +70,10 @@ func (c *computed) builtinImport(call *syntax.Node, evaluate evaluator) constant
 func (c *computed) attach(call *syntax.Node, evaluate evaluator) constant.Value {
 	outer := c.via
 	c.via = "lazy_getattr"
-	for _, name := range constant.ContentsOf(evaluate(c.Argument(call, 1, "submodules"))).Strings {
+	for _, name := range constant.ContentsOf(evaluate(c.Argument(call, frameworks.LazySubmodules.Position, frameworks.LazySubmodules.Keyword))).Strings {
 		c.addDynamicImport(call, "."+name)
 	}
-	attributes := constant.Entries(evaluate(c.Argument(call, 2, "submod_attrs")))
+	attributes := constant.Entries(evaluate(c.Argument(call, frameworks.LazyAttributes.Position, frameworks.LazyAttributes.Keyword)))
 	for _, module := range slices.Sorted(maps.Keys(attributes)) {
 		c.addDynamicImport(call, "."+module)
 		for _, name := range constant.ContentsOf(attributes[module]).Strings {
@@ -156,11 +157,11 @@ func (c *computed) namesTestedFor(parameter string, evaluate evaluator) (names [
 
 // pytestPlugins handles the modules that a conftest has pytest import.
 func (c *computed) pytestPlugins() {
-	if c.count("pytest_plugins") == 0 {
+	if c.count(frameworks.PluginsVariable) == 0 {
 		return
 	}
 	for n := range c.Root.Children(syntax.Body) {
-		if n.Kind != syntax.Assign || !c.IsName(n.First, "pytest_plugins") {
+		if n.Kind != syntax.Assign || !c.IsName(n.First, frameworks.PluginsVariable) {
 			continue
 		}
 		n.Child(syntax.Value).Walk(func(item *syntax.Node) bool {

@@ -8,6 +8,7 @@ import (
 
 	"codemap/pkg/internal/python/docref"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/lower"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/python/syntax"
@@ -130,9 +131,10 @@ func (f *file) statement(n *syntax.Node, at place) {
 
 // notePathChange looks at what a statement calls or assigns.
 func (f *file) notePathChange(subject *syntax.Node) {
-	f.out.ExtendsPath = f.out.ExtendsPath || f.Name(subject) == "declare_namespace"
+	effect := frameworks.CallNamed(f.Name(subject)).Effect
+	f.out.ExtendsPath = f.out.ExtendsPath || effect == frameworks.ExtendsPackage
 	f.out.ReplacesItself = f.out.ReplacesItself || strings.HasPrefix(f.Text(subject), "sys.modules[__name__]")
-	f.out.ChangesPath = f.out.ChangesPath || strings.HasPrefix(f.Text(subject), "sys.path") || f.Name(subject) == "syspath_prepend"
+	f.out.ChangesPath = f.out.ChangesPath || strings.HasPrefix(f.Text(subject), "sys.path") || effect == frameworks.ChangesSearchPath
 }
 
 // docstring notes the references in a string that stands alone.

@@ -7,6 +7,7 @@ import (
 
 	"codemap/pkg/internal/python/constant"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -21,18 +22,18 @@ func (c *computed) setup(call *syntax.Node, evaluate evaluator) constant.Value {
 		}
 	}
 	setup := &facts.Setup{
-		Packages:    constant.ContentsOf(arguments["packages"]).Strings,
-		Requires:    constant.ContentsOf(arguments["install_requires"]).Strings,
-		EntryPoints: c.entryPoints(arguments["entry_points"], c.line(call.Start)),
+		Packages:    constant.ContentsOf(arguments[frameworks.SetupPackages]).Strings,
+		Requires:    constant.ContentsOf(arguments[frameworks.SetupRequires]).Strings,
+		EntryPoints: c.entryPoints(arguments[frameworks.SetupEntryPoints], c.line(call.Start)),
 	}
-	if name, known := constant.String(arguments["name"]); known {
+	if name, known := constant.String(arguments[frameworks.SetupName]); known {
 		setup.Name = name
 	}
-	extras := constant.Entries(arguments["extras_require"])
+	extras := constant.Entries(arguments[frameworks.SetupExtras])
 	for _, extra := range slices.Sorted(maps.Keys(extras)) {
 		setup.Requires = append(setup.Requires, constant.ContentsOf(extras[extra]).Strings...)
 	}
-	dirs := constant.Entries(arguments["package_dir"])
+	dirs := constant.Entries(arguments[frameworks.SetupPackageDirs])
 	for _, name := range slices.Sorted(maps.Keys(dirs)) {
 		if dir, known := constant.String(dirs[name]); known {
 			setup.PackageDirs = append(setup.PackageDirs, facts.PackageDir{Package: name, Dir: dir})

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -18,7 +19,7 @@ var starters = []string{
 }
 
 var spawnWords = []string{
-	"subprocess", "executable", "system", "popen", "pexpect", "runpy", "create_subprocess_exec", "create_subprocess_shell", "spec_from_file_location", "SourceFileLoader",
+	"subprocess", "executable", "system", "popen", "runpy", "create_subprocess_exec", "create_subprocess_shell", "spec_from_file_location", "SourceFileLoader",
 }
 
 // These stand in a command line for parts that are not plain text.
@@ -33,7 +34,8 @@ const (
 func (f *file) findSpawns(count func(word string) int) {
 	// Searching for a bracket is slow, since there are so many.
 	namesPython := strings.Contains(f.Source, "ython") && (strings.Contains(f.Source, `("python`) || strings.Contains(f.Source, `('python`))
-	if !namesPython && !slices.ContainsFunc(spawnWords, func(word string) bool { return count(word) > 0 }) {
+	isWritten := func(word string) bool { return count(word) > 0 }
+	if !namesPython && !slices.ContainsFunc(spawnWords, isWritten) && !slices.ContainsFunc(frameworks.ProcessPackages(), isWritten) {
 		return
 	}
 	s := spawnFinder{file: f, followed: map[*syntax.Node]bool{}}
@@ -112,7 +114,7 @@ func knownEnding(word string) (string, bool) {
 func (s *spawnFinder) comesFromStarterModule(callee *syntax.Node) bool {
 	variable, _, _ := strings.Cut(s.Dotted(callee), ".")
 	return slices.ContainsFunc(s.out.Imports, func(i facts.Import) bool {
-		return i.Binds() == variable && slices.Contains([]string{"subprocess", "os", "pexpect", "asyncio", "asyncio.subprocess"}, i.Module) &&
+		return i.Binds() == variable && startsProcesses(i.Module) &&
 			(i.Module != "asyncio" || s.Name(callee) != "run")
 	})
 }
@@ -240,7 +242,7 @@ func (s *spawnFinder) add(at *syntax.Node, words []string) {
 		}
 		script, isScript := knownEnding(word)
 		switch module, isFile := strings.CutPrefix(word, filePrefix); {
-		case pythonProgram().MatchString(path.Base(word)), word == "coverage":
+		case pythonProgram().MatchString(path.Base(word)), frameworks.RunsPython(word):
 			isPython = true
 		case follows("m") && !strings.Contains(word, unknownWord):
 			note(facts.RunsModule, word)
@@ -280,4 +282,8 @@ func (s *spawnFinder) moduleBehind(dotted string) string {
 		return facts.ModuleName
 	}
 	return dotted
+}
+
+func startsProcesses(module string) bool {
+	return slices.Contains([]string{"subprocess", "os", "asyncio", "asyncio.subprocess"}, module) || slices.Contains(frameworks.ProcessPackages(), module)
 }

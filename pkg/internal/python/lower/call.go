@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -88,11 +89,11 @@ func (l *Lowerer) arguments(call *syntax.Node, callee string) {
 // argumentRole knows the functions that only look at an argument, or take a type.
 func argumentRole(callee string, position int, keyword string) facts.Role {
 	switch callee {
-	case "isinstance", "issubclass", "assertIsInstance":
+	case "isinstance", "issubclass":
 		return pick(position == 1, facts.Inspects, facts.Reads)
 	case "super", "id", "len":
 		return facts.Reads
-	case "getattr", "hasattr", "setattr", "delattr", "object", "type", "raises", "warns", "assertRaises", "assertRaisesRegex", "wraps":
+	case "getattr", "hasattr", "setattr", "delattr", "type", "wraps":
 		if position == 0 {
 			return facts.Reads
 		}
@@ -104,6 +105,12 @@ func argumentRole(callee string, position int, keyword string) facts.Role {
 		if keyword == "bound" {
 			return facts.Annotates
 		}
+	}
+	switch frameworks.CallNamed(callee).Uses {
+	case frameworks.InspectsSecond:
+		return pick(position == 1, facts.Inspects, facts.Reads)
+	case frameworks.ReadsFirst:
+		return pick(position == 0, facts.Reads, facts.Passes)
 	}
 	return facts.Passes
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -42,26 +43,27 @@ func (l *Lowerer) decorators(definition *syntax.Node) (d decoration) {
 		}
 		name := l.Name(callee)
 		flags, isPlain := plainDecorators[name]
+		effect := frameworks.CallNamed(name).Effect
 		if l.passesMock(n) {
 			d.mocks++
 		}
 		switch {
-		case name == "parametrize":
+		case effect == frameworks.Parametrizes:
 			l.parametrize(n, value, &d)
-		case name == "fixture" || name == "yield_fixture":
-			d.fixture, d.fixtureParams = l.Name(definition), l.rows(l.argumentValue(value, -1, "params"))
-			if given := l.Argument(n, -1, "name"); given.IsString() {
+		case effect == frameworks.DefinesFixture:
+			d.fixture, d.fixtureParams = l.Name(definition), l.rows(l.argumentValue(value, frameworks.FixtureParams))
+			if given := l.argument(n, frameworks.FixtureName); given.IsString() {
 				d.fixture = l.StringValue(given)
 			} else if given != nil {
 				d.fixture = facts.AnyFixture
 			}
-			if given := l.Argument(n, -1, "scope"); given.IsString() {
+			if given := l.argument(n, frameworks.FixtureScope); given.IsString() {
 				d.fixtureScope = l.StringValue(given)
 			}
-			if given := l.Argument(n, -1, "autouse"); given != nil && l.Text(given) != "False" {
+			if given := l.argument(n, frameworks.FixtureAutouse); given != nil && l.Text(given) != "False" {
 				d.flags |= facts.Autouse
 			}
-		case isPlain || strings.Contains("."+l.Dotted(callee), ".mark."):
+		case isPlain || frameworks.IsMark(l.Dotted(callee)):
 			d.flags |= flags
 			continue
 		case strings.HasSuffix(strings.ToLower(name), "property"):
@@ -70,7 +72,7 @@ func (l *Lowerer) decorators(definition *syntax.Node) (d decoration) {
 		default:
 			d.flags |= facts.Wrapped
 		}
-		if d.line == 0 && name != "parametrize" {
+		if d.line == 0 && effect != frameworks.Parametrizes {
 			d.line = uint32(l.lines.Line(n.Start))
 		}
 	}
@@ -80,7 +82,7 @@ func (l *Lowerer) decorators(definition *syntax.Node) (d decoration) {
 // parametrize notes the values that pytest.mark.parametrize gives to parameters.
 func (l *Lowerer) parametrize(call *syntax.Node, value facts.ID, d *decoration) {
 	var names []string
-	given := l.Argument(call, 0, "argnames")
+	given := l.argument(call, frameworks.ParametrizeNames)
 	if given.IsString() {
 		names = strings.FieldsFunc(l.StringValue(given), func(r rune) bool { return r == ',' || r == ' ' || r == '\n' })
 	}
@@ -89,11 +91,11 @@ func (l *Lowerer) parametrize(call *syntax.Node, value facts.ID, d *decoration) 
 			names = append(names, l.StringValue(element))
 		}
 	}
-	indirect := l.Argument(call, 2, "indirect")
+	indirect := l.argument(call, frameworks.ParametrizeIndirect)
 	if d.parametrized == nil {
 		d.parametrized = map[string]facts.ID{}
 	}
-	row := l.rows(l.argumentValue(value, 1, "argvalues"))
+	row := l.rows(l.argumentValue(value, frameworks.ParametrizeValues))
 	for i, name := range names {
 		if l.goesToFixture(indirect, name) {
 			continue
@@ -122,9 +124,9 @@ func (l *Lowerer) rows(table facts.ID) facts.ID {
 }
 
 // argumentValue returns an argument of a call that has been walked.
-func (l *Lowerer) argumentValue(call facts.ID, position int, keyword string) facts.ID {
+func (l *Lowerer) argumentValue(call facts.ID, wanted frameworks.Argument) facts.ID {
 	if l.op(call) != facts.OpCall {
 		return facts.Nothing
 	}
-	return l.code.Argument(facts.ID(l.code.Exprs[call].B), position, l.intern(keyword))
+	return l.code.Argument(facts.ID(l.code.Exprs[call].B), wanted.Position, l.intern(wanted.Keyword))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -190,7 +191,7 @@ func (l *Lowerer) function(n *syntax.Node, def facts.FunctionDef, decorated deco
 		switch {
 		case i == 0 && def.Class >= 0 && def.Flags&facts.Static == 0 && param.Flags&(facts.Variadic|facts.KeywordOnly) == 0:
 			state.self, state.class = v, class
-		case param.Flags&facts.NoFixture == 0 && (def.Fixture != 0 || strings.HasPrefix(l.Name(n), "test")):
+		case param.Flags&facts.NoFixture == 0 && (def.Fixture != 0 || frameworks.IsTestFunction(l.Name(n))):
 			l.use(value, param.Word, facts.Requests, parameter.NameStart)
 		}
 	}

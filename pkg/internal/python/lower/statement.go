@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -125,7 +126,7 @@ func (l *Lowerer) withStatement(n *syntax.Node) {
 	}
 	// Any manager may swallow an exception, so the block never surely jumps. These are meant to.
 	var interrupted []tracked
-	if manager := l.Text(n.First); strings.Contains(manager, "suppress") || strings.Contains(manager, "aises") {
+	if manager := l.Text(n.First); strings.Contains(manager, "suppress") || frameworks.MayExpectException(manager) {
 		interrupted = l.track(n)
 	}
 	for i := range interrupted {
@@ -146,7 +147,7 @@ func (l *Lowerer) importStatement(n *syntax.Node) {
 			}
 			continue
 		}
-		if l.Name(alias.First) == "patch" {
+		if l.Name(alias.First) == frameworks.Patch {
 			l.patchAlias = l.Name(boundName(alias))
 		}
 		value := facts.Anything

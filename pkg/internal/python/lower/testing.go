@@ -1,37 +1,59 @@
 package lower
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/syntax"
 )
 
 // testingCall handles the calls by which tests name things in strings: patches, and requests for fixtures.
 // The call has been walked: it has a value, first is that of its first argument, and their uses start at firstUse.
 func (l *Lowerer) testingCall(call *syntax.Node, name string, value, first facts.ID, firstUse int) {
-	isMethod := call.First.Kind == syntax.Attribute
-	name = cmp.Or(l.patchName(call.First), name)
-	switch {
-	case name == "usefixtures", name == "getfixturevalue", name == "lazy_fixture":
+	known := l.knownCall(call.First, name)
+	if known.OnPatch && !l.isPatchMethod(call) {
+		return
+	}
+	switch known.Effect {
+	case frameworks.RequestsFixtures:
 		for argument := range call.Children(syntax.Args) {
 			l.requestByString(argument, firstUse)
 		}
-	case name == "patch", name == "dict" && l.isPatchMethod(call):
-		l.patchByPath(call, first, firstUse)
-	case name == "multiple" && l.isPatchMethod(call):
-		l.patchKeywords(call, first)
-	case isMethod && (name == "object" || name == "setattr" || name == "delattr" || name == "spy"):
-		attribute := l.argumentValue(value, 1, pick(name == "object", "attribute", "name"))
-		if l.op(first) == facts.OpDottedString || name == "setattr" && l.Argument(call, 2, "value") == nil {
-			l.patchByPath(call, first, firstUse)
+	case frameworks.PatchesPath:
+		l.patchByPath(call, known, first, firstUse)
+	case frameworks.PatchesKeywords:
+		l.patchKeywords(call, known, first)
+	case frameworks.PatchesAttribute:
+		if call.First.Kind != syntax.Attribute {
+			return // the builtin of the same name
+		}
+		attribute := l.argumentValue(value, frameworks.Argument{Position: 1, Keyword: known.Attribute})
+		if l.op(first) == facts.OpDottedString || l.omits(call, known.PathUnless) {
+			l.patchByPath(call, known, first, firstUse)
 		} else if l.op(attribute) == facts.OpString && first != facts.Nothing {
 			l.reflect(first, attribute, facts.Mocks, call.Start)
-			l.addPatch(call, facts.Patch{Owner: first, Path: l.code.Words[l.code.Exprs[attribute].A]})
+			l.addPatch(call, known, facts.Patch{Owner: first, Path: l.code.Words[l.code.Exprs[attribute].A]})
 		}
 	}
+}
+
+// knownCall returns what the frameworks say about a callee with the given last name. It sees through an alias of patch.
+func (l *Lowerer) knownCall(callee *syntax.Node, name string) *frameworks.Call {
+	if l.isPatchAlias(callee) {
+		name = frameworks.Patch
+	}
+	return frameworks.CallNamed(name)
+}
+
+func (l *Lowerer) argument(call *syntax.Node, wanted frameworks.Argument) *syntax.Node {
+	return l.Argument(call, wanted.Position, wanted.Keyword)
+}
+
+// omits reports whether the function has such an argument and the call leaves it out.
+func (l *Lowerer) omits(call *syntax.Node, wanted frameworks.Argument) bool {
+	return wanted.Exists() && l.argument(call, wanted) == nil
 }
 
 func (l *Lowerer) requestByString(argument *syntax.Node, firstUse int) {
@@ -48,22 +70,21 @@ func (l *Lowerer) requestByString(argument *syntax.Node, firstUse int) {
 }
 
 func (l *Lowerer) isPatchMethod(call *syntax.Node) bool {
-	return call.First.Kind == syntax.Attribute && l.patchName(call.First.First) != ""
+	return call.First.Kind == syntax.Attribute && l.isPatch(call.First.First)
 }
 
-// patchName returns "patch" for that name and for an alias of it, and otherwise "".
-func (l *Lowerer) patchName(n *syntax.Node) string {
-	return pick(l.Name(n) == "patch" || l.patchAlias != "" && l.IsName(n, l.patchAlias), "patch", "")
+func (l *Lowerer) isPatch(n *syntax.Node) bool {
+	return l.Name(n) == frameworks.Patch || l.isPatchAlias(n)
+}
+
+func (l *Lowerer) isPatchAlias(n *syntax.Node) bool {
+	return l.patchAlias != "" && l.IsName(n, l.patchAlias)
 }
 
 // passesMock reports whether a decorator is a patch that gives its mock to the function.
 func (l *Lowerer) passesMock(decorator *syntax.Node) bool {
-	if decorator.Kind != syntax.Call {
-		return false
-	}
-	name := l.Name(decorator.First)
-	return l.patchName(decorator.First) != "" && l.Argument(decorator, 1, "new") == nil ||
-		name == "object" && l.isPatchMethod(decorator) && l.Argument(decorator, 2, "new") == nil
+	return decorator.Kind == syntax.Call && (l.isPatch(decorator.First) || l.isPatchMethod(decorator)) &&
+		l.omits(decorator, l.knownCall(decorator.First, l.Name(decorator.First)).Replacement)
 }
 
 // markPatched flags the first parameters of a test, which its patches and those of its class fill.
@@ -79,43 +100,36 @@ func (l *Lowerer) markPatched(def facts.FunctionDef, mocks int) {
 	}
 }
 
-func (l *Lowerer) addPatch(call *syntax.Node, patch facts.Patch) {
-	callee, name := l.Dotted(call.First), l.Name(call.First)
-	switch {
-	case call.Field == syntax.Decorators:
-		patch.Form = facts.AsDecorator
-	case name == "setattr" || name == "delattr":
-		patch.Form = facts.ByMonkeypatch
-	case strings.Contains(callee, "mocker."):
-		patch.Form = facts.ByMocker
-	default:
-		patch.Form = facts.AsCall
+func (l *Lowerer) addPatch(call *syntax.Node, known *frameworks.Call, patch facts.Patch) {
+	patch.Form = facts.AsDecorator
+	if call.Field != syntax.Decorators {
+		patch.Form = frameworks.PatchForm(known, l.Dotted(call.First))
 	}
-	create, raising := l.Argument(call, -1, "create"), l.Argument(call, -1, "raising")
+	create, raising := l.argument(call, frameworks.PatchCreate), l.argument(call, frameworks.PatchRaising)
 	patch.Creates = create != nil && l.Text(create) != "False" || raising != nil && l.Text(raising) != "True"
 	patch.Line, patch.Symbol = l.lines.Line(call.Start), int(l.owner.Symbol)+1
 	l.Patches = append(l.Patches, patch)
 }
 
 // patchByPath handles patch("module.name").
-func (l *Lowerer) patchByPath(call *syntax.Node, first facts.ID, firstUse int) {
-	target := l.Argument(call, 0, "target")
-	switch callee := strings.ToLower(l.Dotted(call.First)); {
+func (l *Lowerer) patchByPath(call *syntax.Node, known *frameworks.Call, first facts.ID, firstUse int) {
+	target := l.argument(call, frameworks.PatchTarget)
+	switch {
 	case target == nil:
 	case target.IsString() && target.First.Next == nil:
 		path := l.Text(target.First)
 		if last := strings.LastIndexAny(path, ".:"); last > 0 && l.recast(firstUse, target.First.Start+uint32(last)+1, facts.Mocks) != nil {
-			l.addPatch(call, facts.Patch{Path: strings.Replace(path, ":", ".", 1)})
+			l.addPatch(call, known, facts.Patch{Path: strings.Replace(path, ":", ".", 1)})
 		}
-	case l.Name(call.First) == "dict" && !l.isBuiltinValue(first):
-	case callee == "patch" || strings.Contains(callee, "mock") || strings.Contains(callee, "monkeypatch"): // not an HTTP client's
-		l.addPatch(call, facts.Patch{Computed: true})
+	case known.TakesObject && !l.isBuiltinValue(first):
+	case frameworks.IsSurelyPatch(l.Dotted(call.First)):
+		l.addPatch(call, known, facts.Patch{Computed: true})
 		l.ComputedTargets = append(l.ComputedTargets, target)
 	}
 }
 
 // patchKeywords handles patch.multiple(owner, name=...), whose owner may be given by its dotted name.
-func (l *Lowerer) patchKeywords(call *syntax.Node, owner facts.ID) {
+func (l *Lowerer) patchKeywords(call *syntax.Node, known *frameworks.Call, owner facts.ID) {
 	op := facts.OpPath
 	switch e := l.code.Exprs[owner]; e.Op {
 	case facts.OpDottedString:
@@ -128,9 +142,9 @@ func (l *Lowerer) patchKeywords(call *syntax.Node, owner facts.ID) {
 		op = facts.OpAttribute
 	}
 	for keyword := range call.Children(syntax.Keywords) {
-		if name := l.Name(keyword); !slices.Contains([]string{"", "spec", "create", "spec_set", "autospec", "new_callable"}, name) {
+		if name := l.Name(keyword); name != "" && !slices.Contains(known.Options, name) {
 			l.use(node(l, op, owner, l.intern(name)), l.intern(name), facts.Mocks, keyword.Start)
-			l.addPatch(call, facts.Patch{Owner: owner, Path: name})
+			l.addPatch(call, known, facts.Patch{Owner: owner, Path: name})
 		}
 	}
 }

@@ -48,7 +48,7 @@ func MayDefine(class, attribute string) bool {
 
 // dispatchPrefixes are the starts of the names by which a module's classes find their subclasses' methods.
 var dispatchPrefixes = map[string][]string{
-	"ast": {"visit_"}, "cmd": {"do_", "help_", "complete_"}, "pdb": {"do_"}, "http": {"do_"}, "unittest": {"test", "runTest"},
+	"ast": {"visit_"}, "cmd": {"do_", "help_", "complete_"}, "pdb": {"do_"}, "http": {"do_"},
 	"urllib": {"http_", "https_", "default_", "unknown_"}, "reprlib": {"repr_"}, "enum": {"_"},
 }
 

@@ -1,0 +1,45 @@
+package frameworks
+
+import (
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+)
+
+// mock is unittest.mock, and its backport of the same name.
+var mock = Framework{
+	Name: "mock", Package: "mock", IsTestTool: true,
+	Calls: []Call{
+		{Name: Patch, Effect: PatchesPath, Replacement: Argument{1, "new"}},
+		{Name: "dict", Effect: PatchesPath, OnPatch: true, TakesObject: true},
+		{Name: "object", Effect: PatchesAttribute, Attribute: "attribute", Replacement: Argument{2, "new"}, Uses: ReadsFirst},
+		{Name: "multiple", Effect: PatchesKeywords, OnPatch: true, Options: []string{"spec", "create", "spec_set", "autospec", "new_callable"}},
+	},
+}
+
+// Patch is the name of mock's patch function.
+const Patch = "patch"
+
+// Arguments that mock's patches share with monkeypatch.
+var (
+	PatchTarget  = Argument{0, "target"}
+	PatchCreate  = Argument{-1, "create"}  // if true, the attribute need not exist
+	PatchRaising = Argument{-1, "raising"} // if false, likewise
+)
+
+// PatchForm returns the form of a patch that is not a decorator, given its row and the dotted name that is called.
+func PatchForm(call *Call, callee string) facts.PatchForm {
+	switch {
+	case call.Form != "":
+		return call.Form
+	case strings.Contains(callee, "mocker."):
+		return facts.ByMocker
+	}
+	return facts.AsCall
+}
+
+// IsSurelyPatch tells mock.patch(target) from an HTTP client's client.patch(url), by the dotted name that is called.
+func IsSurelyPatch(callee string) bool {
+	callee = strings.ToLower(callee)
+	return callee == Patch || strings.Contains(callee, "mock") || strings.Contains(callee, "monkeypatch")
+}
