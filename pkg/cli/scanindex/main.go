@@ -93,7 +93,7 @@ func (c *command) run(ctx context.Context) error {
 	case c.overlay != "" || c.out != "":
 		report, err = c.scanOverlay(ctx, options)
 	case c.others:
-		report, err = scan.UpdateOthers(ctx, options)
+		report, err = scan.UpdateLanguages(ctx, options)
 	default:
 		report, err = scan.Update(ctx, options)
 	}

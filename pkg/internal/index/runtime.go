@@ -29,7 +29,7 @@ type ModuleRuntime struct {
 
 	// Collected is set if pytest looks for tests in it.
 	Collected *Collected `json:"collected,omitempty"`
-	// HasClient is set for test code that speaks of a client, or of running a framework's commands or URLs.
+	// HasClient is set for test code that seems to request a URL or run a command, as with Django's test client.
 	HasClient bool      `json:"has_client,omitempty"`
 	IsPlugin  bool      `json:"is_plugin,omitempty"` // of pytest
 	Fixtures  []Fixture `json:"fixtures,omitempty"`

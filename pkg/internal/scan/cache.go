@@ -62,7 +62,7 @@ func readCache(location index.Location) factsCache {
 	return cache
 }
 
-// save adds the new entries to the end, where a kill costs only those. Once a fifth of the file is of no use, it writes a new one.
+// save appends the new entries, so that a killed scan loses only those. It rewrites the file once a fifth of it is obsolete.
 func (c factsCache) save(location index.Location, files []loaded) error {
 	path, inUse := location.File(index.FactsExtension), 0
 	var added []loaded
@@ -89,7 +89,7 @@ func (c factsCache) appendEntries(path string, files []loaded) error {
 		return err
 	}
 	if err = errors.Join(writeEntries(file, files), file.Close()); err != nil {
-		_ = os.Truncate(path, int64(c.size)) // a rename may need the last room on the disk to restore its files
+		_ = os.Truncate(path, int64(c.size)) // if the disk is full, codemap-rename may need this space to restore its files
 	}
 	return err
 }

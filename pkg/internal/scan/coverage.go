@@ -94,7 +94,7 @@ func matchFiles(tree *workspace.Tree, snapshot *workspace.Snapshot, recorded map
 	}
 	executed := map[string]coverage.Executed{}
 	for name, file := range matches {
-		// A bare file name alone may be a namesake from anywhere.
+		// A file name without a folder could be any project's file of that name.
 		if !strings.Contains(file, "/") && roots[rootOf(name)] == 1 && len(roots) > 1 {
 			continue
 		}

@@ -16,8 +16,8 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// UpdateOthers brings the index of the other languages up to date. The last one is its cache.
-func UpdateOthers(ctx context.Context, options Options) (*index.Report, error) {
+// UpdateLanguages brings the index of the languages other than Python up to date. The previous index serves as the cache.
+func UpdateLanguages(ctx context.Context, options Options) (*index.Report, error) {
 	location, unlock, err := index.Lock(ctx, options.Tree.Path)
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func UpdateOthers(ctx context.Context, options Options) (*index.Report, error) {
 		if isKnown && previous.Vouches(&previous.Files[earlier], entry.Stamp) && !workspace.IsManifest(entry.Path) {
 			entry.Hash, sources[i] = previous.Files[earlier].Hash, cached[earlier]
 		} else if ctx.Err() == nil {
-			sources[i], texts[i] = readOther(tree, entry)
+			sources[i], texts[i] = readSource(tree, entry)
 		}
 		if options.Progress != nil {
 			options.Progress(len(paths))
@@ -60,7 +60,7 @@ func UpdateOthers(ctx context.Context, options Options) (*index.Report, error) {
 	}
 	err = WriteFile(out, func(file io.Writer) error {
 		w := index.NewWriter(file)
-		writeOthers(w, sources, languages.NewLinker(paths, sources, manifests))
+		writeSources(w, sources, languages.NewLinker(paths, sources, manifests))
 		return errors.Join(w.Finish(header, snapshot), ctx.Err())
 	})
 	if err != nil {
@@ -69,8 +69,8 @@ func UpdateOthers(ctx context.Context, options Options) (*index.Report, error) {
 	return newReport(out, header, reread), nil
 }
 
-// readOther returns what a source file says, or else a manifest's text.
-func readOther(tree *workspace.Tree, entry *workspace.Entry) (_ index.Source, manifest string) {
+// readSource returns the record of a source file, or the text of a manifest.
+func readSource(tree *workspace.Tree, entry *workspace.Entry) (_ index.Source, manifest string) {
 	content, err := tree.Read(entry.Path, source.MaxSize, nil)
 	language := workspace.Language(entry.Path)
 	if err != nil {
@@ -86,7 +86,7 @@ func readOther(tree *workspace.Tree, entry *workspace.Entry) (_ index.Source, ma
 	return languages.Read(entry.Path, content, true), ""
 }
 
-func writeOthers(w *index.Writer, sources []index.Source, linker *languages.Linker) {
+func writeSources(w *index.Writer, sources []index.Source, linker *languages.Linker) {
 	index.Put(w, index.SourceCatalog, len(sources), func(i int) index.SourceSummary {
 		return index.SourceSummary{Language: sources[i].Language, Lines: sources[i].Lines, Skipped: sources[i].Skipped}
 	})

@@ -41,7 +41,7 @@ func (s *scanner) read() error {
 	s.problems = append(s.problems, s.snapshot.Problems...)
 	entries := s.snapshot.Files
 
-	// Stamps come before contents, so that a write in between is noticed later.
+	// A file is stamped before it is read, so that the next query notices a write in between.
 	order := make([]int, len(entries))
 	parallel.Each(len(entries), func(i int) {
 		entries[i].Stamp, order[i] = workspace.StampOf(s.Tree.Abs(entries[i].Path)), i
@@ -67,14 +67,14 @@ func (s *scanner) read() error {
 	for i, file := range files {
 		if entries[i].Hash = file.hash; !errors.Is(file.err, fs.ErrNotExist) {
 			s.snapshot.Files, s.files = append(s.snapshot.Files, entries[i]), append(s.files, file)
-		} else { // its folder's watch has seen it, and would not notice it come back
+		} else { // it vanished after its folder was stamped, so only its own entry can show that it is back
 			s.snapshot.Watches = append(s.snapshot.Watches, workspace.Entry{Path: entries[i].Path})
 		}
 	}
 	return s.ctx.Err()
 }
 
-// heapFor estimates what a scan keeps.
+// heapFor estimates how much memory a scan of these files will hold.
 func heapFor(entries []workspace.Entry) (size int64) {
 	const forEachByte, forEachFile = 6, 36 << 10
 	for _, entry := range entries {
@@ -112,7 +112,7 @@ func (s *scanner) load(w *worker, entry *workspace.Entry) loaded {
 	if file, ok := decoded(hash, s.cache.entries[hash]); ok {
 		return file
 	}
-	// Fresh facts take the way through the cache's format too: that frees them
+	// Fresh facts are encoded and decoded too. That detaches them
 	// from the worker's buffers, and makes cold and incremental scans alike.
 	w.encoded = w.extractor.Extract(content).Encode(w.encoded[:0])
 	file, _ := decoded(hash, string(w.encoded))

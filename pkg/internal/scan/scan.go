@@ -1,4 +1,11 @@
-// Package scan builds the index: it lists the files, extracts their facts, links them and writes the result.
+// Package scan runs the pipeline that builds the index.
+//
+// It lists the project's files and extracts the facts of each, on all cores. Facts are cached by the hash of the
+// file's content, so a later scan parses only what changed. It then binds the imports, infers the targets of every
+// use, and writes the records. These later stages always run in full, so an incremental scan gives the same index
+// as a cold one. [Overlaid] is the same scan with some files replaced.
+//
+// The package also builds the index of the other languages, and loads coverage.py's data.
 package scan
 
 import (
@@ -20,6 +27,7 @@ import (
 	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/program/packaging"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -63,7 +71,7 @@ func Update(ctx context.Context, options Options) (*index.Report, error) {
 	group.Go(func() error { return s.cache.save(location, s.files) })
 	var report *index.Report
 	err = WriteFile(location.IndexPath(), func(out io.Writer) (err error) {
-		report, err = s.linkAndWrite(out, location.Origin())
+		report, err = s.resolveAndWrite(out, location.Origin())
 		return err
 	})
 	cacheErr := group.Wait()
@@ -99,7 +107,7 @@ func Overlaid(ctx context.Context, options Options, overlay workspace.Overlay, o
 	if err := s.read(); err != nil {
 		return nil, err
 	}
-	return s.linkAndWrite(out, "")
+	return s.resolveAndWrite(out, "")
 }
 
 // scanner is the state of one scan.
@@ -108,7 +116,7 @@ type scanner struct {
 	ctx      context.Context
 	overlay  workspace.Overlay
 	previous *workspace.Snapshot
-	// listing is set if the previous one still holds.
+	// listing is the previous list of files, if no folder has changed since.
 	listing  *workspace.Snapshot
 	cachedIn *index.Location
 	cache    factsCache
@@ -119,9 +127,9 @@ type scanner struct {
 	files    []loaded // one for each of snapshot.Files
 }
 
-func (s *scanner) linkAndWrite(out io.Writer, origin string) (*index.Report, error) {
-	in := s.linkInput()
-	program := imports.Link(in)
+func (s *scanner) resolveAndWrite(out io.Writer, origin string) (*index.Report, error) {
+	in := s.importsInput()
+	program := imports.Resolve(in)
 	header := newHeader(program)
 	header.Project, header.Root = workspace.Name(s.Tree.Path), s.Tree.Path
 	header.ScannedAt = time.Unix(0, s.snapshot.Started).UTC().Format(time.RFC3339)
@@ -136,11 +144,11 @@ func (s *scanner) linkAndWrite(out io.Writer, origin string) (*index.Report, err
 		uses.writeGroups(w)
 	})
 	uses.write(w)
-	writeWiring(w, program, in.Projects, uses.graph)
+	writeRuntimes(w, program, in.Projects, uses.graph)
 	return newReport("", header, s.countNew()), errors.Join(w.Finish(header, s.snapshot), s.ctx.Err())
 }
 
-func (s *scanner) linkInput() imports.Input {
+func (s *scanner) importsInput() imports.Input {
 	in := imports.Input{RootName: workspace.Name(s.Tree.Path), Links: s.snapshot.Links, SourceRoots: s.config.SourceRoots, Configs: map[string][]byte{}, Docs: map[string][]facts.DocRef{}}
 	setups := map[string]*facts.Setup{}
 	for i, file := range s.files {
@@ -148,12 +156,12 @@ func (s *scanner) linkInput() imports.Input {
 		switch {
 		case file.facts != nil:
 			in.Files = append(in.Files, imports.File{Path: name, Facts: file.facts})
-			if path.Base(name) != "setup.py" {
+			if path.Base(name) != frameworks.SetupScript {
 				continue
 			}
 			if file.facts.Setup != nil {
 				setups[name] = file.facts.Setup
-			} else if file.facts.Problem != nil && slices.Contains(file.facts.Code.Words, "setup") {
+			} else if file.facts.Problem != nil && slices.Contains(file.facts.Code.Words, frameworks.SetupFunction) {
 				s.addProblems(workspace.Problem{Path: name, Reason: "it did not parse, so the layout that it declares is unknown", Harmless: packaging.IsSample(name, nil)})
 			}
 		case file.err != nil:

@@ -11,17 +11,17 @@ import (
 	"codemap/pkg/internal/python/facts"
 )
 
-// useTables turns what resolve finds into the records about uses.
+// useTables turns what inference finds into the records about uses.
 type useTables struct {
 	modules []*imports.Module
 	graph   *infer.Graph
 	uses    []index.UseList       // by group
 	usage   [][]index.SymbolUsage // by module, then by position
-	ids     []index.SymbolID      // by resolve.Symbol
+	ids     []index.SymbolID      // by infer.Symbol
 	kinds   []index.TargetKind    // the same
 }
 
-// resolveUses calls grouped as soon as writeGroups can be.
+// resolveUses infers the targets of every use. It calls grouped as soon as the groups are ready for writeGroups.
 func resolveUses(program *imports.Program, grouped func(*useTables)) *useTables {
 	t := &useTables{modules: program.Modules, usage: make([][]index.SymbolUsage, len(program.Modules))}
 	for _, m := range program.Modules {

@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"codemap/pkg/internal/base/textfile"
+	"codemap/pkg/internal/python/frameworks"
 )
 
 // MaxConfigSize bounds the configuration and ignore files that are read.
@@ -113,8 +114,7 @@ func CleanDir(dir string) string {
 
 // IsConfig reports whether the index reads a file for packaging metadata or for mentions of code.
 func IsConfig(name string, atRoot bool) bool {
-	switch name {
-	case pyproject, "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml":
+	if name == pyproject || name == frameworks.SetupConfig || slices.Contains(frameworks.PytestConfigFiles, name) {
 		return true
 	}
 	return IsDoc(name) || strings.HasPrefix(name, "requirements") && strings.HasSuffix(name, ".txt") || atRoot && (name == codemapIgnore || IsYAML(name))

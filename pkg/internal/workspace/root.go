@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/python/frameworks"
 )
 
 // CacheDir is the folder of a project's index, relative to its root.
@@ -53,7 +54,7 @@ func RootAround(start string) string {
 			return holds(dir, filepath.Join(CacheDir, Name(dir)+".json")) && !holds(dir, "__init__.py")
 		},
 		func(dir string) bool {
-			return holds(dir, "pyproject.toml", "setup.cfg", "setup.py") && !holds(dir, "__init__.py")
+			return holds(dir, "pyproject.toml", frameworks.SetupConfig, frameworks.SetupScript) && !holds(dir, "__init__.py")
 		},
 		func(dir string) bool { return !holds(dir, "__init__.py") },
 	} {

@@ -36,7 +36,7 @@ func Measure(text string, executed Executed, exclusions []*regexp.Regexp) (regio
 	m := measurer{statements: findStatements(tree, lines, exclusions), ran: Executed{}}
 	for line, contexts := range executed {
 		if line >= len(m.first) || m.first[line] == 0 {
-			if line > 1 { // an empty module runs its first
+			if line > 1 { // coverage.py records line 1 even for an empty module
 				return nil, false
 			}
 			continue
@@ -56,7 +56,7 @@ type measurer struct {
 // visit adds the regions below a node. It returns the lines of the nearest function bodies, and those of the classes.
 func (m *measurer) visit(owner *syntax.Node, around Region) (ofFunctions, ofClasses []int) {
 	for n := owner.First; n != nil; n = n.Next {
-		// coverage.py looks for regions in no else or except. What is defined there gets a region only if it is a symbol.
+		// coverage.py finds no regions under else or except. A definition there gets one here only if it is a symbol.
 		isSeen := n.Field == syntax.Body
 		if !n.IsInSuite() || !isSeen && around.Name != "" && (around.Nested || around.Type != facts.Class) {
 			continue

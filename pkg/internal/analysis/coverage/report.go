@@ -1,4 +1,8 @@
-// Package coverage counts what coverage.py measured by function, and keeps the result beside the index.
+// Package coverage turns the lines that coverage.py recorded into figures for each function and class.
+//
+// coverage.py stores only which lines ran. To know how many could have run, this package finds a file's statements
+// by coverage.py's own rules, and then counts both by function. The result is a [Report], which is saved beside
+// the index with the hash of each file, so that a query can tell when a figure is out of date.
 package coverage
 
 import (
@@ -17,8 +21,8 @@ const version = 1
 // Report is one data file of coverage.py, applied to the project as it was then.
 type Report struct {
 	Version int    `json:"version"`
-	Origin  string `json:"origin"` // as the index's
-	// Source is the data file, and Stamp says when it has been written again.
+	Origin  string `json:"origin"` // ties it to its folder, as the index's origin does
+	// Source is the data file, and Stamp shows whether that has been written since.
 	Source   string          `json:"source"`
 	Stamp    workspace.Stamp `json:"stamp"`
 	Contexts []string        `json:"contexts"`

@@ -53,7 +53,7 @@ func (s *statements) logicalLine(start, end uint32, counts bool) (excluded bool)
 	return excluded
 }
 
-// block walks the statements in a field, and reports whether none of the ways through them goes on.
+// block walks the statements in a field, and reports whether every path through them returns, raises or jumps.
 func (s *statements) block(owner *syntax.Node, field syntax.Field, at context) (ends bool) {
 	hasDocstring := field == syntax.Body && (owner.Kind == syntax.Module || owner.Kind == syntax.ClassDef || owner.IsFunction())
 	for n := range owner.Children(field) {
@@ -163,7 +163,7 @@ func (s *statements) cases(match *syntax.Node, at context) (ends bool) {
 	for n := range match.Children(syntax.Cases) {
 		allEnd = s.compound(n, at) && allEnd
 		takesAll := n.First.Kind == syntax.MatchAs && n.First.First == nil && n.Child(syntax.Guard) == nil
-		// A last resort that is all excluded is itself excluded.
+		// A final "case _:" is excluded if its whole body is.
 		if first := s.line(n.Child(syntax.Body).Start); takesAll && !slices.Contains(s.counted[first:s.line(n.End-1)+1], true) {
 			s.counted[s.first[s.line(n.First.Start)]] = false
 		}

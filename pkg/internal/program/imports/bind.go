@@ -9,7 +9,7 @@ import (
 	"codemap/pkg/internal/python/stdlib"
 )
 
-// Group says whose a module is.
+// Group says where an imported module comes from.
 type Group string
 
 // The groups.
@@ -76,7 +76,7 @@ func (p *Program) bindImports(m *Module) {
 	}
 }
 
-// isOtherPortion reports whether an import takes from a namespace package what another distribution adds to it.
+// isOtherPortion reports whether an import names a part of a namespace package that another distribution provides.
 func isOtherPortion(statement *facts.Import, source Source) bool {
 	return source.module == nil && source.Exists() && statement.Module[0] != '.' && isIdentifier(statement.Name)
 }
@@ -105,7 +105,7 @@ func (p *Program) submodule(m *Module, statement *facts.Import, source Source) P
 	return found
 }
 
-// mayOffer spares the search for names that no folder of the project has.
+// mayOffer reports whether any folder of the project has the first part of a name. If none has, no search is needed.
 func (l *layout) mayOffer(module string) bool {
 	first := firstPart(module)
 	return first == "" || l.offers[first] != nil || l.hidden[first] != nil

@@ -20,13 +20,13 @@ type ConfigRef struct {
 	Context string `json:"context"`
 }
 
-// ConfigName is a dotted name in configuration, by what follows the name of its module.
+// ConfigName is a name inside a module that configuration refers to, such as the "main" of "shop.cli:main".
 type ConfigName struct {
 	Path, File string
 	Line       int
 }
 
-// reader stands for a configuration file when its names are looked up.
+// reader returns a stand-in module for a configuration file, so that its names can be looked up like imports.
 func (l *layout) reader(file string) *Module {
 	return &Module{folder: cmp.Or(l.top.find(path.Dir(file)), l.top), File: File{file, new(facts.File)}}
 }

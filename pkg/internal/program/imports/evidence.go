@@ -8,12 +8,12 @@ import (
 	"codemap/pkg/internal/python/stdlib"
 )
 
-// evidence is how the project's own code spells a folder. It settles whether "a/b/" is imported as "a.b" or as "b".
+// evidence counts how the project's own imports spell a folder. It settles whether "a/b/" is imported as "a.b" or as "b".
 type evidence struct {
-	spelled int // as the first part of a name
-	deep    int // those that go on to name a module inside
-	proven  int // those that also ask that module for something that it has
-	// climbs counts the relative imports that rise to it, and isAnchor is set if any starts from it.
+	spelled int // imports that start with its name: "import b"
+	deep    int // those that go on to name a module inside it: "import b.c"
+	proven  int // those that also ask only for what that module has: "from b.c import d"
+	// isAnchor is set if a relative import starts from it. climbs counts those that come from a subfolder: "from .. import c".
 	climbs   int
 	isAnchor bool
 }

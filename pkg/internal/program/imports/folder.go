@@ -34,7 +34,7 @@ type folder struct {
 	root       *folder // the root that importName starts from
 }
 
-// declaration is who says that a folder is a root. Stronger ones come later.
+// declaration is the reason to take a folder as a root. A higher value overrides a lower one.
 type declaration int
 
 const (

@@ -1,10 +1,16 @@
-// Package imports joins the facts of all files into a program: it names the
-// modules and binds imports to what they mean. It never changes facts.
+// Package imports names a project's modules, and finds the module that each import statement means.
 //
-// A *root* is a folder whose children can be imported by their bare names. A
-// *member* is a folder with packaging metadata of its own, as in a monorepo.
-// A *side tree* is a tests, docs or examples folder. An import is *possible*
-// when it binds to nothing, yet a module that it cannot see has the name.
+// Python answers that question with sys.path, which exists only at run time. This package works it out from the
+// packaging metadata, from where the __init__.py files are, and from how the project's own imports are spelled.
+// Given src/shop/__init__.py and src/shop/cart.py, it takes src as a root and names the second file shop.cart.
+// It then binds the imports, expands star imports, and finds the modules that configuration names.
+// It never changes a file's facts.
+//
+// The code uses four terms:
+//   - A root is a folder whose children can be imported by their bare names, as if it were on sys.path.
+//   - A member is a folder with packaging metadata of its own, as in a monorepo.
+//   - A side tree is a tests, docs or examples folder.
+//   - A possible import binds to nothing, but would mean one of the project's modules if sys.path were changed.
 package imports
 
 import (
@@ -23,7 +29,7 @@ type File struct {
 	Facts *facts.File
 }
 
-// Input is everything that decides the result of linking.
+// Input is everything that decides the result of [Resolve].
 type Input struct {
 	RootName    string
 	Files       []File // sorted by path
@@ -34,7 +40,7 @@ type Input struct {
 	Docs        map[string][]facts.DocRef // by path
 }
 
-// Program is a linked project.
+// Program is a project with its modules named and its imports bound.
 type Program struct {
 	Modules []*Module // sorted by name
 	Roots   []string
@@ -77,8 +83,8 @@ func (m *Module) IsPackage() bool { return m.stem == "__init__" }
 // IsStub reports whether the module is a .pyi file.
 func (m *Module) IsStub() bool { return strings.HasSuffix(m.Path, ".pyi") }
 
-// Link builds the program. The result depends on the input alone.
-func Link(in Input) *Program {
+// Resolve builds the program. The result depends on the input alone.
+func Resolve(in Input) *Program {
 	// 1. Names come first, since an import that binds to nothing is still named after its package.
 	p := &Program{layout: newLayout(in), Docs: in.Docs}
 	p.nameModules()
@@ -89,7 +95,7 @@ func Link(in Input) *Program {
 	// 3. What a star import brings is known only once every import along its way is bound.
 	p.collectNames()
 
-	// 4. Configuration speaks of modules by their final names.
+	// 4. Configuration refers to modules by their final names.
 	p.bindEntryPoints(in.Projects)
 	p.findConfigRefs(in.Configs)
 

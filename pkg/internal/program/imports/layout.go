@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/program/packaging"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -15,10 +16,11 @@ type layout struct {
 	modules []*Module // by path
 	members []*member
 	roots   []*folder
-	// offers holds what each top-level name could mean; hidden holds what
-	// it could mean only if someone had changed sys.path.
-	offers, hidden map[string][]offer
-	inner          map[string][]offer // the same for what lies in a package
+	// offers holds what each top-level name could mean.
+	offers map[string][]offer
+	// hidden and inner hold what it could mean only after a change to sys.path:
+	// hidden for the contents of plain folders, and inner for those of packages.
+	hidden, inner map[string][]offer
 }
 
 // offer is a place that can be imported under a name.
@@ -26,12 +28,6 @@ type offer struct {
 	Place
 	name string
 	root *folder
-}
-
-// member is the project, or a nested project with packaging metadata of its own.
-type member struct {
-	*packaging.Project
-	folder *folder
 }
 
 func newLayout(in Input) *layout {
@@ -54,7 +50,7 @@ func (l *layout) add(file File) {
 	} else {
 		m.folder.modules[m.stem] = m
 	}
-	for f := m.folder; f != nil && isTestFile(m.stem); f = f.parent {
+	for f := m.folder; f != nil && frameworks.IsTestStem(m.stem); f = f.parent {
 		f.holdsTests = true
 	}
 	l.modules = append(l.modules, m)
@@ -202,8 +198,8 @@ func (f *folder) joinParent() {
 	f.inPackage = f.parent.inPackage || f.init() != nil
 }
 
-// hasStrayInit reports whether an outermost package is really a root: no import
-// goes through it, while some name the packages in it as their first part.
+// hasStrayInit reports whether an outermost folder is a root despite its __init__.py.
+// That is so for lib/ if the code says "import shop.cart" for lib/shop/cart.py, and never "import lib".
 func (l *layout) hasStrayInit(f *folder) bool {
 	if f.parent.importName != "" || f.parent.declared >= byPackaging || f.member.lists(f.name) || f.member.provides(f.name) && f.member.Name != "" {
 		return false
@@ -218,6 +214,7 @@ func (l *layout) hasStrayInit(f *folder) bool {
 	return f.sideTree == nil && f.spelled == 0 && !f.isAnchor && l.childrenSpelledBare(f)
 }
 
+// childrenSpelledBare reports whether the code imports a subfolder of f without naming f.
 func (l *layout) childrenSpelledBare(f *folder) bool {
 	for _, child := range f.folders {
 		if child.proven > 0 && !f.member.requires(child.name) && (f == l.top || l.top.folders[child.name] == nil) {
@@ -274,27 +271,6 @@ func (l *layout) collectOffers(f *folder) {
 			add(name)
 		}
 	}
-}
-
-// lists reports whether the member's metadata names a top-level package.
-func (m *member) lists(name string) bool {
-	return slices.ContainsFunc(m.Packages, func(listed string) bool { return strings.TrimRight(firstPart(listed), "*") == name })
-}
-
-// requires reports whether a top-level name looks like that of a distribution which the member depends on.
-func (m *member) requires(name string) bool {
-	return slices.ContainsFunc(m.Requires, func(required string) bool { return required != m.Name && resembles(required, name) })
-}
-
-func (m *member) holdsPackage(name string) bool {
-	return m.folder.folders[name] != nil || m.folder.find("src/"+name) != nil
-}
-
-// resembles reports whether a distribution is likely to be imported under a name.
-func resembles(distribution, name string) bool {
-	name = packaging.Normalize(name)
-	return distribution == name || distribution == "py"+name || distribution == "python_"+name ||
-		strings.ReplaceAll(distribution, "_", "") == name
 }
 
 func isIdentifier(name string) bool {

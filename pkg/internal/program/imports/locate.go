@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/program/packaging"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/stdlib"
 )
@@ -111,18 +110,18 @@ func (l *layout) visibleOffers(importer *Module, name string) (visible []offer) 
 	}
 	sibling := offer{home.place().Child(name), name, home}
 	switch {
-	case !sibling.Exists() || sibling.module == importer || sibling.folder == nil && sibling.module.importsItsNamesake():
+	case !sibling.Exists() || sibling.module == importer || sibling.folder == nil && sibling.module.importsOwnName():
 		return visible
 	case home.importName == "" && !home.isAnchor && (sibling.module != nil || !inStdlib):
-		return append([]offer{sibling}, visible...) // a script's folder leads sys.path
+		return append([]offer{sibling}, visible...) // a script's folder comes first on sys.path
 	case !inStdlib && (importer.Facts.MainGuard || importer.Entity != "pkg" || !home.inPackage && (home.root == nil || home.root.declared == undeclared)) && !home.member.requires(name):
 		return append(visible, sibling)
 	}
 	return visible
 }
 
-// importsItsNamesake reports whether a module is named after a distribution that it uses, like Celery's celery.py.
-func (m *Module) importsItsNamesake() bool {
+// importsOwnName reports whether a module is named after a distribution that it uses, like Celery's celery.py.
+func (m *Module) importsOwnName() bool {
 	return slices.ContainsFunc(m.Facts.Imports, func(i facts.Import) bool { return firstPart(i.Module) == m.stem })
 }
 
@@ -147,26 +146,6 @@ func (l *layout) sees(importer *Module, o offer) bool {
 		return false // another member's tests
 	}
 	return l.dependsOn(home.member, root.member) || root.member.provides(o.name) || home.member.folder.contains(root) && !home.member.requires(o.name)
-}
-
-// provides reports whether a member's own name suggests that it installs a top-level name.
-func (m *member) provides(name string) bool {
-	return slices.ContainsFunc([]string{m.Name, packaging.Normalize(m.folder.name)}, func(own string) bool {
-		return resembles(own, name) || slices.Contains(strings.Split(own, "_"), packaging.Normalize(name))
-	})
-}
-
-// dependsOn reports whether one member requires another, directly or through other members.
-func (l *layout) dependsOn(from, to *member) bool {
-	reached := []*member{from}
-	for i := 0; i < len(reached); i++ {
-		for _, other := range l.members {
-			if slices.Contains(reached[i].Requires, other.Name) && !slices.Contains(reached, other) {
-				reached = append(reached, other)
-			}
-		}
-	}
-	return slices.Contains(reached, to)
 }
 
 // possibleTargets returns the modules that an unbound absolute import would mean if sys.path allowed it.

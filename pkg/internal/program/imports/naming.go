@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"codemap/pkg/internal/python/frameworks"
 )
 
 // nameModules gives each module the name that Python would import it by. Where
@@ -16,7 +18,7 @@ func (p *Program) nameModules() {
 	var clashed []*Module
 	for _, m := range modules {
 		m.Entity = m.folder.entity
-		if isTestFile(m.stem) {
+		if frameworks.IsTestStem(m.stem) {
 			m.Entity = "test"
 		}
 		m.Aliases = []string{m.dottedPath()}
@@ -53,7 +55,7 @@ func (p *Program) claim(m *Module, name string) bool {
 	return true
 }
 
-// claimOrder ranks modules by their right to a name. Equals stay in order of path.
+// claimOrder decides which of several modules gets a name that all of them want. Ties stay in order of path.
 func claimOrder(a, b *Module) int {
 	rank := func(m *Module) [7]int {
 		root := cmp.Or(m.folder.root, m.folder)
@@ -107,10 +109,6 @@ func (f *folder) dottedName() string {
 		return f.importName
 	}
 	return strings.ReplaceAll(f.path, "/", ".")
-}
-
-func isTestFile(stem string) bool {
-	return strings.HasPrefix(stem, "test_") || strings.HasSuffix(stem, "_test") || stem == "conftest" || stem == "tests"
 }
 
 // classifyEntity says what the files in f are for. Tests outrank docs, and docs outrank examples.

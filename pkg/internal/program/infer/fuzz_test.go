@@ -31,7 +31,7 @@ func FuzzResolve(f *testing.F) {
 			require.NotContains(t, file.Problem.Reason, "internal error")
 		}
 		groups := 0
-		infer.Resolve(imports.Link(imports.Input{Files: []imports.File{{Path: "m.py", Facts: file}}}), func(group int, site infer.Site) {
+		infer.Resolve(imports.Resolve(imports.Input{Files: []imports.File{{Path: "m.py", Facts: file}}}), func(group int, site infer.Site) {
 			groups = max(groups, group+1)
 			if site.Line < 1 || int(site.Line) > file.Lines || int(site.Owner) >= len(file.Symbols) {
 				t.Fatalf("site out of range: %+v", site)

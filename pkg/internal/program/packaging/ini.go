@@ -3,11 +3,13 @@ package packaging
 import (
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"gopkg.in/ini.v1"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 )
 
 // LoadINI reads a file as Python's configparser does.
@@ -28,28 +30,37 @@ func (r reader) ini(text string) error {
 	if err != nil {
 		return err
 	}
-	get := func(section, key string) string { return file.Section(section).Key(key).Value() }
-	if file.HasSection("pytest") || file.HasSection("tool:pytest") || strings.HasSuffix(r.file, "pytest.ini") {
-		r.pytest(func(key string) []string {
-			return strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(get("pytest", key) + " " + get("tool:pytest", key)))
+	if slices.ContainsFunc(frameworks.PytestSections, file.HasSection) || strings.HasSuffix(r.file, frameworks.PytestINI) {
+		r.pytest(func(key string) (words []string) {
+			unquote := strings.NewReplacer(`"`, "", "'", "")
+			for _, section := range frameworks.PytestSections {
+				words = append(words, strings.Fields(unquote.Replace(file.Section(section).Key(key).Value()))...)
+			}
+			return words
 		})
 	}
-	if path.Base(r.file) != "setup.cfg" {
-		return nil
+	if path.Base(r.file) == frameworks.SetupConfig {
+		r.setupConfig(file)
 	}
-	r.Distribution = r.Distribution || get("metadata", "name") != "" || get("options", "packages")+get("options", "package_dir") != ""
-	r.setName(get("metadata", "name"))
-	r.require(strings.Split(get("options", "install_requires"), "\n")...)
+	return nil
+}
+
+// setupConfig reads the sections of setuptools.
+func (r reader) setupConfig(file *ini.File) {
+	get := func(section, key string) string { return file.Section(section).Key(key).Value() }
+	r.Distribution = r.Distribution || get("metadata", frameworks.SetupName) != "" || get("options", frameworks.SetupPackages)+get("options", frameworks.SetupPackageDirs) != ""
+	r.setName(get("metadata", frameworks.SetupName))
+	r.require(strings.Split(get("options", frameworks.SetupRequires), "\n")...)
 	for _, extra := range file.Section("options.extras_require").Keys() {
 		r.require(strings.Split(extra.Value(), "\n")...)
 	}
-	for _, entry := range splitList(get("options", "package_dir")) {
+	for _, entry := range splitList(get("options", frameworks.SetupPackageDirs)) {
 		if name, dir, ok := strings.Cut(entry, "="); ok {
 			r.addPackageDir(strings.TrimSpace(name), dir)
 		}
 	}
 	r.addRoots(splitList(get("options.packages.find", "where"))...)
-	r.Packages = append(r.Packages, splitList(get("options", "packages")+"\n"+get("options.packages.find", "include"))...)
+	r.Packages = append(r.Packages, splitList(get("options", frameworks.SetupPackages)+"\n"+get("options.packages.find", "include"))...)
 	for _, section := range []string{"options.entry_points", "entry_points"} { // the second is pbr's
 		for _, group := range file.Section(section).Keys() {
 			for line := range strings.Lines(group.Value()) {
@@ -59,7 +70,6 @@ func (r reader) ini(text string) error {
 			}
 		}
 	}
-	return nil
 }
 
 // withoutBlanksAndComments drops the lines that configparser allows inside a value and the ini package does not.

@@ -1,4 +1,8 @@
-// Package packaging reads what a project's metadata says about its packages and entry points.
+// Package packaging reads a project's metadata: pyproject.toml, setup.cfg, setup.py, requirements files and pytest's settings.
+//
+// Each folder with such files becomes one [Project]. It says where the packages are, which distributions they
+// require, which entry points they declare and which files pytest collects. The imports package needs that to
+// name modules. No script is run: the arguments of setup() are those that extraction found to be constant.
 package packaging
 
 import (
@@ -17,12 +21,12 @@ type Project struct {
 	Dir string
 	// Distribution is set if the folder is packaged, rather than just holding a tool's settings.
 	Distribution bool
-	Name         string   // normalized
-	Requires     []string // normalized names
-	Roots        []string // folders whose children are top-level modules
-	Mounts       []facts.PackageDir
-	Packages     []string // dotted names of packages, or their first parts
-	PythonPath   []string // pytest's additions to sys.path
+	Name         string             // normalized
+	Requires     []string           // normalized names
+	Roots        []string           // folders whose children are top-level modules
+	Mounts       []facts.PackageDir // packages whose folder has another name, as package_dir allows
+	Packages     []string           // dotted names of packages, or their first parts
+	PythonPath   []string           // pytest's additions to sys.path
 	EntryPoints  []EntryPoint
 	Pytest       *Pytest // nil without its configuration
 }
@@ -66,7 +70,7 @@ func Read(configs map[string][]byte, setups map[string]*facts.Setup) (projects [
 	return projects, problems
 }
 
-// IsSample reports whether a file of metadata is a template or lies among tests, docs or examples, so that it may well be broken.
+// IsSample reports whether a metadata file is a template, or lies among tests, docs or examples. Such files are often broken on purpose.
 func IsSample(file string, content []byte) bool {
 	return path.Dir(file) != "." && (strings.Contains(file+string(content), "{{") || slices.ContainsFunc(strings.Split(file, "/"), func(part string) bool {
 		return slices.Contains([]string{"test", "tests", "testdata", "fixtures", "doc", "docs", "example", "examples", "templates"}, part)
@@ -130,7 +134,7 @@ func (r reader) require(requirements ...string) {
 	}
 }
 
-// addEntryPoint finds the line of an entry point that has none by its text.
+// addEntryPoint adds an entry point. The TOML and INI parsers give no lines, so it searches the file for the entry's text.
 func (r reader) addEntryPoint(point facts.EntryPoint) {
 	if point.Line == 0 {
 		point.Line = 1 + max(0, slices.IndexFunc(r.lines, func(line string) bool {

@@ -7,10 +7,11 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/workspace"
 )
 
-// Pytest is what pytest's configuration says about finding tests. The zero value stands for none.
+// Pytest is what pytest's configuration says about finding tests. The zero value gives its defaults.
 type Pytest struct {
 	dir, file                                 string
 	files, classes, functions, paths, skipped []string
@@ -18,13 +19,10 @@ type Pytest struct {
 	Plugins, Fixtures                         []string
 }
 
-// pytestFiles are in the order of pytest's preference. It reads only one.
-var pytestFiles = []string{"pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"}
-
 // pytest reads the settings of one file, each a list of words.
 func (r reader) pytest(setting func(key string) []string) {
 	r.addPythonPath(setting("pythonpath")...)
-	rank := func(file string) int { return slices.Index(pytestFiles, path.Base(file)) }
+	rank := func(file string) int { return slices.Index(frameworks.PytestConfigFiles, path.Base(file)) }
 	if r.Pytest != nil && rank(r.Pytest.file) < rank(r.file) {
 		return
 	}
@@ -73,15 +71,15 @@ func isWithin(patterns []string, file string) bool {
 
 // Collects reports whether pytest, run without arguments, looks for tests in a file.
 func (p *Pytest) Collects(file string) bool {
-	if !strings.HasSuffix(file, ".py") || path.Base(file) == "conftest.py" {
+	if !strings.HasSuffix(file, ".py") || frameworks.IsConftest(file) {
 		return false
 	}
 	// Without any configuration the tests may be unittest's, and Django keeps them in tests.py.
-	isNamedSo := matchesPath(orElse(p.files, "test_*.py", "*_test.py"), file) || p.file == "" && path.Base(file) == "tests.py"
-	if !isNamedSo && !slices.Contains(p.paths, file) || p.paths != nil && !isWithin(p.paths, file) || isWithin(p.ignored, file) {
+	hasTestName := matchesPath(orElse(p.files, frameworks.DefaultTestFiles), file) || p.file == "" && path.Base(file) == frameworks.AppTestsFile
+	if !hasTestName && !slices.Contains(p.paths, file) || p.paths != nil && !isWithin(p.paths, file) || isWithin(p.ignored, file) {
 		return false
 	}
-	skipped := orElse(p.skipped, "*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv")
+	skipped := orElse(p.skipped, frameworks.DefaultSkippedFolders)
 	for dir := path.Dir(file); dir != "." && dir != p.dir && !slices.Contains(p.paths, dir); dir = path.Dir(dir) {
 		if matchesPath(skipped, dir) {
 			return false
@@ -105,10 +103,10 @@ func (p *Pytest) Dir() string { return p.dir }
 
 // Names returns the prefixes or patterns of the classes and functions that are tests.
 func (p *Pytest) Names() (classes, functions []string) {
-	return orElse(p.classes, "Test"), orElse(p.functions, "test")
+	return orElse(p.classes, frameworks.DefaultTestClasses), orElse(p.functions, frameworks.DefaultTestFunctions)
 }
 
-func orElse(given []string, preset ...string) []string {
+func orElse(given, preset []string) []string {
 	if len(given) > 0 {
 		return given
 	}

@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/workspace"
 )
 
-// value is any TOML value. Looking into the wrong type gives nothing, since other tools own these tables.
+// value is any TOML value. A value of an unexpected type reads as empty, since other tools own these tables.
 type value struct{ raw any }
 
 func (v value) at(keys string) value {
@@ -53,7 +54,7 @@ func (r reader) toml(text string) error {
 		return err
 	}
 	r.lines = strings.Split(text, "\n")
-	for _, name := range []string{"tool.pytest.ini_options", "tool.pytest", "pytest"} {
+	for _, name := range frameworks.PytestTables {
 		if table := document.at(name); table.raw != nil {
 			r.pytest(func(key string) []string {
 				if text := table.at(key).text(); text != "" {
@@ -66,9 +67,8 @@ func (r reader) toml(text string) error {
 	}
 	if isPyproject {
 		r.standardTables(document)
-		r.poetry(document.at("tool.poetry"))
-		r.setuptools(document.at("tool.setuptools"))
-		r.otherBackends(document.at("tool"))
+		r.poetry(document.at(frameworks.PoetryTable))
+		r.layoutKeys(document)
 	}
 	return nil
 }
@@ -110,27 +110,20 @@ func (r reader) poetry(poetry value) {
 	poetry.at("plugins").each(r.entryPointTable)
 }
 
-func (r reader) setuptools(setuptools value) {
-	setuptools.at("package-dir").each(func(name string, dir value) { r.addPackageDir(name, dir.text()) })
-	r.addRoots(setuptools.at("packages.find.where").strings()...)
-	r.Packages = slices.Concat(r.Packages, setuptools.at("packages").strings(), setuptools.at("packages.find.include").strings())
-}
-
-func (r reader) otherBackends(tool value) {
-	for _, key := range []string{"pdm.build.package-dir", "maturin.python-source", "uv.build-backend.module-root"} {
-		r.addRoots(tool.at(key).strings()...)
-	}
-	for _, key := range []string{"flit.module.name", "uv.build-backend.module-name"} {
-		r.Packages = append(r.Packages, tool.at(key).strings()...)
-	}
-	// These name each package by its folder, whose last part is the name to import.
-	for _, key := range []string{"hatch.build.packages", "hatch.build.targets.wheel.packages", "scikit-build.wheel.packages"} {
-		for _, dir := range tool.at(key).strings() {
-			r.addRoots(path.Dir(workspace.CleanDir(dir)))
-			r.Packages = append(r.Packages, path.Base(workspace.CleanDir(dir)))
+// layoutKeys reads where the build tools say that the packages are.
+func (r reader) layoutKeys(document value) {
+	document.at(frameworks.PackageDirTable).each(func(name string, dir value) { r.addPackageDir(name, dir.text()) })
+	for _, key := range frameworks.LayoutKeys() {
+		for _, text := range document.at(key.Key).strings() {
+			switch key.Holds {
+			case frameworks.SourceRoots:
+				r.addRoots(text)
+			case frameworks.PackageNames:
+				r.Packages = append(r.Packages, text)
+			case frameworks.PackageFolders:
+				r.addRoots(path.Dir(workspace.CleanDir(text)))
+				r.Packages = append(r.Packages, path.Base(workspace.CleanDir(text)))
+			}
 		}
-	}
-	for _, key := range []string{"hatch.build.sources", "hatch.build.targets.wheel.sources"} {
-		r.addRoots(tool.at(key).strings()...)
 	}
 }

@@ -13,4 +13,7 @@ var taskRunners = Framework{
 
 var coverage = Framework{Name: "coverage.py", Package: "coverage", PythonCommands: []string{"coverage"}}
 
+// CoverageConfigFiles are in the order of coverage.py's preference.
+var CoverageConfigFiles = []string{".coveragerc", ".coveragerc.toml", SetupConfig, "tox.ini", "pyproject.toml"}
+
 var pexpect = Framework{Name: "Pexpect", Package: "pexpect", StartsProcesses: true}

@@ -41,6 +41,8 @@ type Framework struct {
 	// IsTestTool is set if it only inspects or imitates the classes that it is given.
 	IsTestTool bool
 
+	// LayoutKeys are the keys of pyproject.toml in which it says where a project's packages are.
+	LayoutKeys []LayoutKey
 	// LoadedModules are the last names of the modules that it imports by itself, and that therefore cannot be renamed.
 	LoadedModules []string
 	// StartsProcesses is set if its run and spawn functions work like those of subprocess.

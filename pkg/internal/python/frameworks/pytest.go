@@ -71,7 +71,16 @@ var (
 )
 
 // PytestConfigFiles are in the order of pytest's preference. It reads only one.
-var PytestConfigFiles = []string{"pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"}
+var PytestConfigFiles = []string{"pytest.toml", ".pytest.toml", PytestINI, ".pytest.ini", "pyproject.toml", "tox.ini", SetupConfig}
+
+// PytestINI holds pytest's settings even if it has no section for them.
+const PytestINI = "pytest.ini"
+
+// Where pytest's settings are in a TOML file, and in an INI file.
+var (
+	PytestTables   = []string{"tool.pytest.ini_options", "tool.pytest", "pytest"}
+	PytestSections = []string{"pytest", "tool:pytest"}
+)
 
 // CoveragePhases are what pytest-cov appends to a test's id to name a context.
 var CoveragePhases = []string{"|setup", "|run", "|teardown"}

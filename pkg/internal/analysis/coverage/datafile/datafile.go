@@ -1,4 +1,4 @@
-// Package datafile reads coverage.py's SQLite file and settings. It is apart so that only scan-index links SQLite.
+// Package datafile reads coverage.py's SQLite file and settings. It is a package of its own so that only scan-index links SQLite.
 package datafile
 
 import (

@@ -3,10 +3,12 @@ package datafile
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"codemap/pkg/internal/base/textfile"
 	"codemap/pkg/internal/program/packaging"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -19,7 +21,7 @@ var usualExclusions = []string{
 
 // Exclusions returns the patterns of the lines that the project keeps out of its coverage.
 func Exclusions(tree *workspace.Tree) (patterns []*regexp.Regexp, problems []workspace.Problem) {
-	for _, file := range []string{".coveragerc", ".coveragerc.toml", "setup.cfg", "tox.ini", "pyproject.toml", ""} {
+	for _, file := range append(slices.Clone(frameworks.CoverageConfigFiles), "") { // "" gives the defaults
 		data, _ := tree.Read(file, workspace.MaxConfigSize, nil)
 		settings, err := readSettings(file, data)
 		if err != nil {
