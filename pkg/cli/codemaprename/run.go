@@ -11,8 +11,8 @@ import (
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/base/textfile"
 	"codemap/pkg/internal/journal"
-	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/rename"
+	"codemap/pkg/internal/view"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -49,7 +49,7 @@ func (p *program) withProject(work func(rename.Project) error) error {
 	if _, isReported := errors.AsType[reported](err); err == nil || isReported {
 		return err
 	}
-	failure := query.AsFailure(err)
+	failure := view.AsFailure(err)
 	if failure.Code() != process.SiblingMissing && (p.asJSON || failure.RejectedTarget != nil) {
 		_ = process.PrintJSON(p.Out, failure)
 	}
@@ -57,12 +57,12 @@ func (p *program) withProject(work func(rename.Project) error) error {
 }
 
 func (p *program) run(project rename.Project, makePlan planner) error {
-	session := query.NewSession(context.Background(), query.Options{Root: project.Tree.Path, Streams: p.Streams})
-	defer session.Close()
+	v := view.New(context.Background(), view.Options{Root: project.Tree.Path, Streams: p.Streams})
+	defer v.Close()
 	var plan *rename.Plan
 	var snapshot *workspace.Snapshot
-	err := session.Inspect(func(view query.View) (err error) {
-		if project.View, snapshot = view, view.Index().Snapshot; !view.IsCurrent() {
+	err := v.Read(func() (err error) {
+		if project.View, snapshot = v, v.Index.Snapshot; !v.IsCurrent() {
 			return errors.New("the index is stale, and SCAN_NO_AUTOBUILD keeps it so; run scan-index")
 		}
 		plan, err = makePlan(project, p.Options)
@@ -78,7 +78,7 @@ func (p *program) run(project rename.Project, makePlan planner) error {
 		return err
 	}
 	if err = p.consent(plan); err == nil && !p.dryRun {
-		err = p.apply(project, plan, snapshot, session)
+		err = p.apply(project, plan, snapshot, v)
 	}
 	if p.asJSON {
 		err = errors.Join(err, process.PrintJSON(p.Out, plan))
@@ -119,15 +119,15 @@ func (p *program) consent(plan *rename.Plan) error {
 	return nil
 }
 
-func (p *program) apply(project rename.Project, plan *rename.Plan, snapshot *workspace.Snapshot, session *query.Session) error {
+func (p *program) apply(project rename.Project, plan *rename.Plan, snapshot *workspace.Snapshot, v *view.View) error {
 	// A file that the plan does not edit may have gained a use.
 	if drift := project.Tree.Compare(snapshot); drift.Stale() {
 		return fmt.Errorf("nothing was changed: %w", &journal.Conflict{Paths: slices.Concat(drift.Changed, drift.Added, drift.Removed)})
 	}
 	journal.FinishWriting()
 	err := project.Editor.Apply(journalName, plan.Journal(), func() error {
-		session.Refresh()
-		return session.Inspect(plan.Confirm)
+		v.Refresh()
+		return v.Read(func() error { return plan.Confirm(v) })
 	})
 	if plan.Applied = err == nil; plan.Applied {
 		p.Notef("codemap-rename: done; \"codemap-rename undo\" takes it back")

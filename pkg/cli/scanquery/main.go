@@ -12,14 +12,16 @@ import (
 	"codemap/pkg/internal/base/gcpace"
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/telemetry"
+	"codemap/pkg/internal/view"
 )
 
 // program holds the flags that every command has.
 type program struct {
 	process.Streams
-	options   query.Options
+	options   view.Options
 	format    string
 	jq        string
 	variables variablesValue
@@ -60,23 +62,23 @@ func (p *program) rootCommand() *cobra.Command {
 	flags.BoolVar(&p.options.Compact, "compact", false, "shorten the index block")
 	flags.BoolVar(&p.options.Verbose, "verbose-coverage", false, "give the full index block, with no list cut short")
 	flags.Float64Var(&p.timeout, "timeout", 0, "give up after this many `SECONDS` (0: never)")
-	for _, command := range query.Commands() {
-		root.AddCommand(p.subcommand(command))
+	for _, cmd := range query.Commands() {
+		root.AddCommand(p.subcommand(cmd))
 	}
 	root.AddCommand(cmdline.CompletionCommand())
 	return root
 }
 
-func (p *program) subcommand(command *query.Command) *cobra.Command {
+func (p *program) subcommand(cmd *command.Command) *cobra.Command {
 	sub := &cobra.Command{
-		Use:               strings.TrimSpace(command.Name + " " + command.Operands),
-		Short:             command.Summary,
-		Long:              strings.TrimSpace(command.Summary + ".\n\n" + command.Details),
-		Example:           strings.TrimRight("  scan-query "+command.Name+" "+command.Example, " "),
-		Args:              func(_ *cobra.Command, operands []string) error { return command.CheckOperands(operands) },
-		ValidArgsFunction: p.completeOperand(command),
+		Use:               strings.TrimSpace(cmd.Name + " " + cmd.Operands),
+		Short:             cmd.Summary,
+		Long:              strings.TrimSpace(cmd.Summary + ".\n\n" + cmd.Details),
+		Example:           strings.TrimRight("  scan-query "+cmd.Name+" "+cmd.Example, " "),
+		Args:              func(_ *cobra.Command, operands []string) error { return cmd.CheckOperands(operands) },
+		ValidArgsFunction: p.completeOperand(cmd),
 	}
-	request := command.Bind(sub.Flags())
+	request := cmd.Bind(sub.Flags())
 	if sub.Flags().Lookup("and") != nil {
 		_ = sub.RegisterFlagCompletionFunc("and", func(c *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			return sub.ValidArgsFunction(c, nil, prefix)
@@ -84,10 +86,10 @@ func (p *program) subcommand(command *query.Command) *cobra.Command {
 	}
 	sub.RunE = func(_ *cobra.Command, operands []string) error {
 		request.Operands = operands
-		if command.Name == "guide" && !sub.Flags().Changed("format") && p.jq == "" {
+		if cmd.Name == "guide" && !sub.Flags().Changed("format") && p.jq == "" {
 			p.format = render.Plain
 		}
-		return p.run(command, request, sub.Flags().Changed("jq"))
+		return p.run(request, sub.Flags().Changed("jq"))
 	}
 	return sub
 }

@@ -19,22 +19,22 @@ func TestReferenceMatchesTheCommands(t *testing.T) {
 		"Targets, formats, exit codes and the `index` block are in [answers.md](answers.md). " +
 		"A key marked `?` appears only when it applies; [schemas/](../schemas) has the full shapes.\n\n## Flags of every command\n\n")
 	writeFlags(&page, (&program{format: "json"}).rootCommand().PersistentFlags())
-	for _, command := range query.Commands() {
-		fmt.Fprintf(&page, "## %s\n\n```\n%s\n```\n\n%s\n\n", command.Name,
-			strings.TrimSpace("scan-query "+command.Name+" "+command.Operands), markdownText(strings.TrimSpace(command.Summary+". "+command.Details)))
-		flags := pflag.NewFlagSet(command.Name, pflag.ContinueOnError)
-		command.Bind(flags)
+	for _, cmd := range query.Commands() {
+		fmt.Fprintf(&page, "## %s\n\n```\n%s\n```\n\n%s\n\n", cmd.Name,
+			strings.TrimSpace("scan-query "+cmd.Name+" "+cmd.Operands), markdownText(strings.TrimSpace(cmd.Summary+". "+cmd.Details)))
+		flags := pflag.NewFlagSet(cmd.Name, pflag.ContinueOnError)
+		cmd.Bind(flags)
 		writeFlags(&page, flags)
-		if !command.Streams {
-			fmt.Fprintf(&page, "Keys: %s.\n\n", keysOf(command.Result))
+		if !cmd.Streams {
+			fmt.Fprintf(&page, "Keys: %s.\n\n", keysOf(cmd.Result))
 		}
-		for _, row := range command.Rows {
-			if command.Streams {
+		for _, row := range cmd.Rows {
+			if cmd.Streams {
 				fmt.Fprintf(&page, "Record: %s.\n\n", keysOf(row))
 			}
 		}
-		if command.Example != "" {
-			fmt.Fprintf(&page, "Example: `scan-query %s %s`\n\n", command.Name, command.Example)
+		if cmd.Example != "" {
+			fmt.Fprintf(&page, "Example: `scan-query %s %s`\n\n", cmd.Name, cmd.Example)
 		}
 	}
 	checkGenerated(t, "docs/commands.md", strings.TrimSuffix(page.String(), "\n"))

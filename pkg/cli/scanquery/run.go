@@ -13,25 +13,28 @@ import (
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/base/textfile"
 	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/telemetry"
+	"codemap/pkg/internal/view"
 )
 
-func (p *program) run(command *query.Command, request *query.Request, hasFilter bool) error {
-	if command.Streams && p.format == render.JSON {
+func (p *program) run(request *command.Request, hasFilter bool) error {
+	cmd := request.Command
+	if cmd.Streams && p.format == render.JSON {
 		p.format = render.JSONL
 	}
-	if command.Streams || command.Name == "diff-impact" || command.Name == "edit-impact" {
+	if cmd.Streams || cmd.Name == "diff-impact" || cmd.Name == "edit-impact" {
 		gcpace.Tune(100) // these keep much, and make garbage for long
 	}
 	fromStdin := -1
-	if !command.ReadsInput && !command.Streams {
+	if !cmd.ReadsInput && !cmd.Streams {
 		fromStdin = slices.Index(request.Operands, "-")
 	}
 	if fromStdin >= 0 && slices.Contains(request.Operands[fromStdin+1:], "-") {
 		return errors.New("only one operand can be -")
 	}
-	filter, err := p.checkOutput(command, hasFilter)
+	filter, err := p.checkOutput(cmd, hasFilter)
 	if err != nil {
 		return err
 	}
@@ -40,12 +43,12 @@ func (p *program) run(command *query.Command, request *query.Request, hasFilter 
 	}
 	printer := render.NewPrinter(p.Streams, p.format, filter, fromStdin >= 0)
 	return process.WithTimeout(context.Background(), p.timeout, func(ctx context.Context) error {
-		session := query.NewSession(ctx, p.options)
-		defer session.Close()
+		v := view.New(ctx, p.options)
+		defer v.Close()
 		ask := func() error {
-			result, err := session.Run(command, request)
-			p.log.Update(func(logged *telemetry.Result) { query.Summarize(logged, command, result, err, fromStdin >= 0) })
-			return session.Print(func() error { return p.print(ctx, printer, result, err) })
+			result, err := request.Answer(v)
+			p.log.Update(func(logged *telemetry.Result) { query.Summarize(logged, cmd, result, err, fromStdin >= 0) })
+			return v.Print(func() error { return p.print(ctx, printer, result, err) })
 		}
 		if fromStdin < 0 {
 			return ask()
@@ -53,7 +56,7 @@ func (p *program) run(command *query.Command, request *query.Request, hasFilter 
 		return p.forEachTarget(&request.Operands[fromStdin], func() error {
 			printer.Separate(request.Operands[fromStdin])
 			if process.IsTerminal(p.In) {
-				session.Refresh() // files may change while someone types
+				v.Refresh() // files may change while someone types
 			}
 			return ask()
 		})
@@ -61,9 +64,9 @@ func (p *program) run(command *query.Command, request *query.Request, hasFilter 
 }
 
 // checkOutput refuses an output that cannot work before any time is spent on the index.
-func (p *program) checkOutput(command *query.Command, hasFilter bool) (*render.Filter, error) {
-	if _, drawable := command.Result.(render.Drawable); !drawable && (p.format == render.Dot || p.format == render.Mermaid) {
-		return nil, fmt.Errorf("%s gives no graph or path for --format %s", command.Name, p.format)
+func (p *program) checkOutput(cmd *command.Command, hasFilter bool) (*render.Filter, error) {
+	if _, drawable := cmd.Result.(render.Drawable); !drawable && (p.format == render.Dot || p.format == render.Mermaid) {
+		return nil, fmt.Errorf("%s gives no graph or path for --format %s", cmd.Name, p.format)
 	}
 	if !hasFilter {
 		return nil, nil
@@ -83,18 +86,18 @@ type rejection struct{ error }
 
 func (r rejection) Unwrap() error { return r.error }
 
-func (p *program) print(ctx context.Context, printer *render.Printer, result query.Result, err error) error {
+func (p *program) print(ctx context.Context, printer *render.Printer, result command.Result, err error) error {
 	switch {
 	case err == nil:
 		err = printer.Print(ctx, result)
-		if verdict, ok := result.(query.Verdict); ok && err == nil {
+		if verdict, ok := result.(command.Verdict); ok && err == nil {
 			return verdict.Err()
 		}
 		return err
 	case process.CodeOf(err) == process.SiblingMissing || ctx.Err() != nil:
 		return err
 	}
-	failure := query.AsFailure(err)
+	failure := view.AsFailure(err)
 	if err := printer.PrintJSON(failure); err != nil {
 		return err
 	}

@@ -23,8 +23,10 @@ import (
 	"codemap/pkg/internal/journal"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/query/impact"
 	"codemap/pkg/internal/rename"
 	"codemap/pkg/internal/telemetry"
+	"codemap/pkg/internal/view"
 )
 
 var update = flag.Bool("update", false, "rewrite the schemas and the command reference")
@@ -49,10 +51,10 @@ func TestSchemasMatchTheTypes(t *testing.T) {
 		require.NoError(t, err)
 		checkGenerated(t, "schemas/"+name+".json", string(text)+"\n")
 	}
-	for _, command := range query.Commands() {
-		rows := command.Rows
+	for _, cmd := range query.Commands() {
+		rows := cmd.Rows
 		if rows == nil {
-			rows = []any{command.Result.Rows().Empty}
+			rows = []any{cmd.Result.Rows().Empty}
 		}
 		records := new(jsonschema.Schema)
 		for _, row := range rows {
@@ -61,13 +63,13 @@ func TestSchemasMatchTheTypes(t *testing.T) {
 		if len(rows) == 1 {
 			records = records.AnyOf[0]
 		}
-		check("scan-query/"+command.Name+".record", "One JSON Lines record of scan-query "+command.Name, records)
-		if !command.Streams {
-			check("scan-query/"+command.Name, "The result of scan-query "+command.Name, versionedSchema(t, command.Result))
+		check("scan-query/"+cmd.Name+".record", "One JSON Lines record of scan-query "+cmd.Name, records)
+		if !cmd.Streams {
+			check("scan-query/"+cmd.Name, "The result of scan-query "+cmd.Name, versionedSchema(t, cmd.Result))
 		}
 	}
-	check("scan-query/error", "A question that scan-query could not answer", versionedSchema(t, query.Failure{}))
-	check("scan-query/index-block", "The index key of a result", schemaOf(t, query.Block{}))
+	check("scan-query/error", "A question that scan-query could not answer", versionedSchema(t, view.Failure{}))
+	check("scan-query/index-block", "The index key of a result", schemaOf(t, view.Block{}))
 	check("codemap-rename/plan", "The output of codemap-rename symbol or module with --json", versionedSchema(t, rename.Plan{}))
 	check("codemap-rename/undo", "The output of codemap-rename undo --json", versionedSchema(t, rename.Undone{}))
 	for name, value := range map[string]any{
@@ -111,10 +113,10 @@ func schemaOf(t *testing.T, value any) *jsonschema.Schema {
 	known := map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[facts.ImportKind](): {Type: "string", Enum: []any{facts.Load, facts.Lazy, facts.TypeOnly, facts.Dynamic}},
 	}
-	known[reflect.TypeFor[query.FixtureNodes]()] = &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "object", Description: "of the same shape"}}
+	known[reflect.TypeFor[impact.FixtureNodes]()] = &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "object", Description: "of the same shape"}}
 	known[reflect.TypeFor[[]byte]()] = &jsonschema.Schema{Type: "string", ContentEncoding: "base64"}
-	if _, isBlock := value.(query.Block); !isBlock {
-		known[reflect.TypeFor[query.Block]()] = &jsonschema.Schema{Ref: "index-block.json"}
+	if _, isBlock := value.(view.Block); !isBlock {
+		known[reflect.TypeFor[view.Block]()] = &jsonschema.Schema{Ref: "index-block.json"}
 	}
 	schema, err := jsonschema.ForType(kind, &jsonschema.ForOptions{TypeSchemas: known})
 	require.NoError(t, err)

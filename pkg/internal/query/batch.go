@@ -5,31 +5,37 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
+	"codemap/pkg/internal/view"
 )
 
-func batchCommand() *Command {
-	return &Command{
+func batchCommand() *command.Command {
+	return &command.Command{
 		Name: "batch", Operands: "[JSON|FILE|-]", Summary: "Answer several questions in one run",
 		Details: `The input is a JSON list of {"cmd": NAME, "args": [...]}, given inline, in a file or on stdin. ` +
 			"The exit code is 0 even if some items fail.",
 		Example: `'[{"cmd": "deps", "args": ["shop.cart"]}, {"cmd": "central", "args": ["--top", "3"]}]'`,
-		Result:  new(batchResult), ReadsInput: true, run: runBatch,
+		Result:  new(batchResult), ReadsInput: true, New: command.With[batchOptions],
 	}
 }
 
+type batchOptions struct {
+	// items is kept so that a retry does not read stdin again.
+	items []json.RawMessage
+}
+
+func (*batchOptions) Bind(command.Flags) {}
+
 type batchResult struct {
-	versioned
+	command.Versioned
 	Batch []batchItem `json:"batch"`
 	Count int         `json:"count"`
-	covered
+	view.Assessment
 }
 
 type batchItem struct {
@@ -41,40 +47,40 @@ type batchItem struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-func runBatch(s *Session, r *Request) (Result, error) {
-	if r.items == nil { // a retry must not read stdin again
-		items, err := s.readBatch(append(r.Operands, "-")[0])
+func (o *batchOptions) Run(v *view.View, operands []string) (command.Result, error) {
+	if o.items == nil {
+		items, err := readBatch(v, append(operands, "-")[0])
 		if err != nil {
-			return nil, NewFailure(process.Usage, "invalid batch input", err.Error())
+			return nil, view.NewFailure(process.Usage, "invalid batch input", err.Error())
 		}
-		r.items = items
+		o.items = items
 	}
-	result := &batchResult{Batch: make([]batchItem, len(r.items)), Count: len(r.items)}
-	for i, raw := range r.items {
+	result := &batchResult{Batch: make([]batchItem, len(o.items)), Count: len(o.items)}
+	for i, raw := range o.items {
 		item := &result.Batch[i]
 		item.Index = i
-		command, request, err := parseItem(raw, item)
+		request, err := parseItem(raw, item)
 		if err != nil {
 			item.Error, item.Detail = "invalid batch item", err.Error()
 			continue
 		}
-		item.Result, err = s.attempt(command, request)
+		item.Result, err = request.AnswerOnce(v)
 		if errors.Is(err, index.ErrUnusable) {
 			return nil, err
 		}
 		if item.OK = err == nil; !item.OK {
-			item.Result, item.Error = AsFailure(err), AsFailure(err).Message
+			item.Result, item.Error = view.AsFailure(err), view.AsFailure(err).Message
 		}
 	}
-	result.covered = s.coverBatch(result.Batch)
+	result.Assessment = coverBatch(v, result.Batch)
 	return result, nil
 }
 
-func (s *Session) readBatch(source string) ([]json.RawMessage, error) {
+func readBatch(v *view.View, source string) ([]json.RawMessage, error) {
 	data := []byte(source)
 	if text := strings.TrimSpace(source); !strings.HasPrefix(text, "[") && !strings.HasPrefix(text, "{") {
 		var err error
-		if data, err = s.options.Streams.ReadNamedInput(source); err != nil {
+		if data, err = v.Options().Streams.ReadNamedInput(source); err != nil {
 			return nil, err
 		}
 	}
@@ -89,7 +95,7 @@ func (s *Session) readBatch(source string) ([]json.RawMessage, error) {
 	return items, nil
 }
 
-func parseItem(raw json.RawMessage, item *batchItem) (*Command, *Request, error) {
+func parseItem(raw json.RawMessage, item *batchItem) (*command.Request, error) {
 	var given struct {
 		Cmd  string `json:"cmd"`
 		Args []any  `json:"args"`
@@ -97,15 +103,15 @@ func parseItem(raw json.RawMessage, item *batchItem) (*Command, *Request, error)
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
 	if err := decoder.Decode(&given); err != nil || given.Cmd == "" {
-		return nil, nil, errors.New(`expected {"cmd": NAME, "args": [...]}`)
+		return nil, errors.New(`expected {"cmd": NAME, "args": [...]}`)
 	}
 	item.Cmd = given.Cmd
-	command := Named(given.Cmd)
-	if command == nil {
-		return nil, nil, fmt.Errorf("there is no command %q", given.Cmd)
+	cmd := Named(given.Cmd)
+	if cmd == nil {
+		return nil, fmt.Errorf("there is no command %q", given.Cmd)
 	}
-	if command.Streams || command.Name == "batch" {
-		return nil, nil, fmt.Errorf("%s cannot be part of a batch", command.Name)
+	if cmd.Streams || cmd.Name == "batch" {
+		return nil, fmt.Errorf("%s cannot be part of a batch", cmd.Name)
 	}
 	args := make([]string, len(given.Args))
 	for i, arg := range given.Args {
@@ -113,33 +119,18 @@ func parseItem(raw json.RawMessage, item *batchItem) (*Command, *Request, error)
 		case string, json.Number:
 			args[i] = fmt.Sprint(arg)
 		default:
-			return nil, nil, errors.New(`"args" must hold only strings and numbers`)
+			return nil, errors.New(`"args" must hold only strings and numbers`)
 		}
 	}
-	request, err := command.Parse(args)
-	return command, request, err
-}
-
-// Parse reads the operands and flags that follow the command's name.
-func (c *Command) Parse(args []string) (*Request, error) {
-	set := pflag.NewFlagSet(c.Name, pflag.ContinueOnError)
-	set.SetOutput(io.Discard)
-	request := c.Bind(set)
-	if err := set.Parse(args); errors.Is(err, pflag.ErrHelp) {
-		return nil, fmt.Errorf("for help, run scan-query %s --help", c.Name)
-	} else if err != nil {
-		return nil, err
-	}
-	request.Operands = set.Args()
-	return request, c.CheckOperands(request.Operands)
+	return cmd.Parse(args)
 }
 
 // coverBatch sums up the items: the batch is complete only if each of them is.
-func (s *Session) coverBatch(items []batchItem) covered {
-	summary := s.cover(certainty{rated: true})
+func coverBatch(v *view.View, items []batchItem) view.Assessment {
+	summary := v.Assess(view.Completeness{HasConfidence: true})
 	b := summary.Index
 	for _, item := range items {
-		remedy := Remedy{"item_failed", fmt.Sprintf("item %d failed: %s", item.Index, item.Error)}
+		remedy := view.Remedy{Reason: "item_failed", Remedy: fmt.Sprintf("item %d failed: %s", item.Index, item.Error)}
 		if item.OK {
 			own := blockOf(item.Result)
 			if own == nil {
@@ -148,10 +139,10 @@ func (s *Session) coverBatch(items []batchItem) covered {
 			if b.Truncated = b.Truncated || own.Truncated; own.QueryComplete {
 				continue
 			}
-			remedy = Remedy{own.Reason, fmt.Sprintf("item %d: %s", item.Index, own.Remedies[0].Remedy)}
+			remedy = view.Remedy{Reason: own.Reason, Remedy: fmt.Sprintf("item %d: %s", item.Index, own.Remedies[0].Remedy)}
 		}
 		if b.QueryComplete {
-			b.QueryComplete, b.Reason, b.Note, b.Remedies = false, remedy.Reason, "Incomplete: "+remedy.Remedy+".", []Remedy{remedy}
+			b.QueryComplete, b.Reason, b.Note, b.Remedies = false, remedy.Reason, "Incomplete: "+remedy.Remedy+".", []view.Remedy{remedy}
 		}
 	}
 	if b.Truncated || !b.QueryComplete {
@@ -160,13 +151,13 @@ func (s *Session) coverBatch(items []batchItem) covered {
 	return summary
 }
 
-func (r *batchResult) Rows() render.Rows { return rowsOf(r.Batch).Under("batch") }
+func (r *batchResult) Rows() render.Rows { return command.RowsOf(r.Batch).Under("batch") }
 
 func (r *batchResult) Text(t *render.Text) {
 	for _, item := range r.Batch {
 		t.Heading("[%d] %s", item.Index, item.Cmd)
 		switch result := item.Result.(type) {
-		case Result:
+		case command.Result:
 			result.Text(t)
 			t.Note(result.Caveat())
 		case error:

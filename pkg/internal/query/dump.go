@@ -8,45 +8,49 @@ import (
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
+	"codemap/pkg/internal/view"
 )
 
-func dumpers() map[string]func(*Session) *dumpResult {
-	return map[string]func(*Session) *dumpResult{"modules": dumpModules, "symbols": dumpSymbols, "imports": dumpImports, "calls": dumpCalls, "refs": dumpRefs}
+func dumpers() map[string]func(*view.View) *dumpResult {
+	return map[string]func(*view.View) *dumpResult{"modules": dumpModules, "symbols": dumpSymbols, "imports": dumpImports, "calls": dumpCalls, "refs": dumpRefs}
 }
 
 func dumpKinds() []string { return slices.Sorted(maps.Keys(dumpers())) }
 
-func dumpCommand() *Command {
-	return &Command{
+func dumpCommand() *command.Command {
+	return &command.Command{
 		Name: "dump", Operands: strings.Join(dumpKinds(), "|"), Summary: "Print one table of the index as JSON Lines",
 		Details: "--jq sees one record at a time.", Example: `imports --jq 'select(.kind == "lazy") | .path'`,
 		Result: new(dumpResult), Rows: []any{index.ModuleInfo{}, symbolRecord{}, importRecord{}, callRecord{}, refRecord{}}, Streams: true,
-		run: func(s *Session, r *Request) (Result, error) {
-			dump := dumpers()[r.Operands[0]]
-			if dump == nil {
-				return nil, NewFailure(process.Usage, "cannot dump "+r.Operands[0], "expected one of "+strings.Join(dumpKinds(), ", "))
-			}
-			return dump(s), nil
-		},
+		New: command.WithoutFlags(runDump),
 	}
 }
 
+func runDump(v *view.View, operands []string) (command.Result, error) {
+	dump := dumpers()[operands[0]]
+	if dump == nil {
+		return nil, view.NewFailure(process.Usage, "cannot dump "+operands[0], "expected one of "+strings.Join(dumpKinds(), ", "))
+	}
+	return dump(v), nil
+}
+
 type dumpResult struct {
-	versioned
-	covered
+	command.Versioned
+	view.Assessment
 
 	rows render.Rows
 	line func(t *render.Text, i int)
 }
 
-func newDump[T any](count int, record func(int) T, c covered, line func(*render.Text, T)) *dumpResult {
+func newDump[T any](count int, record func(int) T, c view.Assessment, line func(*render.Text, T)) *dumpResult {
 	var empty T
 	rows := render.Rows{Empty: empty, Len: count, At: func(i int) any { return record(i) }}
-	return &dumpResult{covered: c, rows: rows, line: func(t *render.Text, i int) { line(t, record(i)) }}
+	return &dumpResult{Assessment: c, rows: rows, line: func(t *render.Text, i int) { line(t, record(i)) }}
 }
 
-func dumpOf[T any](records []T, c covered, line func(*render.Text, T)) *dumpResult {
+func dumpOf[T any](records []T, c view.Assessment, line func(*render.Text, T)) *dumpResult {
 	return newDump(len(records), func(i int) T { return records[i] }, c, line)
 }
 
@@ -58,9 +62,9 @@ func (r *dumpResult) Text(t *render.Text) {
 	}
 }
 
-func dumpModules(s *Session) *dumpResult {
-	records := index.All(s.index, index.Section[index.ModuleInfo](index.Modules))
-	return dumpOf(records, s.cover(certainty{method: "entity-map"}), func(t *render.Text, m index.ModuleInfo) {
+func dumpModules(v *view.View) *dumpResult {
+	records := index.All(v.Index, index.Section[index.ModuleInfo](index.Modules))
+	return dumpOf(records, v.Assess(view.Completeness{Method: "entity-map"}), func(t *render.Text, m index.ModuleInfo) {
 		t.Line("%s %s %s", m.Name, m.Path, m.Status)
 	})
 }
@@ -74,16 +78,16 @@ type symbolRecord struct {
 	EndLine       int              `json:"end_line"`
 }
 
-func dumpSymbols(s *Session) *dumpResult {
+func dumpSymbols(v *view.View) *dumpResult {
 	var records []symbolRecord
-	for _, module := range index.All(s.index, index.Modules) {
+	for _, module := range index.All(v.Index, index.Modules) {
 		for _, symbol := range module.Symbols {
 			records = append(records, symbolRecord{module.Name, module.Path, symbol.QualifiedName, symbol.Type, symbol.StartLine, symbol.EndLine})
 		}
 	}
-	c := ofLookup()
-	c.unparsed = s.unparsed(nil, nil)
-	return dumpOf(records, s.cover(c), func(t *render.Text, r symbolRecord) { t.Site(r.Path, r.StartLine, string(r.Type)+" "+r.QualifiedName) })
+	c := view.FromLookup()
+	c.Unparsed = v.Unparsed(nil, nil)
+	return dumpOf(records, v.Assess(c), func(t *render.Text, r symbolRecord) { t.Site(r.Path, r.StartLine, string(r.Type)+" "+r.QualifiedName) })
 }
 
 type importRecord struct {
@@ -97,17 +101,17 @@ type importRecord struct {
 	Possible []string         `json:"possible,omitempty"` // the modules that an unbound import may mean
 }
 
-func dumpImports(s *Session) *dumpResult {
+func dumpImports(v *view.View) *dumpResult {
 	var records []importRecord
-	catalog := s.allSummaries()
-	for id, edges := range index.All(s.index, index.Imports) {
+	catalog := v.Summaries()
+	for id, edges := range index.All(v.Index, index.Imports) {
 		for _, edge := range edges {
 			records = append(records, importRecord{
-				catalog[id].Name, edge.Module, catalog[id].Path, edge.Line, edge.Kind, edge.Package, edge.Group == "internal", s.namesOf(edge.Possible),
+				catalog[id].Name, edge.Module, catalog[id].Path, edge.Line, edge.Kind, edge.Package, edge.Group == "internal", v.ModuleNames(edge.Possible),
 			})
 		}
 	}
-	c := ofImports("")
-	c.unparsed = s.unparsed(nil, mayImportAnything)
-	return dumpOf(records, s.cover(c), func(t *render.Text, r importRecord) { t.Site(r.Path, r.Line, string(r.Kind)+" "+r.Module) })
+	c := view.FromImports("")
+	c.Unparsed = v.Unparsed(nil, view.MayImportAnything)
+	return dumpOf(records, v.Assess(c), func(t *render.Text, r importRecord) { t.Site(r.Path, r.Line, string(r.Kind)+" "+r.Module) })
 }

@@ -7,6 +7,7 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/query/render"
+	"codemap/pkg/internal/view"
 )
 
 type callRecord struct {
@@ -36,19 +37,19 @@ type dumpedUse struct {
 
 // useTable lists the resolved uses that pass keep, by place. A target past the group's own is one of its outside names.
 type useTable struct {
-	*Session
+	*view.View
 	groups  []*index.Group
 	targets [][]index.Target
 	rows    []dumpedUse
 }
 
-func (s *Session) listUses(keep func(role facts.Role, target index.Target) bool, c *certainty) *useTable {
-	s.allSummaries()
-	t := &useTable{Session: s, groups: s.allGroups()}
+func listUses(v *view.View, keep func(role facts.Role, target index.Target) bool, c *view.Completeness) *useTable {
+	v.Summaries()
+	t := &useTable{View: v, groups: v.Groups()}
 	t.targets = make([][]index.Target, len(t.groups))
 	for number, group := range t.groups {
 		isUnsure := false
-		for target := range s.index.Targets(group) {
+		for target := range v.Index.Targets(group) {
 			if isUnsure = target.How == facts.Possibly; isUnsure {
 				break
 			}
@@ -63,7 +64,7 @@ func (s *Session) listUses(keep func(role facts.Role, target index.Target) bool,
 		}
 		for use := range group.Uses {
 			if isUnsure && keep(use.Role, index.Target{}) {
-				c.possible++
+				c.PossibleCount++
 			}
 			for i, target := range t.targets[number] {
 				if keep(use.Role, target) {
@@ -77,48 +78,48 @@ func (s *Session) listUses(keep func(role facts.Role, target index.Target) bool,
 	slices.SortFunc(t.rows, func(a, b dumpedUse) int {
 		return int(cmp.Or(a.module-b.module, a.line-b.line, a.column-b.column, a.group-b.group, a.target-b.target))
 	})
-	// Rows are spelled out as they are printed, when damage could no longer be healed: read what they need now.
-	for id := range s.allSummaries() {
-		s.qualifiedNames(id)
+	// Rows are built while they are printed, which is too late to heal a damaged index. So read what they need now.
+	for id := range v.Summaries() {
+		v.QualifiedNames(id)
 	}
 	for _, row := range t.rows {
 		if row.role == facts.Configures {
-			s.module(int(row.module))
+			v.Module(int(row.module))
 		}
 	}
-	c.possibleKey, c.unparsed = "the answers of fn-rdeps and refs", s.unparsed(nil, nil)
+	c.PossibleKey, c.Unparsed = "the answers of fn-rdeps and refs", v.Unparsed(nil, nil)
 	return t
 }
 
-func (t *useTable) at(i int) (site reach, target string) {
+func (t *useTable) at(i int) (site view.Site, target string) {
 	row := t.rows[i]
 	group, targets := t.groups[row.group], t.targets[row.group]
-	site = reach{index.Use{
+	site = view.Site{Use: index.Use{
 		Owner: index.SymbolID{Module: int(row.module), Position: int(row.owner)}, InBody: row.inBody, Line: int(row.line), Column: int(row.column), Role: row.role,
-	}, targets[row.target], group.Name}
-	if site.target.Module < 0 {
-		return site, outsideTarget(group.Outside[int(row.target)-len(targets)+len(group.Outside)])
+	}, Target: targets[row.target], Name: group.Name}
+	if site.Target.Module < 0 {
+		return site, view.OutsideTarget(group.Outside[int(row.target)-len(targets)+len(group.Outside)])
 	}
-	return site, t.qname(site.target.SymbolID)
+	return site, t.QName(site.Target.SymbolID)
 }
 
-func dumpCalls(s *Session) *dumpResult {
-	c := ofCalls("")
-	t := s.listUses(func(role facts.Role, target index.Target) bool {
-		return Runs(role, target.Kind) && target.Kind != index.VariableTarget && (target.Module >= 0 || role == facts.Calls)
+func dumpCalls(v *view.View) *dumpResult {
+	c := view.FromCalls("")
+	t := listUses(v, func(role facts.Role, target index.Target) bool {
+		return view.Runs(role, target.Kind) && target.Kind != index.VariableTarget && (target.Module >= 0 || role == facts.Calls)
 	}, &c)
 	return newDump(len(t.rows), func(i int) callRecord {
 		site, target := t.at(i)
-		return callRecord{s.qname(CallerOf(site.Use)), target, site.resolution(), s.summary(site.Owner.Module).Path, site.Line, site.isPassed()}
-	}, s.cover(c), func(t *render.Text, r callRecord) { t.Site(r.Path, r.Line, r.Target) })
+		return callRecord{v.QName(view.CallerOf(site.Use)), target, site.Resolution(), v.Path(site.Owner.Module), site.Line, site.IsPassed()}
+	}, v.Assess(c), func(t *render.Text, r callRecord) { t.Site(r.Path, r.Line, r.Target) })
 }
 
-func dumpRefs(s *Session) *dumpResult {
-	c := ofCalls("")
-	t := s.listUses(func(facts.Role, index.Target) bool { return true }, &c)
+func dumpRefs(v *view.View) *dumpResult {
+	c := view.FromCalls("")
+	t := listUses(v, func(facts.Role, index.Target) bool { return true }, &c)
 	return newDump(len(t.rows), func(i int) refRecord {
 		site, target := t.at(i)
-		path, line := s.place(site.Use)
-		return refRecord{s.qname(site.Owner), target, site.roleName(), path, line, site.Column}
-	}, s.cover(c), func(t *render.Text, r refRecord) { t.Site(r.Path, r.Line, r.Role+" "+r.Target) })
+		path, line := v.PlaceOf(site.Use)
+		return refRecord{v.QName(site.Owner), target, site.RoleName(), path, line, site.Column}
+	}, v.Assess(c), func(t *render.Text, r refRecord) { t.Site(r.Path, r.Line, r.Role+" "+r.Target) })
 }

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
+	"codemap/pkg/internal/view"
 )
 
 type guideRow struct {
@@ -53,7 +55,7 @@ func Guide() string {
 }
 
 // Routes returns the table in few bytes, with only the rows whose first command is offered.
-func Routes(isOffered func(*Command) bool) string {
+func Routes(isOffered func(*command.Command) bool) string {
 	var lines []string
 	for _, row := range guide {
 		if first := strings.Trim(strings.Fields(row.Command)[0], ",;"); isOffered(Named(first)) {
@@ -63,22 +65,24 @@ func Routes(isOffered func(*Command) bool) string {
 	return strings.Join(lines, "\n")
 }
 
-func guideCommand() *Command {
-	return &Command{
+func guideCommand() *command.Command {
+	return &command.Command{
 		Name: "guide", Summary: "Show which command answers which question", Details: "It prints text unless --format or --jq is given.",
 		Result: new(guideResult), Indexless: true,
-		run: func(*Session, *Request) (Result, error) { return &guideResult{Guide: guide, Notes: guideNotes}, nil },
+		New: command.WithoutFlags(func(*view.View, []string) (command.Result, error) {
+			return &guideResult{Guide: guide, Notes: guideNotes}, nil
+		}),
 	}
 }
 
 type guideResult struct {
-	versioned
+	command.Versioned
 	Guide []guideRow `json:"guide"`
 	Notes []string   `json:"notes"`
 }
 
 func (r *guideResult) Caveat() string { return "" }
 
-func (r *guideResult) Rows() render.Rows { return rowsOf(r.Guide).Under("guide") }
+func (r *guideResult) Rows() render.Rows { return command.RowsOf(r.Guide).Under("guide") }
 
 func (r *guideResult) Text(t *render.Text) { t.Block(Guide()) }

@@ -4,21 +4,25 @@ import (
 	"strings"
 	"time"
 
+	"codemap/pkg/internal/base/english"
+	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
+	"codemap/pkg/internal/view"
 	"codemap/pkg/internal/workspace"
 )
 
-func statusCommand() *Command {
-	return &Command{
+func statusCommand() *command.Command {
+	return &command.Command{
 		Name: "status", Summary: "Say where the index is, how old, and whether it is current",
 		Details: "state is current, stale, missing or unusable. It builds and heals nothing.",
-		Example: "--format text", Result: new(statusResult), Indexless: true, run: runStatus,
+		Example: "--format text", Result: new(statusResult), Indexless: true, New: command.WithoutFlags(runStatus),
 	}
 }
 
 type statusResult struct {
-	versioned
+	command.Versioned
 	statusRow
 	Changed  []string             `json:"changed"`
 	Added    []string             `json:"added"`
@@ -26,7 +30,7 @@ type statusResult struct {
 	Roots    []string             `json:"src_roots"`
 	Degraded []index.DegradedFile `json:"degraded_files"`
 	Problems []workspace.Problem  `json:"problems"`
-	Index    *Block               `json:"index,omitempty"`
+	Index    *view.Block          `json:"index,omitempty"`
 }
 
 type statusRow struct {
@@ -41,38 +45,35 @@ type statusRow struct {
 	Symbols    int    `json:"total_symbols"`
 }
 
-func runStatus(s *Session, _ *Request) (Result, error) {
+func runStatus(v *view.View, _ []string) (command.Result, error) {
 	result := &statusResult{
 		Changed: []string{}, Added: []string{}, Removed: []string{}, Roots: []string{},
 		Degraded: []index.DegradedFile{}, Problems: []workspace.Problem{},
 	}
-	if s.opened == nil {
-		if _, err := s.find(); s.tree == nil {
-			return nil, err
-		} else if err != nil {
-			failure := AsFailure(err)
-			result.statusRow = statusRow{State: "missing", Stale: true, Root: s.tree.Path, IndexPath: failure.Path, Detail: failure.Detail}
-			if failure.Detail != "" {
-				result.State = "unusable"
-			}
-			return result, nil
+	if err := v.OpenAsIs(); v.Tree == nil {
+		return nil, err
+	} else if err != nil {
+		failure := view.AsFailure(err)
+		result.statusRow = statusRow{State: "missing", Stale: true, Root: v.Tree.Path, IndexPath: failure.Path, Detail: failure.Detail}
+		if failure.Detail != "" {
+			result.State = "unusable"
 		}
-		s.frozen = true
+		return result, nil
 	}
-	header := &s.index.Header
+	header := &v.Index.Header
 	result.statusRow = statusRow{
-		State: "current", Root: s.tree.Path, IndexPath: s.index.Path, ScannedAt: header.ScannedAt,
-		AgeSeconds: int(time.Since(time.Unix(0, s.index.Snapshot.Started)).Seconds()), Modules: header.Modules, Symbols: header.Symbols,
+		State: "current", Root: v.Tree.Path, IndexPath: v.Index.Path, ScannedAt: header.ScannedAt,
+		AgeSeconds: int(time.Since(time.Unix(0, v.Index.Snapshot.Started)).Seconds()), Modules: header.Modules, Symbols: header.Symbols,
 	}
-	result.Changed, result.Added, result.Removed = orEmpty(s.drift.Changed), orEmpty(s.drift.Added), orEmpty(s.drift.Removed)
-	result.Roots, result.Problems, result.Index = orEmpty(header.Roots), orEmpty(header.Problems), s.cover(certainty{}).Index
+	result.Changed, result.Added, result.Removed = lists.OrEmpty(v.Drift().Changed), lists.OrEmpty(v.Drift().Added), lists.OrEmpty(v.Drift().Removed)
+	result.Roots, result.Problems, result.Index = lists.OrEmpty(header.Roots), lists.OrEmpty(header.Problems), v.Assess(view.Completeness{}).Index
 	for _, file := range header.Degraded {
 		result.Degraded = append(result.Degraded, file.Public())
 	}
 	switch {
-	case s.foreign || result.Index.RootMismatch:
+	case v.IsForeign() || result.Index.RootMismatch:
 		result.State, result.Detail = "unusable", "it was built somewhere else"
-	case s.drift.Stale():
+	case v.Drift().Stale():
 		result.State = "stale"
 	}
 	result.Stale = result.State != "current"
@@ -81,7 +82,7 @@ func runStatus(s *Session, _ *Request) (Result, error) {
 
 func (r *statusResult) Caveat() string { return "" }
 
-func (r *statusResult) Rows() render.Rows { return rowsOf([]statusRow{r.statusRow}) }
+func (r *statusResult) Rows() render.Rows { return command.RowsOf([]statusRow{r.statusRow}) }
 
 func (r *statusResult) Text(t *render.Text) {
 	t.Heading("%s: %s", r.State, r.IndexPath)
@@ -91,7 +92,7 @@ func (r *statusResult) Text(t *render.Text) {
 	t.Note(r.Detail)
 	for i, paths := range [][]string{r.Changed, r.Added, r.Removed} {
 		if len(paths) > 0 {
-			t.Line("%s: %s", []string{"changed", "added", "removed"}[i], joinSome(paths, longestList))
+			t.Line("%s: %s", []string{"changed", "added", "removed"}[i], english.JoinSome(paths, view.LongestList))
 		}
 	}
 	for _, file := range r.Degraded {

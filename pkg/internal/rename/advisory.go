@@ -18,7 +18,7 @@ const notIndexed = "a file that is not indexed has the name"
 
 // filesWith returns the indexed files that have a word.
 func (p *planner) filesWith(word string) (files []*document) {
-	entries := p.view.Index().Snapshot.Files
+	entries := p.view.Index.Snapshot.Files
 	found := make([]bool, len(entries))
 	parallel.For(len(entries), func(buffer *[]byte, i int) {
 		*buffer, _ = p.tree.Read(entries[i].Path, source.MaxSize, *buffer)
@@ -52,7 +52,7 @@ func (p *planner) adviseOnText(word string, isExplained func(d *document, offset
 	// Templates, scripts and the like are not indexed. git knows which are the project's.
 	out, _ := p.tree.Git(context.Background(), "grep", "--no-color", "--no-column", "--no-full-name", "-nzIwF", "-e", word).Output()
 	for record := range strings.Lines(string(out)) {
-		if fields := strings.SplitN(record, "\x00", 3); len(fields) == 3 && p.view.Index().Snapshot.Find(fields[0]) == nil {
+		if fields := strings.SplitN(record, "\x00", 3); len(fields) == 3 && p.view.Index.Snapshot.Find(fields[0]) == nil {
 			number, _ := strconv.Atoi(fields[1])
 			p.Advisories = append(p.Advisories, Remark{fields[0], number, notIndexed, shorten(fields[2])})
 		}
@@ -66,7 +66,7 @@ func (p *planner) adviseOnIgnored(word string, passes func(text string) bool) {
 		case err != nil:
 		case entry.IsDir() && p.isForeign(file):
 			return fs.SkipDir
-		case entry.Type().IsRegular() && workspace.IsPython(file) && p.view.Index().Snapshot.Find(file) == nil:
+		case entry.Type().IsRegular() && workspace.IsPython(file) && p.view.Index.Snapshot.Find(file) == nil:
 			data, _ := p.tree.Read(file, source.MaxSize, nil)
 			for i, text := range strings.Split(string(data), "\n") {
 				if wordOffsets(text, word) != nil && passes(text) {

@@ -16,7 +16,7 @@ import (
 
 // deprecate leaves the old name working, with a warning.
 func (p *symbolPlanner) deprecate() {
-	isMember := strings.Contains(p.view.Name(p.target), ".")
+	isMember := strings.Contains(p.view.QualifiedName(p.target), ".")
 	if p.Decorator != "" && new(syntax.Parser).Parse("@"+p.decorator()+"\ndef f(): pass").Err != nil || strings.ContainsAny(p.Decorator, "\r\n") {
 		p.refuse("cannot_deprecate", fmt.Sprintf("%q is not a decorator", p.Decorator))
 		return
@@ -175,7 +175,7 @@ func (p *symbolPlanner) addAttributeAlias(d *document, id index.SymbolID) {
 // publishers returns the files through which other projects get the target: its own, packages, and those that list it in __all__.
 func (p *symbolPlanner) publishers() (files []*document) {
 	for _, module := range p.offeringModules() {
-		record := p.view.Record(module)
+		record := p.view.Module(module)
 		if module == p.target.Module || path.Base(record.Path) == "__init__.py" || slices.Contains(record.Exports, p.oldName) && path.Ext(record.Path) == ".py" {
 			files = append(files, p.module(module))
 		}

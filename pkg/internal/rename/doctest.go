@@ -10,7 +10,7 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/python/syntax"
-	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/view"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -122,7 +122,7 @@ func (p *planner) doctests() map[string]*doctest {
 }
 
 // inDoctests indexes the doctests that have the old name, lets work edit them, and carries those edits over to their hosts.
-func (p *planner) inDoctests(work func(view query.View, doctests map[string]*doctest)) error {
+func (p *planner) inDoctests(work func(v *view.View, doctests map[string]*doctest)) error {
 	doctests, overlay := p.doctests(), workspace.Overlay{}
 	for name, t := range doctests {
 		overlay[name] = []byte(t.text)
@@ -130,12 +130,12 @@ func (p *planner) inDoctests(work func(view query.View, doctests map[string]*doc
 	if len(overlay) == 0 {
 		return nil
 	}
-	view, end, err := p.view.AsIf(overlay)
+	v, end, err := p.view.AsIf(overlay)
 	if err != nil {
 		return err
 	}
 	defer end()
-	work(view, doctests)
+	work(v, doctests)
 	for _, name := range slices.Sorted(maps.Keys(doctests)) {
 		t := doctests[name]
 		p.checkCapture(t)
@@ -172,10 +172,10 @@ func (p *planner) checkCapture(t *doctest) {
 }
 
 // renameInDoctests renames the uses that sites finds in doctests.
-func (p *planner) renameInDoctests(sites func(query.View) []index.Use) error {
-	return p.inDoctests(func(view query.View, doctests map[string]*doctest) {
-		for _, use := range sites(view) {
-			if t := doctests[view.Path(use.Owner.Module)]; t != nil {
+func (p *planner) renameInDoctests(sites func(*view.View) []index.Use) error {
+	return p.inDoctests(func(v *view.View, doctests map[string]*doctest) {
+		for _, use := range sites(v) {
+			if t := doctests[v.Path(use.Owner.Module)]; t != nil {
 				start := t.offset(use.Line, use.Column)
 				if written, end := t.wordAt(start); written == p.oldName {
 					t.replace(start, end, p.newName)

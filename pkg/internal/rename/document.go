@@ -48,7 +48,7 @@ func (p *planner) open(path string) *document {
 		data, _ := p.tree.Read(path, source.MaxSize, []byte{})
 		d.original = &journal.Content{Data: data}
 	}
-	if entry := p.view.Index().Snapshot.Find(path); entry != nil && entry.Hash != (workspace.Hash{}) && entry.Hash != workspace.HashOf(d.original.Data) {
+	if entry := p.view.Index.Snapshot.Find(path); entry != nil && entry.Hash != (workspace.Hash{}) && entry.Hash != workspace.HashOf(d.original.Data) {
 		p.err = cmp.Or[error](p.err, &journal.Conflict{Paths: []string{path}})
 	}
 	if d.text = string(textfile.Decode(d.original.Data)); workspace.IsPython(path) {

@@ -18,12 +18,12 @@ func (p *symbolPlanner) definedAt(id index.SymbolID, reason string) Remark {
 // checkTaken refuses a name that a module, or a class's bases or subclasses, have already.
 func (p *symbolPlanner) checkTaken() {
 	for _, id := range p.family {
-		holder := strings.TrimSuffix(p.view.Name(id), p.oldName)
+		holder := strings.TrimSuffix(p.view.QualifiedName(id), p.oldName)
 		others := p.view.Lookup(id.Module, holder+p.newName)
 		if holder != "" {
 			classes := p.view.Lookup(id.Module, strings.TrimSuffix(holder, "."))
 			for i := 0; i < len(classes); i++ {
-				others = append(others, p.view.Lookup(classes[i].Module, p.view.Name(classes[i])+"."+p.newName)...)
+				others = append(others, p.view.Lookup(classes[i].Module, p.view.QualifiedName(classes[i])+"."+p.newName)...)
 				for _, below := range p.view.Usage(classes[i]).Below {
 					if !slices.Contains(classes, below) {
 						classes = append(classes, below)
@@ -46,7 +46,7 @@ func (p *symbolPlanner) checkTaken() {
 func (p *symbolPlanner) checkEscapes() {
 	const computed = "a computed getattr is likely to reach it"
 	for _, id := range p.family {
-		usage, inTests := p.view.Usage(id), p.view.Record(id.Module).IsTest
+		usage, inTests := p.view.Usage(id), p.view.Module(id.Module).IsTest
 		isTest := inTests && strings.HasPrefix(p.oldName, "test") && strings.HasPrefix(p.newName, "test")
 		switch {
 		case usage.Kind != index.ClassTarget && usage.Outside != nil && !isTest:
@@ -88,10 +88,10 @@ func (p *symbolPlanner) isWrittenUse(u use) bool {
 }
 
 func (p *symbolPlanner) advisePublic() {
-	top, _, _ := strings.Cut(p.view.Name(p.target), ".")
-	module := p.view.Record(p.target.Module)
+	top, _, _ := strings.Cut(p.view.QualifiedName(p.target), ".")
+	module := p.view.Module(p.target.Module)
 	isOffered := flow.IsPublic(module.Name) && strings.ContainsAny(module.Path, "/") || slices.Contains(module.Exports, top) || len(p.offeringModules()) > 1
-	if module.Entity == "pkg" && flow.IsPublic(p.view.Name(p.target)) && isOffered && !p.Deprecate {
+	if module.Entity == "pkg" && flow.IsPublic(p.view.QualifiedName(p.target)) && isOffered && !p.Deprecate {
 		p.Advisories = append(p.Advisories, p.definedAt(p.target, "public API: other projects may use it; --deprecate keeps the old name working"))
 	}
 }

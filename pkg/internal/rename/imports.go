@@ -10,14 +10,14 @@ import (
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
-	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/view"
 )
 
 // rewriter makes one file name the module by its new place.
 type rewriter struct {
 	*modulePlanner
 	*document
-	view   query.View
+	view   *view.View
 	id     int
 	target int
 	// modules gives the module that the name at each offset means.
@@ -25,27 +25,27 @@ type rewriter struct {
 }
 
 // rewriteAll rewrites the files of a view that move, or that import or name what does. open returns nil for a file to leave alone.
-func (p *modulePlanner) rewriteAll(view query.View, open func(path string) *document) {
-	target, concerned := view.ModuleAt(p.view.Path(p.target)), map[int]*rewriter{}
+func (p *modulePlanner) rewriteAll(v *view.View, open func(path string) *document) {
+	target, concerned := v.ModuleAt(p.view.Path(p.target)), map[int]*rewriter{}
 	add := func(module int) {
 		if concerned[module] == nil {
-			if d := open(view.Path(module)); d != nil {
-				concerned[module] = &rewriter{p, d, view, module, target, map[int]int{}}
+			if d := open(v.Path(module)); d != nil {
+				concerned[module] = &rewriter{p, d, v, module, target, map[int]int{}}
 			}
 		}
 	}
-	uses := index.All(view.Index(), index.ModuleUses)
-	for _, module := range p.moved(view) {
+	uses := index.All(v.Index, index.ModuleUses)
+	for _, module := range p.moved(v) {
 		add(module)
-		for _, site := range index.Get(view.Index(), index.Importers, module).Sites {
+		for _, site := range index.Get(v.Index, index.Importers, module).Sites {
 			add(site.ID)
 		}
 	}
 	for use := range index.UnpackGroup(uses[target]).Uses {
 		add(use.Owner.Module)
 	}
-	for module, wiring := range index.All(view.Index(), index.Runtimes) {
-		if slices.ContainsFunc(wiring.Spawns, func(s index.Spawn) bool { return slices.Contains(p.moved(view), s.Target.Module) }) ||
+	for module, wiring := range index.All(v.Index, index.Runtimes) {
+		if slices.ContainsFunc(wiring.Spawns, func(s index.Spawn) bool { return slices.Contains(p.moved(v), s.Target.Module) }) ||
 			slices.Contains(wiring.Exported, index.SymbolID{Module: target, Position: index.ModuleCode}) || len(wiring.Patches) > 0 {
 			add(module)
 		}
@@ -90,7 +90,7 @@ func (r *rewriter) packageOf(name string) string {
 
 // imports reports whether the statement on a line is bound to something that moves.
 func (r *rewriter) imports(number int) bool {
-	return slices.ContainsFunc(index.Get(r.view.Index(), index.Imports, r.id), func(edge index.Edge) bool {
+	return slices.ContainsFunc(index.Get(r.view.Index, index.Imports, r.id), func(edge index.Edge) bool {
 		return edge.Line == number && edge.Group == "internal" && pyname.IsIn(edge.Module, r.Plan.Old)
 	})
 }
@@ -275,7 +275,7 @@ func (r *rewriter) attribute(n *syntax.Node) {
 	if isModule && r.isAliasedIn(holder) {
 		return
 	}
-	isPassedOn := isModule && index.Get(r.view.Index(), index.Reexports, holder)[r.oldName] != nil && !r.isOwnParent(holder, n)
+	isPassedOn := isModule && index.Get(r.view.Index, index.Reexports, holder)[r.oldName] != nil && !r.isOwnParent(holder, n)
 	if pyname.Parent(r.Plan.Old) == pyname.Parent(r.Plan.New) || isPassedOn {
 		r.addSite("use", r.document, int(n.NameStart), int(n.NameEnd), r.newName)
 		return
@@ -324,7 +324,7 @@ func (r *rewriter) inString(offset int) {
 }
 
 func (r *rewriter) patches(offset int) bool {
-	return slices.ContainsFunc(index.Get(r.view.Index(), index.Runtimes, r.id).Patches, func(patch index.Patch) bool {
+	return slices.ContainsFunc(index.Get(r.view.Index, index.Runtimes, r.id).Patches, func(patch index.Patch) bool {
 		return patch.Holder == r.target && r.lineOf(uint32(offset))-patch.Line <= 1 && patch.Line <= r.lineOf(uint32(offset))
 	})
 }
@@ -337,10 +337,10 @@ func (r *rewriter) bareStrings() {
 		}
 	}
 	lines := map[int]bool{}
-	for _, edge := range index.Get(r.view.Index(), index.Imports, r.id) {
+	for _, edge := range index.Get(r.view.Index, index.Imports, r.id) {
 		lines[edge.Line] = lines[edge.Line] || edge.Kind == facts.Dynamic && pyname.IsIn(edge.Module, r.Plan.Old)
 	}
-	for _, spawn := range index.Get(r.view.Index(), index.Runtimes, r.id).Spawns {
+	for _, spawn := range index.Get(r.view.Index, index.Runtimes, r.id).Spawns {
 		lines[spawn.Line] = lines[spawn.Line] || spawn.Kind == facts.RunsModule && pyname.IsIn(r.view.Summaries()[spawn.Target.Module].Name, r.Plan.Old)
 	}
 	r.syntax().Root.Walk(func(n *syntax.Node) bool {

@@ -141,7 +141,7 @@ func (p *symbolPlanner) inheritsField(d *document, module int, o occurrence) boo
 }
 
 func (p *symbolPlanner) hasField(class index.SymbolID) bool {
-	return slices.ContainsFunc(p.view.Lookup(class.Module, p.view.Name(class)+"."+p.oldName), func(id index.SymbolID) bool { return slices.Contains(p.family, id) })
+	return slices.ContainsFunc(p.view.Lookup(class.Module, p.view.QualifiedName(class)+"."+p.oldName), func(id index.SymbolID) bool { return slices.Contains(p.family, id) })
 }
 
 // mayForward reports whether a call may hand the keyword on to the field's class.
@@ -166,7 +166,7 @@ func (p *symbolPlanner) mayForward(d *document, call *syntax.Node, known callee)
 // lacksParameter reports whether a symbol is a function that could take the keyword only through its **kwargs.
 func (p *symbolPlanner) lacksParameter(id index.SymbolID) bool {
 	d := p.module(id.Module)
-	return slices.ContainsFunc(d.occurrences(lastPart(p.view.Name(id))), func(o occurrence) bool {
+	return slices.ContainsFunc(d.occurrences(lastPart(p.view.QualifiedName(id))), func(o occurrence) bool {
 		if !o.IsFunction() || d.lineOf(o.Start) != p.view.Usage(id).Line {
 			return false
 		}

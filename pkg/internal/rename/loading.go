@@ -8,7 +8,7 @@ import (
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
-	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/view"
 )
 
 // checkCycles refuses a move into a package whose __init__ loads an importer of the module.
@@ -22,7 +22,7 @@ func (p *modulePlanner) checkCycles(x *proof) {
 		}
 		loaded := loadedBy(x.after, x.moduleAfter(pkg))
 		for _, module := range moved {
-			for _, site := range index.Get(p.view.Index(), index.Importers, module).Sites {
+			for _, site := range index.Get(p.view.Index, index.Importers, module).Sites {
 				// What lies in the package is loaded after its __init__ has started anyway.
 				if site.Kind == facts.Load && loaded[x.moduleAfter(site.ID)] && !pyname.IsIn(p.mapName(p.view.Summaries()[site.ID].Name), name) {
 					p.stop("would_cycle", "the new package's __init__ loads a module that would import from that package",
@@ -34,7 +34,7 @@ func (p *modulePlanner) checkCycles(x *proof) {
 }
 
 // loadedBy returns the modules that run when one is imported.
-func loadedBy(view query.View, start int) map[int]bool {
+func loadedBy(v *view.View, start int) map[int]bool {
 	loaded := map[int]bool{}
 	var load func(module int)
 	load = func(module int) {
@@ -42,8 +42,8 @@ func loadedBy(view query.View, start int) map[int]bool {
 			return
 		}
 		loaded[module] = true
-		load(index.Get(view.Index(), index.Runtimes, module).Parent - 1)
-		for _, link := range index.Get(view.Index(), index.Links, module) {
+		load(index.Get(v.Index, index.Runtimes, module).Parent - 1)
+		for _, link := range index.Get(v.Index, index.Links, module) {
 			if link.Kinds().Has(facts.Load) {
 				load(link.ID())
 			}

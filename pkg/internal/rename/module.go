@@ -9,7 +9,7 @@ import (
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
-	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/view"
 )
 
 // modulePlanner renames or moves a module, or a package with all that is in it.
@@ -27,16 +27,16 @@ func joinNames(a, b string) string { return strings.Trim(a+"."+b, ".") }
 func Module(project Project, options Options) (*Plan, error) {
 	p := &modulePlanner{planner: newPlanner(project, options, "module")}
 	var err error
-	if p.target, err = p.view.Module(options.Old); err != nil {
+	if p.target, err = p.view.ModuleTarget(options.Old, false); err != nil {
 		return nil, err
 	}
 	if strings.Contains(options.Old, "::") || p.view.ModuleNamed(options.Old) < 0 {
-		return nil, query.NewFailure(process.Usage, options.Old+" is a symbol; use codemap-rename symbol, or name its module", "")
+		return nil, view.NewFailure(process.Usage, options.Old+" is a symbol; use codemap-rename symbol, or name its module", "")
 	}
-	if stubOf := p.view.Record(p.target).StubOf; stubOf != "" {
+	if stubOf := p.view.Module(p.target).StubOf; stubOf != "" {
 		p.target = p.view.ModuleNamed(stubOf)
 	}
-	p.Plan.Old = p.view.Record(p.target).Name
+	p.Plan.Old = p.view.Module(p.target).Name
 	if p.choosePlace(); len(p.Refusals) == 0 {
 		p.moveFiles()
 	}
@@ -52,10 +52,10 @@ func Module(project Project, options Options) (*Plan, error) {
 	p.checkLoadedByName()
 	p.renameMentions()
 	p.renameEntryPoints()
-	err = p.inDoctests(func(view query.View, doctests map[string]*doctest) {
+	err = p.inDoctests(func(v *view.View, doctests map[string]*doctest) {
 		// What cannot be followed in an example is left as an advisory.
 		sites, refusals := p.Sites, slices.Clone(p.Refusals)
-		p.rewriteAll(view, func(path string) *document {
+		p.rewriteAll(v, func(path string) *document {
 			if t := doctests[path]; t != nil {
 				return t.document
 			}
@@ -88,8 +88,8 @@ func (p *modulePlanner) mapName(name string) string {
 }
 
 // moved returns the modules of a view that move.
-func (p *modulePlanner) moved(view query.View) (modules []int) {
-	for module, summary := range view.Summaries() {
+func (p *modulePlanner) moved(v *view.View) (modules []int) {
+	for module, summary := range v.Summaries() {
 		if d := p.documents[summary.Path]; d != nil && d.newPath != "" {
 			modules = append(modules, module)
 		}
@@ -101,7 +101,7 @@ func (p *modulePlanner) moved(view query.View) (modules []int) {
 func (p *modulePlanner) importers() (lines []Remark) {
 	moved, seen := p.moved(p.view), map[int]bool{}
 	for _, module := range moved {
-		imported := index.Get(p.view.Index(), index.Importers, module)
+		imported := index.Get(p.view.Index, index.Importers, module)
 		for _, site := range imported.Sites {
 			if !seen[site.ID] && !slices.Contains(moved, site.ID) {
 				seen[site.ID], lines = true, append(lines, p.remark(p.view.Path(site.ID), site.Line, "import"))
@@ -143,7 +143,7 @@ func (p *modulePlanner) renameMentions() {
 
 func (p *modulePlanner) renameEntryPoints() {
 	for _, module := range p.moved(p.view) {
-		record := p.view.Record(module)
+		record := p.view.Module(module)
 		for _, point := range record.EntryPoints {
 			d := p.open(point.File)
 			text := d.lines.Text(point.Line)
@@ -162,8 +162,8 @@ func (p *modulePlanner) renameEntryPoints() {
 
 func (p *modulePlanner) prove() error {
 	isImport := func(use *index.Use) bool { return use.Role == facts.Imports }
-	return p.withProof(p.view.Name, isImport, func(x *proof) {
-		if name := x.after.Record(x.moduleAfter(p.target)).Name; name != p.Plan.New {
+	return p.withProof(p.view.QualifiedName, isImport, func(x *proof) {
+		if name := x.after.Module(x.moduleAfter(p.target)).Name; name != p.Plan.New {
 			p.refuse("invalid_name", "in that place the module would be named "+name)
 		}
 		p.checkImports(x)
@@ -175,18 +175,18 @@ func (p *modulePlanner) prove() error {
 
 // checkImports proves that each module loads and runs the modules that it does now.
 func (p *modulePlanner) checkImports(x *proof) {
-	lines := func(view query.View, module int, rename func(string) string) map[string]int {
+	lines := func(v *view.View, module int, rename func(string) string) map[string]int {
 		targets := map[string]int{}
-		for _, edge := range index.Get(view.Index(), index.Imports, module) {
-			if edge.ID >= 0 && edge.ID < len(view.Summaries()) && !edge.Package {
-				targets[rename(view.Path(edge.ID))] = edge.Line
+		for _, edge := range index.Get(v.Index, index.Imports, module) {
+			if edge.ID >= 0 && edge.ID < len(v.Summaries()) && !edge.Package {
+				targets[rename(v.Path(edge.ID))] = edge.Line
 			} else if !edge.Package && edge.Group != "internal" && edge.ID >= 0 {
 				targets[edge.Module] = edge.Line
 			}
 		}
-		for _, spawn := range index.Get(view.Index(), index.Runtimes, module).Spawns {
+		for _, spawn := range index.Get(v.Index, index.Runtimes, module).Spawns {
 			if spawn.Kind == facts.RunsModule {
-				targets["python -m "+rename(view.Path(spawn.Target.Module))] = spawn.Line
+				targets["python -m "+rename(v.Path(spawn.Target.Module))] = spawn.Line
 			}
 		}
 		return targets

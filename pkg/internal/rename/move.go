@@ -27,7 +27,7 @@ func (p *modulePlanner) choosePlace() {
 		relative, inside := p.tree.Rel(given)
 		p.to = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(relative, ".pyi"), ".py"), "/__init__")
 		if parent := p.view.ModuleAt(path.Join(path.Dir(p.to), "__init__.py")); parent >= 0 {
-			p.Plan.New = p.view.Record(parent).Name + "." + path.Base(p.to)
+			p.Plan.New = p.view.Module(parent).Name + "." + path.Base(p.to)
 		} else {
 			p.Plan.New = strings.ReplaceAll(strings.TrimPrefix(p.to, root), "/", ".")
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/analysis"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
@@ -21,7 +22,7 @@ var inertBases = []string{"builtins.object", "abc.ABC", "typing.Generic", "typin
 
 // holderOf returns the class of a member; nothing for a module's own symbol.
 func (p *symbolPlanner) holderOf(member index.SymbolID) []index.SymbolID {
-	if class := pyname.Parent(p.view.Name(member)); class != "" {
+	if class := pyname.Parent(p.view.QualifiedName(member)); class != "" {
 		return p.view.Lookup(member.Module, class)
 	}
 	return nil
@@ -69,7 +70,7 @@ func (p *symbolPlanner) checkInstanceAttribute(id index.SymbolID) {
 
 // isMappingKeys reports whether a member is the keys method that ** and dict() call.
 func (p *symbolPlanner) isMappingKeys(id index.SymbolID) bool {
-	class := pyname.Parent(p.view.Name(id))
+	class := pyname.Parent(p.view.QualifiedName(id))
 	return p.oldName == "keys" && class != "" && p.view.Usage(id).Kind == index.FunctionTarget && p.view.Lookup(id.Module, class+".__getitem__") != nil
 }
 
@@ -88,7 +89,7 @@ func (p *modulePlanner) checkLoadedByName() {
 // checkCollected proves that pytest still finds each test.
 func (x *proof) checkCollected() {
 	type test struct{ path, function string }
-	stays, before, after := map[test]bool{}, x.view.Suite(), x.after.Suite()
+	stays, before, after := map[test]bool{}, analysis.Suite(x.view), analysis.Suite(x.after)
 	for i, t := range after.Tests {
 		stays[test{x.after.Path(t.Module), x.nameAfter(after.Function(&after.Tests[i]))}] = true
 	}

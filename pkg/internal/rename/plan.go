@@ -9,7 +9,7 @@ import (
 	"io/fs"
 
 	"codemap/pkg/internal/journal"
-	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/view"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -105,10 +105,10 @@ func (p *Plan) Journal() *journal.Journal {
 }
 
 // Confirm checks, on the index of the written files, that they are the planned ones.
-func (p *Plan) Confirm(view query.View) error {
-	snapshot := view.Index().Snapshot
+func (p *Plan) Confirm(v *view.View) error {
+	snapshot := v.Index.Snapshot
 	for _, file := range p.Files {
-		if entry := snapshot.Find(cmp.Or(file.NewPath, file.Path)); view.IsCurrent() && entry != nil && entry.Hash != workspace.HashOf(file.after.Data) {
+		if entry := snapshot.Find(cmp.Or(file.NewPath, file.Path)); v.IsCurrent() && entry != nil && entry.Hash != workspace.HashOf(file.after.Data) {
 			return &journal.Conflict{Paths: []string{entry.Path}}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/journal"
-	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/view"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -18,7 +18,7 @@ import (
 type planner struct {
 	Options
 	*Plan
-	view      query.View
+	view      *view.View
 	tree      *workspace.Tree
 	editor    *journal.Editor
 	documents map[string]*document
@@ -37,7 +37,7 @@ type line struct {
 
 // Project is where a rename takes place.
 type Project struct {
-	View   query.View
+	View   *view.View
 	Tree   *workspace.Tree
 	Editor *journal.Editor
 }
@@ -106,14 +106,14 @@ func (p *planner) addSite(role string, d *document, start, end int, text string)
 
 // applyGates refuses what needs the user's word, or cannot be known.
 func (p *planner) applyGates(callers []Remark) {
-	for _, file := range p.view.Unparsed(p.oldName, p.newName) {
+	for _, file := range p.view.Unparsed(nil, view.Mentioning(p.oldName, p.newName)) {
 		lines := []Remark{{file.Path, file.Line, file.Error, ""}}
 		for _, number := range file.Mentions {
 			lines = append(lines, p.remark(file.Path, number, "has the name"))
 		}
 		p.refuse("unparsed", "a file that may use the name does not parse; fix it, or exclude it from the index", lines...)
 	}
-	for _, problem := range p.view.Index().Header.Problems {
+	for _, problem := range p.view.Index.Header.Problems {
 		if !problem.Harmless {
 			p.refuse("unreadable", "part of the project cannot be read; fix it, or exclude it from the index", Remark{problem.Path, 1, problem.Reason, ""})
 		}

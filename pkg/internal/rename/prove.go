@@ -9,11 +9,12 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"codemap/pkg/internal/analysis"
 	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
-	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/view"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -22,7 +23,7 @@ const rebinds = "after the rename, these lines would not mean what they do now"
 // proof compares the project with what the plan makes of it.
 type proof struct {
 	*planner
-	after query.View
+	after *view.View
 	// renamed gives the qualified name that a symbol will have; "" if it will be gone.
 	renamed func(index.SymbolID) string
 	// skips says which uses are left to the other checks.
@@ -69,7 +70,7 @@ func (x *proof) plannedName(id index.SymbolID) string {
 }
 
 func (x *proof) nameAfter(id index.SymbolID) string {
-	return x.after.Path(id.Module) + "::" + x.after.Name(id)
+	return x.after.Path(id.Module) + "::" + x.after.QualifiedName(id)
 }
 
 func (x *proof) lineAfter(path string, number int) int {
@@ -86,11 +87,11 @@ func (x *proof) checkFiles() {
 		case before < 0:
 		case after < 0:
 			x.refuse("not_indexed", "the new place is ignored or excluded, so nothing could check it", Remark{path, 1, "would not be indexed", ""})
-		case x.view.Record(before).Status == index.StatusOK && x.after.Record(after).Status != index.StatusOK:
-			x.refuse("would_not_parse", "a file would no longer parse", Remark{path, x.after.Record(after).Line, x.after.Record(after).Reason, ""})
+		case x.view.Module(before).Status == index.StatusOK && x.after.Module(after).Status != index.StatusOK:
+			x.refuse("would_not_parse", "a file would no longer parse", Remark{path, x.after.Module(after).Line, x.after.Module(after).Reason, ""})
 		}
 	}
-	for _, problem := range x.after.Index().Header.Problems {
+	for _, problem := range x.after.Index.Header.Problems {
 		if !problem.Harmless {
 			x.refuse("would_not_parse", "a file would no longer parse", Remark{problem.Path, 1, problem.Reason, ""})
 		}
@@ -99,17 +100,17 @@ func (x *proof) checkFiles() {
 
 // lineDigests sums, for each module and line, what the names written there are resolved to.
 // identify gives a symbol the same text on both sides, or "" to leave it out.
-func (x *proof) lineDigests(view query.View, identify func(index.SymbolID) string) []map[int]uint64 {
-	digests, known := make([]map[int]uint64, len(view.Summaries())), map[index.SymbolID]uint64{}
+func (x *proof) lineDigests(v *view.View, identify func(index.SymbolID) string) []map[int]uint64 {
+	digests, known := make([]map[int]uint64, len(v.Summaries())), map[index.SymbolID]uint64{}
 	for module := range digests {
 		digests[module] = map[int]uint64{}
 	}
-	for _, group := range view.Groups() {
+	for _, group := range v.Groups() {
 		// Members of other names are found by inference, which may shift with the order of modules. No edit depends on them.
 		isConcerned := x.Kind == "symbol" && (strings.HasSuffix(group.Name, x.oldName) || strings.HasSuffix(group.Name, x.newName))
 		var sum uint64
 		for target := range group.OwnTargets {
-			if target.How >= facts.ByValue || group.Name == "" || !isConcerned && strings.Contains(view.Name(target.SymbolID), ".") {
+			if target.How >= facts.ByValue || group.Name == "" || !isConcerned && strings.Contains(v.QualifiedName(target.SymbolID), ".") {
 				continue
 			}
 			hash, isKnown := known[target.SymbolID]
@@ -123,7 +124,7 @@ func (x *proof) lineDigests(view query.View, identify func(index.SymbolID) strin
 		}
 		for _, name := range group.Outside {
 			// Through a star import of another distribution, any name may be its.
-			if lastPart(name) != group.Name || len(slices.Collect(view.Targets(group))) == 0 {
+			if lastPart(name) != group.Name || len(slices.Collect(v.Index.Targets(group))) == 0 {
 				sum += xxh3.HashString(name)
 			}
 		}
@@ -172,7 +173,7 @@ func (x *proof) checkBindings() {
 }
 
 func (x *proof) checkDanglings() {
-	before, after := index.All(x.view.Index(), index.Danglings), index.All(x.after.Index(), index.Danglings)
+	before, after := index.All(x.view.Index, index.Danglings), index.All(x.after.Index, index.Danglings)
 	for module := range before {
 		path, known := x.view.Path(module), map[int]bool{}
 		for _, d := range before[module] {
@@ -192,14 +193,14 @@ func (x *proof) checkDanglings() {
 }
 
 func (p *symbolPlanner) renamed(id index.SymbolID) string {
-	name := p.view.Name(id)
+	name := p.view.QualifiedName(id)
 	if p.isGone(id) {
 		return ""
 	}
 	for _, member := range p.family {
 		// A stub has the source's symbols, and may have more inside them.
 		inSameFile := strings.TrimSuffix(p.view.Path(id.Module), "i") == strings.TrimSuffix(p.view.Path(member.Module), "i")
-		if own := p.view.Name(member); inSameFile && strings.HasPrefix(name+".", own+".") {
+		if own := p.view.QualifiedName(member); inSameFile && strings.HasPrefix(name+".", own+".") {
 			return withLastPart(own, p.newName) + name[len(own):]
 		}
 	}
@@ -237,7 +238,7 @@ func (p *symbolPlanner) checkFamily(x *proof) {
 
 func (p *symbolPlanner) checkExports(x *proof) {
 	for _, module := range p.offeringModules() {
-		if slices.Contains(p.view.Record(module).Exports, p.oldName) && !slices.Contains(x.after.Record(x.moduleAfter(module)).Exports, p.newName) {
+		if slices.Contains(p.view.Module(module).Exports, p.oldName) && !slices.Contains(x.after.Module(x.moduleAfter(module)).Exports, p.newName) {
 			p.refuse("would_rebind", rebinds, Remark{p.view.Path(module), 1, "its __all__ is computed, and would not have the new name", ""})
 		}
 	}
@@ -245,10 +246,10 @@ func (p *symbolPlanner) checkExports(x *proof) {
 
 // checkFixtures proves that each test gets the fixtures that it does now, overridden ones included.
 func (x *proof) checkFixtures() {
-	closures := func(view query.View, identify func(index.SymbolID) string) map[string][]string {
-		all, suite := map[string][]string{}, view.Suite()
+	closures := func(v *view.View, identify func(index.SymbolID) string) map[string][]string {
+		all, suite := map[string][]string{}, analysis.Suite(v)
 		for i := range suite.Tests {
-			key := view.Path(suite.Tests[i].Module) + " " + identify(suite.Function(&suite.Tests[i]))
+			key := v.Path(suite.Tests[i].Module) + " " + identify(suite.Function(&suite.Tests[i]))
 			for _, fixture := range suite.Closure(&suite.Tests[i]) {
 				if fixture.Defined == nil {
 					all[key] = append(all[key], fixture.Name)
@@ -261,8 +262,8 @@ func (x *proof) checkFixtures() {
 		return all
 	}
 	before, after := closures(x.view, x.plannedName), closures(x.after, x.nameAfter)
-	for i, test := range x.view.Suite().Tests {
-		function, path := x.view.Suite().Function(&x.view.Suite().Tests[i]), x.view.Path(test.Module)
+	for i, test := range analysis.Suite(x.view).Tests {
+		function, path := analysis.Suite(x.view).Function(&analysis.Suite(x.view).Tests[i]), x.view.Path(test.Module)
 		// A file that pytest no longer collects has no fixtures to compare.
 		if now, stays := after[x.pathAfter(path)+" "+x.plannedName(function)]; stays && !slices.Equal(before[path+" "+x.plannedName(function)], now) {
 			x.refuse("would_rebind", rebinds, x.remark(x.view.Path(function.Module), x.view.Usage(function).Line, test.ID+" would get other fixtures"))

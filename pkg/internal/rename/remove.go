@@ -5,10 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/analysis"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/syntax"
-	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/view"
 )
 
 const inUse = "it is removed only if nothing uses it, and that is certain"
@@ -32,15 +33,15 @@ func (p *symbolPlanner) remove() {
 }
 
 func (p *symbolPlanner) checkUnused() {
-	inside := p.view.Name(p.target) + "."
+	inside := p.view.QualifiedName(p.target) + "."
 	for _, u := range p.uses {
-		isOwn := u.Owner.Module == u.of.Module && strings.HasPrefix(p.view.Name(u.Owner)+".", inside)
+		isOwn := u.Owner.Module == u.of.Module && strings.HasPrefix(p.view.QualifiedName(u.Owner)+".", inside)
 		switch {
 		case u.Role == facts.Configures:
-			point := p.view.Record(u.Owner.Module).EntryPoints[u.Line]
+			point := p.view.Module(u.Owner.Module).EntryPoints[u.Line]
 			p.refuse("in_use", inUse, p.remark(point.File, point.Line, "config"))
 		case u.of != p.target || !isOwn && (u.Role != facts.Defines || u.how != facts.ByName) && u.how != facts.Escaping:
-			p.refuse("in_use", inUse, p.remark(p.view.Path(u.Owner.Module), u.Line, query.RoleName(u.Role, u.how)))
+			p.refuse("in_use", inUse, p.remark(p.view.Path(u.Owner.Module), u.Line, view.RoleName(u.Role, u.how)))
 		}
 	}
 	for _, escape := range p.view.Escapes(p.target) {
@@ -53,7 +54,7 @@ func (p *symbolPlanner) checkUnused() {
 		p.refuse("in_use", inUse, p.remark(t.host.path, t.host.lineOf(uint32(t.starts[1])), "a doctest from here on has the name"))
 	}
 	// Roots and registered classes have users that no line shows.
-	if reason := p.view.WhyLive(p.target); reason != "" && len(p.Refusals) == 0 {
+	if reason := analysis.WhyLive(p.view, p.target); reason != "" && len(p.Refusals) == 0 {
 		p.refuse("in_use", inUse, p.definedAt(p.target, reason))
 	}
 	p.advisePublic()
@@ -97,5 +98,5 @@ func (p *symbolPlanner) removeStatement(d *document, o occurrence, all []*syntax
 
 // isGone reports whether a symbol lies in what is removed.
 func (p *symbolPlanner) isGone(id index.SymbolID) bool {
-	return p.Remove && id.Module == p.target.Module && strings.HasPrefix(p.view.Name(id)+".", p.view.Name(p.target)+".")
+	return p.Remove && id.Module == p.target.Module && strings.HasPrefix(p.view.QualifiedName(id)+".", p.view.QualifiedName(p.target)+".")
 }

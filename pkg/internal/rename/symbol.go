@@ -8,7 +8,7 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/syntax"
-	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/view"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -41,16 +41,16 @@ func (p *symbolPlanner) spells(u use) bool {
 func Symbol(project Project, options Options) (*Plan, error) {
 	p := &symbolPlanner{planner: newPlanner(project, options, "symbol")}
 	var err error
-	if p.target, err = p.view.Symbol(options.Old); err != nil {
-		if failure := query.AsFailure(err); failure.Code() == process.Failed && failure.Candidates == nil && p.view.ModuleNamed(options.Old) >= 0 {
-			return nil, query.NewFailure(process.Usage, options.Old+" is a module; use codemap-rename module", "")
+	if p.target, err = p.view.SymbolTarget(options.Old); err != nil {
+		if failure := view.AsFailure(err); failure.Code() == process.Failed && failure.Candidates == nil && p.view.ModuleNamed(options.Old) >= 0 {
+			return nil, view.NewFailure(process.Usage, options.Old+" is a module; use codemap-rename module", "")
 		}
 		return nil, err
 	}
 	if p.target.Position == index.ModuleCode {
-		return nil, query.NewFailure(process.Usage, "that is a module's own code; use codemap-rename module", "")
+		return nil, view.NewFailure(process.Usage, "that is a module's own code; use codemap-rename module", "")
 	}
-	p.Plan.Old, p.oldName = p.view.QName(p.target), lastPart(p.view.Name(p.target))
+	p.Plan.Old, p.oldName = p.view.QName(p.target), lastPart(p.view.QualifiedName(p.target))
 	if p.newName = p.oldName; !p.Remove {
 		if err := p.chooseName(); err != nil || len(p.Refusals) > 0 {
 			return p.Plan, err
@@ -99,8 +99,8 @@ func (p *symbolPlanner) chooseName() error {
 	if p.newName == p.Options.New {
 		return nil
 	}
-	if same, err := p.view.Symbol(withLastPart(p.Options.New, p.oldName)); (err != nil || same != p.target) && !strings.HasSuffix(p.Plan.New, "::"+p.Options.New) {
-		return query.NewFailure(process.Usage, "a symbol cannot move to another module or class", "give its new name alone, or "+p.Plan.New)
+	if same, err := p.view.SymbolTarget(withLastPart(p.Options.New, p.oldName)); (err != nil || same != p.target) && !strings.HasSuffix(p.Plan.New, "::"+p.Options.New) {
+		return view.NewFailure(process.Usage, "a symbol cannot move to another module or class", "give its new name alone, or "+p.Plan.New)
 	}
 	return nil
 }
@@ -109,34 +109,34 @@ func (p *symbolPlanner) chooseName() error {
 func (p *symbolPlanner) findFamily() {
 	p.family, p.spellings = []index.SymbolID{p.target}, map[string]string{}
 	add := func(id index.SymbolID) {
-		if !slices.Contains(p.family, id) && lastPart(p.view.Name(id)) == p.oldName {
+		if !slices.Contains(p.family, id) && lastPart(p.view.QualifiedName(id)) == p.oldName {
 			p.family, p.Family = append(p.family, id), append(p.Family, p.view.QName(id))
 		}
 	}
 	for i := 0; i < len(p.family); i++ {
 		id := p.family[i]
-		name, usage := p.view.Name(id), p.view.Usage(id)
+		name, usage := p.view.QualifiedName(id), p.view.Usage(id)
 		p.spellings[facts.MangledName(name)], p.spellings[p.oldName] = facts.MangledName(withLastPart(name, p.newName)), p.newName
 		for _, relative := range slices.Concat(usage.Above, usage.Below) {
 			if usage.Kind != index.ClassTarget {
 				add(relative)
 			}
 		}
-		for _, reach := range p.view.Reaches(id) {
+		for _, reach := range p.view.Index.Reaches(p.view.Usage(id)) {
 			group := p.view.Group(int(reach.Number))
 			for each := range group.Uses {
 				p.uses = append(p.uses, use{each, id, reach.How, group})
 			}
 			for other := range group.OwnTargets {
-				if reach.How == facts.ByName && other.How == facts.ByName && group.Name == p.oldName && !strings.Contains(name+p.view.Name(other.SymbolID), ".") {
+				if reach.How == facts.ByName && other.How == facts.ByName && group.Name == p.oldName && !strings.Contains(name+p.view.QualifiedName(other.SymbolID), ".") {
 					add(other.SymbolID)
 				}
 			}
 		}
 	}
-	for i, fixture := range index.Get(p.view.Index(), index.Runtimes, p.target.Module).Fixtures {
+	for i, fixture := range index.Get(p.view.Index, index.Runtimes, p.target.Module).Fixtures {
 		if fixture.Position == p.target.Position {
-			p.fixture = &index.Get(p.view.Index(), index.Runtimes, p.target.Module).Fixtures[i]
+			p.fixture = &index.Get(p.view.Index, index.Runtimes, p.target.Module).Fixtures[i]
 		}
 	}
 	slices.Sort(p.Family)
@@ -145,7 +145,7 @@ func (p *symbolPlanner) findFamily() {
 // isShared reports whether a site may also mean something that keeps its name.
 func (p *symbolPlanner) isShared(u use) bool {
 	for other := range u.group.OwnTargets {
-		if other.How < facts.ByValue && !slices.Contains(p.family, other.SymbolID) && p.spellings[lastPart(p.view.Name(other.SymbolID))] != "" {
+		if other.How < facts.ByValue && !slices.Contains(p.family, other.SymbolID) && p.spellings[lastPart(p.view.QualifiedName(other.SymbolID))] != "" {
 			return true
 		}
 	}
@@ -172,7 +172,7 @@ func (p *symbolPlanner) renameUse(u use) {
 	d := p.module(u.Owner.Module)
 	start := d.offset(u.Line, u.Column)
 	written, end := d.wordAt(start)
-	o, role := d.occurrenceAt(written, start), query.RoleName(u.Role, u.how)
+	o, role := d.occurrenceAt(written, start), view.RoleName(u.Role, u.how)
 	switch {
 	case u.Column == 0 || p.spellings[written] == "":
 		p.refuse("cannot_edit", "a computed string names it; write the name out there first", p.remark(d.path, u.Line, role))
@@ -191,18 +191,18 @@ func (p *symbolPlanner) renameUse(u use) {
 
 // renameMangled follows a class's name into the private members that code outside it spells as _Class__member.
 func (p *symbolPlanner) renameMangled() {
-	class := p.view.Name(p.target)
-	for position, symbol := range p.view.Record(p.target.Module).Symbols {
+	class := p.view.QualifiedName(p.target)
+	for position, symbol := range p.view.Module(p.target.Module).Symbols {
 		mangled := facts.MangledName(symbol.QualifiedName)
 		if symbol.QualifiedName != class+"."+symbol.Name || mangled == symbol.Name {
 			continue
 		}
-		for _, reach := range p.view.Reaches(index.SymbolID{Module: p.target.Module, Position: position}) {
+		for _, reach := range p.view.Index.Reaches(p.view.Usage(index.SymbolID{Module: p.target.Module, Position: position})) {
 			group := p.view.Group(int(reach.Number))
 			for use := range group.Uses {
 				if d := p.module(use.Owner.Module); group.Name == mangled {
 					start := d.offset(use.Line, use.Column)
-					p.addSite(query.RoleName(use.Role, reach.How), d, start, start+len(mangled), facts.MangledName(p.newName+"."+symbol.Name))
+					p.addSite(view.RoleName(use.Role, reach.How), d, start, start+len(mangled), facts.MangledName(p.newName+"."+symbol.Name))
 				}
 			}
 		}
@@ -252,7 +252,7 @@ func (p *planner) renameInStrings(role string, d *document, root *syntax.Node, p
 }
 
 func (p *symbolPlanner) renameEntryPoint(u use) {
-	point := p.view.Record(u.Owner.Module).EntryPoints[u.Line]
+	point := p.view.Module(u.Owner.Module).EntryPoints[u.Line]
 	d, parts := p.open(point.File), strings.Split(point.Symbol, ".")
 	text := d.lines.Text(point.Line)
 	colon := strings.LastIndex(text, ":"+point.Symbol)
@@ -292,7 +292,7 @@ func (p *symbolPlanner) definitions(d *document, id index.SymbolID) []occurrence
 				return true
 			}
 		}
-		return !o.binds() || o.Kind == syntax.Ident || name != p.view.Name(id)
+		return !o.binds() || o.Kind == syntax.Ident || name != p.view.QualifiedName(id)
 	})
 }
 
@@ -307,9 +307,9 @@ func (p *symbolPlanner) filesOf(id index.SymbolID) []*document {
 
 // classesOf returns the class statements of a member's class in a file.
 func (p *symbolPlanner) classesOf(d *document, member index.SymbolID) (classes []*syntax.Node) {
-	class := strings.TrimSuffix(p.view.Name(member), "."+p.oldName)
+	class := strings.TrimSuffix(p.view.QualifiedName(member), "."+p.oldName)
 	for _, o := range d.occurrences(lastPart(class)) {
-		if o.Kind == syntax.ClassDef && class != p.view.Name(member) && len(o.scopes()) == strings.Count(class, ".")+1 {
+		if o.Kind == syntax.ClassDef && class != p.view.QualifiedName(member) && len(o.scopes()) == strings.Count(class, ".")+1 {
 			classes = append(classes, o.Node)
 		}
 	}
@@ -334,7 +334,7 @@ func (p *symbolPlanner) renameListed() {
 			p.renameInStrings("export", d, statement, anyText)
 		}
 		isLazy := len(d.bindingsIn(d.syntax().Root, "__getattr__")) > 0 && len(d.bindingsIn(d.syntax().Root, p.oldName)) == 0
-		if isLazy || slices.Contains(p.view.Record(module).Exports, p.oldName) && !slices.ContainsFunc(p.Sites, func(s Site) bool { return s.Path == d.path && s.Role == "export" }) {
+		if isLazy || slices.Contains(p.view.Module(module).Exports, p.oldName) && !slices.ContainsFunc(p.Sites, func(s Site) bool { return s.Path == d.path && s.Role == "export" }) {
 			p.renameInStrings("export", d, d.syntax().Root, func(text string) bool { return text == p.oldName })
 		}
 	}
@@ -342,10 +342,10 @@ func (p *symbolPlanner) renameListed() {
 
 // offeringModules returns the modules in which the old name means the target.
 func (p *symbolPlanner) offeringModules() (modules []int) {
-	if strings.Contains(p.view.Name(p.target), ".") {
+	if strings.Contains(p.view.QualifiedName(p.target), ".") {
 		return nil
 	}
-	reexports := index.Read(p.view.Index(), index.Reexports)
+	reexports := index.Read(p.view.Index, index.Reexports)
 	for module := range reexports.Len() {
 		if (module == p.target.Module || strings.Contains(string(reexports.Raw(module)), `"`+p.oldName+`"`)) &&
 			slices.Contains(p.view.Lookup(module, p.oldName), p.target) && !p.module(module).isAliased(p.oldName) {
@@ -356,11 +356,11 @@ func (p *symbolPlanner) offeringModules() (modules []int) {
 }
 
 // doctestSites returns the uses in an overlay that are resolved to the family and spell its name.
-func (p *symbolPlanner) doctestSites(view query.View) (uses []index.Use) {
+func (p *symbolPlanner) doctestSites(v *view.View) (uses []index.Use) {
 	for _, id := range p.family {
-		for _, twin := range view.Lookup(view.ModuleAt(p.view.Path(id.Module)), p.view.Name(id)) {
-			for _, reach := range view.Reaches(twin) {
-				if group := view.Group(int(reach.Number)); group.Name == p.oldName && (reach.How < facts.ByValue || reach.How == facts.Possibly && p.Options.Possible == "rename") {
+		for _, twin := range v.Lookup(v.ModuleAt(p.view.Path(id.Module)), p.view.QualifiedName(id)) {
+			for _, reach := range v.Index.Reaches(v.Usage(twin)) {
+				if group := v.Group(int(reach.Number)); group.Name == p.oldName && (reach.How < facts.ByValue || reach.How == facts.Possibly && p.Options.Possible == "rename") {
 					uses = slices.AppendSeq(uses, group.Uses)
 				}
 			}
@@ -373,8 +373,8 @@ func (p *symbolPlanner) doctestSites(view query.View) (uses []index.Use) {
 func (p *symbolPlanner) callers() (lines []Remark) {
 	seen := map[index.SymbolID]bool{}
 	for _, u := range p.uses {
-		if caller := query.CallerOf(u.Use); u.how.IsResolved() && query.Runs(u.Role, p.view.Usage(u.of).Kind) && !seen[caller] {
-			seen[caller], lines = true, append(lines, p.remark(p.view.Path(u.Owner.Module), u.Line, p.view.Name(caller)))
+		if caller := view.CallerOf(u.Use); u.how.IsResolved() && view.Runs(u.Role, p.view.Usage(u.of).Kind) && !seen[caller] {
+			seen[caller], lines = true, append(lines, p.remark(p.view.Path(u.Owner.Module), u.Line, p.view.QualifiedName(caller)))
 		}
 	}
 	return lines

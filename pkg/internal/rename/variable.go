@@ -138,7 +138,7 @@ func (o occurrence) boundAt() uint32 {
 // hasOutsideStar reports whether a file has a star import whose names are not known.
 func (p *planner) hasOutsideStar(d *document) bool {
 	module := p.view.ModuleAt(d.path)
-	return module >= 0 && p.view.Record(module).HasStarImports && slices.ContainsFunc(index.Get(p.view.Index(), index.Imports, module), func(edge index.Edge) bool {
+	return module >= 0 && p.view.Module(module).HasStarImports && slices.ContainsFunc(index.Get(p.view.Index, index.Imports, module), func(edge index.Edge) bool {
 		return edge.Group != "internal" && starImport.MatchString(d.lines.Text(edge.Line))
 	})
 }

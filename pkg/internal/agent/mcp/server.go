@@ -13,8 +13,10 @@ import (
 
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/telemetry"
+	"codemap/pkg/internal/view"
 )
 
 // Options say what a server answers from.
@@ -30,40 +32,40 @@ func New(options Options) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "codemap", Version: process.Version}, &sdk.ServerOptions{
 		Instructions: instructions(), Capabilities: &sdk.ServerCapabilities{Tools: new(sdk.ToolCapabilities)},
 	})
-	add := func(described *sdk.Tool, commandLine func(arguments map[string]any) (*query.Command, []string)) {
+	add := func(described *sdk.Tool, commandLine func(arguments map[string]any) (*command.Command, []string)) {
 		described.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
 		sdk.AddTool(server, described, func(ctx context.Context, call *sdk.CallToolRequest, arguments map[string]any) (*sdk.CallToolResult, any, error) {
-			command, args := commandLine(arguments)
-			text, err := options.answer(ctx, call, command, args)
+			cmd, args := commandLine(arguments)
+			text, err := options.answer(ctx, call, cmd, args)
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: bounded(text)}}}, nil, err
 		})
 	}
 	for _, offer := range offers {
-		command := query.Named(offer.command)
-		description := command.Summary + ". " + offer.when
-		add(&sdk.Tool{Name: keyOf(command.Name), Description: description, InputSchema: offer.schema(command)},
-			func(arguments map[string]any) (*query.Command, []string) {
-				return command, offer.args(command, arguments)
+		cmd := query.Named(offer.command)
+		description := cmd.Summary + ". " + offer.when
+		add(&sdk.Tool{Name: keyOf(cmd.Name), Description: description, InputSchema: offer.schema(cmd)},
+			func(arguments map[string]any) (*command.Command, []string) {
+				return cmd, offer.args(cmd, arguments)
 			})
 	}
 	add(&sdk.Tool{
 		Name: anyCommand, InputSchema: anyCommandSchema(),
 		Description: "Run any other codemap command: refs (every use of a name), outline, search, brief, deps, fn-deps, fn-blast, hierarchy, dead-symbols and more.",
-	}, func(arguments map[string]any) (*query.Command, []string) {
+	}, func(arguments map[string]any) (*command.Command, []string) {
 		return query.Named(arguments["command"].(string)), wordsOf(arguments["args"])
 	})
 	return server
 }
 
-// answer runs one command in a session of its own, which checks the index against the files.
-func (o Options) answer(ctx context.Context, call *sdk.CallToolRequest, command *query.Command, args []string) (string, error) {
+// answer runs one command in a view of its own, which checks the index against the files.
+func (o Options) answer(ctx context.Context, call *sdk.CallToolRequest, cmd *command.Command, args []string) (string, error) {
 	if o.Refusal != nil {
 		return "", o.Refusal
 	}
 	if slices.Contains(flagsOf(args), "--help") {
-		return usage(command), nil
+		return usage(cmd), nil
 	}
-	log := telemetry.Start(append([]string{command.Name}, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--" })...))
+	log := telemetry.Start(append([]string{cmd.Name}, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--" })...))
 	log.Caller = callerOf(call, log.Caller)
 	var text bytes.Buffer
 	err := process.WithTimeout(ctx, o.Timeout, func(ctx context.Context) (err error) {
@@ -72,19 +74,19 @@ func (o Options) answer(ctx context.Context, call *sdk.CallToolRequest, command 
 				err = fmt.Errorf("internal error: %v", cause)
 			}
 		}()
-		request, err := command.Parse(withoutFormat(args))
+		request, err := cmd.Parse(withoutFormat(args))
 		if err != nil {
-			return process.Errorf(process.Usage, "%w\n%s", err, usage(command))
+			return process.Errorf(process.Usage, "%w\n%s", err, usage(cmd))
 		}
 		streams := process.Streams{In: strings.NewReader(""), Out: &text, Err: &text}
-		session := query.NewSession(ctx, query.Options{Root: o.Root, Confined: true, Env: log.Env(), Streams: streams})
-		defer session.Close()
-		result, err := session.Run(command, request)
-		log.Update(func(logged *telemetry.Result) { query.Summarize(logged, command, result, err, false) })
+		v := view.New(ctx, view.Options{Root: o.Root, Confined: true, Env: log.Env(), Streams: streams})
+		defer v.Close()
+		result, err := request.Answer(v)
+		log.Update(func(logged *telemetry.Result) { query.Summarize(logged, cmd, result, err, false) })
 		if err != nil {
-			return &process.Error{Code: query.AsFailure(err).Code(), Err: err}
+			return &process.Error{Code: view.AsFailure(err).Code(), Err: err}
 		}
-		err = session.Print(func() error { return render.NewPrinter(streams, render.Plain, nil, false).Print(ctx, result) })
+		err = v.Print(func() error { return render.NewPrinter(streams, render.Plain, nil, false).Print(ctx, result) })
 		if text.Len() == 0 {
 			text.WriteString("(none)\n")
 		}
@@ -94,10 +96,10 @@ func (o Options) answer(ctx context.Context, call *sdk.CallToolRequest, command 
 		return err
 	})
 	if err != nil {
-		log.Finish(o.Root, command.Name, process.CodeOf(err))
+		log.Finish(o.Root, cmd.Name, process.CodeOf(err))
 		return "", err
 	}
-	log.Finish(o.Root, command.Name, 0)
+	log.Finish(o.Root, cmd.Name, 0)
 	return strings.TrimSuffix(text.String(), "\n"), nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"codemap/pkg/internal/query"
+	"codemap/pkg/internal/query/command"
 )
 
 // offer makes a tool of a command, with some of its flags.
@@ -52,8 +53,8 @@ var operandHelp = map[string]string{
 }
 
 // operandKey returns the argument that holds a command's operands, and whether it is a list.
-func operandKey(command *query.Command) (key string, isList bool) {
-	if key, isList = strings.CutSuffix(strings.ToLower(command.Operands), "..."); isList {
+func operandKey(cmd *command.Command) (key string, isList bool) {
+	if key, isList = strings.CutSuffix(strings.ToLower(cmd.Operands), "..."); isList {
 		key += "s"
 	}
 	return key, isList
@@ -63,16 +64,16 @@ func objectSchema() *jsonschema.Schema {
 	return &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: &jsonschema.Schema{Not: new(jsonschema.Schema)}}
 }
 
-func (o offer) schema(command *query.Command) *jsonschema.Schema {
+func (o offer) schema(cmd *command.Command) *jsonschema.Schema {
 	schema := objectSchema()
-	if key, isList := operandKey(command); isList {
+	if key, isList := operandKey(cmd); isList {
 		schema.Properties[key] = &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "string"}, MinItems: new(1), Description: operandHelp[key]}
 	} else if key != "" {
 		schema.Properties[key] = &jsonschema.Schema{Type: "string", Description: operandHelp[key]}
 	}
 	schema.Required = slices.Collect(maps.Keys(schema.Properties))
-	flags := pflag.NewFlagSet(command.Name, pflag.ContinueOnError)
-	command.Bind(flags)
+	flags := pflag.NewFlagSet(cmd.Name, pflag.ContinueOnError)
+	cmd.Bind(flags)
 	for _, name := range o.flags {
 		flag := flags.Lookup(name)
 		_, help := pflag.UnquoteUsage(flag)
@@ -86,7 +87,7 @@ func (o offer) schema(command *query.Command) *jsonschema.Schema {
 }
 
 // args turns a call's valid arguments into a command line.
-func (o offer) args(command *query.Command, arguments map[string]any) []string {
+func (o offer) args(cmd *command.Command, arguments map[string]any) []string {
 	args := slices.Clone(o.always)
 	for _, name := range o.flags {
 		switch value := arguments[keyOf(name)].(type) {
@@ -97,7 +98,7 @@ func (o offer) args(command *query.Command, arguments map[string]any) []string {
 			args = append(args, fmt.Sprintf("--%s=%v", name, value))
 		}
 	}
-	key, _ := operandKey(command)
+	key, _ := operandKey(cmd)
 	return slices.Concat(args, []string{"--"}, wordsOf(arguments[key]))
 }
 
@@ -114,15 +115,15 @@ func wordsOf(value any) (words []string) {
 }
 
 // isServed leaves out the commands that read a file of requests or whose output has no bound, and the guide to the command line.
-func isServed(command *query.Command) bool {
-	return !command.ReadsInput && !command.Streams && command.Name != "guide"
+func isServed(cmd *command.Command) bool {
+	return !cmd.ReadsInput && !cmd.Streams && cmd.Name != "guide"
 }
 
 func anyCommandSchema() *jsonschema.Schema {
 	names := &jsonschema.Schema{Type: "string"}
-	for _, command := range query.Commands() {
-		if isServed(command) {
-			names.Enum = append(names.Enum, command.Name)
+	for _, cmd := range query.Commands() {
+		if isServed(cmd) {
+			names.Enum = append(names.Enum, cmd.Name)
 		}
 	}
 	schema := objectSchema()
@@ -135,10 +136,10 @@ func anyCommandSchema() *jsonschema.Schema {
 }
 
 // usage is the help of one command.
-func usage(command *query.Command) string {
-	flags := pflag.NewFlagSet(command.Name, pflag.ContinueOnError)
-	command.Bind(flags)
-	return strings.TrimSpace(fmt.Sprintf("%s %s\n%s. %s\n%s", command.Name, command.Operands, command.Summary, command.Details, flags.FlagUsages()))
+func usage(cmd *command.Command) string {
+	flags := pflag.NewFlagSet(cmd.Name, pflag.ContinueOnError)
+	cmd.Bind(flags)
+	return strings.TrimSpace(fmt.Sprintf("%s %s\n%s. %s\n%s", cmd.Name, cmd.Operands, cmd.Summary, cmd.Details, flags.FlagUsages()))
 }
 
 func instructions() string {

@@ -15,7 +15,7 @@ func (p *Printer) writeTSV(result Result) {
 	var names []string
 	var fields [][]int
 	for _, field := range reflect.VisibleFields(reflect.TypeOf(rows.Empty)) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
 			names, fields = append(names, name), append(fields, field.Index)
 		}
 	}

@@ -1,0 +1,111 @@
+package breakage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/syntax"
+	"codemap/pkg/internal/view"
+)
+
+// Site is a line of the new side that the change has broken.
+type Site struct {
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+	Kind   string `json:"kind"`
+	Text   string `json:"text"`
+
+	Owner      index.SymbolID `json:"-"` // what fails there
+	IsPossible bool           `json:"-"`
+}
+
+// finder collects the broken sites of one comparison.
+type finder struct {
+	*Comparison
+	earlier []placedDangling
+	// removedNames holds the last names that some file no longer defines or imports.
+	removedNames map[string]bool
+	trees        map[int]*syntax.Tree
+	sites        []Site
+}
+
+// Broken returns what the change has broken, and what it may have.
+func (c *Comparison) Broken() (broken, possibly []Site) {
+	if c.Before == c.After {
+		return nil, nil
+	}
+	b := finder{Comparison: c, earlier: allDanglings(c.Before), removedNames: map[string]bool{}, trees: map[int]*syntax.Tree{}}
+	for _, file := range c.Files {
+		for _, id := range file.Removed {
+			b.removedNames[facts.MangledName(c.Before.QualifiedName(id))] = true
+		}
+		for _, name := range file.Unbound {
+			b.removedNames[name] = true
+		}
+	}
+	for _, d := range c.newDanglings(b.earlier) {
+		ruleFor(d.Kind).judge(&b, d)
+	}
+	for _, file := range c.Files {
+		for _, rule := range rules() {
+			if rule.check != nil {
+				rule.check(&b, file)
+			}
+		}
+	}
+	return b.sorted()
+}
+
+// sorted returns the sites by place, each once. A line that is certainly broken is not listed as possibly broken too.
+func (b *finder) sorted() (broken, possibly []Site) {
+	slices.SortStableFunc(b.sites, func(x, y Site) int { return cmp.Or(cmp.Compare(x.Path, y.Path), x.Line-y.Line) })
+	isBroken := map[string]bool{}
+	for _, unsure := range []bool{false, true} {
+		for _, site := range b.sites {
+			place := fmt.Sprint(site.Path, ":", site.Line)
+			if site.IsPossible != unsure || isBroken[place+site.Reason] || unsure && isBroken[place] {
+				continue
+			}
+			if isBroken[place], isBroken[place+site.Reason] = true, true; unsure {
+				possibly = append(possibly, site)
+			} else {
+				broken = append(broken, site)
+			}
+		}
+	}
+	return broken, possibly
+}
+
+// add reports a dangling use, unless the code around it expects it to fail.
+func (b *finder) add(d placedDangling, reason string) {
+	if lines := b.After.File(d.module).Lines; lines != nil {
+		if b.trees[d.module] == nil {
+			b.trees[d.module] = new(syntax.Parser).Parse(lines.Source())
+		}
+		expected, isFallback := guards(b.trees[d.module], lines, &d.Dangling)
+		if d.Unsure = d.Unsure || isFallback; expected {
+			return
+		}
+	}
+	owner := view.CallerOf(index.Use{Owner: index.SymbolID{Module: d.module, Position: d.Owner}, InBody: d.InBody})
+	b.sites = append(b.sites, Site{b.After.Path(d.module), d.Line, reason, string(d.Kind), b.After.LineText(d.module, d.Line), owner, d.Unsure})
+}
+
+// oldText reports whether any line of a module passed a test before the change.
+func (b *finder) oldText(module int, passes view.LineTest) bool {
+	earlier := b.Before.ModuleAt(b.After.Path(module))
+	if earlier < 0 || b.Before.File(earlier).Lines == nil {
+		return false
+	}
+	lines := b.Before.File(earlier).Lines
+	for number := 1; number <= lines.Count(); number++ {
+		if passes(nil, lines.Text(number)) {
+			return true
+		}
+	}
+	return false
+}

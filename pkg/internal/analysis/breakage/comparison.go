@@ -1,0 +1,186 @@
+package breakage
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/analysis/change"
+	"codemap/pkg/internal/base/lists"
+	"codemap/pkg/internal/base/parallel"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/view"
+	"codemap/pkg/internal/workspace"
+)
+
+// Comparison is the two sides of a change, each with its own index.
+type Comparison struct {
+	Before, After *view.View
+	Files         []*File
+	// Unmapped holds the changed files that are no module on either side.
+	Unmapped, Unaffected []string
+}
+
+// File is a Python file in which more than comments and layout differ.
+type File struct {
+	Path                 string
+	OldText, NewText     *change.Outline
+	OldModule, NewModule int // -1 where it is absent
+	change.Difference
+	// Changed are the new side's symbols, and Removed the old side's.
+	Changed, Removed []index.SymbolID
+}
+
+// Compare compares the two sides of a change. It indexes them only if some code or configuration differs. earlier may be a view
+// of the old side, which saves a scan. The caller must call MapSymbols, and end when it is done.
+func Compare(v *view.View, sides *change.Sides, earlier *view.View) (c *Comparison, end func(), err error) {
+	c = &Comparison{Before: v, After: v}
+	needsIndex := false
+	files := make([]*File, len(sides.Paths))
+	parallel.Each(len(files), func(i int) { files[i] = compareFile(v, sides, sides.Paths[i]) })
+	for i, path := range sides.Paths {
+		_, inOld := sides.Old[path]
+		_, inNew := sides.New[path]
+		switch {
+		case files[i] == nil:
+			c.Unmapped, needsIndex = append(c.Unmapped, path), needsIndex || inOld || inNew
+		case files[i].Any:
+			c.Files, needsIndex = append(c.Files, files[i]), true
+		default:
+			c.Unaffected = append(c.Unaffected, path)
+		}
+	}
+	if !needsIndex {
+		return c, func() {}, nil
+	}
+	endBefore := func() {}
+	if c.Before = earlier; earlier == nil {
+		if c.Before, endBefore, err = v.AsIf(sides.Old); err != nil {
+			return nil, nil, err
+		}
+	}
+	var endAfter func()
+	if c.After, endAfter, err = v.AsIf(sides.New); err != nil {
+		endBefore()
+		return nil, nil, err
+	}
+	return c, func() {
+		endBefore()
+		endAfter()
+	}, nil
+}
+
+// compareFile returns nil for a file that is not Python.
+func compareFile(v *view.View, sides *change.Sides, path string) *File {
+	if !workspace.IsPython(path) {
+		return nil
+	}
+	oldContent, oldErr := v.Tree.ReadThrough(sides.Old, path, source.MaxSize, nil)
+	newContent, newErr := v.Tree.ReadThrough(sides.New, path, source.MaxSize, nil)
+	file := &File{Path: path, OldText: change.NewOutline(oldContent), NewText: change.NewOutline(newContent)}
+	file.Difference = change.Compare(file.OldText, file.NewText)
+	file.Any = file.Any || oldErr != nil || newErr != nil
+	return file
+}
+
+// MapSymbols finds each file's modules and symbols. Files that are not indexed become unmapped.
+func (c *Comparison) MapSymbols() {
+	c.Files = slices.DeleteFunc(c.Files, func(file *File) bool {
+		file.OldModule, file.NewModule = c.Before.ModuleAt(file.Path), c.After.ModuleAt(file.Path)
+		if file.OldModule < 0 && file.NewModule < 0 {
+			c.Unmapped = append(c.Unmapped, file.Path)
+		}
+		return file.OldModule < 0 && file.NewModule < 0
+	})
+	slices.Sort(c.Unmapped)
+	for _, file := range c.Files {
+		now := c.After.SymbolsByName(file.NewModule)
+		for _, name := range file.Symbols {
+			if id, ok := now[name]; ok {
+				file.Changed = append(file.Changed, id)
+			}
+		}
+		// A file with a syntax error may seem to have lost symbols, so none counts as removed.
+		if file.NewModule >= 0 && c.After.Summary(file.NewModule).Status != index.StatusOK {
+			file.Changed = c.After.Within(view.ModuleCode(file.NewModule))[1:]
+			continue
+		}
+		for name, id := range c.Before.SymbolsByName(file.OldModule) {
+			if _, stays := now[name]; !stays {
+				file.Removed = append(file.Removed, id)
+			}
+		}
+		slices.SortFunc(file.Removed, func(a, b index.SymbolID) int { return a.Position - b.Position })
+		file.Code = file.Code || file.NewModule < 0 || file.OldModule < 0 ||
+			file.LooseImport && !slices.Equal(loadedBy(c.Before, file.OldModule), loadedBy(c.After, file.NewModule)) || c.closesCycle(file)
+	}
+}
+
+// loadedBy returns what importing a module loads directly, beyond the standard library.
+func loadedBy(v *view.View, module int) (names []string) {
+	for _, edge := range index.Get(v.Index, index.Imports, module) {
+		if edge.Kind == facts.Load && edge.Group != "stdlib" {
+			names = append(names, edge.Module)
+		}
+	}
+	return lists.SortedSet(names)
+}
+
+// closesCycle reports whether a file now loads a module that loads it in turn. Whether that fails depends on which is imported first.
+func (c *Comparison) closesCycle(file *File) bool {
+	earlier, links := loadedBy(c.Before, file.OldModule), c.After.Links()
+	var queue []int
+	for _, edge := range index.Get(c.After.Index, index.Imports, file.NewModule) {
+		if edge.Kind == facts.Load && !edge.Package && c.After.IsModule(edge.ID) && !slices.Contains(earlier, edge.Module) {
+			queue = append(queue, edge.ID)
+		}
+	}
+	seen := map[int]bool{}
+	for ; len(queue) > 0 && !seen[file.NewModule]; queue = queue[1:] {
+		for _, link := range links[queue[0]] {
+			if link.Own()&index.Load != 0 && !seen[link.ID()] {
+				seen[link.ID()], queue = true, append(queue, link.ID())
+			}
+		}
+	}
+	return seen[file.NewModule]
+}
+
+// Moves pairs each removed definition with an equal one that another module has gained.
+func (c *Comparison) Moves() (moves []Move) {
+	gained := map[string][]*File{}
+	for _, file := range c.Files {
+		for _, name := range file.Symbols {
+			if !strings.Contains(name, ".") && !change.IsSame(file.OldText, file.NewText, name) && file.NewModule >= 0 {
+				gained[name] = append(gained[name], file)
+			}
+		}
+	}
+	for _, file := range c.Files {
+		for _, id := range file.Removed {
+			name := c.Before.QualifiedName(id)
+			if at := slices.IndexFunc(gained[name], func(other *File) bool { return change.IsSame(file.OldText, other.NewText, name) }); at >= 0 {
+				moves = append(moves, Move{c.Before.QName(id), c.After.Summary(gained[name][at].NewModule).Name + "::" + name})
+			}
+		}
+	}
+	return moves
+}
+
+// TouchedNames returns the last names of what a change has altered or removed.
+func (c *Comparison) TouchedNames() (names []string) {
+	for _, file := range c.Files {
+		for _, name := range slices.Concat(file.Symbols, file.Unbound, c.Before.QNames(file.Removed)) {
+			names = append(names, pyname.Last(view.Dotted(name)))
+		}
+	}
+	return lists.SortedSet(names)
+}
+
+// Move is a definition that went to another module unchanged.
+type Move struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}

@@ -1,0 +1,48 @@
+// Package breakage finds the lines that a change has broken.
+//
+// Compare indexes the project on both sides of the change. Each index lists its dangling uses: imports, names and
+// attributes that lead nowhere, and calls that do not fit their signature. Static analysis misses some definitions,
+// so a dangling use alone proves little. Broken therefore looks only at those that the old side did not have, and asks
+// a rule whether the change explains each. Other rules start from a changed file, such as one that lost a definition.
+package breakage
+
+import (
+	"slices"
+
+	"codemap/pkg/internal/index"
+)
+
+// rule is one kind of breakage. It has either judge or check.
+type rule struct {
+	// judge decides on each new dangling use of this kind. Code that catches one of raises expects the failure.
+	dangling index.DanglingKind
+	raises   []string
+	judge    func(*finder, placedDangling)
+	// check looks at each changed file.
+	check func(*finder, *File)
+}
+
+func rules() []rule {
+	return []rule{
+		{dangling: index.MissingModule, raises: []string{"ImportError", "ModuleNotFoundError"}, judge: (*finder).judgeModule},
+		{dangling: index.MissingImport, raises: []string{"ImportError"}, judge: (*finder).judgeMember},
+		{dangling: index.MissingName, raises: []string{"NameError"}, judge: (*finder).judgeName},
+		{dangling: index.MissingAttribute, raises: []string{"AttributeError"}, judge: (*finder).judgeMember},
+		{dangling: index.MissingPatch, raises: []string{"AttributeError", "ImportError", "ModuleNotFoundError"}, judge: (*finder).judgeMember},
+		{dangling: index.MisfitCall, raises: []string{"TypeError"}, judge: (*finder).judgeCall},
+		{check: (*finder).addSyntaxError},
+		{check: (*finder).addImportsOfRemoved},
+		{check: (*finder).addLeftovers},
+		{check: (*finder).addStubbed},
+	}
+}
+
+// ruleFor returns the rule for a kind of dangling use. Only a damaged index has a kind without one.
+func ruleFor(kind index.DanglingKind) rule {
+	all := rules()
+	at := slices.IndexFunc(all, func(r rule) bool { return r.judge != nil && r.dangling == kind })
+	if at < 0 {
+		return rule{judge: (*finder).judgeMember}
+	}
+	return all[at]
+}

@@ -1,0 +1,20 @@
+package breakage
+
+import (
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/view"
+)
+
+// addSyntaxError reports a file that parsed before the change, or is new, and does not parse now.
+func (b *finder) addSyntaxError(file *File) {
+	if file.NewModule < 0 || file.OldModule >= 0 && b.Before.Summary(file.OldModule).Status != index.StatusOK {
+		return
+	}
+	// A new file among tests, docs or examples may be broken on purpose.
+	if module := b.After.Module(file.NewModule); module.Status != index.StatusOK {
+		isSample := file.OldModule < 0 && module.Entity != "pkg" && b.After.Runtimes()[file.NewModule].Collected == nil
+		b.sites = append(b.sites, Site{
+			file.Path, module.Line, "it does not parse: " + module.Reason, "syntax", b.After.LineText(file.NewModule, module.Line), view.ModuleCode(file.NewModule), isSample,
+		})
+	}
+}

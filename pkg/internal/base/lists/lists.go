@@ -1,0 +1,21 @@
+// Package lists has the slice helpers that the standard library lacks.
+package lists
+
+import (
+	"cmp"
+	"slices"
+)
+
+// OrEmpty makes a list print as [] rather than null.
+func OrEmpty[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}
+
+// SortedSet sorts items in place and drops repeats. It never returns nil.
+func SortedSet[T cmp.Ordered](items []T) []T {
+	slices.Sort(items)
+	return OrEmpty(slices.Compact(items))
+}

@@ -1,0 +1,189 @@
+package calls
+
+import (
+	"slices"
+
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/query/command"
+	"codemap/pkg/internal/query/render"
+	"codemap/pkg/internal/view"
+)
+
+func Hierarchy() *command.Command {
+	return &command.Command{
+		Name: "hierarchy", Operands: "SYMBOL", Summary: "List a class's bases and subclasses, or what a method overrides and is overridden by",
+		Details: "The lists are transitive, and depth 1 is direct. Bases come in the order that Python searches them, then those of other distributions. " +
+			"A class inside a function is listed under that function.",
+		Example: "Cart", Result: new(hierarchyResult), New: command.With[hierarchyOptions],
+	}
+}
+
+type hierarchyOptions struct {
+	view.Listing
+}
+
+func (o *hierarchyOptions) Bind(f command.Flags) {
+	f.Limit(&o.Limit, 100)
+	f.ExcludeTests(&o.Filter)
+}
+
+type hierarchyResult struct {
+	command.Versioned
+	view.Subject
+	Bases        []relative          `json:"bases"`
+	Subclasses   []relative          `json:"subclasses"`
+	Overrides    []relative          `json:"overrides"`
+	OverriddenBy []relative          `json:"overridden_by"`
+	Possible     []view.PossibleCall `json:"possible"`
+	view.Unresolved
+	view.Assessment
+}
+
+type relative struct {
+	QName    string `json:"qname"`
+	Relation string `json:"relation"`
+	Path     string `json:"path"` // "" outside the project
+	Line     int    `json:"line"`
+	Depth    int    `json:"depth"`
+
+	id index.SymbolID
+}
+
+// related walks one direction of the hierarchy, nearest first.
+func related(v *view.View, start index.SymbolID, relation string, next func(index.SymbolUsage) []index.SymbolID) (found []relative) {
+	depths := map[index.SymbolID]int{start: 0}
+	for queue := []index.SymbolID{start}; len(queue) > 0; queue = queue[1:] {
+		for _, id := range next(v.Usage(queue[0])) {
+			if _, seen := depths[id]; !seen {
+				depths[id], queue = depths[queue[0]]+1, append(queue, id)
+				found = append(found, newRelative(v, id, relation, depths[id]))
+			}
+		}
+	}
+	return found
+}
+
+func newRelative(v *view.View, id index.SymbolID, relation string, depth int) relative {
+	return relative{v.QName(id), relation, v.Path(id.Module), v.Usage(id).Line, depth, id}
+}
+
+// familyOf returns the members that a member overrides, or is overridden by. A member's depth is one more than the number of
+// members in between.
+func familyOf(v *view.View, id index.SymbolID, relation string, side, other func(index.SymbolUsage) []index.SymbolID) (found []relative) {
+	members := side(v.Usage(id))
+	isMember := map[index.SymbolID]bool{}
+	for _, member := range members {
+		isMember[member] = true
+	}
+	for _, member := range members {
+		between := slices.DeleteFunc(other(v.Usage(member)), func(third index.SymbolID) bool { return !isMember[third] })
+		found = append(found, newRelative(v, member, relation, 1+len(between)))
+	}
+	slices.SortStableFunc(found, func(a, b relative) int { return a.Depth - b.Depth })
+	return found
+}
+
+func above(usage index.SymbolUsage) []index.SymbolID { return usage.Above }
+
+func below(usage index.SymbolUsage) []index.SymbolID { return usage.Below }
+
+func (o *hierarchyOptions) Run(v *view.View, operands []string) (command.Result, error) {
+	id, subject, err := v.ResolveSymbol(operands[0])
+	if err != nil {
+		return nil, err
+	}
+	result, c := &hierarchyResult{Subject: subject}, view.FromCalls("")
+	d := view.UnresolvedSites{Names: []string{pyname.Last(v.QualifiedName(id))}}
+	switch qualified := v.QualifiedName(id); {
+	case v.Usage(id).Kind == index.ClassTarget:
+		result.Bases, result.Subclasses = basesOf(v, id, &d), subclassesOf(v, id, &d)
+	case qualified == pyname.Last(qualified):
+		failure := view.NewFailure(process.Failed, "a class or a member of one is needed", "")
+		failure.RejectedTarget = &operands[0]
+		return nil, failure
+	default:
+		result.Overrides, result.OverriddenBy = familyOf(v, id, "overrides", above, below), overriders(v, id)
+		v.AddUnseenBases(&d, id)
+	}
+	for _, list := range []*[]relative{&result.Bases, &result.Subclasses, &result.Overrides, &result.OverriddenBy} {
+		*list = view.Truncate(slices.DeleteFunc(*list, func(row relative) bool { return row.Path != "" && !o.Keeps(v.Summary(row.id.Module)) }), o.Limit, &c)
+	}
+	result.Possible, result.Unresolved = v.ListUnresolved(&d, o.Listing, "possible", false, &c)
+	result.Assessment = v.Assess(c)
+	return result, nil
+}
+
+func basesOf(v *view.View, id index.SymbolID, d *view.UnresolvedSites) []relative {
+	bases, order := related(v, id, "base", above), v.Usage(id).Order
+	slices.SortStableFunc(bases, func(a, b relative) int { return slices.Index(order, a.id) - slices.Index(order, b.id) })
+	for _, class := range append([]relative{{id: id}}, bases...) {
+		usage := v.Usage(class.id)
+		for _, name := range usage.Outside {
+			if name = view.OutsideTarget(name); !slices.ContainsFunc(bases, func(base relative) bool { return base.QName == name }) {
+				bases = append(bases, relative{QName: name, Relation: "base", Depth: class.Depth + 1})
+			}
+		}
+		if usage.UnknownBase && !slices.ContainsFunc(usage.Above, func(base index.SymbolID) bool { return v.Usage(base).UnknownBase }) {
+			d.AddEscape(id, class.id.Module, v.Usage(class.id).Line, "a base class could not be worked out")
+		}
+	}
+	return bases
+}
+
+func subclassesOf(v *view.View, id index.SymbolID, d *view.UnresolvedSites) []relative {
+	subclasses := related(v, id, "subclass", below)
+	for _, class := range append([]relative{{id: id}}, subclasses...) {
+		d.Names = append(d.Names, pyname.Last(v.QualifiedName(class.id)))
+		for _, site := range v.SitesOf(class.id) {
+			switch {
+			case site.Role != facts.Inherits:
+			case site.Target.How == facts.Possibly:
+				d.Possible = append(d.Possible, site)
+			case site.InBody:
+				subclasses = append(subclasses, localRelative(v, site, "subclass", class.Depth+1))
+			}
+		}
+	}
+	return subclasses
+}
+
+func overriders(v *view.View, id index.SymbolID) []relative {
+	found := familyOf(v, id, "overridden_by", below, above)
+	for _, site := range v.SitesOf(id) {
+		if site.Role == facts.Defines && site.InBody && site.Target.How == facts.ByOverride && site.Target.Kind != index.VariableTarget {
+			found = append(found, localRelative(v, site, "overridden_by", 1))
+		}
+	}
+	return found
+}
+
+// localRelative stands for a class inside a function, which is no symbol.
+func localRelative(v *view.View, site view.Site, relation string, depth int) relative {
+	return relative{v.QName(site.Owner) + ".<locals>", relation, v.Path(site.Owner.Module), site.Line, depth, site.Owner}
+}
+
+func (r *hierarchyResult) all() []relative {
+	return slices.Concat(r.Bases, r.Subclasses, r.Overrides, r.OverriddenBy)
+}
+
+func (r *hierarchyResult) Rows() render.Rows {
+	return command.RowsOf(r.all()).Under("bases", "subclasses", "overrides", "overridden_by")
+}
+
+func (r *hierarchyResult) Text(t *render.Text) {
+	writeRelatives(t, r.all())
+	command.WriteUnresolved(t, r.Possible, r.Unresolved)
+}
+
+func writeRelatives(t *render.Text, rows []relative) {
+	for _, row := range rows {
+		if row.Path == "" {
+			t.Line("%s %s", row.Relation, row.QName)
+		} else {
+			t.Site(row.Path, row.Line, row.Relation+" "+row.QName)
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package impact
+
+import (
+	"strings"
+
+	"codemap/pkg/internal/analysis"
+	"codemap/pkg/internal/analysis/breakage"
+	"codemap/pkg/internal/analysis/change"
+	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/view"
+)
+
+// selectChangedTests returns the tests that reach what changed, and those that reached what was removed and still exist.
+func selectChangedTests(c *breakage.Comparison, own *view.View, broken []breakage.Site, o selectionOptions) ([]selectedTest, error) {
+	gone, present := changesToTest(c, broken)
+	if gone.Symbols == nil && present.Symbols == nil && present.Scripts == nil && present.Loads == nil {
+		return nil, nil
+	}
+	report, err := analysis.Coverage(own)
+	if err != nil {
+		return nil, err
+	}
+	gone.NoMocks, present.NoMocks = o.noMocks, o.noMocks
+	tests := selectTests(c.After, present, report, o.details)
+	if gone.Symbols == nil {
+		return tests, nil
+	}
+	unselected := map[string]int{}
+	for _, test := range analysis.Suite(c.After).Tests {
+		unselected[test.ID] = test.Module
+	}
+	for _, test := range tests {
+		delete(unselected, test.ID)
+	}
+	for _, test := range selectTests(c.Before, gone, report, o.details) {
+		if module, exists := unselected[test.ID]; exists {
+			test.module = module
+			tests = append(tests, test)
+		}
+	}
+	return tests, nil
+}
+
+// changesToTest returns what tests are selected for on each side.
+func changesToTest(c *breakage.Comparison, broken []breakage.Site) (gone, present flow.Change) {
+	for _, file := range c.Files {
+		gone.Symbols = append(gone.Symbols, file.Removed...)
+		if file.NewModule < 0 {
+			gone.Symbols, gone.Scripts = append(gone.Symbols, view.ModuleCode(file.OldModule)), append(gone.Scripts, file.OldModule)
+			continue
+		}
+		present.Symbols = append(present.Symbols, file.Changed...)
+		addRewired(c, file, &gone, &present)
+		if file.MayFail {
+			present.Loads = append(present.Loads, file.NewModule)
+		}
+		for _, name := range file.Rebound {
+			present.Symbols = append(present.Symbols, c.After.Lookup(file.NewModule, name)...)
+		}
+		if file.Code {
+			present.Symbols = append(present.Symbols, view.ModuleCode(file.NewModule))
+		}
+		if file.Script {
+			present.Scripts = append(present.Scripts, file.NewModule)
+		}
+	}
+	for _, site := range broken {
+		present.Symbols = append(present.Symbols, site.Owner)
+	}
+	return gone, present
+}
+
+// addRewired adds the old versions of classes and redecorated functions. Tests may have reached those through a base class or a
+// decorator that is now gone.
+func addRewired(c *breakage.Comparison, file *breakage.File, gone, present *flow.Change) {
+	earlier := c.Before.SymbolsByName(file.OldModule)
+	for _, id := range file.Changed {
+		name := c.After.QualifiedName(id)
+		_, sameDecorators := change.CompareHeaders(file.OldText, file.NewText, name)
+		if old, existed := earlier[name]; existed && (!sameDecorators || c.After.Usage(id).Kind == index.ClassTarget) {
+			gone.Symbols = append(gone.Symbols, old)
+		}
+	}
+	// Without an override, a class may be abstract.
+	for _, id := range file.Removed {
+		name := c.Before.QualifiedName(id)
+		if class, stays := c.After.SymbolNamed(file.NewModule, strings.TrimSuffix(name, "."+pyname.Last(name))); stays && c.Before.Usage(id).Above != nil {
+			present.Symbols = append(present.Symbols, class)
+		}
+	}
+}

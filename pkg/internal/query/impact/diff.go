@@ -1,0 +1,238 @@
+// Package impact has the queries about changes and tests: what a change broke, which tests it affects, and what tests
+// mock, request as fixtures or run in subprocesses.
+package impact
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/analysis/breakage"
+	"codemap/pkg/internal/analysis/change"
+	"codemap/pkg/internal/base/english"
+	"codemap/pkg/internal/base/lists"
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/query/command"
+	"codemap/pkg/internal/query/render"
+	"codemap/pkg/internal/view"
+	"codemap/pkg/internal/workspace"
+)
+
+func DiffImpact() *command.Command {
+	return &command.Command{
+		Name: "diff-impact", Summary: "Say what a change touches, what it broke, and which tests to run",
+		Details: "The change is the working tree with its untracked files, unless a flag says otherwise.",
+		Example: "--base HEAD --fail-on-broken", Result: new(diffResult), New: command.With[diffOptions],
+	}
+}
+
+type diffOptions struct {
+	selectionOptions
+	base, diffFile       string
+	staged, failOnBroken bool
+	flags                command.Flags
+	// patch is kept so that a retry does not read stdin again.
+	patch *change.Patch
+}
+
+func (o *diffOptions) Bind(f command.Flags) {
+	o.flags = f
+	f.StringVar(&o.base, "base", "HEAD", "compare with this git `REF`; A..B and A...B compare two commits, as in git diff")
+	f.StringVar(&o.diffFile, "diff-file", "", "take the change from a unified diff in `FILE` (- is stdin), applied or not")
+	f.Switch(&o.staged, "staged", "take only what is staged for the next commit")
+	f.Switch(&o.failOnBroken, "fail-on-broken", "exit with 1 if broken is not empty")
+	o.bind(f)
+}
+
+type diffResult struct {
+	command.Versioned
+	Base           string          `json:"base"`
+	ChangedFiles   int             `json:"changed_files"`
+	ChangedModules []changedModule `json:"changed_modules"`
+	// Unmapped holds the changed files that are no modules, and Unaffected those in which only comments and layout differ.
+	Unmapped    []string        `json:"unmapped_files"`
+	Unaffected  []string        `json:"unaffected_files"`
+	Removed     []string        `json:"removed_symbols"`
+	Moved       []breakage.Move `json:"moved_symbols"`
+	Broken      []breakage.Site `json:"broken"`
+	Possibly    []breakage.Site `json:"possibly_broken"`
+	Tests       TestSelection   `json:"test_impact"`
+	HighestRisk string          `json:"highest_risk"`
+	view.Assessment
+
+	fails bool
+}
+
+type changedModule struct {
+	Module       string        `json:"module"`
+	Path         string        `json:"path"`
+	Symbols      []string      `json:"changed_symbols"`
+	RdepCount    int           `json:"rdep_count"`
+	Importers    []string      `json:"importers"`
+	InternalDeps int           `json:"coupled_internal_deps"`
+	Callers      []callerCount `json:"fn_rdeps"`
+	Risk         string        `json:"risk"`
+	Status       string        `json:"status"` // added, modified or deleted
+}
+
+type callerCount struct {
+	QName string `json:"qname"`
+	Count int    `json:"caller_count"`
+}
+
+var risks = []string{"LOW", "MODERATE", "HIGH"}
+
+// Err implements Verdict.
+func (r *diffResult) Err() error {
+	if !r.fails {
+		return nil
+	}
+	first := r.Broken[0]
+	return process.Errorf(process.Failed, "the change breaks %d %s; the first is %s:%d: %s", len(r.Broken), english.Plural(len(r.Broken), "use"), first.Path, first.Line, first.Reason)
+}
+
+func sidesOf(v *view.View, o *diffOptions) (*change.Sides, error) {
+	if !o.flags.Changed("diff-file") {
+		sides, err := change.FromGit(v.Context(), v.Tree, o.base, o.staged)
+		if err != nil {
+			failure := view.NewFailure(process.Failed, "git diff failed", err.Error())
+			failure.Base = o.base
+			return nil, failure
+		}
+		return sides, nil
+	}
+	if v.Options().Confined {
+		return nil, view.NewFailure(process.Usage, "--diff-file is only for the command line", "")
+	}
+	if o.staged || o.flags.Changed("base") {
+		return nil, view.NewFailure(process.Usage, "--diff-file cannot be combined with --base or --staged", "")
+	}
+	if o.patch == nil {
+		data, err := v.Options().Streams.ReadNamedInput(o.diffFile)
+		if err == nil {
+			o.patch, err = change.ParsePatch(data)
+		}
+		if err != nil {
+			return nil, view.NewFailure(process.Usage, "cannot read the diff file", err.Error())
+		}
+	}
+	sides, err := o.patch.Sides(v.Tree)
+	if err != nil {
+		return nil, view.NewFailure(process.Failed, "the diff fits the working tree neither as applied nor as unapplied", err.Error())
+	}
+	return sides, nil
+}
+
+func (o *diffOptions) Run(v *view.View, operands []string) (command.Result, error) {
+	sides, err := sidesOf(v, o)
+	if err != nil {
+		return nil, err
+	}
+	c, end, err := breakage.Compare(v, sides, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer end()
+	c.MapSymbols()
+	result := &diffResult{
+		Base: o.base, ChangedFiles: len(sides.Paths), ChangedModules: []changedModule{}, Unmapped: lists.OrEmpty(c.Unmapped), Unaffected: lists.OrEmpty(c.Unaffected),
+		Removed: []string{}, Moved: lists.OrEmpty(c.Moves()), HighestRisk: risks[0],
+	}
+	if o.patch != nil {
+		result.Base = "diff-file:" + o.diffFile
+	}
+	for _, file := range c.Files {
+		row := describe(c, file)
+		result.ChangedModules, result.Removed = append(result.ChangedModules, row), append(result.Removed, c.Before.QNames(file.Removed)...)
+		result.HighestRisk = risks[max(slices.Index(risks, row.Risk), slices.Index(risks, result.HighestRisk))]
+	}
+	broken, possibly := c.Broken()
+	result.Broken, result.Possibly, result.fails = lists.OrEmpty(broken), lists.OrEmpty(possibly), o.failOnBroken && broken != nil
+
+	certain := fromTests("diff-impact")
+	certain.PossibleCount, certain.PossibleKey = len(possibly), "possibly_broken"
+	if others := slices.DeleteFunc(slices.Clone(c.Unmapped), isProse); len(others) > 0 {
+		certain.Remedies = append(certain.Remedies, view.Remedy{Reason: "unmapped_files", Remedy: fmt.Sprintf("no test is selected for %s; run all tests if they depend on that", english.JoinSome(others, 3))})
+	}
+	tests, err := selectChangedTests(c, v, slices.Concat(broken, possibly), o.selectionOptions)
+	if err != nil {
+		return nil, err
+	}
+	if result.Tests = summarizeTests(c.After, tests, o.details, &certain); len(c.Files) == 0 {
+		certain.Unparsed = nil
+	}
+	result.Assessment = v.Assess(certain)
+	return result, nil
+}
+
+// isProse tells a page of documentation from one that a test may read.
+func isProse(path string) bool {
+	return workspace.IsDoc(path) && !slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool { return strings.HasPrefix(part, "test") || part == "fixtures" })
+}
+
+func describe(c *breakage.Comparison, file *breakage.File) changedModule {
+	v, module, status := c.After, file.NewModule, "modified"
+	if module < 0 {
+		v, module, status = c.Before, file.OldModule, "deleted"
+	} else if file.OldModule < 0 {
+		status = "added"
+	}
+	summary := v.Summary(module)
+	row := changedModule{Module: summary.Name, Path: file.Path, Symbols: []string{}, RdepCount: summary.RdepCount, Callers: []callerCount{}, Status: status}
+	for _, id := range file.Changed {
+		row.Symbols, row.Callers = append(row.Symbols, v.QName(id)), append(row.Callers, callerCount{v.QName(id), v.CountUsers(id).Callers})
+	}
+	if file.Code && status == "modified" || file.Script {
+		row.Symbols = append(row.Symbols, v.QName(view.ModuleCode(module)))
+	}
+	for _, site := range v.Importers(module).Sites {
+		if index.Static.Has(site.Kind) {
+			row.Importers = append(row.Importers, v.Summary(site.ID).Name)
+		}
+	}
+	for _, link := range index.Get(v.Index, index.Links, module) {
+		if link.Kinds()&index.Static != 0 {
+			row.InternalDeps++
+		}
+	}
+	const manyImporters = 5
+	if row.Importers, row.Risk = lists.OrEmpty(lists.SortedSet(row.Importers)), risks[min(row.RdepCount, 1)]; row.RdepCount >= manyImporters {
+		row.Risk = risks[2]
+	}
+	return row
+}
+
+func (r *diffResult) Rows() render.Rows {
+	return command.RowsOf(r.ChangedModules).Under("changed_modules")
+}
+
+func (r *diffResult) Text(t *render.Text) {
+	for _, module := range r.ChangedModules {
+		t.Heading("%s (%s, %d %s)", module.Path, module.Status, module.RdepCount, english.Plural(module.RdepCount, "importer"))
+		for _, symbol := range module.Symbols {
+			t.Line("  %s", symbol[len(module.Module)+len("::"):])
+		}
+	}
+	for _, list := range []struct {
+		title string
+		items []string
+	}{{"removed:", r.Removed}, {"not mapped:", r.Unmapped}} {
+		if len(list.items) > 0 {
+			t.Heading("%s", list.title)
+			t.Lines(list.items)
+		}
+	}
+	writeBroken(t, r.Broken, r.Possibly)
+	r.Tests.write(t)
+}
+
+func writeBroken(t *render.Text, broken, possibly []breakage.Site) {
+	for i, site := range slices.Concat(broken, possibly) {
+		if i == 0 || i == len(broken) {
+			t.Heading("%sbroken:", map[bool]string{true: "possibly "}[site.IsPossible])
+		}
+		t.Site(site.Path, site.Line, cmp.Or(site.Text, "?")+"  ["+site.Reason+"]")
+	}
+}

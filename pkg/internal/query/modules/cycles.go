@@ -1,0 +1,105 @@
+package modules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/query/command"
+	"codemap/pkg/internal/query/render"
+	"codemap/pkg/internal/view"
+)
+
+func Cycles() *command.Command {
+	return &command.Command{
+		Name: "cycles", Summary: "Find groups of modules that import one another",
+		Details: "Each group comes with one shortest loop through its first module. The largest group is first. " +
+			"The package in \"from package import submodule\" does not count as imported, nor does an import under a main guard.",
+		Example: "--kind load,lazy", Result: new(cyclesResult), New: command.With[cyclesOptions],
+	}
+}
+
+type cyclesOptions struct {
+	view.Filter
+	kinds kindsFlag
+}
+
+func (o *cyclesOptions) Bind(f command.Flags) {
+	o.kinds.bind(f, index.Load)
+	f.ExcludeTests(&o.Filter)
+}
+
+type cyclesResult struct {
+	command.Versioned
+	Cycles   []cycle                  `json:"cycles"`
+	Count    int                      `json:"count"`
+	Possible []command.PossibleImport `json:"possible_imports,omitempty"`
+	view.Assessment
+
+	view *view.View
+}
+
+type cycle struct {
+	Modules []string     `json:"modules"`
+	Example []string     `json:"example"` // ends where it starts
+	Steps   []importStep `json:"steps"`
+}
+
+func (o *cyclesOptions) Run(v *view.View, operands []string) (command.Result, error) {
+	edges := func(kindsOf func(index.Link) index.Kinds) adjacency {
+		return importEdges(v, func(from int, link index.Link) bool {
+			return kindsOf(link)&o.kinds.Kinds != 0 && o.Keeps(v.Summary(from))
+		})
+	}
+	graph := edges(index.Link.Own)
+	component := graph.components()
+	groups := map[int][]int{}
+	for id, number := range component {
+		groups[number] = append(groups[number], id)
+	}
+	result := &cyclesResult{Cycles: []cycle{}, view: v}
+	for number, members := range groups {
+		if len(members) > 1 {
+			_, previous := graph.search(members[0], func(id int) bool { return component[id] == number })
+			loop := route(previous, members[0], members[0])
+			result.Cycles = append(result.Cycles, cycle{v.ModuleNames(members), v.ModuleNames(loop), importSteps(v, loop, o.kinds.Kinds)})
+		}
+	}
+	slices.SortFunc(result.Cycles, func(a, b cycle) int {
+		return cmp.Or(len(b.Modules)-len(a.Modules), cmp.Compare(a.Modules[0], b.Modules[0]))
+	})
+	c := view.FromImports("")
+	c.NotCovered = append(c.NotCovered, parentPackages)
+	widened := edges(func(link index.Link) index.Kinds { return link.Own() | link.Possible() }).components()
+	result.Possible = possibleAmong(v, o.kinds.Kinds, func(from, to int) bool { return widened[from] == widened[to] && component[from] != component[to] }, &c)
+	c.Unparsed = v.Unparsed(func(id int) bool { return o.Keeps(v.Summary(id)) && mayBeImported(v, id) }, v.MayImport(v.ModuleIDs()))
+	result.Count, result.Assessment = len(result.Cycles), v.Assess(c)
+	return result, nil
+}
+
+// mayBeImported reports whether anything could import a module. One that nothing imports is in no cycle.
+func mayBeImported(v *view.View, id int) bool {
+	record := v.Importers(id)
+	return len(record.Sites)+len(record.Possible) > 0 ||
+		v.Unparsed(func(other int) bool { return other != id }, v.MayImport([]int{id})) != nil
+}
+
+func (r *cyclesResult) Rows() render.Rows { return command.RowsOf(r.Cycles).Under("cycles") }
+
+func (r *cyclesResult) Text(t *render.Text) {
+	for _, found := range r.Cycles {
+		t.Heading("%d modules: %s", len(found.Modules), strings.Join(found.Example, " -> "))
+		writeSteps(r.view, t, found.Steps)
+	}
+	command.WritePossibleImports(t, r.Possible)
+}
+
+func (r *cyclesResult) Diagram() (graph render.Graph) {
+	for _, found := range r.Cycles {
+		for _, step := range found.Steps {
+			graph.Connect(step.From, step.To)
+		}
+	}
+	return graph
+}

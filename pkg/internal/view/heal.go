@@ -1,0 +1,73 @@
+package view
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/base/process"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/telemetry"
+)
+
+// heal runs scan-index and opens what it wrote. That reflects the files as they were after this query began.
+func (v *View) heal() error {
+	trigger := telemetry.SelfHeal
+	if v.opened == nil {
+		trigger = telemetry.MissingIndex
+	}
+	v.use(nil)
+	report, err := v.Rescan(trigger)
+	if err != nil {
+		return err
+	}
+	reader, err := index.Open(report.Path)
+	if err != nil {
+		return unusable(report.Path, err)
+	}
+	if reader.Header.Root != strings.ToValidUTF8(v.Tree.Path, "\ufffd") {
+		reader.Close()
+		return fmt.Errorf("%s was just replaced by the index of %s; give each project its own %s", report.Path, reader.Header.Root, index.DirVariable)
+	}
+	v.use(reader)
+	v.healed = report.Reread
+	return nil
+}
+
+// Rescan brings one of the project's own indexes up to date.
+func (v *View) Rescan(trigger string, flags ...string) (*index.Report, error) {
+	var stdout bytes.Buffer
+	if err := v.runScanIndex(nil, &stdout, telemetry.Triggered(trigger), append(flags, "--incremental", "--json")...); err != nil {
+		return nil, err
+	}
+	report := new(index.Report)
+	if err := json.Unmarshal(stdout.Bytes(), report); err != nil {
+		return nil, NewFailure(process.Failed, "index build failed", err.Error())
+	}
+	return report, nil
+}
+
+// runScanIndex takes one variable for its environment, which says how it logs.
+func (v *View) runScanIndex(stdin io.Reader, stdout io.Writer, logging string, flags ...string) error {
+	program, err := process.Sibling("scan-index")
+	if err != nil {
+		return err
+	}
+	var stderr bytes.Buffer
+	command := exec.CommandContext(v.Ctx, program, append(flags, "--root", v.Tree.Path)...)
+	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, &stderr
+	command.Env = slices.Concat(os.Environ(), v.options.Env, []string{logging})
+	if process.IsTerminal(v.options.Streams.Err) {
+		command.Stderr = v.options.Streams.Err // for its progress bar
+	}
+	if err := command.Run(); err != nil {
+		return NewFailure(process.Failed, "index build failed", cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
+	}
+	return nil
+}

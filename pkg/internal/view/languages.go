@@ -1,0 +1,185 @@
+package view
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/base/english"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/index/outline"
+	"codemap/pkg/internal/telemetry"
+	"codemap/pkg/internal/workspace"
+)
+
+// firstNonPython is the id of the first file in another language. Those files share one id space with modules, so that Summary,
+// File and QName work for both.
+const firstNonPython = 1 << 30
+
+// languageIndex is the open index of the languages other than Python.
+type languageIndex struct {
+	reader  *index.Reader // nil if there is none and none may be built
+	drift   workspace.Drift
+	catalog []index.SourceSummary
+	records map[int]*index.Source
+	names   []string
+	imports [][]index.SourceImport
+	calls   map[string][]NamedCall
+	folders map[string][]int
+}
+
+// OpenLanguages opens the index of the languages other than Python, and refreshes it unless healing is off.
+func (v *View) OpenLanguages() error {
+	if v.Languages != nil {
+		return nil
+	}
+	if v.isUnchecked { // the target may only be missing from a stale index
+		return errors.New("the index has not been checked yet")
+	}
+	found := &languageIndex{records: map[int]*index.Source{}}
+	for _, location := range index.Locations(v.Tree.Path) {
+		reader, err := location.OpenOthers()
+		if err != nil {
+			continue
+		}
+		if found.reader == nil && location.Owns(reader) {
+			found.reader, found.drift = reader, v.Tree.With(workspace.OthersScope).Compare(reader.Snapshot)
+		} else {
+			reader.Close()
+		}
+	}
+	// An index that was written without grammars is rebuilt, since scan-index may have them now.
+	if !v.frozen && (found.reader == nil || found.drift.Stale() || found.drift.Worn || !found.reader.Header.HasGrammars || v.mustRebuildLanguages) {
+		found.close()
+		report, err := v.Rescan(telemetry.SelfHeal, "--other-languages")
+		if err != nil {
+			return err
+		}
+		if found.reader, err = index.Open(report.Path); err != nil {
+			return unusable(report.Path, err)
+		}
+		found.drift, v.mustRebuildLanguages = workspace.Drift{}, false
+		v.healed += report.Reread
+	}
+	if v.Languages = found; found.reader != nil {
+		found.catalog = index.All(found.reader, index.SourceCatalog)
+	}
+	return nil
+}
+
+func (l *languageIndex) close() {
+	if l != nil && l.reader != nil {
+		l.reader.Close()
+	}
+}
+
+// Files yields the id and summary of each source file.
+func (l *languageIndex) Files(yield func(int, *index.SourceSummary) bool) {
+	for i := range l.catalog {
+		if l.catalog[i].Language != "" && !yield(firstNonPython+i, &l.catalog[i]) {
+			return
+		}
+	}
+}
+
+func (l *languageIndex) entry(id int) *workspace.Entry {
+	return &l.reader.Snapshot.Files[id-firstNonPython]
+}
+
+// Language returns a file's language.
+func (l *languageIndex) Language(id int) string { return l.catalog[id-firstNonPython].Language }
+
+// Record returns a file's outline and calls.
+func (l *languageIndex) Record(id int) *index.Source {
+	if l.records[id] == nil {
+		l.records[id] = new(index.Get(l.reader, index.Sources, id-firstNonPython))
+	}
+	return l.records[id]
+}
+
+// Symbol returns one symbol of a file's outline.
+func (l *languageIndex) Symbol(id index.SymbolID) *outline.Symbol {
+	return &l.Record(id.Module).Symbols[id.Position]
+}
+
+// SymbolNames returns the bare names of a file's symbols, by position.
+func (l *languageIndex) SymbolNames(id int) []string {
+	if l.names == nil {
+		l.names = index.All(l.reader, index.SourceNames)
+	}
+	names := strings.Split(l.names[id-firstNonPython], index.NameEnd)
+	return names[:len(names)-1]
+}
+
+// ImportsOf returns a file's imports, bound to files.
+func (l *languageIndex) ImportsOf(id int) []index.SourceImport {
+	if l.imports == nil {
+		l.imports = index.All(l.reader, index.SourceImports)
+		for _, imports := range l.imports {
+			for _, imported := range imports {
+				for i := range imported.Files {
+					imported.Files[i] += firstNonPython
+				}
+			}
+		}
+	}
+	return l.imports[id-firstNonPython]
+}
+
+// GoFilesIn returns the files of a Go package, which is a folder.
+func (l *languageIndex) GoFilesIn(dir string) []int {
+	if l.folders == nil {
+		l.folders = map[string][]int{}
+		for id, file := range l.Files {
+			if folder := path.Dir(l.entry(id).Path); file.Language == "go" {
+				l.folders[folder] = append(l.folders[folder], id)
+			}
+		}
+	}
+	return l.folders[dir]
+}
+
+func (l *languageIndex) summary(id int) *index.Summary {
+	file := l.entry(id).Path
+	summary := &index.Summary{Name: file, Path: file, Entity: "pkg", Lines: l.catalog[id-firstNonPython].Lines}
+	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	if TestFolder(file) != "" || slices.ContainsFunc([]string{"_test", ".test", "_spec", ".spec", "Test", "Tests"}, func(end string) bool { return strings.HasSuffix(stem, end) }) {
+		summary.Entity = "test"
+	}
+	return summary
+}
+
+// TestFolder returns a path up to its first folder that is named for tests, or "".
+func TestFolder(file string) string {
+	parts := strings.Split(path.Dir(file), "/")
+	last := slices.IndexFunc(parts, func(part string) bool {
+		return slices.Contains([]string{"test", "tests", "__tests__", "spec", "testdata"}, part)
+	})
+	return path.Join(parts[:last+1]...)
+}
+
+// Skipped counts the files that were not read, by the reason.
+type Skipped map[string]int
+
+// SkippedFiles counts the files without an outline, and notes in c those that may hold source.
+func (v *View) SkippedFiles(c *Completeness) Skipped {
+	skipped, paths, reason := Skipped{}, []string(nil), ""
+	for id, file := range v.Languages.Files {
+		if file.Skipped == "" {
+			continue
+		}
+		if skipped[file.Skipped]++; file.Skipped != outline.Binary && file.Skipped != outline.Minified {
+			paths, reason = append(paths, v.Languages.entry(id).Path), cmp.Or(reason, file.Skipped)
+		}
+	}
+	if paths != nil {
+		c.Remedies = append(c.Remedies, Remedy{"skipped", fmt.Sprintf("%s had no outline (%s)", english.JoinSome(paths, 3), reason)})
+	}
+	return skipped
+}
+
+// IsPython reports whether a file id is that of a Python module, and not of a file in another language.
+func IsPython(id int) bool { return id < firstNonPython }

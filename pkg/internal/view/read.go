@@ -1,0 +1,93 @@
+package view
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"codemap/pkg/internal/base/parallel"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/workspace"
+)
+
+// Read calls work with a fresh index. If the index turns out to be damaged, or a file changes meanwhile,
+// it is rebuilt and work is called again. The methods that read the index panic on damage, so they belong inside work.
+func (v *View) Read(work func() error) error {
+	if err := v.Open(); err != nil {
+		return err
+	}
+	return v.ReadOnDemand(work)
+}
+
+// ReadOnDemand is Read for work that may need no index, and calls Open itself if it does.
+func (v *View) ReadOnDemand(work func() error) error {
+	err := v.Attempt(work)
+	// Damage deep in the index, or a file edited this very moment, shows only now.
+	if v.opened != nil && !v.frozen && (errors.Is(err, index.ErrUnusable) || v.sawNewerSource()) {
+		v.mustRebuildLanguages = v.Languages != nil
+		if err = v.heal(); err == nil {
+			err = v.Attempt(work)
+		}
+	}
+	if errors.Is(err, index.ErrUnusable) && v.opened != nil {
+		return unusable(v.Index.Path, err)
+	}
+	return err
+}
+
+// ReadQuickly is Read for work that takes about as long as the freshness check. It runs the two side by side,
+// and starts over if the index was stale.
+func (v *View) ReadQuickly(work func() error) error {
+	if v.readDuringCheck(work) {
+		return nil
+	}
+	return v.Read(work)
+}
+
+// readDuringCheck reports whether work succeeded on an index that proved fresh. If not, it leaves no index open.
+func (v *View) readDuringCheck(work func() error) bool {
+	if v.opened != nil || v.options.NoHeal || v.options.IndexPath != "" || v.OpenTree() != nil {
+		return false
+	}
+	location := index.Locations(v.Tree.Path)[0]
+	reader := location.OpenOwn()
+	if reader == nil {
+		return false
+	}
+	v.use(reader)
+	var drift workspace.Drift
+	var err error
+	v.isUnchecked = true
+	parallel.Both(func() { err = v.Attempt(work) }, func() { drift = v.Tree.Compare(reader.Snapshot) })
+	v.isUnchecked = false
+	if err != nil || drift.Stale() || drift.Worn || v.sawNewerSource() {
+		v.use(nil)
+		return false
+	}
+	location.Sweep()
+	return true
+}
+
+// Attempt calls work once, on whatever index is open. A damaged index gives index.ErrUnusable.
+func (v *View) Attempt(work func() error) error {
+	err := v.guard(work)
+	return cmp.Or(v.Ctx.Err(), err) // work that was cut short may have found only a part
+}
+
+// guard turns the panic of a damaged index into ErrUnusable.
+func (v *View) guard(read func() error) (err error) {
+	defer index.Recover(&err)
+	if v.opened != nil && (v.foreign || v.options.IndexPath != "") {
+		defer index.Distrust()
+	}
+	return read()
+}
+
+// Print runs what prints a result, which may read more of the index. Damage that shows only then is mended for the next question.
+func (v *View) Print(write func() error) error {
+	err := v.guard(write)
+	if errors.Is(err, index.ErrUnusable) && v.opened != nil && !v.frozen && v.heal() == nil {
+		return fmt.Errorf("%w; it has been built again, so ask once more", err)
+	}
+	return err
+}

@@ -1,0 +1,156 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/base/english"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
+)
+
+// PossibleCall is a site where the name fits and the receiver is unknown.
+type PossibleCall struct {
+	Caller string `json:"caller"`
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	Text   string `json:"text"`
+	// Target is set where the question has several.
+	Target string `json:"target,omitempty"`
+}
+
+// Escape is a line through which a symbol may be reached where its name is not written.
+type Escape struct {
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+	Target string `json:"target,omitempty"`
+}
+
+// UnresolvedSites collects what keeps an answer about some symbols from being complete: possible uses and escapes.
+type UnresolvedSites struct {
+	Possible []Site
+	escapes  []escapeSite
+	Names    []string // under which a file that did not parse could use them
+}
+
+type escapeSite struct {
+	target       index.SymbolID
+	module, line int
+	reason       string
+}
+
+// AddEscape records a line through which target may be reached where its name is not written.
+func (d *UnresolvedSites) AddEscape(target index.SymbolID, module, line int, reason string) {
+	d.escapes = append(d.escapes, escapeSite{target, module, line, reason})
+}
+
+// AddCall is like Add, but leaves out a possible use that could not run its target.
+func (d *UnresolvedSites) AddCall(site Site) {
+	if site.Runs() || site.Target.How != facts.Possibly {
+		d.Add(site)
+	}
+}
+
+// Add records a site if it is only possible, or if it lets its target escape.
+func (d *UnresolvedSites) Add(site Site) {
+	reason := ""
+	switch how := site.Target.How; {
+	case how == facts.Possibly:
+		d.Possible = append(d.Possible, site)
+	case how == facts.ByPattern:
+		reason = "a computed getattr fits its name"
+	case how == facts.Escaping && site.Role == facts.Spells:
+		reason = "a string has its name, and the project has a computed getattr on an unknown receiver"
+	case how == facts.Escaping:
+		reason = "a computed getattr on its class or module"
+	case site.IsPassed() && how == facts.ByConstructor:
+		reason = "its class is passed or stored as a value"
+	case site.IsPassed():
+		reason = "passed or stored as a value"
+	}
+	if reason != "" {
+		d.AddEscape(site.Target.SymbolID, site.Owner.Module, site.Line, reason)
+	}
+	if site.Name != "" && (len(d.Names) == 0 || d.Names[len(d.Names)-1] != site.Name) && site.Target.How != facts.ByValue {
+		d.Names = append(d.Names, site.Name)
+	}
+}
+
+// AddDefinitionEscapes records the escapes that lie in a symbol's own definition, such as a decorator.
+func (v *View) AddDefinitionEscapes(d *UnresolvedSites, id index.SymbolID) {
+	usage, qualified := v.Usage(id), v.QualifiedName(id)
+	name := pyname.Last(qualified)
+	if d.Names = append(d.Names, name); usage.Decorator > 0 {
+		d.AddEscape(id, id.Module, usage.Decorator, "a decorator takes it as a value")
+	}
+	if pyname.IsDunder(name) && usage.Kind != index.VariableTarget {
+		d.AddEscape(id, id.Module, usage.Line, "a special method, which Python calls by itself")
+	}
+	if strings.HasPrefix(name, "pytest_") && usage.Kind == index.FunctionTarget {
+		d.AddEscape(id, id.Module, usage.Line, "pytest calls hooks by this name")
+	}
+	if usage.Kind != index.ClassTarget {
+		v.AddUnseenBases(d, id)
+	}
+}
+
+// AddUnseenBases records that a member may override one that is not in the project.
+func (v *View) AddUnseenBases(d *UnresolvedSites, id index.SymbolID) {
+	if usage := v.Usage(id); usage.Outside != nil {
+		d.AddEscape(id, id.Module, usage.Line, "may override a member of "+english.JoinSome(usage.Outside, 3))
+	} else if usage.UnknownBase {
+		d.AddEscape(id, id.Module, usage.Line, "may override a member of a base class that could not be worked out")
+	}
+}
+
+// Unresolved is the part of a result that lists what is left to read.
+type Unresolved struct {
+	PossibleCount int      `json:"possible_count"`
+	Escapes       []Escape `json:"escapes"`
+	EscapeCount   int      `json:"escape_count"`
+}
+
+// ListUnresolved turns the unresolved sites into rows, one for each line, and counts them in c. key is the JSON key of the
+// possible rows. several is set if the answer has several targets, so that each row must name its own.
+func (v *View) ListUnresolved(d *UnresolvedSites, listing Listing, key string, several bool, c *Completeness) (possible []PossibleCall, unsure Unresolved) {
+	target := func(id index.SymbolID) string {
+		if !several {
+			return ""
+		}
+		return v.QName(id)
+	}
+	keeps := v.Keeper(listing.Filter)
+	sites := slices.DeleteFunc(d.Possible, func(site Site) bool { return !several && !keeps(site.Owner.Module) })
+	slices.SortStableFunc(sites, byPlace)
+	sites = slices.CompactFunc(sites, func(a, b Site) bool { return a.Owner.Module == b.Owner.Module && a.Line == b.Line })
+	possible = []PossibleCall{}
+	for _, site := range Truncate(sites, listing.Limit, c) {
+		module := site.Owner.Module
+		possible = append(possible, PossibleCall{v.QName(CallerOf(site.Use)), v.Path(module), site.Line, v.LineText(module, site.Line), target(site.Target.SymbolID)})
+	}
+	escapes := slices.DeleteFunc(d.escapes, func(e escapeSite) bool { return !several && e.module != e.target.Module && !keeps(e.module) })
+	slices.SortStableFunc(escapes, func(a, b escapeSite) int { return cmp.Or(a.module-b.module, a.line-b.line) })
+	escapes = slices.CompactFunc(escapes, func(a, b escapeSite) bool { return a.module == b.module && a.line == b.line })
+	unsure = Unresolved{len(sites), []Escape{}, len(escapes)}
+	for _, e := range Truncate(escapes, listing.Limit, c) {
+		unsure.Escapes = append(unsure.Escapes, Escape{v.Path(e.module), e.line, e.reason, target(e.target)})
+	}
+	c.PossibleCount, c.PossibleKey, c.escapeCount = len(sites), key, len(escapes)
+	c.Unparsed = v.Unparsed(func(id int) bool { return several || keeps(id) }, Mentioning(d.Names...))
+	return possible, unsure
+}
+
+// Escapes returns the lines through which a symbol may be reached where its name is not written.
+func (v *View) Escapes(id index.SymbolID) []Escape {
+	var d UnresolvedSites
+	v.AddDefinitionEscapes(&d, id)
+	for _, site := range v.SitesOf(id) {
+		d.Add(site)
+	}
+	d.Possible = nil
+	_, unsure := v.ListUnresolved(&d, Listing{}, "", false, new(Completeness))
+	return unsure.Escapes
+}
