@@ -41,20 +41,27 @@ import (
 	sitter "github.com/smacker/go-tree-sitter"
 )
 
+// These names let nodes_test.go, which cannot import "C", compare the declarations above with the binding's.
+type (
+	cNode   = C.TSNode
+	cCursor = C.TSTreeCursor
+)
+
 // nodesOf returns the nodes whose symbol is wanted, in source order.
-// The walk is in C, since one from Go takes twice as long as the parse. It relies on a Node starting with its TSNode.
+// The walk is in C, since one from Go takes twice as long as the parse. The casts rely on the private
+// layout of sitter.Node, which starts with a TSNode; nodes_test.go fails if that changes.
 func nodesOf(root *sitter.Node, wanted []bool) []sitter.Node {
 	const bytesPerNode = 8 // a guess; a wrong one costs a second walk
-	var found []C.TSNode
+	var found []cNode
 	count := int(root.EndByte()) / bytesPerNode
 	for count >= len(found) {
-		found = make([]C.TSNode, count+1)
-		count = int(C.find_nodes(*(*C.TSNode)(unsafe.Pointer(root)), (*C.bool)(&wanted[0]), C.size_t(len(wanted)), &found[0], C.size_t(len(found))))
+		found = make([]cNode, count+1)
+		count = int(C.find_nodes(*(*cNode)(unsafe.Pointer(root)), (*C.bool)(&wanted[0]), C.size_t(len(wanted)), &found[0], C.size_t(len(found))))
 	}
 	nodes := make([]sitter.Node, count)
 	for i := range nodes {
 		nodes[i] = *root
-		*(*C.TSNode)(unsafe.Pointer(&nodes[i])) = found[i]
+		*(*cNode)(unsafe.Pointer(&nodes[i])) = found[i]
 	}
 	return nodes
 }
