@@ -13,7 +13,7 @@ import (
 	"codemap/pkg/internal/base/process"
 )
 
-// fixedTime makes the same files give the same archive.
+// fixedTime is every entry's timestamp, so that archives are reproducible.
 var fixedTime = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func (r release) archive() (file, error) {

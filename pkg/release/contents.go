@@ -55,7 +55,7 @@ func gather(binDir string) (r release, err error) {
 	return r, errors.Join(err, ownErr, manualErr)
 }
 
-// readFiles reads what some patterns match, which must be something for each.
+// readFiles reads the files that match the patterns. A pattern that matches nothing is an error.
 func readFiles(dir string, mode fs.FileMode, patterns ...string) (files []file, _ error) {
 	for _, pattern := range patterns {
 		names, _ := fs.Glob(os.DirFS(dir), pattern)
@@ -75,7 +75,7 @@ func readFiles(dir string, mode fs.FileMode, patterns ...string) (files []file, 
 
 var licenceName = regexp.MustCompile(`(?i)^(.*-)?(licen[cs]e|copying|notice)`)
 
-// thirdPartyNotices joins the licences of Go and of the linked modules, which ask to be passed on with a binary.
+// thirdPartyNotices joins the licences of Go and of the linked modules, which must be distributed with the binaries.
 func thirdPartyNotices(modules []string) (file, error) {
 	goroot, err := goCommand(nil, "env", "GOROOT")
 	listing, listErr := goCommand(nil, append([]string{"list", "-m", "-f", "{{.Path}} {{.Dir}}"}, modules...)...)
@@ -103,7 +103,7 @@ func thirdPartyNotices(modules []string) (file, error) {
 	return file{"THIRD-PARTY-NOTICES", notices.Bytes(), 0o644}, nil
 }
 
-// inFolder returns files as they are named below a folder.
+// inFolder returns a copy of files with each name prefixed by folder.
 func inFolder(folder string, files []file) []file {
 	files = slices.Clone(files)
 	for i := range files {

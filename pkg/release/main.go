@@ -1,6 +1,6 @@
 // Command release builds the archive and the wheel of one platform.
 //
-// Run it in the root of the repository. scan-index gets its grammars wherever go build would use cgo.
+// Run it in the root of the repository. scan-index includes the tree-sitter grammars if cgo is available for the platform.
 package main
 
 import (
@@ -66,7 +66,7 @@ func run(out, platform, binDir string) error {
 	return nil
 }
 
-// build links the C library into scan-index alone, which has the grammars. The others start faster without it.
+// build compiles the binaries into dir. Only scan-index uses cgo, for its grammars; the rest start faster without it.
 func build(dir, platform string) error {
 	goos, goarch, _ := strings.Cut(platform, "/")
 	if goos == "" || goarch == "" {

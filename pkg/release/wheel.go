@@ -45,7 +45,7 @@ func (r release) metadata() []byte {
 	return fmt.Appendf(text, "Summary: %s\nDescription-Content-Type: text/markdown\n\n%s", summary, r.manual[0].content)
 }
 
-// platformTags names the oldest systems that the binaries themselves say they run on.
+// platformTags returns the wheel's platform tags, from the minimum system versions recorded in the binaries.
 func (r release) platformTags() ([]string, error) {
 	switch machine := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[r.goarch]; {
 	case machine == "":
@@ -61,7 +61,7 @@ func (r release) platformTags() ([]string, error) {
 }
 
 func linuxTags(binaries []file, machine string) ([]string, error) {
-	glibc, isStatic, usesMusl := 17, true, false // 2.17 is the first with a tag for both machines
+	glibc, isStatic, usesMusl := 17, true, false // glibc 2.17 is the oldest with a manylinux tag for both architectures
 	for _, binary := range binaries {
 		program, err := elf.NewFile(bytes.NewReader(binary.content))
 		if err != nil {

@@ -1,4 +1,5 @@
-// Package codemapdebrief is the command line of codemap-debrief.
+// Package codemapdebrief is the command line of codemap-debrief. It parses the flags, and prints or saves the reports
+// that package debrief computes.
 package codemapdebrief
 
 import (
@@ -30,7 +31,7 @@ type program struct {
 
 // Main runs codemap-debrief and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	gcpace.Tune(40) // what it keeps has few pointers, so collecting often is cheap
+	gcpace.Tune(40) // the tally has few pointers, so frequent collections are cheap
 	p := &program{Streams: process.Streams{In: stdin, Out: stdout, Err: stderr}}
 	root := &cobra.Command{
 		Use:   "codemap-debrief [-]",
@@ -115,7 +116,7 @@ func (p *program) report(isPiped bool) (failure error) {
 	if err := p.print(report); err != nil || p.asJSON || p.output != "" {
 		return err
 	}
-	return p.keep(root, report)
+	return p.save(root, report)
 }
 
 func (p *program) print(result page) (err error) {
@@ -132,8 +133,8 @@ func (p *program) print(result page) (err error) {
 	return errors.Join(err, failed)
 }
 
-// keep saves a report under a name of the day that is still free.
-func (p *program) keep(root string, report page) error {
+// save writes a report to .reports/codemap. The file is named after the date, with a number if that name is taken.
+func (p *program) save(root string, report page) error {
 	folder, stem := statedir.InProject(root, ".reports/codemap"), "debrief-"+time.Now().UTC().Format(time.DateOnly)
 	for number, name := 2, stem+".md"; ; number, name = number+1, fmt.Sprintf("%s-%d.md", stem, number) {
 		file, err := folder.Open(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL)

@@ -1,4 +1,5 @@
-// Package codemaphook is the command line of codemap-hook.
+// Package codemaphook is the command line of codemap-hook. It parses the flags and prints the reply of package hook.
+// It uses the standard flag package, because cobra would slow down every tool call of an agent.
 package codemaphook
 
 import (
@@ -44,7 +45,7 @@ Flags:
 
 const usualMinLines = 300
 
-// Main runs codemap-hook. It always returns 0, since a host takes 2 as an order to block the agent.
+// Main runs codemap-hook. It always returns 0, since a host blocks the agent when a hook exits with 2.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	streams := process.Streams{In: stdin, Out: stdout, Err: stderr}
 	defer func() {

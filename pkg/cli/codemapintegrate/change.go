@@ -67,7 +67,7 @@ func (p *program) applySaved(command *cobra.Command, tree *workspace.Tree) error
 	return p.apply(plan, editor)
 }
 
-// install is uninstall too.
+// install runs both the install and the uninstall command.
 func (p *program) install(command *cobra.Command, tree *workspace.Tree) error {
 	editor, err := integrate.Lock(context.Background(), tree, p.Notef)
 	if err != nil {

@@ -1,4 +1,5 @@
-// Package codemapintegrate is the command line of codemap-integrate.
+// Package codemapintegrate is the command line of codemap-integrate. It parses the flags, asks for confirmation and
+// prints the results. Package integrate plans and applies the changes.
 package codemapintegrate
 
 import (
@@ -96,7 +97,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return code
 }
 
-// inProject runs work, and reports a failure as JSON on stderr unless a person reads that.
+// inProject opens the project and runs work. It prints a failure as JSON on stderr, unless stderr is a terminal.
 func (p *program) inProject(work func(*workspace.Tree) error) error {
 	root, err := workspace.FindRoot(p.root)
 	if err != nil {

@@ -1,4 +1,5 @@
-// Package scanindex is the command line of scan-index.
+// Package scanindex is the command line of scan-index. It parses the flags, has package scan build an index, and
+// prints a summary. Its outline command prints the outlines of single files, without an index.
 package scanindex
 
 import (
@@ -20,10 +21,10 @@ import (
 
 type command struct {
 	process.Streams
-	root, overlay, out, coverage string
-	incremental, others, asJSON  bool
-	timeout                      float64
-	log                          *telemetry.Run
+	root, overlay, out, coverage        string
+	incremental, otherLanguages, asJSON bool
+	timeout                             float64
+	log                                 *telemetry.Run
 }
 
 // Main runs scan-index and returns its exit code.
@@ -53,7 +54,7 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
 	flags := root.Flags()
 	root.PersistentFlags().StringVar(&c.root, "root", "", "the project's `DIR` (default: the git checkout or project around the working folder)")
 	flags.BoolVar(&c.incremental, "incremental", false, "parse only the files that changed")
-	flags.BoolVar(&c.others, "other-languages", false, "build the index of the languages other than Python instead")
+	flags.BoolVar(&c.otherLanguages, "other-languages", false, "build the index of the languages other than Python instead")
 	flags.StringVar(&c.overlay, "overlay", "", "index the tree as if the JSONL records {path, content} in `FILE` (- is stdin) were applied")
 	flags.StringVar(&c.out, "out", "", "write the index of --overlay to `FILE` (- is stdout, with no summary)")
 	flags.StringVar(&c.coverage, "with-coverage", "", "load coverage.py's data `FILE`, for coverage, coverage-gap and test-impact")
@@ -92,7 +93,7 @@ func (c *command) run(ctx context.Context) error {
 	switch {
 	case c.overlay != "" || c.out != "":
 		report, err = c.scanOverlay(ctx, options)
-	case c.others:
+	case c.otherLanguages:
 		report, err = scan.UpdateLanguages(ctx, options)
 	default:
 		report, err = scan.Update(ctx, options)

@@ -19,7 +19,7 @@ import (
 const toStdout = "-"
 
 func (c *command) scanOverlay(ctx context.Context, options scan.Options) (*index.Report, error) {
-	out, err := checkOut(c.out, options.Tree.Path)
+	out, err := checkOutPath(c.out, options.Tree.Path)
 	if err != nil {
 		return nil, &process.Error{Code: process.Usage, Err: err}
 	}
@@ -47,8 +47,8 @@ func (c *command) scanOverlay(ctx context.Context, options scan.Options) (*index
 	return report, err
 }
 
-// checkOut keeps a slip of the hand from replacing the real index or a file that is no index.
-func checkOut(out, root string) (string, error) {
+// checkOutPath refuses an --out that would overwrite the project's own index, or a file that is not an index.
+func checkOutPath(out, root string) (string, error) {
 	switch out {
 	case "":
 		return "", errors.New("--out needs a file name")

@@ -8,7 +8,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 )
 
-// progress shows a bar once a scan has run long enough for someone to wonder.
+// progress shows a progress bar once a scan has run for half a second.
 type progress struct {
 	out     io.Writer
 	started time.Time

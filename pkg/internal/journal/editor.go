@@ -19,22 +19,23 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// Editor holds a project's lock for writing.
+// Editor applies transactions to a project. It holds the project's write lock until it is closed.
 type Editor struct {
 	tree *workspace.Tree
 	lock *flock.Flock
-	// interrupt is asked before each write, so that tests can fail or stop there.
+	// interrupt is called before each write, so that tests can inject a failure there.
 	interrupt func() error
 }
 
-// Conflict says that files are not as a transaction expects.
+// Conflict is the error for files whose content is not what a transaction expects.
 type Conflict struct{ Paths []string }
 
 func (c *Conflict) Error() string { return strings.Join(c.Paths, ", ") + " changed meanwhile" }
 
-// Open takes the lock, and calls waiting if it has to wait for that. The caller should Recover next.
+// Open takes the project's lock. If another process holds it, Open calls waiting and then blocks. The caller should
+// call Recover next.
 func Open(ctx context.Context, tree *workspace.Tree, waiting func()) (*Editor, error) {
-	// Locking the folder itself leaves nothing behind after a refusal. Windows can lock only files.
+	// Locking the root folder itself means that a refused change creates no file. Windows can lock only files.
 	lock := flock.New(tree.Path, flock.SetFlag(os.O_RDONLY))
 	if runtime.GOOS == "windows" {
 		_ = tree.Root().Mkdir(workspace.StateDir, 0o777)
@@ -54,7 +55,7 @@ func Open(ctx context.Context, tree *workspace.Tree, waiting func()) (*Editor, e
 // Close releases the lock.
 func (e *Editor) Close() { _ = e.lock.Close() }
 
-// Recover takes back a transaction that was killed, and returns it; nil if there was none.
+// Recover rolls back a transaction whose process was killed, and returns its journal; nil if there was none.
 func (e *Editor) Recover() (*Journal, error) {
 	journal, err := e.load(PendingFile)
 	if err != nil {
@@ -71,7 +72,7 @@ func (e *Editor) Recover() (*Journal, error) {
 	return journal, nil
 }
 
-// check returns a conflict with the files whose content is not accepted.
+// check returns a Conflict that lists the files whose current content accepts rejects.
 func (e *Editor) check(files []File, accepts func(file File, current *Content) bool) error {
 	var conflict Conflict
 	for _, file := range files {
@@ -88,7 +89,9 @@ func (e *Editor) check(files []File, accepts func(file File, current *Content) b
 }
 
 func (e *Editor) rollBack(journal *Journal) error {
-	if err := e.check(journal.Files, func(file File, current *Content) bool { return same(current, file.Before) || same(current, file.After) }); err != nil {
+	if err := e.check(journal.Files, func(file File, current *Content) bool {
+		return sameData(current, file.Before) || sameData(current, file.After)
+	}); err != nil {
 		return err
 	}
 	return e.restore(journal, journal.Files)
@@ -97,22 +100,23 @@ func (e *Editor) rollBack(journal *Journal) error {
 func (e *Editor) restore(journal *Journal, files []File) error {
 	for _, file := range slices.Backward(files) {
 		atomicfile.RemoveLeftovers(e.tree.Abs(file.Path))
-		if err := e.swap(file.Path, file.After, file.Before, journal.DirModes); err != nil {
+		if err := e.replace(file.Path, file.After, file.Before, journal.DirModes); err != nil {
 			return err
 		}
 	}
 	e.removeEmptied(journal.Dirs)
-	return e.put(PendingFile, nil)
+	return e.writeOrRemove(PendingFile, nil)
 }
 
-// Apply writes all of a journal's files, then asks confirm. If anything fails, it restores them.
-func (e *Editor) Apply(tool string, journal *Journal, confirm func() error) error {
+// Apply writes all of a journal's files, calls confirm, and commits the journal as the last one of owner.
+// If any step fails, it restores the files.
+func (e *Editor) Apply(owner string, journal *Journal, confirm func() error) error {
 	for _, file := range journal.Files {
 		if err := CheckTarget(file.Path); err != nil {
 			return err
 		}
 	}
-	if err := e.check(journal.Files, func(file File, current *Content) bool { return same(current, file.Before) }); err != nil {
+	if err := e.check(journal.Files, func(file File, current *Content) bool { return sameData(current, file.Before) }); err != nil {
 		return err
 	}
 	// Removals go last, so that a file that moves always exists somewhere.
@@ -127,7 +131,7 @@ func (e *Editor) Apply(tool string, journal *Journal, confirm func() error) erro
 		err = confirm()
 	}
 	if err == nil {
-		err = e.commit(tool)
+		err = e.commit(owner)
 	}
 	if err == nil {
 		return nil
@@ -142,7 +146,7 @@ func (e *Editor) Apply(tool string, journal *Journal, confirm func() error) erro
 func (e *Editor) write(journal *Journal) (written int, err error) {
 	var vacated []string
 	for i, file := range journal.Files {
-		if err := e.swap(file.Path, file.Before, file.After, journal.DirModes); err != nil {
+		if err := e.replace(file.Path, file.Before, file.After, journal.DirModes); err != nil {
 			return i, err
 		}
 		for dir := path.Dir(file.Path); dir != "." && file.After == nil; dir = path.Dir(dir) {
@@ -154,9 +158,9 @@ func (e *Editor) write(journal *Journal) (written int, err error) {
 	return len(journal.Files), nil
 }
 
-// Undo takes back a tool's last transaction, and returns that.
-func (e *Editor) Undo(tool string) (*Journal, error) {
-	last, err := e.load(LastFile(tool))
+// Undo reverts the last transaction of owner, and returns the journal of that transaction.
+func (e *Editor) Undo(owner string) (*Journal, error) {
+	last, err := e.load(LastFile(owner))
 	if err != nil {
 		return nil, err
 	}
@@ -167,8 +171,8 @@ func (e *Editor) Undo(tool string) (*Journal, error) {
 	for _, file := range last.Files {
 		reverse.Files = append(reverse.Files, File{file.Path, file.After, file.Before})
 	}
-	return last, e.Apply(tool, reverse, func() error { return nil })
+	return last, e.Apply(owner, reverse, func() error { return nil })
 }
 
-// FinishWriting keeps an interrupt or a closed pipe from stopping the few writes that remain.
+// FinishWriting ignores interrupts and closed pipes from now on, so that they cannot stop a transaction part-way.
 func FinishWriting() { signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE) }

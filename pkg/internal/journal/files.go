@@ -13,10 +13,11 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// largestFile bounds what is read, journals included.
+// largestFile is the size limit, in bytes, of project files and journals.
 const largestFile = 1 << 30
 
-// Read returns a file; nil if there is none. It refuses a link anywhere on the way, since replacing one would cut it.
+// Read returns a file's content, or nil if the file does not exist. It refuses a path that goes through a symbolic
+// link, since writing would replace the link with a copy.
 func Read(tree *workspace.Tree, name string) (*Content, error) {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if info, err := tree.Root().Lstat(dir); err == nil && !info.IsDir() {
@@ -39,11 +40,11 @@ func Read(tree *workspace.Tree, name string) (*Content, error) {
 	return &Content{data, info.Mode() & (fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid)}, nil
 }
 
-// Read is the function of that name, for the editor's project.
+// Read reads a file of the editor's project, as the function Read does.
 func (e *Editor) Read(name string) (*Content, error) { return Read(e.tree, name) }
 
-// same compares contents alone. A mode that someone has changed is kept.
-func same(a, b *Content) bool {
+// sameData ignores modes, so that a chmod since the transaction is not a conflict.
+func sameData(a, b *Content) bool {
 	return a == nil && b == nil || a != nil && b != nil && bytes.Equal(a.Data, b.Data)
 }
 
@@ -56,8 +57,8 @@ func (e *Editor) inDir(name string, work func(*os.Root) error) error {
 	return work(dir)
 }
 
-// put writes a file, or removes it.
-func (e *Editor) put(name string, content *Content) error {
+// writeOrRemove writes a file, or removes it if content is nil.
+func (e *Editor) writeOrRemove(name string, content *Content) error {
 	err := e.interrupt()
 	if err == nil {
 		err = e.inDir(path.Dir(name), func(dir *os.Root) error {
@@ -74,13 +75,14 @@ func (e *Editor) put(name string, content *Content) error {
 	return nil
 }
 
-// swap takes a file from one content to another, unless it has that already. It looks once more just before it writes.
-func (e *Editor) swap(name string, from, to *Content, dirModes map[string]fs.FileMode) error {
+// replace changes a file's content from one value to another. It reads the file again just before writing, and returns
+// a Conflict if it has neither.
+func (e *Editor) replace(name string, from, to *Content, dirModes map[string]fs.FileMode) error {
 	current, err := e.Read(name)
 	switch {
-	case err != nil || same(current, to):
+	case err != nil || sameData(current, to):
 		return err
-	case !same(current, from):
+	case !sameData(current, from):
 		return &Conflict{[]string{name}}
 	case current != nil && to != nil:
 		to = &Content{to.Data, current.Mode}
@@ -89,10 +91,10 @@ func (e *Editor) swap(name string, from, to *Content, dirModes map[string]fs.Fil
 			return fmt.Errorf("cannot write %s: %w", name, workspace.Cause(err))
 		}
 	}
-	return e.put(name, to)
+	return e.writeOrRemove(name, to)
 }
 
-// makeDirs makes a folder and those above it. Each has its mode before anything is put in it.
+// makeDirs creates a folder and its parents. Each gets its mode before any file is written into it.
 func (e *Editor) makeDirs(dir string, modes map[string]fs.FileMode) error {
 	root := e.tree.Root()
 	if _, err := root.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
@@ -103,7 +105,7 @@ func (e *Editor) makeDirs(dir string, modes map[string]fs.FileMode) error {
 		err = root.Mkdir(dir, 0o777)
 	}
 	if mode, isGiven := modes[dir]; err == nil && isGiven {
-		err = root.Chmod(dir, mode|0o700) // the owner must be able to fill it
+		err = root.Chmod(dir, mode|0o700) // the user must be able to write into it
 	}
 	return err
 }
@@ -121,7 +123,8 @@ func (e *Editor) missingDirs(files []File) (dirs []string) {
 	return slices.Compact(dirs)
 }
 
-// removeEmptied removes those of some folders that hold nothing, or only Python's cache, which would leave them importable.
+// removeEmptied removes those of dirs that are empty or hold only __pycache__. Python would still import such a folder
+// as a namespace package.
 func (e *Editor) removeEmptied(dirs []string) {
 	root := e.tree.Root()
 	for _, dir := range slices.Backward(dirs) {

@@ -1,14 +1,14 @@
-// Package journal changes several files of a project, all or none, and can take the last such change back.
+// Package journal changes several files of a project as one transaction: either all of them change or none does.
+// The last transaction can be undone.
 //
-// A *journal* holds every file's content before and after. It is on disk as the *pending*
-// one before the first write, and becomes a tool's *last* one by a single rename: that is the
-// commit. Whoever takes the lock and finds a pending journal puts the old contents back.
+// A journal records the content of each file before and after the transaction. It is saved as .codemap/pending.json
+// before the first file is written. Renaming it to .codemap/last-OWNER.json commits the transaction, where the owner
+// is "rename" or "integrate". A process that takes the lock and finds a pending journal restores the old contents.
 package journal
 
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -21,7 +21,7 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// journalVersion is that of the stored format. Every later release must read this one.
+// journalVersion is the version of the stored format. Every later release must still read it.
 const journalVersion = 1
 
 // PendingFile is the journal of a transaction that has not ended.
@@ -35,26 +35,26 @@ const (
 // Journal is one transaction.
 type Journal struct {
 	SchemaVersion int `json:"schema_version"`
-	// Origin ties it to the checkout that it was written in.
+	// Origin identifies the checkout that wrote the journal. A journal from any other checkout is refused.
 	Origin      string `json:"origin"`
 	Description string `json:"description"`
-	// Undoes is set if it took another back, and so is not to be taken back itself.
+	// Undoes is set if the transaction was an undo, which cannot be undone in turn.
 	Undoes bool   `json:"undoes,omitempty"`
 	Files  []File `json:"files"`
 	// Dirs are the folders that did not exist before, each after its parent.
 	Dirs []string `json:"created_dirs,omitempty"`
-	// DirModes gives the mode of some folders, should they have to be made.
+	// DirModes gives the modes of folders that the transaction or its undo may have to create.
 	DirModes map[string]fs.FileMode `json:"dir_modes,omitempty"`
 }
 
-// File is what a transaction does to one path. A side is nil where the file does not exist.
+// File is what a transaction does to one path. Before is nil for a file that it creates, and After for one that it deletes.
 type File struct {
 	Path   string   `json:"path"`
 	Before *Content `json:"before"`
 	After  *Content `json:"after"`
 }
 
-// Content is a regular file.
+// Content is the data and mode of a regular file.
 type Content struct {
 	Data []byte      `json:"content_base64"`
 	Mode fs.FileMode `json:"mode"`
@@ -68,7 +68,8 @@ func (c *Content) SHA256() string {
 	return fmt.Sprintf("%x", sha256.Sum256(c.Data))
 }
 
-// origin identifies the checkout by the inode and age of a file, which a clone or a copy cannot reproduce, and a move keeps.
+// origin identifies the checkout by the inode and modification time of its identity file. Moving the checkout keeps
+// those, but a clone or a copy does not.
 func (e *Editor) origin() string {
 	stamp := workspace.StampOf(e.tree.Abs(identityFile))
 	if stamp == (workspace.Stamp{}) {
@@ -77,8 +78,8 @@ func (e *Editor) origin() string {
 	return fmt.Sprintf("%x", workspace.HashOf(fmt.Append(nil, stamp.Inode, stamp.ModTime)))
 }
 
-// LastFile returns the path of a tool's last journal.
-func LastFile(tool string) string { return workspace.StateDir + "/last-" + tool + ".json" }
+// LastFile returns the path of the last committed journal of owner.
+func LastFile(owner string) string { return workspace.StateDir + "/last-" + owner + ".json" }
 
 // load reads a journal; nil if there is none.
 func (e *Editor) load(name string) (*Journal, error) {
@@ -116,64 +117,20 @@ func CheckTarget(name string) error {
 	return nil
 }
 
-// Keep writes a file of the state folder. Only the user can read it, since it may hold files that others may not.
-func (e *Editor) Keep(name string, value any) error {
-	data, err := json.Marshal(value)
-	if err == nil {
-		err = e.prepare()
-	}
-	if err != nil {
-		return err
-	}
-	return e.put(name, &Content{append(data, '\n'), 0o600})
-}
-
-// Forget removes files of the state folder, and the folder if it then holds nothing of use.
-func (e *Editor) Forget(names ...string) {
-	root := e.tree.Root()
-	for _, name := range names {
-		if stored, _ := e.Read(name); stored != nil {
-			_ = root.Remove(name)
-		}
-	}
-	identity, _ := e.Read(identityFile)
-	if entries, _ := fs.ReadDir(root.FS(), workspace.StateDir); len(entries) == 2 && identity != nil && root.Remove(ignoreFile) == nil {
-		_ = errors.Join(root.Remove(identityFile), root.Remove(workspace.StateDir))
-	}
-}
-
-// prepare makes the state folder.
-func (e *Editor) prepare() error {
-	root := e.tree.Root()
-	if err := root.Mkdir(workspace.StateDir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	for name, text := range map[string]string{ignoreFile: "# codemap's journals\n*\n", identityFile: "Journals belong to the checkout that has this very file.\n"} {
-		if existing, err := e.Read(name); err != nil {
-			return err
-		} else if existing == nil {
-			if err := e.put(name, &Content{[]byte(text), 0o644}); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// begin puts a journal on disk as the pending one.
+// begin saves a journal as the pending one.
 func (e *Editor) begin(journal *Journal) error {
-	if err := e.prepare(); err != nil {
+	if err := e.makeStateDir(); err != nil {
 		return err
 	}
 	journal.SchemaVersion, journal.Origin = journalVersion, e.origin()
-	return e.Keep(PendingFile, journal)
+	return e.WriteState(PendingFile, journal)
 }
 
-func (e *Editor) commit(tool string) error {
+func (e *Editor) commit(owner string) error {
 	if err := e.interrupt(); err != nil {
 		return err
 	}
-	if err := e.tree.Root().Rename(PendingFile, LastFile(tool)); err != nil {
+	if err := e.tree.Root().Rename(PendingFile, LastFile(owner)); err != nil {
 		return err
 	}
 	return e.inDir(workspace.StateDir, func(dir *os.Root) error {

@@ -48,7 +48,7 @@ func addHeadings(file *outline.File, headings []heading, lines *source.Lines) {
 
 func markdownHeadings(lines *source.Lines) (headings []heading) {
 	plain := strings.Split(lines.Slice(1, lines.Count()), "\n")
-	// Front matter would read as a rule and a heading.
+	// Blank out front matter, which would parse as a horizontal rule and a heading.
 	if isFence := func(line string) bool { return strings.TrimRight(line, " \t") == "---" }; isFence(plain[0]) {
 		clear(plain[:2+slices.IndexFunc(plain[1:], isFence)])
 	}
@@ -68,7 +68,7 @@ func isAdornment(line string) bool {
 	return len(line) >= 2 && strings.ContainsAny(line[:1], "=-`:'\"~^_*+#<>.") && strings.Trim(line, line[:1]) == "" && line != "::" && line != ".."
 }
 
-// restructuredHeadings finds underlined titles. Each way to adorn one gets the next level when it is first seen.
+// restructuredHeadings finds the titles of reStructuredText. Each new style of underline or overline gets the next level.
 func restructuredHeadings(lines *source.Lines) (headings []heading) {
 	var styles []string
 	at := func(number int) string { return strings.TrimRight(lines.Text(number), " \t") }

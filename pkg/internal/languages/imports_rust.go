@@ -34,7 +34,7 @@ func (l *Linker) rustImport(from, text string) (imports []index.SourceImport) {
 	return imports
 }
 
-// useLeaves spreads "a::{b, c::{d}}" into "a::b" and "a::c::d".
+// useLeaves expands "a::{b, c::{d}}" into "a::b" and "a::c::d".
 func useLeaves(prefix, tree string) (leaves []string) {
 	before, inner, isGroup := strings.Cut(tree, "{")
 	if !isGroup {
@@ -67,16 +67,16 @@ func rustDir(file string) string {
 }
 
 func (l *Linker) rustModule(dir string) []int {
-	return l.first(dir+".rs", dir+"/mod.rs", dir+"/lib.rs", dir+"/main.rs")
+	return l.firstExisting(dir+".rs", dir+"/mod.rs", dir+"/lib.rs", dir+"/main.rs")
 }
 
-// rustPath returns the last module that a path leads to, and whether it ends there.
+// rustPath returns the file of the deepest module in a path, and whether the path names that module rather than an item in it.
 func (l *Linker) rustPath(from string, parts []string) (files []int, isModule bool) {
 	dir := rustDir(from)
 	crate, isCrate := l.units["Cargo.toml "+parts[0]]
 	switch {
 	case parts[0] == "crate":
-		for dir != "." && l.first(dir+"/lib.rs", dir+"/main.rs") == nil {
+		for dir != "." && l.firstExisting(dir+"/lib.rs", dir+"/main.rs") == nil {
 			dir = path.Dir(dir)
 		}
 		parts = parts[1:]

@@ -39,7 +39,7 @@ func (l *Linker) scriptImport(from, text string) []index.SourceImport {
 		}
 		clause = strings.Replace(clause, braces[0], "", 1)
 	}
-	// Where the default is not known, its name may stand for the whole module, or for the one definition that has it.
+	// If the default export is unknown, the imported name may mean the whole module or a definition with that name.
 	beforeStar, _, _ := strings.Cut(clause, "*")
 	for _, name := range words(clause) {
 		if found.Names[name] = ""; slices.Contains(words(beforeStar), name) {
@@ -54,7 +54,7 @@ var exportStatement = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^(?:export\s+default|module\.exports\s*=)\s*(?:(?:async\s+|abstract\s+)?(?:function[\s*]+|class\s+)([\w$]+)|([\w$]+)[;\s]*$)|^export\s*\{([^}]*)\}[;\s]*$`)
 })
 
-// renamedExports returns the Exports of a script.
+// renamedExports finds what a JavaScript or TypeScript file exports under another name; see index.Source.Exports.
 func renamedExports(text string) map[string]string {
 	exports := map[string]string{}
 	for _, match := range exportStatement().FindAllStringSubmatch(text, -1) {
@@ -79,7 +79,7 @@ func (l *Linker) scriptFile(from, written string) []int {
 		}
 	}
 	for _, place := range places {
-		// TypeScript names a file by what it compiles to.
+		// TypeScript imports "./a.ts" as "./a.js".
 		stem, candidates := place, []string{place}
 		if extension := path.Ext(place); strings.HasSuffix(extension, "js") || extension == ".jsx" {
 			stem = strings.TrimSuffix(place, extension)
@@ -89,7 +89,7 @@ func (l *Linker) scriptFile(from, written string) []int {
 				candidates = append(candidates, base+extension)
 			}
 		}
-		if files := l.first(candidates...); files != nil {
+		if files := l.firstExisting(candidates...); files != nil {
 			return files
 		}
 	}
@@ -102,7 +102,8 @@ var (
 	pathAlias = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"([^"]+)"\s*:\s*\[\s*"([^"]+)"`) })
 )
 
-// aliased returns the places that the configurations above a file give to an import.
+// aliased returns the paths that an import may mean under the tsconfig.json and jsconfig.json files in the importer's
+// folder and above.
 func (l *Linker) aliased(from, written string) (places []string) {
 	for dir := from; dir != "."; {
 		dir = path.Dir(dir)

@@ -1,5 +1,9 @@
-// Package languages reads a file of any language: its outline, and outside Python its calls and imports.
-// It is the only package that links C, for tree-sitter's grammars.
+// Package languages makes the outline of a file in any supported language. For languages other than Python, it also
+// finds calls and imports, and links the imports to the project's files.
+//
+// Python goes through codemap's own parser, and Markdown and reStructuredText are searched for headings. The rest are
+// parsed by tree-sitter, and the tables in rules/ say which nodes are definitions, calls and imports. That makes this
+// the only package that links C.
 package languages
 
 import (
@@ -19,7 +23,7 @@ import (
 // longestSignature bounds a signature, in bytes.
 const longestSignature = 200
 
-// Read returns what a file's bytes say. withCalls asks for more than the outline.
+// Read parses a file and returns its outline. If withCalls is set, it also finds calls and import statements.
 func Read(path string, content []byte, withCalls bool) index.Source {
 	text, skipped := outline.Decode(path, content)
 	lines := source.NewLines(text)

@@ -18,7 +18,7 @@ bool ts_tree_cursor_goto_next_sibling(TSTreeCursor *);
 bool ts_tree_cursor_goto_parent(TSTreeCursor *);
 uint16_t ts_node_symbol(TSNode);
 
-// find_nodes stores the first of the wanted nodes that there is room for, and counts them all.
+// find_nodes stores the wanted nodes in found, up to room of them, and returns how many there are in all.
 static size_t find_nodes(TSNode root, const bool *wanted, size_t symbols, TSNode *found, size_t room) {
 	size_t count = 0;
 	TSTreeCursor cursor = ts_tree_cursor_new(root);

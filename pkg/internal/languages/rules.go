@@ -11,17 +11,17 @@ import (
 	sitter "github.com/smacker/go-tree-sitter"
 )
 
-// ruleFiles holds a table for each language; rules/README.md has their form.
-// They are not tree-sitter's queries, since compiling one of those takes longer than a whole outline may.
+// ruleFiles holds a table of rules for each language; rules/README.md describes the format.
+// Tree-sitter's own queries are not used, since compiling one takes longer than making a whole outline should.
 //
 //go:embed rules/*.txt
 var ruleFiles embed.FS
 
-// rule says what a type of node is.
+// rule says what a type of syntax node means: a definition, a call or an import.
 type rule struct {
-	kind string // a symbol's type, or one of the three below
-	name string // a path
-	// owner is the path to the type that a method is declared for, apart from it.
+	kind string // a symbol's type, or callRule, importRule or macroRule
+	name string // the path from the node to its name
+	// owner is the path to the receiver's type, for a method that is declared outside its type, as in Go.
 	owner      string
 	conditions []string
 }
@@ -76,13 +76,13 @@ func languageNamed(name string) *language {
 	return l
 }
 
-// follow returns the node at the first of some paths that leads anywhere, or nil.
+// follow tries each of the "|"-separated paths from a node, and returns the first node that it reaches, or nil.
 func follow(n *sitter.Node, paths string) *sitter.Node {
 	for path := range strings.SplitSeq(paths, "|") {
 		at := n
 		for step := range strings.SplitSeq(path, "/") {
 			if at != nil {
-				at = take(at, step)
+				at = followStep(at, step)
 			}
 		}
 		if at != nil {
@@ -92,7 +92,7 @@ func follow(n *sitter.Node, paths string) *sitter.Node {
 	return nil
 }
 
-func take(n *sitter.Node, step string) *sitter.Node {
+func followStep(n *sitter.Node, step string) *sitter.Node {
 	switch name := step[1:]; step[0] {
 	case '.':
 		return n
@@ -122,8 +122,8 @@ func take(n *sitter.Node, step string) *sitter.Node {
 	return n.ChildByFieldName(step)
 }
 
-// holds checks "path", "path=type,type" or "path==text,text", or the opposite after a "!".
-func holds(n *sitter.Node, condition, text string) bool {
+// satisfies checks a condition: "path", "path=type,type" or "path==text,text". A leading "!" negates it.
+func satisfies(n *sitter.Node, condition, text string) bool {
 	condition, isNegated := strings.CutPrefix(condition, "!")
 	path, wanted, isCompared := strings.Cut(condition, "=")
 	found := follow(n, path)

@@ -10,7 +10,7 @@ import (
 	"codemap/pkg/internal/index/statedir"
 )
 
-// A hook's folder has an empty file for each of its last failures, and one that its successes touch.
+// Each hook has a folder with an empty file for each recent failure, and one file whose timestamp is its last success.
 const (
 	healthDir    = "hook-health"
 	successFile  = "last-success"
@@ -18,7 +18,7 @@ const (
 	keptFailures = 50
 )
 
-// Health is how one hook has fared in one runtime.
+// Health sums up the recent failures and the last success of one hook in one runtime.
 type Health struct {
 	Failures    int    `json:"count"`
 	LastClass   string `json:"last_class,omitempty"`
@@ -28,14 +28,14 @@ type Health struct {
 
 func healthFolder(root, runtime string) statedir.Folder { return Folder(root).Sub(runtime, healthDir) }
 
-// NoteSuccess records that a hook has run to its end, if the project has a cache.
+// NoteSuccess records that a hook succeeded. It does nothing in a project that has no cache folder.
 func (c Caller) NoteSuccess(root, hook string) {
-	if folder := healthFolder(root, c.Runtime).Sub(hook); IsOn() && folder.IsSettled() {
+	if folder := healthFolder(root, c.Runtime).Sub(hook); IsOn() && folder.NeedsNoNewCache() {
 		_ = folder.Write(successFile, nil)
 	}
 }
 
-// NoteFailure counts a failure that a hook has swallowed.
+// NoteFailure records a hook's failure, which the host never sees because a hook always exits with 0.
 func (c Caller) NoteFailure(root, hook, class string) {
 	folder := healthFolder(root, c.Runtime).Sub(hook)
 	if !IsOn() || folder.Write(fmt.Sprintf("%s%d-%x-%s", failedPrefix, time.Now().UnixNano(), os.Getpid(), class), nil) != nil {
@@ -57,7 +57,7 @@ func failuresIn(folder statedir.Folder) (names []string) {
 	return names
 }
 
-// ReadHealth returns how each hook of a runtime has fared, counting the failures from some time on.
+// ReadHealth returns the health of each hook of a runtime. Failures before since are not counted.
 func ReadHealth(root, runtime string, since time.Time) map[string]Health {
 	all := map[string]Health{}
 	for _, hook := range healthFolder(root, runtime).Entries() {

@@ -1,7 +1,9 @@
-// Package telemetry writes the local usage logs. They hold what was asked and how it ended, never source text.
+// Package telemetry writes the local usage logs. They record what was asked and how it ended, but never source text.
+// A failure to log is ignored.
 //
-// A *shard* is the file of one layer and one session, in the folder of a *runtime*:
-// an agent host, or "direct" for a person or a script. No failure to log ever reaches the caller.
+// Each runtime has a folder of logs. A runtime is an agent host, or "direct" for a person or a script. In that folder,
+// a shard is the JSON Lines file of one session and one layer. The layer says what is logged: a run of a codemap
+// binary, the start of a skill, or an agent's call of one of its host's tools.
 package telemetry
 
 // The runtimes.
@@ -11,7 +13,7 @@ const (
 	Direct = "direct"
 )
 
-// Runtimes lists them.
+// Runtimes lists all the runtimes.
 var Runtimes = []string{Claude, Codex, Direct}
 
 // The layers.
@@ -21,7 +23,7 @@ const (
 	Tool  = "tool"
 )
 
-// What made scan-index run. A hook's refresh is a runtime followed by Background.
+// The triggers, which say why scan-index ran. The trigger of a hook's refresh is the runtime's name followed by Background.
 const (
 	MissingIndex = "missing_index_explicit"
 	SelfHeal     = "query_self_heal"
@@ -30,20 +32,20 @@ const (
 	Background   = "_prompt_background"
 )
 
-// The sources of records that are not an agent's or a person's own commands.
+// The values of Record.Source. It is empty for a command that an agent or a person ran directly.
 const (
 	FromHook = "hook"
 	FromMCP  = "mcp"
 )
 
-// What a hook did about a call.
+// The values of Record.Action, which says how a hook intervened in a tool call.
 const (
 	Outlined     = "outline"
 	RepeatDenied = "repeat_denied"
 	BrokenListed = "broken_listed"
 )
 
-// Refresh is the cmd of a run of scan-index.
+// Refresh is the Record.Cmd of a run of scan-index.
 const Refresh = "index"
 
 // Record is one line of a shard. Its keys are those of codemap-py's logs, so one reader serves both.
@@ -54,7 +56,7 @@ type Record struct {
 	Runtime       string `json:"runtime"`
 	Version       string `json:"v"`
 	Session       string `json:"session"`
-	Project       string `json:"project"` // the SHA-256 of its root
+	Project       string `json:"project"` // see ProjectKey
 	Source        string `json:"source,omitempty"`
 
 	Cmd      string   `json:"cmd,omitempty"`
@@ -72,7 +74,8 @@ type Record struct {
 	Target      string `json:"target,omitempty"`
 	SearchPath  string `json:"search_path,omitempty"`
 	SearchScope string `json:"search_scope,omitempty"`
-	// Action is set if a hook stepped in. FileBytes and ReplyBytes are then what a read would have cost, and what it did.
+	// Action is set if a hook intervened. FileBytes is then the size of the file that the agent asked for, and ReplyBytes
+	// the size of the hook's reply.
 	Action     string `json:"action,omitempty"`
 	FileBytes  int    `json:"file_bytes,omitempty"`
 	ReplyBytes int    `json:"reply_bytes,omitempty"`
@@ -110,7 +113,7 @@ type Answer struct {
 	Index  *Completeness `json:"index,omitempty"`
 }
 
-// Completeness is the verdict of an answer's index block.
+// Completeness is what an answer's index block says about how complete the answer is.
 type Completeness struct {
 	Complete   bool     `json:"query_complete"`
 	Reason     string   `json:"completeness_reason,omitempty"`
@@ -120,5 +123,5 @@ type Completeness struct {
 	Exhaustive bool     `json:"exhaustive,omitempty"` // codemap-py's earlier name for query_complete
 }
 
-// IsComplete reads the verdict under either name.
+// IsComplete reports whether the answer was complete, under either name of that key.
 func (c *Completeness) IsComplete() bool { return c.Complete || c.Exhaustive }

@@ -2,8 +2,6 @@ package telemetry
 
 import (
 	"cmp"
-	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -11,7 +9,7 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// Run is one run of a tool, until it is logged. Work that has timed out may still be adding to it.
+// Run collects the log record of one run of a binary. It has a mutex because work that timed out may still update it.
 type Run struct {
 	Caller
 	argv    []string
@@ -32,14 +30,14 @@ func (r *Run) Update(change func(*Result)) {
 }
 
 // Finish logs the run, for the project that --root named or else the one around the working folder.
-// It starts no cache in a project that has none.
+// It does nothing in a project that has no cache folder.
 func (r *Run) Finish(namedRoot, cmd string, exitCode int) {
-	// What a hook asks is no usage, but the refresh that follows from it counts.
+	// A hook's own queries do not count as usage, but a refresh that they cause does.
 	if !IsOn() || r.Source == FromHook && cmd != Refresh {
 		return
 	}
 	root, err := workspace.FindRoot(namedRoot)
-	if err != nil || !Folder(root).IsSettled() {
+	if err != nil || !Folder(root).NeedsNoNewCache() {
 		return
 	}
 	argv := make([]string, len(r.argv))
@@ -48,7 +46,7 @@ func (r *Run) Finish(namedRoot, cmd string, exitCode int) {
 	}
 	elapsed := float64(time.Since(r.started).Round(time.Millisecond).Milliseconds())
 	r.Update(func(result *Result) {
-		// Other messages may quote source, as jq's do.
+		// Log a fixed text, since the real message may quote source, as jq's errors do.
 		if exitCode != 0 && result.Error == "" && result.Batch == nil {
 			result.Error = cmp.Or(map[int]string{process.Usage: "bad usage", process.SiblingMissing: "a binary is missing"}[exitCode], cmd+" failed")
 		}
@@ -57,38 +55,3 @@ func (r *Run) Finish(namedRoot, cmd string, exitCode int) {
 }
 
 const longestArgument = 200
-
-// ExternalPath stands for a path outside the project.
-const ExternalPath = "<external-path>"
-
-// Relative keeps a path outside the project out of the log, and gives an absolute one inside it from the root.
-// arg is a word of a command that ran in dir, and may be a flag with its value.
-func Relative(root, dir, arg string) string {
-	if flag, value, hasValue := strings.Cut(arg, "="); hasValue && strings.HasPrefix(flag, "--") {
-		return flag + "=" + Relative(root, dir, value)
-	}
-	switch {
-	case strings.HasPrefix(arg, "~/"):
-		return ExternalPath
-	case filepath.IsAbs(arg):
-		if relative, inside := workspace.Within(root, arg); inside {
-			return relative
-		}
-		return ExternalPath
-	case strings.HasPrefix(filepath.ToSlash(arg), "../"):
-		if _, inside := workspace.Within(root, filepath.Join(dir, arg)); !inside {
-			return ExternalPath
-		}
-	}
-	return arg
-}
-
-// Shorten keeps the first characters of a text.
-func Shorten(text string, characters int) string {
-	for at := range text {
-		if characters--; characters < 0 {
-			return text[:at]
-		}
-	}
-	return text
-}

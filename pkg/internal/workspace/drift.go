@@ -12,38 +12,40 @@ import (
 // Drift is how a project differs from a snapshot.
 type Drift struct {
 	Changed, Added, Removed []string
-	// Worn is set if nothing differs but finding that out took reading many files. A new scan would spare that.
+	// Worn is set if the comparison had to hash many files because their stamps had changed. A new scan would store the
+	// new stamps and avoid that.
 	Worn bool
-	// Listing is set if files have changed, and a new listing would be the old one. It is as List would return it.
+	// Listing is set if only the contents of files changed. It equals what List would return, so a scan need not list the
+	// project again.
 	Listing *Snapshot
 }
 
 // Stale reports whether an index of the snapshot would be out of date.
 func (d Drift) Stale() bool { return len(d.Changed)+len(d.Added)+len(d.Removed) > 0 }
 
-// Compare finds how the project differs from a snapshot. While no stamp has moved it opens no file.
+// Compare finds how the project differs from a snapshot. It opens no file unless a stamp has changed.
 func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 	started := time.Now().UnixNano()
-	doubted := t.doubted(s, s.Files)
+	suspects := t.possiblyChanged(s, s.Files)
 	var bytesRead atomic.Int64
-	changed := make([]bool, len(doubted))
-	parallel.For(len(doubted), func(buffer *[]byte, i int) {
+	changed := make([]bool, len(suspects))
+	parallel.For(len(suspects), func(buffer *[]byte, i int) {
 		var hash Hash
-		if content, err := t.Read(doubted[i].Path, source.MaxSize, *buffer); err == nil {
+		if content, err := t.Read(suspects[i].Path, source.MaxSize, *buffer); err == nil {
 			hash, *buffer = HashOf(content), content
 			bytesRead.Add(int64(len(content)) + 4096) // opening a file costs about as much as a page
 		}
-		changed[i] = hash != doubted[i].Hash
+		changed[i] = hash != suspects[i].Hash
 	})
 	restamped := map[*Entry]Stamp{}
-	watches := slices.DeleteFunc(t.doubted(s, s.Watches), func(watch *Entry) bool {
-		restamped[watch] = StampOf(t.Abs(watch.Path)) // before it is read, so that a change in between is noticed later
-		return t.stillHolds(s, watch)
+	watches := slices.DeleteFunc(t.possiblyChanged(s, s.Watches), func(watch *Entry) bool {
+		restamped[watch] = StampOf(t.Abs(watch.Path)) // stat before reading, so that a change in between is noticed next time
+		return t.isUnchangedWatch(s, watch)
 	})
 	if len(watches) > 0 {
 		drift = t.compareListing(s, watches)
 	}
-	for i, entry := range doubted {
+	for i, entry := range suspects {
 		if _, removed := slices.BinarySearch(drift.Removed, entry.Path); changed[i] && !removed {
 			drift.Changed = append(drift.Changed, entry.Path)
 		}
@@ -52,15 +54,15 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 		*paths = slices.DeleteFunc(*paths, func(path string) bool { return slices.Contains(s.Overlaid, path) })
 	}
 	if len(watches) == 0 && drift.Stale() {
-		drift.Listing = s.again(started, restamped)
+		drift.Listing = s.relisted(started, restamped)
 	}
 	const worthAScan = 2 << 20
 	drift.Worn = bytesRead.Load() > worthAScan && time.Since(time.Unix(0, s.Started)) > 3*time.Second
 	return drift
 }
 
-// again returns a snapshot's listing as one that was made at a later time, when some watches had new stamps.
-func (s *Snapshot) again(started int64, restamped map[*Entry]Stamp) *Snapshot {
+// relisted returns the snapshot's listing as if it had been made at the time started, with new stamps for some watches.
+func (s *Snapshot) relisted(started int64, restamped map[*Entry]Stamp) *Snapshot {
 	listing := &Snapshot{started, make([]Entry, len(s.Files)), slices.Clone(s.Watches), s.Circumstances}
 	for i := range s.Files {
 		listing.Files[i].Path = s.Files[i].Path
@@ -73,10 +75,10 @@ func (s *Snapshot) again(started int64, restamped map[*Entry]Stamp) *Snapshot {
 	return listing
 }
 
-// doubted returns the entries that the snapshot no longer vouches for.
-func (t *Tree) doubted(s *Snapshot, entries []Entry) (doubted []*Entry) {
+// possiblyChanged returns the entries whose stamps do not prove that they are unchanged.
+func (t *Tree) possiblyChanged(s *Snapshot, entries []Entry) (possiblyChanged []*Entry) {
 	dirOf := func(i int) string { return parentOf(entries[i].Path) }
-	var starts []int // of the runs of entries in one folder
+	var starts []int // where each run of entries in one folder begins
 	for i := range entries {
 		if i == 0 || dirOf(i) != dirOf(i-1) {
 			starts = append(starts, i)
@@ -89,16 +91,17 @@ func (t *Tree) doubted(s *Snapshot, entries []Entry) (doubted []*Entry) {
 	})
 	for i := range entries {
 		if moved[i] {
-			doubted = append(doubted, &entries[i])
+			possiblyChanged = append(possiblyChanged, &entries[i])
 		}
 	}
-	return doubted
+	return possiblyChanged
 }
 
-// compareListing lists the project again, since a new folder or ignore rule may leave the files as they were.
-func (t *Tree) compareListing(s *Snapshot, doubted []*Entry) (drift Drift) {
+// compareListing lists the project again and compares the result, since a new folder or ignore rule need not add or
+// remove any file.
+func (t *Tree) compareListing(s *Snapshot, suspects []*Entry) (drift Drift) {
 	known := &s.Git
-	for _, watch := range doubted {
+	for _, watch := range suspects {
 		if slices.Contains(s.Git.ConfigFiles, watch.Path) && StampOf(watch.Path) != watch.Stamp {
 			known = nil
 		}

@@ -31,7 +31,7 @@ func findCheckout(root string) (found checkout, ok bool) {
 		return found, false
 	}
 	follow := func(from, file, prefix string) string {
-		target, isLink := strings.CutPrefix(strings.TrimSpace(string(readOutside(file))), prefix)
+		target, isLink := strings.CutPrefix(strings.TrimSpace(string(readGitFile(file))), prefix)
 		if !isLink || target == "" {
 			return ""
 		}
@@ -46,19 +46,21 @@ func findCheckout(root string) (found checkout, ok bool) {
 	return found, true
 }
 
-// Git returns a git command in the project that starts no helper, takes no optional lock and fetches nothing.
+// Git returns a git command that runs in the project. It starts no file system monitor, takes no optional lock and
+// fetches nothing.
 func (t *Tree) Git(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
 	command.Dir, command.Env = t.Path, append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
-	// A hook in a linked worktree gets GIT_DIR alone, with which git would take a project's subfolder for the top.
+	// A git hook in a linked worktree gets GIT_DIR without GIT_WORK_TREE. git would then treat the working folder as the
+	// top of the checkout.
 	if found, ok := findCheckout(t.Path); ok && os.Getenv("GIT_DIR") != "" && os.Getenv("GIT_WORK_TREE") == "" {
 		command.Env = append(command.Env, "GIT_DIR="+found.gitDir, "GIT_WORK_TREE="+found.top)
 	}
 	return command
 }
 
-// settings asks git, which alone knows how its configuration files include one another.
-// Without git they are the defaults.
+// settings reads git's configuration by running git, since its files can include one another.
+// If git is not installed, it returns the defaults.
 func (c checkout) settings() GitSettings {
 	home, _ := os.UserHomeDir()
 	userDir := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git")

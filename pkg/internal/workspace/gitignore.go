@@ -11,7 +11,7 @@ import (
 // ignoreRule is one line of a gitignore file.
 type ignoreRule struct {
 	glob     string
-	base     string // the file's folder from the top of the checkout, with a final slash, or ""
+	base     string // the gitignore file's folder, relative to the top of the checkout, with a final slash; or ""
 	negated  bool
 	dirOnly  bool
 	anchored bool // matched against the path below base, not just the name
@@ -27,7 +27,7 @@ var globDialect = []string{
 	"[:digit:]", "0-9", "[:alpha:]", "a-zA-Z", "[:alnum:]", "a-zA-Z0-9", "[:upper:]", "A-Z", "[:lower:]", "a-z",
 }
 
-// with returns the rules followed by those of one more file.
+// with returns the rules followed by those of one more gitignore file.
 func (rules ignoreRules) with(content []byte, base string, foldCase bool) ignoreRules {
 	rules = rules[:len(rules):len(rules)] // sibling folders share the earlier rules
 	if textfile.IsUTF16(content) {
@@ -53,14 +53,14 @@ func (rules ignoreRules) with(content []byte, base string, foldCase bool) ignore
 			rule.glob = strings.NewReplacer(globDialect...).Replace(rule.glob)
 		}
 		if strings.HasSuffix(rule.glob, "/**") {
-			rule.glob += "/*" // git's "a/**" is what is inside a; doublestar's is a as well
+			rule.glob += "/*" // in git, "a/**" matches only what is inside a; in doublestar it matches a too
 		}
 		rules = append(rules, rule)
 	}
 	return rules
 }
 
-// ignores applies the rules to a path from the top of the checkout.
+// ignores applies the rules to a path that is relative to the top of the checkout.
 func (rules ignoreRules) ignores(path string, isDir, foldCase bool) bool {
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	for i := len(rules) - 1; i >= 0; i-- {
@@ -85,7 +85,7 @@ func (rule *ignoreRule) matches(subject string) bool {
 	if rule.plain {
 		return rule.glob == subject
 	}
-	// Most rules are "*.ext", and most names do not end that way.
+	// Fast path: most rules are "*.ext", and the last character rules out most names.
 	if last := rule.glob[len(rule.glob)-1]; last != '*' && last != '?' && last != ']' && last != subject[len(subject)-1] {
 		return false
 	}

@@ -16,17 +16,17 @@ func (c checkout) trackedFiles(sha256 bool, scope Scope) []string {
 	if sha256 {
 		hashSize = 32
 	}
-	paths, shared := parseGitIndex(readOutside(filepath.Join(c.gitDir, "index")), hashSize, scope)
+	paths, shared := parseGitIndex(readGitFile(filepath.Join(c.gitDir, "index")), hashSize, scope)
 	if shared != "" {
-		more, _ := parseGitIndex(readOutside(filepath.Join(c.gitDir, "sharedindex."+shared)), hashSize, scope)
+		more, _ := parseGitIndex(readGitFile(filepath.Join(c.gitDir, "sharedindex."+shared)), hashSize, scope)
 		paths = append(paths, more...)
 	}
 	slices.Sort(paths)
 	return paths
 }
 
-// parseGitIndex reads versions 2 to 4 of gitformat-index(5), up to the first fault.
-// shared names the base of a split index.
+// parseGitIndex reads versions 2 to 4 of gitformat-index(5), and stops at the first malformed entry.
+// If the index is split, shared is the hash that names its shared part.
 func parseGitIndex(data []byte, hashSize int, scope Scope) (paths []string, shared string) {
 	const headerSize, statSize, extendedFlag = 12, 40, 0x4000
 	if len(data) < headerSize || string(data[:4]) != "DIRC" {

@@ -22,10 +22,10 @@ func (t *Tree) List(config Config, known *GitSettings, overlay Overlay) *Snapsho
 	return (&walker{Tree: t, config: config, overlay: overlay}).list(known)
 }
 
-// Lists reports whether a listing would have a file. It reads only the folders on the way there.
+// Lists reports whether List would include a file. It reads only the folders on that file's path.
 func (t *Tree) Lists(file string) bool {
 	config, _ := t.Config(nil)
-	return (&walker{Tree: t, config: config, towards: file}).list(nil).Find(file) != nil
+	return (&walker{Tree: t, config: config, onlyFile: file}).list(nil).Find(file) != nil
 }
 
 func (w *walker) list(known *GitSettings) *Snapshot {
@@ -38,7 +38,7 @@ func (w *walker) list(known *GitSettings) *Snapshot {
 	}
 	w.watch(pyproject)
 	w.watch(codemapIgnore)
-	// The folders of one depth are read side by side, and then taken in order.
+	// The folders at each depth are read in parallel, and then processed in order.
 	for w.next = []folder{top}; len(w.next) > 0; {
 		level, contents := w.next, make([]folderContent, len(w.next))
 		w.next = nil
@@ -57,15 +57,15 @@ type walker struct {
 	*Tree
 	config   Config
 	overlay  Overlay
-	overlaid map[string]map[string]fs.FileMode // folder, name, type
+	overlaid map[string]map[string]fs.FileMode // the type of each overlaid entry, by folder and name
 	out      *Snapshot
 	next     []folder
-	towards  string // the only file that matters, if there is one
+	onlyFile string // if set, only the folders that lead to this file are read
 
-	checkout *checkout
-	prefix   string // the project's folder from the top of the checkout, with a final slash, or ""
-	tracked  []string
-	hasRead  bool // whether tracked is loaded
+	checkout      *checkout
+	prefix        string // the project's root relative to the top of the checkout, with a final slash; or ""
+	tracked       []string
+	isTrackedRead bool // tracked is read on first use
 }
 
 // folder is a folder with what it inherits from those above.
@@ -73,7 +73,7 @@ type folder struct {
 	path     string // "" for the root, otherwise with a final slash
 	rules    ignoreRules
 	ignored  bool // by git
-	excluded bool // by configuration, or for being someone else's code
+	excluded bool // by the configuration, or as third-party code
 	included bool
 	inVenv   bool // the project itself is a virtual environment
 }
@@ -82,7 +82,7 @@ func (w *walker) watch(path string) {
 	w.out.Watches = append(w.out.Watches, Entry{Path: path, Stamp: StampOf(w.Abs(path))})
 }
 
-// enterCheckout returns the ignore rules that hold above the project's root.
+// enterCheckout returns the ignore rules that the project's root inherits from git's settings and from its parent folders.
 func (w *walker) enterCheckout(c checkout, known *GitSettings) (rules ignoreRules) {
 	if known == nil {
 		settings := c.settings()
@@ -95,7 +95,7 @@ func (w *walker) enterCheckout(c checkout, known *GitSettings) (rules ignoreRule
 	add := func(file, base string) {
 		if filepath.IsAbs(file) {
 			w.watch(file)
-			rules = rules.with(readOutside(file), base, known.IgnoreCase)
+			rules = rules.with(readGitFile(file), base, known.IgnoreCase)
 		}
 	}
 	add(known.ExcludesFile, "")
@@ -105,7 +105,7 @@ func (w *walker) enterCheckout(c checkout, known *GitSettings) (rules ignoreRule
 			add(filepath.Join(c.top, w.prefix, ".gitignore"), w.prefix)
 			if rules.ignores(w.prefix+name, true, known.IgnoreCase) {
 				w.prefix = ""
-				return nil // the user named an ignored folder: it stands alone
+				return nil // the root is itself ignored, so treat it as outside the checkout
 			}
 			w.prefix += name + "/"
 		}
@@ -119,9 +119,9 @@ func (w *walker) tracks(path string) bool {
 	if w.checkout == nil {
 		return false
 	}
-	if !w.hasRead {
+	if !w.isTrackedRead {
 		w.watch(filepath.Join(w.checkout.gitDir, "index"))
-		w.tracked, w.hasRead = w.checkout.trackedFiles(w.out.Git.SHA256, w.scope), true
+		w.tracked, w.isTrackedRead = w.checkout.trackedFiles(w.out.Git.SHA256, w.scope), true
 		w.out.Watches[len(w.out.Watches)-1].Hash = hashOfTracked(w.tracked)
 	}
 	i, found := slices.BinarySearch(w.tracked, w.prefix+path)
@@ -140,7 +140,7 @@ func (w *walker) walk(dir folder, entries []dirEntry) {
 	isVenv := slices.ContainsFunc(entries, func(e dirEntry) bool { return MarksEnvironment(e.name) })
 	if dir.path == "" {
 		dir.inVenv = isVenv
-	} else if (isVenv || has(".git")) && !w.admitForeign(&dir) {
+	} else if (isVenv || has(".git")) && !w.admitThirdParty(&dir) {
 		return
 	}
 	if has(".gitignore") && !dir.ignored {
@@ -160,11 +160,12 @@ func (w *walker) walk(dir folder, entries []dirEntry) {
 // EnvironmentMarks are the entries that make a folder a virtual environment.
 var EnvironmentMarks = []string{"pyvenv.cfg", "conda-meta"}
 
-// MarksEnvironment reports whether a name is one of them.
+// MarksEnvironment reports whether name is one of EnvironmentMarks.
 func MarksEnvironment(name string) bool { return slices.Contains(EnvironmentMarks, name) }
 
-// admitForeign handles a folder of other people's code, which only an include that names it opens.
-func (w *walker) admitForeign(dir *folder) bool {
+// admitThirdParty excludes a virtual environment, node_modules or nested repository, unless an include pattern names
+// it or a path inside it. It reports whether to walk the folder.
+func (w *walker) admitThirdParty(dir *folder) bool {
 	name := strings.TrimSuffix(dir.path, "/")
 	dir.excluded, dir.included = true, matchesAny(w.config.include, name, path.Base(name))
 	return dir.included || mayMatchBelow(w.config.include, name, true)
@@ -175,7 +176,7 @@ func (w *walker) descend(parent folder, name string) {
 	if name == ".git" || name == ".hg" || name == ".svn" || name == "__pycache__" || name == StateDir || strings.HasSuffix("/"+path, "/"+CacheDir) {
 		return
 	}
-	if w.towards != "" && !strings.HasPrefix(w.towards, path+"/") {
+	if w.onlyFile != "" && !strings.HasPrefix(w.onlyFile, path+"/") {
 		return
 	}
 	dir := parent
@@ -183,7 +184,7 @@ func (w *walker) descend(parent folder, name string) {
 	dir.included = dir.included || matchesAny(w.config.include, path, name)
 	dir.excluded = dir.excluded || matchesAny(w.config.exclude, path, name)
 	dir.ignored = dir.ignored || dir.rules.ignores(w.prefix+path, true, w.out.Git.IgnoreCase)
-	if (name == "node_modules" || name == "site-packages" && dir.inVenv) && !w.admitForeign(&dir) {
+	if (name == "node_modules" || name == "site-packages" && dir.inVenv) && !w.admitThirdParty(&dir) {
 		return
 	}
 	if dir.included || !dir.excluded && (!dir.ignored || w.tracks(dir.path)) || mayMatchBelow(w.config.include, path, false) {
@@ -214,7 +215,8 @@ func (w *walker) file(dir folder, entry dirEntry) {
 	}
 }
 
-// link notes where a symbolic link points, if that is in the project. Its files are listed under their own paths.
+// link records the target of a symbolic link, if that is in the project. The target's files are listed under their
+// real paths only.
 func (w *walker) link(name string) {
 	target, err := os.Readlink(w.Abs(name))
 	if err != nil || !utf8.ValidString(name+target) {
@@ -243,7 +245,7 @@ func (t *Tree) readFolder(name string) folderContent {
 	return content
 }
 
-// entriesOf watches a folder, and returns its entries as the overlay shows them.
+// entriesOf records a watch on a folder, and returns its entries with the overlay applied.
 func (w *walker) entriesOf(dir folder, content folderContent) (entries []dirEntry) {
 	w.out.Watches = append(w.out.Watches, content.watch)
 	if err := content.err; err != nil && !errors.Is(err, fs.ErrNotExist) && w.overlaid[dir.path] == nil {
@@ -253,7 +255,7 @@ func (w *walker) entriesOf(dir folder, content folderContent) (entries []dirEntr
 	for _, entry := range content.found {
 		mode, replaced := overlaid[entry.Name()]
 		if replaced && mode.IsDir() && entry.Type()&fs.ModeSymlink != 0 {
-			delete(overlaid, entry.Name()) // walking it could leave the project
+			delete(overlaid, entry.Name()) // following the link could leave the project
 		} else if !replaced {
 			entries = append(entries, dirEntry{entry.Name(), entry.Type()})
 		}

@@ -12,10 +12,10 @@ import (
 	"codemap/pkg/internal/base/textfile"
 )
 
-// Overlay replaces files, by their paths in the project. Nil content means that the file is absent.
+// Overlay maps project paths to contents that are read in place of the files on disk. Nil content means that the file is absent.
 type Overlay map[string][]byte
 
-// ReadThrough reads a file as the overlay shows it.
+// ReadThrough reads a file from the overlay if it is there, and otherwise from disk.
 func (t *Tree) ReadThrough(overlay Overlay, path string, limit int64, buffer []byte) ([]byte, error) {
 	switch content, replaced := overlay[path]; {
 	case !replaced:
@@ -37,7 +37,7 @@ func (o Overlay) Records() []byte {
 		if content != nil {
 			record = map[string]any{"path": path, "content_base64": content}
 		}
-		_ = json.NewEncoder(&records).Encode(record) // it holds nothing that JSON cannot
+		_ = json.NewEncoder(&records).Encode(record) // strings and bytes always encode
 	}
 	return records.Bytes()
 }

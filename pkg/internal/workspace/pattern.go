@@ -58,10 +58,10 @@ func matchesAny(patterns []pathPattern, path, name string) bool {
 	})
 }
 
-// mayMatchBelow reports whether a pattern could match inside dir. With spelled
-// set, only a pattern that spells out a way into dir counts.
-func mayMatchBelow(patterns []pathPattern, dir string, spelled bool) bool {
+// mayMatchBelow reports whether a pattern could match a path inside dir. If literalOnly
+// is set, the pattern must start with dir itself, not with a wildcard that matches it.
+func mayMatchBelow(patterns []pathPattern, dir string, literalOnly bool) bool {
 	return slices.ContainsFunc(patterns, func(p pathPattern) bool {
-		return strings.HasPrefix(p.literal, dir+"/") || !spelled && strings.HasPrefix(dir+"/", p.literal)
+		return strings.HasPrefix(p.literal, dir+"/") || !literalOnly && strings.HasPrefix(dir+"/", p.literal)
 	})
 }

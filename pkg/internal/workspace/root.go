@@ -1,19 +1,16 @@
-// Package workspace finds a project's root and files, and tells whether they have changed.
+// Package workspace finds a project's root, reads its configuration, lists its files, and detects when they change.
 //
-// A *listing* is the set of files that feed the index. A *watch* is a folder or
-// file that only decides what is listed. A *stamp* is what stat says of either.
-// A *snapshot* holds the stamps as they were when the index was built.
+// The listing is the set of files that the index is built from. A watch is a folder or file that is not indexed but
+// decides what is listed, such as a .gitignore. A stamp is the size, timestamps and inode of a file or a watch.
+//
+// A scan stores a snapshot, which holds the stamp and content hash of every listed file and watch. A query compares
+// the stamps with the disk, and hashes only the files whose stamps differ. The differences that it finds are the drift.
 package workspace
 
 import (
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/python/frameworks"
@@ -22,7 +19,7 @@ import (
 // CacheDir is the folder of a project's index, relative to its root.
 const CacheDir = ".cache/codemap"
 
-// StateDir is the folder of what must outlast the cache, relative to the root.
+// StateDir is the folder, relative to the root, of journals and other files that must survive deleting the cache.
 const StateDir = ".codemap"
 
 // FindRoot returns the absolute path of the project, without symbolic links.
@@ -51,12 +48,12 @@ func RootAround(start string) string {
 	for _, isRoot := range []func(string) bool{
 		isCheckout,
 		func(dir string) bool {
-			return holds(dir, filepath.Join(CacheDir, Name(dir)+".json")) && !holds(dir, "__init__.py")
+			return containsAny(dir, filepath.Join(CacheDir, Name(dir)+".json")) && !containsAny(dir, "__init__.py")
 		},
 		func(dir string) bool {
-			return holds(dir, "pyproject.toml", frameworks.SetupConfig, frameworks.SetupScript) && !holds(dir, "__init__.py")
+			return containsAny(dir, "pyproject.toml", frameworks.SetupConfig, frameworks.SetupScript) && !containsAny(dir, "__init__.py")
 		},
-		func(dir string) bool { return !holds(dir, "__init__.py") },
+		func(dir string) bool { return !containsAny(dir, "__init__.py") },
 	} {
 		if dir := nearest(start, isRoot); dir != "" {
 			return dir
@@ -65,7 +62,7 @@ func RootAround(start string) string {
 	return start
 }
 
-// IsHome reports whether a folder is the user's home or the top of a file system. A host that starts there has no project.
+// IsHome reports whether a folder is the user's home or the root of a file system. Neither counts as a project.
 func IsHome(dir string) bool {
 	home, err := os.UserHomeDir()
 	if err == nil {
@@ -82,9 +79,9 @@ func Name(root string) string {
 	return filepath.Base(root)
 }
 
-func isCheckout(dir string) bool { return holds(dir, ".git") }
+func isCheckout(dir string) bool { return containsAny(dir, ".git") }
 
-func holds(dir string, names ...string) bool {
+func containsAny(dir string, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		_, err := os.Lstat(filepath.Join(dir, name))
 		return err == nil
@@ -100,120 +97,4 @@ func nearest(dir string, matches func(string) bool) string {
 		dir = filepath.Dir(dir)
 	}
 	return dir
-}
-
-// Cause strips the operation and the absolute path from a file system error.
-func Cause(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
-}
-
-// Tree reads the files of a project. No path or symbolic link can lead it outside.
-type Tree struct {
-	Path  string // absolute
-	root  *os.Root
-	scope Scope
-}
-
-// OpenNamed opens the project that FindRoot finds.
-func OpenNamed(named string) (*Tree, error) {
-	root, err := FindRoot(named)
-	if err != nil {
-		return nil, err
-	}
-	return Open(root)
-}
-
-// Open opens the project at an absolute path.
-func Open(path string) (*Tree, error) {
-	root, err := os.OpenRoot(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot open the project %s: %w", path, Cause(err))
-	}
-	return &Tree{Path: path, root: root}, nil
-}
-
-// Close releases the project's folder.
-func (t *Tree) Close() { _ = t.root.Close() }
-
-// Root returns the project's folder, for those who write to it.
-func (t *Tree) Root() *os.Root { return t.root }
-
-// Abs returns the native absolute form of a slash-separated path in the project.
-func (t *Tree) Abs(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return t.Path + string(filepath.Separator) + filepath.FromSlash(path)
-}
-
-// Rel returns the project's form of a path that a user gave, and whether it lies in the project.
-func (t *Tree) Rel(path string) (string, bool) { return Within(t.Path, path) }
-
-// Within is Rel for the project at root. A path whose last part is a link lies where the link does.
-func Within(root, path string) (string, bool) {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return "", false
-	}
-	if dir, err := filepath.EvalSymlinks(filepath.Dir(absolute)); err == nil {
-		absolute = filepath.Join(dir, filepath.Base(absolute))
-	}
-	relative, err := filepath.Rel(root, absolute)
-	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
-}
-
-// Read returns the content of a regular file of at most limit bytes. It reuses buffer if that is large enough.
-func (t *Tree) Read(path string, limit int64, buffer []byte) ([]byte, error) {
-	file, err := t.root.OpenFile(filepath.FromSlash(path), os.O_RDONLY|openWithoutBlocking, 0)
-	if err != nil {
-		return nil, Cause(err)
-	}
-	return readAndClose(file, limit, buffer)
-}
-
-// readOutside reads one of git's own files, which may lie outside the project.
-func readOutside(path string) []byte {
-	const limit = 1 << 30
-	file, err := os.OpenFile(path, os.O_RDONLY|openWithoutBlocking, 0)
-	if err != nil {
-		return nil
-	}
-	data, _ := readAndClose(file, limit, nil)
-	return data
-}
-
-func readAndClose(file *os.File, limit int64, buffer []byte) ([]byte, error) {
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-		return nil, Cause(err)
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
-	case info.Size() > limit:
-		return nil, TooLarge(limit)
-	}
-	buffer = slices.Grow(buffer[:0], int(info.Size()))[:info.Size()]
-	// A file that changes meanwhile gets a new stamp, and is read again for the next answer.
-	size, err := io.ReadFull(file, buffer)
-	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) {
-		return nil, Cause(err)
-	}
-	return buffer[:size], nil
-}
-
-// TooLarge is the error for a file above a limit.
-func TooLarge(limit int64) error { return fmt.Errorf("larger than the limit of %d MB", limit>>20) }
-
-// IsPython reports whether path names a Python source or stub file.
-func IsPython(path string) bool {
-	return strings.HasSuffix(path, ".py") || strings.HasSuffix(path, ".pyi")
-}
-
-// IsDoc reports whether path names a page of documentation, which is read for its references to code.
-func IsDoc(path string) bool {
-	return strings.HasSuffix(path, ".rst") || strings.HasSuffix(path, ".md")
 }

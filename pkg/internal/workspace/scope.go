@@ -12,11 +12,11 @@ type Scope uint8
 // The scopes.
 const (
 	PythonScope Scope = iota // Python, with the configuration and documentation that its index reads
-	OthersScope              // the other languages, with the manifests that place their imports
+	OthersScope              // the languages other than Python, with the manifests that their imports depend on
 	AnyScope
 )
 
-// With returns the same project in another scope. It is closed with t.
+// With returns the same project with another scope. The two share a handle, so closing t closes both.
 func (t *Tree) With(scope Scope) *Tree { return &Tree{t.Path, t.root, scope} }
 
 func (s Scope) lists(name string, atRoot bool) bool {
@@ -29,12 +29,12 @@ func (s Scope) lists(name string, atRoot bool) bool {
 	return true
 }
 
-// IsManifest reports whether a file says how another language's imports are written.
+// IsManifest reports whether a file, such as go.mod, is needed to resolve the imports of a language other than Python.
 func IsManifest(file string) bool {
 	return slices.Contains([]string{"go.mod", "Cargo.toml", "package.json", "tsconfig.json", "jsconfig.json"}, path.Base(file))
 }
 
-// extensions holds those of each language that has an outline.
+// extensions lists each language that has an outline, with its file extensions.
 var extensions = [...][2]string{
 	{"python", "py pyi"}, {"markdown", "md markdown"}, {"rst", "rst"},
 	{"go", "go"}, {"rust", "rs"}, {"javascript", "js mjs cjs jsx"}, {"typescript", "ts mts cts"}, {"tsx", "tsx"}, {"java", "java"},
@@ -53,4 +53,14 @@ func Language(file string) string {
 		}
 	}
 	return ""
+}
+
+// IsPython reports whether path names a Python source or stub file.
+func IsPython(path string) bool {
+	return strings.HasSuffix(path, ".py") || strings.HasSuffix(path, ".pyi")
+}
+
+// IsDoc reports whether path names a page of documentation, which is read for its references to code.
+func IsDoc(path string) bool {
+	return strings.HasSuffix(path, ".rst") || strings.HasSuffix(path, ".md")
 }

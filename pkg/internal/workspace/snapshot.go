@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Entry is a listed file or a watch, as it was seen. A watch's
+// Entry is a listed file or a watch, as it was at the time of a scan. A watch's
 // path is absolute if it is one of git's files outside the project.
 type Entry struct {
 	Path  string
@@ -21,12 +21,12 @@ type Snapshot struct {
 	Circumstances
 }
 
-// Circumstances is what a snapshot holds beside its stamps.
+// Circumstances is the part of a snapshot other than its stamps and hashes.
 type Circumstances struct {
 	Git      GitSettings `json:"git"`
 	Links    []Link      `json:"links,omitempty"` // sorted by path
 	Problems []Problem   `json:"problems,omitempty"`
-	// Overlaid lists the paths that are meant to differ from the project's.
+	// Overlaid lists the paths that an overlay replaced. Their differences from the disk are not drift.
 	Overlaid []string `json:"overlaid,omitempty"`
 }
 
@@ -58,7 +58,7 @@ func (s *Snapshot) Find(path string) *Entry {
 	return &s.Files[i]
 }
 
-// Vouches reports whether a file with the stamp now still has the content that entry recorded.
+// Vouches reports whether a file's current stamp proves that it still has the content that entry recorded.
 func (s *Snapshot) Vouches(entry *Entry, now Stamp) bool {
-	return now == entry.Stamp && now.provesAt(s.Started)
+	return now == entry.Stamp && now.isReliableAt(s.Started)
 }

@@ -12,9 +12,9 @@ type Stamp struct {
 	Inode                     uint64
 }
 
-// provesAt reports whether any write after the given time must have changed the stamp.
-// A write in the same tick of the file system's clock as the last one need not.
-func (s Stamp) provesAt(when int64) bool {
+// isReliableAt reports whether any write after the given time is certain to change the stamp.
+// That is not so if the file last changed within one tick of the file system's clock before that time.
+func (s Stamp) isReliableAt(when int64) bool {
 	tick := 50 * time.Millisecond
 	if s.ChangeTime%int64(10*time.Millisecond) == 0 {
 		tick = 2100 * time.Millisecond // FAT, exFAT and HFS+ count in steps of up to two seconds

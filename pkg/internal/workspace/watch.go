@@ -8,17 +8,17 @@ import (
 	"strings"
 )
 
-// A watch's hash covers what a listing takes from it, so that a swap file,
-// a __pycache__ or a "git status" does not make a query list the project again.
+// A watch's hash covers only what affects the listing. So a swap file, a __pycache__ or a
+// "git status" changes the watch's stamp, but does not make a query list the project again.
 
-// hashOfEntries covers the entries of a folder that a listing could care about.
+// hashOfEntries hashes the names and types of those entries of a folder that can affect the listing.
 func (t *Tree) hashOfEntries(entries []os.DirEntry) Hash {
 	var text []byte
 	for _, entry := range entries {
 		name, mode := entry.Name(), entry.Type()
 		switch {
 		case mode&fs.ModeSymlink != 0 && mayBeImported(name):
-			return Hash{} // only listing again tells where it points
+			return Hash{} // the link's target may have changed, which only a new listing shows
 		case name == "__pycache__":
 		case mode.IsDir(), t.scope.lists(name, true), name == ".git", name == ".gitignore", MarksEnvironment(name):
 			text = append(append(text, name...), 0, byte(mode>>24), byte(mode>>16))
@@ -31,8 +31,9 @@ func mayBeImported(name string) bool { return IsPython(name) || !strings.Contain
 
 func hashOfTracked(paths []string) Hash { return HashOf([]byte(strings.Join(paths, "\x00"))) }
 
-// stillHolds reports whether a watch whose stamp has moved would give a listing what it gave before.
-func (t *Tree) stillHolds(s *Snapshot, watch *Entry) bool {
+// isUnchangedWatch compares a watch whose timestamp changed with its stored hash. For a folder, that compares its file
+// list with the stored one.
+func (t *Tree) isUnchangedWatch(s *Snapshot, watch *Entry) bool {
 	if watch.Hash == (Hash{}) {
 		return false
 	}

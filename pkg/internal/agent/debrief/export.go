@@ -23,7 +23,7 @@ const (
 	saltSize  = 32
 )
 
-// readSalt returns the project's salt, which stays with the raw logs. It makes one at first.
+// readSalt returns the project's salt, and creates it on first use. It is stored with the raw logs, never in an export.
 func readSalt(logs statedir.Folder) ([]byte, error) {
 	file, err := logs.Open(saltFile, os.O_WRONLY|os.O_CREATE|os.O_EXCL)
 	if err == nil {
@@ -46,7 +46,7 @@ func readSalt(logs statedir.Folder) ([]byte, error) {
 	return salt, nil
 }
 
-// Export writes an anonymized copy of each shard, and counts only those copies' records. If anything fails, it leaves nothing.
+// Export writes an anonymized copy of each shard, and tallies the anonymized records. If anything fails, it deletes the copies.
 func (t *Tally) Export(root string, shards []Shard) (dir string, err error) {
 	salt, err := readSalt(telemetry.Folder(root))
 	if err != nil {
@@ -74,7 +74,7 @@ func (t *Tally) exportShard(a *anonymizer, folder statedir.Folder, shard Shard) 
 	if match := shardName.FindStringSubmatch(shard.Name); match != nil {
 		layer = match[1]
 	}
-	var file *os.File // made at the first record, since a filter may leave none
+	var file *os.File // created at the first record, since the filter may exclude them all
 	out := bufio.NewWriter(nil)
 	err := t.read(shard, func(e *entry) (err error) {
 		if file == nil {

@@ -14,7 +14,7 @@ import (
 
 const title = "# codemap "
 
-// IsReport tells an earlier report, in either form, from any other file.
+// IsReport reports whether data is a report of codemap-debrief, in JSON or Markdown.
 func IsReport(data []byte) bool {
 	var keys struct{ Timelines, Rereads, Files, Total json.RawMessage }
 	if bytes.HasPrefix(data, []byte(`{"schema_version":`)) && json.Unmarshal(data, &keys) == nil {
@@ -23,10 +23,11 @@ func IsReport(data []byte) bool {
 	return slices.ContainsFunc([]string{"debrief\n\n## Overview", "read tax\n", "hot files\n"}, func(rest string) bool { return bytes.HasPrefix(data, []byte(title+rest)) })
 }
 
-// page writes Markdown. A string among the values is a user's text, and stays text.
+// page builds a Markdown document. It quotes every string argument as a code span, since strings come from the logs
+// and may contain markup.
 type page struct{ strings.Builder }
 
-// quoted returns a code span that can stand in a table.
+// quoted returns text as a code span that is safe inside a table cell.
 func quoted(text string) string {
 	if text = strings.ReplaceAll(textfile.Printable(text), "|", `\u007c`); strings.TrimSpace(text) == "" {
 		return "(none)"
@@ -41,8 +42,8 @@ func quoted(text string) string {
 	return fence + text + fence
 }
 
-// ours marks a string as our own words.
-type ours string
+// trusted marks a string that does not come from the logs, and so is written without quoting.
+type trusted string
 
 func (p *page) say(format string, values ...any) {
 	for i, value := range values {
@@ -54,7 +55,7 @@ func (p *page) say(format string, values ...any) {
 }
 
 func (p *page) header(columns ...string) {
-	p.say("\n| %s |\n|%s", ours(strings.Join(columns, " | ")), ours(strings.Repeat("---|", len(columns))))
+	p.say("\n| %s |\n|%s", trusted(strings.Join(columns, " | ")), trusted(strings.Repeat("---|", len(columns))))
 }
 
 func (p *page) row(cells ...any) { p.say("|"+strings.Repeat(" %v |", len(cells)), cells...) }
@@ -75,7 +76,7 @@ func (p *page) counts(what, unit string, counts []Count, most int) {
 func (p *page) timing(name any, t Timing, more ...any) {
 	cells := []any{name, t.Runs, t.Median, t.P95, t.Max}
 	if !t.isTimed {
-		cells = []any{name, t.Runs, ours("-"), ours("-"), ours("-")}
+		cells = []any{name, t.Runs, trusted("-"), trusted("-"), trusted("-")}
 	}
 	p.row(append(cells, more...)...)
 }
@@ -95,11 +96,11 @@ func (r *Report) Markdown() string {
 
 	p.say("\n## Performance\n\nA query's time includes any refresh that it waited for.")
 	p.header("Kind", "Runs", "Median ms", "p95 ms", "Max ms")
-	p.timing(ours("queries"), r.Timing.Queries)
-	p.timing(ours("refreshes"), r.Timing.Refreshes)
+	p.timing(trusted("queries"), r.Timing.Queries)
+	p.timing(trusted("refreshes"), r.Timing.Refreshes)
 	for _, cohort := range r.Timing.Versions {
 		if len(r.Timing.Versions) > 1 {
-			p.timing(ours("queries of release "+quoted(cohort.Version)), cohort.Timing)
+			p.timing(trusted("queries of release "+quoted(cohort.Version)), cohort.Timing)
 		}
 	}
 	p.counts("Trigger", "Refreshes", r.Triggers, longList)
@@ -122,11 +123,11 @@ func (r *Report) Markdown() string {
 	p.counts("Tool", "Reads and searches", r.Tools, longList)
 
 	p.say("\n## Searches after a complete answer\n\nComplete answers about importers or callers: %d. Below are the reads and searches that named the subject of one "+
-		"within %.0f minutes, in the same session. This is a shape match: it does not show that a search was needless.", r.After.Answers, window.Minutes())
+		"within %.0f minutes, in the same session. This is a shape match: it does not show that a search was needless.", r.FollowUps.Answers, window.Minutes())
 	p.header("Kind", "Count", "Meaning")
-	p.row(ours("structural_search"), r.After.Structural, ours("a search of a folder for imports or calls"))
-	p.row(ours("source_read"), r.After.Reads, ours("a read, or a search of one file"))
-	p.row(ours("unknown"), r.After.Unknown, ours("any other shape, or a scope that was not logged, as in a pipeline"))
+	p.row(trusted("structural_search"), r.FollowUps.Structural, trusted("a search of a folder for imports or calls"))
+	p.row(trusted("source_read"), r.FollowUps.Reads, trusted("a read, or a search of one file"))
+	p.row(trusted("unknown"), r.FollowUps.Unknown, trusted("any other shape, or a scope that was not logged, as in a pipeline"))
 
 	r.timelines(p)
 	e := r.Excluded
@@ -136,7 +137,7 @@ func (r *Report) Markdown() string {
 		{"torn lines", e.Torn}, {"foreign lines: JSON, but no record", e.Foreign}, {"lines of over 16 MiB", e.Oversized}, {"files that could not be read to their end", e.Unreadable},
 		{"scripted records, whose source is bench", e.Scripted}, {"records before --since", e.Earlier}, {"records of other sessions", e.OtherSessions},
 	} {
-		p.row(ours(count.Name), count.Count)
+		p.row(trusted(count.Name), count.Count)
 	}
 	return p.String()
 }
@@ -144,17 +145,17 @@ func (r *Report) Markdown() string {
 func (r *Report) overview(p *page) {
 	p.say("\n## Overview\n\nRecords: %d. Files: %d. Sessions: %d. Answers: %d.", r.Records, r.Shards, r.Sessions, r.Answers)
 	if r.Records > 0 {
-		p.say("They run from %s to %s.", ours(r.First), ours(r.Last))
+		p.say("They run from %s to %s.", trusted(r.First), trusted(r.Last))
 	}
 	if r.Since != "" {
-		p.say("Only records from %s on are counted.", ours(r.Since))
+		p.say("Only records from %s on are counted.", trusted(r.Since))
 	}
 	if r.Anonymized {
 		p.say("Names are pseudonyms.")
 	}
 	for _, layer := range []string{telemetry.CLI, telemetry.Skill, telemetry.Tool} {
 		if r.Session != "" && r.Layers[layer] == 0 {
-			p.say("\n- %s: session not found in the %s logs.", r.Session, ours(layer))
+			p.say("\n- %s: session not found in the %s logs.", r.Session, trusted(layer))
 		}
 	}
 	p.counts("Runtime", "Records", counter(r.Runtimes).ranked(), len(r.Runtimes))
@@ -163,11 +164,11 @@ func (r *Report) overview(p *page) {
 func (r *Report) timelines(p *page) {
 	p.say("\n## Session timelines\n\nThe latest %d of %d.", len(r.Timelines), r.Sessions)
 	for _, timeline := range r.Timelines {
-		atLeast := map[bool]ours{true: "at least "}[timeline.Partial]
-		p.say("\n### %s (%s)\n\nRecords: %s%d, from %s to %s.\n", timeline.Session, ours(timeline.Runtime), atLeast, timeline.Records,
-			ours(timeline.First.Format(time.DateTime)), ours(timeline.Last.Format(time.DateTime)))
+		atLeast := map[bool]trusted{true: "at least "}[timeline.Partial]
+		p.say("\n### %s (%s)\n\nRecords: %s%d, from %s to %s.\n", timeline.Session, trusted(timeline.Runtime), atLeast, timeline.Records,
+			trusted(timeline.First.Format(time.DateTime)), trusted(timeline.Last.Format(time.DateTime)))
 		for _, step := range timeline.Steps {
-			p.say("- %s %s", ours(step.At.Format(time.TimeOnly)), step.What)
+			p.say("- %s %s", trusted(step.At.Format(time.TimeOnly)), step.What)
 		}
 		if left := timeline.Records - len(timeline.Steps); left > 0 {
 			p.say("- and %d more", left)

@@ -11,23 +11,23 @@ import (
 	"codemap/pkg/internal/telemetry"
 )
 
-// window is how long after an answer a read or search counts as following it.
+// window is the longest time after an answer in which a read or search counts as a follow-up.
 const window = 10 * time.Minute
 
-// overlap finds the reads and searches that name what a complete answer was just about.
-// They come from other shards than the answers, in any order, so both wait as hashes until the end.
+// overlap finds follow-ups: reads and searches that name the subject of a recent complete answer.
+// They are logged in other shards than the answers, so both are kept as hashes and matched at the end.
 type overlap struct {
 	answers []mention
 	uses    []use
 }
 
-// mention is a name in a session, at a time.
+// mention records when an answer was about a name. key combines the hashes of the session and the name.
 type mention struct {
 	key uint64
 	at  int64
 }
 
-// mostUseNames bounds the names that are kept of one read or search.
+// mostUseNames is the most names that are kept for one read or search.
 const mostUseNames = 4
 
 type use struct {
@@ -45,11 +45,11 @@ const (
 	structuralSearch
 )
 
-func nameHash(name string) uint32 { return uint32(maphash.String(seed, name)) | 1 } // 0 is no name
+func nameHash(name string) uint32 { return uint32(maphash.String(seed, name)) | 1 } // never 0, which marks an unused slot
 
 func keyOf(session uint64, name uint32) uint64 { return session ^ uint64(name) }
 
-// subjectOf returns the last name of the module or symbol whose importers or callers an answer lists.
+// subjectOf returns the last component of the module or symbol whose importers or callers an answer lists.
 func subjectOf(cmd string, answer *telemetry.Answer) string {
 	names := shell.Names(cmp.Or(answer.QName, answer.Module))
 	if len(names) == 0 || !slices.Contains([]string{shell.Importers, shell.Callers, "fn-blast", "refs"}, cmd) {
@@ -64,7 +64,7 @@ func (o *overlap) addAnswer(session uint64, at time.Time, cmd string, answer *te
 	}
 }
 
-// describe returns the names that a read or search is about, and the question that a search has the shape of.
+// describe returns the names that a read or search is about, and the query that the search resembles, if any.
 func describe(record *telemetry.Record) (names []string, question string) {
 	search := shell.Search{Patterns: []string{record.Target}}
 	switch record.Tool {
@@ -85,7 +85,7 @@ func describe(record *telemetry.Record) (names []string, question string) {
 func (o *overlap) addUse(session uint64, e *entry) {
 	names, question := describe(&e.Record)
 	u := use{session: session, at: e.at.Unix()}
-	// A search of one file is a way to read it. Without a logged scope, nothing is presumed.
+	// A search of one file counts as a read. A search whose scope was not logged stays unknown.
 	if e.Tool == "Read" || e.SearchScope == shell.FileScope {
 		u.kind = sourceRead
 	} else if e.SearchScope == shell.DirectoryScope && question != "" && e.Tool != "Glob" {
@@ -99,7 +99,7 @@ func (o *overlap) addUse(session uint64, e *entry) {
 	}
 }
 
-func (o *overlap) count() (after After) {
+func (o *overlap) count() (after FollowUps) {
 	order := func(a, b mention) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.at, b.at)) }
 	slices.SortFunc(o.answers, order)
 	counts := [...]*int{unknownUse: &after.Unknown, sourceRead: &after.Reads, structuralSearch: &after.Structural}

@@ -22,7 +22,7 @@ type Cost struct {
 
 func (c *Cost) add(bytes int) { c.Count, c.Bytes = c.Count+1, c.Bytes+bytes }
 
-// Tax is what reading the project's files has cost. It holds numbers alone.
+// Tax sums up the cost of reading the project's files. It holds only numbers, and no paths.
 type Tax struct {
 	SchemaVersion int  `json:"schema_version"`
 	Sessions      int  `json:"sessions"`
@@ -42,14 +42,14 @@ type Hot struct {
 	Total         int        `json:"total"`
 }
 
-// HotFile is one of them.
+// HotFile is a file with the cost of its reads and re-reads.
 type HotFile struct {
 	Path    string `json:"path"`
 	Reads   Cost   `json:"reads"`
 	Rereads Cost   `json:"rereads"`
 }
 
-// read is a call that read or edited a file.
+// read is a tool call that read or edited a file.
 type read struct {
 	id, path string
 	part     string // "" for the whole file
@@ -65,15 +65,15 @@ type Reads struct {
 	calls map[string]bool
 }
 
-// sessionReads is one transcript being read.
+// sessionReads tracks the reads in one transcript.
 type sessionReads struct {
 	*Reads
-	// seen holds the parts of each file that were read, and whether that was after its last edit.
+	// seen maps a file to the parts of it that were read. The value is false if the file has been edited since.
 	seen    map[string]map[string]bool
 	skipped int
 }
 
-// ReadTranscripts reads both hosts' transcripts that were written to from some time on.
+// ReadTranscripts reads both hosts' transcripts, skipping those last modified before since.
 func ReadTranscripts(root string, since time.Time) *Reads {
 	r := &Reads{Tax: Tax{SchemaVersion: process.SchemaVersion}, root: root, files: map[string]*HotFile{}, calls: map[string]bool{}}
 	for _, path := range slices.Concat(transcripts(telemetry.Claude, root), transcripts(telemetry.Codex, root)) {
@@ -114,7 +114,8 @@ func (s *sessionReads) add(r read) {
 	samePart, hadPart := parts[r.part]
 	sameWhole, hadWhole := parts[""]
 	parts[r.part], s.seen[path] = true, parts
-	// A forked session starts with a copy of another's calls. A short id is unique only in its own session.
+	// A forked session starts with a copy of its parent's calls, so count each call id once. Short ids can repeat between
+	// unrelated sessions.
 	const shortestUnique = 20
 	if s.calls[r.id] {
 		return
@@ -145,10 +146,10 @@ func (t *Tax) Markdown() string {
 	p := new(page)
 	p.say(title+"read tax\n\nSessions that read this project's files: %d.", t.Sessions)
 	p.header("Reads", "Count", "Bytes")
-	p.row(ours("all"), t.Reads.Count, t.Reads.Bytes)
-	p.row(ours("of whole files"), t.Whole.Count, t.Whole.Bytes)
-	p.row(ours("of what the session had read before"), t.Rereads.Count, t.Rereads.Bytes)
-	p.row(ours("of those, with no edit in between"), t.Unchanged.Count, t.Unchanged.Bytes)
+	p.row(trusted("all"), t.Reads.Count, t.Reads.Bytes)
+	p.row(trusted("of whole files"), t.Whole.Count, t.Whole.Bytes)
+	p.row(trusted("of what the session had read before"), t.Rereads.Count, t.Rereads.Bytes)
+	p.row(trusted("of those, with no edit in between"), t.Unchanged.Count, t.Unchanged.Bytes)
 	p.say("\nSkipped: %d lines that were torn or too long, and %d transcripts that could not be read.", t.SkippedLines, t.SkippedFiles)
 	return p.String()
 }

@@ -11,7 +11,7 @@ import (
 	"codemap/pkg/internal/telemetry"
 )
 
-// Report is what the logs add up to.
+// Report is the summary of the logs.
 type Report struct {
 	SchemaVersion int    `json:"schema_version"`
 	Since         string `json:"since,omitempty"`
@@ -25,15 +25,15 @@ type Report struct {
 	Sessions int            `json:"sessions"`
 	Runtimes map[string]int `json:"records_by_runtime"`
 	Layers   map[string]int `json:"records_by_layer"`
-	// Answers counts the questions. A batch is one run with several.
+	// Answers counts the queries. A batch is one run with several queries.
 	Answers    int `json:"answers"`
 	FailedRuns int `json:"failed_runs"`
 
 	Commands []Command `json:"commands"`
 	Timing   struct {
-		Queries   Timing   `json:"queries"`
-		Refreshes Timing   `json:"refreshes"`
-		Versions  []Cohort `json:"queries_by_version"`
+		Queries   Timing          `json:"queries"`
+		Refreshes Timing          `json:"refreshes"`
+		Versions  []VersionTiming `json:"queries_by_version"`
 	} `json:"timing"`
 	Triggers     []Count `json:"refresh_triggers"`
 	Completeness struct {
@@ -56,7 +56,7 @@ type Report struct {
 		Repeats      int `json:"repeats_denied"`
 		Broken       int `json:"broken_notices"`
 	} `json:"hooks"`
-	After     After       `json:"after_complete_answer"`
+	FollowUps FollowUps   `json:"after_complete_answer"`
 	Timelines []*Timeline `json:"timelines"`
 	Excluded  Excluded    `json:"excluded"`
 }
@@ -67,7 +67,7 @@ type Count struct {
 	Count int    `json:"count"`
 }
 
-// Timing is in milliseconds. P95 is by nearest rank.
+// Timing holds the statistics of run times, in milliseconds. P95 uses the nearest-rank method.
 type Timing struct {
 	Runs   int     `json:"runs"`
 	Median float64 `json:"median_ms"`
@@ -77,28 +77,28 @@ type Timing struct {
 	isTimed bool
 }
 
-// Command is the use of one command.
+// Command holds the counts and timing of one command.
 type Command struct {
 	Name    string `json:"name"`
 	Answers int    `json:"answers"`
 	Timing
 }
 
-// Cohort is the queries of one release.
-type Cohort struct {
+// VersionTiming is the timing of the queries that one release answered.
+type VersionTiming struct {
 	Version string `json:"version"`
 	Timing
 }
 
-// After counts the reads and searches that named the subject of a complete answer soon after it.
-type After struct {
+// FollowUps counts the reads and searches that named the subject of a complete answer soon after it.
+type FollowUps struct {
 	Answers    int `json:"complete_answers"`
 	Structural int `json:"structural_search"`
 	Reads      int `json:"source_read"`
 	Unknown    int `json:"unknown"`
 }
 
-// Excluded counts what is in no other figure.
+// Excluded counts the lines and files that were left out of all other figures.
 type Excluded struct {
 	Torn          int `json:"torn_lines"`
 	Foreign       int `json:"foreign_lines"`
@@ -129,7 +129,7 @@ func (t *Tally) timing(kind, name string) Timing {
 	return timing
 }
 
-// Report sums the tally up.
+// Report computes the report from the records counted so far.
 func (t *Tally) Report() *Report {
 	r := t.report
 	r.SchemaVersion, r.Session, r.Sessions = process.SchemaVersion, cmp.Or(r.Session, t.Session), len(t.sessions.seen)
@@ -143,16 +143,16 @@ func (t *Tally) Report() *Report {
 	for name, answers := range t.answers {
 		uses[name] = max(uses[name], answers)
 	}
-	r.Commands, r.Timing.Versions = []Command{}, []Cohort{}
+	r.Commands, r.Timing.Versions = []Command{}, []VersionTiming{}
 	for _, command := range uses.ranked() {
 		r.Commands = append(r.Commands, Command{command.Name, t.answers[command.Name], t.timing(ofCommand, command.Name)})
 	}
 	for _, version := range t.versions.ranked() {
-		r.Timing.Versions = append(r.Timing.Versions, Cohort{version.Name, t.timing(ofVersion, version.Name)})
+		r.Timing.Versions = append(r.Timing.Versions, VersionTiming{version.Name, t.timing(ofVersion, version.Name)})
 	}
 	r.Timing.Queries, r.Timing.Refreshes, r.Triggers = t.timing(ofQueries, ""), t.timing(ofRefreshes, ""), t.triggers.ranked()
 	r.Completeness.Reasons, r.Completeness.BlindSpots = t.reasons.ranked(), t.blindSpots.ranked()
-	r.Errors, r.Skills, r.Tools, r.After = t.errors.ranked(), t.skills.ranked(), t.tools.ranked(), t.overlap.count()
+	r.Errors, r.Skills, r.Tools, r.FollowUps = t.errors.ranked(), t.skills.ranked(), t.tools.ranked(), t.overlap.count()
 	r.Hooks.KeptOut = r.Hooks.FileBytes - r.Hooks.OutlineBytes
 	r.Timelines = append([]*Timeline{}, t.sessions.latest()[:min(len(t.sessions.recent), shownSessions)]...)
 	return &r

@@ -22,12 +22,12 @@ type Filter struct {
 // Tally gathers records in any order.
 type Tally struct {
 	Filter
-	// Misfiled and Anonymous count the records in a runtime's folder that name another runtime, and none.
+	// Misfiled counts the records in each runtime's folder that name another runtime, and Anonymous those that name none.
 	Misfiled, Anonymous map[string]int
 
 	report      Report
 	first, last time.Time
-	// Each of these counts by a name.
+	// These counters are keyed by the name of a command, a release, an error and so on.
 	commands, answers, versions, reasons, blindSpots, errors, skills, triggers, tools counter
 	runs                                                                              map[timingKey]int
 	timings                                                                           map[timingKey][]float32
@@ -35,7 +35,7 @@ type Tally struct {
 	overlap                                                                           overlap
 }
 
-// counter counts by name. Beyond mostNames it counts the rest as one, so that no log can fill the memory.
+// counter counts by name. Once it has mostNames names, it counts new ones as "(others)", so that no log can exhaust memory.
 type counter map[string]int
 
 const (
@@ -43,9 +43,9 @@ const (
 	longestName = 60
 )
 
-// add returns the name under which it counted.
+// add counts a name, and returns the key that it was counted under.
 func (c counter) add(name string) string {
-	// A part of a string would keep all of it in memory.
+	// Clone the name, since a substring would keep the whole string in memory.
 	if name = strings.Clone(telemetry.Shorten(name, longestName)); len(c) >= mostNames && c[name] == 0 {
 		name = "(others)"
 	}
@@ -83,7 +83,7 @@ func (t *Tally) ReadShards(shards []Shard) {
 	}
 }
 
-// read gives the records of a shard that count, and counts those that do not.
+// read calls use with each record of a shard that passes the filter, and counts the other lines as excluded.
 func (t *Tally) read(shard Shard, use func(*entry) error) error {
 	in, err := shard.open()
 	if err != nil {
@@ -152,10 +152,10 @@ func (t *Tally) add(e *entry) {
 	t.sessions.add(session, e, step)
 }
 
-// skillName drops the plugin's name.
+// skillName removes the plugin's prefix, as in "codemap:query-code".
 func skillName(skill string) string { return skill[strings.LastIndexByte(skill, ':')+1:] }
 
-// isQuery tells the commands of scan-query from the other tools' runs.
+// isQuery reports whether a logged command is a query, rather than a scan, a rename or an install.
 func isQuery(cmd string) bool {
 	return cmd != telemetry.Refresh && !slices.ContainsFunc([]string{"index-", "rename-", "integrate-"}, func(prefix string) bool { return strings.HasPrefix(cmd, prefix) })
 }

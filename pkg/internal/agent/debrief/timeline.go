@@ -11,7 +11,7 @@ import (
 	"codemap/pkg/internal/telemetry"
 )
 
-// Timeline is how one session began.
+// Timeline lists the first steps of one session.
 type Timeline struct {
 	Session string    `json:"session"`
 	Runtime string    `json:"runtime"`
@@ -19,7 +19,7 @@ type Timeline struct {
 	Last    time.Time `json:"last_ts"`
 	Records int       `json:"records"`
 	Steps   []Step    `json:"steps"`
-	// Partial is set if, among very many sessions, some of its records were let go.
+	// Partial is set if some of the session's records were dropped to bound memory, which takes thousands of sessions.
 	Partial bool `json:"partial,omitempty"`
 }
 

@@ -18,11 +18,11 @@ import (
 
 var notInSlug = regexp.MustCompile(`[^a-zA-Z0-9]`)
 
-// transcripts lists a host's transcripts that may be of a project.
+// transcripts lists those of a host's transcripts that may belong to the project at root.
 func transcripts(runtime, root string) (files []string) {
 	dirs := []string{filepath.Join(telemetry.HostHome(runtime), "sessions")}
 	if runtime == telemetry.Claude {
-		// The folder is named after where the session started, which may be a subfolder. A long name is cut.
+		// Claude Code names the folder after the session's starting folder, which may be below the root, and truncates long names.
 		const longestSlug = 200
 		slug, projects := telemetry.Shorten(notInSlug.ReplaceAllString(root, "-"), longestSlug), filepath.Join(telemetry.HostHome(runtime), "projects")
 		entries, _ := os.ReadDir(projects)
@@ -44,7 +44,7 @@ func transcripts(runtime, root string) (files []string) {
 	return files
 }
 
-// transcriptLine has what is needed of a line of either host.
+// transcriptLine holds the fields that are needed from a line of either host's transcript.
 type transcriptLine struct {
 	Type string
 	Cwd  string
@@ -89,19 +89,19 @@ func textSize(content any) (size int) {
 	return size + len(text)
 }
 
-// shellRead returns the read that a command line is, if it is one.
+// shellRead recognizes a command line that only prints one file, such as "cat a.py".
 func shellRead(line, dir string) (read, bool) {
 	calls := shell.Calls(line)
 	if len(calls) != 1 || !calls[0].Alone {
 		return read{}, false
 	}
 	file, part, ok := calls[0].Read()
-	return read{path: shell.Resolve(shell.Resolve(dir, calls[0].Dir), file), part: part}, ok && !strings.ContainsAny(file, "*?[{~") // which the shell expands
+	return read{path: shell.Resolve(shell.Resolve(dir, calls[0].Dir), file), part: part}, ok && !strings.ContainsAny(file, "*?[{~") // the shell would expand these
 }
 
 var errOtherProject = errors.New("the session is of another project")
 
-// readTranscript gives a session its reads and edits, in order.
+// readTranscript adds the reads and edits of a transcript to the session, in order.
 func (s *sessionReads) readTranscript(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -112,7 +112,7 @@ func (s *sessionReads) readTranscript(path string) error {
 	return eachLine(file, func(text []byte) error {
 		var line transcriptLine
 		if text != nil && bytes.HasSuffix(text, []byte("}")) && !bytes.Contains(text, []byte(`"cwd"`)) && !bytes.Contains(text, []byte(`"FileChange"`)) {
-			return nil // most of a rollout
+			return nil // skips most lines of a Codex transcript without parsing them
 		}
 		err := json.Unmarshal(text, &line)
 		if _, isMisfit := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !isMisfit {

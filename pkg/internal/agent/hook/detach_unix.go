@@ -4,5 +4,5 @@ package hook
 
 import "syscall"
 
-// detached keeps a child from being ended with the hook's process group.
+// detached starts a child in its own session, so that it survives when the host kills the hook's process group.
 func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

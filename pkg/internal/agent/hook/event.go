@@ -11,24 +11,24 @@ import (
 
 // Event is one of the moments at which a host runs the hook.
 type Event struct {
-	Name     string // as the command line has it
+	Name     string // the argument of codemap-hook
 	HostName string
-	handle   func(*call) (Reply, error)
+	handle   func(*invocation) (Reply, error)
 }
 
-// The events.
+// Events lists the events that the hook handles.
 var Events = []Event{
-	{"session-start", "SessionStart", (*call).orient},
-	{"prompt", "UserPromptSubmit", (*call).orient},
-	{"pre-tool", "PreToolUse", (*call).beforeTool},
-	{"post-tool", "PostToolUse", (*call).afterTool},
+	{"session-start", "SessionStart", (*invocation).announceIndex},
+	{"prompt", "UserPromptSubmit", (*invocation).announceIndex},
+	{"pre-tool", "PreToolUse", (*invocation).beforeTool},
+	{"post-tool", "PostToolUse", (*invocation).afterTool},
 }
 
-// Payload is what a host says of an event.
+// Payload is the JSON that a host sends on stdin.
 type Payload struct {
 	Event      string `json:"hook_event_name"`
 	Session    string `json:"session_id"`
-	Agent      string `json:"agent_id"` // of a subagent, whose context is its own
+	Agent      string `json:"agent_id"` // set for a subagent, which has its own context
 	Turn       string `json:"turn_id"`
 	Transcript string `json:"transcript_path"`
 	Dir        string `json:"cwd"`
@@ -42,7 +42,7 @@ type Payload struct {
 	Response json.RawMessage `json:"tool_response"`
 }
 
-// runtime tells the hosts apart where the registration does not.
+// runtime infers the host from the payload, for when --runtime is not given.
 func (p *Payload) runtime() string {
 	if p.Turn != "" || strings.Contains(p.Transcript, "rollout-") {
 		return telemetry.Codex
@@ -61,7 +61,7 @@ func (in input) text(keys ...string) (text string) {
 	return text
 }
 
-// hasOnly reports whether every key that is set is one of some.
+// hasOnly reports whether the input sets no keys other than the given ones. null and false count as not set.
 func (in input) hasOnly(keys ...string) bool {
 	for key, value := range in {
 		if value != nil && value != false && !slices.Contains(keys, key) {
@@ -71,7 +71,7 @@ func (in input) hasOnly(keys ...string) bool {
 	return true
 }
 
-// Reply is what a hook has to say. The zero value is silence, which leaves the host's decision alone.
+// Reply is the hook's response. With the zero value nothing is printed, and the host goes on as usual.
 type Reply struct {
 	Context string `json:"additionalContext,omitempty"`
 	// Decision is never "allow", which would skip the user's permission prompt.

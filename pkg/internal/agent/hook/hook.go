@@ -1,7 +1,11 @@
-// Package hook answers one event of an agent host.
+// Package hook handles one event of an agent host, which is Claude Code or Codex.
 //
-// Nearly every call passes through, so this package links none of the engine: what needs
-// an index or a parser is asked of scan-query or scan-index.
+// At the start of a session it tells the agent about the index. Before a tool call, it answers the read of a long file
+// with an outline, and denies a search that repeats a complete answer. After an edit, it lists the lines that broke.
+// Between events it keeps notes, which are small files beside the index.
+//
+// The hook runs on nearly every tool call and usually has nothing to say, so it must start fast. It therefore links
+// no Python parser and no query code, and runs scan-query or scan-index when it needs them.
 package hook
 
 import (
@@ -21,14 +25,14 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// Options are the settings of a registration.
+// Options are the hook's command-line settings.
 type Options struct {
-	Root, Runtime string // "" works them out
+	Root, Runtime string // inferred from the payload if ""
 	MinLines      int
 	Timeout       time.Duration
 }
 
-// Failure is something that a hook swallows.
+// Failure is an error that is recorded for the audit, but does not stop the agent.
 type Failure struct {
 	Class string // one word, for the audit
 	Err   error
@@ -42,7 +46,7 @@ const (
 
 func (f *Failure) Error() string { return f.Err.Error() }
 
-// place is where and for whom a hook runs.
+// place is the project, working folder and session that a hook runs for.
 type place struct {
 	telemetry.Caller
 	root, dir string
@@ -50,7 +54,7 @@ type place struct {
 
 func locate(options Options, payload *Payload) (*place, error) {
 	caller := telemetry.CallerFromEnv()
-	// The variables of a host may be those of another, which started this one.
+	// The payload wins over the environment, which may be inherited from another host that started this one.
 	caller.Runtime = cmp.Or(options.Runtime, payload.runtime())
 	caller.Session = cmp.Or(payload.Session, caller.Session)
 	dir, err := workspace.FindRoot(cmp.Or(payload.Dir, "."))
@@ -63,15 +67,15 @@ func locate(options Options, payload *Payload) (*place, error) {
 	return &place{caller, root, dir}, err
 }
 
-// call is one event being handled.
-type call struct {
+// invocation is one event being handled.
+type invocation struct {
 	*place
 	Payload
 	ctx         context.Context
 	minLines    int
 	isRootNamed bool
 	input       input
-	commands    []shell.Call // of a shell tool
+	commands    []shell.Call // the parsed command line, if the tool is Bash
 }
 
 // Run handles an event within a deadline. If it fails in any way, there is no output, and the failure is counted.
@@ -89,7 +93,7 @@ func Run(event Event, options Options, stdin io.Reader) (*Output, error) {
 		}()
 		c, err := newCall(ctx, event, options, stdin)
 		if err == nil {
-			where.Store(new(*c.place)) // a copy, since the call may move to another checkout
+			where.Store(new(*c.place)) // a copy, since enterCheckoutOf may change the root
 			reply, err = event.handle(c)
 		}
 		done <- err
@@ -98,7 +102,7 @@ func Run(event Event, options Options, stdin io.Reader) (*Output, error) {
 	select {
 	case err = <-done:
 	case <-ctx.Done():
-		select { // a moment to stop a sibling
+		select { // give the handler a moment to stop its child process
 		case <-done:
 		case <-time.After(100 * time.Millisecond):
 		}
@@ -108,7 +112,7 @@ func Run(event Event, options Options, stdin io.Reader) (*Output, error) {
 		if ctx.Err() != nil {
 			err = &Failure{timedOut, fmt.Errorf("no answer within %s", options.Timeout)}
 		}
-		count(where.Load(), event.Name, options, err)
+		recordFailure(where.Load(), event.Name, options, err)
 		return nil, err
 	}
 	where.Load().NoteSuccess(where.Load().root, event.Name)
@@ -120,10 +124,12 @@ func Run(event Event, options Options, stdin io.Reader) (*Output, error) {
 	return output, nil
 }
 
-// CountMisuse counts a command line that cannot be run.
-func CountMisuse(options Options, err error) { count(nil, "usage", options, &Failure{"Usage", err}) }
+// CountMisuse records an invalid command line as a failure, for the audit.
+func CountMisuse(options Options, err error) {
+	recordFailure(nil, "usage", options, &Failure{"Usage", err})
+}
 
-func count(where *place, hook string, options Options, err error) {
+func recordFailure(where *place, hook string, options Options, err error) {
 	if where == nil {
 		if where, _ = locate(options, new(Payload)); where.root == "" {
 			return
@@ -135,13 +141,13 @@ func count(where *place, hook string, options Options, err error) {
 	} else if process.CodeOf(err) == process.SiblingMissing {
 		class = "MissingBinary"
 	}
-	if where.isWatched() {
+	if where.mayWriteFiles() {
 		where.NoteFailure(where.root, hook, class)
 	}
 }
 
-func newCall(ctx context.Context, event Event, options Options, stdin io.Reader) (*call, error) {
-	c := &call{ctx: ctx, minLines: options.MinLines, isRootNamed: options.Root != ""}
+func newCall(ctx context.Context, event Event, options Options, stdin io.Reader) (*invocation, error) {
+	c := &invocation{ctx: ctx, minLines: options.MinLines, isRootNamed: options.Root != ""}
 	data, err := process.ReadInput(stdin)
 	if err == nil {
 		err = json.Unmarshal(data, &c.Payload)
@@ -160,14 +166,14 @@ func newCall(ctx context.Context, event Event, options Options, stdin io.Reader)
 	return c, err
 }
 
-func (c *call) beforeTool() (Reply, error) {
+func (c *invocation) beforeTool() (Reply, error) {
 	if c.IsRemote {
 		return Reply{}, nil
 	}
 	if c.Tool == "Skill" {
 		c.logSkill(c.input.text("skill"), c.input.text("args"))
 	} else if files := c.editedFiles(); files != nil {
-		return Reply{}, c.keepEarlier(files)
+		return Reply{}, c.saveBeforeEdit(files)
 	} else if file := c.wholeFileRead(); file != "" {
 		return c.outlineInstead(file)
 	} else if search, dir, ok := c.search(); ok {
@@ -176,7 +182,7 @@ func (c *call) beforeTool() (Reply, error) {
 	return Reply{}, nil
 }
 
-func (c *call) afterTool() (Reply, error) {
+func (c *invocation) afterTool() (Reply, error) {
 	if c.IsRemote {
 		return Reply{}, nil
 	}
@@ -188,16 +194,17 @@ func (c *call) afterTool() (Reply, error) {
 	return Reply{}, c.rememberAnswer()
 }
 
-// alone returns the one command of a shell tool's line, with its working folder.
-func (c *call) alone() (_ shell.Call, dir string, ok bool) {
+// soleCommand returns a Bash call's command and working folder, if the command line runs nothing else.
+func (c *invocation) soleCommand() (_ shell.Call, dir string, ok bool) {
 	if len(c.commands) != 1 || !c.commands[0].Alone {
 		return shell.Call{}, "", false
 	}
 	return c.commands[0], shell.Resolve(c.dir, c.commands[0].Dir), true
 }
 
-// inProject returns the project's path of a file that a tool names, through any links.
-func (c *call) inProject(dir, given string) (string, bool) {
+// inProject resolves a path that a tool names, following symbolic links. It returns the path relative to the root, and
+// whether it is in the project.
+func (c *invocation) inProject(dir, given string) (string, bool) {
 	path := shell.Resolve(dir, given)
 	if real, err := filepath.EvalSymlinks(path); err == nil {
 		path = real

@@ -14,15 +14,15 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// fewestSymbols is how many an outline needs to be of use.
+// fewestSymbols is the fewest symbols that make an outline useful.
 const fewestSymbols = 3
 
-// wholeFileRead returns the file that a call reads from end to end, if it does only that.
-func (c *call) wholeFileRead() string {
+// wholeFileRead returns the file that the tool call reads in full, or "" if the call does anything else.
+func (c *invocation) wholeFileRead() string {
 	if c.Tool == "Read" && c.input.hasOnly("file_path") {
 		return c.input.text("file_path")
 	}
-	if command, _, ok := c.alone(); ok && command.Dir == "" && command.Program() == "cat" {
+	if command, _, ok := c.soleCommand(); ok && command.Dir == "" && command.Program() == "cat" {
 		if files := slices.DeleteFunc(slices.Clone(command.Words[1:]), func(word string) bool { return word == "--" }); len(files) == 1 && !strings.HasPrefix(files[0], "-") {
 			return files[0]
 		}
@@ -30,8 +30,8 @@ func (c *call) wholeFileRead() string {
 	return ""
 }
 
-// outlineInstead denies the read of a long source file, with its outline and the ways on.
-func (c *call) outlineInstead(given string) (Reply, error) {
+// outlineInstead denies the read of a long source file. The reply has its outline, and the calls that read part or all of it.
+func (c *invocation) outlineInstead(given string) (Reply, error) {
 	path, inside := c.inProject(c.dir, given)
 	if language := workspace.Language(path); !inside || language == "" || language == "markdown" || language == "rst" {
 		return Reply{}, nil
@@ -44,9 +44,9 @@ func (c *call) outlineInstead(given string) (Reply, error) {
 	content, err := tree.Read(path, outline.MaxSize, nil)
 	breaks := max(bytes.Count(content, []byte("\n")), bytes.Count(content, []byte("\r")))
 	if err != nil || breaks < c.minLines || !tree.With(workspace.AnyScope).Lists(path) {
-		return Reply{}, nil // a file that cannot be read is for the host to report
+		return Reply{}, nil // the host reports an unreadable file itself
 	}
-	answer, _, err := c.ask(c.root, nil, "scan-index", "outline", "--", path)
+	answer, _, err := c.runSibling(c.root, nil, "scan-index", "outline", "--", path)
 	var file outline.File
 	if err == nil {
 		err = json.Unmarshal(answer, &file)
@@ -54,7 +54,7 @@ func (c *call) outlineInstead(given string) (Reply, error) {
 	if err != nil || file.Lines <= c.minLines || len(file.Symbols) < fewestSymbols {
 		return Reply{}, err
 	}
-	head := "[codemap] This is the outline of a long file, in place of its text. Choose one:\n" + c.waysOn(given, &file) + "\n"
+	head := "[codemap] This is the outline of a long file, in place of its text. Choose one:\n" + c.readOptions(given, &file) + "\n"
 	reason := head + fitted(&file, longestReply-len(head))
 	if len(reason) > longestReply {
 		return Reply{}, nil
@@ -63,7 +63,7 @@ func (c *call) outlineInstead(given string) (Reply, error) {
 	return deny(reason), nil
 }
 
-// fitted returns an outline as printable text of at most some bytes.
+// fitted returns an outline as printable text of at most size bytes.
 func fitted(file *outline.File, size int) (text string) {
 	for room := size; ; room -= len(text) - size {
 		file.Fit(room)
@@ -77,15 +77,15 @@ func fitted(file *outline.File, size int) (text string) {
 	}
 }
 
-// The sizes in bytes above which a host may cut what one call gives.
+// The sizes in bytes above which a host may truncate a tool's output.
 const (
 	claudeShellCap = 30_000
 	claudeReadCap  = 50_000
 	codexShellCap  = 38_000
 )
 
-// waysOn gives the exact calls for a slice and for the whole file.
-func (c *call) waysOn(given string, file *outline.File) string {
+// readOptions spells out the tool calls that read one symbol and the whole file.
+func (c *invocation) readOptions(given string, file *outline.File) string {
 	read := func(first, last int, more string) string {
 		path, _ := json.Marshal(shell.Resolve(c.dir, given))
 		return fmt.Sprintf(`Read {"file_path": %s, "offset": %d, "limit": %d%s}`, path, first, last-first+1, more)

@@ -15,22 +15,23 @@ import (
 	"codemap/pkg/internal/telemetry"
 )
 
-// answerLife is how long a search counts as the repeat of an answer.
+// answerLife is how long after an answer a matching search counts as a repeat.
 const answerLife = 30 * time.Minute
 
-// answered is a question about importers or callers that an agent has had answered in full.
-type answered struct {
+// answeredQuery is a query for importers or callers to which an agent got a complete answer.
+type answeredQuery struct {
 	Agent, Dir, Question, Target string
 }
 
-// question returns what a call asks of codemap, unless it narrows the answer down.
-func (c *call) question() (answered, bool) {
+// question returns the codemap query that the tool call makes. It reports false if there is none, or if an option
+// narrows the answer.
+func (c *invocation) question() (answeredQuery, bool) {
 	if server, name, _ := strings.Cut(strings.TrimPrefix(c.Tool, "mcp__"), "__"); strings.HasSuffix(server, "codemap") {
-		return answered{c.Agent, c.root, strings.ReplaceAll(name, "_", "-"), c.input.text("module", "symbol")}, c.input.hasOnly("module", "symbol", "details")
+		return answeredQuery{c.Agent, c.root, strings.ReplaceAll(name, "_", "-"), c.input.text("module", "symbol")}, c.input.hasOnly("module", "symbol", "details")
 	}
-	command, dir, ok := c.alone()
+	command, dir, ok := c.soleCommand()
 	if !ok || command.Program() != "scan-query" {
-		return answered{}, false
+		return answeredQuery{}, false
 	}
 	var operands []string
 	for args := command.Words[1:]; len(args) > 0; args = args[1:] {
@@ -43,21 +44,22 @@ func (c *call) question() (answered, bool) {
 			operands = append(operands, args[0])
 		case flag == "--limit" && value == "0", flag == "--root" && root == ".":
 		case !slices.Contains([]string{"--format", "--timeout", "--details", "--compact", "--verbose-coverage", "--no-heal"}, flag):
-			return answered{}, false
+			return answeredQuery{}, false
 		}
 	}
 	if _, inside := c.inProject(dir, "."); len(operands) != 2 || !inside {
-		return answered{}, false
+		return answeredQuery{}, false
 	}
-	return answered{c.Agent, dir, operands[0], operands[1]}, true
+	return answeredQuery{c.Agent, dir, operands[0], operands[1]}, true
 }
 
-func (c *call) rememberAnswer() error {
+func (c *invocation) rememberAnswer() error {
 	asked, ok := c.question()
-	if !ok || asked.Question != shell.Importers && asked.Question != shell.Callers || !c.notes().IsSettled() {
+	if !ok || asked.Question != shell.Importers && asked.Question != shell.Callers || !c.notes().NeedsNoNewCache() {
 		return nil
 	}
-	// The response is JSON or text inside a JSON string. denyRepeat checks the answer itself again.
+	// The response is JSON or text inside a JSON string, so a substring check must do. denyRepeat runs the query again
+	// before it denies anything.
 	response := strings.NewReplacer(`\"`, "", `"`, "", " ", "").Replace(string(c.Response))
 	for _, doubt := range []string{"query_complete:false", "truncated:true", "[codemap]incomplete", "[codemap]truncated", "rejected_target:", "scan-query:"} {
 		if strings.Contains(response, doubt) {
@@ -68,8 +70,8 @@ func (c *call) rememberAnswer() error {
 	return c.notes().Write(c.noteName(answerNote, asked.Agent, asked.Question, asked.Target), note)
 }
 
-// answers returns the names of the session's notes of answers that are not too old.
-func (c *call) answers() (names []string) {
+// answerNotes returns the names of this session's notes of answers that are younger than answerLife.
+func (c *invocation) answerNotes() (names []string) {
 	for _, entry := range c.notes().Entries() {
 		if !strings.HasPrefix(entry.Name(), c.notePrefix(answerNote)) {
 			continue
@@ -81,20 +83,20 @@ func (c *call) answers() (names []string) {
 	return names
 }
 
-func (c *call) forgetAnswers() {
-	for _, name := range c.answers() {
+func (c *invocation) forgetAnswers() {
+	for _, name := range c.answerNotes() {
 		c.notes().Remove(name)
 	}
 }
 
-// search returns the text search that a call is, with its working folder.
-func (c *call) search() (_ shell.Search, dir string, ok bool) {
+// search returns the text search that the tool call makes, with its working folder.
+func (c *invocation) search() (_ shell.Search, dir string, ok bool) {
 	if c.Tool == "Grep" {
 		plain := c.input.hasOnly("pattern", "path", "glob", "type", "output_mode", "-n", "head_limit") &&
 			shell.IsPythonFilter(c.input.text("glob")) && shell.IsPythonFilter(c.input.text("type")) && c.input.text("output_mode") != "count"
 		return shell.Search{Patterns: []string{c.input.text("pattern")}, Paths: []string{c.input.text("path")}, Recursive: true, Plain: plain}, c.dir, true
 	}
-	command, dir, ok := c.alone()
+	command, dir, ok := c.soleCommand()
 	if !ok {
 		return shell.Search{}, "", false
 	}
@@ -102,8 +104,8 @@ func (c *call) search() (_ shell.Search, dir string, ok bool) {
 	return search, dir, ok
 }
 
-// denyRepeat denies, once, a search of the project for what an answer has already listed in full.
-func (c *call) denyRepeat(search shell.Search, dir string) (Reply, error) {
+// denyRepeat denies a search that would only repeat a complete answer. The same search is allowed on a second try.
+func (c *invocation) denyRepeat(search shell.Search, dir string) (Reply, error) {
 	if search.Question() == "" || !search.Plain {
 		return Reply{}, nil
 	}
@@ -111,10 +113,10 @@ func (c *call) denyRepeat(search shell.Search, dir string) (Reply, error) {
 	if scope != shell.DirectoryScope {
 		return Reply{}, nil
 	}
-	var repeated *answered
+	var repeated *answeredQuery
 	var notes []string
-	for _, name := range c.answers() {
-		var asked answered
+	for _, name := range c.answerNotes() {
+		var asked answeredQuery
 		if note, _ := c.notes().Read(name); json.Unmarshal(note, &asked) == nil && asked.Agent == c.Agent && search.Repeats(asked.Question, asked.Target) {
 			repeated, notes = &asked, append(notes, name)
 		}
@@ -125,7 +127,7 @@ func (c *call) denyRepeat(search shell.Search, dir string) (Reply, error) {
 	answer, isWhole, err := c.answerAgain(repeated)
 	reason := fmt.Sprintf("[codemap] This search repeats `scan-query %s %s`, whose answer is complete and current:\n%s\nIf you need more than that, such as comments or docs, run the same search again.",
 		repeated.Question, textfile.Printable(textfile.ShellWord(repeated.Target)), cmp.Or(answer, "(none)"))
-	// A folder in which the answer has nothing may be one that it does not cover, such as the docs.
+	// If the answer has no result in a searched folder, the index may not cover that folder, as with docs. Allow the search.
 	isUncovered := func(path string) bool {
 		folder, _ := c.inProject(dir, path)
 		return folder != "." && !strings.Contains("\n"+answer, "\n"+folder+"/")
@@ -133,7 +135,7 @@ func (c *call) denyRepeat(search shell.Search, dir string) (Reply, error) {
 	if isWhole && slices.ContainsFunc(paths, isUncovered) {
 		return Reply{}, nil
 	}
-	for _, name := range notes { // so that a second try passes; if one cannot be removed, the first does
+	for _, name := range notes { // removing the notes lets a second try pass; if that fails, this one passes
 		isWhole = c.notes().Remove(name) && isWhole
 	}
 	if !isWhole || len(reason) > longestReply {
@@ -143,8 +145,9 @@ func (c *call) denyRepeat(search shell.Search, dir string) (Reply, error) {
 	return deny(reason), nil
 }
 
-// answerAgain asks without healing, so that an edit by any means lifts the denial.
-func (c *call) answerAgain(asked *answered) (answer string, isWhole bool, err error) {
+// answerAgain repeats a query without refreshing the index. After any edit the index is stale, so the answer is
+// incomplete and the search is allowed.
+func (c *invocation) answerAgain(asked *answeredQuery) (answer string, isWhole bool, err error) {
 	variants := [][]string{nil}
 	if asked.Question == shell.Importers {
 		// A search for a package's imports finds those of its modules too.
@@ -152,7 +155,7 @@ func (c *call) answerAgain(asked *answered) (answer string, isWhole bool, err er
 	}
 	var first []byte
 	for i, flags := range variants {
-		out, caveat, err := c.ask(asked.Dir, nil, "scan-query", slices.Concat([]string{asked.Question, "--no-heal", "--format", "text"}, flags, []string{"--", asked.Target})...)
+		out, caveat, err := c.runSibling(asked.Dir, nil, "scan-query", slices.Concat([]string{asked.Question, "--no-heal", "--format", "text"}, flags, []string{"--", asked.Target})...)
 		if failure, ok := errors.AsType[*Failure](err); ok && failure.Class == siblingFailed {
 			return "", false, nil // the target or the index is gone
 		}

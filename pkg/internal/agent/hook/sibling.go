@@ -16,15 +16,15 @@ import (
 	"codemap/pkg/internal/telemetry"
 )
 
-// ask runs a sibling in a folder. Its caveat is what it says on stderr.
-func (c *call) ask(dir string, stdin io.Reader, name string, args ...string) (answer []byte, caveat string, err error) {
+// runSibling runs another codemap binary in dir. caveat is what the binary printed on stderr.
+func (c *invocation) runSibling(dir string, stdin io.Reader, name string, args ...string) (answer []byte, caveat string, err error) {
 	program, err := process.Sibling(name)
 	if err != nil {
 		return nil, "", err
 	}
 	flags := []string{"--root", c.root}
 	if deadline, ok := c.ctx.Deadline(); ok && name == "scan-query" {
-		// It stops its own children only if it is not killed.
+		// Let scan-query time out just before it would be killed, so that it can stop its own child processes.
 		flags = append(flags, fmt.Sprintf("--timeout=%.3f", max(time.Until(deadline).Seconds()-0.06, 0.001)))
 	}
 	var stderr bytes.Buffer
@@ -41,14 +41,14 @@ func (c *call) ask(dir string, stdin io.Reader, name string, args ...string) (an
 	return nil, caveat, &Failure{class, fmt.Errorf("%s: %w: %s", name, err, caveat)}
 }
 
-func (c *call) siblingEnv(more ...string) []string {
+func (c *invocation) siblingEnv(more ...string) []string {
 	caller := c.Caller
 	caller.Source = cmp.Or(caller.Source, telemetry.FromHook)
 	return slices.Concat(os.Environ(), caller.Env(), more)
 }
 
 // refreshLater starts a scan that outlives the hook.
-func (c *call) refreshLater() error {
+func (c *invocation) refreshLater() error {
 	program, err := process.Sibling("scan-index")
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func (c *call) refreshLater() error {
 	return command.Start()
 }
 
-// scanQuery returns the word by which the agent's shell finds scan-query.
+// scanQuery returns the command by which the agent's shell can run scan-query: its name, or its full path if it is not on PATH.
 func scanQuery() string {
 	if _, err := exec.LookPath("scan-query"); err != nil {
 		if path, err := process.Sibling("scan-query"); err == nil {

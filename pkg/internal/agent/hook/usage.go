@@ -10,7 +10,7 @@ import (
 	"codemap/pkg/internal/telemetry"
 )
 
-// Skills names ours.
+// Skills lists the names of codemap's skills.
 var Skills = []string{"scan-codebase", "query-code", "test-impact", "rename-refs", "integration", "debrief-coding"}
 
 // The most characters that a record keeps.
@@ -19,24 +19,25 @@ const (
 	longestTarget = 200
 )
 
-func (c *call) log(record telemetry.Record) {
-	if c.isWatched() {
+func (c *invocation) log(record telemetry.Record) {
+	if c.mayWriteFiles() {
 		c.Write(c.root, record)
 	}
 }
 
-// logSkill logs the start of one of our skills, which a plugin names "codemap:NAME". Of the request it keeps the first line, since code may be pasted below.
-func (c *call) logSkill(skill, request string) {
+// logSkill logs the start of a codemap skill, which the plugin names "codemap:NAME". It keeps only the request's first
+// line, since code may be pasted below.
+func (c *invocation) logSkill(skill, request string) {
 	if !slices.Contains(Skills, strings.TrimPrefix(skill, "codemap:")) {
 		return
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(request), "\n")
-	intent := strings.Join(c.withinProject(strings.Fields(first), c.dir, nil), " ")
+	intent := strings.Join(c.redactPaths(strings.Fields(first), c.dir, nil), " ")
 	c.log(telemetry.Record{Layer: telemetry.Skill, Skill: skill, Event: "start", Intent: telemetry.Shorten(intent, longestIntent), HookSession: c.Session})
 }
 
-// withinProject returns words without the paths that lead out of the project. Patterns only look like such.
-func (c *call) withinProject(words []string, dir string, patterns []string) []string {
+// redactPaths replaces the words that are paths outside the project. It skips search patterns, which may only look like paths.
+func (c *invocation) redactPaths(words []string, dir string, patterns []string) []string {
 	words = slices.Clone(words)
 	for i, word := range words {
 		if !slices.Contains(patterns, word) {
@@ -47,7 +48,7 @@ func (c *call) withinProject(words []string, dir string, patterns []string) []st
 }
 
 // logTypedSkill logs a skill that the user starts, for which a host calls no tool: "/NAME" in Claude Code, "$NAME" anywhere in Codex.
-func (c *call) logTypedSkill() {
+func (c *invocation) logTypedSkill() {
 	for i, word := range strings.Fields(c.Prompt) {
 		if word[0] == '$' || word[0] == '/' && i == 0 {
 			_, rest, _ := strings.Cut(c.Prompt, word)
@@ -57,7 +58,7 @@ func (c *call) logTypedSkill() {
 }
 
 // logUse logs a read or a search.
-func (c *call) logUse() {
+func (c *invocation) logUse() {
 	record := telemetry.Record{Layer: telemetry.Tool, Tool: c.Tool}
 	switch c.Tool {
 	case "Read":
@@ -76,19 +77,19 @@ func (c *call) logUse() {
 	}
 }
 
-func (c *call) loggedPath(dir, given string) string {
+func (c *invocation) loggedPath(dir, given string) string {
 	if strings.HasPrefix(given, "~") {
 		return telemetry.ExternalPath
 	}
 	return telemetry.Relative(c.root, dir, shell.Resolve(dir, given))
 }
 
-// describeCommands keeps only a line's first search, or else its read, since the rest of it may hold source text.
-func (c *call) describeCommands(record *telemetry.Record) {
+// describeCommands records only a command line's first search, or else its read, since the rest of the line may hold source text.
+func (c *invocation) describeCommands(record *telemetry.Record) {
 	for _, command := range c.commands {
 		dir := shell.Resolve(c.dir, command.Dir)
 		if search, ok := command.Search(); ok {
-			record.Tool, record.Target = c.Tool, textfile.ShellLine(c.withinProject(command.Words, dir, search.Patterns))
+			record.Tool, record.Target = c.Tool, textfile.ShellLine(c.redactPaths(command.Words, dir, search.Patterns))
 			if record.SearchScope = shell.UnknownScope; command.Alone && !search.Wrapped {
 				record.SearchScope, record.SearchPath = c.scopeOf(search, dir)
 			}
@@ -102,7 +103,7 @@ func (c *call) describeCommands(record *telemetry.Record) {
 	}
 }
 
-func (c *call) scopeOf(search shell.Search, dir string) (scope, path string) {
+func (c *invocation) scopeOf(search shell.Search, dir string) (scope, path string) {
 	scope, paths := search.Scope(dir)
 	if len(paths) == 1 {
 		path = c.loggedPath(dir, paths[0])

@@ -10,7 +10,7 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// journalName tells this tool's last journal from those of others.
+// journalName is the owner of this package's journals, which keeps them apart from those of renames.
 const journalName = "integrate"
 
 // Saved is what saving a plan reports.
@@ -31,7 +31,7 @@ type Outcome struct {
 	Notes []string `json:"notes"`
 }
 
-// Lock takes the project's lock, and takes back what a killed run has left half done.
+// Lock takes the project's lock, and rolls back any transaction that a killed run left unfinished.
 func Lock(ctx context.Context, tree *workspace.Tree, note func(format string, args ...any)) (*journal.Editor, error) {
 	editor, err := journal.Open(ctx, tree, func() { note("codemap-integrate: waiting for another run to finish") })
 	if err != nil {
@@ -47,7 +47,7 @@ func Lock(ctx context.Context, tree *workspace.Tree, note func(format string, ar
 	return editor, nil
 }
 
-// CheckCommand refuses a plan that is not for the command line's --source and --runtime. apply has neither.
+// CheckCommand refuses a plan that does not match the command line's --source and --runtime. Each is "" if it was not given.
 func (p *Plan) CheckCommand(source, runtime string) error {
 	switch {
 	case source != p.Source && p.Source == "":
@@ -89,16 +89,16 @@ func (p *Plan) Apply(ctx context.Context, editor *journal.Editor) (*Outcome, err
 	} else if err != nil {
 		return nil, failure("write_failed", "%v", err)
 	}
-	originals.release(p.draft)
-	_ = originals.save(editor) // an entry that stays is replaced by the next install
+	originals.forget(p.draft)
+	_ = originals.save(editor) // if this fails, the next install replaces the stale entry
 	if outcome.Journal = journal.LastFile(journalName); p.Remove {
-		editor.Forget(outcome.Journal) // an uninstall leaves nothing behind
+		editor.RemoveState(outcome.Journal) // an uninstall leaves nothing behind
 		outcome.Journal = ""
 	}
 	return outcome, nil
 }
 
-// verify reads the written files back.
+// verify reads the written files back, and compares them with the plan's hashes.
 func (p *Plan) verify() error {
 	wrong := slices.IndexFunc(p.Ops, func(op Op) bool {
 		if op.Kind != sourceWrite {

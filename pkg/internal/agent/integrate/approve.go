@@ -15,7 +15,7 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// digest hashes a plan less its own hash, as compact JSON with sorted keys.
+// digest hashes a plan as compact JSON with sorted keys, leaving out its plan_sha256.
 func digest(plan []byte) (string, error) {
 	var fields map[string]any
 	if err := json.Unmarshal(plan, &fields); err != nil {
@@ -27,7 +27,7 @@ func digest(plan []byte) (string, error) {
 	return fmt.Sprintf("%x", sha256.Sum256(bytes.TrimSpace(canonical.Bytes()))), err
 }
 
-// IsPlan tells a saved plan from any other file.
+// IsPlan reports whether data is a saved plan.
 func IsPlan(data []byte) bool {
 	var saved Plan
 	return json.Unmarshal(textfile.Decode(data), &saved) == nil && saved.Protocol == protocol && saved.Ops != nil
@@ -35,7 +35,8 @@ func IsPlan(data []byte) bool {
 
 var wellFormedSum = regexp.MustCompile(`^[0-9a-fA-F]{64}$`)
 
-// Approved returns the plan that a saved one stands for, if it has the approved hash and would still be made the same.
+// Approved checks a saved plan against the approved hash, and plans its request again. It returns the new plan if that
+// has the same steps as the saved one.
 func Approved(tree *workspace.Tree, read func() ([]byte, error), approval, checkout string) (*Plan, error) {
 	if !wellFormedSum.MatchString(approval) {
 		return nil, failure("approve_malformed", "--approve needs the 64 hex digits of the plan's SHA-256")

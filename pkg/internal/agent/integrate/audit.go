@@ -3,7 +3,6 @@ package integrate
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,11 +18,10 @@ import (
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/journal"
-	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/workspace"
 )
 
-// The verdicts, from the mildest.
+// verdicts lists the statuses of a finding, from the mildest to the worst.
 var verdicts = []string{info, warn, fail}
 
 const (
@@ -32,7 +30,7 @@ const (
 	fail = "fail"
 )
 
-// Audit is what can be seen of an installation without changing it.
+// Audit is the result of a read-only check of the binaries, the hosts' settings, the index and the logs.
 type Audit struct {
 	SchemaVersion int    `json:"schema_version"`
 	Protocol      string `json:"protocol"`
@@ -43,7 +41,7 @@ type Audit struct {
 		Provider
 		Binaries []Binary `json:"binaries"`
 	} `json:"provider"`
-	Consumers   []Wiring               `json:"consumers"`
+	Consumers   []ConsumerState        `json:"consumers"`
 	Index       IndexState             `json:"shared_index"`
 	Logs        map[string]RuntimeLogs `json:"runtime_logs"`
 	Usage       Usage                  `json:"usage"`
@@ -62,25 +60,25 @@ type Binary struct {
 	OnPath  bool   `json:"on_path"`
 }
 
-// Wiring is how one host gets one consumer.
-type Wiring struct {
+// ConsumerState says whether and how one consumer is installed for one host.
+type ConsumerState struct {
 	Runtime  string `json:"runtime"`
 	Consumer string `json:"consumer"`
 	// State is project, plugin, twice, outdated, own (the user's entry), invalid or absent.
 	State string `json:"state"`
 }
 
-// IndexState is the index, as "scan-query status" has it.
+// IndexState describes the index, as "scan-query status" reports it.
 type IndexState struct {
 	State    string               `json:"state"`
 	Path     string               `json:"index_path"`
 	Modules  int                  `json:"total_modules"`
 	Degraded []index.DegradedFile `json:"degraded_files"`
-	// Others are the other indexes of this project or of its folders.
-	Others []string `json:"other_indexes"`
+	// Duplicates are the paths of further indexes of this project or of its subfolders.
+	Duplicates []string `json:"other_indexes"`
 }
 
-// Finding is something to know or to mend.
+// Finding is one problem or observation of an audit.
 type Finding struct {
 	Code     string `json:"code"`
 	Severity string `json:"severity"`
@@ -99,7 +97,7 @@ type Remediation struct {
 	Remedy  string `json:"remedy"`
 }
 
-// findingKinds gives each code its severity, verdict and kind of remedy.
+// findingKinds maps each finding's code to its severity, verdict and kind of remedy.
 var findingKinds = map[string][3]string{
 	"binary_missing":                      {"high", fail, "provider_release_required"},
 	"provider_version_drift":              {"high", fail, "provider_release_required"},
@@ -124,20 +122,20 @@ var findingKinds = map[string][3]string{
 	"refresh_without_query":               {"low", info, "observe_next_session"},
 }
 
-func (a *Audit) find(code, runtime, evidence, remedy string) {
+func (a *Audit) addFinding(code, runtime, evidence, remedy string) {
 	kind := findingKinds[code]
 	a.Findings = append(a.Findings, Finding{code, kind[0], kind[1], evidence, runtime, kind[2], remedy})
 }
 
-// NewAudit audits a project. since bounds the logs that count.
+// NewAudit audits a project. Log records before since are not counted.
 func NewAudit(ctx context.Context, tree *workspace.Tree, runtime string, since time.Time) *Audit {
 	a := &Audit{SchemaVersion: SchemaVersion, Protocol: protocol, Status: "pass", Runtime: runtime, Findings: []Finding{}, Remediation: []Remediation{}, ctx: ctx, tree: tree}
 	a.checkBinaries()
 	for _, h := range hostsOf(runtime) {
-		a.checkWiring(h)
+		a.checkConsumers(h)
 	}
 	if pending, _ := journal.Read(tree, journal.PendingFile); pending != nil {
-		a.find("recovery_required", runtime, journal.PendingFile+" is left from an interrupted run", "run the interrupted command again, which first restores its files")
+		a.addFinding("recovery_required", runtime, journal.PendingFile+" is left from an interrupted run", "run the interrupted command again, which first restores its files")
 	}
 	a.checkIndex()
 	a.checkLogs(since)
@@ -154,34 +152,7 @@ func NewAudit(ctx context.Context, tree *workspace.Tree, runtime string, since t
 // Failed reports whether the audit has a finding that fails it.
 func (a *Audit) Failed() bool { return a.Status == fail }
 
-// output runs one of our programs, and keeps that out of the logs which are being audited.
-func output(ctx context.Context, program string, args ...string) ([]byte, error) {
-	command := exec.CommandContext(ctx, program, args...)
-	command.Env = append(os.Environ(), telemetry.Unlogged)
-	out, err := command.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = errors.New(strings.TrimSpace(string(exit.Stderr)))
-	}
-	return out, err
-}
-
-// ask decodes an answer of scan-query.
-func ask(ctx context.Context, root string, answer any, args ...string) error {
-	program, err := process.Sibling("scan-query")
-	if err != nil {
-		return err
-	}
-	out, err := output(ctx, program, append([]string{"--root", root}, args...)...)
-	if text, isText := answer.(*string); isText || err != nil {
-		if isText {
-			*text = string(out)
-		}
-		return err
-	}
-	return json.Unmarshal(out, answer)
-}
-
-// checkBinaries looks at the copies that agents would run: those on PATH.
+// checkBinaries checks the binaries on PATH, since those are the ones that agents run.
 func (a *Audit) checkBinaries() {
 	a.Provider.Provider = Provider{productName, process.Version}
 	var missing, differing, offPath []string
@@ -195,7 +166,7 @@ func (a *Audit) checkBinaries() {
 			missing = append(missing, name)
 		} else {
 			ctx, cancel := context.WithTimeout(a.ctx, 10*time.Second)
-			out, _ := output(ctx, binary.Path, "--version")
+			out, _ := runUnlogged(ctx, binary.Path, "--version")
 			cancel()
 			if version, isOurs := strings.CutPrefix(strings.TrimSpace(string(out)), name+" "); isOurs {
 				binary.Version = version
@@ -210,25 +181,25 @@ func (a *Audit) checkBinaries() {
 	}
 	const reinstall = "install all of codemap's programs from one release, first on PATH"
 	if missing != nil {
-		a.find("binary_missing", a.Runtime, strings.Join(missing, ", ")+": neither on PATH nor beside this program", reinstall)
+		a.addFinding("binary_missing", a.Runtime, strings.Join(missing, ", ")+": neither on PATH nor beside this program", reinstall)
 	}
 	if differing != nil {
-		a.find("provider_version_drift", a.Runtime, strings.Join(differing, ", ")+"; this release is "+process.Version, reinstall)
+		a.addFinding("provider_version_drift", a.Runtime, strings.Join(differing, ", ")+"; this release is "+process.Version, reinstall)
 	}
 	if offPath != nil {
-		a.find("consumer_query_guidance_unreachable", a.Runtime, strings.Join(offPath, ", ")+": not on PATH", "add their folder to PATH")
+		a.addFinding("consumer_query_guidance_unreachable", a.Runtime, strings.Join(offPath, ", ")+": not on PATH", "add their folder to PATH")
 	}
 }
 
-// wiringOf tells a consumer's state from what taking it out, and putting it in, would change.
-func (a *Audit) wiringOf(h *host, c consumer, hasPlugin bool) (string, error) {
+// stateOf finds a consumer's state by drafting both its removal and its installation, and seeing which would change a file.
+func (a *Audit) stateOf(h *host, c consumer, hasPlugin bool) (string, error) {
 	removal, addition := &draft{tree: a.tree}, &draft{tree: a.tree}
 	if err := c.wire(addition, h, true); err != nil {
 		return "invalid", err
 	}
 	isWired, isCurrent := c.wire(removal, h, false) != nil || len(removal.changed()) > 0, len(addition.changed()) == 0
 	switch hasPlugin = hasPlugin && c.inPlugin; {
-	case hasPlugin && (isWired || removal.hasOwn), isWired && !isCurrent && removal.hasOwn:
+	case hasPlugin && (isWired || removal.hasUserEntry), isWired && !isCurrent && removal.hasUserEntry:
 		return "twice", nil
 	case hasPlugin:
 		return "plugin", nil
@@ -242,16 +213,16 @@ func (a *Audit) wiringOf(h *host, c consumer, hasPlugin bool) (string, error) {
 	return absent, nil
 }
 
-func (a *Audit) checkWiring(h *host) {
+func (a *Audit) checkConsumers(h *host) {
 	state, byState := h.state(a.tree), map[string][]string{}
 	for _, c := range consumers {
-		wiring, err := a.wiringOf(h, c, state.hasPlugin && state.isInstalled)
-		a.Consumers, byState[wiring] = append(a.Consumers, Wiring{h.name, c.name, wiring}), append(byState[wiring], c.name)
+		found, err := a.stateOf(h, c, state.hasPlugin && state.isInstalled)
+		a.Consumers, byState[found] = append(a.Consumers, ConsumerState{h.name, c.name, found}), append(byState[found], c.name)
 		if cause, ok := errors.AsType[*Failure](err); ok && cause.Code == "foreign_or_modified_marker" {
 			evidence, remedy, _ := strings.Cut(cause.Detail, "; ")
-			a.find("managed_block_invalid", h.name, evidence, strings.Replace(remedy, "run this again", "install again", 1))
+			a.addFinding("managed_block_invalid", h.name, evidence, strings.Replace(remedy, "run this again", "install again", 1))
 		} else if ok {
-			a.find("settings_invalid", h.name, cause.Detail, "mend that file or link, then install again")
+			a.addFinding("settings_invalid", h.name, cause.Detail, "mend that file or link, then install again")
 		}
 	}
 	for _, kind := range [][3]string{
@@ -259,11 +230,11 @@ func (a *Audit) checkWiring(h *host) {
 		{"twice", "wired_twice", "in more than one of the project, the plugin and entries of your own; install takes out only its own"},
 	} {
 		if names := byState[kind[0]]; names != nil {
-			a.find(kind[1], h.name, strings.Join(names, ", ")+": "+kind[2], "codemap-integrate install --runtime "+h.name)
+			a.addFinding(kind[1], h.name, strings.Join(names, ", ")+": "+kind[2], "codemap-integrate install --runtime "+h.name)
 		}
 	}
 	if cause, remedy, _ := strings.Cut(state.obstacle, "; "); cause != "" && len(byState[absent]) < len(consumers) {
-		a.find("consumer_query_guidance_unreachable", h.name, cause, remedy)
+		a.addFinding("consumer_query_guidance_unreachable", h.name, cause, remedy)
 	}
 	if !state.hasPlugin {
 		return
@@ -272,36 +243,36 @@ func (a *Audit) checkWiring(h *host) {
 	released, _ := readPlugin(codemap.Plugin)
 	switch installed, err := readPlugin(os.DirFS(state.pluginDir)); {
 	case err != nil:
-		a.find("consumer_query_guidance_unreachable", h.name, "the plugin is enabled, but its files are not found: "+cmp.Or(state.pluginDir, "it is not installed"), resync)
+		a.addFinding("consumer_query_guidance_unreachable", h.name, "the plugin is enabled, but its files are not found: "+cmp.Or(state.pluginDir, "it is not installed"), resync)
 	case installed.Version != released.Version:
-		a.find("consumer_version_drift", h.name, fmt.Sprintf("the plugin is %s, and the programs are %s", installed.Version, released.Version), resync)
+		a.addFinding("consumer_version_drift", h.name, fmt.Sprintf("the plugin is %s, and the programs are %s", installed.Version, released.Version), resync)
 	case installed.Hash != released.Hash:
-		a.find("consumer_same_version_content_drift", h.name, "the plugin in "+state.pluginDir+" differs from this release's", resync)
+		a.addFinding("consumer_same_version_content_drift", h.name, "the plugin in "+state.pluginDir+" differs from this release's", resync)
 	}
 }
 
 func (a *Audit) checkIndex() {
-	a.Index = IndexState{State: "unknown", Degraded: []index.DegradedFile{}, Others: []string{}}
-	if err := ask(a.ctx, a.tree.Path, &a.Index, "status"); err != nil {
-		a.find("index_stale_or_unknown", a.Runtime, "scan-query status failed: "+err.Error(), "mend that, then run scan-index")
+	a.Index = IndexState{State: "unknown", Degraded: []index.DegradedFile{}, Duplicates: []string{}}
+	if err := runQuery(a.ctx, a.tree.Path, &a.Index, "status"); err != nil {
+		a.addFinding("index_stale_or_unknown", a.Runtime, "scan-query status failed: "+err.Error(), "mend that, then run scan-index")
 	} else if a.Index.State != "current" {
-		a.find("index_stale_or_unknown", a.Runtime, "the index is "+a.Index.State, "scan-index --incremental; any query does so too")
+		a.addFinding("index_stale_or_unknown", a.Runtime, "the index is "+a.Index.State, "scan-index --incremental; any query does so too")
 	}
 	if files := a.Index.Degraded; len(files) > 0 {
-		a.find("index_degraded", a.Runtime, fmt.Sprintf("files that did not parse: %d, such as %s:%d", len(files), files[0].Path, files[0].Line), "mend or exclude them")
+		a.addFinding("index_degraded", a.Runtime, fmt.Sprintf("files that did not parse: %d, such as %s:%d", len(files), files[0].Path, files[0].Line), "mend or exclude them")
 	}
-	// An index in a subfolder is left by a run with that as its root, and one here by a run without CODEMAP_INDEX_DIR.
+	// A run with a subfolder as its root leaves an index there. A run without CODEMAP_INDEX_DIR leaves one in the root.
 	for _, dirs := range []string{"", "*/", "*/*/"} {
 		found, _ := fs.Glob(a.tree.Root().FS(), dirs+workspace.CacheDir+"/*.json")
 		for _, file := range found {
 			dir := path.Dir(path.Dir(path.Dir(file)))
 			_, isCheckout := a.tree.Root().Lstat(path.Join(dir, ".git"))
 			if place := a.tree.Abs(file); place != a.Index.Path && (dir == "." || isCheckout != nil) && path.Base(file) == workspace.Name(filepath.Join(a.tree.Path, dir))+".json" {
-				a.Index.Others = append(a.Index.Others, file)
+				a.Index.Duplicates = append(a.Index.Duplicates, file)
 			}
 		}
 	}
-	if len(a.Index.Others) > 0 && a.Index.Path != "" {
-		a.find("split_index_roots", a.Runtime, "there is also "+strings.Join(a.Index.Others, ", "), "give every host the same --root and "+index.DirVariable+", and delete the other index")
+	if len(a.Index.Duplicates) > 0 && a.Index.Path != "" {
+		a.addFinding("split_index_roots", a.Runtime, "there is also "+strings.Join(a.Index.Duplicates, ", "), "give every host the same --root and "+index.DirVariable+", and delete the other index")
 	}
 }

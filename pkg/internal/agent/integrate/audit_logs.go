@@ -39,7 +39,7 @@ func (a *Audit) checkLogs(since time.Time) {
 	tally.ReadShards(debrief.Shards(a.tree.Path))
 	report := tally.Report()
 	a.Window = Window{report.Since, report.First, report.Last}
-	a.Usage = Usage{report.Answers, report.Timing.Refreshes.Runs, report.Layers[telemetry.Skill], report.After.Structural, report.Runtimes[debrief.Unattributed]}
+	a.Usage = Usage{report.Answers, report.Timing.Refreshes.Runs, report.Layers[telemetry.Skill], report.FollowUps.Structural, report.Runtimes[debrief.Unattributed]}
 	a.Logs = map[string]RuntimeLogs{}
 	for _, h := range hostsOf(a.Runtime) {
 		logs := RuntimeLogs{"observed", report.Runtimes[h.name], telemetry.ReadHealth(a.tree.Path, h.name, since)}
@@ -49,25 +49,25 @@ func (a *Audit) checkLogs(since time.Time) {
 			if !telemetry.IsOn() {
 				remedy = "unset CODEMAP_LOGGING, if you want logs"
 			}
-			a.find("runtime_logs_not_observed", h.name, strings.TrimSuffix("it has logged nothing since "+report.Since, " since "), remedy)
+			a.addFinding("runtime_logs_not_observed", h.name, strings.TrimSuffix("it has logged nothing since "+report.Since, " since "), remedy)
 		}
 		for _, hook := range slices.Sorted(maps.Keys(logs.Hooks)) {
 			if health := logs.Hooks[hook]; health.Failures > 0 {
-				a.find("hook_failures", h.name, fmt.Sprintf("%s: %d swallowed; the last was %s at %s", hook, health.Failures, health.LastClass, health.LastTime), hookRemedy(health.LastClass))
+				a.addFinding("hook_failures", h.name, fmt.Sprintf("%s: %d swallowed; the last was %s at %s", hook, health.Failures, health.LastClass, health.LastTime), hookRemedy(health.LastClass))
 			}
 		}
 		const checkVariables = "check what sets CODEMAP_RUNTIME and CODEMAP_LOG_DIR, and what else writes to the logs; --since leaves old records out"
 		if count := tally.Misfiled[h.name]; count > 0 {
-			a.find("runtime_log_isolation_bypassed", h.name, fmt.Sprint("records of another runtime in its folder: ", count), checkVariables)
+			a.addFinding("runtime_log_isolation_bypassed", h.name, fmt.Sprint("records of another runtime in its folder: ", count), checkVariables)
 		}
 		if count := tally.Anonymous[h.name]; count > 0 {
-			a.find("runtime_identity_missing", h.name, fmt.Sprint("records in its folder that name no runtime: ", count), checkVariables)
+			a.addFinding("runtime_identity_missing", h.name, fmt.Sprint("records in its folder that name no runtime: ", count), checkVariables)
 		}
 		a.Logs[h.name] = logs
 	}
 	note := func(count int, code, evidence, remedy string) {
 		if count > 0 {
-			a.find(code, a.Runtime, fmt.Sprintf("%s: %d", evidence, count), remedy)
+			a.addFinding(code, a.Runtime, fmt.Sprintf("%s: %d", evidence, count), remedy)
 		}
 	}
 	note(a.Usage.Legacy, "legacy_flat_logs_present", "records of no runtime, from codemap-py", "none is needed; reports count them as unattributed")

@@ -8,7 +8,7 @@ import (
 	"codemap/pkg/internal/base/textfile"
 )
 
-// Text returns the audit as people read it.
+// Text formats the audit for a terminal.
 func (a *Audit) Text() string {
 	lines := []string{"audit: " + a.Status}
 	add := func(format string, args ...any) {
@@ -20,9 +20,9 @@ func (a *Audit) Text() string {
 	add("index: %s, %d modules: %s", a.Index.State, a.Index.Modules, a.Index.Path)
 	for _, h := range hostsOf(a.Runtime) {
 		var states []string
-		for _, wiring := range a.Consumers {
-			if wiring.Runtime == h.name {
-				states = append(states, wiring.Consumer+" "+wiring.State)
+		for _, consumer := range a.Consumers {
+			if consumer.Runtime == h.name {
+				states = append(states, consumer.Consumer+" "+consumer.State)
 			}
 		}
 		add("%s: %s; %d log records", h.name, strings.Join(states, ", "), a.Logs[h.name].Records)

@@ -14,7 +14,7 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// Demo is an audit and one real question, beside what the same would cost without an index.
+// Demo is an audit and one real query, compared with the cost of answering it without an index.
 type Demo struct {
 	SchemaVersion int    `json:"schema_version"`
 	Audit         *Audit `json:"audit"`
@@ -22,13 +22,13 @@ type Demo struct {
 	Question *Comparison `json:"question"`
 }
 
-// Comparison is measured, not estimated.
+// Comparison holds the measured sizes of a query's answer, of the matching grep output, and of the files that grep finds.
 type Comparison struct {
 	Command     string `json:"command"`
 	Answer      string `json:"answer"`
 	Complete    bool   `json:"query_complete"`
 	AnswerBytes int    `json:"answer_bytes"`
-	// Grep is the search for the name in the Python files, and the rest is what it prints and what its files hold.
+	// Grep is the command that searches the Python files for the name. The fields below measure its output and the files that match.
 	Grep      string `json:"grep"`
 	GrepLines int    `json:"grep_lines"`
 	GrepBytes int    `json:"grep_bytes"`
@@ -42,7 +42,7 @@ func NewDemo(ctx context.Context, tree *workspace.Tree, runtime string) (*Demo, 
 		Central []struct{ QName string } `json:"fn_central"`
 	}
 	demo := &Demo{SchemaVersion: process.SchemaVersion}
-	err := ask(ctx, tree.Path, &ranking, "fn-central", "--top", "1", "--exclude-tests")
+	err := runQuery(ctx, tree.Path, &ranking, "fn-central", "--top", "1", "--exclude-tests")
 	if err == nil && len(ranking.Central) > 0 {
 		demo.Question, err = compare(ctx, tree, ranking.Central[0].QName)
 	}
@@ -56,7 +56,7 @@ func NewDemo(ctx context.Context, tree *workspace.Tree, runtime string) (*Demo, 
 func compare(ctx context.Context, tree *workspace.Tree, qname string) (*Comparison, error) {
 	name, args := qname[strings.LastIndexAny(qname, ".:")+1:], []string{"fn-rdeps", qname, "--format", "text"}
 	c := &Comparison{Command: "scan-query " + textfile.ShellLine(args), Grep: "grep -rnw --include='*.py' " + textfile.ShellWord(name)}
-	if err := errors.Join(ask(ctx, tree.Path, &c.Answer, args...), ask(ctx, tree.Path, &c.Complete, "fn-rdeps", qname, "--jq", ".index.query_complete")); err != nil {
+	if err := errors.Join(runQuery(ctx, tree.Path, &c.Answer, args...), runQuery(ctx, tree.Path, &c.Complete, "fn-rdeps", qname, "--jq", ".index.query_complete")); err != nil {
 		return nil, err
 	}
 	c.AnswerBytes = len(c.Answer)
@@ -80,7 +80,7 @@ func compare(ctx context.Context, tree *workspace.Tree, qname string) (*Comparis
 	return c, nil
 }
 
-// Text returns the demo as people read it.
+// Text formats the demo for a terminal.
 func (d *Demo) Text() string {
 	c := d.Question
 	if c == nil {

@@ -16,26 +16,26 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// draft is the project's configuration as it is being changed, in memory.
+// draft holds the planned changes to the hosts' settings files in memory.
 type draft struct {
 	tree *workspace.Tree
-	// minLines is the threshold that is asked for, and keptMinLines the one that the current host has. Either may be 0.
+	// minLines is the requested --min-lines, and keptMinLines the value already in the current host's settings. 0 means not set.
 	minLines, keptMinLines int
 	files                  []*file
 	notes                  []string
-	// hasOwn is set if the user has wired something by hand.
-	hasOwn bool
+	// hasUserEntry is set if the settings have an entry for codemap that the user wrote.
+	hasUserEntry bool
 }
 
-// file is one file of a draft, by its real path.
+// file is one file of a draft. Its path has symbolic links resolved.
 type file struct {
 	path, runtime, consumer string
 	before                  *journal.Content
-	// was and text are decoded. A text that becomes "" takes the file with it.
-	was, text string
-	// strip returns a text without anything of ours.
+	// oldText and text are the decoded content before and after the change. If text becomes "", the file is deleted.
+	oldText, text string
+	// strip removes all of codemap's entries from a text.
 	strip func(text string) (string, error)
-	// original is what the file goes back to, where taking ours out cannot tell.
+	// original, if set, is the content from before the first install. It is written in place of text; see Originals.
 	original *journal.Content
 }
 
@@ -45,12 +45,12 @@ func (d *draft) note(format string, args ...any) {
 	}
 }
 
-func (d *draft) noteOwn(path, what string) {
-	d.hasOwn = true
+func (d *draft) noteUserEntry(path, what string) {
+	d.hasUserEntry = true
 	d.note("%s has an entry of your own for codemap's %s, which is left as it is", path, what)
 }
 
-// resolve follows the links on a path, of which none may leave the project or lead to another kind of file.
+// resolve follows the symbolic links in a path. It refuses a link that leaves the project or leads to another type of file.
 func (d *draft) resolve(name string) (string, error) {
 	const mostLinks = 40
 	real, rest := ".", strings.Split(name, "/")
@@ -80,7 +80,7 @@ func (d *draft) exists(name string) bool {
 	return err == nil
 }
 
-// open returns a file of the draft. Two names for one file give the same one.
+// open adds a file to the draft, or returns it if it is there already, even under another name.
 func (d *draft) open(name, consumer string, strip func(string) (string, error)) (*file, error) {
 	real, err := d.resolve(name)
 	if err != nil {
@@ -98,15 +98,15 @@ func (d *draft) open(name, consumer string, strip func(string) (string, error)) 
 		return nil, failure("settings_unreadable", "%v", err)
 	}
 	if f.before != nil {
-		if f.was = string(textfile.Decode(f.before.Data)); !bytes.Equal(textfile.Encode(f.was, f.before.Data), f.before.Data) || strings.Contains(f.was, "\x00") {
+		if f.oldText = string(textfile.Decode(f.before.Data)); !bytes.Equal(textfile.Encode(f.oldText, f.before.Data), f.before.Data) || strings.Contains(f.oldText, "\x00") {
 			return nil, failure("settings_unparseable", "%s is not text in UTF-8, or in UTF-16 with a BOM", real)
 		}
 	}
-	f.text, d.files = f.was, append(d.files, f)
+	f.text, d.files = f.oldText, append(d.files, f)
 	return f, nil
 }
 
-// set takes the result of an edit on a host's behalf.
+// set stores the text that an edit for host h produced, or turns the edit's error into a Failure.
 func (f *file) set(h *host, text string, err error) error {
 	switch {
 	case errors.Is(err, settings.ErrEdited):
@@ -135,10 +135,11 @@ func (f *file) after() *journal.Content {
 }
 
 func (d *draft) changed() []*file {
-	return slices.DeleteFunc(slices.Clone(d.files), func(f *file) bool { return f.text == f.was })
+	return slices.DeleteFunc(slices.Clone(d.files), func(f *file) bool { return f.text == f.oldText })
 }
 
-// manage adds a host to some managed text, or takes it off. The text goes with its last host.
+// manage adds a host to a managed block or file, or removes it if wanted is false. Claude Code and Codex can share one
+// block, which is removed when the last of them is uninstalled.
 func (d *draft) manage(name string, h *host, consumer string, kind settings.Managed, body string, wanted bool) (*file, error) {
 	f, err := d.open(name, consumer, func(text string) (string, error) { return kind.Put(text, "", nil) })
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 	"codemap/pkg/internal/base/textfile"
 )
 
-// hookFile is the shape that both hosts share.
+// hookFile is the format of hook settings, which is the same for both hosts.
 type hookFile struct {
 	Hooks map[string][]hookGroup `json:"hooks"`
 }
@@ -32,7 +32,8 @@ type handler struct {
 	Timeout any    `json:"timeout"`
 }
 
-// ourCommand matches the commands that we write. They succeed where codemap is not installed, as on a teammate's machine.
+// ourCommand matches the hook commands that install writes. They end in "|| true", so that they succeed for a teammate
+// who does not have codemap.
 var ourCommand = regexp.MustCompile(`^(?:(?:/[^\s'$]*/)?codemap-hook|'.*[/\\]codemap-hook(?:\.exe)?') [a-z-]+ --runtime [a-z]+(?: --min-lines (\d+))? \|\| true$`)
 
 var anyHookCommand = regexp.MustCompile(`(^|[/\\\s"'])codemap-hook\b`)
@@ -47,18 +48,19 @@ func (f *hookFile) events() (names []string) {
 	return names
 }
 
-// findHandler returns the path of an event's first handler whose command fits, that of what must go with it, and the command.
-func findHandler(registered *hookFile, event string, fits func(string) bool) (own, whole []string, command string) {
+// findHandler finds an event's first handler whose command fits. handlerPath is its JSON path. removalPath is the path
+// to delete in order to remove it, which is that of its group if it is the only handler there.
+func findHandler(registered *hookFile, event string, fits func(string) bool) (handlerPath, removalPath []string, command string) {
 	for g, group := range registered.Hooks[event] {
 		for i, found := range group.Hooks {
 			if !fits(found.Command) {
 				continue
 			}
-			own = []string{"hooks", event, strconv.Itoa(g), "hooks", strconv.Itoa(i)}
+			handlerPath = []string{"hooks", event, strconv.Itoa(g), "hooks", strconv.Itoa(i)}
 			if len(group.Hooks) == 1 {
-				return own, own[:3], found.Command
+				return handlerPath, handlerPath[:3], found.Command
 			}
-			return own, own, found.Command
+			return handlerPath, handlerPath, found.Command
 		}
 	}
 	return nil, nil, ""
@@ -70,8 +72,8 @@ func stripHooks(text string) (string, error) {
 		return "", err
 	}
 	for _, event := range hook.Events {
-		if _, whole, _ := findHandler(&registered, event.HostName, ourCommand.MatchString); whole != nil {
-			text, err := settings.RemoveJSON(text, whole)
+		if _, removalPath, _ := findHandler(&registered, event.HostName, ourCommand.MatchString); removalPath != nil {
+			text, err := settings.RemoveJSON(text, removalPath)
 			if err != nil {
 				return "", err
 			}
@@ -90,10 +92,10 @@ func wireHooks(d *draft, h *host, wanted bool) error {
 	var theirs hookFile
 	elsewhere := h.state(d.tree).otherHooks
 	if settings.DecodeJSON(text, &theirs) == nil && theirs.events() != nil {
-		d.noteOwn(f.path, "hooks")
+		d.noteUserEntry(f.path, "hooks")
 	}
 	for _, file := range slices.Sorted(maps.Values(elsewhere)) {
-		d.noteOwn(file, "hooks")
+		d.noteUserEntry(file, "hooks")
 	}
 	const readEvent = "PreToolUse"
 	if d.minLines > 0 && (elsewhere[readEvent] != "" || slices.Contains(theirs.events(), readEvent)) {
@@ -110,7 +112,8 @@ func wireHooks(d *draft, h *host, wanted bool) error {
 	return f.set(h, text, err)
 }
 
-// withHooks registers what the plugin would. Of an entry that is there, it keeps the matcher and timeout, which the user may have tuned.
+// withHooks adds the hooks that the plugin would register. An existing entry keeps its matcher and timeout, which the
+// user may have tuned.
 func (d *draft) withHooks(text string, h *host, elsewhere map[string]string) (string, error) {
 	var plugin, registered hookFile
 	source, _ := codemap.Plugin.ReadFile(h.registration)
@@ -119,7 +122,7 @@ func (d *draft) withHooks(text string, h *host, elsewhere map[string]string) (st
 		if err != nil {
 			break
 		}
-		own, whole, current := findHandler(&registered, event.HostName, ourCommand.MatchString)
+		handlerPath, removalPath, current := findHandler(&registered, event.HostName, ourCommand.MatchString)
 		theirs, _, _ := findHandler(&registered, event.HostName, anyHookCommand.MatchString)
 		args := fmt.Sprintf(" %s --runtime %s", event.Name, h.name)
 		if lines := cmp.Or(d.minLines, d.keptMinLines); event.Name == "pre-tool" && lines > 0 {
@@ -131,14 +134,14 @@ func (d *draft) withHooks(text string, h *host, elsewhere map[string]string) (st
 			ours.Windows = "codemap-hook" + args
 		}
 		switch {
-		case elsewhere[event.HostName] != "" && own != nil: // a host runs the hooks of all its files
-			text, err = settings.RemoveJSON(text, whole)
+		case elsewhere[event.HostName] != "" && handlerPath != nil: // the hook would run twice, once from each file
+			text, err = settings.RemoveJSON(text, removalPath)
 		case elsewhere[event.HostName] != "":
 		case theirs == nil:
 			text, err = settings.PutJSON(text, []string{"hooks", event.HostName, settings.End}, group)
-		case own != nil && current != ours.Command:
-			if text, err = settings.PutJSON(text, append(own, "command"), ours.Command); err == nil && ours.Windows != "" {
-				text, err = settings.PutJSON(text, append(own, "commandWindows"), ours.Windows)
+		case handlerPath != nil && current != ours.Command:
+			if text, err = settings.PutJSON(text, append(handlerPath, "command"), ours.Command); err == nil && ours.Windows != "" {
+				text, err = settings.PutJSON(text, append(handlerPath, "commandWindows"), ours.Windows)
 			}
 		}
 	}

@@ -14,8 +14,8 @@ import (
 
 const originalsFile = workspace.StateDir + "/originals.json"
 
-// Originals holds what taking our entries out cannot bring back: that a file was there but empty, or had "hooks": {}.
-// Without it, as in another clone, a removal still leaves settings that mean the same.
+// Originals records what uninstall cannot work out by removing codemap's entries: that a file existed but was empty, or
+// had "hooks": {}. Without it, as in another clone, uninstall leaves equivalent settings but maybe not the same bytes.
 type Originals struct {
 	SchemaVersion int                 `json:"schema_version"`
 	Files         map[string]Original `json:"files"`
@@ -25,8 +25,9 @@ type Originals struct {
 // Original is a file before the first install.
 type Original struct {
 	Data []byte `json:"content_base64"`
-	// Rest is what a removal leaves, unless the user has changed the file since.
-	Rest string `json:"rest"`
+	// Stripped is the text that removing codemap's entries leaves. Data is restored only if that is still the result,
+	// since otherwise the user has edited the file.
+	Stripped string `json:"rest"`
 }
 
 func readOriginals(tree *workspace.Tree) Originals {
@@ -37,29 +38,29 @@ func readOriginals(tree *workspace.Tree) Originals {
 	return kept
 }
 
-// restoreOriginals puts back the files from which the last of ours is going.
+// restoreOriginals plans to restore the original bytes of each file that is losing its last codemap entry.
 func (d *draft) restoreOriginals() {
 	kept := readOriginals(d.tree)
 	for _, f := range d.changed() {
-		if original, ok := kept.Files[f.path]; ok && original.Rest == f.text && f.before != nil {
+		if original, ok := kept.Files[f.path]; ok && original.Stripped == f.text && f.before != nil {
 			f.original = &journal.Content{Data: original.Data, Mode: f.before.Mode}
 		}
 	}
 }
 
-func (f *file) isBare(text string) bool {
+func (f *file) hasNoEntries(text string) bool {
 	rest, err := f.strip(text)
 	return err == nil && rest == text
 }
 
-// remember notes the files that are about to get their first entries.
+// remember records the files that are about to get their first codemap entry, and the empty folders that are about to get a file.
 func (o *Originals) remember(d *draft) {
 	for _, f := range d.changed() {
-		if !f.isBare(f.was) {
+		if !f.hasNoEntries(f.oldText) {
 			continue
 		}
 		delete(o.Files, f.path)
-		if rest, _ := f.strip(f.text); f.before != nil && (rest != f.was || rest == "") {
+		if rest, _ := f.strip(f.text); f.before != nil && (rest != f.oldText || rest == "") {
 			o.Files[f.path] = Original{f.before.Data, rest}
 		}
 		for dir := path.Dir(f.path); dir != "."; dir = path.Dir(dir) {
@@ -70,10 +71,10 @@ func (o *Originals) remember(d *draft) {
 	}
 }
 
-// release forgets the files that have lost their last entries, and brings back the empty folders that went with them.
-func (o *Originals) release(d *draft) {
+// forget drops the files that have lost their last codemap entry, and recreates the empty folders that were deleted with them.
+func (o *Originals) forget(d *draft) {
 	for _, f := range d.changed() {
-		if !f.isBare(f.text) {
+		if !f.hasNoEntries(f.text) {
 			continue
 		}
 		delete(o.Files, f.path)
@@ -85,8 +86,8 @@ func (o *Originals) release(d *draft) {
 
 func (o *Originals) save(editor *journal.Editor) error {
 	if len(o.Files)+len(o.EmptyDirs) == 0 {
-		editor.Forget(originalsFile)
+		editor.RemoveState(originalsFile)
 		return nil
 	}
-	return editor.Keep(originalsFile, o)
+	return editor.WriteState(originalsFile, o)
 }

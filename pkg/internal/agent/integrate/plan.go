@@ -1,15 +1,16 @@
-// Package integrate wires codemap into a project's agent hosts, takes it out again, and audits that.
+// Package integrate installs codemap in a project's settings for Claude Code and Codex, uninstalls it, and audits the
+// installation. Those two programs are the hosts. What is installed is a set of consumers: the skills, the
+// instructions, the hooks and the MCP server. To wire a consumer is to add it to a host's settings.
 //
-// A *request* says what is wanted, and a *plan* is the steps that lead there from the project as it is.
-// A saved plan is never obeyed: its request is planned again, and runs only if that gives the same steps.
-// So an edited plan can reach no file and run no command that a fresh one would not.
+// A request names the hosts and consumers. A plan lists the steps that fulfil it: files to write and commands to run.
+// The steps of a saved plan are never executed directly. Its request is planned again, and the new plan runs only if it
+// has the same steps. So editing a plan cannot make it write a file or run a command that a fresh plan would not.
 package integrate
 
 import (
 	"cmp"
 	"crypto/rand"
 	"encoding/json"
-	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -26,29 +27,12 @@ import (
 
 const productName = "codemap"
 
-// SchemaVersion is that of plans and audits. It goes on from codemap-py's, whose keys they have.
+// SchemaVersion is the version of plans and audits. It continues codemap-py's numbering, since they have the same keys.
 const SchemaVersion = 2
 
 const protocol = "codemap.integration.v2"
 
-// Failure is a refusal or a failure, with a code that scripts can tell it by.
-type Failure struct {
-	SchemaVersion int    `json:"schema_version"`
-	Code          string `json:"error"`
-	Detail        string `json:"detail"`
-}
-
-func (f *Failure) Error() string { return f.Code + ": " + f.Detail }
-
-func failure(code, format string, args ...any) error {
-	exit := process.Failed
-	if slices.Contains([]string{"unknown_target", "approve_malformed", "approve_mismatch", "wrong_command"}, code) {
-		exit = process.Usage
-	}
-	return &process.Error{Code: exit, Err: &Failure{process.SchemaVersion, code, fmt.Sprintf(format, args...)}}
-}
-
-// Request is what a plan is for.
+// Request says what to install or remove, and for which hosts.
 type Request struct {
 	Runtime   string   `json:"runtime"`
 	Consumers []string `json:"consumers"`
@@ -60,7 +44,7 @@ type Request struct {
 	Checkout string `json:"-"`
 }
 
-// Plan is the artifact.
+// Plan is a request with the steps that fulfil it. It is saved as JSON for the user to approve.
 type Plan struct {
 	SchemaVersion int    `json:"schema_version"`
 	Protocol      string `json:"protocol"`
@@ -164,7 +148,7 @@ func (p *Plan) addHost(h *host) error {
 		p.draft.note("the project enables the plugin, which %s does not have yet; install it with plan --source release", h.name)
 	}
 	for _, c := range consumers {
-		// What the plugin brings comes out of the project, or the host would have it twice.
+		// Remove from the project each consumer that the plugin provides, or the host would have it twice.
 		if isCovered := hasPlugin && c.inPlugin; isCovered && isAwaited {
 			continue
 		} else if slices.Contains(p.Consumers, c.name) || isCovered && p.Source != "" {
@@ -222,7 +206,7 @@ func (p *Plan) Describe() string {
 		if content := f.after(); content != nil {
 			to, after = "b/"+f.path, string(textfile.Decode(content.Data))
 		}
-		text.WriteString(udiff.Unified(from, to, f.was, after))
+		text.WriteString(udiff.Unified(from, to, f.oldText, after))
 	}
 	return textfile.PrintableLines(strings.ReplaceAll(text.String(), "\r\n", "\n"))
 }

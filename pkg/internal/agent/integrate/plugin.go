@@ -42,7 +42,7 @@ type pluginFiles struct {
 	files map[string][]byte
 }
 
-// readPlugin reads the plugin's part of a checkout, or of the files in this binary.
+// readPlugin reads the plugin's files from a checkout, or from the copy embedded in this binary.
 func readPlugin(source fs.FS) (*pluginFiles, error) {
 	plugin := &pluginFiles{files: map[string][]byte{}}
 	for _, dir := range []string{"skills", "hooks", ".claude-plugin", ".codex-plugin", ".agents/plugins"} {
@@ -83,7 +83,8 @@ func (p *Plan) loadPlugin() (err error) {
 	return nil
 }
 
-// marketplaceDir is where the hosts install the plugin from. It is a copy, so that they get just what was approved.
+// marketplaceDir returns the folder that the hosts install the plugin from. It holds a copy, so that they get exactly
+// the approved files.
 func marketplaceDir() (string, error) {
 	cache, err := os.UserCacheDir()
 	return filepath.Join(cache, productName, "marketplace"), err
@@ -108,7 +109,7 @@ func (p *Plan) addPluginSteps(h *host, state hostState) error {
 	if err == nil {
 		err = p.loadPlugin()
 	}
-	// Claude Code moves a marketplace by itself, and Codex refuses to.
+	// Claude Code replaces a marketplace whose source has changed. Codex refuses to, so it is removed first.
 	add(h.name == telemetry.Codex && state.marketplace != "" && state.marketplace != dir, "marketplace", "marketplace", "remove", productName)
 	add(true, "marketplace", "marketplace", "add", dir)
 	add(true, "plugin", h.installVerb, pluginID)
@@ -116,7 +117,7 @@ func (p *Plan) addPluginSteps(h *host, state hostState) error {
 	return err
 }
 
-// stage replaces the marketplace's folder as a whole.
+// stage replaces the whole marketplace folder with the plugin's files.
 func (plugin *pluginFiles) stage() error {
 	dir, err := marketplaceDir()
 	fresh, old := dir+".new", dir+".old"

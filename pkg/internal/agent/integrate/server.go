@@ -16,7 +16,7 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// server is our entry in .mcp.json. Its variable tells it from one that the user wrote.
+// server returns codemap's entry in .mcp.json. Its CODEMAP_RUNTIME variable distinguishes it from an entry that the user wrote.
 func server(command any) map[string]any {
 	return map[string]any{"command": command, "env": map[string]any{"CODEMAP_RUNTIME": telemetry.Claude}}
 }
@@ -28,7 +28,7 @@ func isServerProgram(command any) bool {
 	return strings.TrimSuffix(filepath.Base(text), ".exe") == "codemap-mcp"
 }
 
-// hasServer reports whether some entry of a table of servers starts ours, or has its name.
+// hasServer reports whether any entry in a table of MCP servers runs codemap-mcp or is named "codemap".
 func hasServer(servers map[string]any) bool {
 	for name, value := range servers {
 		entry, _ := value.(map[string]any)
@@ -68,7 +68,7 @@ func wireServer(d *draft, h *host, wanted bool) error {
 	}
 	text, err := stripServer(f.text)
 	if others, _, _ := findServer(text); others[productName] != nil || hasServer(others) {
-		d.noteOwn(f.path, "server")
+		d.noteUserEntry(f.path, "server")
 	} else if wanted && err == nil {
 		command := d.program("codemap-mcp")
 		if _, current, _ := findServer(f.text); current["command"] == command {
@@ -79,27 +79,28 @@ func wireServer(d *draft, h *host, wanted bool) error {
 	return f.set(h, text, err)
 }
 
-// wireTOMLServer checks that the block changes nothing else, since a key below it would change tables with it.
+// wireTOMLServer adds or removes the managed block in Codex's config.toml. It checks that no other setting changes,
+// since a TOML key belongs to whichever table header is above it.
 func wireTOMLServer(d *draft, h *host, wanted bool) error {
 	f, err := d.manage(h.servers, h, "mcp", settings.TOMLBlock, "", false)
 	if err != nil {
 		return err
 	}
-	rest, servers, err := besideServer(f.text)
+	rest, servers, err := withoutServer(f.text)
 	switch {
 	case hasServer(servers):
-		d.noteOwn(f.path, "server")
-	case !wanted && servers[productName] != nil && f.text != f.was:
+		d.noteUserEntry(f.path, "server")
+	case !wanted && servers[productName] != nil && f.text != f.oldText:
 		err = errors.New("it has settings of yours for codemap's server, which Codex would refuse without the server; delete them first")
 	case wanted && err == nil:
-		command, _ := json.Marshal(d.program("codemap-mcp")) // which is a TOML string too
-		f.text = f.was
+		command, _ := json.Marshal(d.program("codemap-mcp")) // a JSON string is also a TOML string
+		f.text = f.oldText
 		if _, err := d.manage(h.servers, h, "mcp", settings.TOMLBlock, fmt.Sprintf("[mcp_servers.%s]\ncommand = %s\n", productName, command), true); err != nil {
 			return err
 		}
 	}
-	for _, text := range []string{f.was, f.text} {
-		if others, _, failed := besideServer(text); err == nil && failed != nil {
+	for _, text := range []string{f.oldText, f.text} {
+		if others, _, failed := withoutServer(text); err == nil && failed != nil {
 			err = fmt.Errorf("a table for codemap's server does not fit it: %w", failed)
 		} else if err == nil && others != rest {
 			err = errors.New("the keys below codemap's block belong to its table; move or delete them")
@@ -108,8 +109,9 @@ func wireTOMLServer(d *draft, h *host, wanted bool) error {
 	return f.set(h, f.text, err)
 }
 
-// besideServer returns what a TOML text holds other than our server, and all of its servers.
-func besideServer(text string) (rest string, all map[string]any, err error) {
+// withoutServer parses a TOML text. It returns everything but codemap's server, in a form that can be compared, and
+// the table of all servers.
+func withoutServer(text string) (rest string, all map[string]any, err error) {
 	config := map[string]any{}
 	err = workspace.DecodeTOML([]byte(text), &config)
 	servers, _ := config["mcp_servers"].(map[string]any)

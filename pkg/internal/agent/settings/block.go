@@ -8,14 +8,15 @@ import (
 	"strings"
 )
 
-// ErrEdited means that managed text is not as it was written, so replacing it would lose someone's work.
+// ErrEdited means that someone has edited managed text, so replacing it would lose their work.
 var ErrEdited = errors.New("codemap's managed text has been edited, or its markers are damaged")
 
-// Managed is text of ours in a user's file. Its marker names the hosts that it serves, since they may share the file.
+// Managed is text that codemap owns in a user's file. Its marker comment holds a checksum and lists the hosts that use
+// the text, since hosts can share a file.
 type Managed interface {
-	// Hosts returns those hosts; none if the file has no such text.
+	// Hosts returns the hosts that the marker lists, or nil if the file has no managed text.
 	Hosts(text string) ([]string, error)
-	// Put gives the text a body for some hosts, or takes it out if there are none. A body of "" keeps the one that is there.
+	// Put sets the managed text's body and hosts, or removes the text if hosts is empty. If body is "", the current body is kept.
 	Put(text, body string, hosts []string) (string, error)
 }
 
@@ -23,7 +24,7 @@ const markerName = "codemap:integration:"
 
 var layout = regexp.MustCompile(`\s+|-{3,}`)
 
-// checksum leaves out what git and Markdown formatters change: line ends, spacing, and the rules of tables.
+// checksum ignores what git and Markdown formatters change: line ends, spacing, and the dashes under a table's header.
 func checksum(body string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(layout.ReplaceAllString(body, ""))))
 }
@@ -41,13 +42,13 @@ func withNewlines(ours, text string) string {
 // Block is managed text between two comments.
 type Block struct{ open, close string }
 
-// The blocks of the two kinds of file.
+// The comment styles of Markdown and TOML.
 var (
 	MarkdownBlock = Block{"<!-- ", " -->"}
 	TOMLBlock     = Block{"# ", ""}
 )
 
-// find returns the block's place, hosts, checksum and body, as a regexp's indexes; nil if there is none.
+// find returns the submatch indexes of the whole block, its hosts, its checksum and its body; nil if there is no block.
 func (b Block) find(text string) ([]int, error) {
 	start, end := regexp.QuoteMeta(b.open+markerName), regexp.QuoteMeta(b.close)
 	markers := len(regexp.MustCompile(`(?m)^[ \t]*`+start).FindAllString(text, -1))
@@ -70,7 +71,7 @@ func (b Block) Hosts(text string) ([]string, error) {
 	return strings.Split(text[at[2]:at[3]], ","), nil
 }
 
-// Put implements Managed. A new block goes last, after a blank line, and the file ends as it did.
+// Put implements Managed. It appends a new block after a blank line, with a final newline only if the file had one.
 func (b Block) Put(text, body string, hosts []string) (string, error) {
 	at, err := b.find(text)
 	if err != nil || at == nil && len(hosts) == 0 {
@@ -82,7 +83,7 @@ func (b Block) Put(text, body string, hosts []string) (string, error) {
 	block, newline := withNewlines(b.open+marker("begin", body, hosts)+b.close+"\n"+body+b.open+markerName+"end"+b.close, text), Newline(text)
 	switch {
 	case len(hosts) == 0:
-		return without(text[:at[0]], text[at[1]:]), nil
+		return joinAround(text[:at[0]], text[at[1]:]), nil
 	case at != nil:
 		return text[:at[0]] + block + text[at[1]:], nil
 	case text == "":
@@ -93,8 +94,8 @@ func (b Block) Put(text, body string, hosts []string) (string, error) {
 	return text + newline + newline + block, nil
 }
 
-// without joins what stood around a block, less the line ends that came with it.
-func without(before, after string) string {
+// joinAround joins the text before and after a removed block, and drops the line ends that were added with the block.
+func joinAround(before, after string) string {
 	chop := func(text string) string { return strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r") }
 	if !strings.HasSuffix(chop(before), "\n") {
 		return before + strings.TrimPrefix(strings.TrimPrefix(after, "\r"), "\n")
@@ -104,7 +105,7 @@ func without(before, after string) string {
 	return chop(before) + strings.TrimPrefix(strings.TrimPrefix(after, "\r"), "\n")
 }
 
-// WholeFile is a Markdown file that is ours entirely. Its marker comes last, since front matter must come first.
+// WholeFile is a Markdown file that codemap owns entirely. Its marker comes last, since front matter must come first.
 type WholeFile struct{}
 
 var trailer = regexp.MustCompile(`(?s)^(.*)<!-- ` + markerName + `file` + markerPattern + ` -->\s*$`)
@@ -121,7 +122,7 @@ func (WholeFile) Hosts(text string) ([]string, error) {
 	return strings.Split(match[2], ","), nil
 }
 
-// Put implements Managed. It leaves a file that is someone else's.
+// Put implements Managed. An existing file without a marker belongs to the user, and is left unchanged.
 func (w WholeFile) Put(text, body string, hosts []string) (string, error) {
 	switch owners, err := w.Hosts(text); {
 	case err != nil || owners == nil && text != "":

@@ -1,5 +1,5 @@
-// Package settings adds to the files in which users configure their hosts, and takes that out again.
-// Every other byte stays, so a removal undoes the addition before it.
+// Package settings adds entries to the JSON, TOML and Markdown files that configure agent hosts, and removes them again.
+// It preserves all other bytes, including comments, indentation and line ends, so a removal undoes an addition.
 package settings
 
 import (
@@ -16,7 +16,7 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// End, as the last step of a path, is the place after a list's last element.
+// End, as a step of a JSON path, means a new element at the end of a list.
 const End = "-"
 
 // Newline returns the line end that a text uses.
@@ -55,7 +55,7 @@ func DecodeJSON(text string, into any) error {
 	return err
 }
 
-// container gives objects and lists one shape. An item starts at its name, or else at its value.
+// container is a common view of a JSON object or list. starts holds each member's name, or each element's value.
 type container struct {
 	starts, values []*hujson.Value
 	closing        *hujson.Extra
@@ -77,7 +77,8 @@ func open(value *hujson.Value) (c container) {
 	return c
 }
 
-// position returns the item that a step of a path means, or -1. Of equal names the last counts, as it does for the hosts.
+// position returns the index of the item that a path step names, or -1. If a key is repeated, the last one wins, as it
+// does in the hosts.
 func position(value *hujson.Value, step string) int {
 	items := open(value).starts
 	if value.Value.Kind() == '[' {
@@ -94,7 +95,8 @@ func position(value *hujson.Value, step string) int {
 	return -1
 }
 
-// lastLine splits white space and comments before their last line end, if only white space follows that.
+// lastLine splits white space and comments at their last line end. tail is that line end with the indent after it, or
+// "" if a comment follows it.
 func lastLine(extra hujson.Extra) (head, tail string) {
 	at := bytes.LastIndexByte(extra, '\n')
 	if at < 0 || len(bytes.TrimSpace(extra[at:])) > 0 {
@@ -106,7 +108,7 @@ func lastLine(extra hujson.Extra) (head, tail string) {
 
 var firstIndent = regexp.MustCompile(`\n([ \t]+)"`)
 
-// PutJSON sets the value at a path, and makes the objects and lists on the way.
+// PutJSON sets the value at a path, and creates any objects and lists that are missing on that path.
 func PutJSON(text string, path []string, value any) (string, error) {
 	root, err := parse(text)
 	if err != nil {
@@ -116,7 +118,7 @@ func PutJSON(text string, path []string, value any) (string, error) {
 	if match := firstIndent.FindStringSubmatch(text); match != nil {
 		unit = match[1]
 	}
-	// line is the line end and indent before the current value; "" if that shares its line.
+	// line is the line end and indent before the current value; "" if the value does not start a line.
 	at, line := root, Newline(text)
 	for len(path) > 0 && position(at, path[0]) >= 0 {
 		c, i := open(at), position(at, path[0])
@@ -173,11 +175,11 @@ func render(value any, line, unit string) hujson.ValueTrimmed {
 	if encoder.SetEscapeHTML(false); line != "" {
 		encoder.SetIndent("", unit)
 	}
-	_ = encoder.Encode(value) // our own values, all of which JSON can hold
+	_ = encoder.Encode(value) // callers pass only values that always encode
 	return hujson.Literal(strings.ReplaceAll(strings.TrimSpace(text.String()), "\n", line))
 }
 
-// RemoveJSON takes out the value at a path, and the objects and lists that this leaves empty. If nothing is left, it returns "".
+// RemoveJSON removes the value at a path, and any objects and lists that become empty. If nothing is left, it returns "".
 func RemoveJSON(text string, path []string) (string, error) {
 	root, err := parse(text)
 	if err != nil {
@@ -196,7 +198,7 @@ func endsInLineComment(extra string) bool {
 	return all != nil && all[len(all)-1][1] == len(extra) && extra[all[len(all)-1][0]+1] == '/'
 }
 
-// remove reports whether it has left from with no item and no comment.
+// remove deletes the value at a path below from, and reports whether from now has no items and no comments.
 func remove(from *hujson.Value, path []string) (isEmpty bool) {
 	c, i := open(from), position(from, path[0])
 	if i < 0 || len(path) > 1 && !remove(c.values[i], path[1:]) {

@@ -12,7 +12,7 @@ var readOptions = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:(?:cat|nl)(?: -[-a-z]+)*|(sed -n \d+(?:,(?:\d+|\$))?p|(?:head|tail)(?: -[nc]? ?\+?\d+)?))$`)
 })
 
-// Read returns the one file that a call prints. part is "" for all of it, and otherwise tells one slice from another.
+// Read returns the one file that a call prints. part is "" for the whole file, and otherwise the options that select a slice.
 func (c Call) Read() (file, part string, ok bool) {
 	last := len(c.Words) - 1
 	if last == 0 || strings.HasPrefix(c.Words[last], "-") || !slices.Contains([]string{"cat", "nl", "sed", "head", "tail"}, c.Program()) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// What a search runs over.
+// The scopes of a search, which say what kind of path it reads.
 const (
 	FileScope      = "file"
 	DirectoryScope = "directory"
@@ -26,7 +26,7 @@ type Search struct {
 
 // options says how a program's options are written.
 type options struct {
-	// valued are the letters that take a value, and plain those that leave a search plain.
+	// valued lists the short options that take a value, and plain those that keep Search.Plain true.
 	valued, plain string
 	recursive     bool
 }
@@ -73,7 +73,7 @@ func (c Call) Search() (search Search, ok bool) {
 			takesNext = !strings.Contains(arg, "=") && (slices.Contains(valuedNames, name) || name == "color" && program == "rg")
 			search.Plain, search.Recursive = search.Plain && slices.Contains(plainNames, name), search.Recursive || strings.HasSuffix(name, "recursive")
 		case len(arg) > 1 && arg[0] == '-':
-			name, value, takesNext = search.takeLetters(arg[1:], known)
+			name, value, takesNext = search.readShortOptions(arg[1:], known)
 		default:
 			search.Paths = append(search.Paths, arg)
 		}
@@ -97,8 +97,8 @@ func (c Call) Search() (search Search, ok bool) {
 	return search, ok && (hasPattern || search.Patterns != nil)
 }
 
-// takeLetters reads a cluster of short options, and returns the one that has a value.
-func (s *Search) takeLetters(letters string, known options) (name, value string, takesNext bool) {
+// readShortOptions reads a cluster such as -rne, and returns the option in it that takes a value, if any.
+func (s *Search) readShortOptions(letters string, known options) (name, value string, takesNext bool) {
 	for i := range len(letters) {
 		s.Plain = s.Plain && strings.IndexByte(known.plain, letters[i]) >= 0
 		if strings.IndexByte(known.valued, letters[i]) >= 0 {
@@ -109,12 +109,12 @@ func (s *Search) takeLetters(letters string, known options) (name, value string,
 	return "", "", false
 }
 
-// IsPythonFilter reports whether a glob or a file type lets just Python through, or everything.
+// IsPythonFilter reports whether a glob or file type selects all Python files, or is empty.
 func IsPythonFilter(filter string) bool {
 	return slices.Contains([]string{"", "py", "python", "*.py", "**/*.py"}, filter)
 }
 
-// Scope looks at what a search would run over, from a working folder. It returns those paths as absolute ones.
+// Scope reports whether a search that runs in dir reads files or a folder, and returns their absolute paths.
 func (s Search) Scope(dir string) (scope string, paths []string) {
 	given := s.Paths
 	if len(given) == 0 && s.Recursive {

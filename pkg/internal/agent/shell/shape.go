@@ -8,13 +8,13 @@ import (
 	"unicode"
 )
 
-// The questions that a search may stand for.
+// The scan-query commands that a search can resemble.
 const (
 	Importers = "rdeps"
 	Callers   = "fn-rdeps"
 )
 
-// Question returns the question that a search has the shape of; "" if it has neither shape.
+// Question returns the query that a search resembles, or "" if it resembles neither.
 // "^from shop.cart import" asks for importers, and "\.total\(" for callers.
 func (s Search) Question() (question string) {
 	for _, pattern := range s.Patterns {
@@ -32,18 +32,19 @@ func (s Search) Question() (question string) {
 	return question
 }
 
-// padding matches what a pattern may have without asking for anything more: anchors, white space, and "(from|import)".
+// padding matches the parts of a pattern that do not change what it asks for: anchors, white space, and "(from|import)".
 var padding = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\\?\((\?:)?(from\\?\|import|import\\?\|from)\\?\)|\\[b<>]|[$^]|(\\s|\[\[:space:\]\]| )(\*|\\?\+)?`)
 })
 
-// Repeats reports whether a search asks for no more than a question about a target does. Each of its alternatives must.
+// Repeats reports whether a search only looks for what the query "question target" lists. That must hold for every
+// alternative of every pattern.
 func (s Search) Repeats(question, target string) bool {
 	parts := Names(strings.TrimSuffix(strings.TrimSuffix(target, ".py"), "/__init__"))
 	if s.Question() != question || len(parts) == 0 {
 		return false
 	}
-	// Any of the names before the last may be written: "cart", "shop.cart", "from shop import cart".
+	// The target may be qualified or not: "cart", "shop.cart", "from shop import cart".
 	last, before := parts[len(parts)-1], "(("+strings.Join(parts, "|")+`)?\.)*`
 	shape := regexp.MustCompile("^" + before + last + ` ?(\(|\[\(\])$`)
 	if question == Importers {
@@ -65,7 +66,7 @@ func (s Search) Repeats(question, target string) bool {
 	return true
 }
 
-// Names returns the identifiers in a pattern or a target. A regex's classes, such as \b and [[:space:]], are none.
+// Names returns the identifiers in a pattern or a target. It skips regex classes, such as \b and [[:space:]].
 func Names(pattern string) []string {
 	text := []rune(strings.ReplaceAll(pattern, "[:space:]", " "))
 	for i := 0; i+1 < len(text); i++ {

@@ -1,4 +1,5 @@
-// Package shell tells what an agent's command line does, from a real parse. It runs and expands nothing.
+// Package shell parses an agent's shell command line, and recognizes commands that read a file or search for text.
+// It never runs a command or expands a variable.
 package shell
 
 import (
@@ -8,13 +9,13 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Call is a simple command.
+// Call is one simple command of a command line: a program and its arguments.
 type Call struct {
-	// Words are without their quotes. A part that the shell would compute stands as "$".
+	// Words are the program and its arguments, unquoted. Each part that the shell would expand is replaced by "$".
 	Words []string
-	// Alone is set if the call is all that its line does, but for a cd before it, and its words and its output are just as they seem.
+	// Alone is set if the line runs only this command, perhaps after "cd DIR &&", with literal words and with stdout not redirected.
 	Alone bool
-	// Dir is where that cd goes; "" if there is none.
+	// Dir is the argument of that cd, or "" if there is none.
 	Dir string
 }
 

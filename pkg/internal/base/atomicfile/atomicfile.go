@@ -1,4 +1,5 @@
-// Package atomicfile replaces files so that a reader sees the old content or the new, never a part.
+// Package atomicfile replaces a file by writing a temporary one and renaming it.
+// A reader sees either the old content or the new, and never a half-written file.
 package atomicfile
 
 import (
@@ -21,10 +22,10 @@ func WriteCache(path string, content func(io.Writer) error) error {
 	})
 }
 
-// shortestSerial tells the random number in a temporary file's name from the "1" of someone's backup.
+// shortestSerial is the fewest digits in a temporary file's random suffix. A user's backup, such as ".name1", has fewer.
 const shortestSerial = 7
 
-// Unfinished returns the temporary files of writes, running or killed, to some paths of one folder.
+// Unfinished returns the temporary files that running or killed writes have made for the given paths, which must share a folder.
 func Unfinished(paths ...string) (found []string) {
 	dir := filepath.Dir(paths[0])
 	entries, _ := os.ReadDir(dir)
@@ -48,7 +49,7 @@ func RemoveLeftovers(paths ...string) {
 
 func temporaryPrefix(path string) string { return "." + filepath.Base(path) }
 
-// SyncDir waits until the disk has a folder's entries, where the system can.
+// SyncDir flushes a folder's entries to disk, on systems that support that.
 func SyncDir(dir *os.Root) {
 	if file, err := dir.Open("."); err == nil {
 		_ = file.Sync()

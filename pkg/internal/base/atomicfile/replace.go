@@ -27,7 +27,8 @@ func replace(path string, content func(io.Writer) error) error {
 	return os.Rename(pending.Name(), path)
 }
 
-// WriteDurably replaces a file of a folder, and waits until the disk has it. The file gets exactly a mode, and keeps its owner if it can.
+// WriteDurably replaces a file in dir and flushes it to disk. The file gets mode regardless of the umask, and keeps
+// its owner if that is permitted.
 func WriteDurably(dir *os.Root, name string, content []byte, mode os.FileMode) error {
 	pending, err := renameio.NewPendingFile(name, renameio.WithRoot(dir), renameio.WithStaticPermissions(mode))
 	if err != nil {

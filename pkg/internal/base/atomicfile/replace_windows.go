@@ -28,7 +28,7 @@ func replace(path string, content func(io.Writer) error) error {
 	return err
 }
 
-// WriteDurably replaces a file of a folder, and waits until the disk has it.
+// WriteDurably replaces a file in dir and flushes it to disk.
 func WriteDurably(dir *os.Root, name string, content []byte, mode os.FileMode) error {
 	path := filepath.Join(dir.Name(), name)
 	err := replace(path, func(out io.Writer) error {

@@ -1,5 +1,5 @@
 // Package cmdline runs the command lines that are built with cobra.
-// It is apart from tool because cobra links the C library, which would slow the start of codemap-hook.
+// It is separate from package process because cobra links the C library, which would slow the start of codemap-hook.
 package cmdline
 
 import (
@@ -12,8 +12,9 @@ import (
 	"codemap/pkg/internal/base/process"
 )
 
-// Execute runs a command line and returns the exit code. An error without a code is cobra's, about usage.
-// It also returns the command that ran or was refused; nil if that only gave help or completions.
+// Execute runs a command line and returns the exit code. An error without an exit code comes from cobra, and counts as
+// a usage error.
+// ran is the command that ran or was refused, or nil if only help, the version or completions were printed.
 func Execute(root *cobra.Command, args []string, streams process.Streams) (code int, ran *cobra.Command) {
 	root.Version = process.Version
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")

@@ -30,7 +30,7 @@ func CompletionCommand() *cobra.Command {
 	}
 }
 
-// completeWords offers the words of each flag that takes one of a few, in a command and those below it.
+// completeWords registers shell completion for each flag with a fixed set of values, in a command and its subcommands.
 func completeWords(command *cobra.Command) {
 	for _, flags := range []*pflag.FlagSet{command.Flags(), command.PersistentFlags()} {
 		flags.VisitAll(func(flag *pflag.Flag) {

@@ -6,14 +6,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// useHugePages has the heap go on in huge pages, where the kernel gives those only on request.
-// Walking a graph reads memory all over, and small pages cost it a fault for each and many misses of the TLB.
-// Go has no setting for that, so blocks that are not used get the advice, and are then left for the heap to reuse.
+// useHugePages makes the next size bytes of heap use huge pages, on kernels that give those only on request.
+// Graph walks read memory at random, so small pages cost many page faults and TLB misses.
+// Go has no setting for this, so it allocates blocks, calls madvise on them, and drops them for the heap to reuse.
 func useHugePages(size int64) {
-	// Go dies if the kernel refuses it a block, so ask first.
+	// A failed allocation is fatal in Go, so check with mmap first.
 	if trial, err := unix.Mmap(-1, 0, int(min(size+size/2, math.MaxInt)), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE); err == nil {
 		_ = unix.Munmap(trial)
-		// Go clears all of a block that overlaps used memory, so a single one might be touched whole.
+		// Go zeroes the whole of a block that overlaps used memory. Small blocks keep most pages untouched.
 		const step = 16 << 20
 		blocks := make([][]byte, (size+step-1)/step)
 		for i := range blocks {

@@ -40,7 +40,7 @@ func Each(count int, work func(index int)) {
 	For(count, func(_ *struct{}, index int) { work(index) })
 }
 
-// Both runs two functions side by side.
+// Both runs two functions concurrently.
 func Both(first, second func()) {
 	Each(2, func(index int) { [...]func(){first, second}[index]() })
 }

@@ -16,7 +16,7 @@ import (
 	"codemap/pkg/internal/base/textfile"
 )
 
-// Streams are a tool's standard streams.
+// Streams are the standard streams of a process.
 type Streams struct {
 	In       io.Reader
 	Out, Err io.Writer
@@ -27,12 +27,12 @@ func (s Streams) Notef(format string, args ...any) {
 	_, _ = fmt.Fprintln(s.Err, textfile.Printable(fmt.Sprintf(format, args...)))
 }
 
-// MaxInput bounds what a tool reads from stdin or from a file of requests.
+// MaxInput is the most bytes that are read from stdin or from a file of requests.
 const MaxInput = 256 << 20
 
-// ReadInput reads text of at most MaxInput bytes, as people save it.
+// ReadInput reads at most MaxInput bytes of text, and decodes a BOM or UTF-16.
 func ReadInput(in io.Reader) ([]byte, error) {
-	// In pieces, since io.ReadAll would copy it all before it can be refused.
+	// Read in pieces, since io.ReadAll would copy an oversized input repeatedly before it could be refused.
 	var pieces [][]byte
 	for total := 0; total <= MaxInput; {
 		piece := make([]byte, min(max(total, 4<<10), 4<<20))
@@ -85,7 +85,8 @@ func PrintJSON(out io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-// WriteNamed writes a file that the user named. So that a slip of the hand loses nothing, it replaces only an empty file or one of the same kind.
+// WriteNamed writes an output file that the user named. To protect against a mistyped name, it overwrites an existing
+// file only if that is empty or isOfKind accepts it.
 func WriteNamed(name string, content []byte, kind string, isOfKind func([]byte) bool) error {
 	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
 		if old, _ := os.ReadFile(name); !isOfKind(old) {

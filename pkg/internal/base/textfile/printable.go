@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// Printable escapes what could steer a terminal or break a line: control
+// Printable escapes the characters that could control a terminal or break a line: control
 // characters other than tab, and the marks that reverse the direction of text.
 func Printable(text string) string {
 	if !strings.ContainsFunc(text, isUnsafe) {

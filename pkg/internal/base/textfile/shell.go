@@ -2,7 +2,7 @@ package textfile
 
 import "strings"
 
-// ShellWord returns a text as one word of a POSIX shell.
+// ShellWord quotes text, if necessary, so that a POSIX shell reads it as one word.
 func ShellWord(text string) string {
 	if text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@") == "" {
 		return text
@@ -10,7 +10,7 @@ func ShellWord(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
-// ShellLine returns words as a command of a POSIX shell.
+// ShellLine quotes words and joins them into a command line for a POSIX shell.
 func ShellLine(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {

@@ -1,4 +1,5 @@
-// Package textfile reads text as people save it: with a BOM, or as the UTF-16 that PowerShell writes.
+// Package textfile decodes and encodes text files, which may have a byte order mark (BOM), any kind of line break, or
+// the UTF-16 that PowerShell writes. It also escapes text for terminals and quotes it for shells.
 package textfile
 
 import (
@@ -31,7 +32,7 @@ func Normalize(data []byte) string {
 // Lines decodes data and splits it at any kind of line break.
 func Lines(data []byte) []string { return strings.Split(Normalize(data), "\n") }
 
-// Encode returns a text as the bytes of a file that is saved like another. It undoes Decode.
+// Encode undoes Decode: it returns text with the same encoding and BOM as the file content like.
 func Encode(text string, like []byte) []byte {
 	if IsUTF16(like) {
 		order := map[byte]unicode.Endianness{0xff: unicode.LittleEndian, 0xfe: unicode.BigEndian}[like[0]]

@@ -1,5 +1,5 @@
-// Package outline defines the outline of a file in any language, and prints one within a budget.
-// Only scan-index makes outlines, with package languages.
+// Package outline defines a file's outline, which lists its definitions or headings with their line ranges. It also
+// prints an outline as text within a size budget. Outlines are made by package languages, which only scan-index links.
 package outline
 
 import (
@@ -19,14 +19,14 @@ type File struct {
 	Language string `json:"language"`
 	Lines    int    `json:"lines"`
 	Bytes    int    `json:"bytes"`
-	// Hash is that of the content, for whoever reads the file again.
+	// Hash is the hash of the content, so that a later reader can detect that the file has changed.
 	Hash    string   `json:"hash,omitempty"`
-	Symbols []Symbol `json:"symbols"` // in source order, each after the one that holds it
-	// ErrorLine is that of the first syntax error. The symbols are then what could be recovered.
+	Symbols []Symbol `json:"symbols"` // in source order, so a parent comes before its children
+	// ErrorLine is the line of the first syntax error. Symbols then holds what the parser could recover.
 	ErrorLine int `json:"syntax_error_line,omitempty"`
 	// Skipped says why there is no outline.
 	Skipped string `json:"skipped,omitempty"`
-	// Cut says what a budget has left out.
+	// Cut says what Fit left out to meet a budget.
 	Cut string `json:"cut,omitempty"`
 }
 
@@ -45,12 +45,12 @@ type Symbol struct {
 	Signature     string `json:"signature"`
 	StartLine     int    `json:"start_line"` // of its name
 	EndLine       int    `json:"end_line"`
-	// FirstLine is set where decorators, annotations or a return type stand above.
+	// FirstLine is set if decorators, annotations or a return type start above StartLine.
 	FirstLine int `json:"first_line,omitempty"`
 	Depth     int `json:"depth"`
 }
 
-// The types that are treated apart.
+// The values of Symbol.Type that the code treats specially. A language's rules may use others.
 const (
 	Variable = "variable"
 	Heading  = "heading"
@@ -103,40 +103,5 @@ func Decode(path string, content []byte) (text, skipped string) {
 	return string(content), ""
 }
 
-// HashText returns a content's hash as a File has it.
+// HashText returns the hash of content in the form of File.Hash.
 func HashText(content []byte) string { return fmt.Sprintf("%x", workspace.HashOf(content)) }
-
-// PythonHeader returns the text of a def or class up to its colon, without comments and line breaks.
-func PythonHeader(source string) string {
-	var text []byte
-	depth, quote := 0, byte(0)
-	for i := 0; i < len(source) && (source[i] != ':' || depth > 0 || quote != 0); i++ {
-		switch c := source[i]; {
-		case quote != 0 && c == '\\' && i+1 < len(source):
-			text = append(text, c)
-			i++
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote != 0:
-		case c == '"' || c == '\'':
-			quote = c
-		case c == '#':
-			i += strings.IndexByte(source[i:]+"\n", '\n') - 1
-			continue
-		case c == '(' || c == '[' || c == '{':
-			depth++
-		case c == ')' || c == ']' || c == '}':
-			depth--
-		}
-		text = append(text, source[i])
-	}
-	return OneLine(string(text))
-}
-
-// OneLine joins the lines of a signature.
-func OneLine(text string) string {
-	if text = strings.Join(strings.Fields(text), " "); !strings.Contains(text, "( ") && !strings.Contains(text, " )") {
-		return text
-	}
-	return strings.NewReplacer("( ", "(", ", )", ")", " )", ")").Replace(text)
-}

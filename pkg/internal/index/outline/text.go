@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// BytesPerToken is how budgets are counted.
+// BytesPerToken converts a budget in tokens to bytes.
 const BytesPerToken = 4
 
-// line returns a symbol's line of the text form. What its indent and its brackets say is left out.
+// line formats a symbol for the text form. It omits "def" and "self", which the parentheses and the indent imply.
 func (s *Symbol) line() string {
 	text := s.Name
 	if s.Signature != "" {
@@ -50,7 +50,8 @@ func (f *File) Size() (size int) {
 	return size
 }
 
-// Fit cuts the outline to a number of bytes: signatures first, then variables, then the deepest symbols, then the last.
+// Fit shrinks the text form to size bytes. It drops signatures first, then variables, then the most deeply nested
+// symbols, each time starting from the end of the file.
 func (f *File) Fit(size int) {
 	if f.Size() <= size {
 		return

@@ -1,5 +1,5 @@
-// Package statedir keeps the small files that live beside a project's index: logs, what the hooks remember, and reports.
-// Their folders may have come with a clone, so no link in them is followed.
+// Package statedir reads and writes the small files that codemap keeps besides the index: logs, hooks' notes and reports.
+// A cloned repository could contain these folders with symbolic links in them, so links are never followed.
 package statedir
 
 import (
@@ -17,11 +17,11 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// Folder is a folder of ours, which need not exist yet.
+// Folder is a folder that codemap writes to. It need not exist yet.
 type Folder struct {
 	base  string // trusted: the project, or a folder that the user named
 	below []string
-	// cache is the index's folder, if this one lies in it.
+	// cache is the index's location, if this folder is inside it.
 	cache *index.Location
 }
 
@@ -34,7 +34,7 @@ func InProject(root, path string) Folder { return Folder{base: root, below: stri
 // Beside returns a folder beside the project's index.
 func Beside(root, name string) Folder {
 	folder, location := InProject(root, workspace.CacheDir+"/"+name), index.Locations(root)[0]
-	if os.Getenv(index.DirVariable) != "" { // which other projects may share
+	if os.Getenv(index.DirVariable) != "" { // several projects may share that folder
 		folder = Folder{base: location.Dir, below: []string{workspace.Name(root) + "." + name}}
 	}
 	folder.cache = &location
@@ -52,8 +52,8 @@ func (f Folder) Path(name ...string) string {
 	return filepath.Join(slices.Concat([]string{f.base}, f.below, name)...)
 }
 
-// IsSettled reports whether the folder can be made without putting a cache where there is none.
-func (f Folder) IsSettled() bool {
+// NeedsNoNewCache reports whether the folder can be created without also creating the project's cache folder.
+func (f Folder) NeedsNoNewCache() bool {
 	if f.cache == nil {
 		return true
 	}
@@ -63,11 +63,11 @@ func (f Folder) IsSettled() bool {
 
 // Check returns an error unless the folder exists, and is reached through no link.
 func (f Folder) Check() error {
-	return f.reach(func(path string) error { return &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist} })
+	return f.walkTo(func(path string) error { return &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist} })
 }
 
-// reach walks down to the folder, and calls missing for each part that is not there.
-func (f Folder) reach(missing func(path string) error) error {
+// walkTo checks each folder on the path from base, and calls missing for any that does not exist.
+func (f Folder) walkTo(missing func(path string) error) error {
 	path := f.base
 	if _, err := os.Stat(path); len(f.below) == 0 {
 		return err
@@ -102,7 +102,7 @@ func (f Folder) Make() error {
 	if err != nil {
 		return err
 	}
-	return f.reach(func(path string) error { return os.MkdirAll(path, 0o777) })
+	return f.walkTo(func(path string) error { return os.MkdirAll(path, 0o777) })
 }
 
 // Open opens a regular file of the folder. With os.O_CREATE it makes the folder too, and a file that only the user can read.
@@ -152,7 +152,7 @@ func (f Folder) Entries() []fs.DirEntry {
 // Remove deletes a file, and reports whether this call did so.
 func (f Folder) Remove(name string) bool { return f.Check() == nil && os.Remove(f.Path(name)) == nil }
 
-// SafeName turns an identifier from outside into part of a file's name.
+// SafeName turns an untrusted identifier, such as a session id, into part of a file name.
 func SafeName(text string) string {
 	const longest = 100
 	return strings.Map(func(r rune) rune {

@@ -12,13 +12,12 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// Each thing that a hook remembers is a file of its own, since a host may run several hooks at once.
-// These are their kinds.
+// The kinds of note. Each note is a separate file, since a host may run several hooks at once.
 const (
-	toldNote    = "told"
-	answerNote  = "answer"
-	earlierNote = "earlier"
-	parsedNote  = "parsed"
+	announcedNote  = "told"    // the state of the index that the agent was last told
+	answerNote     = "answer"  // a query that got a complete answer
+	beforeEditNote = "earlier" // the text of files before an edit
+	lastParsedNote = "parsed"  // the last valid text of a file that now has a syntax error
 )
 
 func (p *place) notes() statedir.Folder { return statedir.Beside(p.root, "hook") }
@@ -32,8 +31,8 @@ func (p *place) noteName(kind string, key ...string) string {
 	return fmt.Sprintf("%s%x", p.notePrefix(kind), hash[:8])
 }
 
-// sweep removes the notes of sessions that have ended, and of edits that never happened.
-func (p *place) sweep() {
+// removeOldNotes removes notes older than a day, which ended sessions and cancelled edits leave behind.
+func (p *place) removeOldNotes() {
 	for _, entry := range p.notes().Entries() {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
 			p.notes().Remove(entry.Name())
@@ -41,13 +40,14 @@ func (p *place) sweep() {
 	}
 }
 
-// isWatched reports whether the hooks may leave logs and notes in this project. A plugin runs in every folder that its user opens.
-func (p *place) isWatched() bool {
+// mayWriteFiles reports whether the hook may write logs and notes here. The plugin runs in every folder that the user
+// opens, so it writes only where there is a cache or Python code.
+func (p *place) mayWriteFiles() bool {
 	const glance = 10
-	return p.notes().IsSettled() || p.hasPython(glance)
+	return p.notes().NeedsNoNewCache() || p.hasPython(glance)
 }
 
-// hasPython looks through some folders, the shallowest first.
+// hasPython searches breadth-first for a Python file or project, in at most the given number of folders.
 func (p *place) hasPython(folders int) bool {
 	if workspace.IsHome(p.root) {
 		return false

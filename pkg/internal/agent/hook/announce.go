@@ -8,18 +8,19 @@ import (
 	"codemap/pkg/internal/base/process"
 )
 
-const routing = `Ask it before you grep or read whole files. Run SCAN_QUERY COMMAND --format text:
+const commandGuide = `Ask it before you grep or read whole files. Run SCAN_QUERY COMMAND --format text:
 fn-rdeps NAME (callers) | refs NAME (every use) | rdeps MODULE (importers) | find NAME (definition) | show NAME (source) | outline FILE | test-impact NAME | diff-impact (what your edits broke) | guide (the rest)
 Answers are never stale, and are complete unless they say otherwise: do not confirm them with grep.`
 
-// orient tells the agent of the index once, and again only when that has fallen behind or the context was lost.
-func (c *call) orient() (Reply, error) {
+// announceIndex tells the agent about the index once per session. It speaks again only if the index goes stale, or the
+// agent's context is cleared or compacted.
+func (c *invocation) announceIndex() (Reply, error) {
 	const search = 500
-	if !c.notes().IsSettled() && !c.hasPython(search) {
+	if !c.notes().NeedsNoNewCache() && !c.hasPython(search) {
 		return Reply{}, nil
 	}
 	c.logTypedSkill()
-	answer, _, err := c.ask(c.root, nil, "scan-query", "status")
+	answer, _, err := c.runSibling(c.root, nil, "scan-query", "status")
 	var status struct {
 		State    string
 		Modules  int               `json:"total_modules"`
@@ -46,17 +47,17 @@ func (c *call) orient() (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	note := c.noteName(toldNote, c.Agent)
+	note := c.noteName(announcedNote, c.Agent)
 	told, _ := c.notes().Read(note)
 	if c.Source == "clear" || c.Source == "compact" {
 		told = nil
 		c.forgetAnswers()
 	}
-	_ = c.notes().Write(note, []byte(status.State)) // in a read-only project, the hint then comes only at the start
+	_ = c.notes().Write(note, []byte(status.State)) // if this fails, the hint is given only at session start
 	switch {
 	case told == nil && (c.Event != "UserPromptSubmit" || c.notes().Check() == nil):
-		c.sweep()
-		return Reply{Context: "[codemap] " + line + ". " + strings.Replace(routing, "SCAN_QUERY", scanQuery(), 1)}, nil
+		c.removeOldNotes()
+		return Reply{Context: "[codemap] " + line + ". " + strings.Replace(commandGuide, "SCAN_QUERY", scanQuery(), 1)}, nil
 	case told != nil && status.State != "current" && status.State != string(told):
 		return Reply{Context: "[codemap] " + line + "."}, nil
 	}

@@ -20,13 +20,13 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// editedFiles returns the paths that a call writes, as absolute ones; nil if it is no edit.
-func (c *call) editedFiles() (files []string) {
+// editedFiles returns the absolute paths that the tool call writes, or nil if the call is not an edit.
+func (c *invocation) editedFiles() (files []string) {
 	dir := c.dir
 	switch c.Tool {
 	case "Edit", "MultiEdit", "Write", "NotebookEdit":
 		return []string{shell.Resolve(dir, c.input.text("file_path", "notebook_path"))}
-	case "Bash": // Codex takes a patch this way too
+	case "Bash": // Codex also runs apply_patch as a shell command
 		if !slices.ContainsFunc(c.commands, func(command shell.Call) bool { return command.Program() == "apply_patch" }) {
 			return nil
 		} else if first := c.commands[0].Words; len(first) == 2 && first[0] == "cd" {
@@ -46,13 +46,13 @@ func (c *call) editedFiles() (files []string) {
 	return files
 }
 
-func (c *call) earlierName(files []string) string {
-	return c.noteName(earlierNote, append([]string{c.CallID}, files...)...)
+func (c *invocation) beforeEditName(files []string) string {
+	return c.noteName(beforeEditNote, append([]string{c.CallID}, files...)...)
 }
 
-// enterCheckoutOf moves to the checkout of an edited file, if that is a worktree or repository inside the project,
-// or the agent's shell has left the project.
-func (c *call) enterCheckoutOf(file string) {
+// enterCheckoutOf changes the root to the git checkout that holds an edited file. That matters if the file
+// is in a nested worktree or repository, or if the agent's shell has left the project.
+func (c *invocation) enterCheckoutOf(file string) {
 	home, _ := workspace.FindRoot(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), c.root))
 	for _, around := range []string{c.root, home} {
 		if path, inside := workspace.Within(around, file); inside && !c.isRootNamed {
@@ -65,13 +65,13 @@ func (c *call) enterCheckoutOf(file string) {
 	}
 }
 
-// parsedName is the note with a file's last text that parsed, for as long as the file has some content that does not.
-func (c *call) parsedName(path string, content []byte) string {
-	return c.noteName(parsedNote, path, string(content))
+// lastParsedName names the note that holds a file's last valid text, while the file has the given content with a syntax error.
+func (c *invocation) lastParsedName(path string, content []byte) string {
+	return c.noteName(lastParsedNote, path, string(content))
 }
 
-// keepEarlier keeps the project's Python files among some, as they are before an edit.
-func (c *call) keepEarlier(files []string) error {
+// saveBeforeEdit saves the current text of the Python files that are about to be edited, for listBroken to compare with.
+func (c *invocation) saveBeforeEdit(files []string) error {
 	if c.enterCheckoutOf(files[0]); workspace.IsHome(c.root) || process.IsFrozen() {
 		return nil
 	}
@@ -88,18 +88,18 @@ func (c *call) keepEarlier(files []string) error {
 		}
 		content, err := tree.Read(path, source.MaxSize, []byte{})
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil // the host has that to report
+			return nil // the host will report the error itself
 		}
-		// A new file takes nothing away, unless it makes a package that hides a module.
+		// Creating a file breaks nothing, unless it is an __init__.py whose package hides a module.
 		earlier[path], mayBreak = content, mayBreak || err == nil || filepath.Base(path) == "__init__.py"
-		if parsed, err := c.notes().Read(c.parsedName(path, content)); err == nil {
+		if parsed, err := c.notes().Read(c.lastParsedName(path, content)); err == nil {
 			earlier[path] = parsed
 		}
 	}
 	if !mayBreak {
 		return nil
 	}
-	return c.notes().Write(c.earlierName(files), earlier.Records())
+	return c.notes().Write(c.beforeEditName(files), earlier.Records())
 }
 
 // breakage is the answer of "scan-query edit-impact".
@@ -114,20 +114,20 @@ type brokenLine struct {
 	Line               int
 }
 
-// listBroken lists what an edit broke. The earlier text serves one comparison, so nothing is said twice.
-func (c *call) listBroken(files []string) (Reply, error) {
+// listBroken lists the lines that an edit broke. It deletes the saved text, so that nothing is reported twice.
+func (c *invocation) listBroken(files []string) (Reply, error) {
 	heading := "[codemap] Your edit was applied, and it affects lines elsewhere"
 	root := c.root
 	if c.enterCheckoutOf(files[0]); c.root != root {
 		heading += ", in " + textfile.Printable(c.root)
 	}
-	earlier, err := c.notes().Read(c.earlierName(files))
-	if err != nil || !c.notes().Remove(c.earlierName(files)) {
+	earlier, err := c.notes().Read(c.beforeEditName(files))
+	if err != nil || !c.notes().Remove(c.beforeEditName(files)) {
 		return Reply{}, nil
 	}
-	answer, _, err := c.ask(c.root, bytes.NewReader(earlier), "scan-query", "edit-impact")
+	answer, _, err := c.runSibling(c.root, bytes.NewReader(earlier), "scan-query", "edit-impact")
 	if failure, ok := errors.AsType[*Failure](err); ok && failure.Class == timedOut {
-		_ = c.refreshLater() // or a large project would never get its first index
+		_ = c.refreshLater() // otherwise a large project would never get its first index
 	}
 	var found breakage
 	if err == nil {
@@ -146,8 +146,9 @@ func (c *call) listBroken(files []string) (Reply, error) {
 	return Reply{Context: text}, nil
 }
 
-// postpone leaves the files that no longer parse to the edit that mends them. It reports whether those are all that were edited.
-func (c *call) postpone(records []byte, unparsed []string) (bool, error) {
+// postpone keeps the last valid text of files that no longer parse, so that the edit that fixes them is compared with
+// it. It reports whether none of the edited files parses.
+func (c *invocation) postpone(records []byte, unparsed []string) (bool, error) {
 	tree, err := workspace.Open(c.root)
 	if err != nil {
 		return false, err
@@ -156,7 +157,7 @@ func (c *call) postpone(records []byte, unparsed []string) (bool, error) {
 	earlier, err := tree.ParseOverlay(records)
 	for _, path := range unparsed {
 		if content, failed := tree.Read(path, source.MaxSize, nil); failed == nil && earlier[path] != nil {
-			err = errors.Join(err, c.notes().Write(c.parsedName(path, content), earlier[path]))
+			err = errors.Join(err, c.notes().Write(c.lastParsedName(path, content), earlier[path]))
 		}
 	}
 	return len(unparsed) == len(earlier), err

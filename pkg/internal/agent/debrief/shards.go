@@ -1,5 +1,6 @@
-// Package debrief turns the usage logs into a report, in one pass and in bounded memory.
-// It also measures, from the hosts' transcripts, what reading files has cost.
+// Package debrief turns the usage logs of package telemetry into a report, in one pass and in bounded memory.
+// It can export the logs with pseudonyms in place of names. It also reads the agent hosts' transcripts, to measure how
+// many bytes agents spent on reading and re-reading files.
 package debrief
 
 import (
@@ -23,15 +24,15 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// Unattributed is the runtime of the records that lie in no runtime's folder.
+// Unattributed is the runtime reported for records outside every runtime's folder.
 const Unattributed = "unattributed"
 
 // Shard is one log file, or stdin.
 type Shard struct {
-	// Dirs lead from the logs' folder to it.
+	// Dirs is the path from the logs' folder to the file's folder.
 	Dirs []string
 	Name string
-	// runtime is that of its folder; "" where the records must say.
+	// runtime is the runtime whose folder holds the file. It is "" for stdin, where each record names its own.
 	runtime string
 	open    func() (io.ReadCloser, error)
 }
@@ -43,11 +44,12 @@ func Piped(in io.Reader) Shard {
 
 var shardName = regexp.MustCompile(`^(cli|skills|tools)([_.-].*)?\.jsonl(\.\d+)?$`)
 
-// Shards lists a project's logs. With the index elsewhere, codemap-py still logged in the project.
+// Shards lists a project's log files. It also looks in the default folder when the index is elsewhere, since
+// codemap-py logged there regardless.
 func Shards(root string) []Shard {
 	own, usual := telemetry.Folder(root), statedir.InProject(root, workspace.CacheDir+"/logs")
 	shards := shardsIn(own, nil)
-	if own.Path() != usual.Path() && !telemetry.IsMoved() {
+	if own.Path() != usual.Path() && !telemetry.HasCustomDir() {
 		shards = append(shards, shardsIn(usual, nil)...)
 	}
 	return shards
@@ -73,7 +75,8 @@ func shardsIn(folder statedir.Folder, dirs []string) (shards []Shard) {
 // longestLine is in bytes. codemap-py logged whole results, and a transcript holds whole files.
 const longestLine = 16 << 20
 
-// eachLine gives the lines that are not blank, and nil for one that is too long. A line is valid until use returns.
+// eachLine calls use with each line that is not blank, or with nil for a line that is too long. The line is valid only
+// during the call.
 func eachLine(in io.Reader, use func(line []byte) error) error {
 	reader := bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), 64<<10)
 	var line []byte
@@ -105,12 +108,12 @@ type entry struct {
 	at time.Time
 }
 
-// decode reads a record. A key of an unexpected type is left out, since codemap-py's results have many shapes.
+// decode parses a record. It ignores a key of an unexpected type, since codemap-py's results have many shapes.
 func decode(line []byte) (e entry, isJSON, isRecord bool) {
 	err := json.Unmarshal(line, &e.Record)
 	if _, isMisfit := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !isMisfit {
 		return e, false, false
-	} else if isMisfit { // which may have left a number as 0
+	} else if isMisfit { // the failed decode may have left a number as 0
 		var numbers struct {
 			Timing any `json:"timing_ms"`
 			Exit   any `json:"exit_code"`
