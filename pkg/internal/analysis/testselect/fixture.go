@@ -1,82 +1,83 @@
-package flow
+package testselect
 
 import (
 	"maps"
 	"slices"
-	"strings"
 
+	"codemap/pkg/internal/analysis/reach"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 )
 
 // Scope is a plugin, conftest, module or class, as a place where pytest looks for fixtures and hooks.
 type Scope struct {
 	outer    *Scope
-	owner    node // a class, or the loading of a module
-	fixtures map[string][]node
-	hooks    []node
-	// variables may hold fixtures that a call has made.
-	variables map[string]node
+	owner    reach.Node // a class, or the import node of a module
+	fixtures map[string][]reach.Node
+	hooks    []reach.Node
+	// variables are kept because one may hold a fixture: "db = make_fixture()".
+	variables map[string]reach.Node
 	// always holds the fixtures that every test in it gets.
 	always []string
 }
 
-func (s *Suite) newScope(outer *Scope, owner node, names []binding, hooks []string) *Scope {
-	scope := &Scope{outer: outer, owner: owner, fixtures: map[string][]node{}, variables: map[string]node{}}
+func (s *Suite) newScope(outer *Scope, owner reach.Node, names []reach.Binding, isHook func(name string) bool) *Scope {
+	scope := &Scope{outer: outer, owner: owner, fixtures: map[string][]reach.Node{}, variables: map[string]reach.Node{}}
 	if outer != nil {
 		scope.always = slices.Clip(outer.always)
 	}
-	if s.symbols[owner].Kind == index.ClassTarget {
-		for _, class := range s.lineage(owner) {
+	if s.Symbols[owner].Kind == index.ClassTarget {
+		for _, class := range s.MRO(owner) {
 			scope.always = append(scope.always, s.requestsOf(class)...)
 		}
 	}
 	for _, name := range names {
-		if fixture := s.fixtures[name.target]; fixture != nil {
+		if fixture := s.Fixtures[name.Target]; fixture != nil {
 			known := fixture.Name
-			if known == s.symbols[name.target].lastName() {
-				known = name.name // it may be imported under another
+			if known == s.Symbols[name.Target].LastName() {
+				known = name.Name // it may be imported under another name
 			}
-			if scope.fixtures[known] = append(scope.fixtures[known], name.target); fixture.Autouse {
+			if scope.fixtures[known] = append(scope.fixtures[known], name.Target); fixture.Autouse {
 				scope.always = append(scope.always, known)
 			}
-		} else if matchesAny(hooks, name.name) {
-			scope.hooks, scope.always = append(scope.hooks, name.target), append(scope.always, s.requestsOf(name.target)...)
-		} else if s.symbols[name.target].Kind == index.VariableTarget {
-			scope.variables[name.name] = name.target
+		} else if isHook(name.Name) {
+			scope.hooks, scope.always = append(scope.hooks, name.Target), append(scope.always, s.requestsOf(name.Target)...)
+		} else if s.Symbols[name.Target].Kind == index.VariableTarget {
+			scope.variables[name.Name] = name.Target
 		}
 	}
 	return scope
 }
 
 // requestsOf returns the fixtures that a symbol asks for. Of the hooks, only pytestmark can.
-func (s *Suite) requestsOf(n node) []string {
-	id := s.id(n)
-	if s.symbols[n].Kind == index.FunctionTarget && s.fixtures[n] == nil && IsHook(s.symbols[n].lastName()) {
+func (s *Suite) requestsOf(n reach.Node) []string {
+	id := s.IDOf(n)
+	if s.Symbols[n].Kind == index.FunctionTarget && s.Fixtures[n] == nil && frameworks.IsTestHook(s.Symbols[n].LastName()) {
 		return nil
 	}
-	return s.Wirings[id.Module].Requests[id.Position]
+	return s.Runtimes[id.Module].Requests[id.Position]
 }
 
-// resolvesRequestsOf reports whether what a symbol asks for is looked up from each test, rather than from where it is written.
-func (s *Suite) resolvesRequestsOf(n node) bool {
-	own := &s.symbols[n]
-	return s.fixtures[n] != nil || own.Kind == index.ClassTarget || own.lastName() == "pytestmark" || own.Kind == index.FunctionTarget && strings.HasPrefix(own.lastName(), "test")
+// resolvesRequestsOf reports whether a symbol's fixtures are looked up from each test that uses it, as pytest does, and not from where it is written.
+func (s *Suite) resolvesRequestsOf(n reach.Node) bool {
+	own := &s.Symbols[n]
+	return s.Fixtures[n] != nil || own.Kind == index.ClassTarget || own.LastName() == frameworks.MarksVariable || own.Kind == index.FunctionTarget && frameworks.IsTestFunction(own.LastName())
 }
 
-// guessFixtures returns what may serve the names in a test's closure that are computed, or that no fixture is seen to have.
-func (s *Suite) guessFixtures(test *Test, closure []Fixture) (guesses []node) {
+// guessFixtures returns what may provide the fixtures of a test that were not found, or whose names are computed.
+func (s *Suite) guessFixtures(test *Test, closure []Fixture) (guesses []reach.Node) {
 	var found []Fixture
-	add := func(nodes []node) {
+	add := func(nodes []reach.Node) {
 		for _, n := range nodes {
-			found = append(found, Fixture{Name: s.fixtures[n].Name, Defined: new(s.id(n)), node: n})
+			found = append(found, Fixture{Name: s.Fixtures[n].Name, Defined: new(s.IDOf(n)), node: n})
 		}
 	}
 	for _, wanted := range closure {
 		if wanted.Defined != nil {
 			continue
 		}
-		add(s.strays[wanted.Name])
+		add(s.looseFixtures[wanted.Name])
 		for scope := test.scope; scope != nil; scope = scope.outer {
 			add(scope.fixtures[facts.AnyFixture])
 			if variable, ok := scope.variables[wanted.Name]; ok {
@@ -104,29 +105,30 @@ type Fixture struct {
 	Defined *index.SymbolID
 	Scope   string
 
-	node node
+	node reach.Node
 }
 
-// find returns the nearest fixture of a name. One that asks for its own name, given as after, gets the next.
-func (s *Suite) find(scope *Scope, name string, after node) Fixture {
+// find returns the nearest fixture of a name. A fixture that overrides another may ask for its own name.
+// It is then passed as after, and the search starts beyond it.
+func (s *Suite) find(scope *Scope, name string, after reach.Node) Fixture {
 	for ; scope != nil && name != facts.AnyFixture; scope = scope.outer {
 		for _, n := range scope.fixtures[name] {
-			if after == noNode {
-				return Fixture{name, new(s.id(n)), s.fixtures[n].Scope, n}
+			if after == reach.NoNode {
+				return Fixture{name, new(s.IDOf(n)), s.Fixtures[n].Scope, n}
 			}
 			if n == after {
-				after = noNode
+				after = reach.NoNode
 			}
 		}
 	}
-	return Fixture{Name: name, node: noNode}
+	return Fixture{Name: name, node: reach.NoNode}
 }
 
 // Requested returns the fixtures that a test gets directly.
 func (s *Suite) Requested(test *Test) (fixtures []Fixture) {
 	for _, name := range slices.Concat(test.scope.always, s.requestsOf(test.function)) {
 		if !slices.ContainsFunc(fixtures, func(f Fixture) bool { return f.Name == name }) {
-			fixtures = append(fixtures, s.find(test.scope, name, noNode))
+			fixtures = append(fixtures, s.find(test.scope, name, reach.NoNode))
 		}
 	}
 	return fixtures
@@ -135,7 +137,7 @@ func (s *Suite) Requested(test *Test) (fixtures []Fixture) {
 // Offered returns the fixtures that a scope itself defines or imports.
 func (s *Suite) Offered(scope *Scope) (fixtures []Fixture) {
 	for name := range scope.fixtures {
-		fixtures = append(fixtures, s.find(scope, name, noNode))
+		fixtures = append(fixtures, s.find(scope, name, reach.NoNode))
 	}
 	return fixtures
 }
@@ -149,7 +151,7 @@ func (s *Suite) Needs(scope *Scope, fixture Fixture) (fixtures []Fixture) {
 		return nil
 	}
 	for _, name := range s.requestsOf(fixture.node) {
-		after := noNode
+		after := reach.NoNode
 		if name == fixture.Name {
 			after = fixture.node
 		}

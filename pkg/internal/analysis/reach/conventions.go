@@ -1,0 +1,77 @@
+package reach
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
+)
+
+// ImportedNames returns, for each name that the project imports or offers, its record in index.Importers.
+func (p *Project) ImportedNames() map[string]int {
+	ids := map[string]int{}
+	for _, key := range index.All(p.Reader, index.Keys) {
+		ids[key.Key] = key.ID
+	}
+	return ids
+}
+
+// Discoveries returns the frameworks' conventions that hold for a project with these imported names.
+func Discoveries(imported map[string]int) []frameworks.Discovery {
+	tops := map[string]bool{}
+	for name := range imported {
+		top, _, _ := strings.Cut(name, ".")
+		tops[top] = true
+	}
+	return frameworks.Discoveries(func(top string) bool { return tops[top] })
+}
+
+// FoundBy returns the modules that a framework loads by convention, and the symbols that it looks up or serves.
+func (p *Project) FoundBy(d frameworks.Discovery) (found []Node) {
+	for m := range p.Modules {
+		found = append(found, p.foundInModule(m, d.Conventions)...)
+	}
+	for _, c := range d.Conventions {
+		if c.Apps != nil {
+			found = append(found, p.callersOf(c.Apps)...)
+		}
+	}
+	return found
+}
+
+func (p *Project) foundInModule(m int, conventions []*frameworks.Convention) []Node {
+	var loading []*frameworks.Convention
+	for _, c := range conventions {
+		if c.Loads(p.Modules[m].Path) {
+			loading = append(loading, c)
+		}
+	}
+	if loading == nil {
+		return nil
+	}
+	found := []Node{p.ImportNode(m)}
+	for _, global := range p.Globals(m) {
+		isClass := p.Symbols[global.Target].Kind == index.ClassTarget
+		if slices.ContainsFunc(loading, func(c *frameworks.Convention) bool { return c.LooksUp(global.Name, isClass) }) {
+			found = append(found, global.Target)
+		}
+	}
+	return found
+}
+
+// callersOf returns the symbols that call one of some libraries' functions, each with its module.
+func (p *Project) callersOf(functions []string) (callers []Node) {
+	for _, group := range p.Groups {
+		if !slices.ContainsFunc(group.Outside, func(name string) bool { return slices.Contains(functions, name) }) {
+			continue
+		}
+		for use := range group.Uses {
+			if use.Role == facts.Calls {
+				callers = append(callers, p.NodeOf(use.Owner), p.ImportNode(use.Owner.Module))
+			}
+		}
+	}
+	return callers
+}

@@ -1,0 +1,211 @@
+package reach
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/base/parallel"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/python/stdlib"
+)
+
+// Node is a node's number. Each module has its symbols, then its import node, then its main node.
+// The helper nodes of a graph come after those of all modules.
+type Node int32
+
+// NoNode stands for no node.
+const NoNode Node = -1
+
+// Project holds the parts of an index that the graphs are built from.
+type Project struct {
+	Modules  []index.Summary
+	Runtimes []index.ModuleRuntime
+
+	Reader    *index.Reader
+	links     [][]index.Link
+	Groups    []*index.Group
+	first     []Node // each module's first node, and then the total
+	Symbols   []Symbol
+	reexports *index.Lines[map[string][][2]int]
+	Fixtures  map[Node]*index.Fixture
+}
+
+// Symbol is what is known about one of a module's nodes.
+type Symbol struct {
+	index.SymbolUsage
+	Module  int32
+	Name    string // qualified; "" for an import node, a main node, and a second definition of a name
+	Class   Node   // the class that it is a member of, or NoNode
+	Members []Node
+}
+
+// LastName returns the name without its classes.
+func (s *Symbol) LastName() string { return pyname.Last(s.Name) }
+
+// IsCalledImplicitly reports whether Python or a tool calls the symbol without naming it.
+func (s *Symbol) IsCalledImplicitly() bool { return pyname.IsProtocolName(s.LastName()) }
+
+// Load reads a project. Like any use of the reader, it needs index.Recover.
+func Load(reader *index.Reader, modules []index.Summary, runtimes []index.ModuleRuntime, links [][]index.Link, groups []*index.Group) *Project {
+	p := &Project{
+		Modules: modules, Runtimes: runtimes, Reader: reader, links: links, Groups: groups,
+		first: make([]Node, len(modules)+1), reexports: index.Read(reader, index.Reexports), Fixtures: map[Node]*index.Fixture{},
+	}
+	names, usage := index.All(reader, index.Names), index.Read(reader, index.Usage)
+	for m := range modules {
+		p.first[m+1] = p.first[m] + Node(strings.Count(names[m], " ")) + 2
+	}
+	p.Symbols = make([]Symbol, p.first[len(modules)])
+	parallel.Each(len(modules), func(m int) { p.loadModule(m, strings.Fields(names[m]), index.SplitUsage(usage.Get(m))) })
+	for m := range p.Runtimes {
+		for i, fixture := range p.Runtimes[m].Fixtures {
+			p.Fixtures[p.first[m]+Node(fixture.Position)] = &p.Runtimes[m].Fixtures[i]
+		}
+	}
+	return p
+}
+
+func (p *Project) loadModule(m int, names []string, usage index.ModuleUsage) {
+	byName := make(map[string]Node, len(names))
+	for n := p.first[m]; n < p.first[m+1]; n++ {
+		p.Symbols[n] = Symbol{Module: int32(m), Class: NoNode}
+	}
+	for position, name := range names {
+		n, name := p.first[m]+Node(position), strings.TrimPrefix(name, index.VariableMark)
+		if _, isRepeat := byName[name]; isRepeat {
+			continue
+		}
+		byName[name], p.Symbols[n].Name, p.Symbols[n].SymbolUsage = n, name, usage.At(position)
+		if class, ok := byName[pyname.Parent(name)]; ok {
+			p.Symbols[n].Class, p.Symbols[class].Members = class, append(p.Symbols[class].Members, n)
+		}
+	}
+}
+
+// NodesOf returns the bounds of a module's nodes: its symbols, its import node and its main node.
+func (p *Project) NodesOf(module int) (first, end Node) { return p.first[module], p.first[module+1] }
+
+// ImportNode returns the node for the code that runs when a module is imported.
+func (p *Project) ImportNode(module int) Node { return p.first[module+1] - 2 }
+
+// MainNode returns the node for the code under a module's main guard.
+func (p *Project) MainNode(module int) Node { return p.first[module+1] - 1 }
+
+// NodeOf returns a symbol's node. For ModuleCode, that is the module's import node.
+func (p *Project) NodeOf(id index.SymbolID) Node {
+	if id.Position == index.ModuleCode {
+		return p.ImportNode(id.Module)
+	}
+	return p.first[id.Module] + Node(id.Position)
+}
+
+// IDOf returns a node's symbol. For an import node or a main node, that is ModuleCode.
+func (p *Project) IDOf(n Node) index.SymbolID {
+	m := int(p.Symbols[n].Module)
+	if n >= p.ImportNode(m) {
+		return index.SymbolID{Module: m, Position: index.ModuleCode}
+	}
+	return index.SymbolID{Module: m, Position: int(n - p.first[m])}
+}
+
+// SymbolsOf yields a module's symbols, each name once.
+func (p *Project) SymbolsOf(module int) iter.Seq2[Node, *Symbol] {
+	return func(yield func(Node, *Symbol) bool) {
+		for n := p.first[module]; n < p.ImportNode(module); n++ {
+			if p.Symbols[n].Name != "" && !yield(n, &p.Symbols[n]) {
+				return
+			}
+		}
+	}
+}
+
+// Binding is a name in a module or class, and the symbol that it refers to.
+type Binding struct {
+	Name   string
+	Target Node
+}
+
+// Globals returns the symbols that a module defines at its top level, and then those that it imports.
+func (p *Project) Globals(module int) (all []Binding) {
+	for n, s := range p.SymbolsOf(module) {
+		if s.Class == NoNode {
+			all = append(all, Binding{s.Name, n})
+		}
+	}
+	own := len(all)
+	for name, targets := range p.reexports.Get(module) {
+		for _, target := range targets {
+			if target[0] != module {
+				all = append(all, Binding{name, p.NodeOf(index.SymbolID{Module: target[0], Position: target[1]})})
+			}
+		}
+	}
+	slices.SortStableFunc(all[own:], func(a, b Binding) int { return strings.Compare(a.Name, b.Name) })
+	return all
+}
+
+// MRO returns a class and its bases in the project, in method resolution order.
+func (p *Project) MRO(class Node) []Node {
+	all := []Node{class}
+	for _, base := range p.Symbols[class].Order {
+		all = append(all, p.NodeOf(base))
+	}
+	return all
+}
+
+// Attributes returns the members of a class, inherited ones included.
+func (p *Project) Attributes(class Node) (all []Binding) {
+	seen := map[string]bool{}
+	for _, owner := range p.MRO(class) {
+		for _, member := range p.Symbols[owner].Members {
+			if name := p.Symbols[member].LastName(); !seen[name] {
+				seen[name], all = true, append(all, Binding{name, member})
+			}
+		}
+	}
+	return all
+}
+
+// HasOutsideBase reports whether a class derives, at any depth, from a class outside the project whose name passes a test.
+func (p *Project) HasOutsideBase(class Node, passes func(name string) bool) bool {
+	return slices.ContainsFunc(p.MRO(class), func(n Node) bool { return slices.ContainsFunc(p.Symbols[n].Outside, passes) })
+}
+
+// Enclosing returns the node that a symbol is defined in: its class, or its module's import node.
+func (p *Project) Enclosing(s *Symbol) Node {
+	if s.Class != NoNode {
+		return s.Class
+	}
+	return p.ImportNode(int(s.Module))
+}
+
+// SourceOf returns the node whose code contains a use.
+func (p *Project) SourceOf(use *index.Use) Node {
+	if m := use.Owner.Module; !use.InBody && p.IsUnderMainGuard(m, use.Line) {
+		return p.MainNode(m)
+	}
+	return p.NodeOf(use.Owner)
+}
+
+// IsUnderMainGuard reports whether a line is inside `if __name__ == "__main__":`.
+func (p *Project) IsUnderMainGuard(module, line int) bool {
+	return slices.ContainsFunc(p.Runtimes[module].MainGuards, func(r facts.LineRange) bool { return r[0] <= line && line <= r[1] })
+}
+
+// IsTest reports whether a module holds tests or their helpers.
+func (p *Project) IsTest(module int) bool {
+	return p.Modules[module].Entity == "test" || p.Runtimes[module].Collected != nil
+}
+
+// IsThirdParty reports whether a dotted name from outside the project is not the standard library's.
+func IsThirdParty(name string) bool {
+	return !stdlib.Has(name) && !strings.HasPrefix(name, "builtins.")
+}
+
+// IsPublic reports whether no part of a dotted name marks it as private.
+func IsPublic(dotted string) bool {
+	return !strings.HasPrefix(dotted, "_") && !strings.Contains(dotted, "._")
+}

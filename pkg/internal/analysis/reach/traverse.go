@@ -1,0 +1,101 @@
+package reach
+
+import (
+	"slices"
+
+	"codemap/pkg/internal/index"
+)
+
+// EdgeIndex lists the edges of a graph by one of their nodes.
+type EdgeIndex struct {
+	ends  []int32 // by node, after a leading 0
+	edges []int32
+}
+
+// IndexBy indexes the edges by ByFrom, ByTo or ByGate. Edges that are added later are not in the index.
+func (g *Graph) IndexBy(key func(*Edge) Node) EdgeIndex {
+	x := EdgeIndex{ends: make([]int32, g.Size+2)}
+	for i := range g.Edges {
+		if n := key(&g.Edges[i]); n != NoNode {
+			x.ends[n+2]++
+		}
+	}
+	for n := 1; n < len(x.ends); n++ {
+		x.ends[n] += x.ends[n-1]
+	}
+	x.edges = make([]int32, x.ends[len(x.ends)-1])
+	for i := range g.Edges {
+		if n := key(&g.Edges[i]); n != NoNode {
+			x.edges[x.ends[n+1]] = int32(i)
+			x.ends[n+1]++
+		}
+	}
+	return x
+}
+
+// Of returns a node's edges, as positions in Graph.Edges.
+func (x *EdgeIndex) Of(n Node) []int32 { return x.edges[x.ends[n]:x.ends[n+1]] }
+
+// ReversePostorder returns the nodes that can be reached from starts. Outside cycles, each comes before those that it leads to.
+func (g *Graph) ReversePostorder(starts []Node, out EdgeIndex) (order []Node) {
+	type frame struct {
+		Node
+		left []int32
+	}
+	isSeen, stack := make([]bool, g.Size), []frame(nil)
+	enter := func(n Node) {
+		if !isSeen[n] {
+			isSeen[n], stack = true, append(stack, frame{n, out.Of(n)})
+		}
+	}
+	for _, start := range starts {
+		for enter(start); len(stack) > 0; {
+			if top := &stack[len(stack)-1]; len(top.left) > 0 {
+				next := g.Edges[top.left[0]].To
+				top.left = top.left[1:]
+				enter(next)
+			} else {
+				order, stack = append(order, top.Node), stack[:len(stack)-1]
+			}
+		}
+	}
+	slices.Reverse(order)
+	return order
+}
+
+// ByFrom is the key for the edges that leave a node.
+func ByFrom(e *Edge) Node { return e.From }
+
+// ByTo is the key for the edges that enter a node.
+func ByTo(e *Edge) Node { return e.To }
+
+// ByGate is the key for the edges that a node is the gate of.
+func ByGate(e *Edge) Node { return e.Gate }
+
+// Step is one symbol of a chain, and how it leads to the next. An import node or a main node is shown as its module.
+type Step struct {
+	ID     index.SymbolID
+	Line   int // where it does so, or 0
+	Reason string
+	Unsure bool
+}
+
+// Steps turns a path into a chain of symbols, without helper nodes.
+// Of the edges between two symbols, the first unsure one gives the reason, or else the last one.
+func (g *Graph) Steps(path []Edge, last Node) (Steps []Step) {
+	for _, e := range path {
+		if g.isSymbol(e.From) {
+			Steps = append(Steps, Step{ID: g.IDOf(e.From), Line: int(e.Line)})
+		}
+		if Steps == nil {
+			continue
+		}
+		if step := &Steps[len(Steps)-1]; !step.Unsure {
+			step.Reason, step.Unsure = reasons[e.Kind], !e.Kind.IsSure()
+		}
+	}
+	if g.isSymbol(last) {
+		Steps = append(Steps, Step{ID: g.IDOf(last)})
+	}
+	return Steps
+}

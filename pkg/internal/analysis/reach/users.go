@@ -1,0 +1,83 @@
+package reach
+
+import (
+	"iter"
+	"slices"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+)
+
+// users yields the nodes that may run or read a symbol.
+func (p *Project) users(n Node) iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		usersIn := func(group int) bool {
+			for use := range p.Groups[group].Uses {
+				if MayRun(use.Role) && !yield(p.SourceOf(&use)) {
+					return false
+				}
+			}
+			return true
+		}
+		for _, reach := range p.Symbols[n].OwnReaches {
+			if reach.How != facts.Escaping && !usersIn(int(reach.Number)) {
+				return
+			}
+		}
+		for _, list := range p.Symbols[n].Namesakes {
+			if list.How != facts.Escaping && slices.ContainsFunc(p.Reader.Namesakes(int(list.Number)).Groups, func(group int) bool { return !usersIn(group) }) {
+				return
+			}
+		}
+	}
+}
+
+// IsUsed reports whether a symbol has a user that passes a test. A nil test passes every user.
+func (p *Project) IsUsed(n Node, by func(user *Symbol) bool) bool {
+	for user := range p.users(n) {
+		if by == nil || by(&p.Symbols[user]) {
+			return true
+		}
+	}
+	return false
+}
+
+// MayRun reports whether a use in this role may run or read its target, and does not merely name it.
+func MayRun(role facts.Role) bool {
+	switch role {
+	case facts.Defines, facts.Imports, facts.Exported, facts.Configures, facts.Annotates, facts.Mocks, facts.Inspects:
+		return false
+	}
+	return true
+}
+
+// ExposedMembers returns the public members of a class that a library gets hold of, since the library may use any of them.
+// A class is exposed if it is passed to a library, or is named by configuration or by a dotted string:
+//
+//	MIDDLEWARE = ["shop.middleware.Timing"]
+func (p *Project) ExposedMembers(class Node) (members []Node) {
+	s := &p.Symbols[class]
+	isExposed := s.PassedToLibrary || slices.ContainsFunc(p.Runtimes[s.Module].Configured, func(c index.Configured) bool { return p.NodeOf(c.Target) == class })
+	for _, reach := range s.OwnReaches {
+		if reach.How != facts.ByString {
+			continue
+		}
+		for use := range p.Groups[reach.Number].Uses {
+			isExposed = isExposed || use.Role == facts.Spells && (!use.InBody || !p.IsTest(use.Owner.Module)) && p.Groups[reach.Number].Name != "" && !p.isInPatch(&use)
+		}
+	}
+	if !isExposed {
+		return nil
+	}
+	for _, member := range p.Attributes(class) {
+		if IsPublic(member.Name) {
+			members = append(members, member.Target)
+		}
+	}
+	return members
+}
+
+// isInPatch reports whether a use is part of a mock patch's target.
+func (p *Project) isInPatch(use *index.Use) bool {
+	return slices.ContainsFunc(p.Runtimes[use.Owner.Module].Patches, func(patch index.Patch) bool { return patch.Line == use.Line || patch.Line+1 == use.Line })
+}
