@@ -6,7 +6,9 @@ package analysis
 import (
 	"strings"
 
-	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/analysis/deadcode"
+	"codemap/pkg/internal/analysis/reach"
+	"codemap/pkg/internal/analysis/testselect"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/view"
 )
@@ -18,26 +20,26 @@ func cached[T any](v *view.View, build func() *T) *T {
 }
 
 // Project returns the whole project's graph of uses.
-func Project(v *view.View) *flow.Project {
-	return cached(v, func() *flow.Project {
+func Project(v *view.View) *reach.Project {
+	return cached(v, func() *reach.Project {
 		groups := v.Groups()
-		return flow.Load(v.Index, v.Summaries(), v.Runtimes(), v.Links(), groups)
+		return reach.Load(v.Index, v.Summaries(), v.Runtimes(), v.Links(), groups)
 	})
 }
 
 // Suite returns the project's tests and fixtures.
-func Suite(v *view.View) *flow.Suite {
-	return cached(v, func() *flow.Suite { return flow.NewSuite(Project(v)) })
+func Suite(v *view.View) *testselect.Suite {
+	return cached(v, func() *testselect.Suite { return testselect.NewSuite(Project(v)) })
 }
 
 // TestGraph returns the graph of what each test may run.
-func TestGraph(v *view.View) *flow.Runs {
-	return cached(v, func() *flow.Runs { return flow.NewRuns(Suite(v)) })
+func TestGraph(v *view.View) *testselect.Graph {
+	return cached(v, func() *testselect.Graph { return testselect.New(Suite(v)) })
 }
 
 // LiveGraph returns the graph of what entry points and tests keep alive.
-func LiveGraph(v *view.View) *flow.Life {
-	return cached(v, func() *flow.Life { return flow.NewLife(Suite(v)) })
+func LiveGraph(v *view.View) *deadcode.Graph {
+	return cached(v, func() *deadcode.Graph { return deadcode.New(Suite(v)) })
 }
 
 // WhyLive says what keeps a symbol from being dead; "" if it is.
@@ -50,7 +52,7 @@ func WhyLive(v *view.View, id index.SymbolID) string {
 			object = v.QualifiedName(id)
 		}
 		return v.QName(step.ID) + " " + step.Reason + " " + object
-	case root.Reason == flow.InTests:
+	case root.Reason == deadcode.InTests:
 		return ""
 	}
 	return root.Reason

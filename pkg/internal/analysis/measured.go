@@ -4,9 +4,10 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/analysis/coverage"
-	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/analysis/testselect"
 	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/view"
 )
@@ -39,7 +40,7 @@ func ContextsOf(report *coverage.Report, region *coverage.Region) (names []strin
 	for _, position := range region.Contexts {
 		if position >= 0 && position < len(report.Contexts) && report.Contexts[position] != "" {
 			name := report.Contexts[position]
-			for _, phase := range []string{"|setup", "|run", "|teardown"} {
+			for _, phase := range frameworks.CoveragePhases {
 				name = strings.TrimSuffix(name, phase)
 			}
 			names = append(names, name)
@@ -49,7 +50,7 @@ func ContextsOf(report *coverage.Report, region *coverage.Region) (names []strin
 }
 
 // TestsThatRan returns the tests in whose contexts coverage.py saw one of some symbols run, each with such a symbol.
-func TestsThatRan(v *view.View, report *coverage.Report, ids []index.SymbolID) map[*flow.Test]string {
+func TestsThatRan(v *view.View, report *coverage.Report, ids []index.SymbolID) map[*testselect.Test]string {
 	if len(report.Contexts) == 0 {
 		return nil
 	}
@@ -65,7 +66,7 @@ func TestsThatRan(v *view.View, report *coverage.Report, ids []index.SymbolID) m
 			}
 		}
 	}
-	tests := map[*flow.Test]string{}
+	tests := map[*testselect.Test]string{}
 	for i := range Suite(v).Tests {
 		// pytest-cov writes node ids from its rootdir. coverage.py itself writes the function's dotted name from its import root.
 		test := &Suite(v).Tests[i]

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/view"
@@ -77,11 +78,11 @@ func (p *planner) namespace() map[string]string {
 	}
 	p.doctestNames = map[string]string{}
 	for _, module := range p.view.Summaries() {
-		if path.Base(module.Path) != "conftest.py" {
+		if !frameworks.IsConftest(module.Path) {
 			continue
 		}
 		d := p.open(module.Path)
-		for _, o := range d.occurrences("doctest_namespace") {
+		for _, o := range d.occurrences(frameworks.DoctestNamespace) {
 			if key := o.parent().Child(syntax.Index); key.IsString() && o.statement().Kind == syntax.Assign {
 				value := d.syntax().Dotted(o.statement().Child(syntax.Value))
 				for _, bound := range d.occurrences(value) {

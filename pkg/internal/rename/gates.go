@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/analysis/reach"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 )
@@ -47,11 +48,11 @@ func (p *symbolPlanner) checkEscapes() {
 	const computed = "a computed getattr is likely to reach it"
 	for _, id := range p.family {
 		usage, inTests := p.view.Usage(id), p.view.Module(id.Module).IsTest
-		isTest := inTests && strings.HasPrefix(p.oldName, "test") && strings.HasPrefix(p.newName, "test")
+		isTest := inTests && frameworks.IsTestFunction(p.oldName) && frameworks.IsTestFunction(p.newName)
 		switch {
 		case usage.Kind != index.ClassTarget && usage.Outside != nil && !isTest:
 			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "may override a member of "+strings.Join(usage.Outside, ", ")))
-		case pyname.IsDunder(p.oldName), strings.HasPrefix(p.oldName, "pytest_"), inTests && flow.IsHook(p.oldName), p.isMappingKeys(id):
+		case pyname.IsDunder(p.oldName), frameworks.IsPluginHook(p.oldName), inTests && frameworks.IsTestHook(p.oldName), p.isMappingKeys(id):
 			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "is called by Python or pytest"))
 		}
 		p.checkInstanceAttribute(id)
@@ -90,8 +91,8 @@ func (p *symbolPlanner) isWrittenUse(u use) bool {
 func (p *symbolPlanner) advisePublic() {
 	top, _, _ := strings.Cut(p.view.QualifiedName(p.target), ".")
 	module := p.view.Module(p.target.Module)
-	isOffered := flow.IsPublic(module.Name) && strings.ContainsAny(module.Path, "/") || slices.Contains(module.Exports, top) || len(p.offeringModules()) > 1
-	if module.Entity == "pkg" && flow.IsPublic(p.view.QualifiedName(p.target)) && isOffered && !p.Deprecate {
+	isOffered := reach.IsPublic(module.Name) && strings.ContainsAny(module.Path, "/") || slices.Contains(module.Exports, top) || len(p.offeringModules()) > 1
+	if module.Entity == "pkg" && reach.IsPublic(p.view.QualifiedName(p.target)) && isOffered && !p.Deprecate {
 		p.Advisories = append(p.Advisories, p.definedAt(p.target, "public API: other projects may use it; --deprecate keeps the old name working"))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/journal"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 	"codemap/pkg/internal/workspace"
@@ -81,7 +82,7 @@ func (p *modulePlanner) moveFiles() {
 			p.refuse("name_taken", p.Plan.New+" is taken", Remark{taken, 1, "exists", ""})
 		}
 	}
-	if top, _, _ := strings.Cut(p.Plan.New, "."); stdlib.Has(top) && !slices.Contains(loadedByName, top) && !pyname.IsIn(p.Plan.Old, top) && p.view.ModuleNamed(top) < 0 {
+	if top, _, _ := strings.Cut(p.Plan.New, "."); stdlib.Has(top) && !frameworks.IsLoadedByName(top) && !pyname.IsIn(p.Plan.Old, top) && p.view.ModuleNamed(top) < 0 {
 		p.refuse("name_taken", top+" is taken", Remark{p.view.Path(p.target), 1, "would clash with a module of the standard library", ""})
 	}
 	if parent := p.view.ModuleNamed(pyname.Parent(p.Plan.New)); parent >= 0 {

@@ -8,6 +8,7 @@ import (
 	"codemap/pkg/internal/analysis"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 )
@@ -74,14 +75,11 @@ func (p *symbolPlanner) isMappingKeys(id index.SymbolID) bool {
 	return p.oldName == "keys" && class != "" && p.view.Usage(id).Kind == index.FunctionTarget && p.view.Lookup(id.Module, class+".__getitem__") != nil
 }
 
-// loadedByName are the modules that Python or pytest runs without an import.
-var loadedByName = []string{"__main__", "conftest", "sitecustomize", "usercustomize"}
-
 func (p *modulePlanner) checkLoadedByName() {
 	file := p.view.Path(p.target)
-	if slices.Contains(loadedByName, path.Base(p.from)) {
+	if frameworks.IsLoadedByName(path.Base(p.from)) {
 		p.stop("overrides_outside", foundByOldName, Remark{file, 1, "is loaded by Python or pytest", ""})
-	} else if slices.Contains(loadedByName, p.newName) {
+	} else if frameworks.IsLoadedByName(p.newName) {
 		p.stop("would_override", foundByNewName, Remark{file, 1, "would be loaded by Python or pytest", ""})
 	}
 }

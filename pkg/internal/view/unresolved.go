@@ -3,11 +3,11 @@ package view
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"codemap/pkg/internal/base/english"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 )
 
@@ -89,7 +89,7 @@ func (v *View) AddDefinitionEscapes(d *UnresolvedSites, id index.SymbolID) {
 	if pyname.IsDunder(name) && usage.Kind != index.VariableTarget {
 		d.AddEscape(id, id.Module, usage.Line, "a special method, which Python calls by itself")
 	}
-	if strings.HasPrefix(name, "pytest_") && usage.Kind == index.FunctionTarget {
+	if frameworks.IsPluginHook(name) && usage.Kind == index.FunctionTarget {
 		d.AddEscape(id, id.Module, usage.Line, "pytest calls hooks by this name")
 	}
 	if usage.Kind != index.ClassTarget {

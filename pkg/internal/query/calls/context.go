@@ -8,6 +8,7 @@ import (
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/index/outline"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
@@ -152,7 +153,7 @@ func testsNear(v *view.View, id index.SymbolID) (tests []nearTest) {
 	collect := func(w *callerWalk, _ int) bool {
 		for ; checked < len(w.order) && len(tests) < nearestTests; checked++ {
 			from := w.order[checked]
-			if module, name := v.Summary(from.Module), v.QualifiedName(from); module.Entity == "test" && strings.HasPrefix(pyname.Last(name), "test") {
+			if module, name := v.Summary(from.Module), v.QualifiedName(from); module.Entity == "test" && frameworks.IsTestFunction(pyname.Last(name)) {
 				tests = append(tests, nearTest{module.Path + "::" + strings.ReplaceAll(name, ".", "::"), v.Usage(from).Line, w.steps[from].depth})
 			}
 		}

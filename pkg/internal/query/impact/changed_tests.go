@@ -6,7 +6,7 @@ import (
 	"codemap/pkg/internal/analysis"
 	"codemap/pkg/internal/analysis/breakage"
 	"codemap/pkg/internal/analysis/change"
-	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/analysis/testselect"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/view"
@@ -44,7 +44,7 @@ func selectChangedTests(c *breakage.Comparison, own *view.View, broken []breakag
 }
 
 // changesToTest returns what tests are selected for on each side.
-func changesToTest(c *breakage.Comparison, broken []breakage.Site) (gone, present flow.Change) {
+func changesToTest(c *breakage.Comparison, broken []breakage.Site) (gone, present testselect.Change) {
 	for _, file := range c.Files {
 		gone.Symbols = append(gone.Symbols, file.Removed...)
 		if file.NewModule < 0 {
@@ -74,7 +74,7 @@ func changesToTest(c *breakage.Comparison, broken []breakage.Site) (gone, presen
 
 // addRewired adds the old versions of classes and redecorated functions. Tests may have reached those through a base class or a
 // decorator that is now gone.
-func addRewired(c *breakage.Comparison, file *breakage.File, gone, present *flow.Change) {
+func addRewired(c *breakage.Comparison, file *breakage.File, gone, present *testselect.Change) {
 	earlier := c.Before.SymbolsByName(file.OldModule)
 	for _, id := range file.Changed {
 		name := c.After.QualifiedName(id)

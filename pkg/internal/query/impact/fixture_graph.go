@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/analysis"
-	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/analysis/testselect"
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/query/command"
@@ -105,10 +105,10 @@ type fixtureTree struct {
 	truncated bool
 }
 
-func (t *fixtureTree) expand(scope *flow.Scope, fixture flow.Fixture, above []string) FixtureNode {
+func (t *fixtureTree) expand(scope *testselect.Scope, fixture testselect.Fixture, above []string) FixtureNode {
 	node := FixtureNode{Name: fixture.Name, FixtureOrigin: originOf(t.View, fixture), DependsOn: FixtureNodes{}}
 	needs := analysis.Suite(t.View).Needs(scope, fixture)
-	slices.SortStableFunc(needs, func(a, b flow.Fixture) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(needs, func(a, b testselect.Fixture) int { return cmp.Compare(a.Name, b.Name) })
 	switch t.nodes++; {
 	case needs == nil:
 	case slices.Contains(above, node.QName):
@@ -132,8 +132,8 @@ func runFixtureGraph(v *view.View, operands []string) (command.Result, error) {
 		return nil, err
 	}
 	type root struct {
-		flow.Fixture
-		scope *flow.Scope
+		testselect.Fixture
+		scope *testselect.Scope
 	}
 	var roots []root
 	for i, test := range analysis.Suite(v).Tests {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/analysis"
-	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/analysis/testselect"
 	"codemap/pkg/internal/base/english"
 	"codemap/pkg/internal/base/fuzzy"
 	"codemap/pkg/internal/base/lists"
@@ -24,7 +24,7 @@ type FixtureOrigin struct {
 	QName     string  `json:"qname,omitempty"`
 }
 
-func originOf(v *view.View, fixture flow.Fixture) FixtureOrigin {
+func originOf(v *view.View, fixture testselect.Fixture) FixtureOrigin {
 	if fixture.Defined == nil {
 		return FixtureOrigin{}
 	}
@@ -64,7 +64,7 @@ type fixtureUser struct {
 }
 
 // fixtureTest returns a test for the fixtures that a target means, and whether the project defines any.
-func fixtureTest(v *view.View, target string) (means func(flow.Fixture) bool, isDefined bool, names []string, err error) {
+func fixtureTest(v *view.View, target string) (means func(testselect.Fixture) bool, isDefined bool, names []string, err error) {
 	var ids []index.SymbolID
 	for module, wiring := range v.Runtimes() {
 		for _, fixture := range wiring.Fixtures {
@@ -72,10 +72,10 @@ func fixtureTest(v *view.View, target string) (means func(flow.Fixture) bool, is
 		}
 	}
 	if !strings.ContainsAny(target, ".:") || slices.Contains(names, target) {
-		return func(f flow.Fixture) bool { return f.Name == target }, slices.Contains(names, target), names, nil
+		return func(f testselect.Fixture) bool { return f.Name == target }, slices.Contains(names, target), names, nil
 	}
 	id, err := v.SymbolTarget(target)
-	return func(f flow.Fixture) bool { return f.Defined != nil && *f.Defined == id }, slices.Contains(ids, id), names, err
+	return func(f testselect.Fixture) bool { return f.Defined != nil && *f.Defined == id }, slices.Contains(ids, id), names, err
 }
 
 func runFixtureRdeps(v *view.View, operands []string) (command.Result, error) {

@@ -12,10 +12,11 @@ import (
 
 	"codemap/pkg/internal/analysis"
 	"codemap/pkg/internal/analysis/coverage"
-	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/analysis/testselect"
 	"codemap/pkg/internal/base/english"
 	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/base/textfile"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/view"
@@ -79,7 +80,7 @@ func fromTests(scope string) view.Completeness {
 }
 
 // selectTests returns the tests that the graph, or else coverage, ties to a change.
-func selectTests(v *view.View, change flow.Change, report *coverage.Report, withChains bool) (tests []selectedTest) {
+func selectTests(v *view.View, change testselect.Change, report *coverage.Report, withChains bool) (tests []selectedTest) {
 	seen := analysis.TestsThatRan(v, report, change.Symbols)
 	for _, found := range analysis.TestGraph(v).Select(change, withChains) {
 		test := selectedTest{ID: found.ID, Reason: "call", Via: []string{}, module: found.Module}
@@ -173,7 +174,7 @@ func pytestCommand(v *view.View, modules []int) string {
 	}
 	var commands []string
 	for _, root := range slices.Sorted(maps.Keys(runs)) {
-		commands = append(commands, "pytest "+strings.Join(slices.Compact(runs[root]), " "))
+		commands = append(commands, frameworks.PytestCommand+" "+strings.Join(slices.Compact(runs[root]), " "))
 	}
 	return strings.Join(commands, " && ")
 }

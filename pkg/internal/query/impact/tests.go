@@ -2,7 +2,7 @@ package impact
 
 import (
 	"codemap/pkg/internal/analysis"
-	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/analysis/testselect"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
@@ -35,7 +35,7 @@ type testImpactResult struct {
 }
 
 func (o *testImpactOptions) Run(v *view.View, operands []string) (command.Result, error) {
-	result, change, c := new(testImpactResult), flow.Change{NoMocks: o.noMocks}, fromTests("test-impact")
+	result, change, c := new(testImpactResult), testselect.Change{NoMocks: o.noMocks}, fromTests("test-impact")
 	for i, target := range operands {
 		id, subject, isModule, err := v.ResolveSymbolOrModule(target)
 		if err != nil {

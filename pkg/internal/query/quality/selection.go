@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/analysis/reach"
 	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
@@ -59,7 +59,7 @@ func publicSymbols(v *view.View, modules []int) func(func(index.SymbolID, []inde
 			for position, symbol := range symbols {
 				own := rows[symbol.QualifiedName]
 				delete(rows, symbol.QualifiedName)
-				if own != nil && symbol.Type != facts.Variable && flow.IsPublic(symbol.QualifiedName) && !yield(index.SymbolID{Module: module, Position: position}, own) {
+				if own != nil && symbol.Type != facts.Variable && reach.IsPublic(symbol.QualifiedName) && !yield(index.SymbolID{Module: module, Position: position}, own) {
 					return
 				}
 			}

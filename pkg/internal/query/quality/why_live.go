@@ -4,7 +4,8 @@ import (
 	"cmp"
 
 	"codemap/pkg/internal/analysis"
-	"codemap/pkg/internal/analysis/flow"
+	"codemap/pkg/internal/analysis/deadcode"
+	"codemap/pkg/internal/analysis/reach"
 	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/view"
@@ -75,8 +76,8 @@ func runWhyLive(v *view.View, operands []string) (command.Result, error) {
 		return nil, err
 	}
 	result, c := &whyLiveResult{Subject: subject}, view.FromCalls("dead-symbols")
-	var root flow.Root
-	var chain []flow.Step
+	var root deadcode.Root
+	var chain []reach.Step
 	if root, chain, result.PossiblyPublic = analysis.LiveGraph(v).Why(id); chain == nil {
 		c.Unparsed = v.Unparsed(nil, nil)
 	} else {
