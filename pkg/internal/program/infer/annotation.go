@@ -44,12 +44,12 @@ func (r *resolver) generic(base atom, arguments value) value {
 	switch {
 	case base.kind == genericKind:
 		return r.one(base) // an alias with type variables left
-	case base.kind == classKind && r.linkClass(r.classes[base.a]).isEnum:
-		return r.one(atom{kind: instanceKind, flags: exact, a: base.a})
-	case base.kind == outsideKind && !looksLikeClass(r.texts[base.a]) && !strings.HasPrefix(r.texts[base.a], "builtins.") && firstPart(r.texts[base.a]) != "collections":
+	case base.kind == classKind && r.linkClass(r.classes[base.class()]).isEnum:
+		return r.one(instanceAtom(base.class(), exact))
+	case base.kind == outsideKind && !looksLikeClass(r.texts[base.outsideName()]) && !strings.HasPrefix(r.texts[base.outsideName()], "builtins.") && firstPart(r.texts[base.outsideName()]) != "collections":
 		return open
 	}
-	return r.one(atom{kind: genericKind, a: r.atomID(base), b: uint32(arguments)})
+	return r.one(genericAtom(r.atomID(base), arguments))
 }
 
 // instanceOf returns the instances of a type. around is the class that Self means.
@@ -57,9 +57,9 @@ func (r *resolver) instanceOf(types value, around *class) value {
 	if types <= open {
 		return open
 	}
-	key := pairKey(types, uint32(0))
+	key := pairKey(types, optional[classID](0))
 	if around != nil {
-		key = pairKey(types, around.id+1)
+		key = pairKey(types, some(around.id))
 	}
 	// An alias may refer to itself, as the type of JSON does.
 	return r.remember(&r.instances, key, func() meaning { return meaning{value: r.instancesOfEach(types, around)} }).value
@@ -71,14 +71,14 @@ func (r *resolver) instancesOfEach(types value, around *class) value {
 		case noneKind:
 			return r.none
 		case classKind:
-			return r.one(atom{kind: instanceKind, a: a.a})
+			return r.one(instanceAtom(a.class(), 0))
 		case outsideKind:
-			return r.outsideInstance(canonicalName(r.texts[a.a]), empty, around)
+			return r.outsideInstance(canonicalName(r.texts[a.outsideName()]), empty, around)
 		case genericKind:
-			if base := r.atoms[a.a]; base.kind == outsideKind {
-				return r.outsideInstance(canonicalName(r.texts[base.a]), value(a.b), around)
+			if base := r.atoms[a.origin()]; base.kind == outsideKind {
+				return r.outsideInstance(canonicalName(r.texts[base.outsideName()]), a.typeArguments(), around)
 			}
-			return r.instanceOf(r.one(r.atoms[a.a]), around)
+			return r.instanceOf(r.one(r.atoms[a.origin()]), around)
 		}
 		return open
 	})
@@ -96,16 +96,16 @@ func (r *resolver) typeArgument(arguments value, position int) value {
 
 func (r *resolver) outsideInstance(name string, arguments value, around *class) value {
 	argument := func(position int) value { return r.instanceOf(r.typeArgument(arguments, position), around) }
-	object := atom{kind: objectKind, a: uint32(r.intern(name))}
+	class, items, keys := r.intern(name), empty, empty
 	switch short := pyname.Last(name); {
 	case name == "typing.Self" && around != nil:
-		return r.one(atom{kind: instanceKind, flags: isSelf, a: around.id})
+		return r.one(instanceAtom(around.id, isSelf))
 	case name == "builtins.type":
 		return r.gather(argument(0), func(a atom) value {
 			if a.kind != instanceKind {
 				return open
 			}
-			return r.one(atom{kind: classKind, flags: a.flags, a: a.a})
+			return r.one(classAtom(a.class(), a.flags))
 		})
 	case name == "builtins.tuple" && arguments != empty:
 		return r.gather(arguments, func(a atom) value {
@@ -121,11 +121,11 @@ func (r *resolver) outsideInstance(name string, arguments value, around *class) 
 		return open
 	case arguments == empty || !stdlib.Has(name):
 	case strings.HasSuffix(strings.ToLower(short), "dict") || strings.HasSuffix(short, "Mapping"):
-		object.b, object.c = uint32(r.detached(argument(1))), uint32(r.detached(argument(0)))
+		items, keys = r.detached(argument(1)), r.detached(argument(0))
 	default:
-		object.b = uint32(r.detached(argument(0)))
+		items = r.detached(argument(0))
 	}
-	return r.one(object)
+	return r.one(objectAtom(class, 0, items, keys))
 }
 
 type typingForm func(r *resolver, argument func(position int) value) value
@@ -140,7 +140,7 @@ var typingForms = func() map[string]typingForm {
 	}
 	pending := func(position int) typingForm {
 		return func(r *resolver, argument func(int) value) value {
-			return r.one(atom{kind: pendingKind, a: uint32(r.detached(argument(position)))})
+			return r.one(pendingAtom(r.detached(argument(position))))
 		}
 	}
 	add(func(r *resolver, argument func(int) value) value { return r.union(r.none, argument(-1)) }, "Optional", "Union")
@@ -174,7 +174,7 @@ func (r *resolver) declaredVariable(declared, assigned value) value {
 func (r *resolver) narrowed(v, classes value) value {
 	types := r.instanceOf(r.typeArgument(classes, -1), nil)
 	if r.isOpen(types) || r.has(types, func(t atom) bool {
-		return t.kind == objectKind && isStructural(r.texts[t.a]) || t.kind == instanceKind && (r.linkClass(r.classes[t.a]).isProtocol || r.classes[t.a].unknownBase)
+		return t.kind == objectKind && isStructural(r.texts[t.outsideName()]) || t.kind == instanceKind && (r.linkClass(r.classes[t.class()]).isProtocol || r.classes[t.class()].unknownBase)
 	}) {
 		return r.union(v, r.ofProject(types))
 	}
@@ -203,10 +203,10 @@ func (r *resolver) narrowed(v, classes value) value {
 }
 
 func (r *resolver) narrowedInstance(a atom, types value) value {
-	c := r.linkClass(r.classes[a.a])
+	c := r.linkClass(r.classes[a.class()])
 	return r.gather(types, func(t atom) value {
 		switch {
-		case t.kind != instanceKind && (c.outside != nil || c.unknownBase), t.kind == instanceKind && c.derivesFrom(r.classes[t.a]):
+		case t.kind != instanceKind && (c.outside != nil || c.unknownBase), t.kind == instanceKind && c.derivesFrom(r.classes[t.class()]):
 			return r.one(a)
 		case a.flags&exact == 0:
 			return r.one(t)

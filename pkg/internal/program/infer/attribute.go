@@ -16,7 +16,7 @@ func (r *resolver) attribute(receiver value, name word) meaning {
 	}
 	return r.remember(&r.attributes, pairKey(receiver, name), func() (found meaning) {
 		if atoms := r.atomsOf(r.orOpen(receiver)); len(atoms) > 1 {
-			var values []uint32
+			var values []atomID
 			var list refList
 			for _, id := range atoms {
 				if a := r.atoms[id]; !a.isFiller() {
@@ -36,29 +36,29 @@ func (r *resolver) addedItemMethod(receiver value, name word) meaning {
 		if a.kind != additionKind || containerMethods[r.texts[name]] == noResult {
 			return empty
 		}
-		return r.one(atom{kind: methodKind, a: r.atomID(a), b: uint32(name)})
+		return r.one(methodAtom(r.atomID(a), name))
 	})}
 }
 
-func (r *resolver) attributeOf(id uint32, name word) meaning {
+func (r *resolver) attributeOf(id atomID, name word) meaning {
 	unknown := meaning{open, r.unknownRef(anyMember, name)}
 	switch a := r.atoms[id]; a.kind {
 	case moduleKind:
-		return r.moduleAttribute(r.places.items[a.a], name)
+		return r.moduleAttribute(r.places.items[a.place()], name)
 	case anyModuleKind:
 		return meaning{r.union(open, r.anyModule), r.unknownRef(anyGlobal, name)}
 	case outsideKind:
-		return r.outsideAttribute(word(a.a), name)
+		return r.outsideAttribute(a.outsideName(), name)
 	case instanceKind, classKind:
 		if name == r.class && a.kind == instanceKind {
-			return meaning{value: r.one(atom{kind: classKind, flags: a.flags, a: a.a})}
+			return meaning{value: r.one(classAtom(a.class(), a.flags))}
 		}
-		return r.member(lookupKey{class: r.classes[a.a], name: name, exact: a.flags&exact != 0}, id)
+		return r.member(lookupKey{class: r.classes[a.class()], name: name, exact: a.flags&exact != 0}, id)
 	case superKind:
-		self := r.atoms[a.b]
-		return r.member(lookupKey{r.classes[self.a], r.classes[a.a], name, self.flags&exact != 0}, a.b)
+		self := r.atoms[a.receiver()]
+		return r.member(lookupKey{r.classes[self.class()], r.classes[a.class()], name, self.flags&exact != 0}, a.receiver())
 	case genericKind:
-		return r.attributeOf(a.a, name)
+		return r.attributeOf(a.origin(), name)
 	case objectKind:
 		return r.objectAttribute(id, name)
 	case tupleKind, pairKind:
@@ -75,10 +75,10 @@ func (r *resolver) attributeOf(id uint32, name word) meaning {
 }
 
 // objectAttribute returns an attribute of an instance of a class outside the project.
-func (r *resolver) objectAttribute(id uint32, name word) meaning {
+func (r *resolver) objectAttribute(id atomID, name word) meaning {
 	a := r.atoms[id]
-	class, text := r.texts[a.a], r.texts[name]
-	found := meaning{value: r.one(atom{kind: methodKind, a: id, b: uint32(name)})}
+	class, text := r.texts[a.outsideName()], r.texts[name]
+	found := meaning{value: r.one(methodAtom(id, name))}
 	if !strings.HasPrefix(class, "builtins.") && containerMethods[text] == noResult {
 		found.value = open
 	}
@@ -90,7 +90,7 @@ func (r *resolver) objectAttribute(id uint32, name word) meaning {
 		for _, c := range r.derivedFromOutside(class, name) {
 			list.add(r, r.declaredRefs(c, name), facts.Possibly)
 		}
-		if found.refs = list.set(r); list != nil && a.b == uint32(empty) || !stdlib.MayDefine(class, text) {
+		if found.refs = list.set(r); list != nil && a.items() == empty || !stdlib.MayDefine(class, text) {
 			found.value = r.union(found.value, open)
 		}
 	}
@@ -124,10 +124,10 @@ func (r *resolver) super(after, self value) value {
 			return open
 		}
 		return r.gather(r.orOpen(self), func(a atom) value {
-			if a.kind != instanceKind && a.kind != classKind || !r.linkClass(r.classes[a.a]).derivesFrom(r.classes[c.a]) {
-				a = atom{kind: instanceKind, a: c.a}
+			if a.kind != instanceKind && a.kind != classKind || !r.linkClass(r.classes[a.class()]).derivesFrom(r.classes[c.class()]) {
+				a = instanceAtom(c.class(), 0)
 			}
-			return r.one(atom{kind: superKind, a: c.a, b: r.atomID(a)})
+			return r.one(superAtom(c.class(), r.atomID(a)))
 		})
 	}))
 }

@@ -60,7 +60,7 @@ func (r *resolver) calledAtom(a atom, given arguments) value {
 	case classKind:
 		return r.constructed(a)
 	case genericKind:
-		return r.calledAtom(r.atoms[a.a], given)
+		return r.calledAtom(r.atoms[a.origin()], given)
 	case instanceKind:
 		return r.gather(r.orOpen(r.special(r.one(a), r.call).value), func(method atom) value {
 			if method.kind != functionKind {
@@ -69,9 +69,9 @@ func (r *resolver) calledAtom(a atom, given arguments) value {
 			return r.result(method, given)
 		})
 	case outsideKind:
-		return r.calledOutside(r.texts[a.a], given)
+		return r.calledOutside(r.texts[a.outsideName()], given)
 	case methodKind:
-		return r.calledMethod(r.atoms[a.a], r.texts[a.b], given)
+		return r.calledMethod(r.atoms[a.object()], r.texts[a.methodName()], given)
 	case noneKind, additionKind:
 		return empty
 	}
@@ -93,8 +93,8 @@ const (
 
 // constructed returns what calling a class gives. A __new__ may return anything.
 func (r *resolver) constructed(a atom) value {
-	return r.rememberFor(instancesMade, r.atomID(a), func() meaning {
-		c, instance := r.linkClass(r.classes[a.a]), r.one(atom{kind: instanceKind, flags: a.flags &^ replaceable, a: a.a})
+	return r.rememberFor(instancesMade, uint32(r.atomID(a)), func() meaning {
+		c, instance := r.linkClass(r.classes[a.class()]), r.one(instanceAtom(a.class(), a.flags&^replaceable))
 		if c.metaclass != empty {
 			instance = r.union(instance, r.ofProject(r.detached(r.operated(r.special(r.instanceOf(c.metaclass, nil), r.call).value))))
 		}
@@ -105,16 +105,16 @@ func (r *resolver) constructed(a atom) value {
 			if method.kind != functionKind {
 				return empty
 			}
-			return r.receivedBy(r.returned(r.functions[method.a]), r.atomID(a))
+			return r.receivedBy(r.returned(r.functions[method.function()]), r.atomID(a))
 		})
 		// What is made of other classes is rarely meant by the caller, and only leaves the answer open.
 		if r.has(made, func(b atom) bool {
-			return b.kind != noneKind && (b.kind != instanceKind || !r.classes[b.a].derivesFrom(c))
+			return b.kind != noneKind && (b.kind != instanceKind || !r.classes[b.class()].derivesFrom(c))
 		}) {
 			instance = r.union(instance, open)
 		}
 		return meaning{value: r.union(instance, r.gather(made, func(b atom) value {
-			if b.kind == instanceKind && r.classes[b.a].derivesFrom(c) {
+			if b.kind == instanceKind && r.classes[b.class()].derivesFrom(c) {
 				return r.one(b)
 			}
 			return empty
@@ -124,11 +124,11 @@ func (r *resolver) constructed(a atom) value {
 
 // result returns what one call of a function gives.
 func (r *resolver) result(a atom, given arguments) value {
-	f := r.functions[a.a]
+	f := r.functions[a.function()]
 	result, skipped := r.returned(f), 0
 	switch {
 	case a.flags&bound != 0:
-		result, skipped = r.receivedBy(result, a.b), 1
+		result, skipped = r.receivedBy(result, a.receiver()), 1
 	case r.traits[result].hasSelf:
 		result = r.receivedByFirst(result, given)
 	}
@@ -142,7 +142,7 @@ func (r *resolver) result(a atom, given arguments) value {
 		}
 	}
 	if f.Flags&facts.Async != 0 && f.Yields == facts.Nothing {
-		return r.one(atom{kind: pendingKind, a: uint32(r.detached(result))})
+		return r.one(pendingAtom(r.detached(result)))
 	}
 	return result
 }
@@ -158,12 +158,12 @@ func (r *resolver) receivedByFirst(result value, given arguments) value {
 }
 
 func (r *resolver) returnedArgument(a atom, position, skipped int, given arguments) value {
-	f := r.functions[a.a]
+	f := r.functions[a.function()]
 	switch argument := given.forParam(f, position, skipped); {
 	case a.flags&partial != 0 || argument == facts.Anything:
 		return open
 	case position < skipped:
-		return r.one(r.atoms[a.b])
+		return r.one(r.atoms[a.receiver()])
 	case argument == facts.Nothing:
 		return valueOf(r, f.unit, f.params()[position].Hint)
 	default:
@@ -192,7 +192,7 @@ func (r *resolver) returned(f *function) value {
 			result = r.union(result, valueOf(r, f.unit, f.Returns))
 		}
 		if f.Flags&facts.ContextManager != 0 {
-			result = r.one(atom{kind: pendingKind, a: uint32(r.iterate(result))})
+			result = r.one(pendingAtom(r.iterate(result)))
 		}
 		if f.Flags&(facts.Wrapped|facts.Abstract) == facts.Wrapped {
 			result = r.union(result, open)
@@ -256,7 +256,7 @@ func (r *resolver) entered(manager value) value {
 	return r.gather(r.orOpen(manager), func(a atom) value {
 		switch a.kind {
 		case pendingKind:
-			return value(a.a)
+			return a.result()
 		case instanceKind:
 			if method := r.special(r.one(a), r.enter); method.refs != 0 {
 				return r.operated(method.value)
@@ -275,7 +275,7 @@ func (r *resolver) entered(manager value) value {
 func (r *resolver) awaited(awaitable value) value {
 	return r.gather(r.orOpen(awaitable), func(a atom) value {
 		if a.kind == pendingKind {
-			return value(a.a)
+			return a.result()
 		}
 		return open
 	})
@@ -285,7 +285,7 @@ func (r *resolver) awaited(awaitable value) value {
 func (r *resolver) classOf(v value) value {
 	return r.gather(r.orOpen(v), func(a atom) value {
 		if a.kind == instanceKind {
-			return r.one(atom{kind: classKind, flags: a.flags, a: a.a})
+			return r.one(classAtom(a.class(), a.flags))
 		}
 		return open
 	})

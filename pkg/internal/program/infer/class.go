@@ -11,7 +11,7 @@ import (
 type class struct {
 	*facts.ClassDef
 	unit    *unit
-	id      uint32
+	id      classID
 	members []memberSlot // a hash table
 	names   []word       // of the members, in source order
 	// replaced is set for a stub's class that stands for one of the source's.
@@ -97,8 +97,8 @@ func (r *resolver) findRegistries() {
 				continue
 			}
 			for a := range r.each(valueOf(r, u, e.A)) {
-				if a.kind == classKind && firstDefiner(r.classes[a.a].mro, register) == nil {
-					r.classes[a.a].isProtocol = true
+				if a.kind == classKind && firstDefiner(r.classes[a.class()].mro, register) == nil {
+					r.classes[a.class()].isProtocol = true
 				}
 			}
 		}
@@ -117,7 +117,7 @@ func (r *resolver) findBorrowed() {
 				if a.kind != functionKind {
 					continue
 				}
-				if f := r.functions[a.a]; f.Class >= 0 && !c.derivesFrom(f.unit.classes[f.Class]) {
+				if f := r.functions[a.function()]; f.Class >= 0 && !c.derivesFrom(f.unit.classes[f.Class]) {
 					f.borrowers = append(f.borrowers, c)
 				}
 			}
@@ -154,15 +154,15 @@ func (r *resolver) linkClass(c *class) *class {
 
 func (r *resolver) addBase(c *class, a atom) {
 	for a.kind == genericKind {
-		a = r.atoms[a.a]
+		a = r.atoms[a.origin()]
 	}
 	switch a.kind {
 	case classKind:
-		if base := r.linkClass(r.classes[a.a]); !base.derivesFrom(c) && !slices.Contains(c.bases, base) {
+		if base := r.linkClass(r.classes[a.class()]); !base.derivesFrom(c) && !slices.Contains(c.bases, base) {
 			c.bases = append(c.bases, base)
 		}
 	case outsideKind:
-		name := canonicalName(r.texts[a.a])
+		name := canonicalName(r.texts[a.outsideName()])
 		c.outsideBases = append(c.outsideBases, name)
 		c.isProtocol, c.isEnum = c.isProtocol || name == "typing.Protocol", c.isEnum || strings.HasPrefix(name, "enum.")
 		if !slices.Contains(emptyBases, name) {

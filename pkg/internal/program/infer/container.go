@@ -4,9 +4,9 @@ import "codemap/pkg/internal/python/facts"
 
 // tupleItem returns one item of a tuple, or any if position is negative.
 func (r *resolver) tupleItem(a atom, position int) (item value) {
-	u, count := r.units[a.a], 0
+	u, count := r.units[a.unit()], 0
 	last := facts.Nothing
-	for id := range u.code.Items(facts.ID(a.b)) {
+	for id := range u.code.Items(a.itemList()) {
 		if last = id; position < 0 || position == count {
 			item = r.union(item, valueOf(r, u, id))
 		}
@@ -16,12 +16,12 @@ func (r *resolver) tupleItem(a atom, position int) (item value) {
 		return r.detached(item)
 	}
 	if count == 2 && last == facts.Anything { // tuple[T, ...]
-		item = valueOf(r, u, u.code.Exprs[a.b].A)
+		item = valueOf(r, u, u.code.Exprs[a.itemList()].A)
 	}
 	return r.instanceOf(item, nil)
 }
 
-func (r *resolver) isMapping(a atom) bool { return a.c != uint32(empty) && a.kind != pairKind }
+func (r *resolver) isMapping(a atom) bool { return a.keys != empty && a.kind != pairKind }
 
 // iterate returns an item that a loop over a value gives.
 func (r *resolver) iterate(iterable value) value {
@@ -30,22 +30,22 @@ func (r *resolver) iterate(iterable value) value {
 		case objectKind, additionKind:
 			switch {
 			case r.isMapping(a):
-				return value(a.c)
-			case a.kind == objectKind && word(a.a) == r.builtinNames[facts.Str]:
+				return a.keys
+			case a.kind == objectKind && a.outsideName() == r.builtinNames[facts.Str]:
 				return r.literals[facts.Str]
 			case a.kind == objectKind:
-				return r.orOpen(value(a.b))
+				return r.orOpen(a.items())
 			}
-			return value(a.b)
+			return a.items()
 		case tupleKind:
 			return r.tupleItem(a, -1)
 		case pairKind:
-			return r.union(value(a.b), value(a.c))
+			return r.union(a.first(), a.second())
 		case instanceKind:
 			return r.iterateInstance(a)
 		case classKind:
-			if r.classes[a.a].isEnum {
-				return r.one(atom{kind: instanceKind, flags: a.flags & exact, a: a.a})
+			if r.classes[a.class()].isEnum {
+				return r.one(instanceAtom(a.class(), a.flags&exact))
 			}
 		case noneKind:
 			return empty
@@ -77,9 +77,9 @@ func (r *resolver) unpack(sequence value, position int) value {
 		case a.kind == tupleKind:
 			return r.orOpen(r.tupleItem(a, position))
 		case a.kind == pairKind && position == 0:
-			return value(a.b)
+			return a.first()
 		case a.kind == pairKind:
-			return value(a.c)
+			return a.second()
 		}
 		return r.iterate(r.one(a))
 	})
@@ -93,7 +93,7 @@ func (r *resolver) subscript(container value, u *unit, index facts.ID) value {
 		switch a.kind {
 		case objectKind, additionKind:
 			if r.isMapping(a) {
-				return value(a.b)
+				return a.items()
 			}
 		case tupleKind, pairKind:
 			if e := u.code.Exprs[index]; e.Op == facts.OpInteger {
@@ -112,7 +112,7 @@ func (r *resolver) slice(container value) value {
 	return r.gather(r.orOpen(container), func(a atom) value {
 		switch a.kind {
 		case objectKind, additionKind:
-			if a.kind == additionKind || firstPart(r.texts[a.a]) == "builtins" || isStructural(r.texts[a.a]) {
+			if a.kind == additionKind || firstPart(r.texts[a.outsideName()]) == "builtins" || isStructural(r.texts[a.outsideName()]) {
 				return r.one(a)
 			}
 		case tupleKind, pairKind:
@@ -146,7 +146,7 @@ var containerMethods = map[string]methodResult{
 
 // calledMethod returns what a method of an instance of an outside class gives.
 func (r *resolver) calledMethod(receiver atom, name string, given arguments) value {
-	if receiver.kind == objectKind && word(receiver.a) == r.builtinNames[facts.Str] {
+	if receiver.kind == objectKind && receiver.outsideName() == r.builtinNames[facts.Str] {
 		switch name {
 		case "split", "rsplit", "splitlines", "partition", "rpartition":
 			return r.container(facts.List, r.literals[facts.Str], empty)
@@ -155,9 +155,9 @@ func (r *resolver) calledMethod(receiver atom, name string, given arguments) val
 		}
 		return r.literals[facts.Str]
 	}
-	items, keys := value(receiver.b), value(receiver.c)
+	items, keys := receiver.items(), receiver.keys
 	if receiver.kind == objectKind {
-		if items, keys = r.orOpen(items), r.orOpen(keys); receiver.b == uint32(empty) && firstPart(r.texts[receiver.a]) != "builtins" {
+		if items, keys = r.orOpen(items), r.orOpen(keys); receiver.items() == empty && firstPart(r.texts[receiver.outsideName()]) != "builtins" {
 			return open
 		}
 	}
@@ -177,5 +177,5 @@ func (r *resolver) calledMethod(receiver atom, name string, given arguments) val
 }
 
 func (r *resolver) pair(first, second value) value {
-	return r.one(atom{kind: pairKind, b: uint32(first), c: uint32(second)})
+	return r.one(pairAtom(first, second))
 }

@@ -56,7 +56,7 @@ func (r *resolver) checkName(u *unit, id facts.ID, site Site) {
 		found.Holder, isMissing = r.lacks(valueOf(r, u, e.A), u.words[e.B])
 		// The attributes that a library's class sets on its instances are not known.
 		found.Unsure = isMissing && r.has(valueOf(r, u, e.A), func(a atom) bool {
-			return a.kind == instanceKind && slices.ContainsFunc(r.classes[a.a].outside, func(base string) bool { return firstPart(base) != "builtins" || base == "builtins.tuple" })
+			return a.kind == instanceKind && slices.ContainsFunc(r.classes[a.class()].outside, func(base string) bool { return firstPart(base) != "builtins" || base == "builtins.tuple" })
 		})
 	case e.Op == facts.OpGlobal || e.Op == facts.OpOuter:
 		found = index.Dangling{Kind: index.MissingName, Name: u.code.Words[e.A], Holder: u.codeID()}
@@ -81,15 +81,15 @@ func (r *resolver) lacks(receiver value, name word) (holder index.SymbolID, prov
 		switch {
 		case a.isFiller():
 			continue
-		case a.kind == moduleKind && r.places.items[a.a].Module() != nil:
-			u := r.units[r.places.items[a.a].Module().ID]
+		case a.kind == moduleKind && r.places.items[a.place()].Module() != nil:
+			u := r.units[r.places.items[a.place()].Module().ID]
 			holder, proven = u.codeID(), r.moduleLacks(u, name, true)
 		case a.kind == instanceKind || a.kind == classKind:
-			c := r.classes[a.a]
+			c := r.classes[a.class()]
 			holder, proven = r.idAt(c.unit, c.Symbol), r.classLacks(lookupKey{class: c, name: name, exact: a.flags&exact != 0})
 		case a.kind == superKind:
-			c, self := r.classes[a.a], r.atoms[a.b]
-			holder, proven = r.idAt(c.unit, c.Symbol), r.classLacks(lookupKey{r.classes[self.a], c, name, self.flags&exact != 0})
+			c, self := r.classes[a.class()], r.atoms[a.receiver()]
+			holder, proven = r.idAt(c.unit, c.Symbol), r.classLacks(lookupKey{r.classes[self.class()], c, name, self.flags&exact != 0})
 		default:
 			proven = false
 		}

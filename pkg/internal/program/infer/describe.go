@@ -51,7 +51,7 @@ func (r *resolver) describeSymbols() {
 	r.findGivenAway()
 	for _, listing := range r.listings {
 		for a := range r.each(r.keep(valueOf(r, listing.unit, listing.receiver), classKind)) {
-			r.classes[a.a].isListed = true
+			r.classes[a.class()].isListed = true
 		}
 	}
 	for _, c := range r.classes {

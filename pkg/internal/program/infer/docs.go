@@ -119,7 +119,7 @@ func (d *docResolver) resolve(file string, u *unit, ref facts.DocRef) {
 	case best.steps == nil && len(parts) == 1 && d.isNowhere(parts[0], ref.Role, scopes):
 		if broken.Target = ref.Target; len(scopes) > 0 {
 			for a := range d.each(d.keep(scopes[len(scopes)-1], moduleKind)) {
-				if m := d.places.items[a.a].Module(); m != nil {
+				if m := d.places.items[a.place()].Module(); m != nil {
 					broken.Module, broken.Target = m.ID, m.Name+"::"+ref.Target
 				}
 			}

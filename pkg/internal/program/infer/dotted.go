@@ -14,7 +14,7 @@ func (r *resolver) step(owner value, name word) (found meaning) {
 			continue
 		}
 		if found = r.both(found, r.attribute(r.one(a), name)); a.kind == moduleKind {
-			if submodule := r.places.items[a.a].Child(r.texts[name]); submodule.Exists() {
+			if submodule := r.places.items[a.place()].Child(r.texts[name]); submodule.Exists() {
 				found = r.both(found, r.placeMeaning(submodule))
 			}
 		}
@@ -112,7 +112,7 @@ func (r *resolver) describePatch(patch *index.Patch, t *trail) {
 	owner := t.steps[len(t.steps)-2].value
 	patch.Targets, patch.Outside, patch.Unsure = r.idsOf(t.end().refs), r.outsideNames(t.end().refs), r.isOpen(owner)
 	for a := range r.each(r.keep(owner, moduleKind)) {
-		if m := r.places.items[a.a].Module(); m != nil {
+		if m := r.places.items[a.place()].Module(); m != nil {
 			patch.Holder = m.ID
 		}
 	}

@@ -20,7 +20,7 @@ func (r *resolver) findGivenAway() {
 	for _, u := range r.units {
 		for _, s := range u.code.Stores {
 			for owner := range r.each(r.keep(valueOf(r, u, s.Receiver), outsideKind)) {
-				r.giveValueAway(valueOf(r, u, s.Value), r.texts[owner.a]+"."+u.code.Words[s.Word])
+				r.giveValueAway(valueOf(r, u, s.Value), r.texts[owner.outsideName()]+"."+u.code.Words[s.Word])
 			}
 		}
 		for _, e := range u.code.Exprs {
@@ -28,8 +28,8 @@ func (r *resolver) findGivenAway() {
 				continue
 			}
 			for callee := range r.each(u.memo[e.A].value) {
-				if callee.kind == outsideKind && (firstPart(r.texts[callee.a]) != "builtins" || slices.Contains([]string{"builtins.print", "builtins.dict"}, r.texts[callee.a])) {
-					r.giveAway(u, facts.ID(e.B), r.texts[callee.a])
+				if callee.kind == outsideKind && (firstPart(r.texts[callee.outsideName()]) != "builtins" || slices.Contains([]string{"builtins.print", "builtins.dict"}, r.texts[callee.outsideName()])) {
+					r.giveAway(u, facts.ID(e.B), r.texts[callee.outsideName()])
 				}
 			}
 		}
@@ -51,11 +51,11 @@ func (r *resolver) giveValueAway(v value, taker string) {
 	for a := range r.each(v) {
 		switch {
 		case a.kind == instanceKind:
-			for _, c := range r.classes[a.a].mro {
+			for _, c := range r.classes[a.class()].mro {
 				c.givenTo = cmp.Or(c.givenTo, taker)
 			}
 		case a.kind == classKind && !stdlib.Has(taker) && firstPart(taker) != "builtins" && !frameworks.IsTestTool(firstPart(taker)):
-			r.classes[a.a].isPassedToLibrary = true
+			r.classes[a.class()].isPassedToLibrary = true
 		}
 	}
 }

@@ -12,9 +12,9 @@ type emitter struct {
 	*resolver
 	sink   func(group int, site Site)
 	groups []groupKey
-	// These hold one more than a group's number: the first by refs, the others by both parts of the key.
-	firstGroups []int32
-	groupIDs    flatMap[int32]
+	// Most sets of refs have one group, which firstGroups holds. groupIDs holds any others, by name and refs.
+	firstGroups []optional[int32]
+	groupIDs    flatMap[optional[int32]]
 	// groupOf spares most uses the work of finding their targets again.
 	firstGroupOf []groupMemo // by refs
 	groupOf      flatMap[groupMemo]
@@ -160,14 +160,14 @@ func (e *emitter) group(name word, targets refs) int {
 		return noGroup
 	}
 	id := slot(&e.firstGroups, key.refs)
-	if *id != 0 && e.groups[*id-1] != key {
+	if id.isSet() && e.groups[id.get()] != key {
 		id = e.groupIDs.at(pairKey(key.name, key.refs))
 	}
-	if *id == 0 {
+	if !id.isSet() {
+		*id = some(int32(len(e.groups)))
 		e.groups = append(e.groups, key)
-		*id = int32(len(e.groups))
 	}
-	return int(*id - 1)
+	return int(id.get())
 }
 
 // targets adds to what a use names what its role makes it reach.
@@ -193,7 +193,7 @@ func (e *emitter) targets(key useKey) refs {
 }
 
 func (e *emitter) namesClass(set refs, a atom) bool {
-	c := e.classes[a.a]
+	c := e.classes[a.class()]
 	own, _ := c.unit.symbol(c.Symbol)
 	for target := range e.eachRef(set) {
 		if target == own {
@@ -228,7 +228,7 @@ func (e *emitter) callees(callee value) refs {
 	var list refList
 	for a := range e.each(callee) {
 		if a.kind == genericKind {
-			a = e.atoms[a.a]
+			a = e.atoms[a.origin()]
 		}
 		how := facts.ByValue
 		if a.flags&replaceable != 0 {
@@ -236,10 +236,10 @@ func (e *emitter) callees(callee value) refs {
 		}
 		switch a.kind {
 		case functionKind:
-			f := e.functions[a.a]
+			f := e.functions[a.function()]
 			list.add(e.resolver, e.ownRef(f.unit, f.Symbol), how)
 		case classKind:
-			c := e.classes[a.a]
+			c := e.classes[a.class()]
 			list.add(e.resolver, e.ownRef(c.unit, c.Symbol), how)
 			list.add(e.resolver, e.constructors(a).refs, facts.ByConstructor)
 			if c.metaclass != empty {

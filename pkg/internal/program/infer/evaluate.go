@@ -106,10 +106,10 @@ func (r *resolver) compute(u *unit, id facts.ID) meaning {
 		return r.imported(u, int(e.A))
 	case facts.OpFunction:
 		f := &u.functions[e.A]
-		return meaning{r.one(atom{kind: functionKind, a: uint32(f.id)}), r.ownRef(u, f.Symbol)}
+		return meaning{r.one(functionAtom(f.id)), r.ownRef(u, f.Symbol)}
 	case facts.OpClass:
 		c := u.classes[e.A]
-		return meaning{r.one(atom{kind: classKind, flags: exact, a: c.id}), r.ownRef(c.unit, c.Symbol)}
+		return meaning{r.one(classAtom(c.id, exact)), r.ownRef(c.unit, c.Symbol)}
 	case facts.OpVariable:
 		return meaning{valueOf(r, u, e.B), r.ownRef(u, int32(e.A))}
 	case facts.OpAttribute:
@@ -176,13 +176,13 @@ func (r *resolver) computeValue(u *unit, e facts.Expr) value {
 	case facts.OpAwait:
 		return r.awaited(valueOf(r, u, e.A))
 	case facts.OpTuple:
-		return r.one(atom{kind: tupleKind, a: uint32(u.ID), b: e.A})
+		return r.one(tupleAtom(u, facts.ID(e.A)))
 	case facts.OpContainer:
 		return r.mutable(facts.Builtin(e.A), valueOf(r, u, e.B), empty)
 	case facts.OpDict:
 		return r.mutable(facts.Dict, valueOf(r, u, e.B), valueOf(r, u, e.A))
 	case facts.OpAddition:
-		return r.ofProject(r.one(atom{kind: additionKind, b: uint32(r.detached(valueOf(r, u, e.B))), c: uint32(r.detached(valueOf(r, u, e.A)))}))
+		return r.ofProject(r.one(additionAtom(r.detached(valueOf(r, u, e.B)), r.detached(valueOf(r, u, e.A)))))
 	case facts.OpInstance:
 		var around *class
 		if e.B > 0 {

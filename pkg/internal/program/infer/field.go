@@ -15,7 +15,7 @@ type store struct {
 // storedOn returns what code outside a class may put in an attribute of its instances.
 func (r *resolver) storedOn(c *class, name word) value {
 	return r.stored(name, func(a atom) bool {
-		return (a.kind == instanceKind || a.kind == classKind) && (r.classes[a.a].derivesFrom(c) || c.derivesFrom(r.classes[a.a]))
+		return (a.kind == instanceKind || a.kind == classKind) && (r.classes[a.class()].derivesFrom(c) || c.derivesFrom(r.classes[a.class()]))
 	}, true)
 }
 
@@ -25,7 +25,7 @@ func (r *resolver) findComputedStores() {
 	for _, s := range r.byWord[0].stores {
 		for a := range r.each(valueOf(r, s.unit, s.receiver)) {
 			if a.kind == instanceKind {
-				for _, related := range slices.Concat(r.classes[a.a].mro, r.classes[a.a].subclasses) {
+				for _, related := range slices.Concat(r.classes[a.class()].mro, r.classes[a.class()].subclasses) {
 					related.isSetByName = true
 				}
 			}
@@ -34,7 +34,7 @@ func (r *resolver) findComputedStores() {
 }
 
 func (r *resolver) storedOnModule(u *unit, name word) value {
-	return r.stored(name, func(a atom) bool { return a.kind == moduleKind && r.places.items[a.a].Module() == u.Module }, false)
+	return r.stored(name, func(a atom) bool { return a.kind == moduleKind && r.places.items[a.place()].Module() == u.Module }, false)
 }
 
 // stored unites the values assigned to an attribute of the receivers that pass isOurs.
@@ -64,19 +64,19 @@ func (r *resolver) field(u *unit, call facts.ID, name word) refs {
 	owners := valueOf(r, u, e.A)
 	if callee.Op == facts.OpAttribute && u.code.Words[callee.B] == "_replace" {
 		owners = r.classOf(valueOf(r, u, callee.A))
-	} else if r.has(owners, func(a atom) bool { return a.kind == outsideKind && r.texts[a.a] == "dataclasses.replace" }) {
+	} else if r.has(owners, func(a atom) bool { return a.kind == outsideKind && r.texts[a.outsideName()] == "dataclasses.replace" }) {
 		owners = r.classOf(arguments{u, facts.ID(e.B)}.at(r, 0))
 	}
 	var list refList
 	for a := range r.each(owners) {
 		if a.kind == genericKind {
-			a = r.atoms[a.a]
+			a = r.atoms[a.origin()]
 		}
 		if a.kind != classKind {
 			continue
 		}
 		// With a constructor of its own, the keyword is that one's parameter.
-		c := r.classes[a.a]
+		c := r.classes[a.class()]
 		owner, custom := firstDefiner(c.mro, name), firstDefiner(c.mro, r.init)
 		if owner != nil && owner.member(name)[0].Flags&facts.OnSelf == 0 && (custom == nil || !r.takesKeyword(custom, name)) {
 			list.add(r, r.variablesOnly(r.declaredRefs(owner, name)), facts.ByType)
@@ -88,7 +88,7 @@ func (r *resolver) field(u *unit, call facts.ID, name word) refs {
 func (r *resolver) takesKeyword(c *class, name word) bool {
 	d := c.member(r.init)[0]
 	return r.has(valueOf(r, d.unit, d.Value), func(a atom) bool {
-		return a.kind != functionKind || slices.ContainsFunc(r.functions[a.a].params(), func(p facts.Param) bool { return r.functions[a.a].unit.words[p.Word] == name })
+		return a.kind != functionKind || slices.ContainsFunc(r.functions[a.function()].params(), func(p facts.Param) bool { return r.functions[a.function()].unit.words[p.Word] == name })
 	})
 }
 

@@ -43,7 +43,7 @@ func (r *resolver) fixtureRank(u *unit, class int32, fixture *function) int {
 		return 0
 	case fixture.unit == u:
 		return inModule
-	case r.has(r.global(u, fixture.unit.words[fixture.Word]).value, func(a atom) bool { return a.kind == functionKind && a.a == uint32(fixture.id) }):
+	case r.has(r.global(u, fixture.unit.words[fixture.Word]).value, func(a atom) bool { return a.kind == functionKind && a.function() == fixture.id }):
 		return imported
 	case frameworks.IsConftest(fixture.unit.Path):
 		if dir == "." || strings.HasPrefix(u.Path, dir+"/") {

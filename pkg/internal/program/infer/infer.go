@@ -57,8 +57,8 @@ type unit struct {
 type function struct {
 	*facts.FunctionDef
 	unit      *unit
-	id        int32  // position in resolver.functions
-	atom      uint32 // one more than its own, once it has one
+	id        functionID
+	atom      optional[atomID] // of the function when it is not bound
 	borrowers []*class
 	stub      *function // its declaration in the stub
 }
@@ -68,19 +68,19 @@ type resolver struct {
 	units   []*unit
 	graph   *Graph
 
-	wordIDs    flatMap[word] // each one more than the word
+	wordIDs    flatMap[optional[word]] // by the hash of the text
 	byWord     []*wordInfo
 	unusedWord wordInfo
 	texts      []string
 
 	atoms   []atom
-	atomIDs flatMap[uint32]
-	singles []value  // by atom
-	traits  []traits // by value
+	atomIDs flatMap[optional[atomID]] // by the hash of the atom
+	singles []value                   // by atom
+	traits  []traits                  // by value
 	pseudos table[pseudo]
 	places  table[imports.Place]
-	values  sets
-	refs    sets
+	values  sets[atomID]
+	refs    sets[uint32]
 	known   // values and words that are needed all the time
 
 	classes        []*class
@@ -91,7 +91,7 @@ type resolver struct {
 	symbolNames []word // the words that have symbols
 	// reflectsBlindly is set if some getattr knows neither its receiver nor its name.
 	reflectsBlindly bool
-	lastSeenIn      []int32 // by refs: one more than the module in which indirectFinder saw them last
+	lastSeenIn      []optional[int32] // by refs: the module in which indirectFinder saw them last
 
 	keywords []word // of the call that is being checked
 
@@ -101,7 +101,7 @@ type resolver struct {
 	depth, evaluations                         int
 	attributes, specials, operators, instances flatMap[cached]
 	results                                    [resultKinds][]cached
-	rewritten                                  flatMap[value]
+	rewritten                                  flatMap[optional[value]]
 }
 
 // Resolve resolves every use, and hands the sites to sink in the order of modules.
@@ -144,7 +144,7 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 func newResolver(program *imports.Program) *resolver {
 	r := &resolver{
 		program: program, graph: new(Graph),
-		outsideModules: map[string]bool{}, values: newSets(), refs: newSets(), epoch: hierarchyEpoch,
+		outsideModules: map[string]bool{}, values: newSets[atomID](), refs: newSets[uint32](), epoch: hierarchyEpoch,
 	}
 	r.wordIDs.reserve(len(program.Modules) * 32)
 	r.intern("")
@@ -157,9 +157,8 @@ func newResolver(program *imports.Program) *resolver {
 	// Growing a large table costs more than all its lookups, and sizes follow the number of symbols.
 	symbols := int(r.symbolCount())
 	r.atomIDs.reserve(symbols * 3 / 2)
-	for _, s := range []*sets{&r.values, &r.refs} {
-		s.reserve(3 * symbols)
-	}
+	r.values.reserve(3 * symbols)
+	r.refs.reserve(3 * symbols)
 	r.atoms, r.singles, r.traits = slices.Grow(r.atoms, 2*symbols), slices.Grow(r.singles, 2*symbols), slices.Grow(r.traits, 4*symbols)
 	r.numberOwnRefs()
 	r.graph.Symbols = make([]SymbolInfo, r.symbolCount())
@@ -181,12 +180,12 @@ func (r *resolver) symbolCount() Symbol { return r.graph.FirstSymbol[len(r.units
 func (r *resolver) intern(text string) word {
 	for hash := xxh3.HashString(text); ; hash += 2 {
 		id := r.wordIDs.at(hash | 1)
-		if *id == 0 {
+		if !id.isSet() {
+			*id = some(word(len(r.texts)))
 			r.texts, r.byWord = append(r.texts, text), append(r.byWord, &r.unusedWord)
-			*id = word(len(r.texts))
 		}
-		if r.texts[*id-1] == text {
-			return *id - 1
+		if r.texts[id.get()] == text {
+			return id.get()
 		}
 	}
 }
@@ -223,10 +222,10 @@ func (r *resolver) addUnits() {
 	parallel.Each(len(r.units), func(i int) { r.units[i].prepare() })
 	for _, u := range r.units {
 		for i := range u.functions {
-			u.functions[i].id, r.functions = int32(len(r.functions)), append(r.functions, &u.functions[i])
+			u.functions[i].id, r.functions = functionID(len(r.functions)), append(r.functions, &u.functions[i])
 		}
 		for _, c := range u.classes {
-			c.id, r.classes = uint32(len(r.classes)), append(r.classes, c)
+			c.id, r.classes = classID(len(r.classes)), append(r.classes, c)
 		}
 	}
 }

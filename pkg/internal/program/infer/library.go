@@ -45,9 +45,9 @@ func (r *resolver) calledOutside(name string, given arguments) value {
 	}
 	switch name {
 	case "builtins.dict", "collections.OrderedDict", "collections.Counter", "collections.defaultdict", "collections.deque":
-		made := atom{kind: objectKind, flags: exact, a: uint32(r.intern(name)), b: uint32(open), c: uint32(open)}
+		made := objectAtom(r.intern(name), exact, open, open)
 		if name == "collections.deque" {
-			made.c = uint32(empty)
+			made.keys = empty
 		}
 		return r.one(made)
 	case "builtins.range":
@@ -64,13 +64,13 @@ func (r *resolver) calledOutside(name string, given arguments) value {
 		if given.at(r, 1) == empty {
 			return r.orOpen(given.at(r, 0))
 		}
-		return r.one(atom{kind: tupleKind, a: uint32(given.unit.ID), b: uint32(given.list)})
+		return r.one(tupleAtom(given.unit, given.list))
 	}
 	// A mock or a namespace holds whatever it is given.
 	isClass := looksLikeClass(name) && stdlib.Has(name) && !frameworks.IsTestTool(firstPart(name)) &&
 		!slices.Contains([]string{"types", "typing", "enum"}, firstPart(name))
 	if class := returnsObject[name]; class != "" || isClass {
-		return r.one(atom{kind: objectKind, flags: exact, a: uint32(r.intern(cmp.Or(class, name)))})
+		return r.one(objectAtom(r.intern(cmp.Or(class, name)), exact, empty, empty))
 	}
 	return open
 }
@@ -96,7 +96,7 @@ func (r *resolver) passedOn(name string, given arguments) value {
 			if a.kind != classKind {
 				return open
 			}
-			return r.one(atom{kind: instanceKind, flags: a.flags, a: a.a})
+			return r.one(instanceAtom(a.class(), a.flags))
 		})
 	case "builtins.next":
 		return r.union(r.iterate(argument(0)), given.at(r, 1))
@@ -119,9 +119,9 @@ func (r *resolver) passedOn(name string, given arguments) value {
 	case "functools.partial", "functools.partialmethod":
 		return flagged(static | partial)
 	case "builtins.property", "functools.cached_property":
-		return r.one(atom{kind: propertyKind, a: uint32(argument(0))})
+		return r.one(propertyAtom(argument(0)))
 	case "contextlib.closing", "contextlib.nullcontext":
-		return r.one(atom{kind: pendingKind, a: uint32(r.detached(argument(0)))})
+		return r.one(pendingAtom(r.detached(argument(0))))
 	case "typing.cast":
 		return r.constrained(argument(1), r.instanceOf(argument(0), nil))
 	case "typing.NewType":

@@ -33,7 +33,7 @@ func (r *resolver) bindingRefs(u *unit, id facts.ID) refs {
 }
 
 // member returns an attribute of one of the project's classes, or of an instance of one.
-func (r *resolver) member(key lookupKey, receiver uint32) meaning {
+func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 	found, self := r.lookUp(key), r.atoms[receiver]
 	how := facts.ByType
 	if self.flags&isSelf != 0 {
@@ -126,13 +126,13 @@ func (r *resolver) beyondMembers(found *lookup, key lookupKey, self atom) meanin
 }
 
 // memberValue returns what reading one declaration gives to a receiver.
-func (r *resolver) memberValue(c *class, d declaration, name word, receiver uint32) value {
+func (r *resolver) memberValue(c *class, d declaration, name word, receiver atomID) value {
 	v := valueOf(r, d.unit, d.Value)
 	if d.Flags&facts.OnSelf != 0 {
 		return r.detached(v)
 	}
 	if c.isEnum && d.unit.code.Exprs[d.Value].Op == facts.OpVariable && r.texts[name][0] != '_' {
-		return r.one(atom{kind: instanceKind, flags: exact, a: c.id})
+		return r.one(instanceAtom(c.id, exact))
 	}
 	onInstance := r.atoms[receiver].kind == instanceKind
 	return r.gather(v, func(a atom) value {
@@ -140,8 +140,8 @@ func (r *resolver) memberValue(c *class, d declaration, name word, receiver uint
 		case a.kind == functionKind && a.flags&(bound|static) == 0:
 			return r.bind(a, receiver, onInstance)
 		case a.kind == propertyKind && onInstance:
-			return r.called(r.gather(value(a.a), func(getter atom) value { return r.bind(getter, receiver, true) }), arguments{})
-		case a.kind == instanceKind && firstDefiner(r.linkClass(r.classes[a.a]).mro, r.get) != nil:
+			return r.called(r.gather(a.getter(), func(getter atom) value { return r.bind(getter, receiver, true) }), arguments{})
+		case a.kind == instanceKind && firstDefiner(r.linkClass(r.classes[a.class()]).mro, r.get) != nil:
 			return r.union(open, r.called(r.attribute(r.one(a), r.get).value, arguments{}))
 		}
 		return r.one(a)
@@ -149,18 +149,18 @@ func (r *resolver) memberValue(c *class, d declaration, name word, receiver uint
 }
 
 // bind returns what a function in a class is when it is read from a receiver.
-func (r *resolver) bind(a atom, receiver uint32, onInstance bool) value {
+func (r *resolver) bind(a atom, receiver atomID, onInstance bool) value {
 	if a.kind != functionKind {
 		return open
 	}
-	f, method := r.functions[a.a], atom{kind: functionKind, flags: bound, a: a.a, b: receiver}
+	f, method := r.functions[a.function()], boundMethodAtom(a.function(), receiver)
 	switch {
 	case f.Flags&facts.Accessor != 0:
 		return empty
 	case f.Flags&facts.Property != 0 && onInstance:
 		return r.result(method, arguments{})
 	case f.Flags&facts.Property != 0:
-		return r.union(r.one(atom{kind: propertyKind, a: uint32(r.one(a))}), r.ofProject(r.result(method, arguments{})))
+		return r.union(r.one(propertyAtom(r.one(a))), r.ofProject(r.result(method, arguments{})))
 	case f.Flags&facts.Static != 0, f.unit.words[f.Word] == r.new, !onInstance && f.Flags&facts.ClassMethod == 0:
 		return r.one(a)
 	}

@@ -65,12 +65,12 @@ func (r *resolver) starred(u *unit, name word) (found meaning) {
 }
 
 func (r *resolver) outside(dotted string) meaning {
-	name := uint32(r.intern(dotted))
-	return meaning{r.one(atom{kind: outsideKind, a: name}), r.pseudoRef(outsideName, name)}
+	name := r.intern(dotted)
+	return meaning{r.one(outsideAtom(name)), r.pseudoRef(outsideName, uint32(name))}
 }
 
 func (r *resolver) builtin(name string) value {
-	return r.one(atom{kind: outsideKind, a: uint32(r.intern("builtins." + name))})
+	return r.one(outsideAtom(r.intern("builtins." + name)))
 }
 
 func (r *resolver) placeMeaning(place imports.Place) meaning {

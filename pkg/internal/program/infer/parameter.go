@@ -33,7 +33,9 @@ func (r *resolver) parameter(f *function, position uint32) (found meaning) {
 // strangers returns the instances that are passed although their class is not the declared one, as a test's fakes are.
 func (r *resolver) strangers(hints, declared value) value {
 	return r.gather(hints, func(a atom) value {
-		if a.kind != instanceKind || a.flags&exact == 0 || r.has(declared, func(d atom) bool { return d.kind == instanceKind && r.classes[a.a].derivesFrom(r.classes[d.a]) }) {
+		if a.kind != instanceKind || a.flags&exact == 0 || r.has(declared, func(d atom) bool {
+			return d.kind == instanceKind && r.classes[a.class()].derivesFrom(r.classes[d.class()])
+		}) {
 			return empty
 		}
 		return r.one(a)
@@ -48,13 +50,13 @@ func (r *resolver) declaredParam(f *function, position int) value {
 }
 
 func (r *resolver) self(f *function) value {
-	self := atom{kind: instanceKind, flags: isSelf, a: f.unit.classes[f.Class].id}
+	self := instanceAtom(f.unit.classes[f.Class].id, isSelf)
 	if f.Flags&facts.ClassMethod != 0 {
 		self.kind = classKind
 	}
 	all := r.one(self)
 	for _, c := range f.borrowers {
-		all = r.union(all, r.one(atom{kind: self.kind, a: c.id}))
+		all = r.union(all, r.one(self.withClass(c.id, 0)))
 	}
 	return all
 }
@@ -83,7 +85,7 @@ func (r *resolver) eachCallee(callee value, visit func(f *function, skipped int)
 	method := func(v value, skipped int) {
 		for a := range r.each(v) {
 			if a.kind == functionKind && a.flags&partial == 0 {
-				visit(r.functions[a.a], max(skipped, int(a.flags&bound/bound)))
+				visit(r.functions[a.function()], max(skipped, a.boundParams()))
 			}
 		}
 	}
@@ -103,7 +105,7 @@ func (r *resolver) eachCallee(callee value, visit func(f *function, skipped int)
 
 // constructors returns the __new__ and __init__ that calling a class runs.
 func (r *resolver) constructors(a atom) meaning {
-	return r.rememberFor(constructorsRun, r.atomID(a), func() meaning {
+	return r.rememberFor(constructorsRun, uint32(r.atomID(a)), func() meaning {
 		found := r.both(r.attribute(r.one(a), r.init), r.attribute(r.one(a), r.new))
 		return meaning{r.ofProject(found.value), r.relabeled(r.symbolsOnly(found.refs), facts.ByConstructor)}
 	})

@@ -94,10 +94,10 @@ func newIndirectFinder(r *resolver, u *unit) *indirectFinder {
 // see notes the modules that a name came through.
 func (f *indirectFinder) see(set refs, name word, line int) {
 	seenIn := slot(&f.lastSeenIn, set)
-	if *seenIn == int32(f.unit.ID)+1 {
+	if *seenIn == some(int32(f.unit.ID)) {
 		return
 	}
-	*seenIn = int32(f.unit.ID) + 1
+	*seenIn = some(int32(f.unit.ID))
 	var origins []int
 	via := -1
 	for target := range f.eachRef(set) {

@@ -100,7 +100,7 @@ func (r *resolver) matching(receiver value, p pattern, how facts.How) refs {
 	for a := range r.each(r.orOpen(receiver)) {
 		switch a.kind {
 		case instanceKind, classKind, superKind:
-			c := r.classes[a.a]
+			c := r.classes[a.class()]
 			for _, related := range c.mro {
 				addClass(related)
 			}
@@ -110,7 +110,7 @@ func (r *resolver) matching(receiver value, p pattern, how facts.How) refs {
 				}
 			}
 		case moduleKind:
-			for _, name := range r.globalNames(r.places.items[a.a].Module()) {
+			for _, name := range r.globalNames(r.places.items[a.place()].Module()) {
 				if p.matches(name) {
 					list.add(r, r.symbolsOnly(r.attribute(r.one(a), r.intern(name)).refs), how)
 				}

@@ -5,34 +5,36 @@ import "slices"
 const unionBits = 12
 
 // sets numbers sorted sets of numbers, so that equal sets are one number. Set 0 is empty.
-type sets struct {
-	arena   []uint32
+type sets[Member ~uint32] struct {
+	arena   []Member
 	ends    []uint32        // by set: where its members end in arena
 	ids     flatMap[uint32] // by the hash of the members
 	singles []uint32        // by member
 	// unions remembers only recent ones, so that it stays in the processor's cache.
 	unions  [1 << unionBits]struct{ a, b, both uint32 }
-	scratch []uint32
+	scratch []Member
 }
 
-func newSets() sets { return sets{ends: []uint32{0, 0}} }
+func newSets[Member ~uint32]() sets[Member] { return sets[Member]{ends: []uint32{0, 0}} }
 
-func (s *sets) reserve(count int) {
+func (s *sets[Member]) reserve(count int) {
 	s.ids.reserve(count / 2)
 	s.arena, s.ends = slices.Grow(s.arena, 3*count), slices.Grow(s.ends, count)
 }
 
-func (s *sets) count() int { return len(s.ends) - 1 }
+func (s *sets[Member]) count() int { return len(s.ends) - 1 }
 
-func (s *sets) members(id uint32) []uint32 { return s.arena[s.ends[id]:s.ends[id+1]:s.ends[id+1]] }
+func (s *sets[Member]) members(id uint32) []Member {
+	return s.arena[s.ends[id]:s.ends[id+1]:s.ends[id+1]]
+}
 
 // of returns the set of some members. It reorders them, and does not keep the slice.
-func (s *sets) of(members []uint32) uint32 {
+func (s *sets[Member]) of(members []Member) uint32 {
 	slices.Sort(members)
 	return s.ofSorted(slices.Compact(members))
 }
 
-func (s *sets) ofSorted(members []uint32) uint32 {
+func (s *sets[Member]) ofSorted(members []Member) uint32 {
 	switch len(members) {
 	case 0:
 		return 0
@@ -58,13 +60,13 @@ func (s *sets) ofSorted(members []uint32) uint32 {
 	}
 }
 
-func (s *sets) add(members []uint32) uint32 {
+func (s *sets[Member]) add(members []Member) uint32 {
 	s.arena = append(s.arena, members...)
 	s.ends = append(s.ends, uint32(len(s.arena)))
 	return uint32(s.count() - 1)
 }
 
-func (s *sets) union(a, b uint32) uint32 {
+func (s *sets[Member]) union(a, b uint32) uint32 {
 	if a > b {
 		a, b = b, a
 	}

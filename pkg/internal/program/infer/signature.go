@@ -51,7 +51,7 @@ func (r *resolver) checkCall(u *unit, callee meaning, arguments facts.ID, site S
 		case a.flags&(partial|replaceable) != 0:
 			fit.someFit = true
 		case a.kind == functionKind:
-			r.fitFunction(&fit, r.functions[a.a], int(a.flags&bound/bound))
+			r.fitFunction(&fit, r.functions[a.function()], a.boundParams())
 		case a.kind == classKind:
 			r.fitClass(&fit, a)
 		case !a.isFiller():
@@ -137,19 +137,19 @@ func tooMany(places, given int) string {
 }
 
 func (r *resolver) fitClass(fit *fitting, a atom) {
-	c := r.classes[a.a]
+	c := r.classes[a.class()]
 	if a.flags&exact == 0 && c.subclasses != nil || c.metaclass != empty || c.branches || c.unit.Facts.Problem != nil {
 		fit.someFit = true
 	}
 	for _, base := range c.mro {
 		switch {
 		case base.defines(r.init):
-			for method := range r.each(r.attribute(r.one(atom{kind: classKind, flags: exact, a: c.id}), r.init).value) {
+			for method := range r.each(r.attribute(r.one(classAtom(c.id, exact)), r.init).value) {
 				if method.kind != functionKind {
 					fit.someFit = true
 					continue
 				}
-				r.fitFunction(fit, r.functions[method.a], 1)
+				r.fitFunction(fit, r.functions[method.function()], 1)
 			}
 			// What comes first in the order of bases may lie outside the project.
 			fit.someFit = fit.someFit || base != c && (c.unknownBase || len(c.outside) > len(base.outside))

@@ -2,6 +2,16 @@ package infer
 
 import "math/bits"
 
+// optional is a number that may be absent. It is stored plus one, so that
+// zeroed memory reads as absent and a new table needs no filling.
+type optional[T ~int32 | ~uint32] uint32
+
+func some[T ~int32 | ~uint32](n T) optional[T] { return optional[T](n + 1) }
+
+func (o optional[T]) isSet() bool { return o != 0 }
+
+func (o optional[T]) get() T { return T(o - 1) }
+
 // table numbers things in the order that they are first seen.
 type table[T comparable] struct {
 	items []T

@@ -54,7 +54,7 @@ func (r *resolver) union(a, b value) value {
 	return r.settled(r.values.union(uint32(a), uint32(b)))
 }
 
-func (r *resolver) atomsOf(v value) []uint32 { return r.values.members(uint32(v)) }
+func (r *resolver) atomsOf(v value) []atomID { return r.values.members(uint32(v)) }
 
 // each yields the atoms of a value.
 func (r *resolver) each(v value) func(func(atom) bool) {
@@ -73,7 +73,7 @@ func (r *resolver) gather(v value, f func(atom) value) value {
 	if len(ids) == 1 {
 		return f(r.atoms[ids[0]])
 	}
-	var buffer [2 * mostAtoms]uint32
+	var buffer [2 * mostAtoms]atomID
 	all := buffer[:0]
 	for _, id := range ids {
 		all = append(all, r.atomsOf(f(r.atoms[id]))...)
@@ -81,10 +81,10 @@ func (r *resolver) gather(v value, f func(atom) value) value {
 	return r.valueOfAtoms(all)
 }
 
-func (r *resolver) valueOfAtoms(ids []uint32) value { return r.settled(r.values.of(ids)) }
+func (r *resolver) valueOfAtoms(ids []atomID) value { return r.settled(r.values.of(ids)) }
 
 func (r *resolver) has(v value, matches func(atom) bool) bool {
-	return slices.ContainsFunc(r.atomsOf(v), func(id uint32) bool { return matches(r.atoms[id]) })
+	return slices.ContainsFunc(r.atomsOf(v), func(id atomID) bool { return matches(r.atoms[id]) })
 }
 
 func (r *resolver) isOpen(v value) bool { return r.traits[v].open }
@@ -101,11 +101,11 @@ func (r *resolver) orOpen(v value) value {
 }
 
 func (r *resolver) moduleValue(place imports.Place) value {
-	return r.one(atom{kind: moduleKind, a: r.places.id(place)})
+	return r.one(moduleAtom(placeID(r.places.id(place))))
 }
 
 func (r *resolver) container(builtin facts.Builtin, items, keys value) value {
-	return r.one(atom{kind: objectKind, flags: exact, a: uint32(r.builtinNames[builtin]), b: uint32(items), c: uint32(keys)})
+	return r.one(objectAtom(r.builtinNames[builtin], exact, items, keys))
 }
 
 // mutable is container for one that other code may add to.
@@ -128,11 +128,11 @@ const (
 
 // rewrite is gather, remembered under a rule.
 func (r *resolver) rewrite(v value, rule uint32, f func(atom) value) value {
-	result := *r.rewritten.at(pairKey(v, rule)) - 1
-	if result+1 == 0 {
-		result = r.gather(v, f)
-		*r.rewritten.at(pairKey(v, rule)) = result + 1
+	if known := *r.rewritten.at(pairKey(v, rule)); known.isSet() {
+		return known.get()
 	}
+	result := r.gather(v, f)
+	*r.rewritten.at(pairKey(v, rule)) = some(result)
 	return result
 }
 
@@ -148,13 +148,13 @@ func (r *resolver) detached(v value) value {
 }
 
 // receivedBy replaces self in what a method returns with the receiver of one call.
-func (r *resolver) receivedBy(v value, receiver uint32) value {
+func (r *resolver) receivedBy(v value, receiver atomID) value {
 	if !r.traits[v].hasSelf {
 		return v
 	}
-	return r.rewrite(v, firstReceiverRule+receiver, func(a atom) value {
+	return r.rewrite(v, firstReceiverRule+uint32(receiver), func(a atom) value {
 		if actual := r.atoms[receiver]; a.flags&isSelf != 0 {
-			a.a, a.flags = actual.a, actual.flags
+			a = a.withClass(actual.class(), actual.flags)
 		}
 		return r.one(a)
 	})

@@ -32,7 +32,7 @@ func (r *resolver) settled(set uint32) value {
 	}
 	r.traits = append(r.traits, t)
 	if ids := r.atomsOf(t.settled); len(ids) > 1 {
-		var buffer [2 * mostAtoms]uint32
+		var buffer [2 * mostAtoms]atomID
 		smaller := r.valueOfAtoms(r.simplify(append(buffer[:0], ids...), t.open))
 		r.traits[set].settled = smaller
 	}
@@ -45,20 +45,20 @@ func (r *resolver) isOurs(a atom) bool {
 	case moduleKind, anyModuleKind, classKind, instanceKind, functionKind:
 		return true
 	case objectKind, pairKind, additionKind:
-		return r.traits[a.b].ours || r.traits[a.c].ours
+		return r.traits[a.items()].ours || r.traits[a.keys].ours
 	}
 	return false
 }
 
-func (r *resolver) simplify(ids []uint32, isOpen bool) []uint32 {
+func (r *resolver) simplify(ids []atomID, isOpen bool) []atomID {
 	instances := 0
-	ids = slices.DeleteFunc(ids, func(id uint32) bool {
+	ids = slices.DeleteFunc(ids, func(id atomID) bool {
 		a := r.atoms[id]
 		if a.kind == instanceKind && a.flags&isSelf == 0 {
 			instances++
 		}
 		// Beside the unknown, these say nothing.
-		return isOpen && (a.kind == noneKind || a.kind == objectKind && !r.isOurs(a) || a.kind == methodKind && !r.isOurs(r.atoms[a.a]))
+		return isOpen && (a.kind == noneKind || a.kind == objectKind && !r.isOurs(a) || a.kind == methodKind && !r.isOurs(r.atoms[a.object()]))
 	})
 	if instances > mostInstances && r.epoch != hierarchyEpoch {
 		ids = r.widen(ids)
@@ -67,8 +67,8 @@ func (r *resolver) simplify(ids []uint32, isOpen bool) []uint32 {
 		return ids
 	}
 	// What is dropped is covered by the unknown. The project's own things are kept longest.
-	slices.SortStableFunc(ids, func(a, b uint32) int { return r.dropRank(r.atoms[a]) - r.dropRank(r.atoms[b]) })
-	ids[mostAtoms-1] = 0
+	slices.SortStableFunc(ids, func(a, b atomID) int { return r.dropRank(r.atoms[a]) - r.dropRank(r.atoms[b]) })
+	ids[mostAtoms-1] = unknownAtom
 	return ids[:mostAtoms]
 }
 
@@ -83,17 +83,17 @@ func (r *resolver) dropRank(a atom) int {
 }
 
 // widen replaces instances of related classes by an instance of their nearest common base.
-func (r *resolver) widen(ids []uint32) []uint32 {
+func (r *resolver) widen(ids []atomID) []atomID {
 	var families []atom
-	ids = slices.DeleteFunc(ids, func(id uint32) bool {
+	ids = slices.DeleteFunc(ids, func(id atomID) bool {
 		a := r.atoms[id]
 		if a.kind != instanceKind || a.flags&isSelf != 0 {
 			return false
 		}
 		for i, family := range families {
-			if base := commonBase(r.classes[family.a], r.classes[a.a]); base != nil {
-				families[i].a, families[i].flags = base.id, widened
-				if a.a == base.id && a.flags == 0 || family.a == base.id && family.flags == 0 {
+			if base := commonBase(r.classes[family.class()], r.classes[a.class()]); base != nil {
+				families[i] = family.withClass(base.id, widened)
+				if a.class() == base.id && a.flags == 0 || family.class() == base.id && family.flags == 0 {
 					families[i].flags = 0 // one of them may be any subclass already
 				}
 				return true
