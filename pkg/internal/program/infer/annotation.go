@@ -44,7 +44,7 @@ func (r *resolver) generic(base atom, arguments value) value {
 	switch {
 	case base.kind == genericKind:
 		return r.one(base) // an alias with type variables left
-	case base.kind == classKind && r.linkClass(r.classes[base.class()]).isEnum:
+	case base.kind == classKind && r.resolveBases(r.classes[base.class()]).isEnum:
 		return r.one(instanceAtom(base.class(), exact))
 	case base.kind == outsideKind && !looksLikeClass(r.texts[base.outsideName()]) && !strings.HasPrefix(r.texts[base.outsideName()], "builtins.") && firstPart(r.texts[base.outsideName()]) != "collections":
 		return open
@@ -66,7 +66,7 @@ func (r *resolver) instanceOf(types value, around *class) value {
 }
 
 func (r *resolver) instancesOfEach(types value, around *class) value {
-	return r.gather(types, func(a atom) value {
+	return r.mapAtoms(types, func(a atom) value {
 		switch a.kind {
 		case noneKind:
 			return r.none
@@ -86,7 +86,7 @@ func (r *resolver) instancesOfEach(types value, around *class) value {
 
 // typeArgument returns one of the arguments in a generic type's brackets, or any if position is negative.
 func (r *resolver) typeArgument(arguments value, position int) value {
-	return r.gather(arguments, func(a atom) value {
+	return r.mapAtoms(arguments, func(a atom) value {
 		if a.kind == tupleKind {
 			return r.tupleItem(a, position)
 		}
@@ -101,16 +101,16 @@ func (r *resolver) outsideInstance(name string, arguments value, around *class) 
 	case name == "typing.Self" && around != nil:
 		return r.one(instanceAtom(around.id, isSelf))
 	case name == "builtins.type":
-		return r.gather(argument(0), func(a atom) value {
+		return r.mapAtoms(argument(0), func(a atom) value {
 			if a.kind != instanceKind {
 				return open
 			}
 			return r.one(classAtom(a.class(), a.flags))
 		})
 	case name == "builtins.tuple" && arguments != empty:
-		return r.gather(arguments, func(a atom) value {
+		return r.mapAtoms(arguments, func(a atom) value {
 			if a.kind != tupleKind {
-				return r.container(facts.Tuple, r.detached(r.instanceOf(r.one(a), around)), empty)
+				return r.container(facts.Tuple, r.withoutSelf(r.instanceOf(r.one(a), around)), empty)
 			}
 			a.flags = annotated
 			return r.one(a)
@@ -121,9 +121,9 @@ func (r *resolver) outsideInstance(name string, arguments value, around *class) 
 		return open
 	case arguments == empty || !stdlib.Has(name):
 	case strings.HasSuffix(strings.ToLower(short), "dict") || strings.HasSuffix(short, "Mapping"):
-		items, keys = r.detached(argument(1)), r.detached(argument(0))
+		items, keys = r.withoutSelf(argument(1)), r.withoutSelf(argument(0))
 	default:
-		items = r.detached(argument(0))
+		items = r.withoutSelf(argument(0))
 	}
 	return r.one(objectAtom(class, 0, items, keys))
 }
@@ -140,7 +140,7 @@ var typingForms = func() map[string]typingForm {
 	}
 	pending := func(position int) typingForm {
 		return func(r *resolver, argument func(int) value) value {
-			return r.one(pendingAtom(r.detached(argument(position))))
+			return r.one(pendingAtom(r.withoutSelf(argument(position))))
 		}
 	}
 	add(func(r *resolver, argument func(int) value) value { return r.union(r.none, argument(-1)) }, "Optional", "Union")
@@ -151,12 +151,12 @@ var typingForms = func() map[string]typingForm {
 	return forms
 }()
 
-// constrained applies a declared type to what is assigned: it closes the value, unless it says nothing.
-func (r *resolver) constrained(assigned, declared value) value {
+// withDeclaredType applies a declared type to what is assigned: it closes the value, unless it says nothing.
+func (r *resolver) withDeclaredType(assigned, declared value) value {
 	if declared == empty || r.isOpen(declared) || !r.has(declared, func(a atom) bool { return a.kind != noneKind }) {
-		return r.union(assigned, r.ofProject(declared))
+		return r.union(assigned, r.projectPart(declared))
 	}
-	return r.union(declared, r.ofProject(assigned))
+	return r.union(declared, r.projectPart(assigned))
 }
 
 // declaredVariable is constrained for one assignment, where an instance of a known class says more than the type.
@@ -167,18 +167,18 @@ func (r *resolver) declaredVariable(declared, assigned value) value {
 	if assigned == empty {
 		return declared
 	}
-	return r.constrained(assigned, declared)
+	return r.withDeclaredType(assigned, declared)
 }
 
 // narrowed returns what a value may be once it is known to be an instance of some classes.
 func (r *resolver) narrowed(v, classes value) value {
 	types := r.instanceOf(r.typeArgument(classes, -1), nil)
 	if r.isOpen(types) || r.has(types, func(t atom) bool {
-		return t.kind == objectKind && isStructural(r.texts[t.outsideName()]) || t.kind == instanceKind && (r.linkClass(r.classes[t.class()]).isProtocol || r.classes[t.class()].unknownBase)
+		return t.kind == objectKind && isStructural(r.texts[t.outsideName()]) || t.kind == instanceKind && (r.resolveBases(r.classes[t.class()]).isProtocol || r.classes[t.class()].unknownBase)
 	}) {
-		return r.union(v, r.ofProject(types))
+		return r.union(v, r.projectPart(types))
 	}
-	kept := r.gather(r.orOpen(v), func(a atom) value {
+	kept := r.mapAtoms(r.orOpen(v), func(a atom) value {
 		switch a.kind {
 		case noneKind:
 			return empty
@@ -188,7 +188,7 @@ func (r *resolver) narrowed(v, classes value) value {
 			return r.narrowedInstance(a, types)
 		case objectKind:
 			if a.flags&exact == 0 {
-				return r.union(r.one(a), r.ofProject(types))
+				return r.union(r.one(a), r.projectPart(types))
 			}
 		}
 		if r.has(types, func(t atom) bool { return t.kind != instanceKind }) {
@@ -203,8 +203,8 @@ func (r *resolver) narrowed(v, classes value) value {
 }
 
 func (r *resolver) narrowedInstance(a atom, types value) value {
-	c := r.linkClass(r.classes[a.class()])
-	return r.gather(types, func(t atom) value {
+	c := r.resolveBases(r.classes[a.class()])
+	return r.mapAtoms(types, func(t atom) value {
 		switch {
 		case t.kind != instanceKind && (c.outside != nil || c.unknownBase), t.kind == instanceKind && c.derivesFrom(r.classes[t.class()]):
 			return r.one(a)

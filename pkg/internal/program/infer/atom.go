@@ -171,8 +171,8 @@ func pendingAtom(result value) atom { return atom{kind: pendingKind, subject: ui
 // result returns what awaiting or entering a pending atom gives.
 func (a atom) result() value { return value(a.subject) }
 
-// isFiller reports whether the atom says nothing of the type of the value that holds it.
-func (a atom) isFiller() bool { return a.kind == noneKind || a.kind == additionKind }
+// isTypeless reports whether the atom says nothing of the type of the value that holds it.
+func (a atom) isTypeless() bool { return a.kind == noneKind || a.kind == additionKind }
 
 // atomID returns the number of an atom. Equal atoms have the same number.
 func (r *resolver) atomID(a atom) atomID {
@@ -194,7 +194,7 @@ func (r *resolver) numberAtom(entry *optional[atomID], a atom) atomID {
 	if !entry.isSet() {
 		a.id = atomID(len(r.atoms))
 		*entry, r.atoms = some(a.id), append(r.atoms, a)
-		r.singles = append(r.singles, r.settled(r.values.ofSorted([]atomID{a.id})))
+		r.singles = append(r.singles, r.widen(r.values.ofSorted([]atomID{a.id})))
 	}
 	return entry.get()
 }

@@ -19,7 +19,7 @@ func (r *resolver) attribute(receiver value, name word) meaning {
 			var values []atomID
 			var list refList
 			for _, id := range atoms {
-				if a := r.atoms[id]; !a.isFiller() {
+				if a := r.atoms[id]; !a.isTypeless() {
 					found = r.attribute(r.one(a), name)
 					values, list = append(values, r.atomsOf(found.value)...), append(list, r.refs.members(uint32(found.refs))...)
 				}
@@ -32,7 +32,7 @@ func (r *resolver) attribute(receiver value, name word) meaning {
 
 // addedItemMethod lets get, pop and the like give what was added to a container.
 func (r *resolver) addedItemMethod(receiver value, name word) meaning {
-	return meaning{value: r.gather(receiver, func(a atom) value {
+	return meaning{value: r.mapAtoms(receiver, func(a atom) value {
 		if a.kind != additionKind || containerMethods[r.texts[name]] == noResult {
 			return empty
 		}
@@ -99,13 +99,13 @@ func (r *resolver) objectAttribute(id atomID, name word) meaning {
 
 // special returns a special method that syntax calls. It is looked for only on known types.
 func (r *resolver) special(receiver value, name word) (found meaning) {
-	if !r.traits[receiver].ours {
+	if !r.traits[receiver].hasProjectAtom {
 		return meaning{value: open}
 	}
 	return r.remember(&r.specials, pairKey(receiver, name), func() meaning {
 		for a := range r.each(receiver) {
 			if a.kind != instanceKind {
-				if !a.isFiller() {
+				if !a.isTypeless() {
 					found.value = r.union(found.value, open)
 				}
 				continue
@@ -119,12 +119,12 @@ func (r *resolver) special(receiver value, name word) (found meaning) {
 
 // super returns super(after, self).
 func (r *resolver) super(after, self value) value {
-	return r.orOpen(r.gather(after, func(c atom) value {
+	return r.orOpen(r.mapAtoms(after, func(c atom) value {
 		if c.kind != classKind {
 			return open
 		}
-		return r.gather(r.orOpen(self), func(a atom) value {
-			if a.kind != instanceKind && a.kind != classKind || !r.linkClass(r.classes[a.class()]).derivesFrom(r.classes[c.class()]) {
+		return r.mapAtoms(r.orOpen(self), func(a atom) value {
+			if a.kind != instanceKind && a.kind != classKind || !r.resolveBases(r.classes[a.class()]).derivesFrom(r.classes[c.class()]) {
 				a = instanceAtom(c.class(), 0)
 			}
 			return r.one(superAtom(c.class(), r.atomID(a)))

@@ -45,33 +45,33 @@ func (given arguments) forParam(f *function, position, skipped int) facts.ID {
 
 func (f *function) params() []facts.Param { return f.unit.code.Params[f.Params.Start:f.Params.End] }
 
-// called returns what a call may return.
-func (r *resolver) called(callee value, given arguments) value {
+// callResult returns what a call may return.
+func (r *resolver) callResult(callee value, given arguments) value {
 	if callee <= open {
 		return open
 	}
-	return r.gather(r.orOpen(callee), func(a atom) value { return r.calledAtom(a, given) })
+	return r.mapAtoms(r.orOpen(callee), func(a atom) value { return r.atomCallResult(a, given) })
 }
 
-func (r *resolver) calledAtom(a atom, given arguments) value {
+func (r *resolver) atomCallResult(a atom, given arguments) value {
 	switch a.kind {
 	case functionKind:
 		return r.result(a, given)
 	case classKind:
 		return r.constructed(a)
 	case genericKind:
-		return r.calledAtom(r.atoms[a.origin()], given)
+		return r.atomCallResult(r.atoms[a.origin()], given)
 	case instanceKind:
-		return r.gather(r.orOpen(r.special(r.one(a), r.call).value), func(method atom) value {
+		return r.mapAtoms(r.orOpen(r.special(r.one(a), r.call).value), func(method atom) value {
 			if method.kind != functionKind {
 				return open
 			}
 			return r.result(method, given)
 		})
 	case outsideKind:
-		return r.calledOutside(r.texts[a.outsideName()], given)
+		return r.outsideCallResult(r.texts[a.outsideName()], given)
 	case methodKind:
-		return r.calledMethod(r.atoms[a.object()], r.texts[a.methodName()], given)
+		return r.objectMethodResult(r.atoms[a.object()], r.texts[a.methodName()], given)
 	case noneKind, additionKind:
 		return empty
 	}
@@ -94,18 +94,18 @@ const (
 // constructed returns what calling a class gives. A __new__ may return anything.
 func (r *resolver) constructed(a atom) value {
 	return r.rememberFor(instancesMade, uint32(r.atomID(a)), func() meaning {
-		c, instance := r.linkClass(r.classes[a.class()]), r.one(instanceAtom(a.class(), a.flags&^replaceable))
+		c, instance := r.resolveBases(r.classes[a.class()]), r.one(instanceAtom(a.class(), a.flags&^replaceable))
 		if c.metaclass != empty {
-			instance = r.union(instance, r.ofProject(r.detached(r.operated(r.special(r.instanceOf(c.metaclass, nil), r.call).value))))
+			instance = r.union(instance, r.projectPart(r.withoutSelf(r.specialResult(r.special(r.instanceOf(c.metaclass, nil), r.call).value))))
 		}
 		if firstDefiner(c.mro, r.new) == nil || c.isEnum {
 			return meaning{value: instance}
 		}
-		made := r.gather(r.attribute(r.one(a), r.new).value, func(method atom) value {
+		made := r.mapAtoms(r.attribute(r.one(a), r.new).value, func(method atom) value {
 			if method.kind != functionKind {
 				return empty
 			}
-			return r.receivedBy(r.returned(r.functions[method.function()]), r.atomID(a))
+			return r.withSelfAs(r.returned(r.functions[method.function()]), r.atomID(a))
 		})
 		// What is made of other classes is rarely meant by the caller, and only leaves the answer open.
 		if r.has(made, func(b atom) bool {
@@ -113,7 +113,7 @@ func (r *resolver) constructed(a atom) value {
 		}) {
 			instance = r.union(instance, open)
 		}
-		return meaning{value: r.union(instance, r.gather(made, func(b atom) value {
+		return meaning{value: r.union(instance, r.mapAtoms(made, func(b atom) value {
 			if b.kind == instanceKind && r.classes[b.class()].derivesFrom(c) {
 				return r.one(b)
 			}
@@ -128,32 +128,32 @@ func (r *resolver) result(a atom, given arguments) value {
 	result, skipped := r.returned(f), 0
 	switch {
 	case a.flags&bound != 0:
-		result, skipped = r.receivedBy(result, a.receiver()), 1
+		result, skipped = r.withSelfAs(result, a.receiver()), 1
 	case r.traits[result].hasSelf:
-		result = r.receivedByFirst(result, given)
+		result = r.withSelfAsFirstArgument(result, given)
 	}
 	if f.Flags&facts.Returned != 0 && (r.declaredResult(f) == empty || r.isOpen(result)) {
 		for i, param := range f.params() {
 			if param.Flags&facts.Returned != 0 && f.Yields == facts.Nothing {
 				result = r.union(result, r.returnedArgument(a, i, skipped, given))
 			} else if param.Flags&facts.TypedAsResult != 0 && r.isOpen(r.declaredResult(f)) {
-				result = r.union(result, r.standIns(r.ofProject(r.returnedArgument(a, i, skipped, given))))
+				result = r.union(result, r.markReplaceable(r.projectPart(r.returnedArgument(a, i, skipped, given))))
 			}
 		}
 	}
 	if f.Flags&facts.Async != 0 && f.Yields == facts.Nothing {
-		return r.one(pendingAtom(r.detached(result)))
+		return r.one(pendingAtom(r.withoutSelf(result)))
 	}
 	return result
 }
 
-// receivedByFirst is receivedBy for "Class.method(instance)".
-func (r *resolver) receivedByFirst(result value, given arguments) value {
-	return r.gather(r.orOpen(given.at(r, 0)), func(first atom) value {
+// withSelfAsFirstArgument is receivedBy for "Class.method(instance)".
+func (r *resolver) withSelfAsFirstArgument(result value, given arguments) value {
+	return r.mapAtoms(r.orOpen(given.at(r, 0)), func(first atom) value {
 		if first.kind == instanceKind || first.kind == classKind {
-			return r.receivedBy(result, r.atomID(first))
+			return r.withSelfAs(result, r.atomID(first))
 		}
-		return r.detached(result)
+		return r.withoutSelf(result)
 	})
 }
 
@@ -185,7 +185,7 @@ func (r *resolver) returned(f *function) value {
 		switch {
 		case result != empty && !r.isOpen(result):
 		case f.Yields != facts.Nothing:
-			result = r.mutable(facts.Generator, valueOf(r, f.unit, f.Yields), empty)
+			result = r.mutableContainer(facts.Generator, valueOf(r, f.unit, f.Yields), empty)
 		case f.unit.IsStub() || f.Flags&facts.Overload != 0:
 			result = r.union(result, open)
 		default:
@@ -225,14 +225,14 @@ func (r *resolver) operator(operator facts.Operator, left, right value) meaning 
 	if operator == facts.Or && !r.has(r.union(left, right), func(a atom) bool { return a.kind == instanceKind || a.kind == objectKind }) {
 		return meaning{value: r.union(left, right)} // among types, "A | B" is either
 	}
-	if r.isPlain(r.orOpen(left)) && r.isPlain(right) {
+	if r.isOnlyBuiltins(r.orOpen(left)) && r.isOnlyBuiltins(right) {
 		return meaning{value: r.union(left, right)}
 	}
 	return meaning{value: open}
 }
 
 func (r *resolver) operatorMethod(operand value, name word) meaning {
-	if !r.traits[operand].ours || name == 0 {
+	if !r.traits[operand].hasProjectAtom || name == 0 {
 		return meaning{}
 	}
 	return r.remember(&r.operators, pairKey(operand, name), func() meaning {
@@ -241,28 +241,28 @@ func (r *resolver) operatorMethod(operand value, name word) meaning {
 			// The method is only one that the operand may have, so its result would be a guess upon a guess.
 			return meaning{open, method.refs}
 		}
-		return meaning{r.operated(method.value), method.refs}
+		return meaning{r.specialResult(method.value), method.refs}
 	})
 }
 
-// operated returns what special methods give, whatever the other operand.
-func (r *resolver) operated(methods value) value {
+// specialResult returns what special methods give, whatever the other operand.
+func (r *resolver) specialResult(methods value) value {
 	return r.rememberFor(methodsResult, uint32(methods), func() meaning {
-		return meaning{value: r.called(methods, arguments{})}
+		return meaning{value: r.callResult(methods, arguments{})}
 	}).value
 }
 
 func (r *resolver) entered(manager value) value {
-	return r.gather(r.orOpen(manager), func(a atom) value {
+	return r.mapAtoms(r.orOpen(manager), func(a atom) value {
 		switch a.kind {
 		case pendingKind:
 			return a.result()
 		case instanceKind:
 			if method := r.special(r.one(a), r.enter); method.refs != 0 {
-				return r.operated(method.value)
+				return r.specialResult(method.value)
 			}
 			if method := r.special(r.one(a), r.intern("__aenter__")); method.refs != 0 {
-				return r.awaited(r.operated(method.value))
+				return r.awaited(r.specialResult(method.value))
 			}
 			return r.union(open, r.one(a)) // most managers give themselves
 		case noneKind, additionKind:
@@ -273,7 +273,7 @@ func (r *resolver) entered(manager value) value {
 }
 
 func (r *resolver) awaited(awaitable value) value {
-	return r.gather(r.orOpen(awaitable), func(a atom) value {
+	return r.mapAtoms(r.orOpen(awaitable), func(a atom) value {
 		if a.kind == pendingKind {
 			return a.result()
 		}
@@ -281,9 +281,9 @@ func (r *resolver) awaited(awaitable value) value {
 	})
 }
 
-// classOf returns type(v).
-func (r *resolver) classOf(v value) value {
-	return r.gather(r.orOpen(v), func(a atom) value {
+// typeOf returns type(v).
+func (r *resolver) typeOf(v value) value {
+	return r.mapAtoms(r.orOpen(v), func(a atom) value {
 		if a.kind == instanceKind {
 			return r.one(classAtom(a.class(), a.flags))
 		}

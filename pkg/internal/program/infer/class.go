@@ -20,27 +20,27 @@ type class struct {
 	nameFilter [4]uint64
 	baseFilter uint64
 
-	linked       bool
-	bases        []*class
-	outsideBases []string
-	mro          []*class // the project's classes only, starting with this one
-	subclasses   []*class // at any depth
-	joins        []*class // the subclasses with several bases
+	basesResolved       bool
+	bases               []*class
+	outsideBases        []string
+	mro                 []*class // the project's classes only, starting with this one
+	subclasses          []*class // at any depth
+	multiBaseSubclasses []*class // the subclasses with several bases
 	// outside lists the bases of other distributions at any depth, but for those that add nothing.
 	outside []string
 	// unknownBase is set if some base, at any depth, could not be worked out.
 	unknownBase bool
-	// branches is set if a base, at any depth, is one class or another. mro then has them all.
-	branches                        bool
+	// hasAlternativeBases is set if a base, at any depth, is one class or another. mro then has them all.
+	hasAlternativeBases             bool
 	isProtocol, isEnum, isSetByName bool
-	// isListed is set if some code asks for its __subclasses__.
-	isListed bool
+	// subclassesListed is set if some code asks for its __subclasses__.
+	subclassesListed bool
 	// isPassedToLibrary is set if the class itself is given to another distribution.
 	isPassedToLibrary bool
 	givenTo           string // an outside function that its instances are passed to
 	metaclass         value
-	cousins           map[*class][]*class
-	cousinList        []*class
+	mixins            map[*class][]*class
+	mixinList         []*class
 }
 
 func (c *class) derivesFrom(base *class) bool {
@@ -49,7 +49,7 @@ func (c *class) derivesFrom(base *class) bool {
 
 func (r *resolver) buildHierarchy() {
 	for _, c := range r.classes {
-		r.linkClass(c)
+		r.resolveBases(c)
 	}
 	r.findRegistries()
 	for _, c := range r.classes {
@@ -58,13 +58,13 @@ func (r *resolver) buildHierarchy() {
 		}
 		for _, base := range c.mro[1:] {
 			if base.subclasses = append(base.subclasses, c); len(c.bases) > 1 {
-				base.joins = append(base.joins, c)
+				base.multiBaseSubclasses = append(base.multiBaseSubclasses, c)
 			}
 		}
 		for _, name := range c.names {
-			info := r.filed(name)
+			info := r.editWord(name)
 			if info.definers = append(info.definers, c); c.unknownBase {
-				info.rootless = append(info.rootless, c)
+				info.unknownBaseDefiners = append(info.unknownBaseDefiners, c)
 			}
 			if c.isProtocol {
 				info.protocols = append(info.protocols, c)
@@ -93,7 +93,7 @@ func (r *resolver) findRegistries() {
 				continue
 			}
 			if u.words[e.B] == subclasses {
-				r.listings = append(r.listings, store{unit: u, receiver: facts.ID(e.A)})
+				r.subclassListings = append(r.subclassListings, store{unit: u, receiver: facts.ID(e.A)})
 				continue
 			}
 			for a := range r.each(valueOf(r, u, e.A)) {
@@ -128,22 +128,22 @@ func (r *resolver) findBorrowed() {
 // emptyBases add no attribute that a subclass could override by accident.
 var emptyBases = []string{"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"}
 
-// linkClass works out a class's bases. In a cycle of bases, it finds the class half linked.
-func (r *resolver) linkClass(c *class) *class {
-	if c.linked {
+// resolveBases works out a class's bases. In a cycle of bases, it finds the class half linked.
+func (r *resolver) resolveBases(c *class) *class {
+	if c.basesResolved {
 		return c
 	}
-	c.linked, c.mro, c.baseFilter = true, []*class{c}, 1<<(c.id%64)
+	c.basesResolved, c.mro, c.baseFilter = true, []*class{c}, 1<<(c.id%64)
 	for base := range c.unit.code.Items(c.Bases) {
 		before := len(c.bases)
 		for a := range r.each(r.orOpen(valueOf(r, c.unit, base))) {
 			r.addBase(c, a)
 		}
-		c.branches = c.branches || len(c.bases) > before+1
+		c.hasAlternativeBases = c.hasAlternativeBases || len(c.bases) > before+1
 	}
-	c.metaclass = r.ofProject(valueOf(r, c.unit, c.Metaclass))
+	c.metaclass = r.projectPart(valueOf(r, c.unit, c.Metaclass))
 	for _, base := range c.bases {
-		c.baseFilter, c.branches = c.baseFilter|base.baseFilter, c.branches || base.branches
+		c.baseFilter, c.hasAlternativeBases = c.baseFilter|base.baseFilter, c.hasAlternativeBases || base.hasAlternativeBases
 		c.unknownBase, c.isEnum = c.unknownBase || base.unknownBase, c.isEnum || base.isEnum
 		c.outside, c.metaclass = append(c.outside, base.outside...), r.union(c.metaclass, base.metaclass)
 	}
@@ -158,7 +158,7 @@ func (r *resolver) addBase(c *class, a atom) {
 	}
 	switch a.kind {
 	case classKind:
-		if base := r.linkClass(r.classes[a.class()]); !base.derivesFrom(c) && !slices.Contains(c.bases, base) {
+		if base := r.resolveBases(r.classes[a.class()]); !base.derivesFrom(c) && !slices.Contains(c.bases, base) {
 			c.bases = append(c.bases, base)
 		}
 	case outsideKind:
@@ -202,27 +202,27 @@ func linearize(c *class) []*class {
 	}
 }
 
-// cousinsOf maps each class that a subclass of c mixes in to those subclasses.
-func (c *class) cousinsOf() map[*class][]*class {
-	if c.cousins == nil && c.joins != nil {
-		c.cousins = map[*class][]*class{}
-		for _, sub := range c.joins {
+// mixinUsers maps each class that a subclass of c mixes in to those subclasses.
+func (c *class) mixinUsers() map[*class][]*class {
+	if c.mixins == nil && c.multiBaseSubclasses != nil {
+		c.mixins = map[*class][]*class{}
+		for _, sub := range c.multiBaseSubclasses {
 			for _, other := range sub.mro {
 				if other.derivesFrom(c) || c.derivesFrom(other) {
 					continue
 				}
-				if c.cousins[other] = append(c.cousins[other], sub); len(c.cousins[other]) == 1 {
-					c.cousinList = append(c.cousinList, other)
+				if c.mixins[other] = append(c.mixins[other], sub); len(c.mixins[other]) == 1 {
+					c.mixinList = append(c.mixinList, other)
 				}
 			}
 		}
 	}
-	return c.cousins
+	return c.mixins
 }
 
-func (c *class) cousinsInOrder() []*class {
-	c.cousinsOf()
-	return c.cousinList
+func (c *class) mixinsInOrder() []*class {
+	c.mixinUsers()
+	return c.mixinList
 }
 
 // firstDefiner returns the first of some classes that has a member, or nil.

@@ -13,7 +13,7 @@ func (r *resolver) tupleItem(a atom, position int) (item value) {
 		count++
 	}
 	if a.flags&annotated == 0 {
-		return r.detached(item)
+		return r.withoutSelf(item)
 	}
 	if count == 2 && last == facts.Anything { // tuple[T, ...]
 		item = valueOf(r, u, u.code.Exprs[a.itemList()].A)
@@ -25,7 +25,7 @@ func (r *resolver) isMapping(a atom) bool { return a.keys != empty && a.kind != 
 
 // iterate returns an item that a loop over a value gives.
 func (r *resolver) iterate(iterable value) value {
-	return r.gather(r.orOpen(iterable), func(a atom) value {
+	return r.mapAtoms(r.orOpen(iterable), func(a atom) value {
 		switch a.kind {
 		case objectKind, additionKind:
 			switch {
@@ -59,11 +59,11 @@ func (r *resolver) iterateInstance(a atom) value {
 	if start.refs == 0 {
 		start, step = r.special(r.one(a), r.aiter), r.anext
 	}
-	return r.gather(r.orOpen(r.operated(start.value)), func(iterator atom) value {
+	return r.mapAtoms(r.orOpen(r.specialResult(start.value)), func(iterator atom) value {
 		if iterator.kind != instanceKind {
 			return r.iterate(r.one(iterator))
 		}
-		item := r.detached(r.operated(r.special(r.one(iterator), step).value))
+		item := r.withoutSelf(r.specialResult(r.special(r.one(iterator), step).value))
 		if step == r.anext {
 			return r.awaited(item)
 		}
@@ -72,7 +72,7 @@ func (r *resolver) iterateInstance(a atom) value {
 }
 
 func (r *resolver) unpack(sequence value, position int) value {
-	return r.gather(r.orOpen(sequence), func(a atom) value {
+	return r.mapAtoms(r.orOpen(sequence), func(a atom) value {
 		switch {
 		case a.kind == tupleKind:
 			return r.orOpen(r.tupleItem(a, position))
@@ -89,7 +89,7 @@ func (r *resolver) subscript(container value, u *unit, index facts.ID) value {
 	if container <= open {
 		return open
 	}
-	return r.gather(r.orOpen(container), func(a atom) value {
+	return r.mapAtoms(r.orOpen(container), func(a atom) value {
 		switch a.kind {
 		case objectKind, additionKind:
 			if r.isMapping(a) {
@@ -100,7 +100,7 @@ func (r *resolver) subscript(container value, u *unit, index facts.ID) value {
 				return r.unpack(r.one(a), int(e.A))
 			}
 		case instanceKind:
-			return r.operated(r.special(r.one(a), r.getitem).value)
+			return r.specialResult(r.special(r.one(a), r.getitem).value)
 		case classKind, outsideKind, genericKind:
 			return r.generic(a, valueOf(r, u, index))
 		}
@@ -109,7 +109,7 @@ func (r *resolver) subscript(container value, u *unit, index facts.ID) value {
 }
 
 func (r *resolver) slice(container value) value {
-	return r.gather(r.orOpen(container), func(a atom) value {
+	return r.mapAtoms(r.orOpen(container), func(a atom) value {
 		switch a.kind {
 		case objectKind, additionKind:
 			if a.kind == additionKind || firstPart(r.texts[a.outsideName()]) == "builtins" || isStructural(r.texts[a.outsideName()]) {
@@ -118,7 +118,7 @@ func (r *resolver) slice(container value) value {
 		case tupleKind, pairKind:
 			return r.container(facts.Tuple, r.iterate(r.one(a)), empty)
 		case instanceKind:
-			return r.union(open, r.operated(r.special(r.one(a), r.getitem).value))
+			return r.union(open, r.specialResult(r.special(r.one(a), r.getitem).value))
 		case noneKind:
 			return empty
 		}
@@ -144,8 +144,8 @@ var containerMethods = map[string]methodResult{
 	"copy": aCopy, "union": aCopy, "intersection": aCopy, "difference": aCopy,
 }
 
-// calledMethod returns what a method of an instance of an outside class gives.
-func (r *resolver) calledMethod(receiver atom, name string, given arguments) value {
+// objectMethodResult returns what a method of an instance of an outside class gives.
+func (r *resolver) objectMethodResult(receiver atom, name string, given arguments) value {
 	if receiver.kind == objectKind && receiver.outsideName() == r.builtinNames[facts.Str] {
 		switch name {
 		case "split", "rsplit", "splitlines", "partition", "rpartition":

@@ -39,8 +39,8 @@ func (r *resolver) addDangling(site Site, found index.Dangling) {
 	info.Danglings = append(info.Danglings, found)
 }
 
-// givenNames are those that Python itself gives to modules and methods.
-var givenNames = []string{
+// implicitNames are those that Python itself gives to modules and methods.
+var implicitNames = []string{
 	"__file__", "__name__", "__doc__", "__path__", "__package__", "__spec__", "__loader__", "__dict__", "__builtins__", "__cached__",
 	"__annotations__", "__class__", "__module__", "__qualname__",
 }
@@ -67,19 +67,19 @@ func (r *resolver) checkName(u *unit, id facts.ID, site Site) {
 			found.Holder, isMissing = r.lacks(r.moduleValue(source.Place), r.intern(found.Name))
 		}
 	}
-	if isMissing && !slices.Contains(givenNames, found.Name) {
+	if isMissing && !slices.Contains(implicitNames, found.Name) {
 		r.addDangling(site, found)
 	}
 }
 
 // lacks reports whether it is proven that nothing a receiver may be has an attribute. holder is one of those things.
 func (r *resolver) lacks(receiver value, name word) (holder index.SymbolID, proven bool) {
-	if r.isOpen(receiver) || !r.traits[receiver].ours {
+	if r.isOpen(receiver) || !r.traits[receiver].hasProjectAtom {
 		return holder, false
 	}
 	for a := range r.each(receiver) {
 		switch {
-		case a.isFiller():
+		case a.isTypeless():
 			continue
 		case a.kind == moduleKind && r.places.items[a.place()].Module() != nil:
 			u := r.units[r.places.items[a.place()].Module().ID]
@@ -101,7 +101,7 @@ func (r *resolver) lacks(receiver value, name word) (holder index.SymbolID, prov
 }
 
 func (r *resolver) classLacks(key lookupKey) bool {
-	c := r.linkClass(key.class)
+	c := r.resolveBases(key.class)
 	if key.after == nil && firstDefiner(c.mro, key.name) != nil || c.unknownBase || c.isSetByName || c.metaclass != empty || c.isEnum && r.texts[key.name][0] == '_' {
 		return false
 	}

@@ -15,8 +15,8 @@ type declaration struct {
 // memberSlot holds a class's declarations of one name, with what lookups ask of them, so that one visit to memory answers.
 type memberSlot struct {
 	name word // 0 if the slot is free
-	// only holds the flags that all of it has, if it is nothing but functions, and OnSelf if some method sets it.
-	only         facts.Flags
+	// flags holds the flags that all of it has, if it is nothing but functions, and OnSelf if some method sets it.
+	flags        facts.Flags
 	declarations []declaration
 }
 
@@ -60,9 +60,9 @@ func (c *class) declare(name word, one []declaration) {
 	if slot.name == 0 {
 		c.names, *slot = append(c.names, name), memberSlot{name, d.unit.sharedFlags(d.Value), one}
 	} else {
-		slot.only, slot.declarations = slot.only&facts.OnSelf, append(slot.declarations, d)
+		slot.flags, slot.declarations = slot.flags&facts.OnSelf, append(slot.declarations, d)
 	}
-	slot.only |= d.Flags & facts.OnSelf
+	slot.flags |= d.Flags & facts.OnSelf
 	c.nameFilter[name/64%4] |= 1 << (name % 64)
 }
 
@@ -85,10 +85,10 @@ func (c *class) defines(name word) bool {
 	return c.nameFilter[name/64%4]>>(name%64)&1 == 1 && c.slotOf(name).name != 0
 }
 
-func isField(c *class, name word) bool { return c.slotOf(name).only&facts.OnSelf != 0 }
+func isField(c *class, name word) bool { return c.slotOf(name).flags&facts.OnSelf != 0 }
 
-// isUnseen reports whether a class declares a method for type checkers alone.
-func isUnseen(c *class, name word) bool { return c.slotOf(name).only&facts.Unseen != 0 }
+// isTypeOnly reports whether a class declares a method for type checkers alone.
+func isTypeOnly(c *class, name word) bool { return c.slotOf(name).flags&facts.Unseen != 0 }
 
 // isOnlyAccessor reports whether a class adds a setter to a base's property, as with @Base.name.setter.
-func isOnlyAccessor(c *class, name word) bool { return c.slotOf(name).only&facts.Accessor != 0 }
+func isOnlyAccessor(c *class, name word) bool { return c.slotOf(name).flags&facts.Accessor != 0 }

@@ -17,7 +17,7 @@ func (r *resolver) overridden(c *class, name word) (bases []*class) {
 			bases = append(bases, base)
 		}
 	}
-	for _, sub := range c.joins {
+	for _, sub := range c.multiBaseSubclasses {
 		if firstDefiner(sub.mro, name) != c {
 			continue
 		}
@@ -40,7 +40,7 @@ func (r *resolver) markFunctions() {
 		if symbol, ok := f.unit.symbol(f.Symbol); ok {
 			info := &r.graph.Symbols[symbol]
 			info.IsProperty = info.IsProperty || f.Flags&(facts.Property|facts.Accessor) != 0
-			if info.Decorator == 0 && f.unit.twins == nil {
+			if info.Decorator == 0 && f.unit.sourceSymbols == nil {
 				info.Decorator = int(f.Decorator)
 			}
 		}
@@ -48,10 +48,10 @@ func (r *resolver) markFunctions() {
 }
 
 func (r *resolver) describeSymbols() {
-	r.findGivenAway()
-	for _, listing := range r.listings {
-		for a := range r.each(r.keep(valueOf(r, listing.unit, listing.receiver), classKind)) {
-			r.classes[a.class()].isListed = true
+	r.findPassedToLibraries()
+	for _, listing := range r.subclassListings {
+		for a := range r.each(r.onlyKind(valueOf(r, listing.unit, listing.receiver), classKind)) {
+			r.classes[a.class()].subclassesListed = true
 		}
 	}
 	for _, c := range r.classes {
@@ -63,7 +63,7 @@ func (r *resolver) describeSymbols() {
 
 func (r *resolver) describeClass(c *class, info *SymbolInfo) {
 	info.Decorator, info.UnknownBase = int(c.Decorator), c.unknownBase
-	info.SubclassesListed, info.PassedToLibrary = c.isListed, c.isPassedToLibrary
+	info.SubclassesListed, info.PassedToLibrary = c.subclassesListed, c.isPassedToLibrary
 	info.HasCreationHook = c.metaclass != empty || firstDefiner(c.mro[1:], r.intern("__init_subclass__")) != nil
 	info.Outside = append(info.Outside, c.outsideBases...)
 	for _, base := range c.bases {

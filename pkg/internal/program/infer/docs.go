@@ -44,25 +44,25 @@ func (r *resolver) resolveDocs() {
 func isBuiltinName(name string) bool { return stdlib.IsBuiltin(name) && name[0] != '_' }
 
 // absolute follows a dotted name from the top. The trail has no step unless that starts in the project.
-func (d *docResolver) absolute(file, dotted string) trail {
+func (d *docResolver) absolute(file, dotted string) dottedPath {
 	parts := strings.Split(dotted, ".")
 	if d.program.MayOffer(parts[0]) && parts[0] != "" {
 		if source := d.program.LocateFrom(file, parts[0]); source.Exists() {
 			return d.follow(d.placeMeaning(source.Place), parts[1:])
 		}
 	}
-	return trail{}
+	return dottedPath{}
 }
 
 // scopes returns where a relative name is looked for, the innermost first. u is nil outside a docstring.
 func (d *docResolver) scopes(file string, u *unit, ref facts.DocRef) (scopes []value) {
-	reached := func(t trail) value {
+	reached := func(t dottedPath) value {
 		if t.isBroken || t.steps == nil {
 			return empty
 		}
 		return t.end().value
 	}
-	module := d.keep(reached(d.absolute(file, ref.Module)), moduleKind)
+	module := d.onlyKind(reached(d.absolute(file, ref.Module)), moduleKind)
 	if module == empty && u != nil {
 		module = d.moduleValue(u.Place())
 	}
@@ -71,7 +71,7 @@ func (d *docResolver) scopes(file string, u *unit, ref facts.DocRef) (scopes []v
 		if class == empty && module != empty {
 			class = reached(d.follow(meaning{value: module}, strings.Split(ref.Class, ".")))
 		}
-		scopes = append(scopes, d.keep(class, classKind))
+		scopes = append(scopes, d.onlyKind(class, classKind))
 	}
 	if ref.Role == frameworks.MembersRole {
 		return scopes
@@ -100,7 +100,7 @@ func (d *docResolver) resolve(file string, u *unit, ref facts.DocRef) {
 	}
 	isUnsure := false
 	if best.steps == nil || best.isBroken && ref.Fuzzy {
-		if loose := d.byEnding(parts); loose.steps != nil {
+		if loose := d.bySuffix(parts); loose.steps != nil {
 			best, isUnsure = loose, !ref.Fuzzy
 		}
 	}
@@ -116,9 +116,9 @@ func (d *docResolver) resolve(file string, u *unit, ref facts.DocRef) {
 		if best.holder.Position != index.ModuleCode {
 			broken.Target = strings.Replace(broken.Target, "::", "::"+holder.Facts.Symbols[best.holder.Position].QualifiedName+".", 1)
 		}
-	case best.steps == nil && len(parts) == 1 && d.isNowhere(parts[0], ref.Role, scopes):
+	case best.steps == nil && len(parts) == 1 && d.isUndefined(parts[0], ref.Role, scopes):
 		if broken.Target = ref.Target; len(scopes) > 0 {
-			for a := range d.each(d.keep(scopes[len(scopes)-1], moduleKind)) {
+			for a := range d.each(d.onlyKind(scopes[len(scopes)-1], moduleKind)) {
 				if m := d.places.items[a.place()].Module(); m != nil {
 					broken.Module, broken.Target = m.ID, m.Name+"::"+ref.Target
 				}
@@ -135,8 +135,8 @@ func (d *docResolver) isMissingForDocs(holder index.SymbolID, ref facts.DocRef) 
 	return holder.Position == index.ModuleCode || !frameworks.MayBeAttributeRole(ref.Role)
 }
 
-// isNowhere reports whether a single name that is meant to be a definition is none, in the project or among the builtins.
-func (d *docResolver) isNowhere(text, role string, scopes []value) bool {
+// isUndefined reports whether a single name that is meant to be a definition is none, in the project or among the builtins.
+func (d *docResolver) isUndefined(text, role string, scopes []value) bool {
 	name := d.intern(text)
 	if d.byWord[name].symbols != nil || stdlib.IsBuiltin(text) || stdlib.Has(text) || pyname.IsDunder(text) ||
 		!frameworks.IsDefinitionRole(role) {
@@ -148,16 +148,16 @@ func (d *docResolver) isNowhere(text, role string, scopes []value) bool {
 	})
 }
 
-// byEnding follows a name from the one symbol or module of the project that it can start with.
-func (d *docResolver) byEnding(parts []string) (found trail) {
+// bySuffix follows a name from the one symbol or module of the project that it can start with.
+func (d *docResolver) bySuffix(parts []string) (found dottedPath) {
 	var starts []meaning
 	for _, symbol := range d.byWord[d.intern(parts[0])].symbols {
 		if u, defined := d.definition(symbol); u.Entity != "test" && (len(parts) == 1 || defined.Type == facts.Class) {
 			own := d.follow(meaning{value: d.moduleValue(u.Place())}, strings.Split(defined.QualifiedName, "."))
 			starts = append(starts, meaning{own.end().value, d.refTo(symbol, facts.ByName)})
 		}
-		if len(starts) > mostAtoms {
-			return trail{}
+		if len(starts) > maxAtoms {
+			return dottedPath{}
 		}
 	}
 	if len(starts) == 0 && len(parts) > 1 && !stdlib.Has(parts[0]) {
@@ -171,7 +171,7 @@ func (d *docResolver) byEnding(parts []string) (found trail) {
 		switch t := d.follow(start, parts[1:]); {
 		case t.isBroken && len(starts) > 1:
 		case found.steps != nil:
-			return trail{}
+			return dottedPath{}
 		default:
 			found = t
 		}
@@ -179,7 +179,7 @@ func (d *docResolver) byEnding(parts []string) (found trail) {
 	return found
 }
 
-func (d *docResolver) addMentions(t trail, parts []string, place index.DocPlace, isUnsure bool) {
+func (d *docResolver) addMentions(t dottedPath, parts []string, place index.DocPlace, isUnsure bool) {
 	for i, step := range t.steps {
 		definitions, isLast := d.definitionsOf(step.refs), i == len(parts)-1
 		// Where a function hides its module, the role and the parts that follow say which is meant.

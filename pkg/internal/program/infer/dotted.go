@@ -22,23 +22,23 @@ func (r *resolver) step(owner value, name word) (found meaning) {
 	return found
 }
 
-// trail is how far a dotted name in text leads.
-type trail struct {
+// dottedPath is how far a dotted name in text leads.
+type dottedPath struct {
 	steps []meaning // one for each part that was followed
 	// holder lacks the next part, if isBroken is set.
 	holder   index.SymbolID
 	isBroken bool
 }
 
-func (t *trail) end() meaning { return t.steps[len(t.steps)-1] }
+func (t *dottedPath) end() meaning { return t.steps[len(t.steps)-1] }
 
 // follow walks the parts of a name that come after the first, whose meaning is given.
-func (r *resolver) follow(first meaning, rest []string) trail {
-	t := trail{steps: []meaning{first}}
+func (r *resolver) follow(first meaning, rest []string) dottedPath {
+	t := dottedPath{steps: []meaning{first}}
 	for _, part := range rest {
 		owner, name := t.end().value, r.intern(part)
 		// Of a module and the function that hides it, only the module has parts.
-		if modules := r.keep(owner, moduleKind); modules != empty {
+		if modules := r.onlyKind(owner, moduleKind); modules != empty {
 			owner = modules
 		}
 		if t.holder, t.isBroken = r.lacks(owner, name); t.isBroken {
@@ -53,8 +53,8 @@ func (r *resolver) follow(first meaning, rest []string) trail {
 	return t
 }
 
-func (r *resolver) keep(v value, wanted kind) value {
-	return r.gather(v, func(a atom) value {
+func (r *resolver) onlyKind(v value, wanted kind) value {
+	return r.mapAtoms(v, func(a atom) value {
 		if a.kind == wanted {
 			return r.one(a)
 		}
@@ -81,7 +81,7 @@ func (e *emitter) emitPatches(u *unit) {
 			found.Name = ""
 		}
 		site := Site{Module: int32(u.ID), Owner: int32(patch.Symbol - 1), InBody: patch.Form != facts.AsDecorator, Line: int32(patch.Line), Role: facts.Mocks}
-		var t trail
+		var t dottedPath
 		switch {
 		case patch.Owner != facts.Nothing:
 			t = e.follow(meaning{value: valueOf(e.resolver, u, patch.Owner)}, parts)
@@ -108,10 +108,10 @@ func (e *emitter) emitPatches(u *unit) {
 	}
 }
 
-func (r *resolver) describePatch(patch *index.Patch, t *trail) {
+func (r *resolver) describePatch(patch *index.Patch, t *dottedPath) {
 	owner := t.steps[len(t.steps)-2].value
 	patch.Targets, patch.Outside, patch.Unsure = r.idsOf(t.end().refs), r.outsideNames(t.end().refs), r.isOpen(owner)
-	for a := range r.each(r.keep(owner, moduleKind)) {
+	for a := range r.each(r.onlyKind(owner, moduleKind)) {
 		if m := r.places.items[a.place()].Module(); m != nil {
 			patch.Holder = m.ID
 		}

@@ -15,39 +15,39 @@ var duckMethods = []string{
 	"find_spec", "create_module", "exec_module", "invalidate_caches",
 }
 
-// findGivenAway notes the classes whose instances are passed to other distributions' functions.
-func (r *resolver) findGivenAway() {
+// findPassedToLibraries notes the classes whose instances are passed to other distributions' functions.
+func (r *resolver) findPassedToLibraries() {
 	for _, u := range r.units {
 		for _, s := range u.code.Stores {
-			for owner := range r.each(r.keep(valueOf(r, u, s.Receiver), outsideKind)) {
-				r.giveValueAway(valueOf(r, u, s.Value), r.texts[owner.outsideName()]+"."+u.code.Words[s.Word])
+			for owner := range r.each(r.onlyKind(valueOf(r, u, s.Receiver), outsideKind)) {
+				r.notePassedValue(valueOf(r, u, s.Value), r.texts[owner.outsideName()]+"."+u.code.Words[s.Word])
 			}
 		}
 		for _, e := range u.code.Exprs {
-			if e.Op != facts.OpCall || u.epochs[e.A] == 0 || r.traits[u.memo[e.A].value].ours {
+			if e.Op != facts.OpCall || u.epochs[e.A] == 0 || r.traits[u.memo[e.A].value].hasProjectAtom {
 				continue
 			}
 			for callee := range r.each(u.memo[e.A].value) {
 				if callee.kind == outsideKind && (firstPart(r.texts[callee.outsideName()]) != "builtins" || slices.Contains([]string{"builtins.print", "builtins.dict"}, r.texts[callee.outsideName()])) {
-					r.giveAway(u, facts.ID(e.B), r.texts[callee.outsideName()])
+					r.notePassedArguments(u, facts.ID(e.B), r.texts[callee.outsideName()])
 				}
 			}
 		}
 	}
 }
 
-func (r *resolver) giveAway(u *unit, arguments facts.ID, callee string) {
+func (r *resolver) notePassedArguments(u *unit, arguments facts.ID, callee string) {
 	for argument := range u.code.Items(arguments) {
 		if e := u.code.Exprs[argument]; e.Op == facts.OpKeyword {
 			argument = facts.ID(e.B)
 		} else if callee == "builtins.print" {
 			continue
 		}
-		r.giveValueAway(valueOf(r, u, argument), callee)
+		r.notePassedValue(valueOf(r, u, argument), callee)
 	}
 }
 
-func (r *resolver) giveValueAway(v value, taker string) {
+func (r *resolver) notePassedValue(v value, taker string) {
 	for a := range r.each(v) {
 		switch {
 		case a.kind == instanceKind:

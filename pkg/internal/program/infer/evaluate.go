@@ -11,8 +11,8 @@ const (
 	stable         epoch = 0x80 // no later round can change it
 )
 
-// deepest bounds a chain of demands, which may cross any number of modules.
-const deepest = 1500
+// maxDepth bounds a chain of demands, which may cross any number of modules.
+const maxDepth = 1500
 
 // cached is something remembered as an expression's meaning is.
 type cached struct {
@@ -27,24 +27,24 @@ func (r *resolver) begin(at *epoch, last meaning) (answer meaning, mustCompute b
 	case *at == stable:
 		return last, false
 	case *at == r.epoch:
-	case *at == r.epoch|inProgress || r.depth >= deepest:
+	case *at == r.epoch|inProgress || r.depth >= maxDepth:
 		last.value = r.union(last.value, open)
 	default:
 		*at = r.epoch | inProgress
 		r.depth++
 		return last, true
 	}
-	r.volatile = true
+	r.provisional = true
 	return last, false
 }
 
 // finish ends a computation that was started with volatile cleared. outer is what it was before.
 func (r *resolver) finish(at *epoch, outer bool) {
 	r.depth--
-	if *at = stable; r.volatile || r.epoch == hierarchyEpoch {
+	if *at = stable; r.provisional || r.epoch == hierarchyEpoch {
 		*at = r.epoch
 	}
-	r.volatile = r.volatile || outer
+	r.provisional = r.provisional || outer
 }
 
 // remember computes something once in each round, at most.
@@ -64,8 +64,8 @@ func (r *resolver) computeOnce(find func() *cached, compute func() meaning) mean
 	if !mustCompute {
 		return answer
 	}
-	outer := r.volatile
-	r.volatile = false
+	outer := r.provisional
+	r.provisional = false
 	answer = compute()
 	entry = find()
 	entry.meaning = answer
@@ -81,8 +81,8 @@ func (r *resolver) evaluate(u *unit, id facts.ID) meaning {
 	if !mustCompute {
 		return answer
 	}
-	outer := r.volatile
-	r.volatile = false
+	outer := r.provisional
+	r.provisional = false
 	r.evaluations++
 	answer = r.compute(u, id)
 	u.memo[id] = answer
@@ -160,7 +160,7 @@ func (r *resolver) computeValue(u *unit, e facts.Expr) value {
 	case facts.OpAnyModule:
 		return r.anyModule
 	case facts.OpCall:
-		return r.called(valueOf(r, u, e.A), arguments{u, facts.ID(e.B)})
+		return r.callResult(valueOf(r, u, e.A), arguments{u, facts.ID(e.B)})
 	case facts.OpReflect:
 		return r.reflectedValue(u, e)
 	case facts.OpSubscript:
@@ -178,11 +178,11 @@ func (r *resolver) computeValue(u *unit, e facts.Expr) value {
 	case facts.OpTuple:
 		return r.one(tupleAtom(u, facts.ID(e.A)))
 	case facts.OpContainer:
-		return r.mutable(facts.Builtin(e.A), valueOf(r, u, e.B), empty)
+		return r.mutableContainer(facts.Builtin(e.A), valueOf(r, u, e.B), empty)
 	case facts.OpDict:
-		return r.mutable(facts.Dict, valueOf(r, u, e.B), valueOf(r, u, e.A))
+		return r.mutableContainer(facts.Dict, valueOf(r, u, e.B), valueOf(r, u, e.A))
 	case facts.OpAddition:
-		return r.ofProject(r.one(additionAtom(r.detached(valueOf(r, u, e.B)), r.detached(valueOf(r, u, e.A)))))
+		return r.projectPart(r.one(additionAtom(r.withoutSelf(valueOf(r, u, e.B)), r.withoutSelf(valueOf(r, u, e.A)))))
 	case facts.OpInstance:
 		var around *class
 		if e.B > 0 {

@@ -46,8 +46,8 @@ func (r *resolver) stored(name word, isOurs func(atom) bool, unknownCounts bool)
 	for _, s := range r.byWord[name].stores {
 		receiver := r.orOpen(valueOf(r, s.unit, s.receiver))
 		if r.has(receiver, isOurs) {
-			all = r.union(all, r.detached(valueOf(r, s.unit, s.value)))
-		} else if unknownCounts && r.isOpen(receiver) && !r.isPlain(valueOf(r, s.unit, s.value)) {
+			all = r.union(all, r.withoutSelf(valueOf(r, s.unit, s.value)))
+		} else if unknownCounts && r.isOpen(receiver) && !r.isOnlyBuiltins(valueOf(r, s.unit, s.value)) {
 			all = r.union(all, open)
 		}
 	}
@@ -63,9 +63,9 @@ func (r *resolver) field(u *unit, call facts.ID, name word) refs {
 	callee := u.code.Exprs[e.A]
 	owners := valueOf(r, u, e.A)
 	if callee.Op == facts.OpAttribute && u.code.Words[callee.B] == "_replace" {
-		owners = r.classOf(valueOf(r, u, callee.A))
+		owners = r.typeOf(valueOf(r, u, callee.A))
 	} else if r.has(owners, func(a atom) bool { return a.kind == outsideKind && r.texts[a.outsideName()] == "dataclasses.replace" }) {
-		owners = r.classOf(arguments{u, facts.ID(e.B)}.at(r, 0))
+		owners = r.typeOf(arguments{u, facts.ID(e.B)}.at(r, 0))
 	}
 	var list refList
 	for a := range r.each(owners) {

@@ -36,7 +36,7 @@ func (r *resolver) fixtureRank(u *unit, class int32, fixture *function) int {
 	switch dir := path.Dir(fixture.unit.Path); {
 	case fixture.Class >= 0:
 		if class >= 0 {
-			if position := slices.Index(r.linkClass(u.classes[class]).mro, fixture.unit.classes[fixture.Class]); position >= 0 {
+			if position := slices.Index(r.resolveBases(u.classes[class]).mro, fixture.unit.classes[fixture.Class]); position >= 0 {
 				return inClass - position
 			}
 		}
@@ -57,11 +57,11 @@ func (r *resolver) fixtureRank(u *unit, class int32, fixture *function) int {
 }
 
 func (r *resolver) fixtureValue(fixture *function) value {
-	return r.rememberFor(fixtureResult, uint32(fixture.id), func() meaning { return meaning{value: r.provided(fixture)} }).value
+	return r.rememberFor(fixtureResult, uint32(fixture.id), func() meaning { return meaning{value: r.computeFixtureValue(fixture)} }).value
 }
 
-func (r *resolver) provided(fixture *function) value {
-	result := r.detached(r.returned(fixture))
+func (r *resolver) computeFixtureValue(fixture *function) value {
+	result := r.withoutSelf(r.returned(fixture))
 	if fixture.Yields != facts.Nothing {
 		return r.iterate(result)
 	}

@@ -26,7 +26,7 @@ import (
 // A round takes hints through at least one more call. A very large project gets fewer,
 // so that time stays linear: no round starts once this many expressions have been evaluated.
 const (
-	mostRounds  = 4
+	maxRounds   = 4
 	roundBudget = 400_000
 )
 
@@ -36,10 +36,10 @@ type word uint32
 // unit is a module with what has been worked out about its code.
 type unit struct {
 	*imports.Module
-	code        *facts.Code
-	words       []word // by facts.Word
-	firstSymbol Symbol
-	twins       []Symbol // in a stub beside its source: the source's symbol for each of its own
+	code          *facts.Code
+	words         []word // by facts.Word
+	firstSymbol   Symbol
+	sourceSymbols []Symbol // in a stub beside its source: the source's symbol for each of its own
 
 	memo   []meaning
 	epochs []epoch
@@ -83,10 +83,10 @@ type resolver struct {
 	refs    sets[uint32]
 	known   // values and words that are needed all the time
 
-	classes        []*class
-	functions      []*function
-	outsideModules map[string]bool
-	listings       []store // the receivers of __subclasses__
+	classes          []*class
+	functions        []*function
+	outsideModules   map[string]bool
+	subclassListings []store // the receivers of __subclasses__
 
 	symbolNames []word // the words that have symbols
 	// reflectsBlindly is set if some getattr knows neither its receiver nor its name.
@@ -96,8 +96,8 @@ type resolver struct {
 	keywords []word // of the call that is being checked
 
 	epoch epoch
-	// volatile is set while the expression being evaluated depends on a hint or a cycle.
-	volatile                                   bool
+	// provisional is set while the expression being evaluated depends on a hint or a cycle.
+	provisional                                bool
 	depth, evaluations                         int
 	attributes, specials, operators, instances flatMap[cached]
 	results                                    [resultKinds][]cached
@@ -113,7 +113,7 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 	r.buildHierarchy()
 
 	// 2. Arguments flow to parameters, and from there into the next calls.
-	for range mostRounds {
+	for range maxRounds {
 		r.epoch++
 		if !r.propagateHints() || r.evaluations > roundBudget {
 			break
@@ -192,17 +192,17 @@ func (r *resolver) intern(text string) word {
 
 // wordInfo is what is filed under a name.
 type wordInfo struct {
-	symbols     []Symbol // by their last name, mangled
-	definers    []*class
-	protocols   []*class // the definers that are protocols
-	rootless    []*class // the definers with a base that could not be worked out
-	stores      []store
-	fixtures    []*function
-	unknownRefs [anyGlobal + 1]refs
+	symbols             []Symbol // by their last name, mangled
+	definers            []*class
+	protocols           []*class // the definers that are protocols
+	unknownBaseDefiners []*class // the definers with a base that could not be worked out
+	stores              []store
+	fixtures            []*function
+	unknownRefs         [anyGlobal + 1]refs
 }
 
-// filed returns the entry of a word for writing. Most words have none of their own.
-func (r *resolver) filed(name word) *wordInfo {
+// editWord returns the entry of a word for writing. Most words have none of their own.
+func (r *resolver) editWord(name word) *wordInfo {
 	if r.byWord[name] == &r.unusedWord {
 		r.byWord[name] = new(wordInfo)
 	}
@@ -252,8 +252,8 @@ func (u *unit) prepare() {
 
 // symbol returns the program's symbol for a position in the unit's own.
 func (u *unit) symbol(position int32) (Symbol, bool) {
-	if position >= 0 && u.twins != nil {
-		return u.twins[position], true
+	if position >= 0 && u.sourceSymbols != nil {
+		return u.sourceSymbols[position], true
 	}
 	return u.firstSymbol + Symbol(position), position >= 0
 }
@@ -263,7 +263,7 @@ func (r *resolver) register(u *unit) {
 	for i, symbol := range u.Facts.Symbols {
 		id, _ := u.symbol(int32(i))
 		name := r.intern(facts.MangledName(symbol.QualifiedName))
-		known := r.filed(name)
+		known := r.editWord(name)
 		isRepeat := false
 		for j := len(known.symbols) - 1; j >= 0 && known.symbols[j] >= u.firstSymbol && !isRepeat; j-- {
 			isRepeat = u.Facts.Symbols[known.symbols[j]-u.firstSymbol].QualifiedName == symbol.QualifiedName
@@ -276,11 +276,11 @@ func (r *resolver) register(u *unit) {
 		}
 	}
 	for _, s := range u.code.Stores {
-		r.filed(u.words[s.Word]).stores = append(r.filed(u.words[s.Word]).stores, store{u, s.Receiver, s.Value})
+		r.editWord(u.words[s.Word]).stores = append(r.editWord(u.words[s.Word]).stores, store{u, s.Receiver, s.Value})
 	}
 	for i := range u.functions {
 		if f := &u.functions[i]; f.Fixture != 0 {
-			r.filed(u.words[f.Fixture]).fixtures = append(r.filed(u.words[f.Fixture]).fixtures, f)
+			r.editWord(u.words[f.Fixture]).fixtures = append(r.editWord(u.words[f.Fixture]).fixtures, f)
 		}
 	}
 }

@@ -31,16 +31,16 @@ var returnsObject = map[string]string{
 	"datetime.datetime": "datetime.datetime", "datetime.date": "datetime.date", "datetime.timedelta": "datetime.timedelta",
 }
 
-// calledOutside returns what a function or class of the standard library gives. Of other distributions nothing is known.
-func (r *resolver) calledOutside(name string, given arguments) value {
+// outsideCallResult returns what a function or class of the standard library gives. Of other distributions nothing is known.
+func (r *resolver) outsideCallResult(name string, given arguments) value {
 	name = canonicalName(name)
 	if builtin, ok := returnsLiteral[name]; ok {
 		return r.literals[builtin]
 	}
 	if builtin, ok := collects[name]; ok {
-		return r.container(builtin, r.detached(r.iterate(given.at(r, 0))), empty) // a copy is not expected to gain other types
+		return r.container(builtin, r.withoutSelf(r.iterate(given.at(r, 0))), empty) // a copy is not expected to gain other types
 	}
-	if result := r.passedOn(name, given); result != empty {
+	if result := r.resultFromArguments(name, given); result != empty {
 		return result
 	}
 	switch name {
@@ -75,11 +75,11 @@ func (r *resolver) calledOutside(name string, given arguments) value {
 	return open
 }
 
-// passedOn handles the functions whose result is made of their arguments; nothing for the others.
-func (r *resolver) passedOn(name string, given arguments) value {
+// resultFromArguments handles the functions whose result is made of their arguments; nothing for the others.
+func (r *resolver) resultFromArguments(name string, given arguments) value {
 	argument := func(position int) value { return r.orOpen(given.at(r, position)) }
 	flagged := func(flags atomFlags) value {
-		return r.gather(argument(0), func(a atom) value {
+		return r.mapAtoms(argument(0), func(a atom) value {
 			if a.kind == functionKind {
 				a.flags |= flags
 			}
@@ -89,10 +89,10 @@ func (r *resolver) passedOn(name string, given arguments) value {
 	switch name {
 	case "builtins.type":
 		if given.at(r, 1) == empty {
-			return r.classOf(argument(0))
+			return r.typeOf(argument(0))
 		}
 	case "builtins.object.__new__", "builtins.tuple.__new__":
-		return r.gather(argument(0), func(a atom) value {
+		return r.mapAtoms(argument(0), func(a atom) value {
 			if a.kind != classKind {
 				return open
 			}
@@ -105,7 +105,7 @@ func (r *resolver) passedOn(name string, given arguments) value {
 			return r.iterate(argument(0))
 		}
 	case "builtins.filter":
-		return r.mutable(facts.Generator, r.iterate(argument(1)), empty)
+		return r.mutableContainer(facts.Generator, r.iterate(argument(1)), empty)
 	case "builtins.enumerate":
 		return r.container(facts.Generator, r.pair(r.literals[facts.Number], r.iterate(argument(0))), empty)
 	case "builtins.zip", "itertools.product":
@@ -121,9 +121,9 @@ func (r *resolver) passedOn(name string, given arguments) value {
 	case "builtins.property", "functools.cached_property":
 		return r.one(propertyAtom(argument(0)))
 	case "contextlib.closing", "contextlib.nullcontext":
-		return r.one(pendingAtom(r.detached(argument(0))))
+		return r.one(pendingAtom(r.withoutSelf(argument(0))))
 	case "typing.cast":
-		return r.constrained(argument(1), r.instanceOf(argument(0), nil))
+		return r.withDeclaredType(argument(1), r.instanceOf(argument(0), nil))
 	case "typing.NewType":
 		return argument(1)
 	case "typing.TypeVar":

@@ -36,15 +36,15 @@ func (r *resolver) lookUp(key lookupKey) (found lookup) {
 }
 
 func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
-	c, name := r.linkClass(key.class), key.name
+	c, name := r.resolveBases(key.class), key.name
 	for i, base := range c.mro {
 		switch {
 		case !base.defines(name):
-		case isUnseen(base, name) && firstDefiner(base.mro[1:], name) != nil:
+		case isTypeOnly(base, name) && firstDefiner(base.mro[1:], name) != nil:
 			found.possible = append(found.possible, base) // at run time the search goes on
 		case found.own == nil:
 			found.own = c.mro[i : i+1 : i+1]
-		case c.branches && !found.own[0].derivesFrom(base) || isOnlyAccessor(found.own[len(found.own)-1], name) || isField(base, name) || isField(found.own[0], name) && !hasClassLevel(found.own, name):
+		case c.hasAlternativeBases && !found.own[0].derivesFrom(base) || isOnlyAccessor(found.own[len(found.own)-1], name) || isField(base, name) || isField(found.own[0], name) && !hasClassLevel(found.own, name):
 			found.own = append(found.own, base) // one instance has one attribute, whichever of its classes sets it
 		}
 	}
@@ -63,7 +63,7 @@ func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 func (r *resolver) delegates(key lookupKey) bool {
 	c := key.class
 	return firstDefiner(c.mro, r.getattr) != nil || firstDefiner(c.mro, r.getattribute) != nil ||
-		!key.exact && (firstDefiner(c.subclasses, r.getattr) != nil || firstDefiner(c.cousinsInOrder(), r.getattr) != nil)
+		!key.exact && (firstDefiner(c.subclasses, r.getattr) != nil || firstDefiner(c.mixinsInOrder(), r.getattr) != nil)
 }
 
 func hasClassLevel(classes []*class, name word) bool {
@@ -78,21 +78,21 @@ func mayInherit(c *class, name string) bool {
 func (r *resolver) addOverrides(found *lookup, c *class, name word) {
 	info := r.byWord[name]
 	candidates := info.definers
-	if !c.isProtocol && len(c.subclasses)+len(c.cousinsInOrder()) < len(candidates) {
-		candidates = slices.Concat(c.subclasses, c.cousinsInOrder()) // most classes have few relatives, and some names are everywhere
+	if !c.isProtocol && len(c.subclasses)+len(c.mixinsInOrder()) < len(candidates) {
+		candidates = slices.Concat(c.subclasses, c.mixinsInOrder()) // most classes have few relatives, and some names are everywhere
 	}
 	for _, definer := range candidates {
 		switch {
 		case !definer.defines(name) || slices.Contains(found.own, definer) || c.derivesFrom(definer):
-		case definer.derivesFrom(c) && isUnseen(definer, name) && found.own != nil:
+		case definer.derivesFrom(c) && isTypeOnly(definer, name) && found.own != nil:
 			found.possible = append(found.possible, definer)
 		case definer.derivesFrom(c), reachesThroughMixin(c, definer, name), c.isProtocol && r.servesProtocol(definer, c):
 			found.overrides = append(found.overrides, definer)
 		}
 	}
 	// A class with an unknown base may derive from any other. Where many have the name, their escapes alone say so.
-	if len(info.rootless) <= mostAtoms && !pyname.IsDunder(r.texts[name]) {
-		for _, definer := range info.rootless {
+	if len(info.unknownBaseDefiners) <= maxAtoms && !pyname.IsDunder(r.texts[name]) {
+		for _, definer := range info.unknownBaseDefiners {
 			if !c.derivesFrom(definer) {
 				found.possible = append(found.possible, definer)
 			}
@@ -102,7 +102,7 @@ func (r *resolver) addOverrides(found *lookup, c *class, name word) {
 
 // reachesThroughMixin reports whether some subclass of c gets a member from an unrelated class.
 func reachesThroughMixin(c, definer *class, name word) bool {
-	return slices.ContainsFunc(c.cousinsOf()[definer], func(sub *class) bool {
+	return slices.ContainsFunc(c.mixinUsers()[definer], func(sub *class) bool {
 		return isField(definer, name) || firstDefiner(sub.mro, name) == definer
 	})
 }
@@ -114,11 +114,11 @@ func (r *resolver) servesProtocol(definer, protocol *class) bool {
 // lookUpAfter looks past one class in the order of the receiver's class, and of each subclass's.
 func (r *resolver) lookUpAfter(found *lookup, key lookupKey) {
 	next := func(c *class) *class { return firstDefiner(c.mro[slices.Index(c.mro, key.after)+1:], key.name) }
-	c := r.linkClass(key.class)
+	c := r.resolveBases(key.class)
 	if definer := next(c); definer != nil {
 		found.own = []*class{definer}
 	}
-	for _, sub := range c.joins {
+	for _, sub := range c.multiBaseSubclasses {
 		if key.exact {
 			break
 		}

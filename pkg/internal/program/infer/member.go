@@ -52,14 +52,14 @@ func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 		for _, d := range c.member(key.name) {
 			isVariable = isVariable || d.unit.code.Exprs[d.Value].Op != facts.OpFunction && d.unit.code.Exprs[d.Value].Op != facts.OpClass
 			assigned = r.union(assigned, r.memberValue(c, d, key.name, receiver))
-			declared = r.union(declared, r.receivedBy(valueOf(r, d.unit, d.Annotation), receiver))
+			declared = r.union(declared, r.withSelfAs(valueOf(r, d.unit, d.Annotation), receiver))
 		}
 	}
 	// Among the subclasses of a base that stands for several classes, a namesake alone proves nothing.
 	if how = facts.ByOverride; self.flags&widened != 0 && found.own == nil {
 		how = facts.Possibly
 	}
-	followsOverrides := len(found.overrides) <= mostAtoms && how.IsResolved()
+	followsOverrides := len(found.overrides) <= maxAtoms && how.IsResolved()
 	if !followsOverrides {
 		assigned = r.union(assigned, open)
 	}
@@ -80,16 +80,16 @@ func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 	if isVariable && key.class.isSetByName {
 		assigned = r.union(assigned, open)
 	}
-	result := meaning{r.constrained(assigned, declared), list.set(r)}
+	result := meaning{r.withDeclaredType(assigned, declared), list.set(r)}
 	if isVariable && r.isOpen(result.value) && r.isOverwritten(found.own, key.name) {
-		result.value = r.standIns(result.value)
+		result.value = r.markReplaceable(result.value)
 	}
 	return r.both(result, r.beyondMembers(&found, key, self))
 }
 
-// standIns marks the classes and functions of a value as ones that something like them may have replaced.
-func (r *resolver) standIns(v value) value {
-	return r.gather(v, func(a atom) value {
+// markReplaceable marks the classes and functions of a value as ones that something like them may have replaced.
+func (r *resolver) markReplaceable(v value) value {
+	return r.mapAtoms(v, func(a atom) value {
 		if a.kind == classKind || a.kind == functionKind {
 			a.flags |= replaceable
 		}
@@ -129,20 +129,20 @@ func (r *resolver) beyondMembers(found *lookup, key lookupKey, self atom) meanin
 func (r *resolver) memberValue(c *class, d declaration, name word, receiver atomID) value {
 	v := valueOf(r, d.unit, d.Value)
 	if d.Flags&facts.OnSelf != 0 {
-		return r.detached(v)
+		return r.withoutSelf(v)
 	}
 	if c.isEnum && d.unit.code.Exprs[d.Value].Op == facts.OpVariable && r.texts[name][0] != '_' {
 		return r.one(instanceAtom(c.id, exact))
 	}
 	onInstance := r.atoms[receiver].kind == instanceKind
-	return r.gather(v, func(a atom) value {
+	return r.mapAtoms(v, func(a atom) value {
 		switch {
 		case a.kind == functionKind && a.flags&(bound|static) == 0:
 			return r.bind(a, receiver, onInstance)
 		case a.kind == propertyKind && onInstance:
-			return r.called(r.gather(a.getter(), func(getter atom) value { return r.bind(getter, receiver, true) }), arguments{})
-		case a.kind == instanceKind && firstDefiner(r.linkClass(r.classes[a.class()]).mro, r.get) != nil:
-			return r.union(open, r.called(r.attribute(r.one(a), r.get).value, arguments{}))
+			return r.callResult(r.mapAtoms(a.getter(), func(getter atom) value { return r.bind(getter, receiver, true) }), arguments{})
+		case a.kind == instanceKind && firstDefiner(r.resolveBases(r.classes[a.class()]).mro, r.get) != nil:
+			return r.union(open, r.callResult(r.attribute(r.one(a), r.get).value, arguments{}))
 		}
 		return r.one(a)
 	})
@@ -160,7 +160,7 @@ func (r *resolver) bind(a atom, receiver atomID, onInstance bool) value {
 	case f.Flags&facts.Property != 0 && onInstance:
 		return r.result(method, arguments{})
 	case f.Flags&facts.Property != 0:
-		return r.union(r.one(propertyAtom(r.one(a))), r.ofProject(r.result(method, arguments{})))
+		return r.union(r.one(propertyAtom(r.one(a))), r.projectPart(r.result(method, arguments{})))
 	case f.Flags&facts.Static != 0, f.unit.words[f.Word] == r.new, !onInstance && f.Flags&facts.ClassMethod == 0:
 		return r.one(a)
 	}

@@ -22,7 +22,7 @@ func (r *resolver) ownGlobal(u *unit, name word) meaning {
 	found := r.evaluate(u, u.globals[name])
 	if u.Stub != nil {
 		if stub := r.units[u.Stub.ID]; stub.code.Exprs[stub.globals[name]].Op == facts.OpVariable {
-			found.value = r.constrained(found.value, valueOf(r, stub, stub.globals[name]))
+			found.value = r.withDeclaredType(found.value, valueOf(r, stub, stub.globals[name]))
 		}
 	}
 	if r.byWord[name].stores != nil {

@@ -8,9 +8,9 @@ func (r *resolver) parameter(f *function, position uint32) (found meaning) {
 	declared := r.declaredParam(f, int(position-f.Params.Start))
 	switch {
 	case param.Flags&facts.Variadic != 0 && param.Flags&facts.KeywordOnly != 0:
-		return meaning{value: r.mutable(facts.Dict, declared, empty)}
+		return meaning{value: r.mutableContainer(facts.Dict, declared, empty)}
 	case param.Flags&facts.Variadic != 0:
-		return meaning{value: r.container(facts.Tuple, r.orOpen(r.detached(declared)), empty)}
+		return meaning{value: r.container(facts.Tuple, r.orOpen(r.withoutSelf(declared)), empty)}
 	case position == f.Params.Start && f.Class >= 0 && f.Flags&facts.Static == 0 && param.Flags&facts.KeywordOnly == 0:
 		return meaning{value: r.self(f)}
 	}
@@ -19,20 +19,20 @@ func (r *resolver) parameter(f *function, position uint32) (found meaning) {
 		if len(r.byWord[u.words[param.Word]].fixtures) > 1 {
 			found.value = r.union(found.value, open) // another class or folder may put its own in its place
 		}
-		found.value = r.constrained(found.value, declared)
+		found.value = r.withDeclaredType(found.value, declared)
 		return found
 	}
-	r.volatile = true
+	r.provisional = true
 	if declared != empty && !r.isOpen(declared) {
-		return meaning{value: r.union(declared, r.strangers(u.hints[position], declared))}
+		return meaning{value: r.union(declared, r.undeclaredInstances(u.hints[position], declared))}
 	}
-	hints := r.union(u.hints[position], r.ofProject(r.detached(valueOf(r, u, param.Hint))))
+	hints := r.union(u.hints[position], r.projectPart(r.withoutSelf(valueOf(r, u, param.Hint))))
 	return meaning{value: r.union(r.union(declared, open), hints)}
 }
 
-// strangers returns the instances that are passed although their class is not the declared one, as a test's fakes are.
-func (r *resolver) strangers(hints, declared value) value {
-	return r.gather(hints, func(a atom) value {
+// undeclaredInstances returns the instances that are passed although their class is not the declared one, as a test's fakes are.
+func (r *resolver) undeclaredInstances(hints, declared value) value {
+	return r.mapAtoms(hints, func(a atom) value {
 		if a.kind != instanceKind || a.flags&exact == 0 || r.has(declared, func(d atom) bool {
 			return d.kind == instanceKind && r.classes[a.class()].derivesFrom(r.classes[d.class()])
 		}) {
@@ -66,12 +66,12 @@ func (r *resolver) propagateHints() (changed bool) {
 	for _, u := range r.units {
 		unsettled := u.calls[:0]
 		for _, id := range u.calls {
-			r.volatile = false
+			r.provisional = false
 			e := u.code.Exprs[id]
 			r.eachCallee(valueOf(r, u, e.A), func(f *function, skipped int) {
-				changed = r.hint(f, skipped, arguments{u, facts.ID(e.B)}) || changed
+				changed = r.addHints(f, skipped, arguments{u, facts.ID(e.B)}) || changed
 			})
-			if r.volatile {
+			if r.provisional {
 				unsettled = append(unsettled, id)
 			}
 		}
@@ -107,11 +107,11 @@ func (r *resolver) eachCallee(callee value, visit func(f *function, skipped int)
 func (r *resolver) constructors(a atom) meaning {
 	return r.rememberFor(constructorsRun, uint32(r.atomID(a)), func() meaning {
 		found := r.both(r.attribute(r.one(a), r.init), r.attribute(r.one(a), r.new))
-		return meaning{r.ofProject(found.value), r.relabeled(r.symbolsOnly(found.refs), facts.ByConstructor)}
+		return meaning{r.projectPart(found.value), r.relabeled(r.symbolsOnly(found.refs), facts.ByConstructor)}
 	})
 }
 
-func (r *resolver) hint(f *function, skipped int, given arguments) (changed bool) {
+func (r *resolver) addHints(f *function, skipped int, given arguments) (changed bool) {
 	for i, param := range f.params() {
 		if i < skipped || param.Flags&facts.Variadic != 0 {
 			continue
@@ -123,7 +123,7 @@ func (r *resolver) hint(f *function, skipped int, given arguments) (changed bool
 		hints := &f.unit.hints[int(f.Params.Start)+i]
 		if v := valueOf(r, given.unit, argument); v > open && !r.isOpen(*hints) {
 			before := *hints
-			*hints = r.union(before, r.ofProject(r.detached(v)))
+			*hints = r.union(before, r.projectPart(r.withoutSelf(v)))
 			changed = changed || *hints != before
 		}
 	}

@@ -30,7 +30,7 @@ func (e *emitter) finishGroups() {
 	const batch = 1024
 	parallel.Each((len(e.groups)+batch-1)/batch, func(b int) {
 		for i := b * batch; i < min((b+1)*batch, len(e.groups)); i++ {
-			e.spellOut(&e.graph.Groups[i], e.groups[i])
+			e.fillGroup(&e.graph.Groups[i], e.groups[i])
 			e.graph.Groups[i].Written = written[e.groups[i].name]
 		}
 	})
@@ -63,7 +63,7 @@ func (e *emitter) shareNamesakes(candidates [][]Target) {
 
 func isSameSymbol(a, b Target) bool { return a.Symbol == b.Symbol }
 
-func (e *emitter) spellOut(group *Group, key groupKey) {
+func (e *emitter) fillGroup(group *Group, key groupKey) {
 	group.Name, group.Targets = e.texts[key.name], make([]Target, 0, len(e.refs.members(uint32(key.refs))))
 	isPossible := func(symbol Symbol) bool {
 		namesakes := e.graph.Namesakes[group.Namesakes]

@@ -9,8 +9,8 @@ import (
 	"codemap/pkg/internal/python/pyname"
 )
 
-// names is what the name given to getattr or its kin may be.
-type names struct {
+// reflectedNames is what the name given to getattr or its kin may be.
+type reflectedNames struct {
 	literals []literal
 	patterns []pattern // one with neither start nor end matches every name
 	params   []facts.Expr
@@ -30,7 +30,7 @@ func (p pattern) matches(name string) bool {
 }
 
 // collectNames follows a name back to its strings, within one file. With items set, id is a container of names.
-func (r *resolver) collectNames(u *unit, id facts.ID, items bool, found *names, budget *int) {
+func (r *resolver) collectNames(u *unit, id facts.ID, items bool, found *reflectedNames, budget *int) {
 	next := func(id uint32, items bool) { r.collectNames(u, facts.ID(id), items, found, budget) }
 	e := u.code.Exprs[id]
 	if *budget--; *budget < 0 {
@@ -69,7 +69,7 @@ func (r *resolver) collectNames(u *unit, id facts.ID, items bool, found *names, 
 	}
 }
 
-func (r *resolver) namesOf(u *unit, id facts.ID) (found names) {
+func (r *resolver) namesOf(u *unit, id facts.ID) (found reflectedNames) {
 	budget := 300
 	r.collectNames(u, id, false, &found, &budget)
 	return found
@@ -87,8 +87,8 @@ func (r *resolver) reflectedValue(u *unit, e facts.Expr) (result value) {
 	return result
 }
 
-// matching returns the attributes of a receiver whose names fit a pattern, as reached in some way.
-func (r *resolver) matching(receiver value, p pattern, how facts.How) refs {
+// matchingAttributes returns the attributes of a receiver whose names fit a pattern, as reached in some way.
+func (r *resolver) matchingAttributes(receiver value, p pattern, how facts.How) refs {
 	var list refList
 	addClass := func(c *class) {
 		for _, name := range c.names {
@@ -105,7 +105,7 @@ func (r *resolver) matching(receiver value, p pattern, how facts.How) refs {
 				addClass(related)
 			}
 			if a.flags&exact == 0 {
-				for _, related := range slices.Concat(c.subclasses, c.cousinsInOrder()) {
+				for _, related := range slices.Concat(c.subclasses, c.mixinsInOrder()) {
 					addClass(related)
 				}
 			}
@@ -144,8 +144,8 @@ type reflection struct {
 	expr facts.Expr
 	role facts.Role
 	refs refs
-	// awaited counts the parameters that give the name, and have not been seen to get one.
-	awaited map[uint32]bool
+	// unfilled counts the parameters that give the name, and have not been seen to get one.
+	unfilled map[uint32]bool
 	// isHandedOn is set if its function is used as a value, and so may be given any name.
 	isHandedOn bool
 }
@@ -159,12 +159,12 @@ func (e *emitter) reflectAll() {
 			if use.Word != 0 || use.Role() == facts.CallsValue || u.code.Exprs[use.Expr].Op != facts.OpReflect {
 				continue
 			}
-			site := &reflection{unit: u, expr: u.code.Exprs[use.Expr], role: use.Role(), awaited: map[uint32]bool{}}
+			site := &reflection{unit: u, expr: u.code.Exprs[use.Expr], role: use.Role(), unfilled: map[uint32]bool{}}
 			given := e.namesOf(u, facts.ID(site.expr.B))
 			e.reflect(site, valueOf(e.resolver, u, site.expr.A), given, false)
 			for _, param := range given.params {
 				f := &u.functions[param.A]
-				site.awaited[param.B], helpers[f] = u.code.Params[param.B].Flags&facts.Parametrized == 0, append(helpers[f], site)
+				site.unfilled[param.B], helpers[f] = u.code.Params[param.B].Flags&facts.Parametrized == 0, append(helpers[f], site)
 			}
 			e.reflections[usePosition{u, position}], all = site, append(all, site)
 		}
@@ -173,13 +173,13 @@ func (e *emitter) reflectAll() {
 		e.reflectThroughHelpers(helpers)
 	}
 	for _, site := range all {
-		if site.isHandedOn || slices.Contains(slices.Collect(maps.Values(site.awaited)), true) {
-			e.reflect(site, valueOf(e.resolver, site.unit, site.expr.A), names{patterns: []pattern{{}}}, false)
+		if site.isHandedOn || slices.Contains(slices.Collect(maps.Values(site.unfilled)), true) {
+			e.reflect(site, valueOf(e.resolver, site.unit, site.expr.A), reflectedNames{patterns: []pattern{{}}}, false)
 		}
 	}
 }
 
-func (e *emitter) reflect(site *reflection, receiver value, given names, throughHelper bool) {
+func (e *emitter) reflect(site *reflection, receiver value, given reflectedNames, throughHelper bool) {
 	for _, name := range given.literals {
 		found := e.relabeled(e.attribute(receiver, name.name).refs, facts.ByString)
 		site.refs = e.bothRefs(site.refs, found)
@@ -196,7 +196,7 @@ func (e *emitter) reflect(site *reflection, receiver value, given names, through
 	for _, p := range given.patterns {
 		key := patternKey{receiver, p}
 		if _, known := e.patterns[key]; !known && site.role == facts.Reflects {
-			if e.patterns[key] = e.matching(receiver, p, facts.Escaping); p != (pattern{}) {
+			if e.patterns[key] = e.matchingAttributes(receiver, p, facts.Escaping); p != (pattern{}) {
 				e.patterns[key] = e.relabeled(e.patterns[key], facts.ByPattern)
 			}
 		}
@@ -249,9 +249,9 @@ func (e *emitter) reflectInCall(site *reflection, f *function, skipped int, give
 		}
 	}
 	for position := f.Params.Start; position < f.Params.End; position++ {
-		if _, givesName := site.awaited[position]; givesName {
+		if _, givesName := site.unfilled[position]; givesName {
 			passed := e.namesOf(given.unit, given.forParam(f, int(position-f.Params.Start), skipped))
-			if site.awaited[position] = false; passed.params != nil {
+			if site.unfilled[position] = false; passed.params != nil {
 				passed.patterns = append(passed.patterns, pattern{})
 			}
 			e.reflect(site, receiver, passed, true)

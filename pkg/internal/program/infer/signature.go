@@ -31,8 +31,8 @@ func (u *unit) shapeOf(arguments facts.ID, keywords []word) callShape {
 	return shape
 }
 
-// fitting gathers how one call fits everything that it may run.
-type fitting struct {
+// callCheck gathers how one call fits everything that it may run.
+type callCheck struct {
 	shape callShape
 	// misfit describes the first that it does not fit, and someFit is set if there is any other.
 	misfit  index.Dangling
@@ -41,10 +41,10 @@ type fitting struct {
 
 // checkCall notes a call whose arguments do not fit the signature.
 func (r *resolver) checkCall(u *unit, callee meaning, arguments facts.ID, site Site) {
-	if !r.traits[callee.value].ours {
+	if !r.traits[callee.value].hasProjectAtom {
 		return
 	}
-	fit := fitting{shape: u.shapeOf(arguments, r.keywords[:0])}
+	fit := callCheck{shape: u.shapeOf(arguments, r.keywords[:0])}
 	r.keywords = fit.shape.keywords
 	for a := range r.each(callee.value) {
 		switch {
@@ -54,7 +54,7 @@ func (r *resolver) checkCall(u *unit, callee meaning, arguments facts.ID, site S
 			r.fitFunction(&fit, r.functions[a.function()], a.boundParams())
 		case a.kind == classKind:
 			r.fitClass(&fit, a)
-		case !a.isFiller():
+		case !a.isTypeless():
 			fit.someFit = true
 		}
 	}
@@ -65,7 +65,7 @@ func (r *resolver) checkCall(u *unit, callee meaning, arguments facts.ID, site S
 	}
 }
 
-func (r *resolver) noteFit(fit *fitting, misfit string, u *unit, symbol int32, name facts.Word, wrapped bool) {
+func (r *resolver) noteFit(fit *callCheck, misfit string, u *unit, symbol int32, name facts.Word, wrapped bool) {
 	if misfit == "" || u.Facts.Problem != nil { // a recovered def may have lost its parameters
 		fit.someFit = true
 	} else if fit.misfit.Misfit == "" {
@@ -73,7 +73,7 @@ func (r *resolver) noteFit(fit *fitting, misfit string, u *unit, symbol int32, n
 	}
 }
 
-func (r *resolver) fitFunction(fit *fitting, f *function, skipped int) {
+func (r *resolver) fitFunction(fit *callCheck, f *function, skipped int) {
 	misfit := ""
 	if f.Flags&(facts.Overload|facts.Unseen) == 0 && f.Fixture == 0 && f.Word != 0 {
 		misfit = r.misfitOf(f, skipped, &fit.shape)
@@ -110,7 +110,7 @@ func (r *resolver) misfitOf(f *function, skipped int, shape *callShape) string {
 		}
 	}
 	if matched < len(shape.keywords) && !takesAnyKeyword {
-		return r.strayKeyword(shape, func(name word) bool {
+		return r.unexpectedKeyword(shape, func(name word) bool {
 			return slices.ContainsFunc(f.params(), func(p facts.Param) bool { return f.unit.words[p.Word] == name && p.Flags&facts.PositionalOnly == 0 })
 		})
 	}
@@ -120,7 +120,7 @@ func (r *resolver) misfitOf(f *function, skipped int, shape *callShape) string {
 	return missing
 }
 
-func (r *resolver) strayKeyword(shape *callShape, takes func(word) bool) string {
+func (r *resolver) unexpectedKeyword(shape *callShape, takes func(word) bool) string {
 	for _, name := range shape.keywords {
 		if !takes(name) {
 			return "takes no keyword " + r.texts[name]
@@ -136,9 +136,9 @@ func tooMany(places, given int) string {
 	return fmt.Sprintf("takes %d positional arguments, not %d", places, given)
 }
 
-func (r *resolver) fitClass(fit *fitting, a atom) {
+func (r *resolver) fitClass(fit *callCheck, a atom) {
 	c := r.classes[a.class()]
-	if a.flags&exact == 0 && c.subclasses != nil || c.metaclass != empty || c.branches || c.unit.Facts.Problem != nil {
+	if a.flags&exact == 0 && c.subclasses != nil || c.metaclass != empty || c.hasAlternativeBases || c.unit.Facts.Problem != nil {
 		fit.someFit = true
 	}
 	for _, base := range c.mro {
@@ -186,7 +186,7 @@ func (r *resolver) misfitOfFields(c *class, shape *callShape) string {
 			}
 		}
 	}
-	switch stray := r.strayKeyword(shape, func(name word) bool { return slices.Contains(fields, name) }); {
+	switch stray := r.unexpectedKeyword(shape, func(name word) bool { return slices.Contains(fields, name) }); {
 	case stray != "":
 		return stray
 	case shape.positional > len(fields):

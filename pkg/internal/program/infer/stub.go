@@ -12,11 +12,11 @@ func (r *resolver) pairWithSource(stub *unit) {
 	for i, symbol := range slices.Backward(source.Facts.Symbols) {
 		positions[symbol.QualifiedName] = i
 	}
-	stub.twins = make([]Symbol, len(stub.Facts.Symbols))
+	stub.sourceSymbols = make([]Symbol, len(stub.Facts.Symbols))
 	for i, symbol := range stub.Facts.Symbols {
-		stub.twins[i] = stub.firstSymbol + Symbol(i)
+		stub.sourceSymbols[i] = stub.firstSymbol + Symbol(i)
 		if position, ok := positions[symbol.QualifiedName]; ok {
-			stub.twins[i] = source.firstSymbol + Symbol(position)
+			stub.sourceSymbols[i] = source.firstSymbol + Symbol(position)
 		}
 	}
 	declared := map[Symbol]*function{}

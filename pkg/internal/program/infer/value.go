@@ -51,7 +51,7 @@ func (r *resolver) union(a, b value) value {
 	if a == b || b == empty {
 		return a
 	}
-	return r.settled(r.values.union(uint32(a), uint32(b)))
+	return r.widen(r.values.union(uint32(a), uint32(b)))
 }
 
 func (r *resolver) atomsOf(v value) []atomID { return r.values.members(uint32(v)) }
@@ -67,13 +67,13 @@ func (r *resolver) each(v value) func(func(atom) bool) {
 	}
 }
 
-// gather unites what f makes of each atom.
-func (r *resolver) gather(v value, f func(atom) value) value {
+// mapAtoms unites what f makes of each atom.
+func (r *resolver) mapAtoms(v value, f func(atom) value) value {
 	ids := r.atomsOf(v)
 	if len(ids) == 1 {
 		return f(r.atoms[ids[0]])
 	}
-	var buffer [2 * mostAtoms]atomID
+	var buffer [2 * maxAtoms]atomID
 	all := buffer[:0]
 	for _, id := range ids {
 		all = append(all, r.atomsOf(f(r.atoms[id]))...)
@@ -81,7 +81,7 @@ func (r *resolver) gather(v value, f func(atom) value) value {
 	return r.valueOfAtoms(all)
 }
 
-func (r *resolver) valueOfAtoms(ids []atomID) value { return r.settled(r.values.of(ids)) }
+func (r *resolver) valueOfAtoms(ids []atomID) value { return r.widen(r.values.of(ids)) }
 
 func (r *resolver) has(v value, matches func(atom) bool) bool {
 	return slices.ContainsFunc(r.atomsOf(v), func(id atomID) bool { return matches(r.atoms[id]) })
@@ -89,8 +89,8 @@ func (r *resolver) has(v value, matches func(atom) bool) bool {
 
 func (r *resolver) isOpen(v value) bool { return r.traits[v].open }
 
-// isPlain reports whether a value surely holds nothing but None and instances of builtins.
-func (r *resolver) isPlain(v value) bool { return !r.traits[v].fancy }
+// isOnlyBuiltins reports whether a value surely holds nothing but None and instances of builtins.
+func (r *resolver) isOnlyBuiltins(v value) bool { return !r.traits[v].hasNonBuiltin }
 
 // orOpen opens a value that says nothing. Code that uses a None or an unset variable expects someone to have set it.
 func (r *resolver) orOpen(v value) value {
@@ -108,12 +108,12 @@ func (r *resolver) container(builtin facts.Builtin, items, keys value) value {
 	return r.one(objectAtom(r.builtinNames[builtin], exact, items, keys))
 }
 
-// mutable is container for one that other code may add to.
-func (r *resolver) mutable(builtin facts.Builtin, items, keys value) value {
+// mutableContainer is container for one that other code may add to.
+func (r *resolver) mutableContainer(builtin facts.Builtin, items, keys value) value {
 	if builtin == facts.Dict {
-		keys = r.union(r.detached(keys), open)
+		keys = r.union(r.withoutSelf(keys), open)
 	}
-	if items = r.detached(items); builtin != facts.Tuple && builtin != facts.Generator {
+	if items = r.withoutSelf(items); builtin != facts.Tuple && builtin != facts.Generator {
 		items = r.union(items, open)
 	}
 	return r.container(builtin, items, keys)
@@ -121,7 +121,7 @@ func (r *resolver) mutable(builtin facts.Builtin, items, keys value) value {
 
 // The rules of rewrite. A higher number replaces self with the atom of that number, less firstReceiverRule.
 const (
-	detachRule = iota
+	withoutSelfRule = iota
 	projectRule
 	firstReceiverRule
 )
@@ -131,24 +131,24 @@ func (r *resolver) rewrite(v value, rule uint32, f func(atom) value) value {
 	if known := *r.rewritten.at(pairKey(v, rule)); known.isSet() {
 		return known.get()
 	}
-	result := r.gather(v, f)
+	result := r.mapAtoms(v, f)
 	*r.rewritten.at(pairKey(v, rule)) = some(result)
 	return result
 }
 
-// detached forgets which atoms are self, for a value that leaves its method.
-func (r *resolver) detached(v value) value {
+// withoutSelf forgets which atoms are self, for a value that leaves its method.
+func (r *resolver) withoutSelf(v value) value {
 	if !r.traits[v].hasSelf {
 		return v
 	}
-	return r.rewrite(v, detachRule, func(a atom) value {
+	return r.rewrite(v, withoutSelfRule, func(a atom) value {
 		a.flags &^= isSelf
 		return r.one(a)
 	})
 }
 
-// receivedBy replaces self in what a method returns with the receiver of one call.
-func (r *resolver) receivedBy(v value, receiver atomID) value {
+// withSelfAs replaces self in what a method returns with the receiver of one call.
+func (r *resolver) withSelfAs(v value, receiver atomID) value {
 	if !r.traits[v].hasSelf {
 		return v
 	}
@@ -160,13 +160,13 @@ func (r *resolver) receivedBy(v value, receiver atomID) value {
 	})
 }
 
-// ofProject keeps the atoms that are, or hold, something of the project's.
-func (r *resolver) ofProject(v value) value {
-	if !r.traits[v].ours {
+// projectPart keeps the atoms that are, or hold, something of the project's.
+func (r *resolver) projectPart(v value) value {
+	if !r.traits[v].hasProjectAtom {
 		return empty
 	}
 	return r.rewrite(v, projectRule, func(a atom) value {
-		if r.isOurs(a) {
+		if r.isProjectAtom(a) {
 			return r.one(a)
 		}
 		return empty

@@ -4,48 +4,48 @@ import "slices"
 
 // The bounds on a value, and with it on the cost of each operation.
 const (
-	mostAtoms     = 12 // a larger value becomes open
-	mostInstances = 4  // more are replaced by their common bases
+	maxAtoms     = 12 // a larger value becomes open
+	maxInstances = 4  // more are replaced by their common bases
 )
 
 // traits is what is asked of a value all the time.
 type traits struct {
-	// settled is the value that stands for this set of atoms.
-	settled       value
-	open, hasSelf bool
-	informative   bool // it holds more than None and additions
-	fancy         bool // it holds more than None and instances of builtins
-	ours          bool // it holds something of the project's
+	// widened is the value that stands for this set of atoms.
+	widened        value
+	open, hasSelf  bool
+	informative    bool // it holds more than None and additions
+	hasNonBuiltin  bool // it holds more than None and instances of builtins
+	hasProjectAtom bool // it holds something of the project's
 }
 
-// settled returns the value for a set of atoms: the set itself, or a smaller one that covers it.
-func (r *resolver) settled(set uint32) value {
+// widen returns the value for a set of atoms: the set itself, or a smaller one that covers it.
+func (r *resolver) widen(set uint32) value {
 	if int(set) < len(r.traits) {
-		return r.traits[set].settled
+		return r.traits[set].widened
 	}
-	t := traits{settled: value(set)}
-	for a := range r.each(t.settled) {
-		isFiller := a.isFiller()
-		t.open, t.hasSelf, t.ours = t.open || a.kind == unknownKind, t.hasSelf || a.flags&isSelf != 0, t.ours || r.isOurs(a)
+	t := traits{widened: value(set)}
+	for a := range r.each(t.widened) {
+		isFiller := a.isTypeless()
+		t.open, t.hasSelf, t.hasProjectAtom = t.open || a.kind == unknownKind, t.hasSelf || a.flags&isSelf != 0, t.hasProjectAtom || r.isProjectAtom(a)
 		t.informative = t.informative || !isFiller
-		t.fancy = t.fancy || !isFiller && a.kind != tupleKind && (a.kind != objectKind || a.flags&exact == 0)
+		t.hasNonBuiltin = t.hasNonBuiltin || !isFiller && a.kind != tupleKind && (a.kind != objectKind || a.flags&exact == 0)
 	}
 	r.traits = append(r.traits, t)
-	if ids := r.atomsOf(t.settled); len(ids) > 1 {
-		var buffer [2 * mostAtoms]atomID
+	if ids := r.atomsOf(t.widened); len(ids) > 1 {
+		var buffer [2 * maxAtoms]atomID
 		smaller := r.valueOfAtoms(r.simplify(append(buffer[:0], ids...), t.open))
-		r.traits[set].settled = smaller
+		r.traits[set].widened = smaller
 	}
-	return r.traits[set].settled
+	return r.traits[set].widened
 }
 
-// isOurs reports whether an atom is, or holds, something of the project's.
-func (r *resolver) isOurs(a atom) bool {
+// isProjectAtom reports whether an atom is, or holds, something of the project's.
+func (r *resolver) isProjectAtom(a atom) bool {
 	switch a.kind {
 	case moduleKind, anyModuleKind, classKind, instanceKind, functionKind:
 		return true
 	case objectKind, pairKind, additionKind:
-		return r.traits[a.items()].ours || r.traits[a.keys].ours
+		return r.traits[a.items()].hasProjectAtom || r.traits[a.keys].hasProjectAtom
 	}
 	return false
 }
@@ -58,32 +58,32 @@ func (r *resolver) simplify(ids []atomID, isOpen bool) []atomID {
 			instances++
 		}
 		// Beside the unknown, these say nothing.
-		return isOpen && (a.kind == noneKind || a.kind == objectKind && !r.isOurs(a) || a.kind == methodKind && !r.isOurs(r.atoms[a.object()]))
+		return isOpen && (a.kind == noneKind || a.kind == objectKind && !r.isProjectAtom(a) || a.kind == methodKind && !r.isProjectAtom(r.atoms[a.object()]))
 	})
-	if instances > mostInstances && r.epoch != hierarchyEpoch {
-		ids = r.widen(ids)
+	if instances > maxInstances && r.epoch != hierarchyEpoch {
+		ids = r.mergeInstances(ids)
 	}
-	if len(ids) <= mostAtoms {
+	if len(ids) <= maxAtoms {
 		return ids
 	}
 	// What is dropped is covered by the unknown. The project's own things are kept longest.
 	slices.SortStableFunc(ids, func(a, b atomID) int { return r.dropRank(r.atoms[a]) - r.dropRank(r.atoms[b]) })
-	ids[mostAtoms-1] = unknownAtom
-	return ids[:mostAtoms]
+	ids[maxAtoms-1] = unknownAtom
+	return ids[:maxAtoms]
 }
 
 func (r *resolver) dropRank(a atom) int {
 	switch {
 	case a.kind == instanceKind:
 		return 0
-	case r.isOurs(a):
+	case r.isProjectAtom(a):
 		return 1
 	}
 	return 2
 }
 
-// widen replaces instances of related classes by an instance of their nearest common base.
-func (r *resolver) widen(ids []atomID) []atomID {
+// mergeInstances replaces instances of related classes by an instance of their nearest common base.
+func (r *resolver) mergeInstances(ids []atomID) []atomID {
 	var families []atom
 	ids = slices.DeleteFunc(ids, func(id atomID) bool {
 		a := r.atoms[id]

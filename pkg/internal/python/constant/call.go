@@ -10,7 +10,7 @@ import (
 )
 
 func (in *Interpreter) call(n *syntax.Node) Value {
-	if slices.Contains(in.watchedIn(n.Start, n.Start+1), n) {
+	if slices.Contains(in.hookedCallsIn(n.Start, n.Start+1), n) {
 		return in.onCall(n, in.evaluate)
 	}
 	var arguments []Value

@@ -55,14 +55,14 @@ func (in *Interpreter) evaluate(n *syntax.Node) Value {
 	case syntax.Lambda:
 		return nil
 	}
-	in.evaluateWatched(n)
+	in.evaluateHookedCalls(n)
 	return nil
 }
 
-// evaluateWatched reaches the watched calls in an expression whose own value is unknown.
-func (in *Interpreter) evaluateWatched(n *syntax.Node) {
+// evaluateHookedCalls reaches the watched calls in an expression whose own value is unknown.
+func (in *Interpreter) evaluateHookedCalls(n *syntax.Node) {
 	for c := n.First; c != nil; c = c.Next {
-		if in.holdsWatched(c) {
+		if in.hasHookedCall(c) {
 			in.evaluate(c)
 		}
 	}

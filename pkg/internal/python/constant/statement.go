@@ -45,20 +45,20 @@ func (s *Scope) inner() *Scope { return &Scope{values: map[string]Value{}, outer
 // Interpreter steps through one file.
 type Interpreter struct {
 	tree *syntax.Tree
-	// watched are the calls that onCall wants to see, in source order.
-	watched []*syntax.Node
-	onCall  func(call *syntax.Node, evaluate func(*syntax.Node) Value) Value
+	// hookedCalls are the calls that onCall wants to see, in source order.
+	hookedCalls []*syntax.Node
+	onCall      func(call *syntax.Node, evaluate func(*syntax.Node) Value) Value
 
 	// additions holds, by variable, what functions add to a container: a call or an assignment to an item.
 	additions map[string][]*syntax.Node
 
-	scope     *Scope
-	uncertain int // how many enclosing branches may not be taken
-	returned  []Value
-	deferred  []deferredBody
-	budget    int
-	allowance int // what the current statement has left
-	depth     int
+	scope         *Scope
+	uncertain     int // how many enclosing branches may not be taken
+	returned      []Value
+	deferred      []deferredBody
+	fileLeft      int
+	statementLeft int // what the current statement has left
+	depth         int
 }
 
 type deferredBody struct {
@@ -69,7 +69,7 @@ type deferredBody struct {
 // New returns an interpreter that asks onCall for the value of each watched call that it reaches.
 func New(tree *syntax.Tree, watched []*syntax.Node, onCall func(call *syntax.Node, evaluate func(*syntax.Node) Value) Value) *Interpreter {
 	watched = slices.SortedFunc(slices.Values(watched), func(a, b *syntax.Node) int { return cmp.Compare(a.Start, b.Start) })
-	return &Interpreter{tree: tree, watched: watched, onCall: onCall, budget: fileBudget}
+	return &Interpreter{tree: tree, hookedCalls: watched, onCall: onCall, fileLeft: fileBudget}
 }
 
 // RunModule steps through the module and returns its variables. Then it steps,
@@ -79,7 +79,7 @@ func (in *Interpreter) RunModule(skip *syntax.Node) *Scope {
 	in.scope = module
 	in.findAdditions()
 	in.block(in.tree.Root, syntax.Body)
-	if in.budget <= 0 {
+	if in.fileLeft <= 0 {
 		return &Scope{}
 	}
 	in.tree.Root.Walk(func(n *syntax.Node) bool {
@@ -113,32 +113,32 @@ func (in *Interpreter) Call(def *syntax.Node, outer *Scope, arguments ...Value) 
 
 // Evaluate returns the value of an expression in a scope.
 func (in *Interpreter) Evaluate(n *syntax.Node, scope *Scope) Value {
-	in.scope, in.allowance = scope, statementBudget
+	in.scope, in.statementLeft = scope, statementBudget
 	return in.evaluate(n)
 }
 
 func (in *Interpreter) spend(cost int) bool {
-	in.budget -= cost
-	in.allowance -= cost
-	return in.budget > 0 && in.allowance > 0
+	in.fileLeft -= cost
+	in.statementLeft -= cost
+	return in.fileLeft > 0 && in.statementLeft > 0
 }
 
-// watchedIn returns the watched calls that start in the span from start up to end.
-func (in *Interpreter) watchedIn(start, end uint32) []*syntax.Node {
+// hookedCallsIn returns the watched calls that start in the span from start up to end.
+func (in *Interpreter) hookedCallsIn(start, end uint32) []*syntax.Node {
 	position := func(offset uint32) int {
-		return sort.Search(len(in.watched), func(i int) bool { return in.watched[i].Start >= offset })
+		return sort.Search(len(in.hookedCalls), func(i int) bool { return in.hookedCalls[i].Start >= offset })
 	}
-	return in.watched[position(start):position(end)]
+	return in.hookedCalls[position(start):position(end)]
 }
 
-func (in *Interpreter) holdsWatched(n *syntax.Node) bool {
-	return len(in.watchedIn(n.Start, n.End)) > 0
+func (in *Interpreter) hasHookedCall(n *syntax.Node) bool {
+	return len(in.hookedCallsIn(n.Start, n.End)) > 0
 }
 
 // block runs statements and reports whether they surely end in a jump.
 func (in *Interpreter) block(owner *syntax.Node, f syntax.Field) (jumps bool) {
 	for statement := range owner.Children(f) {
-		in.allowance = statementBudget
+		in.statementLeft = statementBudget
 		if !in.spend(1) || in.statement(statement) {
 			return true
 		}
@@ -146,8 +146,8 @@ func (in *Interpreter) block(owner *syntax.Node, f syntax.Field) (jumps bool) {
 	return false
 }
 
-// maybe runs a block that may be skipped.
-func (in *Interpreter) maybe(owner *syntax.Node, f syntax.Field) (jumps bool) {
+// optionalBlock runs a block that may be skipped.
+func (in *Interpreter) optionalBlock(owner *syntax.Node, f syntax.Field) (jumps bool) {
 	in.uncertain++
 	defer func() { in.uncertain-- }()
 	return in.block(owner, f)
@@ -170,11 +170,11 @@ func (in *Interpreter) statement(n *syntax.Node) (jumps bool) {
 		return in.branch(n)
 	case syntax.For, syntax.AsyncFor:
 		in.iterate(n.First, in.evaluate(n.Child(syntax.Iter)), func() { in.block(n, syntax.Body) })
-		in.maybe(n, syntax.OrElse)
+		in.optionalBlock(n, syntax.OrElse)
 	case syntax.While:
-		in.parts(n)
-		if in.holdsWatched(n) { // again, with what the first pass has bound
-			in.parts(n)
+		in.otherStatement(n)
+		if in.hasHookedCall(n) { // again, with what the first pass has bound
+			in.otherStatement(n)
 		}
 	case syntax.FunctionDef, syntax.AsyncFunctionDef, syntax.ClassDef:
 		in.define(n)
@@ -182,16 +182,16 @@ func (in *Interpreter) statement(n *syntax.Node) (jumps bool) {
 		in.returned = append(in.returned, Alternatives(in.evaluate(n.First))...)
 		return true
 	case syntax.Raise, syntax.Break, syntax.Continue:
-		in.parts(n)
+		in.otherStatement(n)
 		return true
 	default:
-		in.parts(n)
+		in.otherStatement(n)
 	}
 	return false
 }
 
-// parts evaluates the expressions of any other statement and may run each of its blocks.
-func (in *Interpreter) parts(n *syntax.Node) {
+// otherStatement evaluates the expressions of any other statement and may run each of its blocks.
+func (in *Interpreter) otherStatement(n *syntax.Node) {
 	for c := n.First; c != nil; c = c.Next {
 		switch {
 		case c.Flags&syntax.Store != 0:
@@ -199,9 +199,9 @@ func (in *Interpreter) parts(n *syntax.Node) {
 		case c.Kind.IsExpression():
 			in.evaluate(c)
 		case c.Field != syntax.Body && c.Field != syntax.OrElse && c.Field != syntax.FinalBody:
-			in.parts(c)
+			in.otherStatement(c)
 		case c == n.Child(c.Field):
-			in.maybe(n, c.Field)
+			in.optionalBlock(n, c.Field)
 		}
 	}
 }
@@ -212,8 +212,8 @@ func (in *Interpreter) branch(n *syntax.Node) (jumps bool) {
 	} else if known {
 		return in.block(n, syntax.OrElse)
 	}
-	bodyJumps := in.maybe(n, syntax.Body)
-	return in.maybe(n, syntax.OrElse) && bodyJumps
+	bodyJumps := in.optionalBlock(n, syntax.Body)
+	return in.optionalBlock(n, syntax.OrElse) && bodyJumps
 }
 
 // iterate runs body with target bound to each item of a sequence.
@@ -225,7 +225,7 @@ func (in *Interpreter) iterate(target *syntax.Node, sequence Value, body func())
 			all = []Value{splice{}} // probably filled by code that is not followed
 		}
 		for _, item := range all {
-			if in.budget -= int(target.End-target.Start) + 1; in.budget <= 0 {
+			if in.fileLeft -= int(target.End-target.Start) + 1; in.fileLeft <= 0 {
 				return
 			}
 			if isSplice(item) {
@@ -242,7 +242,7 @@ func (in *Interpreter) iterate(target *syntax.Node, sequence Value, body func())
 func (in *Interpreter) define(n *syntax.Node) {
 	in.bind(in.tree.Name(n), definition(in.tree.Name(n)))
 	switch {
-	case !in.holdsWatched(n):
+	case !in.hasHookedCall(n):
 	case n.Kind == syntax.ClassDef:
 		outer := in.scope
 		in.scope = outer.inner()

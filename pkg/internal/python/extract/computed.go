@@ -17,9 +17,9 @@ type callHandler func(call *syntax.Node, evaluate evaluator) constant.Value
 
 type evaluator = func(*syntax.Node) constant.Value
 
-// computed finds the facts that take evaluation: __all__, dynamic imports,
+// computedFinder finds the facts that take evaluation: __all__, dynamic imports,
 // lazily served names and the arguments of setup().
-type computed struct {
+type computedFinder struct {
 	*file
 	handlers map[*syntax.Node]callHandler
 	calls    []*syntax.Node // the keys of handlers, in source order
@@ -30,7 +30,7 @@ type computed struct {
 }
 
 func (f *file) computedFacts(lowered *lower.Lowerer) {
-	c := computed{file: f, count: lowered.Count, via: "constant"}
+	c := computedFinder{file: f, count: lowered.Count, via: "constant"}
 	c.findCalls()
 	c.pytestPlugins()
 	literalExports, hasExports := c.literalExports()
@@ -77,7 +77,7 @@ func hasComputedArgument(call *syntax.Node) (found bool) {
 }
 
 // findCalls finds the calls that have a handler. Few files have any, so its words are asked first.
-func (c *computed) findCalls() {
+func (c *computedFinder) findCalls() {
 	origins := map[string]string{"__import__": "__import__"}
 	mentioned := c.count("__import__")+c.count("import_module")+c.count("run_module") > 0 ||
 		slices.ContainsFunc(frameworks.ImportFunctions(), func(name string) bool { return c.count(name) > 0 })
@@ -120,7 +120,7 @@ func (c *computed) findCalls() {
 	})
 }
 
-func (c *computed) handlerFor(function string) callHandler {
+func (c *computedFinder) handlerFor(function string) callHandler {
 	switch effect := frameworks.CallNamed(function).Effect; {
 	case effect == frameworks.DeclaresProject:
 		return c.setup
@@ -139,7 +139,7 @@ func (c *computed) handlerFor(function string) callHandler {
 }
 
 // literalExports returns __all__ if one plain list is all there is to it, and whether the module sets it at all.
-func (c *computed) literalExports() (exports *facts.Exports, isSet bool) {
+func (c *computedFinder) literalExports() (exports *facts.Exports, isSet bool) {
 	mentions := c.count("__all__")
 	if mentions == 0 {
 		return nil, false

@@ -13,19 +13,19 @@ import (
 )
 
 // importModule handles import_module(name, package).
-func (c *computed) importModule(call *syntax.Node, evaluate evaluator) constant.Value {
+func (c *computedFinder) importModule(call *syntax.Node, evaluate evaluator) constant.Value {
 	var modules []constant.Value
 	anchor := constant.Pattern(evaluate(c.Argument(call, 1, "package")))
 	for _, name := range constant.Alternatives(evaluate(c.Argument(call, 0, "name"))) {
-		module := anchored(constant.Pattern(name), anchor)
+		module := resolveRelative(constant.Pattern(name), anchor)
 		c.addDynamicImport(call, module)
 		modules = append(modules, constant.Ref{Module: module})
 	}
 	return constant.Either(modules...)
 }
 
-// anchored resolves a relative name against a package, as far as the file tells.
-func anchored(name, anchor string) string {
+// resolveRelative resolves a relative name against a package, as far as the file tells.
+func resolveRelative(name, anchor string) string {
 	rest := strings.TrimLeft(name, ".")
 	level := len(name) - len(rest)
 	if level == 0 || anchor == facts.PackageName || anchor == facts.ModuleName && level > 1 {
@@ -42,7 +42,7 @@ func anchored(name, anchor string) string {
 }
 
 // builtinImport handles __import__(name, globals, locals, fromlist, level).
-func (c *computed) builtinImport(call *syntax.Node, evaluate evaluator) constant.Value {
+func (c *computedFinder) builtinImport(call *syntax.Node, evaluate evaluator) constant.Value {
 	dots := ""
 	if level := c.Argument(call, 4, "level"); level != nil {
 		if count, err := strconv.ParseUint(c.Text(level), 10, 8); err == nil {
@@ -67,7 +67,7 @@ func (c *computed) builtinImport(call *syntax.Node, evaluate evaluator) constant
 }
 
 // attach handles lazy_loader.attach(__name__, submodules, submod_attrs).
-func (c *computed) attach(call *syntax.Node, evaluate evaluator) constant.Value {
+func (c *computedFinder) attach(call *syntax.Node, evaluate evaluator) constant.Value {
 	outer := c.via
 	c.via = "lazy_getattr"
 	for _, name := range constant.ContentsOf(evaluate(c.Argument(call, frameworks.LazySubmodules.Position, frameworks.LazySubmodules.Keyword))).Strings {
@@ -84,7 +84,7 @@ func (c *computed) attach(call *syntax.Node, evaluate evaluator) constant.Value 
 	return nil
 }
 
-func (c *computed) addDynamicImport(call *syntax.Node, module string) {
+func (c *computedFinder) addDynamicImport(call *syntax.Node, module string) {
 	const longestModuleName = 1000
 	if module == "" || len(module) > longestModuleName {
 		module = facts.Wildcard
@@ -101,7 +101,7 @@ func (c *computed) addDynamicImport(call *syntax.Node, module string) {
 }
 
 // lazyNames steps through a module's __getattr__ once for each name that it tests for (PEP 562).
-func (c *computed) lazyNames(interpreter *constant.Interpreter, module *constant.Scope) {
+func (c *computedFinder) lazyNames(interpreter *constant.Interpreter, module *constant.Scope) {
 	parameters := c.moduleGetattr.Parameters()
 	if len(parameters) == 0 {
 		return
@@ -121,14 +121,14 @@ func (c *computed) lazyNames(interpreter *constant.Interpreter, module *constant
 }
 
 // servesOtherNames reports whether __getattr__ has an import that the names it tests for did not explain.
-func (c *computed) servesOtherNames(tested []string) bool {
+func (c *computedFinder) servesOtherNames(tested []string) bool {
 	return len(tested) == 0 || slices.ContainsFunc(c.calls, func(call *syntax.Node) bool {
 		return !c.reached[call] && c.moduleGetattr.Start <= call.Start && call.End <= c.moduleGetattr.End
 	})
 }
 
 // namesTestedFor collects the strings that __getattr__ compares its parameter with or looks it up in.
-func (c *computed) namesTestedFor(parameter string, evaluate evaluator) (names []string) {
+func (c *computedFinder) namesTestedFor(parameter string, evaluate evaluator) (names []string) {
 	add := func(value constant.Value) {
 		if text, known := constant.String(value); known {
 			names = append(names, text)
@@ -156,7 +156,7 @@ func (c *computed) namesTestedFor(parameter string, evaluate evaluator) (names [
 }
 
 // pytestPlugins handles the modules that a conftest has pytest import.
-func (c *computed) pytestPlugins() {
+func (c *computedFinder) pytestPlugins() {
 	if c.count(frameworks.PluginsVariable) == 0 {
 		return
 	}
@@ -175,7 +175,7 @@ func (c *computed) pytestPlugins() {
 }
 
 // patchPaths fills in the patches whose targets are computed, as in patch(f"{MODULE}.name").
-func (c *computed) patchPaths(targets []*syntax.Node, evaluate evaluator) {
+func (c *computedFinder) patchPaths(targets []*syntax.Node, evaluate evaluator) {
 	for i := range c.out.Patches {
 		patch := &c.out.Patches[i]
 		if !patch.Computed {

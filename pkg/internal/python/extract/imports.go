@@ -43,7 +43,7 @@ func (f *file) importStatement(n *syntax.Node, at place) {
 func (f *file) ifStatement(n *syntax.Node, at place) {
 	isMainGuard := at.global() && f.isMainGuard(n.First)
 	f.out.MainGuard = f.out.MainGuard || isMainGuard
-	taken, known := f.atRunTime(n.First)
+	taken, known := f.runTimeValue(n.First)
 	for c := n.First.Next; c != nil; c = c.Next {
 		branch := at
 		branch.asScript = at.asScript || isMainGuard && c.Field == syntax.Body
@@ -83,24 +83,24 @@ func (f *file) isTypeCheckFlag(n *syntax.Node) bool {
 			name == "MYPY_CHECK_RUNNING" || slices.Contains(f.typeCheckFlag, name))
 }
 
-// atRunTime returns the value that a condition has when no type checker is at work, if that is known.
-func (f *file) atRunTime(test *syntax.Node) (value, known bool) {
+// runTimeValue returns the value that a condition has when no type checker is at work, if that is known.
+func (f *file) runTimeValue(test *syntax.Node) (value, known bool) {
 	switch test.Kind {
 	case syntax.Constant:
 		return test.Op == syntax.True, test.Op == syntax.True || test.Op == syntax.False || f.Text(test) == "0"
 	case syntax.UnaryOp:
-		value, known = f.atRunTime(test.First)
+		value, known = f.runTimeValue(test.First)
 		return !value, known && test.Op == syntax.Not
 	case syntax.Compare:
-		left, leftKnown := f.atRunTime(test.First)
-		right, rightKnown := f.atRunTime(test.First.Next)
+		left, leftKnown := f.runTimeValue(test.First)
+		right, rightKnown := f.runTimeValue(test.First.Next)
 		equal := test.Op == syntax.Is || test.Op == syntax.Eq
 		differ := test.Op == syntax.IsNot || test.Op == syntax.NotEq
 		return left == right == equal, leftKnown && rightKnown && (equal || differ) && test.First.Next.Next == nil
 	case syntax.BoolOp:
 		decisive, allKnown := test.Op == syntax.Or, true
 		for operand := range test.Children(syntax.Values) {
-			if value, known = f.atRunTime(operand); known && value == decisive {
+			if value, known = f.runTimeValue(operand); known && value == decisive {
 				return decisive, true
 			}
 			allKnown = allKnown && known

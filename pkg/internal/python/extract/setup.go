@@ -12,7 +12,7 @@ import (
 )
 
 // setup handles setuptools' setup().
-func (c *computed) setup(call *syntax.Node, evaluate evaluator) constant.Value {
+func (c *computedFinder) setup(call *syntax.Node, evaluate evaluator) constant.Value {
 	arguments := map[string]constant.Value{}
 	for keyword := range call.Children(syntax.Keywords) {
 		if name := c.Name(keyword); name != "" {
@@ -44,7 +44,7 @@ func (c *computed) setup(call *syntax.Node, evaluate evaluator) constant.Value {
 }
 
 // entryPoints reads a dictionary of groups, or one string with a [section] for each.
-func (c *computed) entryPoints(value constant.Value, callLine int) (points []facts.EntryPoint) {
+func (c *computedFinder) entryPoints(value constant.Value, callLine int) (points []facts.EntryPoint) {
 	add := func(group, text string) {
 		for line := range strings.Lines(text) {
 			name, target, isEntry := strings.Cut(strings.TrimSpace(line), "=")

@@ -63,11 +63,11 @@ func (c *codec) file(f *File) {
 		c.bools(&e.Open)
 	})
 	optional(c, &f.Setup, c.setup)
-	c.wiring(f)
+	c.runtime(f)
 	c.code(&f.Code)
 }
 
-func (c *codec) wiring(f *File) {
+func (c *codec) runtime(f *File) {
 	list(c, &f.MainGuards, func(r *LineRange) { c.ints(&r[0], &r[1]) })
 	list(c, &f.Plugins, c.string)
 	list(c, &f.Patches, func(p *Patch) {

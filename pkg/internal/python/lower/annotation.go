@@ -62,11 +62,11 @@ func (l *Lowerer) quotedAnnotation(n *syntax.Node) facts.ID {
 	if tree.Err != nil || tree.Root.First.Kind != syntax.Expr || tree.Root.First.Next != nil {
 		return facts.Anything
 	}
-	outer, shift := l.Tree, l.shift
-	l.Tree, l.shift = tree, shift+n.First.Start-1
+	outer, shift := l.Tree, l.quoteOffset
+	l.Tree, l.quoteOffset = tree, shift+n.First.Start-1
 	l.quoteDepth++
 	value := l.annotation(tree.Root.First.First)
 	l.quoteDepth--
-	l.Tree, l.shift = outer, shift
+	l.Tree, l.quoteOffset = outer, shift
 	return value
 }

@@ -9,7 +9,7 @@ import (
 
 func (l *Lowerer) assignment(n *syntax.Node) {
 	if n.First.Kind == syntax.Name && l.scope.hasSymbols {
-		defer func(earlier facts.Run) { l.owner = earlier }(l.ownedBy(l.symbol(l.scope.prefix + l.Name(n.First))))
+		defer func(earlier facts.Run) { l.owner = earlier }(l.setOwner(l.symbol(l.scope.prefix + l.Name(n.First))))
 	}
 	source := n.Child(syntax.Value)
 	switch n.Kind {
@@ -55,17 +55,17 @@ func (l *Lowerer) annotated(n, source *syntax.Node) {
 func (l *Lowerer) augmented(n, source *syntax.Node) {
 	old := l.expression(n.First, facts.Writes)
 	operand := l.expression(source, facts.Passes)
-	l.imply(old, "__i"+facts.Operators[operators[n.Op]].Direct[2:], n.Start)
+	l.implicitCall(old, "__i"+facts.Operators[operators[n.Op]].Direct[2:], n.Start)
 	value := l.operator(old, operand, operators[n.Op], n.Start)
 	if n.First.Kind == syntax.Subscript {
-		l.imply(l.again(n.First.First), "__setitem__", n.Start)
+		l.implicitCall(l.peek(n.First.First), "__setitem__", n.Start)
 	}
 	if n.First.Kind != syntax.Name {
 		return
 	}
 	// The type seldom changes, so the result joins the variable without entering its history.
 	if v := l.target(l.mangled(l.intern(l.Name(n.First)))); v.scope.flow == l.scope.flow {
-		if start, _, isString := l.ends(old); isString {
+		if start, _, isString := l.stringEnds(old); isString {
 			l.bind(v, l.stringPattern(start, ""))
 			return
 		}
@@ -86,8 +86,8 @@ func (l *Lowerer) store(target *syntax.Node, value facts.ID) {
 		l.storeAttribute(target, value, facts.Nothing)
 	case syntax.Subscript:
 		container, key := l.expression(target.First, facts.Fills), l.expression(target.Child(syntax.Index), facts.Passes)
-		l.imply(container, pick(target.Flags&syntax.Del != 0, "__delitem__", "__setitem__"), target.Start)
-		l.grow(target.First, facts.OpDict, key, value)
+		l.implicitCall(container, pick(target.Flags&syntax.Del != 0, "__delitem__", "__setitem__"), target.Start)
+		l.addToContainer(target.First, facts.OpDict, key, value)
 		if owner := l.namespaceOwner(target.First); owner != facts.Nothing {
 			l.storeByName(owner, key, value)
 		}
@@ -99,7 +99,7 @@ func (l *Lowerer) store(target *syntax.Node, value facts.ID) {
 }
 
 func (l *Lowerer) unpack(target *syntax.Node, value facts.ID) {
-	l.imply(value, "__iter__", target.Start)
+	l.implicitCall(value, "__iter__", target.Start)
 	position, afterStar := 0, false
 	for element := range target.Children(syntax.Elts) {
 		if afterStar = afterStar || element.Kind == syntax.Starred; afterStar {
@@ -120,7 +120,7 @@ func (l *Lowerer) isSelf(n *syntax.Node) bool {
 }
 
 func (l *Lowerer) storeAttribute(target *syntax.Node, value, declared facts.ID) {
-	receiver, word := l.expression(target.First, facts.Inspects), l.written(target)
+	receiver, word := l.expression(target.First, facts.Inspects), l.countWord(target)
 	name, role := l.mangled(word), facts.Writes
 	switch {
 	case target.Flags&syntax.Del != 0:
@@ -134,8 +134,8 @@ func (l *Lowerer) storeAttribute(target *syntax.Node, value, declared facts.ID) 
 	l.use(node(l, facts.OpAttribute, receiver, name), word, role, target.NameStart)
 }
 
-// grow notes that a container in a variable, or in an attribute of self, gains items.
-func (l *Lowerer) grow(container *syntax.Node, op facts.Op, key, item facts.ID) {
+// addToContainer notes that a container in a variable, or in an attribute of self, gains items.
+func (l *Lowerer) addToContainer(container *syntax.Node, op facts.Op, key, item facts.ID) {
 	if l.isBuiltinValue(item) && l.op(item) != facts.OpTuple && l.op(item) != facts.OpString && (op != facts.OpDict || l.isBuiltinValue(key)) {
 		return
 	}
@@ -147,7 +147,7 @@ func (l *Lowerer) grow(container *syntax.Node, op facts.Op, key, item facts.ID) 
 		class.fields = append(class.fields, facts.Member{Word: l.mangled(l.intern(l.Name(container))), Value: addition, Flags: facts.OnSelf})
 	case container.Kind == syntax.Name:
 		if v := l.lookUp(l.visible[l.mangled(l.intern(l.Name(container)))]); v != nil && v.scope.flow != l.scope.flow {
-			v.elsewhere = l.phi(v.elsewhere, addition)
+			v.boundElsewhere = l.phi(v.boundElsewhere, addition)
 		} else if v != nil {
 			l.bind(v, l.phi(v.current, addition))
 		}

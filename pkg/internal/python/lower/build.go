@@ -10,13 +10,13 @@ type operand interface{ ~uint32 | ~int32 | ~int }
 
 // node returns the expression with these operands, shared with any equal one before it.
 func node[A, B operand](l *Lowerer, op facts.Op, a A, b B) facts.ID {
-	return l.shared(facts.Expr{Op: op, A: uint32(a), B: uint32(b)})
+	return l.internExpr(facts.Expr{Op: op, A: uint32(a), B: uint32(b)})
 }
 
-func (l *Lowerer) shared(e facts.Expr) facts.ID {
+func (l *Lowerer) internExpr(e facts.Expr) facts.ID {
 	slot := l.slotOf(e)
 	if *slot == facts.Nothing {
-		*slot = l.fresh(e)
+		*slot = l.appendExpr(e)
 	}
 	id := *slot
 	if 2*len(l.code.Exprs) > len(l.slots) {
@@ -48,15 +48,15 @@ func (l *Lowerer) resizeSlots(size int) {
 	}
 }
 
-func (l *Lowerer) fresh(e facts.Expr) facts.ID {
+func (l *Lowerer) appendExpr(e facts.Expr) facts.ID {
 	l.code.Exprs = append(l.code.Exprs, e)
 	return facts.ID(len(l.code.Exprs) - 1)
 }
 
 // forward returns an expression whose meaning is given later, by settle.
-func (l *Lowerer) forward() facts.ID { return l.fresh(facts.Expr{Op: facts.OpForward}) }
+func (l *Lowerer) forward() facts.ID { return l.appendExpr(facts.Expr{Op: facts.OpForward}) }
 
-func (l *Lowerer) settle(forward, meaning facts.ID) { l.code.Exprs[forward].A = uint32(meaning) }
+func (l *Lowerer) defineForward(forward, meaning facts.ID) { l.code.Exprs[forward].A = uint32(meaning) }
 
 func (l *Lowerer) op(id facts.ID) facts.Op { return l.code.Exprs[id].Op }
 
@@ -105,8 +105,8 @@ func (l *Lowerer) isBuiltinValue(id facts.ID) bool {
 	return false
 }
 
-// imply records that syntax at an offset calls a special method, unless that cannot be the project's.
-func (l *Lowerer) imply(receiver facts.ID, method string, offset uint32) {
+// implicitCall records that syntax at an offset calls a special method, unless that cannot be the project's.
+func (l *Lowerer) implicitCall(receiver facts.ID, method string, offset uint32) {
 	if !l.isBuiltinValue(receiver) && receiver != facts.Anything {
 		l.use(node(l, facts.OpSpecial, receiver, l.intern(method)), 0, facts.Implies, offset)
 	}

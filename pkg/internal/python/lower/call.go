@@ -76,7 +76,7 @@ func (l *Lowerer) arguments(call *syntax.Node, callee string) {
 	for c := call.First.Next; c != nil; c, position = c.Next, position+1 {
 		switch role := argumentRole(callee, position, l.Name(c)); c.Kind {
 		case syntax.Keyword:
-			word := l.written(c)
+			word := l.countWord(c)
 			l.push(node(l, facts.OpKeyword, word, l.expression(c.First, role)))
 		case syntax.Starred:
 			l.push(node(l, facts.OpKeyword, 0, l.iterate(c.First, false)))
@@ -128,10 +128,10 @@ func (l *Lowerer) storeByName(receiver, name, value facts.ID) {
 func (l *Lowerer) namespaceOwner(n *syntax.Node) facts.ID {
 	switch {
 	case n.Kind == syntax.Attribute && l.Name(n) == "__dict__":
-		return l.again(n.First)
+		return l.peek(n.First)
 	case n.Kind != syntax.Call || n.First.Kind != syntax.Name:
 	case l.Name(n.First) == "vars" && n.First.Next != nil:
-		return l.again(n.First.Next)
+		return l.peek(n.First.Next)
 	case l.Name(n.First) == "globals", l.scope.kind == moduleScope && (l.Name(n.First) == "locals" || l.Name(n.First) == "vars"):
 		return node(l, facts.OpThisModule, 0, 0)
 	}
@@ -165,7 +165,7 @@ func (l *Lowerer) functionCall(n *syntax.Node, name string, first, second facts.
 		l.methodCall(n, name, first, second)
 	default:
 		if method := builtinMethods[name]; method != "" && l.isBuiltin(n.First) {
-			l.imply(first, method, n.Start)
+			l.implicitCall(first, method, n.Start)
 		}
 	}
 	return facts.Nothing
@@ -174,7 +174,7 @@ func (l *Lowerer) functionCall(n *syntax.Node, name string, first, second facts.
 // defaultOf returns what getattr gives for a missing attribute.
 func (l *Lowerer) defaultOf(call *syntax.Node) facts.ID {
 	if fallback := l.Argument(call, 2, ""); fallback != nil && fallback.Kind != syntax.Constant {
-		return l.again(fallback)
+		return l.peek(fallback)
 	}
 	return facts.Nothing
 }
@@ -184,13 +184,13 @@ func (l *Lowerer) methodCall(n *syntax.Node, name string, first, second facts.ID
 	receiver := n.First.First
 	switch name {
 	case "append", "add", "appendleft":
-		l.grow(receiver, facts.OpContainer, facts.Nothing, first)
+		l.addToContainer(receiver, facts.OpContainer, facts.Nothing, first)
 	case "insert":
-		l.grow(receiver, facts.OpContainer, facts.Nothing, second)
+		l.addToContainer(receiver, facts.OpContainer, facts.Nothing, second)
 	case "extend":
-		l.grow(receiver, facts.OpContainer, facts.Nothing, node(l, facts.OpIterate, first, 0))
+		l.addToContainer(receiver, facts.OpContainer, facts.Nothing, node(l, facts.OpIterate, first, 0))
 	case "setdefault":
-		l.grow(receiver, facts.OpDict, first, second)
+		l.addToContainer(receiver, facts.OpDict, first, second)
 	case "format":
 		if receiver.IsString() {
 			return l.formatPattern(l.StringValue(receiver), "{", "}")
@@ -207,7 +207,7 @@ func (l *Lowerer) methodCall(n *syntax.Node, name string, first, second facts.ID
 		}
 	case "__getattribute__":
 		if second == facts.Nothing && first != facts.Nothing && receiver.Kind != syntax.Call || l.op(first) == facts.OpString {
-			return l.reflect(l.again(receiver), first, facts.Reflects, n.Start)
+			return l.reflect(l.peek(receiver), first, facts.Reflects, n.Start)
 		}
 	case "getmembers":
 		l.reflect(first, facts.Anything, facts.Reflects, n.Start)

@@ -37,8 +37,8 @@ func (l *Lowerer) definitionSymbol(n *syntax.Node) int32 {
 }
 
 func (l *Lowerer) classDef(n *syntax.Node) {
-	class := facts.ClassDef{Symbol: l.definitionSymbol(n), Word: l.written(n)}
-	defer func(earlier facts.Run) { l.owner = earlier }(l.ownedBy(class.Symbol))
+	class := facts.ClassDef{Symbol: l.definitionSymbol(n), Word: l.countWord(n)}
+	defer func(earlier facts.Run) { l.owner = earlier }(l.setOwner(class.Symbol))
 	decorated := l.decorators(n)
 	class.Flags, class.Decorator = decorated.flags, decorated.line
 	state := &classState{position: len(l.code.Classes), defined: map[facts.Word]bool{}, parametrized: decorated.parametrized, mocks: decorated.mocks}
@@ -52,7 +52,7 @@ func (l *Lowerer) classDef(n *syntax.Node) {
 	}
 	class.Bases = l.list(height)
 	for keyword := range n.Children(syntax.Keywords) {
-		if argument := l.expression(keyword.First, facts.Passes); l.code.Words[l.written(keyword)] == "metaclass" {
+		if argument := l.expression(keyword.First, facts.Passes); l.code.Words[l.countWord(keyword)] == "metaclass" {
 			class.Metaclass = argument
 		}
 	}
@@ -118,9 +118,9 @@ func (l *Lowerer) typeParams(n *syntax.Node) (hasScope bool) {
 }
 
 func (l *Lowerer) functionDef(n *syntax.Node) {
-	word := l.written(n)
+	word := l.countWord(n)
 	def := facts.FunctionDef{Symbol: l.definitionSymbol(n), Word: l.mangled(word), Class: -1}
-	defer func(earlier facts.Run) { l.owner = earlier }(l.ownedBy(def.Symbol))
+	defer func(earlier facts.Run) { l.owner = earlier }(l.setOwner(def.Symbol))
 	decorated := l.decorators(n)
 	def.Flags, def.Decorator, def.FixtureParams = decorated.flags, decorated.line, decorated.fixtureParams
 	if decorated.fixture != "" {
@@ -178,7 +178,7 @@ func (l *Lowerer) function(n *syntax.Node, def facts.FunctionDef, decorated deco
 	}
 	l.code.Functions[state.position] = def
 
-	earlier, height := l.owner, len(l.trail)
+	earlier, height := l.owner, len(l.undoLog)
 	if def.Symbol != facts.NoSymbol {
 		l.owner.Body = 1
 	}
@@ -205,7 +205,7 @@ func (l *Lowerer) function(n *syntax.Node, def facts.FunctionDef, decorated deco
 	if l.leave(); hasScope {
 		l.leave()
 	}
-	l.owner, l.trail = earlier, l.trail[:height]
+	l.owner, l.undoLog = earlier, l.undoLog[:height]
 	return node(l, facts.OpFunction, state.position, 0)
 }
 
@@ -213,7 +213,7 @@ func (l *Lowerer) parameters(nodes []*syntax.Node, parametrized map[string]facts
 	// A default may be a lambda with parameters of its own, so the table is extended only afterwards.
 	params := make([]facts.Param, len(nodes))
 	for i, n := range nodes {
-		param := facts.Param{Word: l.written(n), Annotation: l.instanceOf(n.First)}
+		param := facts.Param{Word: l.countWord(n), Annotation: l.instanceOf(n.First)}
 		switch n.Field {
 		case syntax.PosOnlyArgs:
 			param.Flags = facts.PositionalOnly

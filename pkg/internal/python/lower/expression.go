@@ -14,7 +14,7 @@ func (l *Lowerer) expression(n *syntax.Node, role facts.Role) facts.ID {
 	}
 	switch n.Kind {
 	case syntax.Name:
-		word := l.written(n)
+		word := l.countWord(n)
 		value, named := l.read(l.mangled(word))
 		if named {
 			l.use(value, word, role, n.Start)
@@ -23,7 +23,7 @@ func (l *Lowerer) expression(n *syntax.Node, role facts.Role) facts.ID {
 		}
 		return value
 	case syntax.Attribute:
-		receiver, word := l.expression(n.First, receiverRole(role, l.Source[n.NameStart:n.NameEnd])), l.written(n)
+		receiver, word := l.expression(n.First, receiverRole(role, l.Source[n.NameStart:n.NameEnd])), l.countWord(n)
 		value := node(l, facts.OpAttribute, receiver, l.mangled(word))
 		l.use(value, word, role, n.NameStart)
 		return value
@@ -57,7 +57,7 @@ func (l *Lowerer) expression(n *syntax.Node, role facts.Role) facts.ID {
 		return l.walrus(n)
 	case syntax.Await:
 		awaited := l.expression(n.First, facts.Reads)
-		l.imply(awaited, "__await__", n.Start)
+		l.implicitCall(awaited, "__await__", n.Start)
 		return node(l, facts.OpAwait, awaited, 0)
 	case syntax.Yield, syntax.YieldFrom:
 		l.yield(n)
@@ -94,7 +94,7 @@ func (l *Lowerer) walrus(n *syntax.Node) facts.ID {
 
 func (l *Lowerer) boolean(n *syntax.Node, role facts.Role) (value facts.ID) {
 	value = l.expression(n.First, role)
-	l.maybe(func() {
+	l.optionally(func() {
 		for operand := n.First; operand.Next != nil; operand = operand.Next {
 			l.narrow(operand, n.Op == syntax.And)
 			value = l.either(value, l.expression(operand.Next, role))
@@ -117,8 +117,8 @@ func (l *Lowerer) conditional(n *syntax.Node, role facts.Role) (value facts.ID) 
 	return value
 }
 
-// mostElements bounds the items of a literal that are told apart.
-const mostElements = 64
+// maxElements bounds the items of a literal that are told apart.
+const maxElements = 64
 
 // elements returns any one item of a tuple, list or set.
 func (l *Lowerer) elements(n *syntax.Node, role facts.Role) (item facts.ID) {
@@ -130,7 +130,7 @@ func (l *Lowerer) elements(n *syntax.Node, role facts.Role) (item facts.ID) {
 }
 
 func (l *Lowerer) addItem(items, item facts.ID, count *int) facts.ID {
-	if *count++; *count > mostElements {
+	if *count++; *count > maxElements {
 		item = facts.Anything
 	}
 	return l.either(items, item)
@@ -148,10 +148,10 @@ func (l *Lowerer) sequence(n *syntax.Node, role facts.Role) facts.ID {
 		role = facts.Passes
 	}
 	size := 0
-	for element := n.First; element != nil && size <= mostElements; element = element.Next {
-		size += pick(element.Kind == syntax.Starred, mostElements+1, 1)
+	for element := n.First; element != nil && size <= maxElements; element = element.Next {
+		size += pick(element.Kind == syntax.Starred, maxElements+1, 1)
 	}
-	if n.Kind != syntax.Tuple || size > mostElements {
+	if n.Kind != syntax.Tuple || size > maxElements {
 		kind := pick(n.Kind == syntax.Tuple, facts.Tuple, pick(n.Kind == syntax.Set, facts.Set, facts.List))
 		return node(l, facts.OpContainer, kind, l.elements(n, role))
 	}
@@ -183,7 +183,7 @@ func (l *Lowerer) comprehension(n *syntax.Node) facts.ID {
 	first := n.Child(syntax.Generators)
 	source := l.iterate(first.Child(syntax.Iter), first.Flags&syntax.Async != 0) // in the scope around
 	l.enter(inlineScope, "")
-	l.maybe(func() {
+	l.optionally(func() {
 		for clause := first; clause != nil; clause = clause.Next {
 			if clause != first {
 				source = l.iterate(clause.Child(syntax.Iter), clause.Flags&syntax.Async != 0)
@@ -218,7 +218,7 @@ func (l *Lowerer) subscript(n *syntax.Node, role facts.Role) facts.ID {
 	if owner := l.namespaceOwner(n.First); owner != facts.Nothing {
 		return l.reflect(owner, key, facts.Reflects, n.Start)
 	}
-	l.imply(container, "__getitem__", index.Start)
+	l.implicitCall(container, "__getitem__", index.Start)
 	if index.Kind == syntax.Slice {
 		return node(l, facts.OpSlice, container, 0)
 	}

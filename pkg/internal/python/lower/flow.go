@@ -13,7 +13,7 @@ type change struct {
 
 // set changes a variable so that the enclosing branch can take it back.
 func (l *Lowerer) set(v *variable, value facts.ID) {
-	l.trail = append(l.trail, change{v, v.current})
+	l.undoLog = append(l.undoLog, change{v, v.current})
 	v.current = value
 }
 
@@ -25,19 +25,19 @@ type outcome struct {
 
 // branch walks one way through the code, and then restores the variables.
 func (l *Lowerer) branch(walk func() (jumps bool)) outcome {
-	height := len(l.trail)
+	height := len(l.undoLog)
 	result := outcome{jumps: walk()}
-	for i := len(l.trail) - 1; i >= height; i-- {
-		v := l.trail[i].variable
+	for i := len(l.undoLog) - 1; i >= height; i-- {
+		v := l.undoLog[i].variable
 		if v.mark == 0 && !result.jumps {
 			v.mark, result.changes = 1, append(result.changes, change{v, v.current})
 		}
-		v.current = l.trail[i].value
+		v.current = l.undoLog[i].value
 	}
 	for _, c := range result.changes {
 		c.variable.mark = 0
 	}
-	l.trail = l.trail[:height]
+	l.undoLog = l.undoLog[:height]
 	return result
 }
 
@@ -70,8 +70,8 @@ func (l *Lowerer) merge(outcomes ...outcome) (jumps bool) {
 	return alive == 0
 }
 
-// maybe walks code that may be skipped.
-func (l *Lowerer) maybe(walk func()) {
+// optionally walks code that may be skipped.
+func (l *Lowerer) optionally(walk func()) {
 	l.merge(outcome{}, l.branch(func() bool {
 		walk()
 		return false
@@ -96,8 +96,8 @@ func (l *Lowerer) track(n *syntax.Node) (all []tracked) {
 	return all
 }
 
-// widen lets each variable hold anything that it has held since it was tracked.
-func (l *Lowerer) widen(all []tracked) {
+// includeHistory lets each variable hold anything that it has held since it was tracked.
+func (l *Lowerer) includeHistory(all []tracked) {
 	for _, t := range all {
 		l.set(t.variable, l.phi(t.variable.current, l.anyOf(t.variable.history[t.from:])))
 	}
@@ -111,12 +111,12 @@ func (l *Lowerer) loop(n *syntax.Node, body func()) {
 		forwards[i] = l.forward()
 		l.set(t.variable, l.phi(t.variable.current, forwards[i]))
 	}
-	l.maybe(body)
+	l.optionally(body)
 	for i, t := range all {
-		l.settle(forwards[i], l.anyOf(t.variable.history[t.from:]))
+		l.defineForward(forwards[i], l.anyOf(t.variable.history[t.from:]))
 	}
 	if n.Child(syntax.OrElse) != nil {
-		l.maybe(func() { l.block(n, syntax.OrElse) })
+		l.optionally(func() { l.block(n, syntax.OrElse) })
 	}
 }
 
@@ -137,7 +137,7 @@ func (l *Lowerer) tryStatement(n *syntax.Node) (jumps bool) {
 	var outcomes []outcome
 	for handler := range n.Children(syntax.Handlers) {
 		outcomes = append(outcomes, l.branch(func() bool {
-			l.widen(all)
+			l.includeHistory(all)
 			caught := l.expression(handler.Child(syntax.Type), facts.Inspects)
 			if handler.NameEnd > handler.NameStart {
 				l.assignName(handler, node(l, facts.OpNarrow, facts.Anything, caught))
@@ -150,7 +150,7 @@ func (l *Lowerer) tryStatement(n *syntax.Node) (jumps bool) {
 		return l.block(n, syntax.OrElse) || body.jumps
 	}))...)
 	if n.Child(syntax.FinalBody) != nil {
-		l.widen(all)
+		l.includeHistory(all)
 		jumps = l.block(n, syntax.FinalBody) || jumps
 	}
 	return jumps
@@ -166,7 +166,7 @@ func (l *Lowerer) narrow(test *syntax.Node, truth bool) {
 			l.narrow(operand, truth)
 		}
 	case test.Kind == syntax.Call && truth && l.IsName(test.First, "isinstance"):
-		l.narrowName(l.Argument(test, 0, ""), l.again(l.Argument(test, 1, "")))
+		l.narrowName(l.Argument(test, 0, ""), l.peek(l.Argument(test, 1, "")))
 	}
 }
 
@@ -183,22 +183,22 @@ func (l *Lowerer) narrowName(subject *syntax.Node, classes facts.ID) {
 	}
 }
 
-// again gives the value of a simple expression that has been walked, without recording its uses.
-func (l *Lowerer) again(n *syntax.Node) facts.ID {
+// peek gives the value of a simple expression that has been walked, without recording its uses.
+func (l *Lowerer) peek(n *syntax.Node) facts.ID {
 	switch {
 	case n.Is(syntax.Name):
 		value, _ := l.read(l.mangled(l.intern(l.Name(n))))
 		return value
 	case n.Is(syntax.Attribute):
-		return node(l, facts.OpAttribute, l.again(n.First), l.mangled(l.intern(l.Name(n))))
+		return node(l, facts.OpAttribute, l.peek(n.First), l.mangled(l.intern(l.Name(n))))
 	case n.Is(syntax.Tuple), n.Is(syntax.BinOp):
 		all := facts.Nothing
 		for c := n.First; c != nil; c = c.Next {
-			all = l.either(all, l.again(c))
+			all = l.either(all, l.peek(c))
 		}
 		return all
 	case n.Is(syntax.Call) && l.IsName(n.First, "type") && n.First.Next != nil:
-		return node(l, facts.OpAttribute, l.again(n.First.Next), l.intern("__class__"))
+		return node(l, facts.OpAttribute, l.peek(n.First.Next), l.intern("__class__"))
 	}
 	return facts.Anything
 }
@@ -229,7 +229,7 @@ func (l *Lowerer) pattern(n *syntax.Node, subject facts.ID) (matched facts.ID) {
 		case c.Field == syntax.Cls:
 			matched = node(l, facts.OpNarrow, subject, l.expression(c, facts.Reads))
 		case c.Kind == syntax.Ident:
-			word := l.written(c)
+			word := l.countWord(c)
 			part = node(l, facts.OpAttribute, matched, word)
 			l.use(part, word, facts.Reads, c.Start)
 		case c.Kind.IsExpression():

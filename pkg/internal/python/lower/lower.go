@@ -44,7 +44,7 @@ type Lowerer struct {
 	slots     []facts.ID       // a hash table of the expressions that can be shared
 	visible   []*variable      // by word: the innermost variable of that name
 	variables []variable       // a slab
-	trail     []change
+	undoLog   []change
 	stack     []facts.ID // the items of the lists that are being built
 
 	scope        *scope
@@ -55,9 +55,9 @@ type Lowerer struct {
 	inExports    bool
 	inAnnotation bool
 	// quoted has a parser for each depth of annotations in strings. Their offsets start at shift.
-	quoted     []*syntax.Parser
-	quoteDepth int
-	shift      uint32
+	quoted      []*syntax.Parser
+	quoteDepth  int
+	quoteOffset uint32
 }
 
 // Lower returns the code of a file. It is valid until the next call.
@@ -67,7 +67,7 @@ func (l *Lowerer) Lower(in Input) facts.Code {
 	l.declareBlock(l.Root)
 	l.block(l.Root, syntax.Body)
 	for _, v := range module.variables {
-		if value := l.phi(v.current, v.elsewhere); value != facts.Nothing {
+		if value := l.phi(v.current, v.boundElsewhere); value != facts.Nothing {
 			l.code.Globals = append(l.code.Globals, facts.Member{Word: v.word, Value: value})
 		}
 	}
@@ -106,16 +106,16 @@ func (l *Lowerer) reset(in Input) {
 		size *= 2
 	}
 	l.resizeSlots(size)
-	l.visible, l.trail, l.stack = append(l.visible[:0], nil), l.trail[:0], l.stack[:0]
+	l.visible, l.undoLog, l.stack = append(l.visible[:0], nil), l.undoLog[:0], l.stack[:0]
 	l.ownCalls, l.patchAlias = 0, ""
 	l.scope, l.owner = nil, facts.Run{Symbol: facts.NoSymbol}
 	l.hasWalrus, l.inExports, l.inAnnotation = strings.Contains(l.Source, ":="), false, false
-	l.quoteDepth, l.shift, l.DottedStrings = 0, 0, l.DottedStrings[:0]
+	l.quoteDepth, l.quoteOffset, l.DottedStrings = 0, 0, l.DottedStrings[:0]
 	l.Patches, l.ComputedTargets = l.Patches[:0], l.ComputedTargets[:0]
 }
 
-// written counts one occurrence of a node's identifier, and returns it.
-func (l *Lowerer) written(n *syntax.Node) facts.Word {
+// countWord counts one occurrence of a node's identifier, and returns it.
+func (l *Lowerer) countWord(n *syntax.Node) facts.Word {
 	word := l.intern(l.Name(n))
 	l.code.Counts[word]++
 	return word
@@ -144,13 +144,13 @@ func (l *Lowerer) use(expr facts.ID, word facts.Word, role facts.Role, offset ui
 		l.owner.First = uint32(len(c.Uses))
 		c.Runs = append(c.Runs, l.owner)
 	}
-	line, column := l.lines.Position(offset + l.shift)
+	line, column := l.lines.Position(offset + l.quoteOffset)
 	c.Uses = append(c.Uses, facts.NewUse(expr, word, role, line, column+1))
 }
 
-// recast changes the role of the use at an offset, if that is among the uses from first on.
-func (l *Lowerer) recast(first int, offset uint32, role facts.Role) *facts.Use {
-	line, column := l.lines.Position(offset + l.shift)
+// changeRole changes the role of the use at an offset, if that is among the uses from first on.
+func (l *Lowerer) changeRole(first int, offset uint32, role facts.Role) *facts.Use {
+	line, column := l.lines.Position(offset + l.quoteOffset)
 	for i := first; i < len(l.code.Uses); i++ {
 		if use := &l.code.Uses[i]; int(use.Line) == line && use.Column() == column+1 && use.Word != 0 {
 			*use = facts.NewUse(use.Expr, use.Word, role, line, column+1)
@@ -160,8 +160,8 @@ func (l *Lowerer) recast(first int, offset uint32, role facts.Role) *facts.Use {
 	return nil
 }
 
-// ownedBy gives the next uses to a symbol, unless they are inside a function. It returns the earlier owner.
-func (l *Lowerer) ownedBy(symbol int32) facts.Run {
+// setOwner gives the next uses to a symbol, unless they are inside a function. It returns the earlier owner.
+func (l *Lowerer) setOwner(symbol int32) facts.Run {
 	earlier := l.owner
 	if symbol != facts.NoSymbol && l.owner.Body == 0 {
 		l.owner.Symbol = symbol

@@ -40,7 +40,7 @@ func (l *Lowerer) operator(left, right facts.ID, operator facts.Operator, offset
 	if (l.isBuiltinValue(left) || left == facts.Anything) && (l.isBuiltinValue(right) || right == facts.Anything) {
 		return facts.Anything
 	}
-	result := l.shared(facts.Expr{Op: facts.OpOperator, Operator: operator, A: uint32(left), B: uint32(right)})
+	result := l.internExpr(facts.Expr{Op: facts.OpOperator, Operator: operator, A: uint32(left), B: uint32(right)})
 	l.use(result, 0, facts.Implies, offset)
 	return result
 }
@@ -53,7 +53,7 @@ func (l *Lowerer) comparison(n *syntax.Node) facts.ID {
 	}
 	switch n.Op {
 	case syntax.In, syntax.NotIn:
-		l.imply(right, "__contains__", n.First.End)
+		l.implicitCall(right, "__contains__", n.First.End)
 	case syntax.Is, syntax.IsNot:
 	default:
 		if result := l.operator(left, right, operators[n.Op], n.First.End); !l.isBuiltinValue(result) {

@@ -36,16 +36,16 @@ type variable struct {
 	// refersTo is set by a global or nonlocal statement.
 	refersTo *variable
 
-	current     facts.ID
-	history     []facts.ID // everything bound to it so far
-	elsewhere   facts.ID   // what other functions bind to it
-	captured    facts.ID   // a forward for all of history, made when a closure reads it
-	annotation  facts.ID
-	imported    bool // some binding is an import, so reading it may name a symbol
-	noField     bool // its annotation keeps it out of a dataclass's constructor
-	defined     bool // it has had its defining use
-	callsBefore int  // Lowerer.ownCalls when it was last bound
-	mark        int  // for merge
+	current        facts.ID
+	history        []facts.ID // everything bound to it so far
+	boundElsewhere facts.ID   // what other functions bind to it
+	captured       facts.ID   // a forward for all of history, made when a closure reads it
+	annotation     facts.ID
+	imported       bool // some binding is an import, so reading it may name a symbol
+	noField        bool // its annotation keeps it out of a dataclass's constructor
+	defined        bool // it has had its defining use
+	callsBefore    int  // Lowerer.ownCalls when it was last bound
+	mark           int  // for merge
 }
 
 func (l *Lowerer) enter(kind scopeKind, name string) *scope {
@@ -67,7 +67,7 @@ func (l *Lowerer) enter(kind scopeKind, name string) *scope {
 func (l *Lowerer) leave() {
 	for _, v := range l.scope.variables {
 		if v.captured != facts.Nothing {
-			l.settle(v.captured, l.phi(l.anyOf(v.history), v.elsewhere))
+			l.defineForward(v.captured, l.phi(l.anyOf(v.history), v.boundElsewhere))
 		}
 		l.visible[v.word] = v.outer
 	}
@@ -198,7 +198,7 @@ func (l *Lowerer) read(word facts.Word) (value facts.ID, named bool) {
 		return node(l, facts.OpGlobal, word, 0), true
 	case v.scope.kind == moduleScope && (v.scope != l.scope.flow || l.inAnnotation):
 		return node(l, facts.OpGlobal, word, 0), true
-	case v.scope.kind == moduleScope && v.current == facts.Nothing && v.elsewhere == facts.Nothing:
+	case v.scope.kind == moduleScope && v.current == facts.Nothing && v.boundElsewhere == facts.Nothing:
 		return node(l, facts.OpOuter, word, 0), true
 	case v.scope.flow != l.scope.flow || v.current == facts.Nothing && v.scope.kind == functionScope:
 		if v.captured == facts.Nothing {
@@ -206,7 +206,7 @@ func (l *Lowerer) read(word facts.Word) (value facts.ID, named bool) {
 		}
 		return v.captured, v.imported
 	}
-	return l.phi(v.current, v.elsewhere), v.imported || v.scope.kind == moduleScope || v.scope.kind == classScope
+	return l.phi(v.current, v.boundElsewhere), v.imported || v.scope.kind == moduleScope || v.scope.kind == classScope
 }
 
 // isBuiltin reports whether n is a builtin of that name, as far as this file tells.
@@ -226,11 +226,11 @@ func (l *Lowerer) target(word facts.Word) *variable {
 // bind makes a variable hold a value from here on.
 func (l *Lowerer) bind(v *variable, value facts.ID) {
 	if v.scope.flow != l.scope.flow {
-		v.elsewhere = l.phi(v.elsewhere, value)
+		v.boundElsewhere = l.phi(v.boundElsewhere, value)
 		return
 	}
 	if v.scope.kind == moduleScope && v.callsBefore != l.ownCalls {
-		v.elsewhere = l.phi(v.elsewhere, v.current) // a function has run, and may have seen it
+		v.boundElsewhere = l.phi(v.boundElsewhere, v.current) // a function has run, and may have seen it
 	}
 	v.history, v.callsBefore = append(v.history, value), l.ownCalls
 	l.set(v, value)
@@ -238,7 +238,7 @@ func (l *Lowerer) bind(v *variable, value facts.ID) {
 
 // assign binds a name to a value that is not a definition or an import.
 func (l *Lowerer) assign(n *syntax.Node, v *variable, value facts.ID) {
-	word := l.written(n)
+	word := l.countWord(n)
 	if v.annotation != facts.Nothing {
 		value = node(l, facts.OpDeclared, v.annotation, value)
 	}

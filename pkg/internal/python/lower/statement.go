@@ -71,7 +71,7 @@ func (l *Lowerer) otherStatement(n *syntax.Node) {
 	for c := n.First; c != nil; c = c.Next {
 		switch {
 		case c.Kind == syntax.Ident: // of a global or nonlocal statement
-			word := l.written(c)
+			word := l.countWord(c)
 			if n.Kind == syntax.Global {
 				l.use(node(l, facts.OpGlobal, l.mangled(word), 0), word, facts.Reads, c.Start)
 			}
@@ -111,15 +111,15 @@ func (l *Lowerer) iterate(iterable *syntax.Node, isAsync bool) facts.ID {
 		return l.elements(iterable, facts.Passes) // nothing can change such a list
 	}
 	value := l.expression(iterable, facts.Reads)
-	l.imply(value, pick(isAsync, "__aiter__", "__iter__"), iterable.Start)
+	l.implicitCall(value, pick(isAsync, "__aiter__", "__iter__"), iterable.Start)
 	return node(l, facts.OpIterate, value, 0)
 }
 
 func (l *Lowerer) withStatement(n *syntax.Node) {
 	for item := range n.Children(syntax.Items) {
 		manager := l.expression(item.First, facts.Reads)
-		l.imply(manager, pick(n.Kind == syntax.With, "__enter__", "__aenter__"), item.Start)
-		l.imply(manager, pick(n.Kind == syntax.With, "__exit__", "__aexit__"), item.Start)
+		l.implicitCall(manager, pick(n.Kind == syntax.With, "__enter__", "__aenter__"), item.Start)
+		l.implicitCall(manager, pick(n.Kind == syntax.With, "__exit__", "__aexit__"), item.Start)
 		if target := item.Child(syntax.OptionalVars); target != nil {
 			l.store(target, node(l, facts.OpEnter, manager, 0))
 		}
@@ -133,12 +133,12 @@ func (l *Lowerer) withStatement(n *syntax.Node) {
 		interrupted[i].from = max(interrupted[i].from-1, 0)
 	}
 	l.block(n, syntax.Body)
-	l.widen(interrupted)
+	l.includeHistory(interrupted)
 }
 
 func (l *Lowerer) importStatement(n *syntax.Node) {
 	for part := range n.Children(syntax.Part) {
-		l.written(part)
+		l.countWord(part)
 	}
 	for alias := range n.Children(syntax.Names) {
 		if l.Name(alias.First) == "*" {
@@ -155,7 +155,7 @@ func (l *Lowerer) importStatement(n *syntax.Node) {
 			value = node(l, facts.OpImport, position, 0)
 		}
 		for c := alias.First; c != nil; c = c.Next {
-			if word := l.written(c); n.Kind == syntax.ImportFrom && (c == alias.First || l.Name(c) == l.Name(alias.First)) {
+			if word := l.countWord(c); n.Kind == syntax.ImportFrom && (c == alias.First || l.Name(c) == l.Name(alias.First)) {
 				l.use(value, word, facts.Imports, c.Start)
 			}
 		}

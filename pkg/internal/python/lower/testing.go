@@ -64,7 +64,7 @@ func (l *Lowerer) requestByString(argument *syntax.Node, firstUse int) {
 	if !argument.IsString() {
 		anyName := l.intern(facts.AnyFixture)
 		l.use(node(l, facts.OpFixture, anyName, class), anyName, facts.Requests, argument.Start)
-	} else if use := l.recast(firstUse, argument.First.Start, facts.Requests); use != nil {
+	} else if use := l.changeRole(firstUse, argument.First.Start, facts.Requests); use != nil {
 		use.Expr = node(l, facts.OpFixture, use.Word, class)
 	}
 }
@@ -118,7 +118,7 @@ func (l *Lowerer) patchByPath(call *syntax.Node, known *frameworks.Call, first f
 	case target == nil:
 	case target.IsString() && target.First.Next == nil:
 		path := l.Text(target.First)
-		if last := strings.LastIndexAny(path, ".:"); last > 0 && l.recast(firstUse, target.First.Start+uint32(last)+1, facts.Mocks) != nil {
+		if last := strings.LastIndexAny(path, ".:"); last > 0 && l.changeRole(firstUse, target.First.Start+uint32(last)+1, facts.Mocks) != nil {
 			l.addPatch(call, known, facts.Patch{Path: strings.Replace(path, ":", ".", 1)})
 		}
 	case known.TakesObject && !l.isBuiltinValue(first):

@@ -59,7 +59,7 @@ func (l *Lowerer) stringLiteral(n *syntax.Node) facts.ID {
 	if !strings.ContainsAny(text, ".:") {
 		word := l.intern(text)
 		l.code.Counts[word]++
-		value := l.fresh(facts.Expr{Op: facts.OpString, A: uint32(word), B: uint32(len(l.code.Uses))})
+		value := l.appendExpr(facts.Expr{Op: facts.OpString, A: uint32(word), B: uint32(len(l.code.Uses))})
 		switch isData := n.Field == syntax.Keys || n.Field == syntax.Index || n.Field == syntax.Comparators; {
 		case l.inExports:
 			l.use(node(l, facts.OpGlobal, word, 0), word, facts.Exported, n.First.Start)
@@ -100,8 +100,8 @@ func (l *Lowerer) formatPattern(format, open, closing string) facts.ID {
 	return l.stringPattern(format[:first], format[last+len(closing):])
 }
 
-// ends returns what is known of the start and end of a string, and whether it is one.
-func (l *Lowerer) ends(id facts.ID) (start, end string, isString bool) {
+// stringEnds returns what is known of the start and end of a string, and whether it is one.
+func (l *Lowerer) stringEnds(id facts.ID) (start, end string, isString bool) {
 	switch e := l.code.Exprs[id]; e.Op {
 	case facts.OpString:
 		return l.code.Words[e.A], l.code.Words[e.A], true
@@ -117,8 +117,8 @@ func (l *Lowerer) ends(id facts.ID) (start, end string, isString bool) {
 
 // stringOperation handles "a" + b and "a%s" % b.
 func (l *Lowerer) stringOperation(n *syntax.Node, left, right facts.ID) (facts.ID, bool) {
-	start, _, leftIsString := l.ends(left)
-	_, end, rightIsString := l.ends(right)
+	start, _, leftIsString := l.stringEnds(left)
+	_, end, rightIsString := l.stringEnds(right)
 	switch {
 	case n.Op == syntax.Add && (leftIsString || rightIsString):
 		return l.stringPattern(start, end), true
