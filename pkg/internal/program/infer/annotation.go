@@ -94,6 +94,7 @@ func (r *resolver) typeArgument(arguments value, position int) value {
 	})
 }
 
+// outsideInstance returns the instances of an outside type, such as Optional[Cart] or list[Cart].
 func (r *resolver) outsideInstance(name string, arguments value, around *class) value {
 	argument := func(position int) value { return r.instanceOf(r.typeArgument(arguments, position), around) }
 	class, items, keys := r.intern(name), empty, empty
@@ -130,7 +131,7 @@ func (r *resolver) outsideInstance(name string, arguments value, around *class) 
 
 type typingForm func(r *resolver, argument func(position int) value) value
 
-// typingForms are the members of typing that are no classes.
+// typingForms evaluates the members of typing that are not classes, such as Optional.
 var typingForms = func() map[string]typingForm {
 	forms := map[string]typingForm{}
 	add := func(form typingForm, names ...string) {
@@ -151,7 +152,8 @@ var typingForms = func() map[string]typingForm {
 	return forms
 }()
 
-// withDeclaredType applies a declared type to what is assigned: it closes the value, unless it says nothing.
+// withDeclaredType combines what is assigned to a variable with its annotation.
+// The annotation is trusted to close the value, unless it is open itself, as Any is, or only None.
 func (r *resolver) withDeclaredType(assigned, declared value) value {
 	if declared == empty || r.isOpen(declared) || !r.has(declared, func(a atom) bool { return a.kind != noneKind }) {
 		return r.union(assigned, r.projectPart(declared))
@@ -159,7 +161,11 @@ func (r *resolver) withDeclaredType(assigned, declared value) value {
 	return r.union(declared, r.projectPart(assigned))
 }
 
-// declaredVariable is constrained for one assignment, where an instance of a known class says more than the type.
+// declaredVariable returns the value of a variable after an annotated assignment.
+// An instance of an exact class says more than the annotation does:
+//
+//	shape: Shape = Circle()  # only a Circle
+//	shape: Shape = load()    # any Shape
 func (r *resolver) declaredVariable(declared, assigned value) value {
 	if assigned != empty && !r.has(assigned, func(a atom) bool { return a.kind != instanceKind || a.flags&exact == 0 }) {
 		return assigned
@@ -168,49 +174,4 @@ func (r *resolver) declaredVariable(declared, assigned value) value {
 		return declared
 	}
 	return r.withDeclaredType(assigned, declared)
-}
-
-// narrowed returns what a value may be once it is known to be an instance of some classes.
-func (r *resolver) narrowed(v, classes value) value {
-	types := r.instanceOf(r.typeArgument(classes, -1), nil)
-	if r.isOpen(types) || r.has(types, func(t atom) bool {
-		return t.kind == objectKind && isStructural(r.texts[t.outsideName()]) || t.kind == instanceKind && (r.resolveBases(r.classes[t.class()]).isProtocol || r.classes[t.class()].unknownBase)
-	}) {
-		return r.union(v, r.projectPart(types))
-	}
-	kept := r.mapAtoms(r.orOpen(v), func(a atom) value {
-		switch a.kind {
-		case noneKind:
-			return empty
-		case unknownKind:
-			return types
-		case instanceKind:
-			return r.narrowedInstance(a, types)
-		case objectKind:
-			if a.flags&exact == 0 {
-				return r.union(r.one(a), r.projectPart(types))
-			}
-		}
-		if r.has(types, func(t atom) bool { return t.kind != instanceKind }) {
-			return r.one(a)
-		}
-		return empty
-	})
-	if kept == empty {
-		return types
-	}
-	return kept
-}
-
-func (r *resolver) narrowedInstance(a atom, types value) value {
-	c := r.resolveBases(r.classes[a.class()])
-	return r.mapAtoms(types, func(t atom) value {
-		switch {
-		case t.kind != instanceKind && (c.outside != nil || c.unknownBase), t.kind == instanceKind && c.derivesFrom(r.classes[t.class()]):
-			return r.one(a)
-		case a.flags&exact == 0:
-			return r.one(t)
-		}
-		return empty
-	})
 }

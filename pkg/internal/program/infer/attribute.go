@@ -30,7 +30,7 @@ func (r *resolver) attribute(receiver value, name word) meaning {
 	})
 }
 
-// addedItemMethod lets get, pop and the like give what was added to a container.
+// addedItemMethod returns the methods, such as get and pop, that give back what was added to a container.
 func (r *resolver) addedItemMethod(receiver value, name word) meaning {
 	return meaning{value: r.mapAtoms(receiver, func(a atom) value {
 		if a.kind != additionKind || containerMethods[r.texts[name]] == noResult {
@@ -66,7 +66,7 @@ func (r *resolver) attributeOf(id atomID, name word) meaning {
 			return meaning{value: open}
 		}
 	case functionKind, propertyKind:
-		// A decorator may have made an object of it.
+		// Any other attribute is unknown, since a decorator may have replaced the function with an object.
 		if text := r.texts[name]; pyname.IsDunder(text) || slices.Contains([]string{"setter", "getter", "deleter", "fget", "fset"}, text) {
 			return meaning{value: open}
 		}
@@ -97,7 +97,8 @@ func (r *resolver) objectAttribute(id atomID, name word) meaning {
 	return found
 }
 
-// special returns a special method that syntax calls. It is looked for only on known types.
+// special returns a special method that syntax calls, such as __iter__ for a
+// loop. Unlike an attribute, it has no possible targets if the receiver is unknown.
 func (r *resolver) special(receiver value, name word) (found meaning) {
 	if !r.traits[receiver].hasProjectAtom {
 		return meaning{value: open}

@@ -18,7 +18,8 @@ func (given arguments) at(r *resolver, position int) value {
 	return valueOf(r, given.unit, given.unit.code.Argument(given.list, position, 0))
 }
 
-// forParam returns the argument for one of a function's parameters, of which the first skipped are filled already.
+// forParam returns the argument that a call gives to one of f's parameters. The
+// first skipped parameters, such as self, are filled before the call's own arguments.
 func (given arguments) forParam(f *function, position, skipped int) facts.ID {
 	if given.unit == nil {
 		return facts.Anything
@@ -78,19 +79,6 @@ func (r *resolver) atomCallResult(a atom, given arguments) value {
 	return open
 }
 
-// resultKind is something that is worked out once for all the calls of a class, a function or some methods.
-type resultKind uint32
-
-const (
-	instancesMade resultKind = iota
-	constructorsRun
-	functionResult
-	methodsResult
-	definitionsRun
-	fixtureResult
-	resultKinds
-)
-
 // constructed returns what calling a class gives. A __new__ may return anything.
 func (r *resolver) constructed(a atom) value {
 	return r.rememberFor(instancesMade, uint32(r.atomID(a)), func() meaning {
@@ -107,7 +95,7 @@ func (r *resolver) constructed(a atom) value {
 			}
 			return r.withSelfAs(r.returned(r.functions[method.function()]), r.atomID(a))
 		})
-		// What is made of other classes is rarely meant by the caller, and only leaves the answer open.
+		// If __new__ may return an unrelated class, the result is open. That class is left out, since callers rarely mean it.
 		if r.has(made, func(b atom) bool {
 			return b.kind != noneKind && (b.kind != instanceKind || !r.classes[b.class()].derivesFrom(c))
 		}) {
@@ -147,7 +135,7 @@ func (r *resolver) result(a atom, given arguments) value {
 	return result
 }
 
-// withSelfAsFirstArgument is receivedBy for "Class.method(instance)".
+// withSelfAsFirstArgument replaces self in the result of "Class.method(instance)" with that instance.
 func (r *resolver) withSelfAsFirstArgument(result value, given arguments) value {
 	return r.mapAtoms(r.orOpen(given.at(r, 0)), func(first atom) value {
 		if first.kind == instanceKind || first.kind == classKind {
@@ -157,6 +145,7 @@ func (r *resolver) withSelfAsFirstArgument(result value, given arguments) value 
 	})
 }
 
+// returnedArgument returns the value that one call gives to a parameter that the function returns.
 func (r *resolver) returnedArgument(a atom, position, skipped int, given arguments) value {
 	f := r.functions[a.function()]
 	switch argument := given.forParam(f, position, skipped); {
@@ -178,7 +167,8 @@ func (r *resolver) declaredResult(f *function) value {
 	return valueOf(r, f.unit, f.Annotation)
 }
 
-// returned returns what a function gives whatever its arguments, with self still marked.
+// returned returns the part of a function's result that does not depend on its
+// arguments. Atoms that are self keep their flag, for withSelfAs.
 func (r *resolver) returned(f *function) value {
 	return r.rememberFor(functionResult, uint32(f.id), func() meaning {
 		result := r.declaredResult(f)
@@ -199,86 +189,6 @@ func (r *resolver) returned(f *function) value {
 		}
 		return meaning{value: result}
 	}).value
-}
-
-// operator returns the method behind an operator, and its result.
-func (r *resolver) operator(operator facts.Operator, left, right value) meaning {
-	if left <= open && right <= open {
-		return meaning{value: open}
-	}
-	names := r.operatorNames[operator]
-	if found := r.operatorMethod(left, names[0]); found.refs != 0 {
-		return found
-	}
-	if operator == facts.Ne {
-		if found := r.operatorMethod(left, r.operatorNames[facts.Eq][0]); found.refs != 0 {
-			return found
-		}
-	}
-	// The right side is asked only if the left has no such method.
-	if found := r.operatorMethod(right, names[1]); found.refs != 0 {
-		if r.isOpen(left) {
-			found.value = r.union(found.value, open)
-		}
-		return found
-	}
-	if operator == facts.Or && !r.has(r.union(left, right), func(a atom) bool { return a.kind == instanceKind || a.kind == objectKind }) {
-		return meaning{value: r.union(left, right)} // among types, "A | B" is either
-	}
-	if r.isOnlyBuiltins(r.orOpen(left)) && r.isOnlyBuiltins(right) {
-		return meaning{value: r.union(left, right)}
-	}
-	return meaning{value: open}
-}
-
-func (r *resolver) operatorMethod(operand value, name word) meaning {
-	if !r.traits[operand].hasProjectAtom || name == 0 {
-		return meaning{}
-	}
-	return r.remember(&r.operators, pairKey(operand, name), func() meaning {
-		method := r.special(operand, name)
-		if r.isOpen(operand) {
-			// The method is only one that the operand may have, so its result would be a guess upon a guess.
-			return meaning{open, method.refs}
-		}
-		return meaning{r.specialResult(method.value), method.refs}
-	})
-}
-
-// specialResult returns what special methods give, whatever the other operand.
-func (r *resolver) specialResult(methods value) value {
-	return r.rememberFor(methodsResult, uint32(methods), func() meaning {
-		return meaning{value: r.callResult(methods, arguments{})}
-	}).value
-}
-
-func (r *resolver) entered(manager value) value {
-	return r.mapAtoms(r.orOpen(manager), func(a atom) value {
-		switch a.kind {
-		case pendingKind:
-			return a.result()
-		case instanceKind:
-			if method := r.special(r.one(a), r.enter); method.refs != 0 {
-				return r.specialResult(method.value)
-			}
-			if method := r.special(r.one(a), r.intern("__aenter__")); method.refs != 0 {
-				return r.awaited(r.specialResult(method.value))
-			}
-			return r.union(open, r.one(a)) // most managers give themselves
-		case noneKind, additionKind:
-			return empty
-		}
-		return open
-	})
-}
-
-func (r *resolver) awaited(awaitable value) value {
-	return r.mapAtoms(r.orOpen(awaitable), func(a atom) value {
-		if a.kind == pendingKind {
-			return a.result()
-		}
-		return open
-	})
 }
 
 // typeOf returns type(v).

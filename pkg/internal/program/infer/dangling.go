@@ -8,44 +8,20 @@ import (
 	"codemap/pkg/internal/python/stdlib"
 )
 
-func (r *resolver) idOf(symbol Symbol) index.SymbolID {
-	u, _ := r.definition(symbol)
-	return index.SymbolID{Module: u.ID, Position: int(symbol - u.firstSymbol)}
-}
-
-// idsOf returns the symbols that a set resolves to.
-func (r *resolver) idsOf(set refs) (ids []index.SymbolID) {
-	for symbol := range r.eachRef(r.symbolsOnly(set)) {
-		ids = append(ids, r.idOf(symbol))
-	}
-	return slices.Compact(ids)
-}
-
-func (u *unit) codeID() index.SymbolID {
-	return index.SymbolID{Module: u.ID, Position: index.ModuleCode}
-}
-
-// idAt returns the symbol at a position of the unit, or the module for what is defined inside a function.
-func (r *resolver) idAt(u *unit, position int32) index.SymbolID {
-	if symbol, ok := u.symbol(position); ok {
-		return r.idOf(symbol)
-	}
-	return u.codeID()
-}
-
+// addDangling records a use that provably leads nowhere, or a call that does not fit its signature.
 func (r *resolver) addDangling(site Site, found index.Dangling) {
 	found.Owner, found.InBody, found.Line, found.Column = int(site.Owner), site.InBody, int(site.Line), int(site.Column)
 	info := &r.graph.Modules[site.Module]
 	info.Danglings = append(info.Danglings, found)
 }
 
-// implicitNames are those that Python itself gives to modules and methods.
+// implicitNames are the names that Python defines by itself in modules, classes and methods.
 var implicitNames = []string{
 	"__file__", "__name__", "__doc__", "__path__", "__package__", "__spec__", "__loader__", "__dict__", "__builtins__", "__cached__",
 	"__annotations__", "__class__", "__module__", "__qualname__",
 }
 
-// checkName notes a use whose value is wholly unknown, if that is because nothing has its name.
+// checkName records a use as dangling if its name is provably undefined. It is called for uses whose value is wholly unknown.
 func (r *resolver) checkName(u *unit, id facts.ID, site Site) {
 	var found index.Dangling
 	isMissing := false
@@ -72,7 +48,8 @@ func (r *resolver) checkName(u *unit, id facts.ID, site Site) {
 	}
 }
 
-// lacks reports whether it is proven that nothing a receiver may be has an attribute. holder is one of those things.
+// lacks reports whether every module, class or instance that a receiver may be
+// provably lacks an attribute. holder is one of them, for the message.
 func (r *resolver) lacks(receiver value, name word) (holder index.SymbolID, proven bool) {
 	if r.isOpen(receiver) || !r.traits[receiver].hasProjectAtom {
 		return holder, false
@@ -123,7 +100,8 @@ func (r *resolver) moduleLacks(u *unit, name word, fromOutside bool) bool {
 	return !hasGetattr && !r.program.Submodule(u.Place(), r.texts[name]).Exists()
 }
 
-// hasUnlistedNames reports whether a module may have names that no statement of it is seen to bind.
+// hasUnlistedNames reports whether a module may have names that none of its
+// statements binds, for example through exec, globals() or a star import of unknown names.
 func (r *resolver) hasUnlistedNames(u *unit, seen map[*unit]bool) bool {
 	if seen[u] {
 		return false

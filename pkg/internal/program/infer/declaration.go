@@ -6,16 +6,16 @@ import (
 	"codemap/pkg/internal/python/facts"
 )
 
-// declaration is one member in one class.
+// declaration is one binding of a member: in the body of a class, or on self in a method.
 type declaration struct {
 	unit *unit
 	*facts.Member
 }
 
-// memberSlot holds a class's declarations of one name, with what lookups ask of them, so that one visit to memory answers.
+// memberSlot holds a class's declarations of one name. It repeats their flags, so that most lookups read nothing else.
 type memberSlot struct {
 	name word // 0 if the slot is free
-	// flags holds the flags that all of it has, if it is nothing but functions, and OnSelf if some method sets it.
+	// flags holds the flags that its functions share, if it is bound only to functions, and OnSelf if some method assigns it.
 	flags        facts.Flags
 	declarations []declaration
 }
@@ -51,7 +51,7 @@ func (c *class) slotOf(name word) *memberSlot {
 	}
 }
 
-// declare adds one declaration, given as a list that it may keep.
+// declare adds a declaration. It comes as a slice of one, which the class keeps to save an allocation.
 func (c *class) declare(name word, one []declaration) {
 	if len(c.names)+1 >= len(c.members) {
 		c.resizeMembers(len(c.names) + 1)
@@ -85,9 +85,10 @@ func (c *class) defines(name word) bool {
 	return c.nameFilter[name/64%4]>>(name%64)&1 == 1 && c.slotOf(name).name != 0
 }
 
+// isField reports whether some method of a class assigns the name on self.
 func isField(c *class, name word) bool { return c.slotOf(name).flags&facts.OnSelf != 0 }
 
-// isTypeOnly reports whether a class declares a method for type checkers alone.
+// isTypeOnly reports whether a class defines a method only under TYPE_CHECKING.
 func isTypeOnly(c *class, name word) bool { return c.slotOf(name).flags&facts.Unseen != 0 }
 
 // isOnlyAccessor reports whether a class adds a setter to a base's property, as with @Base.name.setter.

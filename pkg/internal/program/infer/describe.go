@@ -9,8 +9,8 @@ import (
 	"codemap/pkg/internal/python/stdlib"
 )
 
-// overridden returns the classes whose member a class's own member stands in for:
-// its bases, the bases of the classes that mix it in, and the protocols that it implements.
+// overridden returns the classes whose member of this name c overrides: its
+// bases, the other bases of its subclasses, and the protocols that it implements.
 func (r *resolver) overridden(c *class, name word) (bases []*class) {
 	for _, base := range c.mro[1:] {
 		if base.defines(name) {
@@ -35,6 +35,7 @@ func (r *resolver) overridden(c *class, name word) (bases []*class) {
 	return bases
 }
 
+// markFunctions records which functions are properties, and which a decorator takes as a value.
 func (r *resolver) markFunctions() {
 	for _, f := range r.functions {
 		if symbol, ok := f.unit.symbol(f.Symbol); ok {
@@ -47,6 +48,7 @@ func (r *resolver) markFunctions() {
 	}
 }
 
+// describeSymbols fills in the SymbolInfo of each class and of its members.
 func (r *resolver) describeSymbols() {
 	r.findPassedToLibraries()
 	for _, listing := range r.subclassListings {
@@ -78,7 +80,7 @@ func (r *resolver) describeClass(c *class, info *SymbolInfo) {
 	}
 	outside := c.outside
 	for _, sub := range c.subclasses {
-		if len(sub.bases)+len(sub.outsideBases) > 1 { // a mixin overrides what its users inherit
+		if len(sub.bases)+len(sub.outsideBases) > 1 { // a mixin may override a member of its subclass's other bases
 			outside = append(outside[:len(outside):len(outside)], sub.outside...)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // docResolver resolves the references in documentation.
 type docResolver struct {
 	*resolver
-	// declared holds the last names that directives define, with or without code behind them.
+	// declared holds the last part of each name that a directive defines. The code need not have it.
 	declared map[string]bool
 }
 
@@ -43,7 +43,7 @@ func (r *resolver) resolveDocs() {
 
 func isBuiltinName(name string) bool { return stdlib.IsBuiltin(name) && name[0] != '_' }
 
-// absolute follows a dotted name from the top. The trail has no step unless that starts in the project.
+// absolute follows a dotted name that starts with a top-level package. The result has no steps if the package is not the project's.
 func (d *docResolver) absolute(file, dotted string) dottedPath {
 	parts := strings.Split(dotted, ".")
 	if d.program.MayOffer(parts[0]) && parts[0] != "" {
@@ -85,7 +85,7 @@ func (d *docResolver) resolve(file string, u *unit, ref facts.DocRef) {
 	best := d.absolute(file, ref.Target)
 	for _, scope := range scopes {
 		if first := d.step(scope, d.intern(parts[0])); d.definitionsOf(first.refs) != nil || d.outsideNames(first.refs) != nil {
-			// A full path wins, unless the name is just one word, which a member may share with a package.
+			// The absolute name wins, unless it is a single word: a member may have the same name as a package.
 			if t := d.follow(first, parts[1:]); best.steps == nil || !t.isBroken && (best.isBroken || len(parts) == 1 && !frameworks.IsModuleRole(ref.Role)) {
 				best = t
 			}
@@ -130,12 +130,12 @@ func (d *docResolver) resolve(file string, u *unit, ref facts.DocRef) {
 	d.graph.BrokenMentions = append(d.graph.BrokenMentions, broken)
 }
 
-// isMissingForDocs spares an attribute of a class, which its docstring alone may define.
+// isMissingForDocs reports whether a missing name breaks a reference. A class's attribute does not, since a docstring alone may define it.
 func (d *docResolver) isMissingForDocs(holder index.SymbolID, ref facts.DocRef) bool {
 	return holder.Position == index.ModuleCode || !frameworks.MayBeAttributeRole(ref.Role)
 }
 
-// isUndefined reports whether a single name that is meant to be a definition is none, in the project or among the builtins.
+// isUndefined reports whether a reference to a function or class by a single name matches nothing in the project or among the builtins.
 func (d *docResolver) isUndefined(text, role string, scopes []value) bool {
 	name := d.intern(text)
 	if d.byWord[name].symbols != nil || stdlib.IsBuiltin(text) || stdlib.Has(text) || pyname.IsDunder(text) ||
@@ -148,7 +148,7 @@ func (d *docResolver) isUndefined(text, role string, scopes []value) bool {
 	})
 }
 
-// bySuffix follows a name from the one symbol or module of the project that it can start with.
+// bySuffix resolves a name that leaves out its package, as "Cart.total" does. It finds nothing unless exactly one symbol or module fits.
 func (d *docResolver) bySuffix(parts []string) (found dottedPath) {
 	var starts []meaning
 	for _, symbol := range d.byWord[d.intern(parts[0])].symbols {
@@ -182,7 +182,7 @@ func (d *docResolver) bySuffix(parts []string) (found dottedPath) {
 func (d *docResolver) addMentions(t dottedPath, parts []string, place index.DocPlace, isUnsure bool) {
 	for i, step := range t.steps {
 		definitions, isLast := d.definitionsOf(step.refs), i == len(parts)-1
-		// Where a function hides its module, the role and the parts that follow say which is meant.
+		// If a function has the name of its module, the module is meant where more parts follow or the role asks for one.
 		if wanted := slices.DeleteFunc(slices.Clone(definitions), func(found Definition) bool {
 			return (found.Symbol == facts.NoSymbol) != (!isLast || frameworks.IsModuleRole(place.Role))
 		}); len(wanted) > 0 {

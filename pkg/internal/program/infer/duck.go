@@ -15,7 +15,8 @@ var duckMethods = []string{
 	"find_spec", "create_module", "exec_module", "invalidate_caches",
 }
 
-// findPassedToLibraries notes the classes whose instances are passed to other distributions' functions.
+// findPassedToLibraries marks the classes that are passed to outside code, or
+// whose instances are. That code may call their methods, and no site would show it.
 func (r *resolver) findPassedToLibraries() {
 	for _, u := range r.units {
 		for _, s := range u.code.Stores {

@@ -7,7 +7,7 @@ import (
 	"codemap/pkg/internal/python/facts"
 )
 
-// emitter sorts the uses into groups.
+// emitter finds the targets of each use, and hands it to the sink as a site of a group.
 type emitter struct {
 	*resolver
 	sink   func(group int, site Site)
@@ -15,7 +15,7 @@ type emitter struct {
 	// Most sets of refs have one group, which firstGroups holds. groupIDs holds any others, by name and refs.
 	firstGroups []optional[int32]
 	groupIDs    flatMap[optional[int32]]
-	// groupOf spares most uses the work of finding their targets again.
+	// These two are the cache of groupFor.
 	firstGroupOf []groupMemo // by refs
 	groupOf      flatMap[groupMemo]
 
@@ -81,7 +81,7 @@ func (e *emitter) emitUnit(u *unit) {
 			e.emitString(u, position, key.name, use.Expr != facts.Nothing, site)
 			continue
 		case op == facts.OpReflect && site.Role != facts.CallsValue:
-			// Only getattr is a use of its own; for the others the string says it all.
+			// getattr may run the attribute, so it is a site. For hasattr and the like, the string is the only site.
 			if site.Role == facts.Reflects {
 				e.emit(e.group(0, e.reflections[usePosition{u, position}].refs), site)
 			}
@@ -128,7 +128,7 @@ func (e *emitter) noteModuleUse(named refs, site Site) {
 	}
 }
 
-// groupFor is group for a use, remembered. Most sets of refs are used in one way only.
+// groupFor returns the group of a use, from a cache. Most sets of refs are used in one way only, so the first way is kept in a plain list.
 func (e *emitter) groupFor(key useKey) int {
 	memo := slot(&e.firstGroupOf, key.refs)
 	if memo.key != key && memo.key != (useKey{}) {
@@ -146,7 +146,8 @@ func (e *emitter) emit(group int, site Site) {
 	}
 }
 
-// group returns the group for some targets, without the modules that only tell how a name came.
+// group returns the number of the group with this name and these targets, or
+// noGroup. Pseudo targets that are modules are left out, so they do not split groups.
 func (e *emitter) group(name word, targets refs) int {
 	key, members := groupKey{name, targets}, e.refs.members(uint32(targets))
 	if len(members) > 0 && Symbol(members[len(members)-1]>>howBits) >= e.symbolCount() {
@@ -170,103 +171,6 @@ func (e *emitter) group(name word, targets refs) int {
 	return int(id.get())
 }
 
-// targets adds to what a use names what its role makes it reach.
-func (e *emitter) targets(key useKey) refs {
-	found := key.refs
-	switch key.role {
-	case facts.Passes:
-		e.noteHandedOn(key.refs)
-		for a := range e.each(key.value) {
-			if a.kind == classKind && e.namesClass(key.refs, a) {
-				found = e.bothRefs(found, e.constructors(a).refs)
-			}
-		}
-	case facts.Calls, facts.CallsValue:
-		found = e.bothRefs(found, e.rememberFor(definitionsRun, uint32(key.value), func() meaning {
-			return meaning{refs: e.callees(key.value)}
-		}).refs)
-		if e.isOpen(e.orOpen(key.value)) && (key.role == facts.CallsValue || e.holdsVariable(key.refs)) {
-			found = e.bothRefs(found, e.pseudoRef(anyCallee, uint32(key.name)))
-		}
-	}
-	return found
-}
-
-func (e *emitter) namesClass(set refs, a atom) bool {
-	c := e.classes[a.class()]
-	own, _ := c.unit.symbol(c.Symbol)
-	for target := range e.eachRef(set) {
-		if target == own {
-			return true
-		}
-	}
-	return false
-}
-
-func (r *resolver) holdsVariable(set refs) bool {
-	for target, how := range r.eachRef(set) {
-		if target < r.symbolCount() && how.IsResolved() {
-			if _, symbol := r.definition(target); symbol.Type == facts.Variable {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (e *emitter) noteHandedOn(set refs) {
-	if !e.seenHandedOn[set] {
-		e.seenHandedOn[set] = true
-		for target, how := range e.eachRef(set) {
-			e.handedOn[target] = e.handedOn[target] || how.IsResolved()
-		}
-	}
-}
-
-// callees returns the definitions that calling a value runs.
-func (e *emitter) callees(callee value) refs {
-	var list refList
-	for a := range e.each(callee) {
-		if a.kind == genericKind {
-			a = e.atoms[a.origin()]
-		}
-		how := facts.ByValue
-		if a.flags&replaceable != 0 {
-			how = facts.Possibly
-		}
-		switch a.kind {
-		case functionKind:
-			f := e.functions[a.function()]
-			list.add(e.resolver, e.ownRef(f.unit, f.Symbol), how)
-		case classKind:
-			c := e.classes[a.class()]
-			list.add(e.resolver, e.ownRef(c.unit, c.Symbol), how)
-			list.add(e.resolver, e.constructors(a).refs, facts.ByConstructor)
-			if c.metaclass != empty {
-				list.add(e.resolver, e.special(e.instanceOf(c.metaclass, nil), e.call).refs, facts.ByConstructor)
-			}
-			if hook := firstDefiner(c.mro, e.postInit); hook != nil {
-				list.add(e.resolver, e.declaredRefs(hook, e.postInit), facts.ByConstructor)
-			}
-		case instanceKind:
-			list.add(e.resolver, e.special(e.one(a), e.call).refs, facts.ByValue)
-		}
-	}
-	return list.set(e.resolver)
-}
-
-// definedFunction returns what a def names: itself, and the members that it overrides.
-func (e *emitter) definedFunction(f *function) refs {
-	var list refList
-	list.add(e.resolver, e.ownRef(f.unit, f.Symbol), facts.ByName)
-	if f.Class >= 0 {
-		for _, base := range e.overridden(f.unit.classes[f.Class], f.unit.words[f.Word]) {
-			list.add(e.resolver, e.declaredRefs(base, f.unit.words[f.Word]), facts.ByOverride)
-		}
-	}
-	return list.set(e.resolver)
-}
-
 // emitString handles a string that could be a name. mayBeName is false where it is plainly data.
 func (e *emitter) emitString(u *unit, position int, name word, mayBeName bool, site Site) {
 	if found, ok := u.spelled[uint32(position)]; ok {
@@ -281,7 +185,8 @@ func (e *emitter) emitString(u *unit, position int, name word, mayBeName bool, s
 	}
 }
 
-// emitEntryPoints gives the entry points that name a module's symbols. A site's line is its position among them.
+// emitEntryPoints emits a site for each entry point that names a symbol of u.
+// Such a site is not in the source, so its Line holds the entry point's position in u.EntryPoints.
 func (e *emitter) emitEntryPoints(u *unit) {
 	for i, point := range u.EntryPoints {
 		_, attributes, _ := strings.Cut(point.Target, ":")

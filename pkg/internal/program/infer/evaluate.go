@@ -2,77 +2,7 @@ package infer
 
 import "codemap/pkg/internal/python/facts"
 
-// epoch says in which round something was evaluated.
-type epoch uint8
-
-const (
-	hierarchyEpoch epoch = 1
-	inProgress     epoch = 0x40 // added to the current epoch
-	stable         epoch = 0x80 // no later round can change it
-)
-
-// maxDepth bounds a chain of demands, which may cross any number of modules.
-const maxDepth = 1500
-
-// cached is something remembered as an expression's meaning is.
-type cached struct {
-	meaning
-	epoch epoch
-}
-
-// begin reports whether the caller must compute what it asks for, and then call finish.
-// Otherwise it returns the answer: in a cycle that is the last round's, and open.
-func (r *resolver) begin(at *epoch, last meaning) (answer meaning, mustCompute bool) {
-	switch {
-	case *at == stable:
-		return last, false
-	case *at == r.epoch:
-	case *at == r.epoch|inProgress || r.depth >= maxDepth:
-		last.value = r.union(last.value, open)
-	default:
-		*at = r.epoch | inProgress
-		r.depth++
-		return last, true
-	}
-	r.provisional = true
-	return last, false
-}
-
-// finish ends a computation that was started with volatile cleared. outer is what it was before.
-func (r *resolver) finish(at *epoch, outer bool) {
-	r.depth--
-	if *at = stable; r.provisional || r.epoch == hierarchyEpoch {
-		*at = r.epoch
-	}
-	r.provisional = r.provisional || outer
-}
-
-// remember computes something once in each round, at most.
-func (r *resolver) remember(memo *flatMap[cached], key uint64, compute func() meaning) meaning {
-	return r.computeOnce(func() *cached { return memo.at(key) }, compute)
-}
-
-// rememberFor is remember for something with a number.
-func (r *resolver) rememberFor(kind resultKind, id uint32, compute func() meaning) meaning {
-	return r.computeOnce(func() *cached { return slot(&r.results[kind], id) }, compute)
-}
-
-// computeOnce finds its entry twice, since computing may move it.
-func (r *resolver) computeOnce(find func() *cached, compute func() meaning) meaning {
-	entry := find()
-	answer, mustCompute := r.begin(&entry.epoch, entry.meaning)
-	if !mustCompute {
-		return answer
-	}
-	outer := r.provisional
-	r.provisional = false
-	answer = compute()
-	entry = find()
-	entry.meaning = answer
-	r.finish(&entry.epoch, outer)
-	return answer
-}
-
+// evaluate returns the value and the refs of an expression.
 func (r *resolver) evaluate(u *unit, id facts.ID) meaning {
 	if u.epochs[id] == stable {
 		return u.memo[id]

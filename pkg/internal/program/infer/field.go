@@ -6,55 +6,8 @@ import (
 	"codemap/pkg/internal/python/facts"
 )
 
-// store is an assignment to an attribute of something other than self.
-type store struct {
-	unit            *unit
-	receiver, value facts.ID
-}
-
-// storedOn returns what code outside a class may put in an attribute of its instances.
-func (r *resolver) storedOn(c *class, name word) value {
-	return r.stored(name, func(a atom) bool {
-		return (a.kind == instanceKind || a.kind == classKind) && (r.classes[a.class()].derivesFrom(c) || c.derivesFrom(r.classes[a.class()]))
-	}, true)
-}
-
-// findComputedStores marks the classes whose instances get attributes by computed names, with their relatives.
-// It runs before any hint, so it knows self and what is constructed in place.
-func (r *resolver) findComputedStores() {
-	for _, s := range r.byWord[0].stores {
-		for a := range r.each(valueOf(r, s.unit, s.receiver)) {
-			if a.kind == instanceKind {
-				for _, related := range slices.Concat(r.classes[a.class()].mro, r.classes[a.class()].subclasses) {
-					related.isSetByName = true
-				}
-			}
-		}
-	}
-}
-
-func (r *resolver) storedOnModule(u *unit, name word) value {
-	return r.stored(name, func(a atom) bool { return a.kind == moduleKind && r.places.items[a.place()].Module() == u.Module }, false)
-}
-
-// stored unites the values assigned to an attribute of the receivers that pass isOurs.
-func (r *resolver) stored(name word, isOurs func(atom) bool, unknownCounts bool) (all value) {
-	const mostStores = 64
-	if len(r.byWord[name].stores) > mostStores {
-		return open
-	}
-	for _, s := range r.byWord[name].stores {
-		receiver := r.orOpen(valueOf(r, s.unit, s.receiver))
-		if r.has(receiver, isOurs) {
-			all = r.union(all, r.withoutSelf(valueOf(r, s.unit, s.value)))
-		} else if unknownCounts && r.isOpen(receiver) && !r.isOnlyBuiltins(valueOf(r, s.unit, s.value)) {
-			all = r.union(all, open)
-		}
-	}
-	return all
-}
-
-// field returns the field that a keyword sets in a call of a class with a generated constructor.
+// field returns the field that a keyword argument sets, if the class has a
+// generated constructor, as a dataclass does: the x of Point(x=1).
 func (r *resolver) field(u *unit, call facts.ID, name word) refs {
 	if r.byWord[name].definers == nil {
 		return 0
@@ -75,7 +28,7 @@ func (r *resolver) field(u *unit, call facts.ID, name word) refs {
 		if a.kind != classKind {
 			continue
 		}
-		// With a constructor of its own, the keyword is that one's parameter.
+		// If the class's own __init__ takes the keyword, it names that parameter and not the field.
 		c := r.classes[a.class()]
 		owner, custom := firstDefiner(c.mro, name), firstDefiner(c.mro, r.init)
 		if owner != nil && owner.member(name)[0].Flags&facts.OnSelf == 0 && (custom == nil || !r.takesKeyword(custom, name)) {

@@ -19,7 +19,8 @@ func (r *resolver) requestedFixture(f *function, param facts.Param) *function {
 	return r.visibleFixture(u, f.Class, name, f)
 }
 
-// visibleFixture returns the fixture of a name that is nearest to a class of a module (-1: none), other than the one that asks.
+// visibleFixture returns the nearest fixture of a name, seen from a class of u or,
+// if class is -1, from u itself. It skips asker, since a fixture may request the one that it overrides.
 func (r *resolver) visibleFixture(u *unit, class int32, name word, asker *function) (best *function) {
 	bestRank := 0
 	for _, candidate := range r.byWord[name].fixtures {

@@ -5,10 +5,10 @@ import (
 	"codemap/pkg/internal/python/facts"
 )
 
-// Symbol numbers the symbols of all modules in order. Rows with one qualified name share the first one's number.
+// Symbol numbers the symbols of all modules in order. If a module defines a qualified name twice, both use the first one's number.
 type Symbol int32
 
-// Graph is what the uses of a program mean.
+// Graph is the result of Resolve: the targets of every group of sites, and what is known of each symbol and module.
 type Graph struct {
 	// FirstSymbol has the number of each module's first symbol, and then the total.
 	FirstSymbol []Symbol
@@ -24,8 +24,8 @@ type Graph struct {
 type Group struct {
 	Name      string   // as written; "" for syntax
 	Written   int      // how often the program writes that name
-	Targets   []Target // its own, which go before a namesake
-	Namesakes int
+	Targets   []Target // these take precedence over the same symbol among the namesakes
+	Namesakes int      // a position in Graph.Namesakes
 	Outside   []string // dotted names in other distributions
 	// Unknown is set for calls of a value that could be any function.
 	Unknown bool
@@ -37,7 +37,7 @@ type Target struct {
 	How    facts.How
 }
 
-// Site is one use.
+// Site is one place where a name is used, or where syntax calls a special method.
 type Site struct {
 	Module int32
 	// Owner is the position in the module of the symbol whose code it is, or facts.NoSymbol.
@@ -53,7 +53,7 @@ func (s Site) Use() index.Use {
 	return index.Use{Owner: index.SymbolID{Module: int(s.Module), Position: int(s.Owner)}, InBody: s.InBody, Line: int(s.Line), Column: int(s.Column), Role: s.Role}
 }
 
-// SymbolInfo is a symbol's place in the hierarchy, and what may reach it unseen.
+// SymbolInfo gives a symbol's place in the class hierarchy, and the ways in which code may reach it without naming it.
 type SymbolInfo struct {
 	// Above holds a class's bases, or the members that a member overrides.
 	Above []Symbol
@@ -68,7 +68,7 @@ type SymbolInfo struct {
 	Decorator int
 }
 
-// ModuleInfo is what a module passes on, and what it gets through others, and the index's records about it.
+// ModuleInfo holds a module's re-exports and indirect dependencies, and its records for the index.
 type ModuleInfo struct {
 	Reexports map[string][]Definition
 	Indirect  []Indirect

@@ -31,7 +31,7 @@ var returnsObject = map[string]string{
 	"datetime.datetime": "datetime.datetime", "datetime.date": "datetime.date", "datetime.timedelta": "datetime.timedelta",
 }
 
-// outsideCallResult returns what a function or class of the standard library gives. Of other distributions nothing is known.
+// outsideCallResult returns what calling an outside function or class gives. It is open for all but the well-known ones.
 func (r *resolver) outsideCallResult(name string, given arguments) value {
 	name = canonicalName(name)
 	if builtin, ok := returnsLiteral[name]; ok {
@@ -75,7 +75,8 @@ func (r *resolver) outsideCallResult(name string, given arguments) value {
 	return open
 }
 
-// resultFromArguments handles the functions whose result is made of their arguments; nothing for the others.
+// resultFromArguments handles the outside functions whose result is built from
+// their arguments, such as copy.copy and zip. It returns empty for any other.
 func (r *resolver) resultFromArguments(name string, given arguments) value {
 	argument := func(position int) value { return r.orOpen(given.at(r, position)) }
 	flagged := func(flags atomFlags) value {
@@ -159,7 +160,7 @@ func (r *resolver) importedByCall(given arguments) value {
 	}
 	module := r.sourceMeaning(r.program.Locate(u.Module, strings.Join(parts, "."))).value
 	if len(parts) > 1 && given.at(r, 1) == empty && slices.Contains(u.code.Words, "__import__") {
-		return r.union(module, r.anyModule) // that one returns the top package
+		return r.union(module, r.anyModule) // __import__("a.b") returns a
 	}
 	return module
 }

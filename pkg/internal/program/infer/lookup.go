@@ -2,13 +2,13 @@ package infer
 
 import (
 	"slices"
-	"strings"
 
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 )
 
+// lookupKey asks for an attribute of a class or of its instances. With exact set, subclasses do not count.
 type lookupKey struct {
 	class *class
 	after *class // for super()
@@ -16,16 +16,16 @@ type lookupKey struct {
 	exact bool
 }
 
-// lookup says which classes' members an attribute may be. It does not depend on any value.
+// lookup lists the classes whose member an attribute may be. It depends on the hierarchy alone, and not on any value.
 type lookup struct {
-	own       []*class // what the class itself has: the first definer, and for a field the others that share it
-	overrides []*class // what subclasses have in its place
-	possible  []*class // of classes that may be subclasses
+	own       []*class // the first class in the order that defines it, and for a field the others that assign it
+	overrides []*class // subclasses, their mixins and a protocol's implementations that define it
+	possible  []*class // classes that may supply it, though that is not proven
 	// unknown is set if the attribute may come from anywhere; outside if from a base of another distribution.
 	unknown, outside bool
 }
 
-// lookUp is not remembered: the attributes that it serves are.
+// lookUp finds the classes that supply an attribute. It has no cache, since resolver.attribute has one.
 func (r *resolver) lookUp(key lookupKey) (found lookup) {
 	if key.after != nil {
 		r.lookUpAfter(&found, key)
@@ -55,17 +55,18 @@ func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 		return
 	}
 	found.outside = mayInherit(c, r.texts[name])
-	// Code that works must get the attribute from somewhere.
+	// If no class has the attribute, assume that the code works and gets it from somewhere unseen.
 	found.unknown = r.delegates(key) || c.unknownBase || !found.outside && found.overrides == nil
 }
 
-// delegates reports whether a receiver may have a method that serves any attribute.
+// delegates reports whether a receiver may have __getattr__ or __getattribute__, and so any attribute.
 func (r *resolver) delegates(key lookupKey) bool {
 	c := key.class
 	return firstDefiner(c.mro, r.getattr) != nil || firstDefiner(c.mro, r.getattribute) != nil ||
 		!key.exact && (firstDefiner(c.subclasses, r.getattr) != nil || firstDefiner(c.mixinsInOrder(), r.getattr) != nil)
 }
 
+// hasClassLevel reports whether one of the classes binds a member in its body, rather than only on self.
 func hasClassLevel(classes []*class, name word) bool {
 	return slices.ContainsFunc(classes, func(c *class) bool { return c.member(name)[0].Flags&facts.OnSelf == 0 })
 }
@@ -90,7 +91,8 @@ func (r *resolver) addOverrides(found *lookup, c *class, name word) {
 			found.overrides = append(found.overrides, definer)
 		}
 	}
-	// A class with an unknown base may derive from any other. Where many have the name, their escapes alone say so.
+	// A class with an unknown base may derive from c. If many such classes have the name,
+	// they are left out here, and SymbolInfo.UnknownBase alone warns of them.
 	if len(info.unknownBaseDefiners) <= maxAtoms && !pyname.IsDunder(r.texts[name]) {
 		for _, definer := range info.unknownBaseDefiners {
 			if !c.derivesFrom(definer) {
@@ -111,7 +113,8 @@ func (r *resolver) servesProtocol(definer, protocol *class) bool {
 	return r.implements(definer, protocol) || slices.ContainsFunc(definer.subclasses, func(sub *class) bool { return r.implements(sub, protocol) })
 }
 
-// lookUpAfter looks past one class in the order of the receiver's class, and of each subclass's.
+// lookUpAfter handles super().name. The next class in the method resolution order
+// depends on the class of self, so each subclass with several bases is searched too.
 func (r *resolver) lookUpAfter(found *lookup, key lookupKey) {
 	next := func(c *class) *class { return firstDefiner(c.mro[slices.Index(c.mro, key.after)+1:], key.name) }
 	c := r.resolveBases(key.class)
@@ -132,7 +135,7 @@ func (r *resolver) lookUpAfter(found *lookup, key lookupKey) {
 	}
 }
 
-// derivedFromOutside returns the classes with a member that may be subclasses of a class of another distribution.
+// derivedFromOutside returns the project's classes that define a name and may derive from an outside class.
 func (r *resolver) derivedFromOutside(base string, name word) (classes []*class) {
 	mayDerive := func(c *class) bool {
 		return c.unknownBase || slices.ContainsFunc(c.outside, func(own string) bool { return mayDeriveFrom(own, base) })
@@ -145,7 +148,7 @@ func (r *resolver) derivedFromOutside(base string, name word) (classes []*class)
 	return classes
 }
 
-// mayDeriveFrom is all that can be said of two classes whose source is not read.
+// mayDeriveFrom reports whether one outside class may derive from another. It judges by their names, since their source is not read.
 func mayDeriveFrom(class, base string) bool {
 	isBuiltin := func(name string) bool { return firstPart(name) == "builtins" }
 	isException := func(name string) bool { return stdlib.MayDefine(name, "with_traceback") }
@@ -158,9 +161,4 @@ func mayDeriveFrom(class, base string) bool {
 		return !stdlib.Has(class) || firstPart(class) == "collections" || firstPart(class) == "typing" || firstPart(class) == "enum"
 	}
 	return !stdlib.Has(class) || stdlib.Has(base)
-}
-
-func firstPart(dotted string) string {
-	first, _, _ := strings.Cut(dotted, ".")
-	return first
 }

@@ -55,7 +55,7 @@ func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 			declared = r.union(declared, r.withSelfAs(valueOf(r, d.unit, d.Annotation), receiver))
 		}
 	}
-	// Among the subclasses of a base that stands for several classes, a namesake alone proves nothing.
+	// A widened receiver stands for only some of its subclasses, so a member that only a subclass has is just possible.
 	if how = facts.ByOverride; self.flags&widened != 0 && found.own == nil {
 		how = facts.Possibly
 	}
@@ -87,7 +87,7 @@ func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 	return r.both(result, r.beyondMembers(&found, key, self))
 }
 
-// markReplaceable marks the classes and functions of a value as ones that something like them may have replaced.
+// markReplaceable flags the classes and functions of a value as replaceable, so that a call of one is only possible, and not resolved.
 func (r *resolver) markReplaceable(v value) value {
 	return r.mapAtoms(v, func(a atom) value {
 		if a.kind == classKind || a.kind == functionKind {
@@ -106,7 +106,8 @@ func (r *resolver) isOverwritten(classes []*class, name word) bool {
 	})
 }
 
-// beyondMembers returns what an attribute may be besides the members that were found.
+// beyondMembers returns what an attribute may be besides the members that were
+// found: a member of the metaclass or of an outside base, or something unknown.
 func (r *resolver) beyondMembers(found *lookup, key lookupKey, self atom) meaning {
 	if found.own == nil && self.kind == classKind && key.after == nil && key.class.metaclass != empty {
 		ofMetaclass := r.attribute(r.instanceOf(key.class.metaclass, nil), key.name)

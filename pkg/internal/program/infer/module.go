@@ -6,7 +6,6 @@ import (
 
 	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 )
 
@@ -31,7 +30,7 @@ func (r *resolver) ownGlobal(u *unit, name word) meaning {
 	return found
 }
 
-// outer returns a name that the module does not bind itself.
+// outer returns a name that the module does not bind itself: one from a star import, or a builtin.
 func (r *resolver) outer(u *unit, name word) meaning {
 	text := r.texts[name]
 	if u.StarSources(text) != nil {
@@ -56,21 +55,12 @@ func (r *resolver) outer(u *unit, name word) meaning {
 	return found
 }
 
-// starred returns a name from the star imports. Any of them may be the one that runs.
+// starred returns a name that star imports supply. If several do, it may come from any of them.
 func (r *resolver) starred(u *unit, name word) (found meaning) {
 	for _, source := range u.StarSources(r.texts[name]) {
 		found = r.both(found, r.attribute(r.moduleValue(source.Place()), name))
 	}
 	return found
-}
-
-func (r *resolver) outside(dotted string) meaning {
-	name := r.intern(dotted)
-	return meaning{r.one(outsideAtom(name)), r.pseudoRef(outsideName, uint32(name))}
-}
-
-func (r *resolver) builtin(name string) value {
-	return r.one(outsideAtom(r.intern("builtins." + name)))
 }
 
 func (r *resolver) placeMeaning(place imports.Place) meaning {
@@ -87,7 +77,7 @@ func (r *resolver) sourceMeaning(source imports.Source) meaning {
 	case source.Exists():
 		return r.placeMeaning(source.Place)
 	case !source.Internal && r.program.MayOffer(source.Name) && !stdlib.Has(source.Name):
-		// sys.path may have been changed to reach one of ours.
+		// The project has a module of this name, and a change to sys.path may make the import find it.
 		return r.both(r.outside(source.Name), meaning{value: r.anyModule})
 	}
 	return r.outside(source.Name)
@@ -144,7 +134,8 @@ func (r *resolver) moduleAttribute(place imports.Place, name word) meaning {
 	return meaning{value: open}
 }
 
-// starredSubmodule returns a submodule that a star import of a package without __all__ brings along, once it is loaded.
+// starredSubmodule returns a submodule that "from package import *" binds. Python
+// includes it if __all__ lists it, or if there is no __all__ and it has been imported.
 func (r *resolver) starredSubmodule(u *unit, name string, seen map[*unit]bool) (found imports.Place) {
 	for i := range u.Facts.Imports {
 		source, _ := u.Imported(i)
@@ -190,82 +181,4 @@ func (r *resolver) mayServeAnything(u *unit) bool {
 	_, hasGetattr := u.globals[r.getattr]
 	return hasGetattr || u.Facts.Problem != nil || u.ExportsOpen ||
 		slices.Contains(u.code.Words, "globals") || slices.Contains(u.code.Words, "setattr") || slices.Contains(u.code.Words, "exec")
-}
-
-// outsideAttribute returns an attribute of a module, class or object of another distribution.
-func (r *resolver) outsideAttribute(owner word, name word) meaning {
-	const mostParts = 8
-	dotted := r.texts[owner]
-	if strings.Count(dotted, ".") >= mostParts {
-		return meaning{open, r.unknownRef(anyMember, name)}
-	}
-	found := r.outside(dotted + "." + r.texts[name])
-	if strings.HasPrefix(dotted, "builtins.") {
-		found.refs = 0
-	}
-	// An object such as flask.current_app or sys.stdout may be one of ours. A module or a class cannot.
-	isOurs := strings.Contains(dotted, ".") && !looksLikeClass(dotted) && !r.outsideModules[dotted]
-	if stdlib.Has(dotted) {
-		isOurs = strings.HasPrefix(dotted, "sys.std")
-	}
-	if isOurs {
-		found.refs = r.bothRefs(found.refs, r.unknownRef(anyMember, name))
-	}
-	return found
-}
-
-// looksLikeClass reports whether the last part of a dotted name is in CapWords.
-func looksLikeClass(dotted string) bool {
-	last := strings.TrimLeft(pyname.Last(dotted), "_")
-	return last != "" && 'A' <= last[0] && last[0] <= 'Z' && last != strings.ToUpper(last)
-}
-
-// noteOutsideModules collects the outside names that the project's imports prove to be modules.
-func (r *resolver) noteOutsideModules(u *unit) {
-	for _, edge := range u.Edges {
-		for name := edge.Name; edge.To == nil && name != "" && !r.outsideModules[name]; name = pyname.Parent(name) {
-			r.outsideModules[name] = true
-		}
-	}
-}
-
-// path returns one more part of a dotted name in a string. Unlike an attribute it is never merely possible.
-func (r *resolver) path(u *unit, before facts.ID, name word) (found meaning) {
-	if before == facts.Nothing {
-		if text := r.texts[name]; text != "" && r.program.MayOffer(text) {
-			if place := r.program.Locate(u.Module, text).Place; place.Exists() {
-				return r.placeMeaning(place)
-			}
-		}
-		return found
-	}
-	found = r.step(valueOf(r, u, before), name)
-	named := r.relabeled(r.symbolsOnly(found.refs), facts.ByString)
-	if module := r.moduleIn(found.refs); module >= 0 {
-		named = r.bothRefs(named, r.pseudoRef(moduleItself, uint32(module)))
-	}
-	found.refs = named
-	return found
-}
-
-// symbolsOnly keeps the symbols that a set resolves to.
-func (r *resolver) symbolsOnly(set refs) refs {
-	var list refList
-	for target, how := range r.eachRef(set) {
-		if target < r.symbolCount() && how.IsResolved() {
-			list = append(list, packRef(target, how))
-		}
-	}
-	return list.set(r)
-}
-
-// moduleIn returns the module that a set names, or -1.
-func (r *resolver) moduleIn(set refs) int {
-	members := r.refs.members(uint32(set))
-	for i := len(members) - 1; i >= 0 && Symbol(members[i]>>howBits) >= r.symbolCount(); i-- {
-		if p, _ := r.pseudoOf(Symbol(members[i] >> howBits)); p.kind == moduleItself {
-			return int(p.id)
-		}
-	}
-	return -1
 }

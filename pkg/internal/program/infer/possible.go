@@ -10,7 +10,7 @@ import (
 	"codemap/pkg/internal/python/pyname"
 )
 
-// finishGroups spells out each group's targets, and counts the names.
+// finishGroups builds Graph.Groups, with each group's targets and namesakes.
 func (e *emitter) finishGroups() {
 	looseModules, candidates := e.looseModules(), make([][]Target, len(e.pseudos.items))
 	for i, p := range e.pseudos.items {
@@ -36,7 +36,8 @@ func (e *emitter) finishGroups() {
 	})
 }
 
-// shareNamesakes gives each group the list for its pseudo targets, which are the last of its refs.
+// shareNamesakes gives each group its list of namesakes: the candidates of its
+// pseudo targets. Groups with the same pseudo targets share one list.
 func (e *emitter) shareNamesakes(candidates [][]Target) {
 	lists, numbers := [][]Target{nil}, map[uint32]int{0: 0}
 	for i, key := range e.groups {
@@ -83,7 +84,7 @@ func (e *emitter) fillGroup(group *Group, key groupKey) {
 	group.Targets = slices.CompactFunc(group.Targets, isSameSymbol)
 }
 
-// candidates returns the symbols that a name may mean where nothing more is known.
+// candidates returns the symbols that a pseudo target may stand for, going by its name.
 func (e *emitter) candidates(p pseudo, looseModules map[string][]*unit) (targets []Target) {
 	name := word(p.id)
 	for _, id := range e.byWord[name].symbols {
@@ -123,7 +124,8 @@ func (e *emitter) mayBeStoredAs(name word) bool {
 		})
 }
 
-// looseModules returns the modules that are passed, stored or imported by a call, and those in such packages, by the names that they bind.
+// looseModules finds the modules that an unknown receiver may be: those that are
+// used as a value, their submodules, and those that a call imports. It lists each under every name that it binds.
 func (e *emitter) looseModules() map[string][]*unit {
 	loose := map[string][]*unit{}
 	names := map[string]bool{}

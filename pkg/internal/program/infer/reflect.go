@@ -9,7 +9,7 @@ import (
 	"codemap/pkg/internal/python/pyname"
 )
 
-// reflectedNames is what the name given to getattr or its kin may be.
+// reflectedNames lists what the name argument of a reflection may be.
 type reflectedNames struct {
 	literals []literal
 	patterns []pattern // one with neither start nor end matches every name
@@ -29,7 +29,8 @@ func (p pattern) matches(name string) bool {
 	return len(name) >= len(p.start)+len(p.end) && strings.HasPrefix(name, p.start) && strings.HasSuffix(name, p.end)
 }
 
-// collectNames follows a name back to its strings, within one file. With items set, id is a container of names.
+// collectNames traces a name argument back to the strings that it may be, within
+// one file. With items set, id is a container of such names.
 func (r *resolver) collectNames(u *unit, id facts.ID, items bool, found *reflectedNames, budget *int) {
 	next := func(id uint32, items bool) { r.collectNames(u, facts.ID(id), items, found, budget) }
 	e := u.code.Exprs[id]
@@ -87,7 +88,7 @@ func (r *resolver) reflectedValue(u *unit, e facts.Expr) (result value) {
 	return result
 }
 
-// matchingAttributes returns the attributes of a receiver whose names fit a pattern, as reached in some way.
+// matchingAttributes returns the attributes of a receiver whose names fit a pattern, labelled with how.
 func (r *resolver) matchingAttributes(receiver value, p pattern, how facts.How) refs {
 	var list refList
 	addClass := func(c *class) {
@@ -130,21 +131,21 @@ func (r *resolver) matchingAttributes(receiver value, p pattern, how facts.How) 
 	return list.set(r)
 }
 
-// spelling is what a string literal turned out to name.
+// spelling is what a string literal names once it reaches a reflection.
 type spelling struct {
 	refs refs
 	role facts.Role
-	// calls is set if the literal's own function gets the attribute by handing the name to a helper.
+	// calls is set if the string is passed to a helper that calls getattr. The code that passes it then counts as a caller.
 	calls bool
 }
 
-// reflection is one call of getattr or its kin.
+// reflection is one place that reaches an attribute by a name in a string: getattr, hasattr, setattr, vars(x)[name] and the like.
 type reflection struct {
 	unit *unit
 	expr facts.Expr
 	role facts.Role
 	refs refs
-	// unfilled counts the parameters that give the name, and have not been seen to get one.
+	// unfilled has an entry for each parameter that supplies the name. It is true until a call is seen to fill it.
 	unfilled map[uint32]bool
 	// isHandedOn is set if its function is used as a value, and so may be given any name.
 	isHandedOn bool
@@ -211,7 +212,10 @@ type patternKey struct {
 	pattern  pattern
 }
 
-// reflectThroughHelpers handles the calls of functions that give a parameter to getattr.
+// reflectThroughHelpers follows names through helpers, which are the functions that pass a parameter on to a reflection:
+//
+//	def call(obj, name): getattr(obj, name)()
+//	call(cart, "total")  # reaches Cart.total
 func (e *emitter) reflectThroughHelpers(helpers map[*function][]*reflection) {
 	names := make([]bool, len(e.texts))
 	for f := range helpers {

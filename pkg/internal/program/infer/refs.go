@@ -1,8 +1,13 @@
 package infer
 
-import "codemap/pkg/internal/python/facts"
+import (
+	"slices"
 
-// refs is a set of definitions, each with the way that it is reached.
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+)
+
+// refs is the set of definitions that an expression names, each with a facts.How, by its number in resolver.refs.
 type refs uint32
 
 // meaning is all that is known of an expression.
@@ -11,7 +16,8 @@ type meaning struct {
 	refs  refs
 }
 
-// pseudo is a target that is no symbol. Pseudo targets are numbered after the symbols.
+// pseudo is a target that is not one symbol, such as "any member named save".
+// Pseudo targets are numbered after the symbols, so they come last in a set of refs.
 type pseudo struct {
 	kind pseudoKind
 	id   uint32
@@ -19,6 +25,7 @@ type pseudo struct {
 
 type pseudoKind uint8
 
+// The comment on each kind starts with what pseudo.id holds.
 const (
 	anyMember     pseudoKind = iota // word: an attribute of an unknown receiver
 	anyGlobal                       // word: a name in an unknown module
@@ -41,7 +48,7 @@ func (r *resolver) pseudoRef(kind pseudoKind, id uint32) refs {
 	return r.refTo(r.symbolCount()+Symbol(r.pseudos.id(pseudo{kind, id})), facts.ByName)
 }
 
-// unknownRef says that a name may mean any of the project's symbols of that name, if it has one.
+// unknownRef returns the pseudo target for "any symbol of this name", or no refs if the project has no such symbol.
 func (r *resolver) unknownRef(kind pseudoKind, name word) refs {
 	if r.byWord[name].symbols == nil {
 		return 0
@@ -84,10 +91,10 @@ func (r *resolver) pseudoOf(target Symbol) (pseudo, bool) {
 	return r.pseudos.items[target-r.symbolCount()], true
 }
 
-// refList collects a large set without numbering each step on the way.
+// refList collects refs for a large set. A chain of unions would intern every set on the way.
 type refList []uint32
 
-// add adds the symbols of a set as reached in another way. What is merely possible stays so.
+// add adds the symbols of a set, labelled with how. A symbol that is only possible stays so.
 func (list *refList) add(r *resolver, set refs, how facts.How) {
 	for target, was := range r.eachRef(set) {
 		if target >= r.symbolCount() || was == facts.Possibly {
@@ -106,9 +113,79 @@ func (r *resolver) relabeled(set refs, how facts.How) refs {
 	return list.set(r)
 }
 
-// numberOwnRefs makes the sets of one symbol each first, in order, so that their numbers can be computed.
+// numberOwnRefs interns the set {symbol} for each symbol in order, before any
+// other. Set 0 is the empty one, so ownRef can compute such a set as symbol + 1.
 func (r *resolver) numberOwnRefs() {
 	for symbol := range r.symbolCount() {
 		r.refTo(symbol, facts.ByName)
 	}
+}
+
+// symbolsOnly keeps the symbols that a set resolves to.
+func (r *resolver) symbolsOnly(set refs) refs {
+	var list refList
+	for target, how := range r.eachRef(set) {
+		if target < r.symbolCount() && how.IsResolved() {
+			list = append(list, packRef(target, how))
+		}
+	}
+	return list.set(r)
+}
+
+// moduleIn returns the module that a set names, or -1.
+func (r *resolver) moduleIn(set refs) int {
+	members := r.refs.members(uint32(set))
+	for i := len(members) - 1; i >= 0 && Symbol(members[i]>>howBits) >= r.symbolCount(); i-- {
+		if p, _ := r.pseudoOf(Symbol(members[i] >> howBits)); p.kind == moduleItself {
+			return int(p.id)
+		}
+	}
+	return -1
+}
+
+// outsideNames returns the names in other distributions that a set holds.
+func (r *resolver) outsideNames(set refs) (names []string) {
+	for target := range r.eachRef(set) {
+		if p, isPseudo := r.pseudoOf(target); isPseudo && p.kind == outsideName {
+			names = append(names, r.texts[p.id])
+		}
+	}
+	return names
+}
+
+func (r *resolver) definitionsOf(set refs) (definitions []Definition) {
+	for target, how := range r.eachRef(set) {
+		if p, isPseudo := r.pseudoOf(target); !isPseudo && how.IsResolved() {
+			owner, _ := r.definition(target)
+			definitions = append(definitions, Definition{owner.ID, int32(target - owner.firstSymbol)})
+		} else if isPseudo && p.kind == moduleItself {
+			definitions = append(definitions, Definition{int(p.id), facts.NoSymbol})
+		}
+	}
+	return slices.Compact(definitions)
+}
+
+// idsOf returns the symbols that a set resolves to.
+func (r *resolver) idsOf(set refs) (ids []index.SymbolID) {
+	for symbol := range r.eachRef(r.symbolsOnly(set)) {
+		ids = append(ids, r.idOf(symbol))
+	}
+	return slices.Compact(ids)
+}
+
+func (r *resolver) idOf(symbol Symbol) index.SymbolID {
+	u, _ := r.definition(symbol)
+	return index.SymbolID{Module: u.ID, Position: int(symbol - u.firstSymbol)}
+}
+
+// idAt returns the symbol at a position of the unit, or the module for what is defined inside a function.
+func (r *resolver) idAt(u *unit, position int32) index.SymbolID {
+	if symbol, ok := u.symbol(position); ok {
+		return r.idOf(symbol)
+	}
+	return u.codeID()
+}
+
+func (u *unit) codeID() index.SymbolID {
+	return index.SymbolID{Module: u.ID, Position: index.ModuleCode}
 }

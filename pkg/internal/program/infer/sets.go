@@ -4,13 +4,13 @@ import "slices"
 
 const unionBits = 12
 
-// sets numbers sorted sets of numbers, so that equal sets are one number. Set 0 is empty.
+// sets interns sorted sets of numbers, so that equal sets have the same id. Set 0 is empty.
 type sets[Member ~uint32] struct {
 	arena   []Member
 	ends    []uint32        // by set: where its members end in arena
 	ids     flatMap[uint32] // by the hash of the members
 	singles []uint32        // by member
-	// unions remembers only recent ones, so that it stays in the processor's cache.
+	// unions caches only the recent results of union, so that it stays in the processor's cache.
 	unions  [1 << unionBits]struct{ a, b, both uint32 }
 	scratch []Member
 }

@@ -8,7 +8,7 @@ import (
 	"codemap/pkg/internal/python/facts"
 )
 
-// callShape is what a call's arguments are, whatever their values.
+// callShape describes a call's arguments without their values.
 type callShape struct {
 	positional int
 	keywords   []word
@@ -31,10 +31,10 @@ func (u *unit) shapeOf(arguments facts.ID, keywords []word) callShape {
 	return shape
 }
 
-// callCheck gathers how one call fits everything that it may run.
+// callCheck is the state of checking one call against every function that it may run.
 type callCheck struct {
 	shape callShape
-	// misfit describes the first that it does not fit, and someFit is set if there is any other.
+	// misfit describes the first function that the call does not fit. someFit is set if it may fit another.
 	misfit  index.Dangling
 	someFit bool
 }

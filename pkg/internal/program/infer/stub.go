@@ -6,7 +6,7 @@ import (
 	"codemap/pkg/internal/python/facts"
 )
 
-// pairWithSource makes a stub's definitions stand for those of the .py file beside it.
+// pairWithSource maps the definitions of a .pyi stub to those of the .py file beside it, so that both are one symbol.
 func (r *resolver) pairWithSource(stub *unit) {
 	source, positions := r.units[stub.StubOf.ID], map[string]int{}
 	for i, symbol := range slices.Backward(source.Facts.Symbols) {

@@ -7,10 +7,10 @@ import (
 	"codemap/pkg/internal/python/facts"
 )
 
-// value is a set of atoms.
+// value is the set of atoms that an expression may be, by its number in resolver.values.
 type value uint32
 
-// The first two values.
+// The first two values: the empty set, and the set of just the unknown atom.
 const (
 	empty value = iota
 	open
@@ -29,7 +29,7 @@ type known struct {
 
 func (r *resolver) prepareKnown() {
 	r.traits = []traits{{}}
-	r.one(atom{}) // atom 0 and value 1
+	r.one(atom{kind: unknownKind}) // first, so that it is unknownAtom and its value is open
 	r.none, r.anyModule = r.one(atom{kind: noneKind}), r.one(atom{kind: anyModuleKind})
 	for builtin, name := range [...]string{
 		facts.Str: "builtins.str", facts.Bytes: "builtins.bytes", facts.Number: "builtins.int", facts.List: "builtins.list",
@@ -67,7 +67,7 @@ func (r *resolver) each(v value) func(func(atom) bool) {
 	}
 }
 
-// mapAtoms unites what f makes of each atom.
+// mapAtoms applies f to each atom of a value, and returns the union of the results.
 func (r *resolver) mapAtoms(v value, f func(atom) value) value {
 	ids := r.atomsOf(v)
 	if len(ids) == 1 {
@@ -92,7 +92,8 @@ func (r *resolver) isOpen(v value) bool { return r.traits[v].open }
 // isOnlyBuiltins reports whether a value surely holds nothing but None and instances of builtins.
 func (r *resolver) isOnlyBuiltins(v value) bool { return !r.traits[v].hasNonBuiltin }
 
-// orOpen opens a value that says nothing. Code that uses a None or an unset variable expects someone to have set it.
+// orOpen opens a value that is empty or only None. If code calls a method on such
+// a variable, something that was not seen must have assigned it.
 func (r *resolver) orOpen(v value) value {
 	if r.traits[v].informative {
 		return v
@@ -108,7 +109,8 @@ func (r *resolver) container(builtin facts.Builtin, items, keys value) value {
 	return r.one(objectAtom(r.builtinNames[builtin], exact, items, keys))
 }
 
-// mutableContainer is container for one that other code may add to.
+// mutableContainer returns a container that other code may add to, so its items
+// are open unless it is a tuple or a generator.
 func (r *resolver) mutableContainer(builtin facts.Builtin, items, keys value) value {
 	if builtin == facts.Dict {
 		keys = r.union(r.withoutSelf(keys), open)
@@ -119,14 +121,14 @@ func (r *resolver) mutableContainer(builtin facts.Builtin, items, keys value) va
 	return r.container(builtin, items, keys)
 }
 
-// The rules of rewrite. A higher number replaces self with the atom of that number, less firstReceiverRule.
+// The rules of rewrite. withSelfAs has one for each receiver: firstReceiverRule plus the receiver's number.
 const (
 	withoutSelfRule = iota
 	projectRule
 	firstReceiverRule
 )
 
-// rewrite is gather, remembered under a rule.
+// rewrite is mapAtoms with a cache. rule identifies f.
 func (r *resolver) rewrite(v value, rule uint32, f func(atom) value) value {
 	if known := *r.rewritten.at(pairKey(v, rule)); known.isSet() {
 		return known.get()
@@ -136,7 +138,8 @@ func (r *resolver) rewrite(v value, rule uint32, f func(atom) value) value {
 	return result
 }
 
-// withoutSelf forgets which atoms are self, for a value that leaves its method.
+// withoutSelf turns self into an ordinary instance of its class. A value needs
+// that when it is stored or passed, since self is another object in another method.
 func (r *resolver) withoutSelf(v value) value {
 	if !r.traits[v].hasSelf {
 		return v
@@ -147,7 +150,11 @@ func (r *resolver) withoutSelf(v value) value {
 	})
 }
 
-// withSelfAs replaces self in what a method returns with the receiver of one call.
+// withSelfAs replaces self in a method's result with the receiver of one call.
+//
+//	class Base:
+//	    def configure(self): return self
+//	Sub().configure()  # an instance of Sub
 func (r *resolver) withSelfAs(v value, receiver atomID) value {
 	if !r.traits[v].hasSelf {
 		return v
@@ -160,13 +167,23 @@ func (r *resolver) withSelfAs(v value, receiver atomID) value {
 	})
 }
 
-// projectPart keeps the atoms that are, or hold, something of the project's.
+// projectPart keeps the atoms that belong to the project, and the containers that hold such atoms.
 func (r *resolver) projectPart(v value) value {
 	if !r.traits[v].hasProjectAtom {
 		return empty
 	}
 	return r.rewrite(v, projectRule, func(a atom) value {
 		if r.isProjectAtom(a) {
+			return r.one(a)
+		}
+		return empty
+	})
+}
+
+// onlyKind returns the atoms of a value that are of one kind.
+func (r *resolver) onlyKind(v value, wanted kind) value {
+	return r.mapAtoms(v, func(a atom) value {
+		if a.kind == wanted {
 			return r.one(a)
 		}
 		return empty

@@ -2,33 +2,34 @@ package infer
 
 import "slices"
 
-// The bounds on a value, and with it on the cost of each operation.
+// These bound the size of a value, and so the cost of each operation on it.
 const (
 	maxAtoms     = 12 // a larger value becomes open
 	maxInstances = 4  // more are replaced by their common bases
 )
 
-// traits is what is asked of a value all the time.
+// traits caches the answers to the commonest questions about a value.
 type traits struct {
 	// widened is the value that stands for this set of atoms.
 	widened        value
 	open, hasSelf  bool
 	informative    bool // it holds more than None and additions
 	hasNonBuiltin  bool // it holds more than None and instances of builtins
-	hasProjectAtom bool // it holds something of the project's
+	hasProjectAtom bool // see isProjectAtom
 }
 
-// widen returns the value for a set of atoms: the set itself, or a smaller one that covers it.
+// widen returns the value for a set of atoms: the set itself, or a smaller one
+// that covers it. It computes the traits of a set that is new.
 func (r *resolver) widen(set uint32) value {
 	if int(set) < len(r.traits) {
 		return r.traits[set].widened
 	}
 	t := traits{widened: value(set)}
 	for a := range r.each(t.widened) {
-		isFiller := a.isTypeless()
+		isTypeless := a.isTypeless()
 		t.open, t.hasSelf, t.hasProjectAtom = t.open || a.kind == unknownKind, t.hasSelf || a.flags&isSelf != 0, t.hasProjectAtom || r.isProjectAtom(a)
-		t.informative = t.informative || !isFiller
-		t.hasNonBuiltin = t.hasNonBuiltin || !isFiller && a.kind != tupleKind && (a.kind != objectKind || a.flags&exact == 0)
+		t.informative = t.informative || !isTypeless
+		t.hasNonBuiltin = t.hasNonBuiltin || !isTypeless && a.kind != tupleKind && (a.kind != objectKind || a.flags&exact == 0)
 	}
 	r.traits = append(r.traits, t)
 	if ids := r.atomsOf(t.widened); len(ids) > 1 {
@@ -39,7 +40,7 @@ func (r *resolver) widen(set uint32) value {
 	return r.traits[set].widened
 }
 
-// isProjectAtom reports whether an atom is, or holds, something of the project's.
+// isProjectAtom reports whether an atom is defined in the project, or is a container that holds such an atom.
 func (r *resolver) isProjectAtom(a atom) bool {
 	switch a.kind {
 	case moduleKind, anyModuleKind, classKind, instanceKind, functionKind:
@@ -50,6 +51,7 @@ func (r *resolver) isProjectAtom(a atom) bool {
 	return false
 }
 
+// simplify brings a set of atoms within the bounds, reusing ids.
 func (r *resolver) simplify(ids []atomID, isOpen bool) []atomID {
 	instances := 0
 	ids = slices.DeleteFunc(ids, func(id atomID) bool {
@@ -57,7 +59,7 @@ func (r *resolver) simplify(ids []atomID, isOpen bool) []atomID {
 		if a.kind == instanceKind && a.flags&isSelf == 0 {
 			instances++
 		}
-		// Beside the unknown, these say nothing.
+		// An open value may be anything already, and these lead to no target in the project.
 		return isOpen && (a.kind == noneKind || a.kind == objectKind && !r.isProjectAtom(a) || a.kind == methodKind && !r.isProjectAtom(r.atoms[a.object()]))
 	})
 	if instances > maxInstances && r.epoch != hierarchyEpoch {
@@ -66,12 +68,13 @@ func (r *resolver) simplify(ids []atomID, isOpen bool) []atomID {
 	if len(ids) <= maxAtoms {
 		return ids
 	}
-	// What is dropped is covered by the unknown. The project's own things are kept longest.
+	// The unknown atom takes the last place, and covers all that is dropped.
 	slices.SortStableFunc(ids, func(a, b atomID) int { return r.dropRank(r.atoms[a]) - r.dropRank(r.atoms[b]) })
 	ids[maxAtoms-1] = unknownAtom
 	return ids[:maxAtoms]
 }
 
+// dropRank orders the atoms of a value that is too large. Those of the highest rank are dropped first.
 func (r *resolver) dropRank(a atom) int {
 	switch {
 	case a.kind == instanceKind:

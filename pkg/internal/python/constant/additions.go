@@ -33,7 +33,8 @@ func (in *Interpreter) findAdditions() {
 	})
 }
 
-// applyAdditions gives a module's container what its functions may add, as far as that needs no variable.
+// applyAdditions adds to a module-level container what the module's functions
+// may add to it. Their variables are not known here, so only literals are evaluated.
 func (in *Interpreter) applyAdditions(name string, container Value) {
 	if in.scope.outer != nil || in.additions[name] == nil {
 		return

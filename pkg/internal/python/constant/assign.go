@@ -11,6 +11,7 @@ import (
 	"codemap/pkg/internal/python/syntax"
 )
 
+// bind assigns a variable. In a branch that may not be taken, the old value remains an alternative.
 func (in *Interpreter) bind(name string, value Value) {
 	if old, bound := in.scope.values[name]; bound && in.uncertain > 0 {
 		value = Either(old, value)
@@ -68,8 +69,8 @@ func (in *Interpreter) augment(n *syntax.Node) {
 	in.assign(n.First, in.combine(old, addition, func(a, b Value) Value { return in.operate(n.Op, a, b) }))
 }
 
-// mutate applies a method that changes a container, and reports whether it is one.
-// What may be added is added, and only what is surely removed is removed.
+// mutate applies a method such as append to a container, and reports whether it was such a method.
+// In a branch that may not be taken, additions count and removals do not, so that no item is missed.
 func (in *Interpreter) mutate(receiver Value, method string, argument Value) (changed bool) {
 	for _, alternative := range Alternatives(receiver) {
 		switch container := alternative.(type) {
@@ -122,7 +123,7 @@ func (in *Interpreter) merge(dict py.StringDict, other Value) {
 	}
 }
 
-// dictKey files every key that is no known string under wildcard.
+// dictKey returns the key to store an entry under. All keys that are not known strings share the wildcard.
 func dictKey(key Value) string {
 	if text, known := String(key); known {
 		return text

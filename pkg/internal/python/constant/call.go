@@ -149,7 +149,7 @@ func (in *Interpreter) stringMethod(receiver py.String, name string, arguments [
 	return nil
 }
 
-// splitOnce covers the ways to part "package.module" that gpython lacks.
+// splitOnce implements partition, rpartition and rsplit(separator, 1), which gpython lacks.
 func splitOnce(text, method string, arguments []Value) Value {
 	if len(arguments) == 0 || method == "rsplit" && (len(arguments) != 2 || arguments[1] != py.Int(1)) {
 		return nil

@@ -1,9 +1,3 @@
-// Package constant works out the values of simple Python expressions without running a project's code.
-//
-// It steps through assignments, branches and loops over literals, and leaves
-// the meaning of each allowed operation to gpython. Nothing else is available
-// to an expression: no imports, no files, no calls of the project's functions.
-// Whatever it cannot work out is unknown, and a budget bounds time and memory.
 package constant
 
 import (
@@ -38,12 +32,12 @@ func (r Ref) attribute(name string) Ref {
 	return Ref{r.Module, strings.TrimPrefix(r.Path+"."+name, ".")}
 }
 
-// definition is the function or class of that name in this file.
+// definition is a function or class of this file, by its name. Only its __name__ can be read.
 type definition string
 
 func (definition) Type() *py.Type { return py.ObjectType }
 
-// splice stands in a list for all the items of a sequence that is not known here.
+// splice stands in a list for all the items of a sequence that is not known here, as in ["a", *other.names].
 type splice struct{ of Value }
 
 func (splice) Type() *py.Type { return py.ObjectType }
@@ -78,12 +72,12 @@ func Alternatives(v Value) []Value {
 	return []Value{v}
 }
 
-// Pattern returns v as a string with placeholders; wildcard if v is no string.
+// Pattern returns v as a string in which placeholders stand for the unknown parts. If v is not a string, that is one wildcard.
 func Pattern(v Value) string {
 	if text, ok := v.(py.String); ok {
 		return string(text)
 	}
-	// A module's __name__. That of a class is not dotted, and is told by its capital.
+	// "module.__name__" is the module's dotted name. A capital letter suggests a class, whose __name__ is not dotted.
 	if ref, ok := v.(Ref); ok {
 		if path, isName := strings.CutSuffix("."+ref.Path, ".__name__"); isName && path == strings.ToLower(path) && !strings.HasPrefix(ref.Module, ".") {
 			return ref.Module + path
@@ -98,7 +92,7 @@ func String(v Value) (string, bool) {
 	return text, !strings.ContainsAny(text, placeholders)
 }
 
-// Text makes a value of a string.
+// Text returns a string as a Value.
 func Text(s string) Value { return py.String(s) }
 
 // Contents is what a sequence of strings holds, in any of its alternatives.

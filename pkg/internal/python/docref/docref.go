@@ -1,4 +1,8 @@
-// Package docref finds the references to code in documentation: Sphinx's roles and directives, and those of mkdocstrings.
+// Package docref finds the references to code in documentation.
+//
+// It reads Sphinx's roles and directives, such as :func:`shop.total`, in docstrings
+// and in documentation files, and the references of mkdocstrings. It reports each
+// as it is written, with its position. Package infer works out what they refer to.
 package docref
 
 import (

@@ -25,7 +25,7 @@ type computedFinder struct {
 	calls    []*syntax.Node // the keys of handlers, in source order
 	reached  map[*syntax.Node]bool
 	seen     map[facts.DynamicImport]bool
-	via      string
+	via      string // the facts.DynamicImport.Via of the imports that are found now
 	count    func(word string) int
 }
 
@@ -65,7 +65,7 @@ func (f *file) computedFacts(lowered *lower.Lowerer) {
 	slices.SortStableFunc(f.out.DynamicImports, func(a, b facts.DynamicImport) int { return a.Line - b.Line })
 }
 
-// hasComputedArgument reports whether a call's arguments need any variable. Most imports by a call are by a literal.
+// hasComputedArgument reports whether a call's arguments mention a variable. If none does, the module need not be interpreted.
 func hasComputedArgument(call *syntax.Node) (found bool) {
 	for argument := call.First.Next; argument != nil; argument = argument.Next {
 		argument.Walk(func(n *syntax.Node) bool {
@@ -76,7 +76,7 @@ func hasComputedArgument(call *syntax.Node) (found bool) {
 	return found
 }
 
-// findCalls finds the calls that have a handler. Few files have any, so its words are asked first.
+// findCalls finds the calls that have a handler. Few files have any, so it checks the file's words and imports before it walks the tree.
 func (c *computedFinder) findCalls() {
 	origins := map[string]string{"__import__": "__import__"}
 	mentioned := c.count("__import__")+c.count("import_module")+c.count("run_module") > 0 ||
@@ -136,46 +136,4 @@ func (c *computedFinder) handlerFor(function string) callHandler {
 		return c.builtinImport
 	}
 	return nil
-}
-
-// literalExports returns __all__ if one plain list is all there is to it, and whether the module sets it at all.
-func (c *computedFinder) literalExports() (exports *facts.Exports, isSet bool) {
-	mentions := c.count("__all__")
-	if mentions == 0 {
-		return nil, false
-	}
-	for n := range c.Root.Children(syntax.Body) {
-		if mentions == 1 && n.Kind == syntax.Assign && c.IsName(n.First, "__all__") {
-			if names, ok := c.stringList(n.Child(syntax.Value)); ok {
-				return &facts.Exports{Names: names}, true
-			}
-		}
-	}
-	return nil, c.variables["__all__"] || slices.ContainsFunc(c.out.Imports, func(i facts.Import) bool {
-		return i.Global && i.Binds() == "__all__"
-	})
-}
-
-// stringList returns the items of a list, tuple or set that holds only string literals.
-func (f *file) stringList(n *syntax.Node) (items []string, ok bool) {
-	for element := range n.Children(syntax.Elts) {
-		if !element.IsString() {
-			return nil, false
-		}
-		items = append(items, f.StringValue(element))
-	}
-	return items, n.Is(syntax.List) || n.Is(syntax.Tuple) || n.Is(syntax.Set)
-}
-
-func exportsOf(value constant.Value) *facts.Exports {
-	contents := constant.ContentsOf(value)
-	exports := &facts.Exports{Names: contents.Strings, Open: contents.Open}
-	for _, ref := range contents.Spliced {
-		if owner, isAll := strings.CutSuffix("."+ref.Path, ".__all__"); isAll {
-			exports.Included = append(exports.Included, facts.Ref{Module: ref.Module, Path: strings.TrimPrefix(owner, ".")})
-		} else {
-			exports.Open = true
-		}
-	}
-	return exports
 }

@@ -1,8 +1,6 @@
 package extract
 
 import (
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -24,7 +22,8 @@ func (c *computedFinder) importModule(call *syntax.Node, evaluate evaluator) con
 	return constant.Either(modules...)
 }
 
-// resolveRelative resolves a relative name against a package, as far as the file tells.
+// resolveRelative resolves import_module's relative name against its package
+// argument. The name stays relative if that argument is the file's own package.
 func resolveRelative(name, anchor string) string {
 	rest := strings.TrimLeft(name, ".")
 	level := len(name) - len(rest)
@@ -61,27 +60,9 @@ func (c *computedFinder) builtinImport(call *syntax.Node, evaluate evaluator) co
 		}
 	}
 	if c.Argument(call, 3, "fromlist") == nil {
-		return nil // it returns the top package then
+		return nil // without a fromlist, __import__("a.b") returns a
 	}
 	return constant.Either(modules...)
-}
-
-// attach handles lazy_loader.attach(__name__, submodules, submod_attrs).
-func (c *computedFinder) attach(call *syntax.Node, evaluate evaluator) constant.Value {
-	outer := c.via
-	c.via = "lazy_getattr"
-	for _, name := range constant.ContentsOf(evaluate(c.Argument(call, frameworks.LazySubmodules.Position, frameworks.LazySubmodules.Keyword))).Strings {
-		c.addDynamicImport(call, "."+name)
-	}
-	attributes := constant.Entries(evaluate(c.Argument(call, frameworks.LazyAttributes.Position, frameworks.LazyAttributes.Keyword)))
-	for _, module := range slices.Sorted(maps.Keys(attributes)) {
-		c.addDynamicImport(call, "."+module)
-		for _, name := range constant.ContentsOf(attributes[module]).Strings {
-			c.out.LazyNames = append(c.out.LazyNames, facts.LazyName{Name: name, Target: facts.Ref{Module: "." + module, Path: name}})
-		}
-	}
-	c.via = outer
-	return nil
 }
 
 func (c *computedFinder) addDynamicImport(call *syntax.Node, module string) {
@@ -98,61 +79,6 @@ func (c *computedFinder) addDynamicImport(call *syntax.Node, module string) {
 		imported.Via = c.via
 	}
 	c.out.DynamicImports = append(c.out.DynamicImports, imported)
-}
-
-// lazyNames steps through a module's __getattr__ once for each name that it tests for (PEP 562).
-func (c *computedFinder) lazyNames(interpreter *constant.Interpreter, module *constant.Scope) {
-	parameters := c.moduleGetattr.Parameters()
-	if len(parameters) == 0 {
-		return
-	}
-	c.via = "lazy_getattr"
-	names := c.namesTestedFor(c.Name(parameters[0]), func(n *syntax.Node) constant.Value { return interpreter.Evaluate(n, module) })
-	for _, name := range names {
-		for _, value := range interpreter.Call(c.moduleGetattr, module, constant.Text(name)) {
-			if ref, ok := value.(constant.Ref); ok && !strings.Contains(ref.Module, facts.Wildcard) {
-				c.out.LazyNames = append(c.out.LazyNames, facts.LazyName{Name: name, Target: facts.Ref(ref)})
-			}
-		}
-	}
-	if c.servesOtherNames(names) {
-		interpreter.Call(c.moduleGetattr, module)
-	}
-}
-
-// servesOtherNames reports whether __getattr__ has an import that the names it tests for did not explain.
-func (c *computedFinder) servesOtherNames(tested []string) bool {
-	return len(tested) == 0 || slices.ContainsFunc(c.calls, func(call *syntax.Node) bool {
-		return !c.reached[call] && c.moduleGetattr.Start <= call.Start && call.End <= c.moduleGetattr.End
-	})
-}
-
-// namesTestedFor collects the strings that __getattr__ compares its parameter with or looks it up in.
-func (c *computedFinder) namesTestedFor(parameter string, evaluate evaluator) (names []string) {
-	add := func(value constant.Value) {
-		if text, known := constant.String(value); known {
-			names = append(names, text)
-		}
-		names = append(names, constant.ContentsOf(value).Strings...)
-	}
-	c.moduleGetattr.Walk(func(n *syntax.Node) bool {
-		switch {
-		case n.Kind == syntax.Compare && c.IsName(n.First, parameter):
-			add(evaluate(n.First.Next))
-		case n.Kind == syntax.Subscript && c.IsName(n.Child(syntax.Index), parameter):
-			add(evaluate(n.First))
-		case n.Kind == syntax.Call && n.First.Kind == syntax.Attribute && c.IsName(n.Child(syntax.Args), parameter):
-			add(evaluate(n.First.First))
-		case n.Kind == syntax.For && n.Child(syntax.Iter).Kind == syntax.Call && c.Name(n.Child(syntax.Iter).First) == "items":
-			// "for module, names in TABLE.items(): if name in names"
-			for _, value := range constant.Entries(evaluate(n.Child(syntax.Iter).First.First)) {
-				names = append(names, constant.ContentsOf(value).Strings...)
-			}
-		}
-		return true
-	})
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 // pytestPlugins handles the modules that a conftest has pytest import.

@@ -1,4 +1,14 @@
-// Package extract turns one Python file into its facts.
+// Package extract turns the bytes of one Python file into its facts.
+//
+// It decodes and parses the file, and then makes four passes:
+//
+//  1. A walk over the statements lists the symbols, the imports and the references in docstrings.
+//  2. Package lower turns the code into expressions and uses.
+//  3. If the file computes __all__, a module's name or the arguments of setup(), package constant evaluates them.
+//  4. If the file may start another program, its command lines are read.
+//
+// A file with a syntax error still gives the facts that could be recovered,
+// and facts.File.Problem says what is wrong with it.
 package extract
 
 import (
@@ -65,7 +75,7 @@ type file struct {
 	lines *source.Lines
 	out   *facts.File
 
-	variables               map[string]bool // qualified names that have their row
+	variables               map[string]bool // the qualified names of the variables that have a symbol
 	typeCheckFlag           []string        // other names for TYPE_CHECKING
 	lazyModules             []string        // __lazy_modules__
 	moduleGetattr           *syntax.Node
@@ -80,7 +90,7 @@ func (f *file) span(n *syntax.Node) (first, last int) {
 	return f.line(n.Start), f.line(max(n.End, n.Start+1) - 1)
 }
 
-// place is where a statement stands.
+// place describes what surrounds a statement.
 type place struct {
 	class                     string // "Outer.Inner." in a class or its methods
 	inFunction                bool
@@ -129,7 +139,7 @@ func (f *file) statement(n *syntax.Node, at place) {
 	}
 }
 
-// notePathChange looks at what a statement calls or assigns.
+// notePathChange records whether a statement changes how imports work, given what it calls or assigns to: sys.path, sys.modules or a package's path.
 func (f *file) notePathChange(subject *syntax.Node) {
 	effect := frameworks.CallNamed(f.Name(subject)).Effect
 	f.out.ExtendsPath = f.out.ExtendsPath || effect == frameworks.ExtendsPackage
@@ -137,7 +147,7 @@ func (f *file) notePathChange(subject *syntax.Node) {
 	f.out.ChangesPath = f.out.ChangesPath || strings.HasPrefix(f.Text(subject), "sys.path") || effect == frameworks.ChangesSearchPath
 }
 
-// docstring notes the references in a string that stands alone.
+// docstring records the references to code in a string that is a statement of its own.
 func (f *file) docstring(n *syntax.Node, at place) {
 	for piece := n.First; piece != nil; piece = piece.Next {
 		refs := docref.InDocstring(f.Text(piece))

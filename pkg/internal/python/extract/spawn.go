@@ -32,7 +32,7 @@ const (
 
 // findSpawns finds the calls that start a program, and any list that starts with the interpreter.
 func (f *file) findSpawns(count func(word string) int) {
-	// Searching for a bracket is slow, since there are so many.
+	// Look for "ython" first: a search that starts with a bracket is slow, since a file has so many.
 	namesPython := strings.Contains(f.Source, "ython") && (strings.Contains(f.Source, `("python`) || strings.Contains(f.Source, `('python`))
 	isWritten := func(word string) bool { return count(word) > 0 }
 	if !namesPython && !slices.ContainsFunc(spawnWords, isWritten) && !slices.ContainsFunc(frameworks.ProcessPackages(), isWritten) {
@@ -105,7 +105,7 @@ func (s *spawnFinder) call(n, function *syntax.Node) {
 	}
 }
 
-// knownEnding returns the whole parts at the end of a script's path that are not computed.
+// knownEnding returns the trailing components of a script's path that are fully known.
 func knownEnding(word string) (string, bool) {
 	known := word[strings.LastIndexAny(word, unknownWord+fileSuffix)+1:]
 	return strings.TrimPrefix(known, "/"), strings.HasSuffix(word, ".py") && (known == word || strings.HasPrefix(known, "/"))
@@ -183,8 +183,8 @@ func (s *spawnFinder) wordsOfCall(call *syntax.Node, inner, children func(*synta
 	return []string{unknownWord}
 }
 
-// partsOf returns what a variable was last given before an offset of a function, or else by the module, and what was added since.
-// A nil part is unknown.
+// partsOf returns the expressions that make up a variable at an offset in a
+// function: its last assignment there or in the module, and what was added to it since. A nil part is unknown.
 func (s *spawnFinder) partsOf(name string, function *syntax.Node, before uint32) (parts []*syntax.Node) {
 	for _, scope := range []*syntax.Node{function, s.Root} {
 		scope.Walk(func(n *syntax.Node) bool {

@@ -104,7 +104,7 @@ func (f *file) targets(statement *syntax.Node, at place) {
 	}
 }
 
-// addVariable gives a variable its one row, at its first assignment.
+// addVariable adds the symbol for a variable, unless an earlier assignment has.
 func (f *file) addVariable(qualifiedName string, extent *syntax.Node) {
 	if f.variables[qualifiedName] {
 		return
@@ -115,9 +115,9 @@ func (f *file) addVariable(qualifiedName string, extent *syntax.Node) {
 	f.out.Symbols = append(f.out.Symbols, symbol)
 }
 
-// finishSymbols drops variables that are really a definition: "f = wrap(f)", or a property that is set.
+// finishSymbols adds the variables that only a global statement declares, and sorts the symbols.
+// It drops a variable that has the name of a def or class, as after "f = wrap(f)" or an assignment to a property.
 func (f *file) finishSymbols() {
-	// A variable that only functions assign has its row at the global statement.
 	for _, statement := range f.declaredGlobal {
 		for name := range statement.Children(syntax.Part) {
 			if !slices.ContainsFunc(f.out.Imports, func(i facts.Import) bool { return i.Binds() == f.Name(name) }) {

@@ -35,10 +35,10 @@ const (
 	NoneValue
 )
 
-// NoSymbol stands where a position in File.Symbols would.
+// NoSymbol takes the place of a position in File.Symbols where there is no symbol.
 const NoSymbol = -1
 
-// Expr is one operation. What A and B hold depends on Op.
+// Expr is one node of the graph of expressions. What its operands A and B hold depends on Op.
 type Expr struct {
 	Op       Op
 	Operator Operator // of OpOperator
@@ -48,7 +48,9 @@ type Expr struct {
 // Op is the kind of an expression.
 type Op uint16
 
-// The operations, with their operands. A "list" is a chain of OpCell.
+// The operations. Each comment gives the operands A and B, and then the meaning.
+// A "list" is a chain of OpCell. An "enclosing class" is a position in Classes
+// plus one, so that 0 can mean that there is none.
 const (
 	OpNothing Op = iota
 	OpAnything
@@ -59,7 +61,7 @@ const (
 	OpDottedString // OpPath: a string that could be a dotted name
 	OpPattern      // word, word: a computed string with this start and end
 
-	// These stand for a definition as well as for its value.
+	// These name a definition, besides having a value.
 	OpGlobal    // word: a variable of this module, else OpOuter
 	OpOuter     // word: from a star import, else a builtin
 	OpStarred   // word: from a star import, else nothing
@@ -69,20 +71,20 @@ const (
 	OpVariable  // position in File.Symbols, value
 	OpAttribute // receiver, word
 	OpPath      // OpPath or nothing, word: a part of a dotted name in a string
-	OpPhi       // either of two bindings
-	OpForward   // an expression that was not known yet
+	OpPhi       // binding, binding: a variable where two branches meet
+	OpForward   // expression: a reference to one that was made later, as in a loop
 
-	OpEither     // either of two values
+	OpEither     // value, value: either of them
 	OpParam      // position in Functions, position in Params
-	OpThisModule //
-	OpAnyModule  //
+	OpThisModule // none: globals() or sys.modules[__name__]
+	OpAnyModule  // none: sys.modules[name]
 	OpCell       // item, rest of the list
 	OpKeyword    // word (0 for * and **), value: an argument
 	OpCall       // callee, list of arguments
 	OpField      // call, word: the field that a keyword sets
 	OpSpecial    // receiver, word: a special method that syntax calls
 	OpOperator   // left, right
-	OpReflect    // receiver, name: getattr and its kin
+	OpReflect    // receiver, name: an attribute that is named by a string, as in getattr
 	OpSubscript  // container, index
 	OpSlice      // container
 	OpIterate    // iterable
@@ -93,14 +95,14 @@ const (
 	OpContainer  // Builtin, elements
 	OpDict       // keys, values
 	OpAddition   // keys, items: what is added to a container later
-	OpInstance   // annotation, position in Classes + 1 for Self
-	OpDeclared   // OpInstance, value
-	OpNarrow     // value, classes
+	OpInstance   // annotation, enclosing class (for Self): an instance of that type
+	OpDeclared   // OpInstance, value: what an annotated variable is assigned
+	OpNarrow     // value, classes: the value where isinstance is true
 	OpSuper      // class, self
-	OpFixture    // word, position in Classes + 1: the fixture that a string asks for
+	OpFixture    // word, enclosing class: the fixture that a string asks for
 )
 
-// IsName reports whether an operation stands for a definition as well as for its value.
+// IsName reports whether an expression of this kind names a definition, besides having a value.
 func (op Op) IsName() bool { return OpGlobal <= op && op <= OpForward }
 
 // Builtin is a built-in type whose instances are written as literals.
@@ -117,152 +119,6 @@ const (
 	Dict
 	Generator
 )
-
-// Use is one place where a name, or syntax that calls a method, is written.
-type Use struct {
-	Expr ID   // for Calls with arguments in parentheses, the whole OpCall
-	Word Word // as written; 0 for syntax
-	Line uint32
-	// place packs the column and the role.
-	place uint32
-}
-
-// NewUse returns a use at a column, counted in bytes from 1.
-func NewUse(expr ID, word Word, role Role, line, column int) Use {
-	return Use{expr, word, uint32(line), uint32(column)<<roleBits | uint32(role)}
-}
-
-const roleBits = 5
-
-// Role returns what the use does.
-func (u Use) Role() Role { return Role(u.place & (1<<roleBits - 1)) }
-
-// Column returns where in its line the use starts.
-func (u Use) Column() int { return int(u.place >> roleBits) }
-
-// Role is what a use does with a name.
-type Role uint8
-
-// The roles.
-const (
-	Defines Role = iota
-	Imports
-	Exported
-	Calls
-	Inherits
-	Annotates
-	Reads
-	Passes // hands the value on, to be stored or called
-	Writes
-	Spells // a string that could be a name
-	Mocks
-	Configures
-	CallsValue // calls a local variable or the result of an expression
-	Implies    // syntax that calls a special method
-	Reflects   // getattr and its kin
-	Probes     // hasattr, setattr and delattr
-	Requests   // a parameter that pytest may fill with a fixture, or a string that asks for one
-	Inspects   // only tests against it (isinstance, except, in), reads its name or sets an attribute of it
-	Fills      // adds to the container that it holds
-)
-
-// Run says which symbol the uses from First on belong to.
-type Run struct {
-	First  uint32
-	Symbol int32
-	// Body is 1 inside a function, and 0 for code that runs when the module is imported.
-	Body uint32
-}
-
-// Span is a range of positions in a table.
-type Span struct{ Start, End uint32 }
-
-// Member is a variable of a module or class, or an attribute that a method sets on self.
-type Member struct {
-	Word       Word // mangled
-	Value      ID
-	Annotation ID // an OpInstance, or nothing
-	Flags      Flags
-}
-
-// ClassDef is a class statement.
-type ClassDef struct {
-	Symbol    int32
-	Word      Word
-	Bases     ID // list
-	Metaclass ID
-	Members   Span
-	Flags     Flags
-	// Decorator is the line of the first decorator that may keep the class.
-	Decorator uint32
-}
-
-// FunctionDef is a def or a lambda.
-type FunctionDef struct {
-	Symbol int32
-	Word   Word  // mangled
-	Class  int32 // position in Classes of a method's class, or -1
-	Params Span
-	// Returns leaves out the parameters that are returned as they are.
-	Returns, Yields, Annotation ID
-	Flags                       Flags
-	Decorator                   uint32 // as in ClassDef
-	Fixture                     Word   // the name under which it is a pytest fixture
-	// FixtureParams is what request.param may be in a fixture.
-	FixtureParams ID
-	FixtureScope  Word // 0 if it is not given
-}
-
-// Param is a parameter.
-type Param struct {
-	Word       Word
-	Annotation ID // an OpInstance, or nothing
-	// Hint is the default, or what pytest.mark.parametrize gives.
-	Hint  ID
-	Flags Flags
-}
-
-// Store is an assignment to an attribute of something other than self.
-type Store struct {
-	Receiver ID
-	Word     Word // 0 if the name is computed; then the receiver may be self
-	Value    ID
-}
-
-// Flags are the yes-or-no properties of members, classes, functions and parameters.
-type Flags uint32
-
-// The flags.
-const (
-	OnSelf  Flags = 1 << iota // member
-	NoField                   // annotated as a ClassVar or the like
-
-	Dataclass // class
-
-	Async // function
-	Static
-	ClassMethod
-	Property
-	Accessor // a property's setter or deleter
-	ContextManager
-	Overload
-	Abstract
-	Unseen  // a method under TYPE_CHECKING in a class that does exist at run time
-	Wrapped // by a decorator that may change what it returns
-	Autouse
-
-	PositionalOnly // parameter
-	KeywordOnly
-	Variadic
-	HasDefault
-	Parametrized
-	Patched       // a patch decorator gives it a mock
-	TypedAsResult // as in "def f(x: T) -> T"
-	Returned      // also set on its function
-)
-
-// NoFixture holds the flags of a parameter that pytest does not fill with a fixture.
-const NoFixture = HasDefault | Variadic | Parametrized | Patched
 
 // Items yields the items of a list.
 func (c *Code) Items(list ID) func(func(ID) bool) {

@@ -24,7 +24,7 @@ func Decode(data string) (*File, error) {
 	return f, nil
 }
 
-// codec reads or writes, so that each type lists its fields once.
+// codec either reads or writes. One function for each type serves both directions, so they cannot disagree.
 type codec struct {
 	out             []byte
 	in              string
@@ -130,7 +130,7 @@ func (c *codec) number(n int) int {
 	return 0
 }
 
-// length is a number that counts things of at least one byte each.
+// length writes or reads a count of items. Each item takes at least a byte, so a count larger than the remaining input is malformed.
 func (c *codec) length(n int) int {
 	if n = c.number(n); c.reading && (n < 0 || n > len(c.in)) {
 		c.failed = true

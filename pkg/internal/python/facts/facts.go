@@ -1,5 +1,11 @@
 // Package facts defines what is known about one Python file from its bytes alone.
-// Facts are cached by content, so nothing here may depend on a file's path or on other files.
+//
+// A [File] lists the file's symbols and imports, and holds its [Code]: the
+// expressions and uses that package lower makes, whose documentation shows an
+// example. Package extract produces a File, and packages imports and infer read it.
+//
+// Facts are cached by the hash of a file's content, so nothing here may depend on
+// the file's path or on other files. [File.Encode] and [Decode] implement the cache's format.
 package facts
 
 import (
@@ -24,7 +30,7 @@ type File struct {
 
 	Lines, NonBlankLines int
 	MainGuard            bool // has an `if __name__ == "__main__"`
-	Acts                 bool // a statement at its top calls something for the effect, as a script's do
+	Acts                 bool // has a top-level statement that is just a call, as a script does
 	ReplacesItself       bool // assigns to sys.modules[__name__]
 	ChangesPath          bool // adds to sys.path
 	ExtendsPath          bool // sets __path__, as a pkgutil-style namespace package does
@@ -145,7 +151,7 @@ type DynamicImport struct {
 	Module string // may be relative, and may hold placeholders
 	Via    string // "" for a literal, "constant" or "lazy_getattr"
 	Line   int
-	// IfPresent is set for a name that may just as well be an attribute.
+	// IfPresent is set for a name in __import__'s fromlist, which may be an attribute and not a module.
 	IfPresent bool
 }
 

@@ -1,6 +1,6 @@
 package facts
 
-// How is the way that a use reaches a definition. Where there are several, the first counts.
+// How is the way that a use reaches a definition. If it does so in several ways, the lowest one is reported.
 type How uint8
 
 // The ways.
@@ -10,7 +10,7 @@ const (
 	ByType                // as an attribute of a receiver whose type is inferred
 	ByString              // by a constant string
 	ByOverride            // as what a subclass puts in the place of the attribute
-	// The use does not spell the name of a definition that it reaches in these ways.
+	// In the next three ways, the use does not spell the definition's name.
 	ByValue       // by calling a value that holds it
 	ByConstructor // by calling its class
 	ByPattern     // by a computed getattr whose constant part fits

@@ -6,9 +6,9 @@ type Patch struct {
 	Owner ID
 	Path  string // dotted; may hold the placeholders of a module name
 	Form  PatchForm
-	// Line is that of the call. NameLine and NameColumn place the last name of a computed Path, if that is written out.
+	// Line is that of the call. If Path is computed and its last part is literal, NameLine and NameColumn say where that part is.
 	Line, NameLine, NameColumn int
-	Symbol                     int // whose code it is, plus one
+	Symbol                     int // the owner's position in File.Symbols plus one, since the codec writes no negative numbers
 	Computed                   bool
 	// Creates is set if the attribute need not exist.
 	Creates bool
@@ -25,7 +25,7 @@ const (
 	ByMonkeypatch PatchForm = "monkeypatch"
 )
 
-// AnyFixture stands for the name of a fixture where that is computed.
+// AnyFixture stands in for the name of a fixture if that name is computed.
 const AnyFixture = "*"
 
 // Spawn is a place where code starts another program.
@@ -47,19 +47,3 @@ const (
 	LoadsFile   SpawnKind = "file"    // importlib, given a path as for a script; no other process
 	RunsUnknown SpawnKind = "unknown" // python, with arguments that are computed
 )
-
-// DocRef is a reference to code in documentation.
-type DocRef struct {
-	Role   string // "func", "autoclass", "mkdocs" and so on
-	Target string // dotted
-	// Module and Class are what a relative target starts from, as far as the text itself says.
-	Module, Class string
-	Line, Column  int // of the target
-	// Fuzzy is set for a target after a dot, which Sphinx takes as the end of any name.
-	Fuzzy bool
-	// Declares is set for a directive that defines its target for the docs, whether or not the code has it.
-	Declares bool
-}
-
-// MkDocs is the role of every mkdocstrings reference.
-const MkDocs = "mkdocs"

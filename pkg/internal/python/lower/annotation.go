@@ -23,7 +23,7 @@ func (l *Lowerer) annotation(n *syntax.Node) facts.ID {
 	return value
 }
 
-// instanceOf returns what an annotation describes; nothing if there is none.
+// instanceOf returns an instance of the type that an annotation names, or facts.Nothing if there is no annotation.
 func (l *Lowerer) instanceOf(annotation *syntax.Node) facts.ID {
 	if annotation == nil {
 		return facts.Nothing
@@ -35,7 +35,7 @@ func (l *Lowerer) instanceOf(annotation *syntax.Node) facts.ID {
 	return node(l, facts.OpInstance, l.annotation(annotation), class)
 }
 
-// typeArguments walks what stands in the brackets of a generic type. Not all of it is a type.
+// typeArguments walks what stands in the brackets of a generic type. The arguments of Literal and the extras of Annotated are values, not types.
 func (l *Lowerer) typeArguments(form string, index *syntax.Node) facts.ID {
 	switch {
 	case form == "Literal":

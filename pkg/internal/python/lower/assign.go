@@ -63,7 +63,7 @@ func (l *Lowerer) augmented(n, source *syntax.Node) {
 	if n.First.Kind != syntax.Name {
 		return
 	}
-	// The type seldom changes, so the result joins the variable without entering its history.
+	// "x += y" seldom changes the type of x. The result is kept out of the history, which loops and closures read.
 	if v := l.target(l.mangled(l.intern(l.Name(n.First)))); v.scope.flow == l.scope.flow {
 		if start, _, isString := l.stringEnds(old); isString {
 			l.bind(v, l.stringPattern(start, ""))
@@ -73,7 +73,7 @@ func (l *Lowerer) augmented(n, source *syntax.Node) {
 	}
 }
 
-// store assigns a value to a target. Deleting is storing nothing.
+// store assigns a value to a target. A del statement stores facts.Nothing.
 func (l *Lowerer) store(target *syntax.Node, value facts.ID) {
 	switch target.Kind {
 	case syntax.Name:
@@ -134,12 +134,13 @@ func (l *Lowerer) storeAttribute(target *syntax.Node, value, declared facts.ID) 
 	l.use(node(l, facts.OpAttribute, receiver, name), word, role, target.NameStart)
 }
 
-// addToContainer notes that a container in a variable, or in an attribute of self, gains items.
+// addToContainer records that a container gains an item, as in "handlers.append(h)".
+// Only containers in a variable or in an attribute of self are followed.
 func (l *Lowerer) addToContainer(container *syntax.Node, op facts.Op, key, item facts.ID) {
 	if l.isBuiltinValue(item) && l.op(item) != facts.OpTuple && l.op(item) != facts.OpString && (op != facts.OpDict || l.isBuiltinValue(key)) {
 		return
 	}
-	// A container of no particular type: it adds to the items, and says nothing else.
+	// An addition contributes items to the variable's value, without claiming a type for the container.
 	addition := node(l, facts.OpAddition, pick(op == facts.OpDict, key, facts.Nothing), item)
 	switch {
 	case container.Kind == syntax.Attribute && l.isSelf(container.First):

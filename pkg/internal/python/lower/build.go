@@ -8,7 +8,7 @@ import (
 
 type operand interface{ ~uint32 | ~int32 | ~int }
 
-// node returns the expression with these operands, shared with any equal one before it.
+// node returns the interned expression with these operands.
 func node[A, B operand](l *Lowerer, op facts.Op, a A, b B) facts.ID {
 	return l.internExpr(facts.Expr{Op: op, A: uint32(a), B: uint32(b)})
 }
@@ -48,12 +48,13 @@ func (l *Lowerer) resizeSlots(size int) {
 	}
 }
 
+// appendExpr adds an expression without interning it.
 func (l *Lowerer) appendExpr(e facts.Expr) facts.ID {
 	l.code.Exprs = append(l.code.Exprs, e)
 	return facts.ID(len(l.code.Exprs) - 1)
 }
 
-// forward returns an expression whose meaning is given later, by settle.
+// forward returns a placeholder for an expression that is not known yet. defineForward fills it in.
 func (l *Lowerer) forward() facts.ID { return l.appendExpr(facts.Expr{Op: facts.OpForward}) }
 
 func (l *Lowerer) defineForward(forward, meaning facts.ID) { l.code.Exprs[forward].A = uint32(meaning) }
@@ -62,12 +63,15 @@ func (l *Lowerer) op(id facts.ID) facts.Op { return l.code.Exprs[id].Op }
 
 func (l *Lowerer) literal(kind facts.Builtin) facts.ID { return node(l, facts.OpLiteral, kind, 0) }
 
+// phi joins two bindings of a variable. Unlike either, it keeps the definitions that they name.
 func (l *Lowerer) phi(a, b facts.ID) facts.ID { return l.join(facts.OpPhi, a, b) }
 
+// either joins two values, as "a or b" does.
 func (l *Lowerer) either(a, b facts.ID) facts.ID { return l.join(facts.OpEither, a, b) }
 
 func (l *Lowerer) join(op facts.Op, a, b facts.ID) facts.ID {
-	// covers spots the commonest repeat: a branch that leaves a variable as it was, or only tests its type.
+	// covers reports whether whole includes part already. It finds only the common cases:
+	// a branch that leaves a variable as it was, or only narrows its type.
 	covers := func(whole, part facts.ID) bool {
 		e := l.code.Exprs[whole]
 		narrower := l.code.Exprs[part]
@@ -86,7 +90,7 @@ func (l *Lowerer) join(op facts.Op, a, b facts.ID) facts.ID {
 // push adds an item to the list that is being built.
 func (l *Lowerer) push(item facts.ID) { l.stack = append(l.stack, item) }
 
-// list takes the items pushed since the stack had the given height.
+// list pops the items above a height of the stack, and returns them as a list.
 func (l *Lowerer) list(height int) (list facts.ID) {
 	for _, item := range slices.Backward(l.stack[height:]) {
 		list = node(l, facts.OpCell, item, list)
@@ -95,7 +99,7 @@ func (l *Lowerer) list(height int) (list facts.ID) {
 	return list
 }
 
-// isBuiltinValue reports whether an expression surely gives no object of the project's.
+// isBuiltinValue reports whether an expression is surely None or an instance of a built-in type.
 func (l *Lowerer) isBuiltinValue(id facts.ID) bool {
 	switch l.op(id) {
 	case facts.OpNothing, facts.OpNone, facts.OpLiteral, facts.OpInteger, facts.OpString, facts.OpDottedString, facts.OpPattern,
@@ -103,11 +107,4 @@ func (l *Lowerer) isBuiltinValue(id facts.ID) bool {
 		return true
 	}
 	return false
-}
-
-// implicitCall records that syntax at an offset calls a special method, unless that cannot be the project's.
-func (l *Lowerer) implicitCall(receiver facts.ID, method string, offset uint32) {
-	if !l.isBuiltinValue(receiver) && receiver != facts.Anything {
-		l.use(node(l, facts.OpSpecial, receiver, l.intern(method)), 0, facts.Implies, offset)
-	}
 }

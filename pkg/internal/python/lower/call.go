@@ -16,7 +16,7 @@ var builtinMethods = map[string]string{
 	"set": "__iter__", "sorted": "__iter__", "enumerate": "__iter__", "sum": "__iter__", "any": "__iter__", "all": "__iter__",
 }
 
-// receiverRole returns what an attribute, used in some role, does with its receiver.
+// receiverRole returns the role of x in "x.attribute", given the role of the whole expression.
 func receiverRole(role facts.Role, attribute string) facts.Role {
 	switch attribute {
 	case "append", "add", "appendleft", "insert", "extend", "setdefault", "update":
@@ -86,7 +86,7 @@ func (l *Lowerer) arguments(call *syntax.Node, callee string) {
 	}
 }
 
-// argumentRole knows the functions that only look at an argument, or take a type.
+// argumentRole returns the role of an argument. It is Passes, unless the callee is known only to inspect the argument or to take a type there.
 func argumentRole(callee string, position int, keyword string) facts.Role {
 	switch callee {
 	case "isinstance", "issubclass":
@@ -115,37 +115,8 @@ func argumentRole(callee string, position int, keyword string) facts.Role {
 	return facts.Passes
 }
 
-// storeByName records setattr and its kin.
-func (l *Lowerer) storeByName(receiver, name, value facts.ID) {
-	store := facts.Store{Receiver: receiver, Value: value}
-	if e := l.code.Exprs[name]; e.Op == facts.OpString {
-		store.Word = facts.Word(e.A)
-	}
-	l.code.Stores = append(l.code.Stores, store)
-}
-
-// namespaceOwner returns the x of "x.__dict__" or "vars(x)", and the module for globals(); otherwise nothing. n has been walked.
-func (l *Lowerer) namespaceOwner(n *syntax.Node) facts.ID {
-	switch {
-	case n.Kind == syntax.Attribute && l.Name(n) == "__dict__":
-		return l.peek(n.First)
-	case n.Kind != syntax.Call || n.First.Kind != syntax.Name:
-	case l.Name(n.First) == "vars" && n.First.Next != nil:
-		return l.peek(n.First.Next)
-	case l.Name(n.First) == "globals", l.scope.kind == moduleScope && (l.Name(n.First) == "locals" || l.Name(n.First) == "vars"):
-		return node(l, facts.OpThisModule, 0, 0)
-	}
-	return facts.Nothing
-}
-
-// reflect records that an attribute is reached by a name in a string.
-func (l *Lowerer) reflect(receiver, name facts.ID, role facts.Role, offset uint32) facts.ID {
-	value := node(l, facts.OpReflect, receiver, name)
-	l.use(value, 0, role, offset)
-	return value
-}
-
-// functionCall handles the functions that mean more than a call. It returns the call's value if it knows better.
+// functionCall handles the functions with a special meaning, such as getattr, super and len.
+// first and second are the positional arguments. It returns a value to use in place of the call's, or facts.Nothing.
 func (l *Lowerer) functionCall(n *syntax.Node, name string, first, second facts.ID) facts.ID {
 	switch name {
 	case "getattr", "hasattr", "setattr", "delattr":
@@ -171,15 +142,7 @@ func (l *Lowerer) functionCall(n *syntax.Node, name string, first, second facts.
 	return facts.Nothing
 }
 
-// defaultOf returns what getattr gives for a missing attribute.
-func (l *Lowerer) defaultOf(call *syntax.Node) facts.ID {
-	if fallback := l.Argument(call, 2, ""); fallback != nil && fallback.Kind != syntax.Constant {
-		return l.peek(fallback)
-	}
-	return facts.Nothing
-}
-
-// methodCall is functionCall for "receiver.name(...)".
+// methodCall does what functionCall does, for a call of the form "receiver.name(...)".
 func (l *Lowerer) methodCall(n *syntax.Node, name string, first, second facts.ID) facts.ID {
 	receiver := n.First.First
 	switch name {

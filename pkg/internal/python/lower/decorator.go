@@ -8,7 +8,7 @@ import (
 	"codemap/pkg/internal/python/syntax"
 )
 
-// plainDecorators neither keep what they decorate nor hide what it returns. They are known by their last name.
+// plainDecorators are known by their last name to be harmless: they do not register the function anywhere, or hide what it returns.
 var plainDecorators = map[string]facts.Flags{
 	"staticmethod": facts.Static, "classmethod": facts.ClassMethod,
 	"abstractmethod": facts.Abstract, "abstractclassmethod": facts.Abstract | facts.ClassMethod,
@@ -24,7 +24,7 @@ var plainDecorators = map[string]facts.Flags{
 // decoration is what a definition's decorators say.
 type decoration struct {
 	flags                 facts.Flags
-	line                  uint32 // of the first that is not plain
+	line                  uint32 // of the first decorator that is not among plainDecorators
 	fixture, fixtureScope string
 	mocks                 int // how many arguments its patches add
 	fixtureParams         facts.ID

@@ -83,7 +83,7 @@ func (l *Lowerer) yield(n *syntax.Node) {
 
 func (l *Lowerer) walrus(n *syntax.Node) facts.ID {
 	value, word := l.expression(n.First.Next, facts.Passes), l.mangled(l.intern(l.Name(n.First)))
-	// The scope around any comprehension has declared it, unless it stands in a definition's header.
+	// The enclosing function or module has declared the variable, unless the walrus is in the header of a def or class.
 	v := l.visible[word]
 	if v == nil {
 		v = l.declare(word)
@@ -117,10 +117,10 @@ func (l *Lowerer) conditional(n *syntax.Node, role facts.Role) (value facts.ID) 
 	return value
 }
 
-// maxElements bounds the items of a literal that are told apart.
+// maxElements is how many items of a literal container are followed. Any others count as unknown.
 const maxElements = 64
 
-// elements returns any one item of a tuple, list or set.
+// elements returns an expression that may be any item of a tuple, list or set.
 func (l *Lowerer) elements(n *syntax.Node, role facts.Role) (item facts.ID) {
 	count := 0
 	for element := n.First; element != nil; element = element.Next {
@@ -181,7 +181,7 @@ func (l *Lowerer) dictionary(n *syntax.Node) facts.ID {
 func (l *Lowerer) comprehension(n *syntax.Node) facts.ID {
 	var key, item facts.ID
 	first := n.Child(syntax.Generators)
-	source := l.iterate(first.Child(syntax.Iter), first.Flags&syntax.Async != 0) // in the scope around
+	source := l.iterate(first.Child(syntax.Iter), first.Flags&syntax.Async != 0) // Python evaluates it in the enclosing scope
 	l.enter(inlineScope, "")
 	l.optionally(func() {
 		for clause := first; clause != nil; clause = clause.Next {
@@ -223,4 +223,24 @@ func (l *Lowerer) subscript(n *syntax.Node, role facts.Role) facts.ID {
 		return node(l, facts.OpSlice, container, 0)
 	}
 	return node(l, facts.OpSubscript, container, key)
+}
+
+// peek returns the value of a simple expression that has been walked already, without recording its uses a second time.
+func (l *Lowerer) peek(n *syntax.Node) facts.ID {
+	switch {
+	case n.Is(syntax.Name):
+		value, _ := l.read(l.mangled(l.intern(l.Name(n))))
+		return value
+	case n.Is(syntax.Attribute):
+		return node(l, facts.OpAttribute, l.peek(n.First), l.mangled(l.intern(l.Name(n))))
+	case n.Is(syntax.Tuple), n.Is(syntax.BinOp):
+		all := facts.Nothing
+		for c := n.First; c != nil; c = c.Next {
+			all = l.either(all, l.peek(c))
+		}
+		return all
+	case n.Is(syntax.Call) && l.IsName(n.First, "type") && n.First.Next != nil:
+		return node(l, facts.OpAttribute, l.peek(n.First.Next), l.intern("__class__"))
+	}
+	return facts.Anything
 }

@@ -11,7 +11,7 @@ type change struct {
 	value    facts.ID
 }
 
-// set changes a variable so that the enclosing branch can take it back.
+// set changes a variable, and logs the old value so that branch can undo the change.
 func (l *Lowerer) set(v *variable, value facts.ID) {
 	l.undoLog = append(l.undoLog, change{v, v.current})
 	v.current = value
@@ -41,7 +41,8 @@ func (l *Lowerer) branch(walk func() (jumps bool)) outcome {
 	return result
 }
 
-// merge goes on after branches, of which one is taken. It reports whether all of them jump.
+// merge continues after alternative branches: each variable that one of them
+// changed becomes a phi of its outcomes. It reports whether every branch jumps away.
 func (l *Lowerer) merge(outcomes ...outcome) (jumps bool) {
 	var merged []change
 	var counts []int
@@ -78,12 +79,13 @@ func (l *Lowerer) optionally(walk func()) {
 	}))
 }
 
-// tracked is a variable that a statement binds, and how long its history was before.
+// tracked is a variable that a statement binds, with the length of its history before that statement.
 type tracked struct {
 	variable *variable
 	from     int
 }
 
+// track returns the current scope's variables that a statement binds.
 func (l *Lowerer) track(n *syntax.Node) (all []tracked) {
 	l.bindings(n, func(name *syntax.Node, _ syntax.Kind) {
 		if v := l.visible[l.mangled(l.intern(l.Name(name)))]; v != nil && v.scope == l.scope && v.refersTo == nil && v.mark == 0 {
@@ -96,14 +98,18 @@ func (l *Lowerer) track(n *syntax.Node) (all []tracked) {
 	return all
 }
 
-// includeHistory lets each variable hold anything that it has held since it was tracked.
+// includeHistory lets each variable hold any value that it has had since it was
+// tracked. An exception may end a block at any point:
+//
+//	try: x = A(); x = B()
+//	except Error: x.close()  # x may be an A
 func (l *Lowerer) includeHistory(all []tracked) {
 	for _, t := range all {
 		l.set(t.variable, l.phi(t.variable.current, l.anyOf(t.variable.history[t.from:])))
 	}
 }
 
-// loop walks a loop, whose start sees what its later statements bind.
+// loop walks a loop's body once. Each variable that the body binds starts with a forward for what an earlier pass may have left in it.
 func (l *Lowerer) loop(n *syntax.Node, body func()) {
 	all := l.track(n)
 	forwards := make([]facts.ID, len(all))
@@ -154,94 +160,4 @@ func (l *Lowerer) tryStatement(n *syntax.Node) (jumps bool) {
 		jumps = l.block(n, syntax.FinalBody) || jumps
 	}
 	return jumps
-}
-
-// narrow applies what a condition, already walked, proves about types when it has the given truth.
-func (l *Lowerer) narrow(test *syntax.Node, truth bool) {
-	switch {
-	case test.Kind == syntax.UnaryOp && test.Op == syntax.Not:
-		l.narrow(test.First, !truth)
-	case test.Kind == syntax.BoolOp && (test.Op == syntax.And) == truth:
-		for operand := range test.Children(syntax.Values) {
-			l.narrow(operand, truth)
-		}
-	case test.Kind == syntax.Call && truth && l.IsName(test.First, "isinstance"):
-		l.narrowName(l.Argument(test, 0, ""), l.peek(l.Argument(test, 1, "")))
-	}
-}
-
-func (l *Lowerer) narrowName(subject *syntax.Node, classes facts.ID) {
-	if subject.Is(syntax.NamedExpr) {
-		subject = subject.First
-	}
-	if !subject.Is(syntax.Name) {
-		return
-	}
-	v := l.lookUp(l.visible[l.mangled(l.intern(l.Name(subject)))])
-	if v != nil && v.scope.flow == l.scope.flow && v.scope.kind != moduleScope && v.scope.kind != classScope && !v.imported {
-		l.set(v, node(l, facts.OpNarrow, v.current, classes))
-	}
-}
-
-// peek gives the value of a simple expression that has been walked, without recording its uses.
-func (l *Lowerer) peek(n *syntax.Node) facts.ID {
-	switch {
-	case n.Is(syntax.Name):
-		value, _ := l.read(l.mangled(l.intern(l.Name(n))))
-		return value
-	case n.Is(syntax.Attribute):
-		return node(l, facts.OpAttribute, l.peek(n.First), l.mangled(l.intern(l.Name(n))))
-	case n.Is(syntax.Tuple), n.Is(syntax.BinOp):
-		all := facts.Nothing
-		for c := n.First; c != nil; c = c.Next {
-			all = l.either(all, l.peek(c))
-		}
-		return all
-	case n.Is(syntax.Call) && l.IsName(n.First, "type") && n.First.Next != nil:
-		return node(l, facts.OpAttribute, l.peek(n.First.Next), l.intern("__class__"))
-	}
-	return facts.Anything
-}
-
-func (l *Lowerer) matchStatement(n *syntax.Node) {
-	subject := l.expression(n.First, facts.Reads)
-	outcomes := []outcome{{}}
-	for matchCase := range n.Children(syntax.Cases) {
-		outcomes = append(outcomes, l.branch(func() bool {
-			if pattern := matchCase.Child(syntax.Pattern); pattern != nil {
-				if matched := l.pattern(pattern, subject); l.op(matched) == facts.OpNarrow {
-					l.narrowName(n.First, facts.ID(l.code.Exprs[matched].B))
-				}
-			}
-			l.expression(matchCase.Child(syntax.Guard), facts.Reads)
-			return l.block(matchCase, syntax.Body)
-		}))
-	}
-	l.merge(outcomes...)
-}
-
-// pattern binds a pattern's names, and returns what is known of a subject that matches it.
-func (l *Lowerer) pattern(n *syntax.Node, subject facts.ID) (matched facts.ID) {
-	matched = subject
-	part := facts.Anything
-	for c := n.First; c != nil; c = c.Next {
-		switch {
-		case c.Field == syntax.Cls:
-			matched = node(l, facts.OpNarrow, subject, l.expression(c, facts.Reads))
-		case c.Kind == syntax.Ident:
-			word := l.countWord(c)
-			part = node(l, facts.OpAttribute, matched, word)
-			l.use(part, word, facts.Reads, c.Start)
-		case c.Kind.IsExpression():
-			l.expression(c, facts.Reads)
-		case n.Kind == syntax.MatchAs:
-			matched = l.pattern(c, subject)
-		default:
-			l.pattern(c, pick(n.Kind == syntax.MatchOr, subject, part))
-		}
-	}
-	if n.NameEnd > n.NameStart {
-		l.assignName(n, pick(n.Kind == syntax.MatchAs, matched, facts.Anything))
-	}
-	return matched
 }

@@ -1,8 +1,3 @@
-// Package lower turns a syntax tree into facts.Code.
-//
-// It walks the file once, in the order that Python would run it, and keeps for
-// each variable the expression that it holds at that point. Reading a local
-// variable therefore leaves no trace but that expression.
 package lower
 
 import (
@@ -10,7 +5,6 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/python/syntax"
 )
@@ -30,7 +24,7 @@ type Input struct {
 type Lowerer struct {
 	// DottedStrings holds the last file's strings that could be dotted names.
 	DottedStrings []string
-	// Patches holds the last file's patches. ComputedTargets has an expression for each that is Computed, and so lacks its Path.
+	// Patches holds the last file's patches. A Computed one has no Path yet: ComputedTargets has the expression for it, in the same order.
 	Patches         []facts.Patch
 	ComputedTargets []*syntax.Node
 
@@ -41,20 +35,20 @@ type Lowerer struct {
 
 	words     []wordSlot       // a hash table
 	symbols   map[string]int32 // by qualified name
-	slots     []facts.ID       // a hash table of the expressions that can be shared
+	slots     []facts.ID       // a hash table of the interned expressions
 	visible   []*variable      // by word: the innermost variable of that name
-	variables []variable       // a slab
-	undoLog   []change
-	stack     []facts.ID // the items of the lists that are being built
+	variables []variable       // allocated in blocks, and reused for the next file
+	undoLog   []change         // the old values of variables, for branch
+	stack     []facts.ID       // the items of the lists that are being built
 
 	scope        *scope
 	owner        facts.Run
-	ownCalls     int // of the module's own functions, by code that runs on import
-	patchAlias   string
+	ownCalls     int    // how many calls of the module's own functions its top-level code has made so far
+	patchAlias   string // the name under which patch is imported
 	hasWalrus    bool
-	inExports    bool
+	inExports    bool // in a statement that changes __all__
 	inAnnotation bool
-	// quoted has a parser for each depth of annotations in strings. Their offsets start at shift.
+	// quoted has a parser for each depth of annotations in strings. quoteOffset is where the current one starts in the file.
 	quoted      []*syntax.Parser
 	quoteDepth  int
 	quoteOffset uint32
@@ -91,7 +85,7 @@ func (l *Lowerer) reset(in Input) {
 		Uses:  c.Uses[:0], Runs: c.Runs[:0], Globals: c.Globals[:0], Classes: c.Classes[:0], Members: c.Members[:0],
 		Functions: c.Functions[:0], Params: c.Params[:0], Stores: c.Stores[:0],
 	}
-	// Clearing costs as much as the largest file so far, and a new map less than growing a small one.
+	// Clearing a map takes time in proportion to its largest size, so a large one is replaced instead.
 	if l.symbols == nil || len(l.symbols) > 512 {
 		l.symbols = map[string]int32{}
 	}
@@ -114,57 +108,9 @@ func (l *Lowerer) reset(in Input) {
 	l.Patches, l.ComputedTargets = l.Patches[:0], l.ComputedTargets[:0]
 }
 
-// countWord counts one occurrence of a node's identifier, and returns it.
-func (l *Lowerer) countWord(n *syntax.Node) facts.Word {
-	word := l.intern(l.Name(n))
-	l.code.Counts[word]++
-	return word
-}
-
-// mangled returns the name that Python makes of a private one inside a class.
-func (l *Lowerer) mangled(word facts.Word) facts.Word {
-	text := l.code.Words[word]
-	if l.scope.privatePrefix == "" || !pyname.IsClassPrivate(text) {
-		return word
-	}
-	return l.intern(l.scope.privatePrefix + text)
-}
-
 func (l *Lowerer) symbol(qualifiedName string) int32 {
 	if position, ok := l.symbols[qualifiedName]; ok {
 		return position
 	}
 	return facts.NoSymbol
-}
-
-// use records a use at an offset.
-func (l *Lowerer) use(expr facts.ID, word facts.Word, role facts.Role, offset uint32) {
-	c := &l.code
-	if last := len(c.Runs) - 1; last < 0 || c.Runs[last].Symbol != l.owner.Symbol || c.Runs[last].Body != l.owner.Body {
-		l.owner.First = uint32(len(c.Uses))
-		c.Runs = append(c.Runs, l.owner)
-	}
-	line, column := l.lines.Position(offset + l.quoteOffset)
-	c.Uses = append(c.Uses, facts.NewUse(expr, word, role, line, column+1))
-}
-
-// changeRole changes the role of the use at an offset, if that is among the uses from first on.
-func (l *Lowerer) changeRole(first int, offset uint32, role facts.Role) *facts.Use {
-	line, column := l.lines.Position(offset + l.quoteOffset)
-	for i := first; i < len(l.code.Uses); i++ {
-		if use := &l.code.Uses[i]; int(use.Line) == line && use.Column() == column+1 && use.Word != 0 {
-			*use = facts.NewUse(use.Expr, use.Word, role, line, column+1)
-			return use
-		}
-	}
-	return nil
-}
-
-// setOwner gives the next uses to a symbol, unless they are inside a function. It returns the earlier owner.
-func (l *Lowerer) setOwner(symbol int32) facts.Run {
-	earlier := l.owner
-	if symbol != facts.NoSymbol && l.owner.Body == 0 {
-		l.owner.Symbol = symbol
-	}
-	return earlier
 }

@@ -11,41 +11,22 @@ const (
 	moduleScope scopeKind = iota
 	classScope
 	functionScope
-	inlineScope // of a comprehension or of type parameters: it runs where it stands
+	inlineScope // of a comprehension or of type parameters: it runs at once, as part of the code around it
 )
 
 type scope struct {
 	kind      scopeKind
 	parent    *scope
 	variables []*variable
-	// flow is the module or function in whose order of execution this scope runs.
+	// flow is the nearest module or function. A class body or comprehension is a part of its control flow.
 	flow *scope
 	// prefix starts the qualified names of what is defined here; hasSymbols is false inside functions.
 	prefix        string
 	hasSymbols    bool
-	privatePrefix string
+	privatePrefix string         // "_C" in class C, for mangling private names
 	forTypes      bool           // holds type parameters
 	class         *classState    // of a class, and of all code in its methods
 	function      *functionState // the innermost
-}
-
-type variable struct {
-	word  facts.Word
-	scope *scope
-	outer *variable // the one that it shadows
-	// refersTo is set by a global or nonlocal statement.
-	refersTo *variable
-
-	current        facts.ID
-	history        []facts.ID // everything bound to it so far
-	boundElsewhere facts.ID   // what other functions bind to it
-	captured       facts.ID   // a forward for all of history, made when a closure reads it
-	annotation     facts.ID
-	imported       bool // some binding is an import, so reading it may name a symbol
-	noField        bool // its annotation keeps it out of a dataclass's constructor
-	defined        bool // it has had its defining use
-	callsBefore    int  // Lowerer.ownCalls when it was last bound
-	mark           int  // for merge
 }
 
 func (l *Lowerer) enter(kind scopeKind, name string) *scope {
@@ -81,7 +62,7 @@ func (l *Lowerer) anyOf(values []facts.ID) (all facts.ID) {
 	return all
 }
 
-// declare returns the current scope's variable of that name, made if need be.
+// declare returns the current scope's variable of that name, and creates it if there is none.
 func (l *Lowerer) declare(word facts.Word) *variable {
 	if v := l.visible[word]; v != nil && v.scope == l.scope {
 		return v
@@ -96,7 +77,7 @@ func (l *Lowerer) declare(word facts.Word) *variable {
 	return v
 }
 
-// declareBlock makes the variables of a scope, since a name is local before its first assignment too.
+// declareBlock creates all the variables of a scope before it is walked. In Python a name is local even before its first assignment.
 func (l *Lowerer) declareBlock(owner *syntax.Node) {
 	for statement := range owner.Children(syntax.Body) {
 		l.bindings(statement, func(n *syntax.Node, by syntax.Kind) {
@@ -113,7 +94,7 @@ func (l *Lowerer) declareBlock(owner *syntax.Node) {
 	}
 }
 
-// moduleVariable returns the module's variable that v shadows, made if need be.
+// moduleVariable returns the module's variable that v shadows, and creates it if there is none.
 func (l *Lowerer) moduleVariable(v *variable) *variable {
 	for v.outer != nil {
 		v = v.outer
@@ -178,7 +159,7 @@ func (l *Lowerer) lookUp(v *variable) *variable {
 		if v.refersTo != nil {
 			return v.refersTo
 		}
-		// A class's names are hidden from the scopes inside it, and fall through until they are bound.
+		// A method cannot see its class's variables. The class body can, but reads the outer one until it has bound its own.
 		if v.scope.kind != classScope || l.seesClassScope(v.scope) && v.current != facts.Nothing {
 			return v
 		}
@@ -190,74 +171,9 @@ func (l *Lowerer) seesClassScope(class *scope) bool {
 	return l.scope == class || l.scope.forTypes && l.scope.parent == class
 }
 
-// read returns what a name holds here, and whether it may stand for a symbol.
-func (l *Lowerer) read(word facts.Word) (value facts.ID, named bool) {
-	v := l.lookUp(l.visible[word])
-	switch {
-	case v == nil:
-		return node(l, facts.OpGlobal, word, 0), true
-	case v.scope.kind == moduleScope && (v.scope != l.scope.flow || l.inAnnotation):
-		return node(l, facts.OpGlobal, word, 0), true
-	case v.scope.kind == moduleScope && v.current == facts.Nothing && v.boundElsewhere == facts.Nothing:
-		return node(l, facts.OpOuter, word, 0), true
-	case v.scope.flow != l.scope.flow || v.current == facts.Nothing && v.scope.kind == functionScope:
-		if v.captured == facts.Nothing {
-			v.captured = l.forward()
-		}
-		return v.captured, v.imported
-	}
-	return l.phi(v.current, v.boundElsewhere), v.imported || v.scope.kind == moduleScope || v.scope.kind == classScope
-}
-
-// isBuiltin reports whether n is a builtin of that name, as far as this file tells.
+// isBuiltin reports whether n is a name that no scope of this file binds, and so is taken for a builtin.
 func (l *Lowerer) isBuiltin(n *syntax.Node) bool {
 	return n.Kind == syntax.Name && l.lookUp(l.visible[l.intern(l.Name(n))]) == nil
-}
-
-// target returns the variable that assigning to a name sets.
-func (l *Lowerer) target(word facts.Word) *variable {
-	v := l.declare(word)
-	if v.refersTo != nil {
-		return v.refersTo
-	}
-	return v
-}
-
-// bind makes a variable hold a value from here on.
-func (l *Lowerer) bind(v *variable, value facts.ID) {
-	if v.scope.flow != l.scope.flow {
-		v.boundElsewhere = l.phi(v.boundElsewhere, value)
-		return
-	}
-	if v.scope.kind == moduleScope && v.callsBefore != l.ownCalls {
-		v.boundElsewhere = l.phi(v.boundElsewhere, v.current) // a function has run, and may have seen it
-	}
-	v.history, v.callsBefore = append(v.history, value), l.ownCalls
-	l.set(v, value)
-}
-
-// assign binds a name to a value that is not a definition or an import.
-func (l *Lowerer) assign(n *syntax.Node, v *variable, value facts.ID) {
-	word := l.countWord(n)
-	if v.annotation != facts.Nothing {
-		value = node(l, facts.OpDeclared, v.annotation, value)
-	}
-	symbol := int32(facts.NoSymbol)
-	if v.scope.hasSymbols && v.scope.kind != inlineScope {
-		symbol = l.symbol(v.scope.prefix + l.code.Words[word])
-	}
-	if symbol != facts.NoSymbol || v.imported || v.scope.kind == moduleScope || v.scope.kind == classScope {
-		value = node(l, facts.OpVariable, symbol, value)
-	}
-	if symbol != facts.NoSymbol {
-		l.use(value, word, pick(v.defined, facts.Writes, facts.Defines), n.NameStart)
-		v.defined = true
-	}
-	l.bind(v, value)
-}
-
-func (l *Lowerer) assignName(n *syntax.Node, value facts.ID) {
-	l.assign(n, l.target(l.mangled(l.intern(l.Name(n)))), value)
 }
 
 func pick[T any](condition bool, yes, no T) T {

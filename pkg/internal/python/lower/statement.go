@@ -9,7 +9,7 @@ import (
 	"codemap/pkg/internal/python/syntax"
 )
 
-// block walks statements, and reports whether they surely end in a jump.
+// block walks statements, and reports whether they surely jump away: by return, raise, break or continue.
 func (l *Lowerer) block(owner *syntax.Node, f syntax.Field) (jumps bool) {
 	for statement := range owner.Children(f) {
 		jumps = l.statement(statement) || jumps
@@ -124,7 +124,8 @@ func (l *Lowerer) withStatement(n *syntax.Node) {
 			l.store(target, node(l, facts.OpEnter, manager, 0))
 		}
 	}
-	// Any manager may swallow an exception, so the block never surely jumps. These are meant to.
+	// Any context manager may swallow an exception, so the block never surely jumps.
+	// After one that exists to do so, a variable may also hold any of its earlier values.
 	var interrupted []tracked
 	if manager := l.Text(n.First); strings.Contains(manager, "suppress") || frameworks.MayExpectException(manager) {
 		interrupted = l.track(n)

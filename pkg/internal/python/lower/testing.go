@@ -10,7 +10,7 @@ import (
 )
 
 // testingCall handles the calls by which tests name things in strings: patches, and requests for fixtures.
-// The call has been walked: it has a value, first is that of its first argument, and their uses start at firstUse.
+// The call has been walked. value is its expression, first is its first argument, and the uses in its arguments start at firstUse.
 func (l *Lowerer) testingCall(call *syntax.Node, name string, value, first facts.ID, firstUse int) {
 	known := l.knownCall(call.First, name)
 	if known.OnPatch && !l.isPatchMethod(call) {
@@ -87,7 +87,7 @@ func (l *Lowerer) passesMock(decorator *syntax.Node) bool {
 		l.omits(decorator, l.knownCall(decorator.First, l.Name(decorator.First)).Replacement)
 }
 
-// markPatched flags the first parameters of a test, which its patches and those of its class fill.
+// markPatched flags the leading parameters of a test that receive mocks from patch decorators, on the test or on its class.
 func (l *Lowerer) markPatched(def facts.FunctionDef, mocks int) {
 	first := def.Params.Start
 	if def.Class >= 0 && def.Flags&facts.Static == 0 {

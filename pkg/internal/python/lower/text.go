@@ -26,8 +26,8 @@ func (l *Lowerer) constant(n *syntax.Node, role facts.Role) facts.ID {
 	return l.literal(facts.Number)
 }
 
-// key is expression for a dictionary's key, an index or a side of a comparison,
-// where a string is data and an integer may pick an item of a tuple.
+// key walks a dictionary's key, an index or a side of a comparison. A small
+// integer index keeps its value, since it may pick an item of a tuple.
 func (l *Lowerer) key(n *syntax.Node) facts.ID {
 	if n.Kind == syntax.Constant && n.Op == syntax.Number && n.Field == syntax.Index {
 		if position, err := strconv.ParseUint(l.Text(n), 10, 6); err == nil {
@@ -37,7 +37,7 @@ func (l *Lowerer) key(n *syntax.Node) facts.ID {
 	return l.expression(n, pick(n.Field == syntax.Keys, facts.Passes, facts.Reads))
 }
 
-// plainText returns a string literal's text if it is written in one piece, so that offsets into it hold.
+// plainText returns a string literal's text, and whether it is in one piece without escapes. Only then is an offset in the text one in the source too.
 func (l *Lowerer) plainText(n *syntax.Node) (string, bool) {
 	return l.Text(n.First), n.First.Next == nil && !strings.Contains(l.Text(n.First), `\`)
 }
@@ -84,7 +84,7 @@ func (l *Lowerer) stringLiteral(n *syntax.Node) facts.ID {
 	return node(l, facts.OpDottedString, path, 0)
 }
 
-// stringPattern returns a computed string with what is known of its two ends.
+// stringPattern returns a computed string with a known start and end, such as f"visit_{kind}". getattr may match names against it.
 func (l *Lowerer) stringPattern(start, end string) facts.ID {
 	if start+end == "" || strings.ContainsFunc(start+end, func(r rune) bool { return !isNameRune(r) }) {
 		return l.literal(facts.Str)

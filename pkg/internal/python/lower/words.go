@@ -6,6 +6,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/python/syntax"
 )
 
 // wordSlot is an entry of the table of words, which is several times faster than a map for names this short.
@@ -47,4 +49,20 @@ func (l *Lowerer) intern(text string) facts.Word {
 		l.resizeWords(4 * len(l.words))
 	}
 	return word
+}
+
+// countWord returns the word for a node's identifier, and counts it as written once more.
+func (l *Lowerer) countWord(n *syntax.Node) facts.Word {
+	word := l.intern(l.Name(n))
+	l.code.Counts[word]++
+	return word
+}
+
+// mangled returns the name that Python makes of a private one inside a class.
+func (l *Lowerer) mangled(word facts.Word) facts.Word {
+	text := l.code.Words[word]
+	if l.scope.privatePrefix == "" || !pyname.IsClassPrivate(text) {
+		return word
+	}
+	return l.intern(l.scope.privatePrefix + text)
 }

@@ -1,4 +1,7 @@
-// Package source turns the bytes of a Python file into text, and offsets into lines.
+// Package source turns the bytes of a Python file into text, and offsets in that text into lines and columns.
+//
+// [Decode] honours a byte order mark or a coding comment, as Python does, so
+// that the parser sees only UTF-8. [Lines] maps the parser's byte offsets to positions.
 package source
 
 import (

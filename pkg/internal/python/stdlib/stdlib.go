@@ -1,4 +1,8 @@
-// Package stdlib knows the names of the modules in Python's standard library.
+// Package stdlib knows the names in Python's standard library: its modules, the
+// builtins, and the attributes that its classes may have.
+//
+// The tables are built in and cover several versions of Python, so no interpreter
+// is needed. They let inference tell a library's name from one that is missing.
 package stdlib
 
 import (

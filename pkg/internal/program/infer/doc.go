@@ -1,0 +1,63 @@
+// Package infer works out which definitions each use of a name in a program may mean.
+//
+// Its input is the expressions that package lower made of each file, and the
+// modules that package imports found for each import. Its output is a [Graph].
+// Take this program:
+//
+//	class Cart:
+//	    def total(self): ...
+//	class Order:
+//	    def total(self): ...
+//
+//	def show(thing):
+//	    thing.total()
+//
+//	cart = Cart()
+//	cart.total()
+//	show(cart)
+//
+// # Values
+//
+// Every expression has a value, which is the set of things that it may be. Each
+// member of the set is an atom: a module, a class, an instance of a class, a
+// function, and so on. The value of Cart is {class Cart}, and that of cart is
+// {instance of Cart}. An expression also has refs, which are the definitions that
+// it names. Looking up total on the value of cart gives the refs {Cart.total}, so
+// the call cart.total() is resolved to that method and to no other.
+//
+// A value is open if it may also be something unknown. The value of thing is
+// open, since anyone may call show. An attribute of an open value is possible for
+// every member of that name in the project, so thing.total() is a possible call
+// of Order.total. A value that is not open rules all other members out, and for
+// that reason only proof may close a value. A cycle, or a set that grows too
+// large, opens it.
+//
+// # Hints
+//
+// A hint is a value that some call passes for a parameter. The call show(cart)
+// gives thing the hint {instance of Cart}, so thing.total() is resolved to
+// Cart.total. A hint leaves the parameter open, so Order.total remains possible.
+//
+// Expressions are evaluated on demand, and their results are cached. A hint may
+// lead to another call and so to another hint, so they are passed on in a few
+// rounds. Each round evaluates again only what depended on a hint or a cycle.
+// One goroutine does all this in the order of the modules, so the same input
+// always gives the same result.
+//
+// # Output
+//
+// A site is one place where a name is used, such as the total in cart.total().
+// The definitions that it may mean are its targets. Sites that spell the same
+// name and have the same targets form a group, so that the targets are stored
+// once. The members that a site may mean only because they have its name are its
+// namesakes. Many groups share one list of them.
+//
+// # Other terms
+//
+// A unit is a module together with what has been worked out about it. A word is
+// an interned name. Something is outside if it belongs to the standard library or
+// to another distribution, whose source is not read.
+//
+// [Resolve] lists the steps in order, and evaluate.go has a case for each kind of
+// expression. The directory testdata/rules shows each rule as commented Python.
+package infer

@@ -1,0 +1,168 @@
+package infer
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+)
+
+// buildHierarchy gives each class its bases and subclasses, and each name the classes that define it.
+func (r *resolver) buildHierarchy() {
+	for _, c := range r.classes {
+		r.resolveBases(c)
+	}
+	r.findRegistries()
+	for _, c := range r.classes {
+		if c.replaced {
+			continue
+		}
+		for _, base := range c.mro[1:] {
+			if base.subclasses = append(base.subclasses, c); len(c.bases) > 1 {
+				base.multiBaseSubclasses = append(base.multiBaseSubclasses, c)
+			}
+		}
+		for _, name := range c.names {
+			info := r.editWord(name)
+			if info.definers = append(info.definers, c); c.unknownBase {
+				info.unknownBaseDefiners = append(info.unknownBaseDefiners, c)
+			}
+			if c.isProtocol {
+				info.protocols = append(info.protocols, c)
+			}
+		}
+	}
+	r.findComputedStores()
+	r.findBorrowed()
+	// Drop the cached lookups, since they saw only a part of the hierarchy.
+	for _, memo := range []*flatMap[cached]{&r.attributes, &r.specials, &r.operators, &r.instances} {
+		*memo = flatMap[cached]{}
+	}
+	r.attributes.reserve(2 * int(r.symbolCount()))
+	clear(r.results[:])
+}
+
+// findRegistries handles two ways to reach classes without naming them. After
+// Base.register(Other), Base is treated as a protocol, since its instances need
+// not derive from it. Each Base.__subclasses__ is kept for describeSymbols.
+func (r *resolver) findRegistries() {
+	register, subclasses := r.intern("register"), r.intern("__subclasses__")
+	for _, u := range r.units {
+		if !slices.Contains(u.words, register) && !slices.Contains(u.words, subclasses) {
+			continue
+		}
+		for _, e := range u.code.Exprs {
+			if e.Op != facts.OpAttribute || u.words[e.B] != subclasses && (u.words[e.B] != register || !u.code.Exprs[e.A].Op.IsName()) {
+				continue
+			}
+			if u.words[e.B] == subclasses {
+				r.subclassListings = append(r.subclassListings, store{unit: u, receiver: facts.ID(e.A)})
+				continue
+			}
+			for a := range r.each(valueOf(r, u, e.A)) {
+				if a.kind == classKind && firstDefiner(r.classes[a.class()].mro, register) == nil {
+					r.classes[a.class()].isProtocol = true
+				}
+			}
+		}
+	}
+}
+
+// findBorrowed marks the methods that an unrelated class takes as its own, as with "run = Other.run".
+func (r *resolver) findBorrowed() {
+	for _, c := range r.classes {
+		for _, member := range c.unit.code.Members[c.Members.Start:c.Members.End] {
+			exprs := c.unit.code.Exprs
+			if bound := exprs[member.Value]; member.Flags&facts.OnSelf != 0 || bound.Op != facts.OpVariable || exprs[bound.B].Op != facts.OpAttribute {
+				continue
+			}
+			for a := range r.each(valueOf(r, c.unit, member.Value)) {
+				if a.kind != functionKind {
+					continue
+				}
+				if f := r.functions[a.function()]; f.Class >= 0 && !c.derivesFrom(f.unit.classes[f.Class]) {
+					f.borrowers = append(f.borrowers, c)
+				}
+			}
+		}
+	}
+}
+
+// emptyBases are the outside classes that have no ordinary member for a subclass to inherit or override.
+var emptyBases = []string{"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"}
+
+// resolveBases works out a class's bases on first use, and returns the class.
+// If the bases form a cycle, the inner call returns the class with only some of them.
+func (r *resolver) resolveBases(c *class) *class {
+	if c.basesResolved {
+		return c
+	}
+	c.basesResolved, c.mro, c.baseFilter = true, []*class{c}, 1<<(c.id%64)
+	for base := range c.unit.code.Items(c.Bases) {
+		before := len(c.bases)
+		for a := range r.each(r.orOpen(valueOf(r, c.unit, base))) {
+			r.addBase(c, a)
+		}
+		c.hasAlternativeBases = c.hasAlternativeBases || len(c.bases) > before+1
+	}
+	c.metaclass = r.projectPart(valueOf(r, c.unit, c.Metaclass))
+	for _, base := range c.bases {
+		c.baseFilter, c.hasAlternativeBases = c.baseFilter|base.baseFilter, c.hasAlternativeBases || base.hasAlternativeBases
+		c.unknownBase, c.isEnum = c.unknownBase || base.unknownBase, c.isEnum || base.isEnum
+		c.outside, c.metaclass = append(c.outside, base.outside...), r.union(c.metaclass, base.metaclass)
+	}
+	slices.Sort(c.outside)
+	c.outside, c.mro = slices.Compact(c.outside), linearize(c)
+	return c
+}
+
+func (r *resolver) addBase(c *class, a atom) {
+	for a.kind == genericKind {
+		a = r.atoms[a.origin()]
+	}
+	switch a.kind {
+	case classKind:
+		if base := r.resolveBases(r.classes[a.class()]); !base.derivesFrom(c) && !slices.Contains(c.bases, base) {
+			c.bases = append(c.bases, base)
+		}
+	case outsideKind:
+		name := canonicalName(r.texts[a.outsideName()])
+		c.outsideBases = append(c.outsideBases, name)
+		c.isProtocol, c.isEnum = c.isProtocol || name == "typing.Protocol", c.isEnum || strings.HasPrefix(name, "enum.")
+		if !slices.Contains(emptyBases, name) {
+			c.outside = append(c.outside, name)
+		}
+	case noneKind, additionKind:
+	default:
+		c.unknownBase = true
+	}
+}
+
+// linearize returns a class's method resolution order, by Python's C3 algorithm.
+// Where Python would refuse the bases as inconsistent, it takes the leftmost candidate.
+func linearize(c *class) []*class {
+	order := []*class{c}
+	if len(c.bases) == 1 {
+		return append(order, c.bases[0].mro...)
+	}
+	var pending [][]*class
+	for _, base := range c.bases {
+		pending = append(pending, base.mro)
+	}
+	pending = append(pending, c.bases)
+	isBlocked := func(candidate *class) bool {
+		return slices.ContainsFunc(pending, func(list []*class) bool { return slices.Contains(list[1:], candidate) })
+	}
+	for {
+		for i := range pending {
+			for len(pending[i]) > 0 && slices.Contains(order, pending[i][0]) {
+				pending[i] = pending[i][1:]
+			}
+		}
+		if pending = slices.DeleteFunc(pending, func(list []*class) bool { return len(list) == 0 }); len(pending) == 0 {
+			return order
+		}
+		free := slices.IndexFunc(pending, func(list []*class) bool { return !isBlocked(list[0]) })
+		order = append(order, pending[max(free, 0)][0])
+	}
+}

@@ -1,0 +1,73 @@
+package infer
+
+import "codemap/pkg/internal/python/facts"
+
+// propagateHints passes the arguments of every call to the parameters, and reports whether any gained something.
+func (r *resolver) propagateHints() (changed bool) {
+	for _, u := range r.units {
+		remaining := u.calls[:0]
+		for _, id := range u.calls {
+			r.provisional = false
+			e := u.code.Exprs[id]
+			r.eachCallee(valueOf(r, u, e.A), func(f *function, skipped int) {
+				changed = r.addHints(f, skipped, arguments{u, facts.ID(e.B)}) || changed
+			})
+			if r.provisional {
+				remaining = append(remaining, id)
+			}
+		}
+		u.calls = remaining
+	}
+	return changed
+}
+
+// addHints adds the arguments of one call to the hints of f's parameters.
+func (r *resolver) addHints(f *function, skipped int, given arguments) (changed bool) {
+	for i, param := range f.params() {
+		if i < skipped || param.Flags&facts.Variadic != 0 {
+			continue
+		}
+		argument := given.forParam(f, i, skipped)
+		if argument <= facts.NoneValue {
+			continue
+		}
+		hints := &f.unit.hints[int(f.Params.Start)+i]
+		if v := valueOf(r, given.unit, argument); v > open && !r.isOpen(*hints) {
+			before := *hints
+			*hints = r.union(before, r.projectPart(r.withoutSelf(v)))
+			changed = changed || *hints != before
+		}
+	}
+	return changed
+}
+
+// eachCallee visits the functions that calling a value runs. skipped is 1 if Python supplies the first argument, as it does self.
+func (r *resolver) eachCallee(callee value, visit func(f *function, skipped int)) {
+	method := func(v value, skipped int) {
+		for a := range r.each(v) {
+			if a.kind == functionKind && a.flags&partial == 0 {
+				visit(r.functions[a.function()], max(skipped, a.boundParams()))
+			}
+		}
+	}
+	if callee <= open {
+		return
+	}
+	method(callee, 0)
+	for a := range r.each(callee) {
+		switch a.kind {
+		case classKind:
+			method(r.constructors(a).value, 1)
+		case instanceKind:
+			method(r.special(r.one(a), r.call).value, 1)
+		}
+	}
+}
+
+// constructors returns the __new__ and __init__ that calling a class runs.
+func (r *resolver) constructors(a atom) meaning {
+	return r.rememberFor(constructorsRun, uint32(r.atomID(a)), func() meaning {
+		found := r.both(r.attribute(r.one(a), r.init), r.attribute(r.one(a), r.new))
+		return meaning{r.projectPart(found.value), r.relabeled(r.symbolsOnly(found.refs), facts.ByConstructor)}
+	})
+}

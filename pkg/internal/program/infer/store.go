@@ -1,0 +1,57 @@
+package infer
+
+import (
+	"slices"
+
+	"codemap/pkg/internal/python/facts"
+)
+
+// store is an assignment to an attribute of something other than self.
+type store struct {
+	unit            *unit
+	receiver, value facts.ID
+}
+
+// storedOn returns what code outside a class may put in an attribute of its instances.
+func (r *resolver) storedOn(c *class, name word) value {
+	return r.stored(name, func(a atom) bool {
+		return (a.kind == instanceKind || a.kind == classKind) && (r.classes[a.class()].derivesFrom(c) || c.derivesFrom(r.classes[a.class()]))
+	}, true)
+}
+
+func (r *resolver) storedOnModule(u *unit, name word) value {
+	return r.stored(name, func(a atom) bool { return a.kind == moduleKind && r.places.items[a.place()].Module() == u.Module }, false)
+}
+
+// stored returns all that is assigned to an attribute of the receivers that match.
+// With unknownCounts, an assignment on an unknown receiver opens the result, unless it stores only builtins.
+func (r *resolver) stored(name word, matches func(atom) bool, unknownCounts bool) (all value) {
+	const maxStores = 64
+	if len(r.byWord[name].stores) > maxStores {
+		return open
+	}
+	for _, s := range r.byWord[name].stores {
+		receiver := r.orOpen(valueOf(r, s.unit, s.receiver))
+		if r.has(receiver, matches) {
+			all = r.union(all, r.withoutSelf(valueOf(r, s.unit, s.value)))
+		} else if unknownCounts && r.isOpen(receiver) && !r.isOnlyBuiltins(valueOf(r, s.unit, s.value)) {
+			all = r.union(all, open)
+		}
+	}
+	return all
+}
+
+// findComputedStores marks the classes whose instances get attributes by
+// setattr(x, name, ...), with their bases and subclasses. It runs before there
+// are hints, so it does not see a receiver that is only known from a call's argument.
+func (r *resolver) findComputedStores() {
+	for _, s := range r.byWord[0].stores {
+		for a := range r.each(valueOf(r, s.unit, s.receiver)) {
+			if a.kind == instanceKind {
+				for _, related := range slices.Concat(r.classes[a.class()].mro, r.classes[a.class()].subclasses) {
+					related.isSetByName = true
+				}
+			}
+		}
+	}
+}
