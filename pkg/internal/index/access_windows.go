@@ -5,5 +5,5 @@ import "io/fs"
 // isPrivate is always true, since Windows gives each user a temporary folder.
 func isPrivate(fs.FileInfo) bool { return true }
 
-// checkWritable leaves the test to the opening of the lock file.
+// checkWritable does nothing: opening the lock file is the check.
 func checkWritable(string) error { return nil }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Prepare creates the folder, hides it from git, and proves that it can be written.
+// Prepare creates the folder, hides it from git, and checks that it can be written.
 func (l Location) Prepare() error {
 	mode := os.FileMode(0o777)
 	if l.kind == inTempDir || l.kind == inUserCache {
@@ -22,13 +22,13 @@ func (l Location) Prepare() error {
 	if err := checkWritable(l.Dir); err != nil {
 		return err
 	}
-	// A file of the index's name that was there before us is not ours to destroy.
+	// In a folder that the user named, keep an unrelated file with the index's name as a backup.
 	if _, err := os.Lstat(l.File(lockExtension)); l.kind == namedByUser && err != nil && !IsIndex(l.IndexPath()) {
 		if _, err := os.Lstat(l.File(".json.bak")); err != nil {
 			_ = os.Rename(l.IndexPath(), l.File(".json.bak"))
 		}
 	}
-	// In a folder that the user chose and keeps other things in, a .gitignore would hide those too.
+	// If the user's folder holds other files, a .gitignore would hide those too.
 	if entries, _ := os.ReadDir(l.Dir); l.kind == namedByUser && len(entries) > 0 {
 		return nil
 	}
@@ -37,7 +37,7 @@ func (l Location) Prepare() error {
 		return nil
 	}
 	err := os.WriteFile(path, []byte(ignoreAll), 0o666)
-	if err != nil && l.kind != namedByUser { // on a full disk, leave no empty folder in each place that is tried
+	if err != nil && l.kind != namedByUser { // on a full disk, do not leave an empty folder in every location tried
 		_ = errors.Join(os.Remove(path), os.Remove(l.Dir), os.Remove(filepath.Dir(l.Dir)))
 	}
 	return err
@@ -45,7 +45,8 @@ func (l Location) Prepare() error {
 
 const ignoreAll = "# codemap's cache\n*\n"
 
-// needsWriting reports whether the folder's .gitignore is missing, or is what a crash left of ours. One that the user has edited stays.
+// needsWriting reports whether the folder's .gitignore is missing or was truncated by a crash. One that the user has
+// edited is kept.
 func needsWriting(path string) bool {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > int64(len(ignoreAll)) {
 		return err != nil

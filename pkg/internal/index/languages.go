@@ -2,11 +2,11 @@ package index
 
 import "codemap/pkg/internal/index/outline"
 
-// OthersExtension is that of the second index, which holds the languages other than Python.
-// It is a file of the same kind, with these sections alone, and is built on first use.
+// OthersExtension is the extension of the language index, which covers the languages other than Python.
+// It has the same format as the Python index, but only the sections below. It is built on first use.
 const OthersExtension = ".others"
 
-// The sections of the second index, each with a record for every file of its snapshot.
+// The sections of the language index. Each has a record for every file in its snapshot.
 var (
 	SourceCatalog = Section[SourceSummary]{"source_catalog"}
 	Sources       = Section[Source]{"sources"}
@@ -14,36 +14,36 @@ var (
 	SourceImports = Section[[]SourceImport]{"source_imports"}
 )
 
-// NameEnd cannot be in a name, which is on one line with single spaces.
+// NameEnd ends each name in SourceNames. Two spaces cannot occur in a name, whose white space is collapsed.
 const NameEnd = "  "
 
-// SourceSummary is what lists need of a file. A manifest has no language.
+// SourceSummary holds the fields of a file that listings need. Language is "" for a manifest, such as go.mod.
 type SourceSummary struct {
 	Language string `json:"language,omitempty"`
 	Lines    int    `json:"lines,omitempty"`
 	Skipped  string `json:"skipped,omitempty"`
 }
 
-// Source is what a file's bytes alone say.
+// Source is what parsing one file finds, before its imports are linked to other files.
 type Source struct {
 	outline.File
 	Calls []Call `json:"calls,omitempty"`
-	// Statements are those that import something, as they are written.
+	// Statements are the file's import statements, as written.
 	Statements []Statement `json:"statements,omitempty"`
-	// Exports gives a script's own name for each thing that it exports under another, "default" included.
+	// Exports maps an exported name of a JavaScript or TypeScript file, including "default", to its local name if that differs.
 	Exports map[string]string `json:"exports,omitempty"`
 }
 
-// Call is a call by the last name of what is called.
+// Call is an unresolved call. Name is the last component of what is called.
 type Call struct {
 	Name string `json:"n"`
 	// Qualifier is the name before that, or "?" for any other receiver.
 	Qualifier string `json:"q,omitempty"`
 	Line      int    `json:"l"`
-	Owner     int    `json:"o"` // the position of the symbol whose code it is, or -1
+	Owner     int    `json:"o"` // the position of the enclosing symbol, or -1
 }
 
-// Statement is a piece of source.
+// Statement is the text of an import statement, with its line.
 type Statement struct {
 	Text string `json:"text"`
 	Line int    `json:"line"`
@@ -54,9 +54,9 @@ type SourceImport struct {
 	Written string `json:"written"`
 	Line    int    `json:"line"`
 	Files   []int  `json:"files,omitempty"` // none if it lies outside the project
-	// Names gives, for each name that it binds, the name in those files; "" if it stands for the files themselves.
+	// Names maps each local name that the import binds to the name in those files, or to "" if it means the module itself.
 	Names map[string]string `json:"names,omitempty"`
-	// All is set if it brings every name, and Passes if others get its names through this file.
+	// All is set for a wildcard import. Passes is set if the file re-exports the imported names.
 	All    bool `json:"all,omitempty"`
 	Passes bool `json:"passes,omitempty"`
 }

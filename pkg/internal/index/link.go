@@ -34,7 +34,7 @@ func KindsOf(kind facts.ImportKind) Kinds {
 // Link packs a module's id with the kinds of the imports that lead to it, to keep the catalog small.
 type Link uint64
 
-// NewLink returns a link. own are the kinds that can take part in a cycle.
+// NewLink packs a module's id with the sets that Kinds, Own and Possible return.
 func NewLink(id int, all, own, possible Kinds) Link {
 	return Link(id)<<12 | Link(possible)<<8 | Link(own)<<4 | Link(all)
 }
@@ -45,10 +45,10 @@ func (l Link) ID() int { return int(l >> 12) }
 // Kinds returns the kinds of all the imports.
 func (l Link) Kinds() Kinds { return Kinds(l) & AllKinds }
 
-// Own returns the kinds of the imports that want the module itself, and are not under a main guard.
+// Own returns the kinds of the imports that can take part in a cycle: those that name the module itself, outside a main guard.
 func (l Link) Own() Kinds { return Kinds(l>>4) & AllKinds }
 
-// Possible returns the kinds of the imports that may mean the module.
+// Possible returns the kinds of the imports that are not resolved, but may refer to the module.
 func (l Link) Possible() Kinds { return Kinds(l>>8) & AllKinds }
 
 // Has reports whether the set holds a kind.

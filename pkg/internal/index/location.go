@@ -53,7 +53,7 @@ func (l Location) File(extension string) string {
 
 // The extensions of the files beside the index.
 const (
-	FactsExtension    = ".facts"    // the cache of scan-index
+	FactsExtension    = ".facts"    // scan-index's cache of each file's facts
 	CoverageExtension = ".measured" // the coverage that was loaded
 	lockExtension     = ".lock"
 )
@@ -66,9 +66,8 @@ func (l Location) replacedFiles() []string {
 // IndexPath returns the path of the index.
 func (l Location) IndexPath() string { return l.File(".json") }
 
-// Origin identifies this folder on this machine, by the inode and age of its
-// lock file. A clone or an archive cannot reproduce those, so an index or cache
-// that came with one is never believed.
+// Origin identifies this folder on this machine, by the inode and modification time of its lock file.
+// A clone or an archive cannot reproduce those, so an index or cache that came with one is never trusted.
 func (l Location) Origin() string {
 	stamp := workspace.StampOf(l.File(lockExtension))
 	if stamp == (workspace.Stamp{}) {
@@ -80,7 +79,7 @@ func (l Location) Origin() string {
 // Open opens the index in this location.
 func (l Location) Open() (*Reader, error) { return l.open(l.IndexPath()) }
 
-// OpenOwn is Open for an index that was written here. It returns nil if there is none.
+// OpenOwn opens the index only if it was written in this location, and otherwise returns nil.
 func (l Location) OpenOwn() *Reader {
 	reader, err := l.Open()
 	if err != nil {
@@ -93,7 +92,7 @@ func (l Location) OpenOwn() *Reader {
 	return reader
 }
 
-// OpenOthers opens its index of the other languages.
+// OpenOthers opens the language index in this location.
 func (l Location) OpenOthers() (*Reader, error) { return l.open(l.File(OthersExtension)) }
 
 func (l Location) open(path string) (*Reader, error) {
@@ -108,7 +107,7 @@ func (l Location) Owns(r *Reader) bool {
 	return r.Header.Origin == l.Origin() && r.Header.Origin != "none" && !r.Header.Overlay
 }
 
-// checkSafe refuses a folder that someone else could have pointed at the user's files.
+// checkSafe refuses a folder in which someone else could have placed links to the user's files.
 func (l Location) checkSafe() error {
 	switch l.kind {
 	case inProject:

@@ -14,8 +14,8 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// Lock takes the writers' lock in the first location that can be written. It waits for another writer to finish,
-// and removes what a killed one left.
+// Lock takes the write lock in the first location that can be written. It waits for any other writer to finish,
+// and removes the temporary files of killed writers.
 func Lock(ctx context.Context, root string) (_ Location, unlock func(), _ error) {
 	var failures []string
 	for _, location := range Locations(root) {
@@ -39,7 +39,7 @@ func (l Location) newLock() *flock.Flock {
 	return flock.New(l.File(lockExtension), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
 }
 
-// Sweep removes what a killed writer left, unless another is at work.
+// Sweep removes the temporary files of killed writers, unless a writer holds the lock.
 func (l Location) Sweep() {
 	if atomicfile.Unfinished(l.replacedFiles()...) == nil {
 		return

@@ -6,17 +6,17 @@ import (
 	"slices"
 )
 
-// NamesakeLists has the records of Namesakes. A group or a symbol gives one more than the position, so that 0 is none.
+// NamesakeLists holds the packed Namesakes. Groups and symbols refer to a list by its position plus one, so that 0 means none.
 var NamesakeLists = Section[[]byte]{"namesakes"}
 
-// Namesakes are the symbols that a name may mean where nothing more is known, and the groups that may mean them all.
-// Both grow with a project, so storing each pair would take quadratic room.
+// Namesakes lists the symbols that share a name, and the groups that may refer to any of them. In "x.save()" with x
+// unknown, every method called save is a possible target. Storing each pair of group and symbol would take quadratic space.
 type Namesakes struct {
 	Targets []Target // sorted
-	Groups  []int    // the same
+	Groups  []int    // sorted
 }
 
-// Pack returns their record.
+// Pack returns the list as a record of NamesakeLists.
 func (n Namesakes) Pack() []byte {
 	var p packer
 	last := 0
@@ -28,7 +28,7 @@ func (n Namesakes) Pack() []byte {
 	return p
 }
 
-// Find returns a symbol as one of them.
+// Find looks up a symbol among the targets.
 func (n *Namesakes) Find(id SymbolID) (_ Target, found bool) {
 	at, found := slices.BinarySearchFunc(n.Targets, id, Target.compare)
 	if !found {
@@ -59,7 +59,7 @@ func (r *Reader) Namesakes(number int) *Namesakes {
 	return list
 }
 
-// Targets yields a group's own targets and its namesakes, in order. A symbol that is both is its own.
+// Targets yields a group's own targets and its namesakes, in order. A symbol that is both is yielded once, as an own target.
 func (r *Reader) Targets(g *Group) iter.Seq[Target] {
 	return func(yield func(Target) bool) {
 		rest := r.Namesakes(g.Namesakes).Targets

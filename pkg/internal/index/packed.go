@@ -2,7 +2,7 @@ package index
 
 import "encoding/binary"
 
-// packer appends variable-length numbers. Records that are many or long are packed so, and stored in base64.
+// packer appends variable-length numbers. Long or numerous records are packed this way, and stored in base64.
 type packer []byte
 
 func (p *packer) number(n int) { *p = binary.AppendUvarint(*p, uint64(n)) }
@@ -42,7 +42,7 @@ func (u *unpacker) signed() int {
 	return n>>1 ^ -(n & 1)
 }
 
-// length is a number that counts things of at least one byte each.
+// length reads a count of items. Each item takes at least a byte, so a count above the remaining bytes means damage.
 func (u *unpacker) length() int {
 	n := u.number()
 	if n > len(*u) {

@@ -18,7 +18,7 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// ErrUnusable marks an index that is damaged or of another version. Building it again is the cure.
+// ErrUnusable is the error for an index that is damaged or of another version, and must be rebuilt.
 var ErrUnusable = errors.New("the index is unusable")
 
 type corruption struct{ error }
@@ -39,7 +39,8 @@ func Recover(err *error) {
 	}
 }
 
-// Distrust is deferred after Recover for an index from elsewhere, whose records can have good checksums and still contradict one another.
+// Distrust turns a runtime panic into ErrUnusable. Defer it after Recover when reading an index that was not written
+// here, whose records can have valid checksums and still contradict one another.
 func Distrust() {
 	switch r := recover().(type) {
 	case nil:
@@ -74,7 +75,7 @@ func Open(path string) (*Reader, error) {
 	return OpenFile(file)
 }
 
-// OpenFile is Open for a file that is open already, which it takes over.
+// OpenFile reads an index from an open file. The reader closes that file.
 func OpenFile(file *os.File) (*Reader, error) {
 	var r *Reader
 	info, err := file.Stat()
@@ -107,7 +108,7 @@ func NewReader(file io.ReaderAt, size int64) (_ *Reader, err error) {
 	return r, nil
 }
 
-// Size returns that of the file.
+// Size returns the size of the file in bytes.
 func (r *Reader) Size() int64 { return r.size }
 
 // Close releases the file.
@@ -225,7 +226,7 @@ func All[T any](r *Reader, section Section[T]) []T {
 	return records
 }
 
-// Seek returns the position of the first record that is not before the one wanted, in a sorted section.
+// Seek does a binary search in a sorted section, and returns the position of the first record for which notBefore is true.
 func Seek[T any](r *Reader, section Section[T], notBefore func(T) bool) int {
 	return sort.Search(Count(r, section), func(i int) bool { return notBefore(Get(r, section, i)) })
 }

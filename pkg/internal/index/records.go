@@ -1,12 +1,12 @@
-// Package index defines the index file, and writes, finds and reads it.
+// Package index defines the format of the index file, and locates, writes and reads that file.
 //
 // The file is one JSON document with one record a line. Records are grouped in
 // sections, and each section is followed by a table of its records' offsets and
 // checksums, so a query reads and checks only the lines that it needs. The last
 // line says where the header and the list of sections are.
 //
-// A module's *id* is its position in order of name. It is also the position
-// of the module's record in every section that has one for each module.
+// A module's id is its position when modules are sorted by name. A section with one record
+// for each module keeps that record at the same position.
 package index
 
 import (
@@ -14,8 +14,8 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// Version must rise with every change to the format, to the facts or to what
-// the linker makes of them. An index or cache of another version is rebuilt.
+// Version must be raised with every change to the format, to the facts, or to how they are
+// resolved. An index or cache of another version is rebuilt.
 const Version = 5
 
 // Section is a list of records of one type.
@@ -28,7 +28,7 @@ var (
 	Links   = Section[[]Link]{"links"} // the indexed modules that it imports, in order of id
 	Imports = Section[[]Edge]{"imports"}
 	Names   = Section[string]{"names"} // the qualified names of the module's symbols, each followed by a space
-	// Reexports gives the module id and position of each definition behind a name that is not simply the module's own.
+	// Reexports maps each name that a module gets from elsewhere to the module id and position of its definitions.
 	Reexports     = Section[map[string][][2]int]{"reexports"}
 	IndirectUsers = Section[[]Indirect]{"indirect_users"}
 )
@@ -55,7 +55,7 @@ type Header struct {
 	// Origin ties the index to the folder that it was written in: see Location.Origin.
 	Origin  string `json:"origin"`
 	Overlay bool   `json:"overlay,omitempty"`
-	// HasGrammars is set in the second index, if its writer had tree-sitter.
+	// HasGrammars is set in the language index if it was built with tree-sitter.
 	HasGrammars bool     `json:"has_grammars,omitempty"`
 	Roots       []string `json:"src_roots"`
 
@@ -66,7 +66,7 @@ type Header struct {
 
 	Degraded []Degraded          `json:"degraded_files"`
 	Problems []workspace.Problem `json:"problems"`
-	// DynamicSites counts the imports by a name that is computed, in DynamicModules modules.
+	// DynamicSites counts the imports of a computed name, and DynamicModules the modules that have one.
 	DynamicSites   int `json:"dynamic_sites"`
 	DynamicModules int `json:"dynamic_modules"`
 }
@@ -86,7 +86,7 @@ const (
 	StatusDegraded = "degraded"
 )
 
-// Summary is what lists and graphs need of a module.
+// Summary holds the fields of a module that listings and graphs need.
 type Summary struct {
 	Name    string `json:"name"`
 	Path    string `json:"path"`
@@ -155,7 +155,7 @@ type EntryPoint struct {
 	Line   int    `json:"line"`
 }
 
-// Edge is one statement's import of one module.
+// Edge is the import of one module by one statement.
 type Edge struct {
 	Module string `json:"module"` // a "*" stands for a part that is computed at run time
 	// ID is the module's record in Importers, which is its id if it is indexed; -1 if the name is computed.
@@ -176,7 +176,7 @@ type Imported struct {
 	ConfigRefs []ConfigRef `json:"config_refs,omitempty"`
 }
 
-// Site is an import as its target sees it.
+// Site is an import statement, stored with the module that it imports. ID is the importer.
 type Site struct {
 	ID      int              `json:"id"`
 	Line    int              `json:"line"`
@@ -185,7 +185,7 @@ type Site struct {
 	Via     string           `json:"via,omitempty"`
 }
 
-// Indirect is a module that gets a name by way of another.
+// Indirect is a module that imports a name through another module, which re-exports it.
 type Indirect struct {
 	ID   int    `json:"id"`
 	Via  int    `json:"via"`
@@ -200,7 +200,7 @@ type ConfigRef struct {
 	Context string `json:"context"`
 }
 
-// Key is a way to name modules.
+// Key is a name or path by which a query can refer to modules.
 type Key struct {
 	Key string `json:"key"`
 	// ID is the record in Importers with this name or path, or -1.

@@ -2,26 +2,26 @@ package index
 
 import "codemap/pkg/internal/python/facts"
 
-// The sections about what reaches code other than by its name in other code.
+// The sections for what is not an ordinary use in code: configuration, tests, documentation and broken references.
 var (
 	Runtimes = Section[ModuleRuntime]{"wiring"} // one for each module
 	// Mentions has, for each module, the references in documentation to it and to its symbols.
 	Mentions       = Section[[]Mention]{"mentions"}
 	BrokenMentions = Section[BrokenMention]{"broken_mentions"}
-	// Danglings has, for each module, its uses that lead nowhere.
+	// Danglings has, for each module, its uses of things that do not exist and its calls with wrong arguments.
 	Danglings = Section[[]Dangling]{"danglings"}
 )
 
 // ModuleRuntime is how a module takes part in programs and test runs.
 type ModuleRuntime struct {
-	// Parent is one more than the id of the package's __init__ that runs before it.
+	// Parent is the id, plus one, of the package __init__ that runs before this module; 0 if there is none.
 	Parent     int               `json:"parent,omitempty"`
-	Acts       bool              `json:"acts,omitempty"` // as a script does, with no main guard
+	Acts       bool              `json:"acts,omitempty"` // it does work on import, like a script without a main guard
 	MainGuards []facts.LineRange `json:"main_guards,omitempty"`
 	// Exports is set if it has an __all__, and Exported holds what that names.
 	Exports  bool       `json:"exports,omitempty"`
 	Exported []SymbolID `json:"exported,omitempty"`
-	// Configured holds what entry points and other configuration name in it, itself included.
+	// Configured lists the entry points and other configuration lines that name the module or one of its symbols.
 	Configured []Configured `json:"configured,omitempty"`
 	Named      []int        `json:"named,omitempty"` // the modules that its strings name
 	Spawns     []Spawn      `json:"spawns,omitempty"`
@@ -33,7 +33,7 @@ type ModuleRuntime struct {
 	HasClient bool      `json:"has_client,omitempty"`
 	IsPlugin  bool      `json:"is_plugin,omitempty"` // of pytest
 	Fixtures  []Fixture `json:"fixtures,omitempty"`
-	// Requests gives the names of the fixtures that a symbol asks for, by its position.
+	// Requests maps a symbol's position to the names of the fixtures that it requests.
 	Requests map[int][]string `json:"requests,omitempty"`
 }
 
@@ -59,7 +59,7 @@ type Patch struct {
 	Line int             `json:"line"`
 	Form facts.PatchForm `json:"form"`
 	Name string          `json:"name"` // of the attribute; "" if it is computed
-	// Holder is the module whose own name is replaced, or -1.
+	// Holder is the module whose global is replaced, or -1.
 	Holder  int        `json:"holder"`
 	Targets []SymbolID `json:"targets,omitempty"`
 	Outside []string   `json:"outside,omitempty"`
@@ -70,8 +70,8 @@ type Patch struct {
 type Collected struct {
 	Classes   []string `json:"classes"`
 	Functions []string `json:"functions"`
-	Fixtures  []string `json:"fixtures,omitempty"` // that the configuration gives to every test
-	// Root is the folder of the configuration. Generates is set if the module seems to make tests as it runs.
+	Fixtures  []string `json:"fixtures,omitempty"` // the fixtures that the configuration applies to every test
+	// Root is the folder of pytest's configuration. Generates is set if the module seems to create tests at run time.
 	Root      string `json:"root,omitempty"`
 	Generates bool   `json:"generates,omitempty"`
 }
@@ -93,12 +93,12 @@ type DocPlace struct {
 	Text   string `json:"text"` // the whole target, as written
 }
 
-// Mention is one part of a dotted name in documentation.
+// Mention is one component of a dotted name in documentation.
 type Mention struct {
 	DocPlace
 	Position int    `json:"position"`
 	Name     string `json:"name"`
-	// Leading is set if more parts follow, and Unsure if only the name's being unique leads to the symbol.
+	// Leading is set if more components follow. Unsure is set if the symbol was chosen only because no other has its name.
 	Leading bool `json:"leading,omitempty"`
 	Unsure  bool `json:"unsure,omitempty"`
 }
@@ -107,10 +107,10 @@ type Mention struct {
 type BrokenMention struct {
 	DocPlace
 	Target string `json:"target"`
-	Module int    `json:"module"` // where it was looked for last, or -1
+	Module int    `json:"module"` // the last module in which it was looked up, or -1
 }
 
-// Dangling is a use that leads nowhere, or a call that does not fit.
+// Dangling is a use of something that does not exist, or a call whose arguments do not match the signature.
 type Dangling struct {
 	Kind   DanglingKind `json:"kind"`
 	Owner  int          `json:"owner"`
@@ -127,7 +127,7 @@ type Dangling struct {
 	Wrapped bool `json:"wrapped,omitempty"`
 }
 
-// DanglingKind says what dangles.
+// DanglingKind says what is missing or wrong.
 type DanglingKind string
 
 // The kinds.

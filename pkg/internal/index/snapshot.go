@@ -10,11 +10,11 @@ import (
 // storedSnapshot is a snapshot without its entries. Those are packed, since every query reads them all and a path need not be UTF-8.
 type storedSnapshot struct {
 	Started int64 `json:"started"`
-	workspace.Circumstances
+	workspace.ListingInfo
 }
 
 func (w *Writer) putSnapshot(s *workspace.Snapshot) {
-	Put(w, snapshots, 1, func(int) storedSnapshot { return storedSnapshot{s.Started, s.Circumstances} })
+	Put(w, snapshots, 1, func(int) storedSnapshot { return storedSnapshot{s.Started, s.ListingInfo} })
 	Put(w, stamps, 2, func(i int) []byte { return packEntries([...][]workspace.Entry{s.Files, s.Watches}[i]) })
 }
 
@@ -34,7 +34,7 @@ func packEntries(entries []workspace.Entry) []byte {
 }
 
 func unpackEntries(packed []byte) []workspace.Entry {
-	text := unsafe.String(unsafe.SliceData(packed), len(packed)) // nothing else holds it
+	text := unsafe.String(unsafe.SliceData(packed), len(packed)) // safe, since nothing else refers to packed
 	entries := make([]workspace.Entry, 0, len(packed)/(packedHeadSize+16))
 	for at := 0; at < len(packed); {
 		if len(packed)-at < packedHeadSize {
@@ -59,7 +59,7 @@ func unpackEntries(packed []byte) []workspace.Entry {
 func (r *Reader) readSnapshot() *workspace.Snapshot {
 	stored := Get(r, snapshots, 0)
 	return &workspace.Snapshot{
-		Started: stored.Started, Circumstances: stored.Circumstances,
+		Started: stored.Started, ListingInfo: stored.ListingInfo,
 		Files: unpackEntries(Get(r, stamps, 0)), Watches: unpackEntries(Get(r, stamps, 1)),
 	}
 }

@@ -29,19 +29,20 @@ func (u *unpacker) reaches() []Reach {
 type SymbolUsage struct {
 	Kind TargetKind
 	Line int // of its definition
-	// These are the groups and the lists that have it, in order. Reader.Reaches joins them.
+	// These are the groups and the namesake lists that have the symbol as a target, in order. Reader.Reaches merges them.
 	OwnReaches, Namesakes []Reach
 	Uses                  []int // the groups with a site in its code
-	// Above holds a class's bases, or the members that a member overrides. Below is the reverse.
+	// Above holds a class's bases, or the members that a member overrides. Below holds the subclasses or the overrides.
 	Above, Below []SymbolID
 	Order        []SymbolID // all of a class's bases, in the order that Python searches them
-	// Outside names the bases of other distributions: a class's own, or those whose member it may override.
+	// Outside names base classes from outside the project: a class's own, or those in which a member may override something.
 	Outside     []string
 	UnknownBase bool
-	// SubclassesListed is set if code asks a class for its subclasses, and Watched if a metaclass or a base's hook sees it being made.
+	// SubclassesListed is set if code asks the class for its subclasses. HasCreationHook is set if a metaclass or a base's
+	// hook runs when the class is created.
 	SubclassesListed, HasCreationHook bool
-	PassedToLibrary                   bool // the class is given to another distribution
-	Decorator                         int  // the line of one that takes it as a value, or 0
+	PassedToLibrary                   bool // the class is passed to code outside the project
+	Decorator                         int  // the line of a decorator that receives the symbol, or 0
 }
 
 // PackUsage returns a module's record of Usage.

@@ -2,8 +2,8 @@ package index
 
 import "codemap/pkg/internal/python/facts"
 
-// The sections about uses. A *group* is the sites that spell one name and have
-// the same targets; storing sites by group keeps a call with many overrides small.
+// The sections about uses. A group is the set of sites that use the same name and have the same
+// targets. So a thousand calls of a method with many overrides store those targets only once.
 var (
 	Groups = Section[[]byte]{"groups"}
 	// Usage has a record for each module, with an entry for each symbol and a last one for the module's own code.
@@ -14,13 +14,14 @@ var (
 	OutsideNames = Section[OutsideName]{"outside_names"}
 )
 
-// SymbolID is a symbol by its module and its position there. Rows with one qualified name share the first one's.
+// SymbolID identifies a symbol by its module and its position there. Definitions with the same qualified name share
+// the id of the first.
 type SymbolID struct{ Module, Position int }
 
 // ModuleCode is the position that stands for a module's code outside any symbol.
 const ModuleCode = facts.NoSymbol
 
-// TargetKind is as much of a symbol's type as decides which uses count as calls.
+// TargetKind is a coarse symbol type, enough to decide which uses count as calls.
 type TargetKind uint8
 
 // The kinds of targets.
@@ -40,10 +41,10 @@ type Target struct {
 
 // Use is one site of a group.
 type Use struct {
-	// Owner is the symbol whose code it is. For facts.Configures it is the module
+	// Owner is the symbol that contains the use. For facts.Configures it is the module
 	// that is named, and Line is a position among that module's entry points.
 	Owner        SymbolID
-	InBody       bool // of a function, rather than in code that runs on import
+	InBody       bool // in a function's body, rather than in code that runs on import
 	Line, Column int
 	Role         facts.Role
 }
@@ -61,7 +62,7 @@ const (
 	roleShift = iota
 )
 
-// Add appends a use, and reports whether its owner is another than that of the one before.
+// Add appends a use, and reports whether its owner differs from the previous use's.
 func (l *UseList) Add(use Use) (isNewOwner bool) {
 	isNewOwner = use.Owner != l.owner || l.data == nil
 	l.data.number(int(use.Role)<<roleShift | bit(isNewOwner)*newOwnerBit | bit(use.InBody)*inBodyBit)
@@ -77,7 +78,7 @@ func (l *UseList) Add(use Use) (isNewOwner bool) {
 
 // Group is a group without its sites and targets, which are unpacked on demand.
 type Group struct {
-	Name    string // as written; "" for syntax
+	Name    string // as written; "" for an implicit call, such as an operator's
 	Written int    // how often the project's code writes that name
 	Outside []string
 	// Unknown is set for calls of a value that could be any function.
@@ -119,7 +120,7 @@ func UnpackGroup(record []byte) *Group {
 	return g
 }
 
-// OwnTargets yields the targets that are not just namesakes, in order. All that are resolved are among them.
+// OwnTargets yields the targets stored in the group itself, in order, without its namesakes. They include all resolved targets.
 func (g *Group) OwnTargets(yield func(Target) bool) { unpacker(g.targets).targets(yield) }
 
 func (p *packer) targets(targets []Target) {
@@ -160,7 +161,7 @@ func (g *Group) Uses(yield func(Use) bool) {
 	}
 }
 
-// OutsideName is a dotted name of another distribution, and the groups that reach it.
+// OutsideName is a dotted name from outside the project, and the groups that refer to it.
 type OutsideName struct {
 	Name   string `json:"name"`
 	Groups []int  `json:"groups"`

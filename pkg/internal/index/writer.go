@@ -32,7 +32,7 @@ func firstLine() string {
 	return fmt.Sprintf(firstLineFormat, process.SchemaVersion, Version)
 }
 
-// contents is the record that leads to all others.
+// contents is the last record, which holds the header and locates every section.
 type contents struct {
 	Header   Header           `json:"header"`
 	Sections map[string]table `json:"sections"`
@@ -84,7 +84,7 @@ func Put[T any](w *Writer, section Section[T], count int, record func(position i
 	entries := make([]byte, 0, count*entrySize)
 	w.write(fmt.Appendf(nil, "%q:[", section.Name))
 	separator, batch := []byte("\n"), max(1, min(256, count/(4*len(w.buffers))))
-	// A few batches are encoded at a time, so that a section is never in memory whole.
+	// Encode a few batches at a time, so that the whole section is never in memory.
 	for done := 0; done < count; {
 		first, batches := done, min(len(w.buffers), (count-done+batch-1)/batch)
 		parallel.Each(batches, func(b int) {
@@ -107,7 +107,7 @@ func Put[T any](w *Writer, section Section[T], count int, record func(position i
 	w.write(append(entries, "\",\n"...))
 }
 
-// encodeLine writes one of our own records, which hold nothing that JSON cannot.
+// encodeLine writes a record as one line. It panics on an error, since every record type can be encoded.
 func encodeLine[T any](out *bytes.Buffer, record T) {
 	if packed, ok := any(record).([]byte); ok { // the same as encoding/json gives, without its overhead
 		out.Grow(base64.StdEncoding.EncodedLen(len(packed)) + 3)

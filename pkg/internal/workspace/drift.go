@@ -63,7 +63,7 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 
 // relisted returns the snapshot's listing as if it had been made at the time started, with new stamps for some watches.
 func (s *Snapshot) relisted(started int64, restamped map[*Entry]Stamp) *Snapshot {
-	listing := &Snapshot{started, make([]Entry, len(s.Files)), slices.Clone(s.Watches), s.Circumstances}
+	listing := &Snapshot{started, make([]Entry, len(s.Files)), slices.Clone(s.Watches), s.ListingInfo}
 	for i := range s.Files {
 		listing.Files[i].Path = s.Files[i].Path
 	}

@@ -18,11 +18,11 @@ type Snapshot struct {
 	Started int64   // Unix nanoseconds, before the first stamp was taken
 	Files   []Entry // sorted by path
 	Watches []Entry
-	Circumstances
+	ListingInfo
 }
 
-// Circumstances is the part of a snapshot other than its stamps and hashes.
-type Circumstances struct {
+// ListingInfo is the part of a snapshot other than its stamps and hashes.
+type ListingInfo struct {
 	Git      GitSettings `json:"git"`
 	Links    []Link      `json:"links,omitempty"` // sorted by path
 	Problems []Problem   `json:"problems,omitempty"`
