@@ -141,7 +141,7 @@ func (r *Request) AnswerOnce(v *view.View) (result Result, err error) {
 func (r *Request) run(v *view.View) (Result, error) {
 	result, err := r.options.Run(v, r.Operands)
 	if err == nil {
-		result.stamp()
+		result.Stamp()
 	}
 	return result, err
 }

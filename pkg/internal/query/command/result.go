@@ -8,7 +8,7 @@ import (
 // Result is the answer to one question.
 type Result interface {
 	render.Result
-	stamp()
+	Stamp()
 }
 
 // Verdict is a result that can set a failing exit code after it has been printed.
@@ -19,7 +19,8 @@ type Versioned struct {
 	SchemaVersion int `json:"schema_version"`
 }
 
-func (v *Versioned) stamp() { v.SchemaVersion = process.SchemaVersion }
+// Stamp sets the schema version.
+func (v *Versioned) Stamp() { v.SchemaVersion = process.SchemaVersion }
 
 // RowsOf turns a list into the rows of a result.
 func RowsOf[T any](items []T) render.Rows {
