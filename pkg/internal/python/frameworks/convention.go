@@ -46,9 +46,6 @@ const (
 	WithClient
 )
 
-// Triggers lists every trigger.
-var Triggers = [...]Trigger{OutsideTests, OnImport, WithClient}
-
 // Loads reports whether the framework imports a file, given by its path from the project's root.
 func (c *Convention) Loads(file string) bool {
 	return strings.Contains(file, c.PathContains) &&
@@ -73,7 +70,7 @@ func Discoveries(imports func(top string) bool) (all []Discovery) {
 		if f.Package != "" && !imports(f.Package) {
 			continue
 		}
-		for _, trigger := range Triggers {
+		for _, trigger := range [...]Trigger{OutsideTests, OnImport, WithClient} {
 			d := Discovery{Framework: f, Trigger: trigger}
 			for i := range f.Conventions {
 				if f.Conventions[i].Trigger == trigger {
