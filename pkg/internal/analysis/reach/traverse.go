@@ -82,20 +82,20 @@ type Step struct {
 
 // Steps turns a path into a chain of symbols, without helper nodes.
 // Of the edges between two symbols, the first unsure one gives the reason, or else the last one.
-func (g *Graph) Steps(path []Edge, last Node) (Steps []Step) {
+func (g *Graph) Steps(path []Edge, last Node) (steps []Step) {
 	for _, e := range path {
 		if g.isSymbol(e.From) {
-			Steps = append(Steps, Step{ID: g.IDOf(e.From), Line: int(e.Line)})
+			steps = append(steps, Step{ID: g.IDOf(e.From), Line: int(e.Line)})
 		}
-		if Steps == nil {
+		if steps == nil {
 			continue
 		}
-		if step := &Steps[len(Steps)-1]; !step.Unsure {
+		if step := &steps[len(steps)-1]; !step.Unsure {
 			step.Reason, step.Unsure = reasons[e.Kind], !e.Kind.IsSure()
 		}
 	}
 	if g.isSymbol(last) {
-		Steps = append(Steps, Step{ID: g.IDOf(last)})
+		steps = append(steps, Step{ID: g.IDOf(last)})
 	}
-	return Steps
+	return steps
 }
