@@ -18,6 +18,7 @@ import (
 	"codemap/pkg/internal/base/gcpace"
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index/statedir"
+	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/telemetry"
 	"codemap/pkg/internal/workspace"
 )
@@ -98,7 +99,7 @@ func (p *program) report(isPiped bool) (failure error) {
 	tally := debrief.NewTally(p.Filter)
 	if !p.anonymize {
 		tally.ReadShards(shards)
-	} else if dir, err := tally.Export(root, shards); err != nil {
+	} else if dir, err := tally.Export(root, shards, query.Names()); err != nil {
 		return fmt.Errorf("cannot anonymize, so there is no report: %w", err)
 	} else {
 		defer func() {

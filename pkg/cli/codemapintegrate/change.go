@@ -92,7 +92,7 @@ func (p *program) install(command *cobra.Command, tree *workspace.Tree) error {
 
 func (p *program) apply(plan *integrate.Plan, editor *journal.Editor) error {
 	if plan.Source == "" { // a host's command may hang, and the user must be able to stop it
-		journal.FinishWriting()
+		journal.IgnoreInterrupts()
 	}
 	outcome, err := plan.Apply(context.Background(), editor)
 	if p.changed = err == nil && len(plan.Ops) > 0; err != nil {

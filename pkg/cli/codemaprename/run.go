@@ -124,7 +124,7 @@ func (p *program) apply(project rename.Project, plan *rename.Plan, snapshot *wor
 	if drift := project.Tree.Compare(snapshot); drift.Stale() {
 		return fmt.Errorf("nothing was changed: %w", &journal.Conflict{Paths: slices.Concat(drift.Changed, drift.Added, drift.Removed)})
 	}
-	journal.FinishWriting()
+	journal.IgnoreInterrupts()
 	err := project.Editor.Apply(journalName, plan.Journal(), func() error {
 		v.Refresh()
 		return v.Read(func() error { return plan.Confirm(v) })
@@ -136,7 +136,7 @@ func (p *program) apply(project rename.Project, plan *rename.Plan, snapshot *wor
 }
 
 func (p *program) undo(project rename.Project) error {
-	journal.FinishWriting()
+	journal.IgnoreInterrupts()
 	// The last rename is then the interrupted one, and the one before it must stay.
 	undone, err := p.recovered, error(nil)
 	if undone == nil || undone.Undoes {

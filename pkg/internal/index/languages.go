@@ -2,9 +2,9 @@ package index
 
 import "codemap/pkg/internal/index/outline"
 
-// OthersExtension is the extension of the language index, which covers the languages other than Python.
+// LanguagesExtension is the extension of the language index, which covers the languages other than Python.
 // It has the same format as the Python index, but only the sections below. It is built on first use.
-const OthersExtension = ".others"
+const LanguagesExtension = ".others"
 
 // The sections of the language index. Each has a record for every file in its snapshot.
 var (
@@ -56,7 +56,7 @@ type SourceImport struct {
 	Files   []int  `json:"files,omitempty"` // none if it lies outside the project
 	// Names maps each local name that the import binds to the name in those files, or to "" if it means the module itself.
 	Names map[string]string `json:"names,omitempty"`
-	// All is set for a wildcard import. Passes is set if the file re-exports the imported names.
-	All    bool `json:"all,omitempty"`
-	Passes bool `json:"passes,omitempty"`
+	// IsWildcard is set for a wildcard import. Reexports is set if the file re-exports the imported names.
+	IsWildcard bool `json:"all,omitempty"`
+	Reexports  bool `json:"passes,omitempty"`
 }

@@ -60,7 +60,7 @@ const (
 
 // replacedFiles returns the files that are written under the lock.
 func (l Location) replacedFiles() []string {
-	return []string{l.IndexPath(), l.File(FactsExtension), l.File(OthersExtension), l.File(CoverageExtension)}
+	return []string{l.IndexPath(), l.File(FactsExtension), l.File(LanguagesExtension), l.File(CoverageExtension)}
 }
 
 // IndexPath returns the path of the index.
@@ -92,8 +92,8 @@ func (l Location) OpenOwn() *Reader {
 	return reader
 }
 
-// OpenOthers opens the language index in this location.
-func (l Location) OpenOthers() (*Reader, error) { return l.open(l.File(OthersExtension)) }
+// OpenLanguages opens the language index in this location.
+func (l Location) OpenLanguages() (*Reader, error) { return l.open(l.File(LanguagesExtension)) }
 
 func (l Location) open(path string) (*Reader, error) {
 	if err := l.checkSafe(); err != nil {

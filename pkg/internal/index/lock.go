@@ -39,8 +39,8 @@ func (l Location) newLock() *flock.Flock {
 	return flock.New(l.File(lockExtension), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
 }
 
-// Sweep removes the temporary files of killed writers, unless a writer holds the lock.
-func (l Location) Sweep() {
+// RemoveLeftovers removes the temporary files of killed writers, unless a writer holds the lock.
+func (l Location) RemoveLeftovers() {
 	if atomicfile.Unfinished(l.replacedFiles()...) == nil {
 		return
 	}

@@ -39,9 +39,9 @@ func Recover(err *error) {
 	}
 }
 
-// Distrust turns a runtime panic into ErrUnusable. Defer it after Recover when reading an index that was not written
+// RecoverInconsistent turns a runtime panic into ErrUnusable. Defer it after Recover when reading an index that was not written
 // here, whose records can have valid checksums and still contradict one another.
-func Distrust() {
+func RecoverInconsistent() {
 	switch r := recover().(type) {
 	case nil:
 	case runtime.Error:

@@ -67,7 +67,7 @@ func FuzzPackedRecords(f *testing.F) {
 	var uses index.UseList
 	uses.Add(index.Use{Owner: index.SymbolID{Module: 1, Position: 2}, Line: 300, Column: 4})
 	f.Add(index.Group{Name: "f", Outside: []string{"os.getcwd"}}.Pack([]index.Target{{Kind: index.ClassTarget}}, &uses))
-	f.Add(index.PackUsage([]index.SymbolUsage{{OwnReaches: []index.Reach{{Number: 7}}, Uses: []int{1}, Above: []index.SymbolID{{}}, Outside: []string{"x"}}}))
+	f.Add(index.PackUsage([]index.SymbolUsage{{OwnReaches: []index.Reach{{Number: 7}}, Uses: []int{1}, Parents: []index.SymbolID{{}}, Outside: []string{"x"}}}))
 	f.Fuzz(func(t *testing.T, record []byte) {
 		for _, count := range []func() int{
 			func() int { return len(slices.Collect(index.UnpackGroup(record).OwnTargets)) },

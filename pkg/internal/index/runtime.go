@@ -4,7 +4,7 @@ import "codemap/pkg/internal/python/facts"
 
 // The sections for what is not an ordinary use in code: configuration, tests, documentation and broken references.
 var (
-	Runtimes = Section[ModuleRuntime]{"wiring"} // one for each module
+	Runtimes = Section[ModuleRuntime]{"runtimes"} // one for each module
 	// Mentions has, for each module, the references in documentation to it and to its symbols.
 	Mentions       = Section[[]Mention]{"mentions"}
 	BrokenMentions = Section[BrokenMention]{"broken_mentions"}
@@ -15,9 +15,9 @@ var (
 // ModuleRuntime is how a module takes part in programs and test runs.
 type ModuleRuntime struct {
 	// Parent is the id, plus one, of the package __init__ that runs before this module; 0 if there is none.
-	Parent     int               `json:"parent,omitempty"`
-	Acts       bool              `json:"acts,omitempty"` // it does work on import, like a script without a main guard
-	MainGuards []facts.LineRange `json:"main_guards,omitempty"`
+	Parent          int               `json:"parent,omitempty"`
+	HasTopLevelCall bool              `json:"acts,omitempty"` // it does work on import, like a script without a main guard
+	MainGuards      []facts.LineRange `json:"main_guards,omitempty"`
 	// Exports is set if it has an __all__, and Exported holds what that names.
 	Exports  bool       `json:"exports,omitempty"`
 	Exported []SymbolID `json:"exported,omitempty"`
@@ -120,8 +120,8 @@ type Dangling struct {
 	Name   string       `json:"name"`
 	// Holder is the module or class that lacks the name, or what is called.
 	Holder SymbolID `json:"holder"`
-	// Misfit says what is wrong with a call.
-	Misfit string `json:"misfit,omitempty"`
+	// Mismatch says what is wrong with a call.
+	Mismatch string `json:"misfit,omitempty"`
 	// Unsure is set if the call may run something else, and Wrapped if a decorator stands in between.
 	Unsure  bool `json:"unsure,omitempty"`
 	Wrapped bool `json:"wrapped,omitempty"`
@@ -137,5 +137,5 @@ const (
 	MissingName      DanglingKind = "name"
 	MissingAttribute DanglingKind = "attribute"
 	MissingPatch     DanglingKind = "patch"
-	MisfitCall       DanglingKind = "call"
+	MismatchedCall   DanglingKind = "call"
 )

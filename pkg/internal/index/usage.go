@@ -32,9 +32,9 @@ type SymbolUsage struct {
 	// These are the groups and the namesake lists that have the symbol as a target, in order. Reader.Reaches merges them.
 	OwnReaches, Namesakes []Reach
 	Uses                  []int // the groups with a site in its code
-	// Above holds a class's bases, or the members that a member overrides. Below holds the subclasses or the overrides.
-	Above, Below []SymbolID
-	Order        []SymbolID // all of a class's bases, in the order that Python searches them
+	// Parents holds a class's bases, or the members that a member overrides. Children holds the subclasses or the overrides.
+	Parents, Children []SymbolID
+	MRO               []SymbolID // all of a class's bases, in the order that Python searches them
 	// Outside names base classes from outside the project: a class's own, or those in which a member may override something.
 	Outside     []string
 	UnknownBase bool
@@ -60,9 +60,9 @@ func PackUsage(symbols []SymbolUsage) []byte {
 		entry.reaches(s.OwnReaches)
 		entry.reaches(s.Namesakes)
 		packList(&entry, s.Uses, entry.number)
-		packList(&entry, s.Above, id)
-		packList(&entry, s.Below, id)
-		packList(&entry, s.Order, id)
+		packList(&entry, s.Parents, id)
+		packList(&entry, s.Children, id)
+		packList(&entry, s.MRO, id)
 		packList(&entry, s.Outside, entry.text)
 		p.number(len(entry))
 		p = append(p, entry...)
@@ -95,7 +95,7 @@ func (m ModuleUsage) At(position int) SymbolUsage {
 	return SymbolUsage{
 		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, HasCreationHook: head>>3&1 == 1, SubclassesListed: head>>4&1 == 1, PassedToLibrary: head>>5&1 == 1, Decorator: head >> 6, Line: u.number(),
 		OwnReaches: u.reaches(), Namesakes: u.reaches(),
-		Uses: unpackList(&u, u.number), Above: unpackList(&u, id), Below: unpackList(&u, id), Order: unpackList(&u, id),
+		Uses: unpackList(&u, u.number), Parents: unpackList(&u, id), Children: unpackList(&u, id), MRO: unpackList(&u, id),
 		Outside: unpackList(&u, u.text),
 	}
 }

@@ -78,9 +78,9 @@ func (l *UseList) Add(use Use) (isNewOwner bool) {
 
 // Group is a group without its sites and targets, which are unpacked on demand.
 type Group struct {
-	Name    string // as written; "" for an implicit call, such as an operator's
-	Written int    // how often the project's code writes that name
-	Outside []string
+	Name      string // as written; "" for an implicit call, such as an operator's
+	NameCount int    // how often the project's code writes that name
+	Outside   []string
 	// Unknown is set for calls of a value that could be any function.
 	Unknown bool
 	// Namesakes is the number of a list with more targets, or 0. Reader.Targets yields them all.
@@ -95,7 +95,7 @@ func (g Group) Pack(targets []Target, uses *UseList) []byte {
 	packedTargets.targets(targets)
 	p := make(packer, 0, len(g.Name)+len(packedTargets)+len(uses.data)+16)
 	p.text(g.Name)
-	p.number(g.Written<<1 | bit(g.Unknown))
+	p.number(g.NameCount<<1 | bit(g.Unknown))
 	p.number(g.Namesakes)
 	packList(&p, g.Outside, p.text)
 	p.number(len(packedTargets))
@@ -112,8 +112,8 @@ func bit(condition bool) int {
 // UnpackGroup reads a record of Groups.
 func UnpackGroup(record []byte) *Group {
 	u := unpacker(record)
-	g := &Group{Name: u.text(), Written: u.number(), Namesakes: u.number()}
-	g.Unknown, g.Written = g.Written&1 == 1, g.Written>>1
+	g := &Group{Name: u.text(), NameCount: u.number(), Namesakes: u.number()}
+	g.Unknown, g.NameCount = g.NameCount&1 == 1, g.NameCount>>1
 	g.Outside = unpackList(&u, u.text)
 	g.targets = u.bytes()
 	g.uses = u

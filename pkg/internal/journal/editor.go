@@ -174,5 +174,7 @@ func (e *Editor) Undo(owner string) (*Journal, error) {
 	return last, e.Apply(owner, reverse, func() error { return nil })
 }
 
-// FinishWriting ignores interrupts and closed pipes from now on, so that they cannot stop a transaction part-way.
-func FinishWriting() { signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE) }
+// IgnoreInterrupts ignores interrupts and closed pipes from now on, so that they cannot stop a transaction part-way.
+func IgnoreInterrupts() {
+	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+}

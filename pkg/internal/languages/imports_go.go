@@ -23,7 +23,7 @@ func (l *Linker) goImport(_, text string) []index.SourceImport {
 			found.Files = append(found.Files, id)
 		}
 	}
-	if found.All = name == "."; name == "" {
+	if found.IsWildcard = name == "."; name == "" {
 		if name = path.Base(found.Written); strings.TrimRight(name, "0123456789") == "v" {
 			name = path.Base(path.Dir(found.Written))
 		}

@@ -20,7 +20,7 @@ func (l *Linker) rustImport(from, text string) (imports []index.SourceImport) {
 		written, alias, _ := strings.Cut(leaf, " as ")
 		written = strings.TrimSuffix(strings.Join(strings.Fields(written), ""), "::self")
 		parts := strings.Split(strings.TrimPrefix(written, "::"), "::")
-		found, name := index.SourceImport{Written: written, Passes: isPublic}, parts[len(parts)-1]
+		found, name := index.SourceImport{Written: written, Reexports: isPublic}, parts[len(parts)-1]
 		if alias = strings.TrimSpace(alias); alias == "" {
 			alias = name
 		}
@@ -28,7 +28,7 @@ func (l *Linker) rustImport(from, text string) (imports []index.SourceImport) {
 		if found.Files, isModule = l.rustPath(from, parts); isModule {
 			name = ""
 		}
-		found.All, found.Names = alias == "*", map[string]string{alias: name}
+		found.IsWildcard, found.Names = alias == "*", map[string]string{alias: name}
 		imports = append(imports, found)
 	}
 	return imports

@@ -17,7 +17,7 @@ func (l *Linker) scriptImport(from, text string) []index.SourceImport {
 	if match == nil {
 		return nil
 	}
-	found := index.SourceImport{Written: text[match[2]:match[3]], Names: map[string]string{}, Passes: strings.HasPrefix(text, "export")}
+	found := index.SourceImport{Written: text[match[2]:match[3]], Names: map[string]string{}, Reexports: strings.HasPrefix(text, "export")}
 	found.Files = l.scriptFile(from, found.Written)
 	clause, exports := text[:match[0]], map[string]string(nil)
 	if found.Files != nil {
@@ -46,7 +46,7 @@ func (l *Linker) scriptImport(from, text string) []index.SourceImport {
 			found.Names[name] = exports["default"]
 		}
 	}
-	found.All = found.Passes && strings.Contains(clause, "*") && len(found.Names) == 0
+	found.IsWildcard = found.Reexports && strings.Contains(clause, "*") && len(found.Names) == 0
 	return []index.SourceImport{found}
 }
 

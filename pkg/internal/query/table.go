@@ -81,3 +81,11 @@ func Named(name string) *command.Command {
 	}
 	return nil
 }
+
+// Names returns the names of all commands.
+func Names() (names []string) {
+	for _, cmd := range Commands() {
+		names = append(names, cmd.Name)
+	}
+	return names
+}

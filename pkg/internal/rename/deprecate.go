@@ -23,7 +23,7 @@ func (p *symbolPlanner) deprecate() {
 	}
 	for _, id := range p.family {
 		// The alias of a base calls the new name, and so serves the overrides too.
-		if usage := p.view.Usage(id); id != p.target && !isMember || isMember && usage.Kind != index.ClassTarget && usage.Above != nil {
+		if usage := p.view.Usage(id); id != p.target && !isMember || isMember && usage.Kind != index.ClassTarget && usage.Parents != nil {
 			continue
 		}
 		d := p.module(id.Module)

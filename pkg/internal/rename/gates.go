@@ -25,7 +25,7 @@ func (p *symbolPlanner) checkTaken() {
 			classes := p.view.Lookup(id.Module, strings.TrimSuffix(holder, "."))
 			for i := 0; i < len(classes); i++ {
 				others = append(others, p.view.Lookup(classes[i].Module, p.view.QualifiedName(classes[i])+"."+p.newName)...)
-				for _, below := range p.view.Usage(classes[i]).Below {
+				for _, below := range p.view.Usage(classes[i]).Children {
 					if !slices.Contains(classes, below) {
 						classes = append(classes, below)
 					}
@@ -68,7 +68,7 @@ func (p *symbolPlanner) checkEscapes() {
 		switch {
 		case u.how == facts.ByPattern:
 			p.stop("computed_getattr", computed, p.remark(path, u.Line, "its constant part fits the name"))
-		case u.how == facts.Escaping && !isWritten && u.Role == facts.Spells:
+		case u.how == facts.Escaping && !isWritten && u.Role == facts.NamesInString:
 			p.stop("computed_getattr", computed, p.remark(path, u.Line, "a string has the name, and no code writes it"))
 		case u.how == facts.Escaping && !isWritten:
 			p.stop("computed_getattr", computed, p.remark(path, u.Line, "no code writes the name"))

@@ -129,7 +129,7 @@ func (p *symbolPlanner) inheritsField(d *document, module int, o occurrence) boo
 	}
 	var bases []index.SymbolID
 	for _, class := range p.view.Lookup(module, name) {
-		bases = append(bases, p.view.Usage(class).Order...)
+		bases = append(bases, p.view.Usage(class).MRO...)
 	}
 	// A class in a function is no symbol, so its bases are looked up by name.
 	if at := slices.IndexFunc(o.scopes(), func(n *syntax.Node) bool { return n.Kind == syntax.ClassDef }); bases == nil && at >= 0 {

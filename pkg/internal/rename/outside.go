@@ -32,7 +32,7 @@ func (p *symbolPlanner) holderOf(member index.SymbolID) []index.SymbolID {
 // libraryBases returns the bases from other distributions that some classes have, directly or not.
 func (p *planner) libraryBases(classes []index.SymbolID) (bases []string) {
 	for _, class := range classes {
-		for _, each := range append(p.view.Usage(class).Order, class) {
+		for _, each := range append(p.view.Usage(class).MRO, class) {
 			for _, base := range p.view.Usage(each).Outside {
 				if !slices.Contains(inertBases, base) && !slices.Contains(bases, base) {
 					bases = append(bases, base)

@@ -117,7 +117,7 @@ func (p *symbolPlanner) findFamily() {
 		id := p.family[i]
 		name, usage := p.view.QualifiedName(id), p.view.Usage(id)
 		p.spellings[facts.MangledName(name)], p.spellings[p.oldName] = facts.MangledName(withLastPart(name, p.newName)), p.newName
-		for _, relative := range slices.Concat(usage.Above, usage.Below) {
+		for _, relative := range slices.Concat(usage.Parents, usage.Children) {
 			if usage.Kind != index.ClassTarget {
 				add(relative)
 			}
@@ -178,7 +178,7 @@ func (p *symbolPlanner) renameUse(u use) {
 		p.refuse("cannot_edit", "a computed string names it; write the name out there first", p.remark(d.path, u.Line, role))
 	case o.Node != nil && o.Kind == syntax.Name && d.isAliased(written):
 		// The file's name for it is an alias that happens to be spelled the same.
-	case u.Role == facts.Requests && p.fixture != nil && p.hasOwnFixtureName():
+	case u.Role == facts.RequestsFixture && p.fixture != nil && p.hasOwnFixtureName():
 	case u.how == facts.Possibly || p.isShared(u):
 		p.addPossible(role, d, start, end, p.spellings[written])
 	default:

@@ -23,9 +23,9 @@ func UpdateLanguages(ctx context.Context, options Options) (*index.Report, error
 		return nil, err
 	}
 	defer unlock()
-	tree, out := options.Tree.With(workspace.OthersScope), location.File(index.OthersExtension)
+	tree, out := options.Tree.With(workspace.LanguagesScope), location.File(index.LanguagesExtension)
 	previous, cached := &workspace.Snapshot{}, []index.Source(nil)
-	if reader, err := location.OpenOthers(); err == nil && options.Incremental {
+	if reader, err := location.OpenLanguages(); err == nil && options.Incremental {
 		if location.Owns(reader) && reader.Header.HasGrammars == languages.HasGrammars && reader.Verify() == nil {
 			previous, cached = reader.Snapshot, index.All(reader, index.Sources)
 		}
@@ -38,7 +38,7 @@ func UpdateLanguages(ctx context.Context, options Options) (*index.Report, error
 		entry := &snapshot.Files[i]
 		paths[i], entry.Stamp = entry.Path, workspace.StampOf(tree.Abs(entry.Path))
 		earlier, isKnown := previous.Position(entry.Path)
-		if isKnown && previous.Vouches(&previous.Files[earlier], entry.Stamp) && !workspace.IsManifest(entry.Path) {
+		if isKnown && previous.IsUnchanged(&previous.Files[earlier], entry.Stamp) && !workspace.IsManifest(entry.Path) {
 			entry.Hash, sources[i] = previous.Files[earlier].Hash, cached[earlier]
 		} else if ctx.Err() == nil {
 			sources[i], texts[i] = readSource(tree, entry)

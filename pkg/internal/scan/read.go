@@ -97,7 +97,7 @@ func (s *scanner) load(w *worker, entry *workspace.Entry) loaded {
 		return loaded{config: content, hash: workspace.HashOf(content)}
 	}
 	if _, replaced := s.overlay[entry.Path]; s.previous != nil && !replaced {
-		if before := s.previous.Find(entry.Path); before != nil && s.previous.Vouches(before, entry.Stamp) {
+		if before := s.previous.Find(entry.Path); before != nil && s.previous.IsUnchanged(before, entry.Stamp) {
 			if file, ok := decoded(before.Hash, s.cache.entries[before.Hash]); ok {
 				return file
 			}

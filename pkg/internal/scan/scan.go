@@ -53,7 +53,7 @@ func Update(ctx context.Context, options Options) (*index.Report, error) {
 		if previous := location.OpenOwn(); previous != nil {
 			// Whoever held the lock before us may have done the work.
 			drift := options.Tree.Compare(previous.Snapshot)
-			current := !drift.Stale() && !drift.Worn && previous.Verify() == nil
+			current := !drift.Stale() && !drift.NeedsNewStamps && previous.Verify() == nil
 			previous.Close()
 			if current {
 				report := newReport(location.IndexPath(), previous.Header, 0)

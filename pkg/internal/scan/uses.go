@@ -92,11 +92,11 @@ func (t *useTables) describeSymbols() {
 		usage := t.of(id)
 		usage.Outside, usage.UnknownBase, usage.Decorator = info.Outside, info.UnknownBase, info.Decorator
 		usage.SubclassesListed, usage.HasCreationHook, usage.PassedToLibrary = info.SubclassesListed, info.HasCreationHook, info.PassedToLibrary
-		for _, base := range info.Order {
-			usage.Order = append(usage.Order, t.ids[base])
+		for _, base := range info.MRO {
+			usage.MRO = append(usage.MRO, t.ids[base])
 		}
-		for _, above := range info.Above {
-			usage.Above, t.of(t.ids[above]).Below = append(usage.Above, t.ids[above]), append(t.of(t.ids[above]).Below, id)
+		for _, above := range info.Parents {
+			usage.Parents, t.of(t.ids[above]).Children = append(usage.Parents, t.ids[above]), append(t.of(t.ids[above]).Children, id)
 		}
 	}
 }
@@ -153,7 +153,7 @@ func (t *useTables) appendTargets(stored []index.Target, targets []infer.Target)
 func (t *useTables) writeGroups(w *index.Writer) {
 	index.Put(w, index.Groups, len(t.graph.Groups), func(number int) []byte {
 		group := &t.graph.Groups[number]
-		stored := index.Group{Name: group.Name, Written: group.Written, Outside: group.Outside, Unknown: group.Unknown, Namesakes: group.Namesakes}
+		stored := index.Group{Name: group.Name, NameCount: group.NameCount, Outside: group.Outside, Unknown: group.Unknown, Namesakes: group.Namesakes}
 		return stored.Pack(t.appendTargets(make([]index.Target, 0, 16), group.Targets), &t.uses[number])
 	})
 	sharers := make([][]int, len(t.graph.Namesakes))

@@ -25,11 +25,11 @@ const (
 	triggerVariable = "CODEMAP_REFRESH_TRIGGER"
 )
 
-// Unlogged is the environment entry that turns logging off in a child process, whose run is only a step of this one.
-const Unlogged = switchVariable + "=false"
+// LoggingOffEnv is the environment entry that turns logging off in a child process, whose run is only a step of this one.
+const LoggingOffEnv = switchVariable + "=false"
 
-// Triggered returns the environment entry that tells scan-index why it was started.
-func Triggered(trigger string) string { return triggerVariable + "=" + trigger }
+// TriggerEnv returns the environment entry that tells scan-index why it was started.
+func TriggerEnv(trigger string) string { return triggerVariable + "=" + trigger }
 
 // IsOn reports whether the user has left logging on.
 func IsOn() bool { return !process.IsOff(switchVariable) }

@@ -43,7 +43,7 @@ func (v *View) heal() error {
 // Rescan brings one of the project's own indexes up to date.
 func (v *View) Rescan(trigger string, flags ...string) (*index.Report, error) {
 	var stdout bytes.Buffer
-	if err := v.runScanIndex(nil, &stdout, telemetry.Triggered(trigger), append(flags, "--incremental", "--json")...); err != nil {
+	if err := v.runScanIndex(nil, &stdout, telemetry.TriggerEnv(trigger), append(flags, "--incremental", "--json")...); err != nil {
 		return nil, err
 	}
 	report := new(index.Report)

@@ -148,14 +148,14 @@ func (l *languageIndex) imported(file int, name string, seen map[int]bool) (ids 
 	for _, imported := range l.ImportsOf(file) {
 		original, isBound := imported.Names[first]
 		switch {
-		case onlyPassed && !imported.Passes:
+		case onlyPassed && !imported.Reexports:
 		case isBound && imported.Files == nil:
 			isOutside = true
 		case isBound && original != "":
 			return l.exported(imported.Files, original+name[len(first):], seen), false
 		case isBound && isDotted && l.definedIn(imported.Files, name) == nil:
 			return l.exported(imported.Files, rest, seen), false
-		case isBound || imported.All:
+		case isBound || imported.IsWildcard:
 			ids = append(ids, l.exported(imported.Files, name, seen)...)
 		}
 	}

@@ -41,18 +41,18 @@ func (v *View) OpenLanguages() error {
 	}
 	found := &languageIndex{records: map[int]*index.Source{}}
 	for _, location := range index.Locations(v.Tree.Path) {
-		reader, err := location.OpenOthers()
+		reader, err := location.OpenLanguages()
 		if err != nil {
 			continue
 		}
 		if found.reader == nil && location.Owns(reader) {
-			found.reader, found.drift = reader, v.Tree.With(workspace.OthersScope).Compare(reader.Snapshot)
+			found.reader, found.drift = reader, v.Tree.With(workspace.LanguagesScope).Compare(reader.Snapshot)
 		} else {
 			reader.Close()
 		}
 	}
 	// An index that was written without grammars is rebuilt, since scan-index may have them now.
-	if !v.frozen && (found.reader == nil || found.drift.Stale() || found.drift.Worn || !found.reader.Header.HasGrammars || v.mustRebuildLanguages) {
+	if !v.frozen && (found.reader == nil || found.drift.Stale() || found.drift.NeedsNewStamps || !found.reader.Header.HasGrammars || v.mustRebuildLanguages) {
 		found.close()
 		report, err := v.Rescan(telemetry.SelfHeal, "--other-languages")
 		if err != nil {

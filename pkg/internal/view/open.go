@@ -19,7 +19,7 @@ func (v *View) Open() error {
 	}
 	canHeal, err := v.find()
 	switch {
-	case canHeal && (v.opened == nil || v.foreign || v.drift.Stale() || v.drift.Worn):
+	case canHeal && (v.opened == nil || v.foreign || v.drift.Stale() || v.drift.NeedsNewStamps):
 		return v.heal()
 	case v.opened != nil:
 		v.frozen = !canHeal
@@ -57,7 +57,7 @@ func (v *View) find() (canHeal bool, err error) {
 		}
 		if v.consider(reader, location.Owns(reader)); !v.foreign && !v.drift.Stale() {
 			if !v.options.NoHeal {
-				location.Sweep() // since no scan will
+				location.RemoveLeftovers() // since no scan will
 			}
 			break
 		}

@@ -27,7 +27,7 @@ func (v *View) AsIf(overlay workspace.Overlay) (_ *View, end func(), _ error) {
 		}
 	}
 	var reader *index.Reader
-	if err = v.runScanIndex(bytes.NewReader(overlay.Records()), file, telemetry.Unlogged, "--overlay", "-", "--out", "-"); err == nil {
+	if err = v.runScanIndex(bytes.NewReader(overlay.Records()), file, telemetry.LoggingOffEnv, "--overlay", "-", "--out", "-"); err == nil {
 		reader, err = index.OpenFile(file)
 	}
 	if err != nil {

@@ -60,11 +60,11 @@ func (v *View) readDuringCheck(work func() error) bool {
 	v.isUnchecked = true
 	parallel.Both(func() { err = v.Attempt(work) }, func() { drift = v.Tree.Compare(reader.Snapshot) })
 	v.isUnchecked = false
-	if err != nil || drift.Stale() || drift.Worn || v.sawNewerSource() {
+	if err != nil || drift.Stale() || drift.NeedsNewStamps || v.sawNewerSource() {
 		v.use(nil)
 		return false
 	}
-	location.Sweep()
+	location.RemoveLeftovers()
 	return true
 }
 
@@ -78,7 +78,7 @@ func (v *View) Attempt(work func() error) error {
 func (v *View) guard(read func() error) (err error) {
 	defer index.Recover(&err)
 	if v.opened != nil && (v.foreign || v.options.IndexPath != "") {
-		defer index.Distrust()
+		defer index.RecoverInconsistent()
 	}
 	return read()
 }

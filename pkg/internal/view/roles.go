@@ -7,9 +7,9 @@ import (
 // RoleNames has the word by which answers show each role.
 var RoleNames = [...]string{
 	facts.Defines: "definition", facts.Imports: "import", facts.Exported: "export", facts.Calls: "call", facts.Inherits: "inherit",
-	facts.Annotates: "annotation", facts.Reads: "read", facts.Passes: "read", facts.Writes: "write", facts.Spells: "string",
-	facts.Mocks: "mock", facts.Configures: "config", facts.CallsValue: "call", facts.Implies: "call", facts.Reflects: "string",
-	facts.Probes: "string", facts.Requests: "read", facts.Inspects: "read", facts.Fills: "read",
+	facts.Annotates: "annotation", facts.Reads: "read", facts.Passes: "read", facts.Writes: "write", facts.NamesInString: "string",
+	facts.Mocks: "mock", facts.Configures: "config", facts.CallsValue: "call", facts.CallsImplicitly: "call", facts.Reflects: "string",
+	facts.Probes: "string", facts.RequestsFixture: "read", facts.Inspects: "read", facts.AddsItems: "read",
 }
 
 // RoleName returns the word for a use's role.

@@ -199,7 +199,7 @@ func (v *View) MembersOf(id index.SymbolID, path string) []index.SymbolID {
 		return []index.SymbolID{id}
 	}
 	name, rest, _ := strings.Cut(path, ".")
-	for _, class := range append([]index.SymbolID{id}, v.Usage(id).Order...) {
+	for _, class := range append([]index.SymbolID{id}, v.Usage(id).MRO...) {
 		if member, ok := v.SymbolNamed(class.Module, v.QualifiedName(class)+"."+name); ok {
 			return v.MembersOf(member, rest)
 		}

@@ -62,7 +62,7 @@ func (d *UnresolvedSites) Add(site Site) {
 		d.Possible = append(d.Possible, site)
 	case how == facts.ByPattern:
 		reason = "a computed getattr fits its name"
-	case how == facts.Escaping && site.Role == facts.Spells:
+	case how == facts.Escaping && site.Role == facts.NamesInString:
 		reason = "a string has its name, and the project has a computed getattr on an unknown receiver"
 	case how == facts.Escaping:
 		reason = "a computed getattr on its class or module"

@@ -82,11 +82,11 @@ func byPlace(a, b Site) int {
 // Runs reports whether a use may make its target run or, for a variable, reads or sets it.
 func Runs(role facts.Role, kind index.TargetKind) bool {
 	switch role {
-	case facts.Calls, facts.CallsValue, facts.Implies, facts.Reflects, facts.Passes, facts.Requests:
+	case facts.Calls, facts.CallsValue, facts.CallsImplicitly, facts.Reflects, facts.Passes, facts.RequestsFixture:
 		return true
-	case facts.Reads, facts.Inspects, facts.Fills, facts.Writes, facts.Annotates, facts.Inherits:
+	case facts.Reads, facts.Inspects, facts.AddsItems, facts.Writes, facts.Annotates, facts.Inherits:
 		return kind == index.PropertyTarget || kind == index.VariableTarget
-	case facts.Spells:
+	case facts.NamesInString:
 		return kind == index.PropertyTarget // hasattr reads it
 	}
 	return false
@@ -151,7 +151,7 @@ func (v *View) OutsideSites(target string) (sites []Site, name string, written i
 			sites = append(sites, Site{use, index.Target{SymbolID: index.SymbolID{Module: -1}, Kind: index.VariableTarget}, group.Name})
 		}
 		if group.Name == pyname.Last(name) {
-			written = group.Written
+			written = group.NameCount
 		}
 	}
 	slices.SortStableFunc(sites, byPlace)

@@ -71,7 +71,7 @@ type opened struct {
 
 // New returns a view. It must be closed.
 func New(ctx context.Context, options Options) *View {
-	options.NoHeal = options.NoHeal || process.IsFrozen()
+	options.NoHeal = options.NoHeal || process.IsAutoBuildOff()
 	return &View{options: options, Ctx: ctx}
 }
 

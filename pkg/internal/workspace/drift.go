@@ -12,9 +12,9 @@ import (
 // Drift is how a project differs from a snapshot.
 type Drift struct {
 	Changed, Added, Removed []string
-	// Worn is set if the comparison had to hash many files because their stamps had changed. A new scan would store the
+	// NeedsNewStamps is set if the comparison had to hash many files because their stamps had changed. A new scan would store the
 	// new stamps and avoid that.
-	Worn bool
+	NeedsNewStamps bool
 	// Listing is set if only the contents of files changed. It equals what List would return, so a scan need not list the
 	// project again.
 	Listing *Snapshot
@@ -57,7 +57,7 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 		drift.Listing = s.relisted(started, restamped)
 	}
 	const worthAScan = 2 << 20
-	drift.Worn = bytesRead.Load() > worthAScan && time.Since(time.Unix(0, s.Started)) > 3*time.Second
+	drift.NeedsNewStamps = bytesRead.Load() > worthAScan && time.Since(time.Unix(0, s.Started)) > 3*time.Second
 	return drift
 }
 
@@ -87,7 +87,7 @@ func (t *Tree) possiblyChanged(s *Snapshot, entries []Entry) (possiblyChanged []
 	starts, moved := append(starts, len(entries)), make([]bool, len(entries))
 	parallel.Each(len(starts)-1, func(run int) {
 		first := starts[run]
-		t.stampsIn(dirOf(first), entries[first:starts[run+1]], func(i int, now Stamp) { moved[first+i] = !s.Vouches(&entries[first+i], now) })
+		t.stampsIn(dirOf(first), entries[first:starts[run+1]], func(i int, now Stamp) { moved[first+i] = !s.IsUnchanged(&entries[first+i], now) })
 	})
 	for i := range entries {
 		if moved[i] {

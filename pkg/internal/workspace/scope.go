@@ -11,8 +11,8 @@ type Scope uint8
 
 // The scopes.
 const (
-	PythonScope Scope = iota // Python, with the configuration and documentation that its index reads
-	OthersScope              // the languages other than Python, with the manifests that their imports depend on
+	PythonScope    Scope = iota // Python, with the configuration and documentation that its index reads
+	LanguagesScope              // the languages other than Python, with the manifests that their imports depend on
 	AnyScope
 )
 
@@ -23,7 +23,7 @@ func (s Scope) lists(name string, atRoot bool) bool {
 	switch s {
 	case PythonScope:
 		return IsPython(name) || IsConfig(name, atRoot)
-	case OthersScope:
+	case LanguagesScope:
 		return Language(name) != "" && !IsPython(name) || IsManifest(name) || atRoot && (name == pyproject || name == codemapIgnore)
 	}
 	return true

@@ -58,7 +58,7 @@ func (s *Snapshot) Find(path string) *Entry {
 	return &s.Files[i]
 }
 
-// Vouches reports whether a file's current stamp proves that it still has the content that entry recorded.
-func (s *Snapshot) Vouches(entry *Entry, now Stamp) bool {
+// IsUnchanged reports whether a file's current stamp proves that it still has the content that entry recorded.
+func (s *Snapshot) IsUnchanged(entry *Entry, now Stamp) bool {
 	return now == entry.Stamp && now.isReliableAt(s.Started)
 }

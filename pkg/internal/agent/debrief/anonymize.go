@@ -10,7 +10,6 @@ import (
 	"codemap/pkg/internal/agent/hook"
 	"codemap/pkg/internal/agent/shell"
 	"codemap/pkg/internal/base/process"
-	"codemap/pkg/internal/query"
 	"codemap/pkg/internal/telemetry"
 )
 
@@ -21,7 +20,7 @@ type anonymizer struct {
 	words map[string]bool
 }
 
-func newAnonymizer(salt []byte) *anonymizer {
+func newAnonymizer(salt []byte, commands []string) *anonymizer {
 	words := slices.Concat(telemetry.Runtimes, hook.Skills, []string{
 		"", telemetry.Refresh, telemetry.FromMCP, telemetry.FromHook, telemetry.Outlined, telemetry.RepeatDenied, telemetry.BrokenListed,
 		telemetry.MissingIndex, telemetry.SelfHeal, telemetry.ExplicitScan, telemetry.DirectCLI, telemetry.Claude + telemetry.Background, telemetry.Codex + telemetry.Background,
@@ -36,8 +35,8 @@ func newAnonymizer(salt []byte) *anonymizer {
 		importlib.import_module __import__ lazy-loading eval computed-getattr-on-unknown-receiver code-outside-the-project templates-and-data-files doctests
 		types values-passed-on macros build-settings fields-outside-python languages-without-an-outline
 		dynamic-dispatch hook-callbacks string-dispatch inherited-constructors runtime-injection`))
-	for _, command := range query.Commands() {
-		words = append(words, command.Name, command.Name+" failed")
+	for _, command := range commands {
+		words = append(words, command, command+" failed")
 	}
 	a := &anonymizer{salt, map[string]bool{}}
 	for _, word := range words {

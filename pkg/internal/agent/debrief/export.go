@@ -47,7 +47,8 @@ func readSalt(logs statedir.Folder) ([]byte, error) {
 }
 
 // Export writes an anonymized copy of each shard, and tallies the anonymized records. If anything fails, it deletes the copies.
-func (t *Tally) Export(root string, shards []Shard) (dir string, err error) {
+// commands are the names of the queries, which are kept as they are.
+func (t *Tally) Export(root string, shards []Shard, commands []string) (dir string, err error) {
 	salt, err := readSalt(telemetry.Folder(root))
 	if err != nil {
 		return "", err
@@ -56,7 +57,7 @@ func (t *Tally) Export(root string, shards []Shard) (dir string, err error) {
 	if err := folder.Make(); err != nil {
 		return "", err
 	}
-	a := newAnonymizer(salt)
+	a := newAnonymizer(salt, commands)
 	t.report.Anonymized, t.report.Session = true, a.pseudonym(t.Session)
 	for _, shard := range shards {
 		if err := t.exportShard(a, folder, shard); err != nil {

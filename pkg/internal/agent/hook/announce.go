@@ -37,7 +37,7 @@ func (c *invocation) announceIndex() (Reply, error) {
 	case status.State == "current" && len(status.Degraded) > 0:
 		line += fmt.Sprintf("; %d did not parse", len(status.Degraded))
 	case status.State == "current":
-	case process.IsFrozen():
+	case process.IsAutoBuildOff():
 		line = "the index is " + status.State + ", and SCAN_NO_AUTOBUILD keeps it so; run scan-index"
 	case status.State == "missing":
 		line = "no index yet; the first query builds it"

@@ -72,7 +72,7 @@ func (c *invocation) lastParsedName(path string, content []byte) string {
 
 // saveBeforeEdit saves the current text of the Python files that are about to be edited, for listBroken to compare with.
 func (c *invocation) saveBeforeEdit(files []string) error {
-	if c.enterCheckoutOf(files[0]); workspace.IsHome(c.root) || process.IsFrozen() {
+	if c.enterCheckoutOf(files[0]); workspace.IsHome(c.root) || process.IsAutoBuildOff() {
 		return nil
 	}
 	tree, err := workspace.Open(c.root)

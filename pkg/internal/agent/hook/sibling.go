@@ -54,7 +54,7 @@ func (c *invocation) refreshLater() error {
 		return err
 	}
 	command := exec.Command(program, "--incremental", "--timeout", "300", "--root", c.root)
-	command.Env, command.SysProcAttr = c.siblingEnv(telemetry.Triggered(c.Runtime+telemetry.Background)), detached()
+	command.Env, command.SysProcAttr = c.siblingEnv(telemetry.TriggerEnv(c.Runtime+telemetry.Background)), detached()
 	return command.Start()
 }
 

@@ -15,7 +15,7 @@ import (
 // runUnlogged runs a codemap binary with logging off, so that an audit does not add to the logs that it counts.
 func runUnlogged(ctx context.Context, program string, args ...string) ([]byte, error) {
 	command := exec.CommandContext(ctx, program, args...)
-	command.Env = append(os.Environ(), telemetry.Unlogged)
+	command.Env = append(os.Environ(), telemetry.LoggingOffEnv)
 	out, err := command.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = errors.New(strings.TrimSpace(string(exit.Stderr)))

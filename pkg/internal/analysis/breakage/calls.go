@@ -22,11 +22,11 @@ func (b *finder) judgeCall(d placedDangling) {
 		}
 		text := b.After.LineText(d.module, d.Line)
 		sameSignature, sameDecorators := change.CompareHeaders(b.Files[at].OldText, b.Files[at].NewText, b.After.QualifiedName(d.Holder))
-		wasMisread := slices.ContainsFunc(b.earlier, func(e placedDangling) bool { return e.Name == d.Name && e.Misfit != "" && e.Unsure && d.Unsure })
+		wasMisread := slices.ContainsFunc(b.earlier, func(e placedDangling) bool { return e.Name == d.Name && e.Mismatch != "" && e.Unsure && d.Unsure })
 		if sameSignature && sameDecorators || wasMisread || !b.oldText(d.module, func(_ *index.Degraded, line string) bool { return strings.TrimSpace(line) == text }) {
 			return
 		}
 		d.Unsure = d.Unsure || !sameDecorators
 	}
-	b.add(d, callee+" "+d.Misfit)
+	b.add(d, callee+" "+d.Mismatch)
 }

@@ -26,7 +26,7 @@ func allDanglings(v *view.View) (all []placedDangling) {
 func danglingKeys(v *view.View, d *placedDangling) [4]string {
 	what, text := string(d.Kind)+" "+d.Name+" ", v.LineText(d.module, d.Line)
 	where := v.Path(d.module) + " " + v.QualifiedName(index.SymbolID{Module: d.module, Position: d.Owner}) + " "
-	return [...]string{what + where + text, what + text, what + where, what + v.Path(d.module) + " " + d.Misfit}
+	return [...]string{what + where + text, what + text, what + where, what + v.Path(d.module) + " " + d.Mismatch}
 }
 
 // newDanglings returns the dangling uses of the new side that the old side does not have.

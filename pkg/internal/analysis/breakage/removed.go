@@ -20,7 +20,7 @@ func (b *finder) addLeftovers(file *File) {
 				b.addEntryPoint(module, name)
 			}
 			isMember := strings.Contains(b.Before.QualifiedName(id), ".")
-			if module < 0 || site.Name != name || site.Target.How >= facts.ByOverride || site.Role == facts.Defines || site.Role == facts.Writes || !isMember && site.Role != facts.Requests {
+			if module < 0 || site.Name != name || site.Target.How >= facts.ByOverride || site.Role == facts.Defines || site.Role == facts.Writes || !isMember && site.Role != facts.RequestsFixture {
 				continue
 			}
 			if resolved == nil {

@@ -29,7 +29,7 @@ func rules() []rule {
 		{dangling: index.MissingName, raises: []string{"NameError"}, judge: (*finder).judgeName},
 		{dangling: index.MissingAttribute, raises: []string{"AttributeError"}, judge: (*finder).judgeMember},
 		{dangling: index.MissingPatch, raises: []string{"AttributeError", "ImportError", "ModuleNotFoundError"}, judge: (*finder).judgeMember},
-		{dangling: index.MisfitCall, raises: []string{"TypeError"}, judge: (*finder).judgeCall},
+		{dangling: index.MismatchedCall, raises: []string{"TypeError"}, judge: (*finder).judgeCall},
 		{check: (*finder).addSyntaxError},
 		{check: (*finder).addImportsOfRemoved},
 		{check: (*finder).addLeftovers},

@@ -58,7 +58,7 @@ func (g *Graph) connectSymbol(n reach.Node, s *reach.Symbol, decorators []string
 	case s.Kind == index.FunctionTarget && frameworks.PytestMayCall(s.Name), s.Kind != index.ClassTarget && (s.Outside != nil || s.UnknownBase):
 		g.Connect(g.Enclosing(s), n, reach.CalledByLibrary)
 	}
-	for _, above := range s.Above {
+	for _, above := range s.Parents {
 		if base := g.NodeOf(above); s.Kind != index.ClassTarget {
 			g.Connect(n, base, reach.Overrides)
 			g.AddEdge(base, n, s.Class, 0, reach.Overrides)

@@ -40,7 +40,7 @@ func (g *Graph) entryPoints() (roots []reach.Node) {
 			continue
 		case runtime.MainGuards != nil:
 			roots = g.addRoot(roots, g.MainNode(m), Root{Reason: "it has a main guard"})
-		case module.Entity != "pkg", runtime.Acts && isOutsidePackages:
+		case module.Entity != "pkg", runtime.HasTopLevelCall && isOutsidePackages:
 			roots = g.addRoot(roots, g.ImportNode(m), Root{Reason: "it is a script"})
 		case runtime.IsPlugin:
 			roots = g.addRoot(roots, g.ImportNode(m), Root{Reason: "pytest loads it"})

@@ -150,7 +150,7 @@ func (p *Project) Globals(module int) (all []Binding) {
 // MRO returns a class and its bases in the project, in method resolution order.
 func (p *Project) MRO(class Node) []Node {
 	all := []Node{class}
-	for _, base := range p.Symbols[class].Order {
+	for _, base := range p.Symbols[class].MRO {
 		all = append(all, p.NodeOf(base))
 	}
 	return all

@@ -63,7 +63,7 @@ func (p *Project) ExposedMembers(class Node) (members []Node) {
 			continue
 		}
 		for use := range p.Groups[reach.Number].Uses {
-			isExposed = isExposed || use.Role == facts.Spells && (!use.InBody || !p.IsTest(use.Owner.Module)) && p.Groups[reach.Number].Name != "" && !p.isInPatch(&use)
+			isExposed = isExposed || use.Role == facts.NamesInString && (!use.InBody || !p.IsTest(use.Owner.Module)) && p.Groups[reach.Number].Name != "" && !p.isInPatch(&use)
 		}
 	}
 	if !isExposed {

@@ -65,7 +65,7 @@ func (g *Graph) connectUses() {
 		var running, mocking, inspecting, labelling reach.Hub
 		for use := range group.Uses {
 			switch source := g.SourceOf(&use); {
-			case use.Role == facts.Requests && g.suite.resolvesRequestsOf(source):
+			case use.Role == facts.RequestsFixture && g.suite.resolvesRequestsOf(source):
 				// A test's fixtures depend on where it is collected, so connectTests adds these edges.
 			case reach.MayRun(use.Role) || use.Role == facts.Annotates && g.readsAnnotations(source, &use):
 				if g.ConnectUse(&running, source, use.Line) {
@@ -152,7 +152,7 @@ func (g *Graph) connectSymbol(n reach.Node, s *reach.Symbol) {
 	for _, member := range g.ExposedMembers(n) {
 		g.Connect(n, member, reach.CalledByLibrary)
 	}
-	for _, above := range s.Above {
+	for _, above := range s.Parents {
 		g.Connect(n, g.NodeOf(above), reach.Inherits)
 	}
 	for _, base := range g.MRO(n)[1:] {

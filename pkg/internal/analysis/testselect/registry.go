@@ -63,7 +63,7 @@ func (g *Graph) connectRegistries() {
 				if x.mayRegister(owner, &use) {
 					headers = append(headers, headerUse{use, group})
 				}
-			case use.Role == facts.Fills && only != reach.NoNode:
+			case use.Role == facts.AddsItems && only != reach.NoNode:
 				x.filled[owner] = append(x.filled[owner], only)
 			case use.Role == facts.Calls && isDirect:
 				x.called[owner] = append(x.called[owner], only)
@@ -142,7 +142,7 @@ func (x *registries) connectReaders() {
 	for _, container := range slices.Sorted(maps.Keys(x.contents)) {
 		for _, reached := range x.Reader.Reaches(x.Symbols[container].SymbolUsage) {
 			for use := range x.Groups[reached.Number].Uses {
-				if reader := x.SourceOf(&use); reach.MayRun(use.Role) && use.Role != facts.Fills && use.Role != facts.Writes && !x.fillers[filling{container, reader}] && !x.onlyUnpickles(reader) {
+				if reader := x.SourceOf(&use); reach.MayRun(use.Role) && use.Role != facts.AddsItems && use.Role != facts.Writes && !x.fillers[filling{container, reader}] && !x.onlyUnpickles(reader) {
 					x.isRead[container] = true
 					x.AddEdge(reader, x.contents[container], x.gateFor(container), use.Line, reach.Registers)
 				}
@@ -195,7 +195,7 @@ func (x *registries) connectHeader(owner reach.Node, use *index.Use, group *inde
 // descendants returns the subclasses of a class that has a metaclass, since that metaclass creates them too.
 func (x *registries) descendants(class reach.Node) (all []reach.Node) {
 	if s := &x.Symbols[class]; s.HasCreationHook {
-		for _, below := range s.Below {
+		for _, below := range s.Children {
 			all = append(append(all, x.NodeOf(below)), x.descendants(x.NodeOf(below))...)
 		}
 	}

@@ -11,7 +11,7 @@ func IsOff(variable string) bool {
 	return slices.Contains([]string{"off", "false", "0", "no"}, strings.ToLower(strings.TrimSpace(os.Getenv(variable))))
 }
 
-// IsFrozen reports whether SCAN_NO_AUTOBUILD forbids building or refreshing the index automatically.
-func IsFrozen() bool {
+// IsAutoBuildOff reports whether SCAN_NO_AUTOBUILD forbids building or refreshing the index automatically.
+func IsAutoBuildOff() bool {
 	return !slices.Contains([]string{"", "0", "false"}, os.Getenv("SCAN_NO_AUTOBUILD"))
 }

@@ -72,7 +72,7 @@ func (u *unit) sharedFlags(id facts.ID) facts.Flags {
 	case facts.OpFunction:
 		return u.functions[e.A].Flags
 	case facts.OpPhi:
-		if first := u.sharedFlags(facts.ID(e.B)) & (facts.Unseen | facts.Accessor); first != 0 {
+		if first := u.sharedFlags(facts.ID(e.B)) & (facts.TypeCheckingOnly | facts.Accessor); first != 0 {
 			return first & u.sharedFlags(facts.ID(e.A))
 		}
 	}
@@ -89,7 +89,7 @@ func (c *class) defines(name word) bool {
 func isField(c *class, name word) bool { return c.slotOf(name).flags&facts.OnSelf != 0 }
 
 // isTypeOnly reports whether a class defines a method only under TYPE_CHECKING.
-func isTypeOnly(c *class, name word) bool { return c.slotOf(name).flags&facts.Unseen != 0 }
+func isTypeOnly(c *class, name word) bool { return c.slotOf(name).flags&facts.TypeCheckingOnly != 0 }
 
 // isOnlyAccessor reports whether a class adds a setter to a base's property, as with @Base.name.setter.
 func isOnlyAccessor(c *class, name word) bool { return c.slotOf(name).flags&facts.Accessor != 0 }

@@ -69,13 +69,13 @@ func (r *resolver) describeClass(c *class, info *SymbolInfo) {
 	info.HasCreationHook = c.metaclass != empty || firstDefiner(c.mro[1:], r.intern("__init_subclass__")) != nil
 	info.Outside = append(info.Outside, c.outsideBases...)
 	for _, base := range c.bases {
-		if symbol, ok := base.unit.symbol(base.Symbol); ok && !slices.Contains(info.Above, symbol) {
-			info.Above = append(info.Above, symbol)
+		if symbol, ok := base.unit.symbol(base.Symbol); ok && !slices.Contains(info.Parents, symbol) {
+			info.Parents = append(info.Parents, symbol)
 		}
 	}
 	for _, base := range c.mro[1:] {
-		if symbol, ok := base.unit.symbol(base.Symbol); ok && !slices.Contains(info.Order, symbol) {
-			info.Order = append(info.Order, symbol)
+		if symbol, ok := base.unit.symbol(base.Symbol); ok && !slices.Contains(info.MRO, symbol) {
+			info.MRO = append(info.MRO, symbol)
 		}
 	}
 	outside := c.outside
@@ -97,12 +97,12 @@ func (r *resolver) describeClass(c *class, info *SymbolInfo) {
 func (r *resolver) describeMember(c *class, name word, symbol Symbol, outside []string) {
 	info := &r.graph.Symbols[symbol]
 	if _, own := r.definition(symbol); own.Type == facts.Class {
-		return // Above and Outside are its bases
+		return // Parents and Outside are its bases
 	}
 	for _, base := range r.overridden(c, name) {
 		for above := range r.eachRef(r.symbolsOnly(r.declaredRefs(base, name))) {
-			if above != symbol && !slices.Contains(info.Above, above) {
-				info.Above = append(info.Above, above)
+			if above != symbol && !slices.Contains(info.Parents, above) {
+				info.Parents = append(info.Parents, above)
 			}
 		}
 	}

@@ -77,7 +77,7 @@ func (e *emitter) emitUnit(u *unit) {
 			e.checkCall(u, e.evaluate(u, use.Expr), facts.ID(call.B), site)
 		}
 		switch op := u.code.Exprs[use.Expr].Op; {
-		case site.Role == facts.Spells && op != facts.OpPath:
+		case site.Role == facts.NamesInString && op != facts.OpPath:
 			e.emitString(u, position, key.name, use.Expr != facts.Nothing, site)
 			continue
 		case op == facts.OpReflect && site.Role != facts.CallsValue:
@@ -104,7 +104,7 @@ func (e *emitter) emitUnit(u *unit) {
 		} else if key.refs == 0 && site.Role != facts.Calls {
 			continue
 		}
-		if site.Role != facts.Implies {
+		if site.Role != facts.CallsImplicitly {
 			indirect.see(key.refs, key.name, int(site.Line))
 			e.noteModuleUse(key.refs, site)
 		} else if recent := &implied[key.refs%refs(len(implied))]; recent.refs != key.refs || recent.line != site.Line {

@@ -23,7 +23,7 @@ type Graph struct {
 // Group is the sites that spell one name and have the same targets.
 type Group struct {
 	Name      string   // as written; "" for syntax
-	Written   int      // how often the program writes that name
+	NameCount int      // how often the program writes that name
 	Targets   []Target // these take precedence over the same symbol among the namesakes
 	Namesakes int      // a position in Graph.Namesakes
 	Outside   []string // dotted names in other distributions
@@ -55,9 +55,9 @@ func (s Site) Use() index.Use {
 
 // SymbolInfo gives a symbol's place in the class hierarchy, and the ways in which code may reach it without naming it.
 type SymbolInfo struct {
-	// Above holds a class's bases, or the members that a member overrides.
-	Above []Symbol
-	Order []Symbol // all of a class's bases, in the order that Python searches them
+	// Parents holds a class's bases, or the members that a member overrides.
+	Parents []Symbol
+	MRO     []Symbol // all of a class's bases, in the order that Python searches them
 	// Outside names the bases of other distributions: a class's own, or those whose member it may override.
 	Outside     []string
 	UnknownBase bool

@@ -31,7 +31,7 @@ func (e *emitter) finishGroups() {
 	parallel.Each((len(e.groups)+batch-1)/batch, func(b int) {
 		for i := b * batch; i < min((b+1)*batch, len(e.groups)); i++ {
 			e.fillGroup(&e.graph.Groups[i], e.groups[i])
-			e.graph.Groups[i].Written = written[e.groups[i].name]
+			e.graph.Groups[i].NameCount = written[e.groups[i].name]
 		}
 	})
 }

@@ -189,7 +189,7 @@ func (e *emitter) reflect(site *reflection, receiver value, given reflectedNames
 		}
 		known := name.unit.spelled[name.use]
 		known.refs, known.calls = e.bothRefs(known.refs, found), known.calls || throughHelper && site.role == facts.Reflects
-		if known.role = facts.Spells; site.role == facts.Mocks {
+		if known.role = facts.NamesInString; site.role == facts.Mocks {
 			known.role = facts.Mocks
 		}
 		name.unit.spelled[name.use] = known

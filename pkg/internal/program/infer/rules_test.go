@@ -142,9 +142,9 @@ func marksOfUse(role facts.Role, how facts.How, target index.TargetKind) (found 
 // mayRun reports whether a use counts as a call of its target. Touching a property in any way runs it.
 func mayRun(role facts.Role, target index.TargetKind) bool {
 	switch role {
-	case facts.Calls, facts.CallsValue, facts.Implies, facts.Reflects, facts.Passes, facts.Requests:
+	case facts.Calls, facts.CallsValue, facts.CallsImplicitly, facts.Reflects, facts.Passes, facts.RequestsFixture:
 		return true
-	case facts.Reads, facts.Inspects, facts.Fills, facts.Writes, facts.Annotates, facts.Inherits, facts.Spells:
+	case facts.Reads, facts.Inspects, facts.AddsItems, facts.Writes, facts.Annotates, facts.Inherits, facts.NamesInString:
 		return target == index.PropertyTarget
 	}
 	return false

@@ -58,9 +58,9 @@ func (r *resolver) checkCall(u *unit, callee meaning, arguments facts.ID, site S
 			fit.someFit = true
 		}
 	}
-	if fit.misfit.Misfit != "" {
+	if fit.misfit.Mismatch != "" {
 		// A variable may hold the function bound, or not, in a way that inference missed.
-		fit.misfit.Kind, fit.misfit.Unsure = index.MisfitCall, fit.someFit || r.holdsVariable(callee.refs)
+		fit.misfit.Kind, fit.misfit.Unsure = index.MismatchedCall, fit.someFit || r.holdsVariable(callee.refs)
 		r.addDangling(site, fit.misfit)
 	}
 }
@@ -68,14 +68,14 @@ func (r *resolver) checkCall(u *unit, callee meaning, arguments facts.ID, site S
 func (r *resolver) noteFit(fit *callCheck, misfit string, u *unit, symbol int32, name facts.Word, wrapped bool) {
 	if misfit == "" || u.Facts.Problem != nil { // a recovered def may have lost its parameters
 		fit.someFit = true
-	} else if fit.misfit.Misfit == "" {
-		fit.misfit = index.Dangling{Name: u.code.Words[name], Holder: r.idAt(u, symbol), Misfit: misfit, Wrapped: wrapped}
+	} else if fit.misfit.Mismatch == "" {
+		fit.misfit = index.Dangling{Name: u.code.Words[name], Holder: r.idAt(u, symbol), Mismatch: misfit, Wrapped: wrapped}
 	}
 }
 
 func (r *resolver) fitFunction(fit *callCheck, f *function, skipped int) {
 	misfit := ""
-	if f.Flags&(facts.Overload|facts.Unseen) == 0 && f.Fixture == 0 && f.Word != 0 {
+	if f.Flags&(facts.Overload|facts.TypeCheckingOnly) == 0 && f.Fixture == 0 && f.Word != 0 {
 		misfit = r.misfitOf(f, skipped, &fit.shape)
 	}
 	r.noteFit(fit, misfit, f.unit, f.Symbol, f.Word, f.Flags&facts.Wrapped != 0)

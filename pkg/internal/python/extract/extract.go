@@ -132,7 +132,7 @@ func (f *file) statement(n *syntax.Node, at place) {
 	case syntax.Expr:
 		if n.First.Kind == syntax.Call {
 			f.notePathChange(n.First.First)
-			f.out.Acts = f.out.Acts || at.global()
+			f.out.HasTopLevelCall = f.out.HasTopLevelCall || at.global()
 		} else if n.First.IsString() {
 			f.docstring(n.First, at)
 		}

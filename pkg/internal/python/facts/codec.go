@@ -39,7 +39,7 @@ func (c *codec) file(f *File) {
 		c.bools(&p.Opaque)
 	})
 	c.ints(&f.Lines, &f.NonBlankLines)
-	c.bools(&f.MainGuard, &f.Acts, &f.ReplacesItself, &f.ChangesPath, &f.ExtendsPath)
+	c.bools(&f.MainGuard, &f.HasTopLevelCall, &f.ReplacesItself, &f.ChangesPath, &f.ExtendsPath)
 	list(c, &f.Symbols, func(s *Symbol) {
 		c.strings(&s.QualifiedName, (*string)(&s.Type))
 		c.ints(&s.StartLine, &s.EndLine, &s.DecoratorLine)

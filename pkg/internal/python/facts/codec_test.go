@@ -58,7 +58,7 @@ func fill(v reflect.Value, next *int) {
 func fullFile() *File {
 	file := new(File)
 	fill(reflect.ValueOf(file).Elem(), new(int))
-	file.Code.Uses[0] = NewUse(7, 8, Fills, 9, 10)
+	file.Code.Uses[0] = NewUse(7, 8, AddsItems, 9, 10)
 	return file
 }
 

@@ -73,8 +73,8 @@ const (
 	ContextManager
 	Overload
 	Abstract
-	Unseen  // a method under TYPE_CHECKING in a class that does exist at run time
-	Wrapped // by a decorator that may change what it returns
+	TypeCheckingOnly // a method under TYPE_CHECKING in a class that does exist at run time
+	Wrapped          // by a decorator that may change what it returns
 	Autouse
 
 	PositionalOnly // of a parameter, as are those that follow

@@ -30,7 +30,7 @@ type File struct {
 
 	Lines, NonBlankLines int
 	MainGuard            bool // has an `if __name__ == "__main__"`
-	Acts                 bool // has a top-level statement that is just a call, as a script does
+	HasTopLevelCall      bool // has a top-level statement that is just a call, as a script does
 	ReplacesItself       bool // assigns to sys.modules[__name__]
 	ChangesPath          bool // adds to sys.path
 	ExtendsPath          bool // sets __path__, as a pkgutil-style namespace package does

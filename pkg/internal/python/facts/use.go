@@ -36,16 +36,16 @@ const (
 	Reads
 	Passes // passes, returns or stores the value, so that other code may call it
 	Writes
-	Spells     // a string that could be a name
-	Mocks      // a test patches it
-	Configures // an entry point names it
-	CallsValue // calls a local variable or the result of an expression
-	Implies    // syntax that calls a special method
-	Reflects   // gets an attribute by a string, as getattr does
-	Probes     // hasattr, setattr and delattr
-	Requests   // a parameter that pytest may fill with a fixture, or a string that asks for one
-	Inspects   // only tests against it (isinstance, except, in), reads its name or sets an attribute of it
-	Fills      // adds to the container that it holds
+	NamesInString   // a string that could be a name
+	Mocks           // a test patches it
+	Configures      // an entry point names it
+	CallsValue      // calls a local variable or the result of an expression
+	CallsImplicitly // syntax that calls a special method
+	Reflects        // gets an attribute by a string, as getattr does
+	Probes          // hasattr, setattr and delattr
+	RequestsFixture // a parameter that pytest may fill with a fixture, or a string that asks for one
+	Inspects        // only tests against it (isinstance, except, in), reads its name or sets an attribute of it
+	AddsItems       // adds to the container that it holds
 )
 
 // Run gives the owner of consecutive uses: those from position First in Code.Uses up to the next Run.

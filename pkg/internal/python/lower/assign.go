@@ -85,7 +85,7 @@ func (l *Lowerer) store(target *syntax.Node, value facts.ID) {
 	case syntax.Attribute:
 		l.storeAttribute(target, value, facts.Nothing)
 	case syntax.Subscript:
-		container, key := l.expression(target.First, facts.Fills), l.expression(target.Child(syntax.Index), facts.Passes)
+		container, key := l.expression(target.First, facts.AddsItems), l.expression(target.Child(syntax.Index), facts.Passes)
 		l.implicitCall(container, pick(target.Flags&syntax.Del != 0, "__delitem__", "__setitem__"), target.Start)
 		l.addToContainer(target.First, facts.OpDict, key, value)
 		if owner := l.namespaceOwner(target.First); owner != facts.Nothing {

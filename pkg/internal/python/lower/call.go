@@ -21,7 +21,7 @@ func receiverRole(role facts.Role, attribute string) facts.Role {
 	switch attribute {
 	case "append", "add", "appendleft", "insert", "extend", "setdefault", "update":
 		if role == facts.Calls {
-			return facts.Fills
+			return facts.AddsItems
 		}
 	case "__doc__", "__name__", "__qualname__", "__module__":
 		return facts.Inspects

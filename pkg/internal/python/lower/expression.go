@@ -207,7 +207,7 @@ func (l *Lowerer) comprehension(n *syntax.Node) facts.ID {
 
 func (l *Lowerer) subscript(n *syntax.Node, role facts.Role) facts.ID {
 	index, isType := n.Child(syntax.Index), role == facts.Annotates || role == facts.Inherits
-	container := l.expression(n.First, pick(isType || role == facts.Fills, role, facts.Reads))
+	container := l.expression(n.First, pick(isType || role == facts.AddsItems, role, facts.Reads))
 	if isType || typingForms[l.Name(n.First)] {
 		return node(l, facts.OpSubscript, container, l.typeArguments(l.Name(n.First), index))
 	}

@@ -26,7 +26,7 @@ func (l *Lowerer) functionDef(n *syntax.Node) {
 		def.Fixture, def.FixtureScope = l.intern(decorated.fixture), l.intern(decorated.fixtureScope)
 	}
 	if l.isTypeOnly(n) {
-		def.Flags |= facts.Unseen
+		def.Flags |= facts.TypeCheckingOnly
 	}
 	if n.Kind == syntax.AsyncFunctionDef {
 		def.Flags |= facts.Async
@@ -91,7 +91,7 @@ func (l *Lowerer) function(n *syntax.Node, def facts.FunctionDef, decorated deco
 		case i == 0 && def.Class >= 0 && def.Flags&facts.Static == 0 && param.Flags&(facts.Variadic|facts.KeywordOnly) == 0:
 			state.self, state.class = v, class
 		case param.Flags&facts.NoFixture == 0 && (def.Fixture != 0 || frameworks.IsTestFunction(l.Name(n))):
-			l.use(value, param.Word, facts.Requests, parameter.NameStart)
+			l.use(value, param.Word, facts.RequestsFixture, parameter.NameStart)
 		}
 	}
 	l.declareBlock(n)

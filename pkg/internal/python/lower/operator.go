@@ -41,7 +41,7 @@ func (l *Lowerer) operator(left, right facts.ID, operator facts.Operator, offset
 		return facts.Anything
 	}
 	result := l.internExpr(facts.Expr{Op: facts.OpOperator, Operator: operator, A: uint32(left), B: uint32(right)})
-	l.use(result, 0, facts.Implies, offset)
+	l.use(result, 0, facts.CallsImplicitly, offset)
 	return result
 }
 

@@ -81,9 +81,9 @@ func (p printer) print(id facts.ID) string {
 
 var roleNames = map[facts.Role]string{
 	facts.Defines: "defines", facts.Imports: "imports", facts.Exported: "exports", facts.Calls: "calls", facts.Inherits: "inherits",
-	facts.Annotates: "annotates", facts.Reads: "reads", facts.Passes: "passes", facts.Writes: "writes", facts.Spells: "spells",
-	facts.Mocks: "mocks", facts.CallsValue: "calls-value", facts.Implies: "implies", facts.Reflects: "reflects",
-	facts.Probes: "probes", facts.Requests: "requests", facts.Inspects: "inspects", facts.Fills: "fills",
+	facts.Annotates: "annotates", facts.Reads: "reads", facts.Passes: "passes", facts.Writes: "writes", facts.NamesInString: "spells",
+	facts.Mocks: "mocks", facts.CallsValue: "calls-value", facts.CallsImplicitly: "implies", facts.Reflects: "reflects",
+	facts.Probes: "probes", facts.RequestsFixture: "requests", facts.Inspects: "inspects", facts.AddsItems: "fills",
 }
 
 // uses prints each use as its role and its word. A use that is only syntax has its expression in place of a word.

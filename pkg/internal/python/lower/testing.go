@@ -63,8 +63,8 @@ func (l *Lowerer) requestByString(argument *syntax.Node, firstUse int) {
 	}
 	if !argument.IsString() {
 		anyName := l.intern(facts.AnyFixture)
-		l.use(node(l, facts.OpFixture, anyName, class), anyName, facts.Requests, argument.Start)
-	} else if use := l.changeRole(firstUse, argument.First.Start, facts.Requests); use != nil {
+		l.use(node(l, facts.OpFixture, anyName, class), anyName, facts.RequestsFixture, argument.Start)
+	} else if use := l.changeRole(firstUse, argument.First.Start, facts.RequestsFixture); use != nil {
 		use.Expr = node(l, facts.OpFixture, use.Word, class)
 	}
 }

@@ -64,7 +64,7 @@ func (l *Lowerer) stringLiteral(n *syntax.Node) facts.ID {
 		case l.inExports:
 			l.use(node(l, facts.OpGlobal, word, 0), word, facts.Exported, n.First.Start)
 		default:
-			l.use(pick(isData, facts.Nothing, value), word, facts.Spells, n.First.Start)
+			l.use(pick(isData, facts.Nothing, value), word, facts.NamesInString, n.First.Start)
 		}
 		return value
 	}
@@ -78,7 +78,7 @@ func (l *Lowerer) stringLiteral(n *syntax.Node) facts.ID {
 		word := l.intern(text[offset : offset+size])
 		l.code.Counts[word]++
 		path = node(l, facts.OpPath, path, word)
-		l.use(path, word, facts.Spells, n.First.Start+uint32(offset))
+		l.use(path, word, facts.NamesInString, n.First.Start+uint32(offset))
 		offset += size + 1
 	}
 	return node(l, facts.OpDottedString, path, 0)

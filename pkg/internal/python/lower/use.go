@@ -39,6 +39,6 @@ func (l *Lowerer) setOwner(symbol int32) facts.Run {
 // It skips a receiver that is built in or wholly unknown, since that would have no target.
 func (l *Lowerer) implicitCall(receiver facts.ID, method string, offset uint32) {
 	if !l.isBuiltinValue(receiver) && receiver != facts.Anything {
-		l.use(node(l, facts.OpSpecial, receiver, l.intern(method)), 0, facts.Implies, offset)
+		l.use(node(l, facts.OpSpecial, receiver, l.intern(method)), 0, facts.CallsImplicitly, offset)
 	}
 }

@@ -86,9 +86,9 @@ func familyOf(v *view.View, id index.SymbolID, relation string, side, other func
 	return found
 }
 
-func above(usage index.SymbolUsage) []index.SymbolID { return usage.Above }
+func above(usage index.SymbolUsage) []index.SymbolID { return usage.Parents }
 
-func below(usage index.SymbolUsage) []index.SymbolID { return usage.Below }
+func below(usage index.SymbolUsage) []index.SymbolID { return usage.Children }
 
 func (o *hierarchyOptions) Run(v *view.View, operands []string) (command.Result, error) {
 	id, subject, err := v.ResolveSymbol(operands[0])
@@ -117,7 +117,7 @@ func (o *hierarchyOptions) Run(v *view.View, operands []string) (command.Result,
 }
 
 func basesOf(v *view.View, id index.SymbolID, d *view.UnresolvedSites) []relative {
-	bases, order := related(v, id, "base", above), v.Usage(id).Order
+	bases, order := related(v, id, "base", above), v.Usage(id).MRO
 	slices.SortStableFunc(bases, func(a, b relative) int { return slices.Index(order, a.id) - slices.Index(order, b.id) })
 	for _, class := range append([]relative{{id: id}}, bases...) {
 		usage := v.Usage(class.id)
@@ -126,7 +126,7 @@ func basesOf(v *view.View, id index.SymbolID, d *view.UnresolvedSites) []relativ
 				bases = append(bases, relative{QName: name, Relation: "base", Depth: class.Depth + 1})
 			}
 		}
-		if usage.UnknownBase && !slices.ContainsFunc(usage.Above, func(base index.SymbolID) bool { return v.Usage(base).UnknownBase }) {
+		if usage.UnknownBase && !slices.ContainsFunc(usage.Parents, func(base index.SymbolID) bool { return v.Usage(base).UnknownBase }) {
 			d.AddEscape(id, class.id.Module, v.Usage(class.id).Line, "a base class could not be worked out")
 		}
 	}

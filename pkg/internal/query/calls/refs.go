@@ -87,7 +87,7 @@ func usesOfTarget(v *view.View, target string, d *view.UnresolvedSites) (sites [
 		v.AddDefinitionEscapes(d, id)
 		for _, entry := range v.Index.Reaches(v.Usage(id)) {
 			if group := v.Group(int(entry.Number)); group.Name == d.Names[0] {
-				written = group.Written
+				written = group.NameCount
 			}
 		}
 		return v.SitesOf(id), subject, written, nil
@@ -188,7 +188,7 @@ func repeatsString(sites []view.Site, i int) bool {
 		return false
 	}
 	return slices.ContainsFunc(sites[max(i-2, 0):min(i+3, len(sites))], func(other view.Site) bool {
-		return other.Role == facts.Spells && other.Owner.Module == sites[i].Owner.Module && other.Line == sites[i].Line
+		return other.Role == facts.NamesInString && other.Owner.Module == sites[i].Owner.Module && other.Line == sites[i].Line
 	})
 }
 

@@ -86,7 +86,7 @@ func addRewired(c *breakage.Comparison, file *breakage.File, gone, present *test
 	// Without an override, a class may be abstract.
 	for _, id := range file.Removed {
 		name := c.Before.QualifiedName(id)
-		if class, stays := c.After.SymbolNamed(file.NewModule, strings.TrimSuffix(name, "."+pyname.Last(name))); stays && c.Before.Usage(id).Above != nil {
+		if class, stays := c.After.SymbolNamed(file.NewModule, strings.TrimSuffix(name, "."+pyname.Last(name))); stays && c.Before.Usage(id).Parents != nil {
 			present.Symbols = append(present.Symbols, class)
 		}
 	}

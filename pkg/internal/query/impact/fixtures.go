@@ -66,8 +66,8 @@ type fixtureUser struct {
 // fixtureTest returns a test for the fixtures that a target means, and whether the project defines any.
 func fixtureTest(v *view.View, target string) (means func(testselect.Fixture) bool, isDefined bool, names []string, err error) {
 	var ids []index.SymbolID
-	for module, wiring := range v.Runtimes() {
-		for _, fixture := range wiring.Fixtures {
+	for module, runtime := range v.Runtimes() {
+		for _, fixture := range runtime.Fixtures {
 			names, ids = append(names, fixture.Name), append(ids, index.SymbolID{Module: module, Position: fixture.Position})
 		}
 	}

@@ -50,9 +50,9 @@ func runMockRdeps(v *view.View, operands []string) (command.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	for module, wiring := range v.Runtimes() {
-		for i, patch := range wiring.Patches {
-			targets, possible := belongs(&wiring.Patches[i])
+	for module, runtime := range v.Runtimes() {
+		for i, patch := range runtime.Patches {
+			targets, possible := belongs(&runtime.Patches[i])
 			row := func(target string) mockRow {
 				return mockRow{target, v.Path(module), patch.Line, patch.Form, v.LineText(module, patch.Line)}
 			}
@@ -124,8 +124,8 @@ func patchesOfOutside(v *view.View, target string, result *mocksResult, rejectio
 		result.Module, result.Symbol, _ = strings.Cut(view.OutsideTarget(name), "::")
 	}
 	uses, _, _ := v.OutsideSites(name)
-	isKnown := isModule || uses != nil || slices.ContainsFunc(v.Runtimes(), func(wiring index.ModuleRuntime) bool {
-		return slices.ContainsFunc(wiring.Patches, func(patch index.Patch) bool { return slices.Contains(patch.Outside, name) })
+	isKnown := isModule || uses != nil || slices.ContainsFunc(v.Runtimes(), func(runtime index.ModuleRuntime) bool {
+		return slices.ContainsFunc(runtime.Patches, func(patch index.Patch) bool { return slices.Contains(patch.Outside, name) })
 	})
 	if !isKnown || view.AsFailure(rejection).Code() != process.NotIndexed {
 		return nil, rejection

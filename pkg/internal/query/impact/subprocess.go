@@ -101,8 +101,8 @@ func runSubprocessRdeps(v *view.View, operands []string) (command.Result, error)
 		return nil, err
 	}
 	result, c := &spawnersResult{Module: v.Summary(id).Name, Callers: []spawnerRow{}, Possible: []view.PossibleCall{}}, view.FromSyntax("subprocess-call-strings")
-	for module, wiring := range v.Runtimes() {
-		for _, spawn := range wiring.Spawns {
+	for module, runtime := range v.Runtimes() {
+		for _, spawn := range runtime.Spawns {
 			switch target := spawn.Target.Module; {
 			case spawn.Kind == facts.LoadsFile, target >= 0 && target != id && v.Summary(target).Name != result.Module+".__main__":
 			case spawn.Unsure:

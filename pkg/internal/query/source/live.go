@@ -27,7 +27,7 @@ func liveOutlines(v *view.View, files ...string) ([]outline.Record, error) {
 	}
 	var stderr bytes.Buffer
 	command := exec.CommandContext(v.Ctx, program, append([]string{"outline", "--root", v.Tree.Path, "--"}, files...)...)
-	command.Stderr, command.Env = &stderr, append(os.Environ(), telemetry.Unlogged)
+	command.Stderr, command.Env = &stderr, append(os.Environ(), telemetry.LoggingOffEnv)
 	out, failed := command.Output() // a file that cannot be read has a record too
 	records, decoder := make([]outline.Record, len(files)), json.NewDecoder(bytes.NewReader(out))
 	for i := range records {
