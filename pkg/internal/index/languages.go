@@ -41,6 +41,8 @@ type Call struct {
 	Qualifier string `json:"q,omitempty"`
 	Line      int    `json:"l"`
 	Owner     int    `json:"o"` // the position of the enclosing symbol, or -1
+	// IsPassed is set for a name in a component's markup that is not called there, but may be by whatever receives it.
+	IsPassed bool `json:"p,omitempty"`
 }
 
 // Statement is the text of an import statement, with its line.

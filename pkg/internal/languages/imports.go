@@ -9,33 +9,42 @@ import (
 	"codemap/pkg/internal/index"
 )
 
-// Linker binds the import statements of Go, Rust, JavaScript, TypeScript and Java to the project's files.
+// Linker binds the import statements of Go, Rust, Java, JavaScript and its relatives to the project's files.
 type Linker struct {
 	paths     []string
 	sources   []index.Source
 	ids       map[string]int
 	byDir     map[string][]int
-	manifests map[string]string // by path
+	manifest  func(path string) string
 	// javaPackages maps each Java package to the files that declare it.
 	javaPackages map[string][]int
 	// units maps each Go module, Rust crate and npm package to its folder. A key is the manifest's file name, a space and
 	// the unit's name.
 	units map[string]string
+	// packages and scriptConfigs hold what the package.json and the tsconfig.json of a folder say.
+	packages      map[string]npmPackage
+	scriptConfigs map[string][]*scriptConfig
 
 	quoted, javaImport, braces *regexp.Regexp
 }
 
-// NewLinker takes the project's files in order, their statements, and the text of its manifests.
-func NewLinker(paths []string, sources []index.Source, manifests map[string]string) *Linker {
+// NewLinker takes the project's files in order, their statements, and a function that reads one of its manifests.
+func NewLinker(paths []string, sources []index.Source, manifest func(path string) string) *Linker {
 	l := &Linker{
-		paths: paths, sources: sources, ids: map[string]int{}, byDir: map[string][]int{}, manifests: manifests, javaPackages: map[string][]int{}, units: map[string]string{},
+		paths: paths, sources: sources, ids: map[string]int{}, byDir: map[string][]int{}, manifest: manifest, javaPackages: map[string][]int{}, units: map[string]string{},
+		packages: map[string]npmPackage{}, scriptConfigs: map[string][]*scriptConfig{},
 		quoted: regexp.MustCompile("[\"'`]([^\"'`]+)[\"'`]"), javaImport: regexp.MustCompile(`^(import|package)\s+(static\s+)?([\w.*]+)`), braces: regexp.MustCompile(`\{([^}]*)\}`),
 	}
-	unitName := regexp.MustCompile(`(?m)^module\s+"?([^\s"]+)|^name\s*=\s*"([^"]+)"|"name"\s*:\s*"([^"]+)"`)
+	unitName := regexp.MustCompile(`(?m)^module\s+"?([^\s"]+)|^name\s*=\s*"([^"]+)"`)
 	for id, file := range paths {
 		l.ids[file], l.byDir[path.Dir(file)] = id, append(l.byDir[path.Dir(file)], id)
-		if match := unitName.FindStringSubmatch(manifests[file]); match != nil {
-			l.units[path.Base(file)+" "+match[1]+strings.ReplaceAll(match[2], "-", "_")+match[3]] = path.Dir(file)
+		switch name := path.Base(file); name {
+		case "package.json":
+			l.readPackage(file)
+		case "go.mod", "Cargo.toml":
+			if match := unitName.FindStringSubmatch(manifest(file)); match != nil {
+				l.units[name+" "+match[1]+strings.ReplaceAll(match[2], "-", "_")] = path.Dir(file)
+			}
 		}
 		for _, statement := range sources[id].Statements {
 			if match := l.javaImport.FindStringSubmatch(statement.Text); match != nil && match[1] == "package" && sources[id].Language == "java" {
@@ -43,14 +52,17 @@ func NewLinker(paths []string, sources []index.Source, manifests map[string]stri
 			}
 		}
 	}
+	l.readScriptConfigs()
 	return l
 }
 
 // Link returns a file's imports.
 func (l *Linker) Link(id int, source *index.Source) (imports []index.SourceImport) {
-	bind := map[string]func(from, text string) []index.SourceImport{
-		"go": l.goImport, "rust": l.rustImport, "java": l.javaImports, "javascript": l.scriptImport, "typescript": l.scriptImport, "tsx": l.scriptImport,
-	}[source.Language]
+	bind := map[string]func(from, text string) []index.SourceImport{"go": l.goImport, "rust": l.rustImport, "java": l.javaImports}[source.Language]
+	if bind == nil && source.Statements != nil {
+		configs := l.configsFor(l.paths[id])
+		bind = func(from, text string) []index.SourceImport { return l.scriptImport(from, text, configs) }
+	}
 	for _, statement := range source.Statements {
 		for _, found := range bind(l.paths[id], statement.Text) {
 			if !slices.Equal(found.Files, []int{id}) { // skip a self-import, such as Rust's "use super::*" in an inline module
@@ -74,13 +86,19 @@ func (l *Linker) firstExisting(candidates ...string) []int {
 
 // inUnit converts an import path that starts with the name of one of the project's units to a path in the project.
 func (l *Linker) inUnit(manifest, written string) (place string, ok bool) {
+	dir, rest, ok := l.unitOf(manifest, written)
+	return path.Join(dir, rest), ok
+}
+
+// unitOf returns the folder of the unit whose name an import path starts with, and the rest of that path.
+func (l *Linker) unitOf(manifest, written string) (dir, rest string, ok bool) {
 	for name := written; name != "."; name = path.Dir(name) {
 		if dir, ok := l.units[manifest+" "+name]; ok {
-			return path.Join(dir, written[len(name):]), true
+			return dir, written[len(name):], true
 		}
 		if name == "/" {
 			break
 		}
 	}
-	return "", false
+	return "", "", false
 }

@@ -12,13 +12,13 @@ import (
 )
 
 // scriptImport binds an import, an export from another file, or a require of JavaScript or TypeScript.
-func (l *Linker) scriptImport(from, text string) []index.SourceImport {
+func (l *Linker) scriptImport(from, text string, configs []*scriptConfig) []index.SourceImport {
 	match := l.quoted.FindStringSubmatchIndex(text)
 	if match == nil {
 		return nil
 	}
 	found := index.SourceImport{Written: text[match[2]:match[3]], Names: map[string]string{}, Reexports: strings.HasPrefix(text, "export")}
-	found.Files = l.scriptFile(from, found.Written)
+	found.Files = l.scriptFile(from, found.Written, configs)
 	clause, exports := text[:match[0]], map[string]string(nil)
 	if found.Files != nil {
 		exports = l.sources[found.Files[0]].Exports
@@ -70,22 +70,32 @@ func renamedExports(text string) map[string]string {
 	return exports
 }
 
-func (l *Linker) scriptFile(from, written string) []int {
-	places := []string{path.Join(path.Dir(from), written)}
-	if !strings.HasPrefix(written, ".") {
-		places = l.aliased(from, written)
-		if place, ok := l.inUnit("package.json", written); ok {
-			places = append(places, path.Join(place, "src"), place, path.Join(path.Dir(place), "src", path.Base(place)))
-		}
+// scriptPlaces returns the paths, perhaps without an extension, that an import may mean.
+func (l *Linker) scriptPlaces(from, written string, configs []*scriptConfig) (places []string) {
+	if written == "." || written == ".." || strings.HasPrefix(written, "./") || strings.HasPrefix(written, "../") {
+		return []string{path.Join(path.Dir(from), written)}
 	}
-	for _, place := range places {
+	for _, config := range configs {
+		places = append(places, config.places(written)...)
+	}
+	if place, ok := l.inUnit("package.json", written); ok {
+		// Sources come first, since "exports" often names what is built from them.
+		places = append(places, path.Join(place, "src"), place, path.Join(path.Dir(place), "src", path.Base(place)))
+		places = append(places, l.exportedAs(written)...)
+	}
+	return append(places, l.usualPlaces(from, written)...)
+}
+
+func (l *Linker) scriptFile(from, written string, configs []*scriptConfig) []int {
+	written, _, _ = strings.Cut(written, "?") // an option for the bundler, as in "./job?worker"
+	for _, place := range l.scriptPlaces(from, written, configs) {
 		// TypeScript imports "./a.ts" as "./a.js".
 		stem, candidates := place, []string{place}
 		if extension := path.Ext(place); strings.HasSuffix(extension, "js") || extension == ".jsx" {
 			stem = strings.TrimSuffix(place, extension)
 		}
 		for _, base := range []string{stem, place + "/index"} {
-			for _, extension := range []string{".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts"} {
+			for _, extension := range []string{".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue"} {
 				candidates = append(candidates, base+extension)
 			}
 		}
@@ -94,35 +104,4 @@ func (l *Linker) scriptFile(from, written string) []int {
 		}
 	}
 	return nil
-}
-
-// A tsconfig may have comments and trailing commas, so its two settings are picked from the text.
-var (
-	baseURL   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[^/\n]*"baseUrl"\s*:\s*"([^"]*)"`) })
-	pathAlias = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"([^"]+)"\s*:\s*\[\s*"([^"]+)"`) })
-)
-
-// aliased returns the paths that an import may mean under the tsconfig.json and jsconfig.json files in the importer's
-// folder and above.
-func (l *Linker) aliased(from, written string) (places []string) {
-	for dir := from; dir != "."; {
-		dir = path.Dir(dir)
-		config, base := l.manifests[path.Join(dir, "tsconfig.json")]+l.manifests[path.Join(dir, "jsconfig.json")], dir
-		given := baseURL().FindStringSubmatch(config)
-		if given != nil {
-			base = path.Join(dir, given[1])
-		}
-		_, aliases, _ := strings.Cut(config, `"paths"`)
-		aliases, _, _ = strings.Cut(aliases, "}")
-		for _, alias := range pathAlias().FindAllStringSubmatch(aliases, -1) {
-			prefix, isPattern := strings.CutSuffix(alias[1], "*")
-			if rest, fits := strings.CutPrefix(written, prefix); fits && (isPattern || rest == "") {
-				places = append(places, path.Join(base, strings.Replace(alias[2], "*", rest, 1)))
-			}
-		}
-		if given != nil {
-			places = append(places, path.Join(base, written))
-		}
-	}
-	return places
 }

@@ -40,8 +40,10 @@ func Read(path string, content []byte, withCalls bool) index.Source {
 		addHeadings(&file.File, markdownHeadings(lines), lines)
 	case file.Language == "rst":
 		addHeadings(&file.File, restructuredHeadings(lines), lines)
+	case file.Language == "vue" || file.Language == "svelte":
+		readComponent(&file, lines, withCalls)
 	default:
-		readWithGrammar(&file, lines, withCalls)
+		readWithGrammar(&file, file.Language, lines, withCalls)
 		if withCalls && slices.Contains([]string{"javascript", "typescript", "tsx"}, file.Language) {
 			file.Exports = renamedExports(text)
 		}

@@ -37,8 +37,8 @@ type openSymbol struct {
 	isCode   bool // a function, or inside one
 }
 
-func readWithGrammar(file *index.Source, lines *source.Lines, withCalls bool) {
-	w := walker{language: languageNamed(file.Language), file: file, lines: lines, text: lines.Source(), withCalls: withCalls}
+func readWithGrammar(file *index.Source, grammar string, lines *source.Lines, withCalls bool) {
+	w := walker{language: languageNamed(grammar), file: file, lines: lines, text: lines.Source(), withCalls: withCalls}
 	parser := sitter.NewParser()
 	defer parser.Close()
 	parser.SetLanguage(w.grammar)

@@ -33,26 +33,30 @@ func UpdateLanguages(ctx context.Context, options Options) (*index.Report, error
 	}
 	config, _ := tree.Config(nil)
 	snapshot := tree.List(config, nil, nil)
-	paths, sources, texts := make([]string, len(snapshot.Files)), make([]index.Source, len(snapshot.Files)), make([]string, len(snapshot.Files))
+	paths, sources := make([]string, len(snapshot.Files)), make([]index.Source, len(snapshot.Files))
 	parallel.Each(len(paths), func(i int) {
 		entry := &snapshot.Files[i]
 		paths[i], entry.Stamp = entry.Path, workspace.StampOf(tree.Abs(entry.Path))
 		earlier, isKnown := previous.Position(entry.Path)
-		if isKnown && previous.IsUnchanged(&previous.Files[earlier], entry.Stamp) && !workspace.IsManifest(entry.Path) {
+		if isKnown && previous.IsUnchanged(&previous.Files[earlier], entry.Stamp) {
 			entry.Hash, sources[i] = previous.Files[earlier].Hash, cached[earlier]
 		} else if ctx.Err() == nil {
-			sources[i], texts[i] = readSource(tree, entry)
+			sources[i] = readSource(tree, entry)
 		}
 		if options.Progress != nil {
 			options.Progress(len(paths))
 		}
 	})
-	manifests, reread := map[string]string{}, 0
-	for i, entry := range snapshot.Files {
+	reread := 0
+	for _, entry := range snapshot.Files {
 		if earlier := previous.Find(entry.Path); earlier == nil || earlier.Hash != entry.Hash {
 			reread++
 		}
-		manifests[entry.Path] = texts[i]
+	}
+	// Most JSON files are data, so the linker reads only those that it needs.
+	manifest := func(file string) string {
+		content, _ := tree.Read(file, workspace.MaxConfigSize, nil)
+		return textfile.Normalize(content)
 	}
 	header := index.Header{
 		Project: workspace.Name(tree.Path), Root: tree.Path, Origin: location.Origin(), Modules: len(paths), HasGrammars: languages.HasGrammars,
@@ -60,7 +64,7 @@ func UpdateLanguages(ctx context.Context, options Options) (*index.Report, error
 	}
 	err = WriteFile(out, func(file io.Writer) error {
 		w := index.NewWriter(file)
-		writeSources(w, sources, languages.NewLinker(paths, sources, manifests))
+		writeSources(w, sources, languages.NewLinker(paths, sources, manifest))
 		return errors.Join(w.Finish(header, snapshot), ctx.Err())
 	})
 	if err != nil {
@@ -69,8 +73,8 @@ func UpdateLanguages(ctx context.Context, options Options) (*index.Report, error
 	return newReport(out, header, reread), nil
 }
 
-// readSource returns the record of a source file, or the text of a manifest.
-func readSource(tree *workspace.Tree, entry *workspace.Entry) (_ index.Source, manifest string) {
+// readSource returns the record of a source file. That of a manifest is empty.
+func readSource(tree *workspace.Tree, entry *workspace.Entry) index.Source {
 	content, err := tree.Read(entry.Path, source.MaxSize, nil)
 	language := workspace.Language(entry.Path)
 	if err != nil {
@@ -78,12 +82,12 @@ func readSource(tree *workspace.Tree, entry *workspace.Entry) (_ index.Source, m
 		if entry.Stamp.Size > outline.MaxSize {
 			skipped = outline.Oversized
 		}
-		return index.Source{File: outline.File{Path: entry.Path, Language: language, Skipped: skipped}}, ""
+		return index.Source{File: outline.File{Path: entry.Path, Language: language, Skipped: skipped}}
 	}
 	if entry.Hash = workspace.HashOf(content); language == "" {
-		return index.Source{}, textfile.Normalize(content)
+		return index.Source{}
 	}
-	return languages.Read(entry.Path, content, true), ""
+	return languages.Read(entry.Path, content, true)
 }
 
 func writeSources(w *index.Writer, sources []index.Source, linker *languages.Linker) {

@@ -23,7 +23,7 @@ func (c NamedCall) Caller() index.SymbolID { return index.SymbolID{Module: c.Fil
 // LanguageFamily names the languages that call each other.
 func LanguageFamily(language string) string {
 	switch language {
-	case "typescript", "tsx":
+	case "typescript", "tsx", "vue", "svelte":
 		return "javascript"
 	case "cpp":
 		return "c"
@@ -177,6 +177,9 @@ func (l *languageIndex) ownMember(call NamedCall, neighbours []int) []index.Symb
 // Resolve returns the targets of a call, going by its name and the file's imports. If there are none, isOpen says whether it
 // could reach any symbol of that name.
 func (l *languageIndex) Resolve(call NamedCall) (ids []index.SymbolID, resolution string, isOpen bool) {
+	if call.IsPassed {
+		return nil, "", true
+	}
 	language, neighbours := l.Language(call.File), []int{call.File}
 	if !HasImports(language) || call.Qualifier == "?" {
 		return nil, "", true
@@ -197,6 +200,11 @@ func (l *languageIndex) Resolve(call NamedCall) (ids []index.SymbolID, resolutio
 
 // MayMean reports whether an unresolved call could reach a symbol of its name.
 func (l *languageIndex) MayMean(call NamedCall, id index.SymbolID) bool {
+	if call.IsPassed {
+		call.IsPassed = false
+		targets, _, _ := l.Resolve(call)
+		return l.Symbol(id).Type != outline.Variable && slices.Contains(targets, id)
+	}
 	language, symbol := l.Language(call.File), l.Symbol(id)
 	isMethod := symbol.Type == outline.Method
 	return call.Name == symbol.Name && LanguageFamily(language) == LanguageFamily(l.Language(id.Module)) &&

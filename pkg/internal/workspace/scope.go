@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -29,9 +28,10 @@ func (s Scope) lists(name string, atRoot bool) bool {
 	return true
 }
 
-// IsManifest reports whether a file, such as go.mod, is needed to resolve the imports of a language other than Python.
+// IsManifest reports whether a file, such as go.mod, may be needed to resolve the imports of a language other than Python.
+// A tsconfig.json can extend a JSON file of any name.
 func IsManifest(file string) bool {
-	return slices.Contains([]string{"go.mod", "Cargo.toml", "package.json", "tsconfig.json", "jsconfig.json"}, path.Base(file))
+	return path.Base(file) == "go.mod" || path.Base(file) == "Cargo.toml" || path.Ext(file) == ".json"
 }
 
 // extensions lists each language that has an outline, with its file extensions.
@@ -40,6 +40,7 @@ var extensions = [...][2]string{
 	{"go", "go"}, {"rust", "rs"}, {"javascript", "js mjs cjs jsx"}, {"typescript", "ts mts cts"}, {"tsx", "tsx"}, {"java", "java"},
 	{"c", "c"}, {"cpp", "cc cpp cxx h hh hpp hxx"}, {"csharp", "cs"}, {"ruby", "rb rake"}, {"php", "php"}, {"kotlin", "kt kts"}, {"swift", "swift"},
 	{"scala", "scala sc"}, {"elixir", "ex exs"}, {"shell", "sh bash"}, {"sql", "sql"}, {"css", "css"},
+	{"vue", "vue"}, {"svelte", "svelte"},
 }
 
 // Language returns the language of a file by its name; "" if it has no outline.

@@ -120,7 +120,7 @@ func filesInstead(v *view.View, given string, missing error, hasPythonFlags bool
 	case files == nil:
 		return "", nil, missing
 	case !view.HasImports(v.Languages.Language(files[0])):
-		return "", nil, view.RejectFile("imports are followed in Python, Go, Rust, JavaScript, TypeScript and Java only", given)
+		return "", nil, view.RejectFile("imports are followed in Python, Go, Rust, JavaScript, TypeScript, Vue, Svelte and Java only", given)
 	case hasPythonFlags:
 		return "", nil, view.NewFailure(process.Usage, "--and, --through-reexports, --submodules, --stdlib, --third-party and --kind are for Python only", "")
 	}
