@@ -169,11 +169,10 @@ type Edge struct {
 
 // Imported says who uses a module or an imported name.
 type Imported struct {
-	Name       string      `json:"name"`
-	Count      int         `json:"count"` // of the modules that import it by a statement
-	Sites      []Site      `json:"sites,omitempty"`
-	Possible   []Site      `json:"possible,omitempty"`
-	ConfigRefs []ConfigRef `json:"config_refs,omitempty"`
+	Name     string `json:"name"`
+	Count    int    `json:"count"` // of the modules that import it by a statement
+	Sites    []Site `json:"sites,omitempty"`
+	Possible []Site `json:"possible,omitempty"`
 }
 
 // Site is an import statement, stored with the module that it imports. ID is the importer.
@@ -191,13 +190,6 @@ type Indirect struct {
 	Via  int    `json:"via"`
 	Name string `json:"name"`
 	Line int    `json:"line"`
-}
-
-// ConfigRef is a line of configuration that names a module.
-type ConfigRef struct {
-	File    string `json:"file"`
-	Line    int    `json:"line"`
-	Context string `json:"context"`
 }
 
 // Key is a name or path by which a query can refer to modules.

@@ -21,11 +21,9 @@ type ModuleRuntime struct {
 	// Exports is set if it has an __all__, and Exported holds what that names.
 	Exports  bool       `json:"exports,omitempty"`
 	Exported []SymbolID `json:"exported,omitempty"`
-	// Configured lists the entry points and other configuration lines that name the module or one of its symbols.
-	Configured []Configured `json:"configured,omitempty"`
-	Named      []int        `json:"named,omitempty"` // the modules that its strings name
-	Spawns     []Spawn      `json:"spawns,omitempty"`
-	Patches    []Patch      `json:"patches,omitempty"`
+	Named    []int      `json:"named,omitempty"` // the modules that its strings name
+	Spawns   []Spawn    `json:"spawns,omitempty"`
+	Patches  []Patch    `json:"patches,omitempty"`
 
 	// Collected is set if pytest looks for tests in it.
 	Collected *Collected `json:"collected,omitempty"`
@@ -35,13 +33,6 @@ type ModuleRuntime struct {
 	Fixtures  []Fixture `json:"fixtures,omitempty"`
 	// Requests maps a symbol's position to the names of the fixtures that it requests.
 	Requests map[int][]string `json:"requests,omitempty"`
-}
-
-// Configured is a line of configuration that names a symbol, or a module by its ModuleCode.
-type Configured struct {
-	Target SymbolID `json:"target"`
-	File   string   `json:"file"`
-	Line   int      `json:"line"`
 }
 
 // Spawn is a line that runs a module of the project in another process.

@@ -41,8 +41,7 @@ type Target struct {
 
 // Use is one site of a group.
 type Use struct {
-	// Owner is the symbol that contains the use. For facts.Configures it is the module
-	// that is named, and Line is a position among that module's entry points.
+	// Owner is the symbol that contains the use.
 	Owner        SymbolID
 	InBody       bool // in a function's body, rather than in code that runs on import
 	Line, Column int

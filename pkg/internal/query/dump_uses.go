@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/query/render"
@@ -41,6 +42,8 @@ type useTable struct {
 	groups  []*index.Group
 	targets [][]index.Target
 	rows    []dumpedUse
+	// inFiles are the uses outside Python, which follow the rows.
+	inFiles []view.Site
 }
 
 func listUses(v *view.View, keep func(role facts.Role, target index.Target) bool, c *view.Completeness) *useTable {
@@ -82,16 +85,16 @@ func listUses(v *view.View, keep func(role facts.Role, target index.Target) bool
 	for id := range v.Summaries() {
 		v.QualifiedNames(id)
 	}
-	for _, row := range t.rows {
-		if row.role == facts.Configures {
-			v.Module(int(row.module))
-		}
-	}
+	t.addFileUses(keep, c)
 	c.PossibleKey, c.Unparsed = "the answers of fn-rdeps and refs", v.Unparsed(nil, nil)
 	return t
 }
 
 func (t *useTable) at(i int) (site view.Site, target string) {
+	if i >= len(t.rows) {
+		site = t.inFiles[i-len(t.rows)]
+		return site, t.QName(site.Target.SymbolID)
+	}
 	row := t.rows[i]
 	group, targets := t.groups[row.group], t.targets[row.group]
 	site = view.Site{Use: index.Use{
@@ -108,7 +111,7 @@ func dumpCalls(v *view.View) *dumpResult {
 	t := listUses(v, func(role facts.Role, target index.Target) bool {
 		return view.Runs(role, target.Kind) && target.Kind != index.VariableTarget && (target.Module >= 0 || role == facts.Calls)
 	}, &c)
-	return newDump(len(t.rows), func(i int) callRecord {
+	return newDump(len(t.rows)+len(t.inFiles), func(i int) callRecord {
 		site, target := t.at(i)
 		return callRecord{v.QName(view.CallerOf(site.Use)), target, site.Resolution(), v.Path(site.Owner.Module), site.Line, site.IsPassed()}
 	}, v.Assess(c), func(t *render.Text, r callRecord) { t.Site(r.Path, r.Line, r.Target) })
@@ -117,9 +120,29 @@ func dumpCalls(v *view.View) *dumpResult {
 func dumpRefs(v *view.View) *dumpResult {
 	c := view.FromCalls("")
 	t := listUses(v, func(facts.Role, index.Target) bool { return true }, &c)
-	return newDump(len(t.rows), func(i int) refRecord {
+	return newDump(len(t.rows)+len(t.inFiles), func(i int) refRecord {
 		site, target := t.at(i)
-		path, line := v.PlaceOf(site.Use)
-		return refRecord{v.QName(site.Owner), target, site.RoleName(), path, line, site.Column}
+		return refRecord{v.QName(site.Owner), target, site.RoleName(), v.Path(site.Owner.Module), site.Line, site.Column}
 	}, v.Assess(c), func(t *render.Text, r refRecord) { t.Site(r.Path, r.Line, r.Role+" "+r.Target) })
+}
+
+func (t *useTable) addFileUses(keep func(facts.Role, index.Target) bool, c *view.Completeness) {
+	for module, uses := range index.All(t.Index, index.FileUses) {
+		var positions []int
+		for _, use := range uses {
+			if use.Position != index.ModuleCode {
+				positions = append(positions, use.Position)
+			}
+		}
+		for _, position := range lists.SortedSet(positions) {
+			for _, site := range t.FileSitesOf(index.SymbolID{Module: module, Position: position}) {
+				if site.Target.How.IsResolved() && keep(site.Role, site.Target) {
+					t.inFiles = append(t.inFiles, site)
+				}
+			}
+		}
+	}
+	for _, name := range index.All(t.Index, index.FileNames) {
+		c.PossibleCount += len(name.Sites)
+	}
 }

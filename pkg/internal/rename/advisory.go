@@ -41,7 +41,7 @@ func (p *planner) adviseOnText(word string, isExplained func(d *document, offset
 				continue
 			}
 			reason := "configuration has the name"
-			if workspace.IsPython(d.path) {
+			if d.isPython {
 				reason = "a string or comment has the name"
 			} else if workspace.IsDoc(d.path) {
 				reason = "documentation has the name"

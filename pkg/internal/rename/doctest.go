@@ -9,6 +9,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/frameworks"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/view"
@@ -49,7 +50,7 @@ func (p *planner) examples(host *document, start, end int, word string) *doctest
 	}
 	text := p.prelude(host, code) + "\n" + code
 	name := fmt.Sprintf("%s_doctest_%d.py", strings.TrimSuffix(host.path, path.Ext(host.path)), start)
-	t.document = &document{path: name, text: text, lines: source.NewLines(text), named: map[string]map[int]occurrence{}}
+	t.document = &document{path: name, isPython: true, text: text, lines: source.NewLines(text), named: map[string]map[int]occurrence{}}
 	return t
 }
 
@@ -57,7 +58,7 @@ func (p *planner) examples(host *document, start, end int, word string) *doctest
 func (p *planner) prelude(host *document, code string) string {
 	module, stem := p.view.ModuleAt(host.path), strings.TrimSuffix(path.Base(host.path), ".py")
 	var statements []string
-	for _, word := range slices.Compact(slices.Sorted(strings.FieldsFuncSeq(code, func(r rune) bool { return !isNameRune(r) }))) {
+	for _, word := range slices.Compact(slices.Sorted(strings.FieldsFuncSeq(code, func(r rune) bool { return !pyname.IsNameRune(r) }))) {
 		switch {
 		case checkName(word) != "":
 		case module >= 0 && checkName(stem) == "" && (p.view.Lookup(module, word) != nil || len(wordOffsets(host.text, "as "+word)) > 0):

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
 	"codemap/pkg/internal/base/textfile"
 	"codemap/pkg/internal/journal"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/workspace"
@@ -24,10 +24,13 @@ type document struct {
 	path, newPath string
 	original      *journal.Content // nil for a file that is made
 	// unfit says why the file can be read and not replaced.
-	unfit error
-	text  string
-	lines *source.Lines
-	tree  *syntax.Tree
+	unfit    error
+	isPython bool
+	// notebook is set if text is the code cells of one.
+	notebook *source.Notebook
+	text     string
+	lines    *source.Lines
+	tree     *syntax.Tree
 	// named holds the occurrences of some names, by offset.
 	named map[string]map[int]occurrence
 	edits []textEdit
@@ -51,11 +54,20 @@ func (p *planner) open(path string) *document {
 	if entry := p.view.Index.Snapshot.Find(path); entry != nil && entry.Hash != (workspace.Hash{}) && entry.Hash != workspace.HashOf(d.original.Data) {
 		p.err = cmp.Or[error](p.err, &journal.Conflict{Paths: []string{path}})
 	}
-	if d.text = string(textfile.Decode(d.original.Data)); workspace.IsPython(path) {
-		d.text, _ = source.Decode(d.original.Data)
-	}
-	d.lines, p.documents[path] = source.NewLines(d.text), d
+	d.decode(p.view.ModuleAt(path) >= 0 || workspace.IsPython(path))
+	p.documents[path] = d
 	return d
+}
+
+func (d *document) decode(isPython bool) {
+	d.isPython, d.lines = isPython, source.NewLines(string(textfile.Decode(d.original.Data)))
+	if isPython && source.IsNotebook(d.path) {
+		d.notebook, _ = source.ReadNotebook(d.original.Data)
+	}
+	if isPython {
+		d.lines, _ = source.Read(d.path, d.original.Data)
+	}
+	d.text = d.lines.Source()
 }
 
 func (p *planner) module(id int) *document { return p.open(p.view.Path(id)) }
@@ -88,13 +100,9 @@ func (d *document) site(role string, offset int) Site {
 	return Site{role, d.path, number, column + 1, d.display(number)}
 }
 
-func isNameRune(r rune) bool {
-	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r)
-}
-
 // wordAt returns the name that starts at an offset, as Python reads it, and where it ends.
 func (d *document) wordAt(start int) (word string, end int) {
-	end = len(d.text) - len(strings.TrimLeftFunc(d.text[start:], isNameRune))
+	end = len(d.text) - len(strings.TrimLeftFunc(d.text[start:], pyname.IsNameRune))
 	return norm.NFKC.String(d.text[start:end]), end
 }
 
@@ -107,7 +115,7 @@ func wordOffsets(text, word string) (offsets []int) {
 		}
 		at += step
 		before, _ := utf8.DecodeLastRuneInString(text[:at])
-		if after, _ := utf8.DecodeRuneInString(text[at+len(word):]); !isNameRune(before) && !isNameRune(after) {
+		if after, _ := utf8.DecodeRuneInString(text[at+len(word):]); !pyname.IsNameRune(before) && !pyname.IsNameRune(after) {
 			offsets = append(offsets, at)
 		}
 	}
@@ -117,7 +125,10 @@ func wordOffsets(text, word string) (offsets []int) {
 // newline returns the line end that the file uses.
 func (d *document) newline() string {
 	if at := strings.IndexAny(d.text, "\r\n"); at >= 0 {
-		return d.text[at:d.lines.Start(2)]
+		if strings.HasPrefix(d.text[at:], "\r\n") {
+			return "\r\n"
+		}
+		return d.text[at : at+1]
 	}
 	return "\n"
 }
@@ -173,7 +184,7 @@ func (d *document) edited() (string, error) {
 }
 
 func (d *document) encode(text string) ([]byte, error) {
-	if workspace.IsPython(d.path) {
+	if d.isPython {
 		return source.Encode(text, d.original.Data)
 	}
 	return textfile.Encode(text, d.original.Data), nil
@@ -183,6 +194,9 @@ func (d *document) encode(text string) ([]byte, error) {
 func (d *document) render() (*journal.Content, error) {
 	if d.unfit != nil || d.edits == nil {
 		return d.original, d.unfit
+	}
+	if d.notebook != nil {
+		return d.renderNotebook()
 	}
 	if data, err := d.encode(d.text); err != nil || !bytes.Equal(data, d.original.Data) {
 		return nil, errors.New("saving it in its own encoding would change other bytes")
@@ -195,8 +209,23 @@ func (d *document) render() (*journal.Content, error) {
 	return &journal.Content{Data: data, Mode: d.original.Mode}, err
 }
 
+func (d *document) renderNotebook() (*journal.Content, error) {
+	if _, err := d.edited(); err != nil {
+		return nil, err
+	}
+	edits := make([]source.Edit, len(d.edits))
+	for i, e := range d.edits {
+		edits[i] = source.Edit{Start: e.start, End: e.end, Text: e.text}
+	}
+	data, err := d.notebook.Apply(edits)
+	return &journal.Content{Data: data, Mode: d.original.Mode}, err
+}
+
 // lineAfter returns the number that a line will have. The edits must have been sorted.
 func (d *document) lineAfter(number int) int {
+	if d.notebook != nil {
+		return number // new code goes into the JSON strings that are there
+	}
 	breaks := func(text string) int { return source.NewLines(text+"x").Count() - 1 }
 	start, after := d.lines.Start(number), number
 	for _, e := range d.edits {

@@ -9,7 +9,6 @@ import (
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/stdlib"
 	"codemap/pkg/internal/python/syntax"
-	"codemap/pkg/internal/workspace"
 )
 
 // collectors are the library functions that put their keywords in a mapping.
@@ -35,7 +34,7 @@ func (p *symbolPlanner) renameKeywords() {
 	isUnpacked := p.mayGetMapping(callees)
 	for _, d := range p.filesWith(p.oldName) {
 		module := p.view.ModuleAt(d.path)
-		if !workspace.IsPython(d.path) || module < 0 {
+		if module < 0 {
 			continue
 		}
 		for _, o := range d.occurrences(p.oldName) {

@@ -10,6 +10,7 @@ import (
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/view"
+	"codemap/pkg/internal/workspace"
 )
 
 // modulePlanner renames or moves a module, or a package with all that is in it.
@@ -33,6 +34,9 @@ func Module(project Project, options Options) (*Plan, error) {
 	if strings.Contains(options.Old, "::") || p.view.ModuleNamed(options.Old) < 0 {
 		return nil, view.NewFailure(process.Usage, options.Old+" is a symbol; use codemap-rename symbol, or name its module", "")
 	}
+	if !workspace.IsPython(p.view.Path(p.target)) {
+		return nil, view.NewFailure(process.Usage, options.Old+" is a script or a notebook, which nothing imports; move it with git mv", "")
+	}
 	if stubOf := p.view.Module(p.target).StubOf; stubOf != "" {
 		p.target = p.view.ModuleNamed(stubOf)
 	}
@@ -52,6 +56,7 @@ func Module(project Project, options Options) (*Plan, error) {
 	p.checkLoadedByName()
 	p.renameMentions()
 	p.renameEntryPoints()
+	p.renameInFiles()
 	err = p.inDoctests(func(v *view.View, doctests map[string]*doctest) {
 		// What cannot be followed in an example is left as an advisory.
 		sites, refusals := p.Sites, slices.Clone(p.Refusals)
@@ -126,7 +131,7 @@ func (p *modulePlanner) replaceDotted(role string, d *document, last int) {
 	if written != p.oldName {
 		return
 	}
-	start := len(strings.TrimRightFunc(d.text[:last], func(r rune) bool { return r == '.' || isNameRune(r) }))
+	start := len(strings.TrimRightFunc(d.text[:last], func(r rune) bool { return r == '.' || pyname.IsNameRune(r) }))
 	if isSibling := pyname.Parent(p.Plan.Old) == pyname.Parent(p.Plan.New); isSibling {
 		p.addSite(role, d, last, end, p.newName)
 	} else {

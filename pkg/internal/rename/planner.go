@@ -81,7 +81,7 @@ func (p *planner) stop(code, message string, lines ...Remark) {
 // editedCode returns the Python files that have edits so far.
 func (p *planner) editedCode() (files []*document) {
 	for _, path := range slices.Sorted(maps.Keys(p.documents)) {
-		if d := p.documents[path]; d.edits != nil && workspace.IsPython(path) {
+		if d := p.documents[path]; d.edits != nil && d.isPython {
 			files = append(files, d)
 		}
 	}

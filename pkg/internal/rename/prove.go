@@ -132,7 +132,7 @@ func (x *proof) lineDigests(v *view.View, identify func(index.SymbolID) string) 
 			continue
 		}
 		for use := range group.Uses {
-			if use.Role != facts.Configures && !x.skips(&use) {
+			if !x.skips(&use) {
 				digests[use.Owner.Module][use.Line] += sum
 			}
 		}

@@ -36,13 +36,12 @@ func (p *symbolPlanner) checkUnused() {
 	inside := p.view.QualifiedName(p.target) + "."
 	for _, u := range p.uses {
 		isOwn := u.Owner.Module == u.of.Module && strings.HasPrefix(p.view.QualifiedName(u.Owner)+".", inside)
-		switch {
-		case u.Role == facts.Configures:
-			point := p.view.Module(u.Owner.Module).EntryPoints[u.Line]
-			p.refuse("in_use", inUse, p.remark(point.File, point.Line, "config"))
-		case u.of != p.target || !isOwn && (u.Role != facts.Defines || u.how != facts.ByName) && u.how != facts.Escaping:
+		if u.of != p.target || !isOwn && (u.Role != facts.Defines || u.how != facts.ByName) && u.how != facts.Escaping {
 			p.refuse("in_use", inUse, p.remark(p.view.Path(u.Owner.Module), u.Line, view.RoleName(u.Role, u.how)))
 		}
+	}
+	for _, site := range p.view.FileSitesOf(p.target) {
+		p.refuse("in_use", inUse, p.remark(p.view.Path(site.Owner.Module), site.Line, site.RoleName()))
 	}
 	for _, escape := range p.view.Escapes(p.target) {
 		p.refuse("in_use", inUse, p.remark(escape.Path, escape.Line, escape.Reason))

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -15,7 +16,7 @@ import (
 func checkName(name string) string {
 	tree := new(syntax.Parser).Parse(name + " = 0")
 	switch {
-	case name == "" || strings.ContainsFunc(name, func(r rune) bool { return !isNameRune(r) }) || unicode.IsDigit([]rune(name)[0]):
+	case name == "" || strings.ContainsFunc(name, func(r rune) bool { return !pyname.IsNameRune(r) }) || unicode.IsDigit([]rune(name)[0]):
 		return fmt.Sprintf("%q is not an identifier", name)
 	case tree.Err != nil || !tree.Root.First.First.Is(syntax.Name) || name == "async" || name == "await" || name == "__debug__":
 		return name + " is reserved by Python"

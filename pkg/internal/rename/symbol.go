@@ -9,7 +9,6 @@ import (
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/view"
-	"codemap/pkg/internal/workspace"
 )
 
 // symbolPlanner renames a symbol with its family.
@@ -65,6 +64,7 @@ func Symbol(project Project, options Options) (*Plan, error) {
 		p.renameKeywords()
 		p.renameMangled()
 		p.renameMentions()
+		p.renameInFiles()
 		p.renameListed()
 		if err := p.renameInDoctests(p.doctestSites); err != nil {
 			return nil, err
@@ -159,8 +159,6 @@ func (p *symbolPlanner) renameUses() {
 	for _, u := range p.uses {
 		switch {
 		case seen[u.Use] || u.how == facts.Escaping:
-		case u.Role == facts.Configures:
-			p.renameEntryPoint(u)
 		case p.spells(u) || u.Role == facts.Mocks && u.group.Name == "":
 			seen[u.Use] = true
 			p.renameUse(u)
@@ -247,23 +245,6 @@ func (p *planner) renameInStrings(role string, d *document, root *syntax.Node, p
 	for _, at := range d.stringOffsets(root, p.oldName, passes) {
 		if !d.isEdited(at) {
 			p.addSite(role, d, at, at+len(p.oldName), p.newName)
-		}
-	}
-}
-
-func (p *symbolPlanner) renameEntryPoint(u use) {
-	point := p.view.Module(u.Owner.Module).EntryPoints[u.Line]
-	d, parts := p.open(point.File), strings.Split(point.Symbol, ".")
-	text := d.lines.Text(point.Line)
-	colon := strings.LastIndex(text, ":"+point.Symbol)
-	for i, part := range parts {
-		switch path := strings.Join(parts[:i+1], "."); {
-		case part != p.oldName || !slices.Contains(p.view.Lookup(u.Owner.Module, path), u.of):
-		case colon < 0:
-			p.refuse("cannot_edit", "an entry point names it, and is not written as module:name on one line", p.remark(d.path, point.Line, "config"))
-		default:
-			end := d.lines.Start(point.Line) + colon + 1 + len(path)
-			p.addSite("config", d, end-len(part), end, p.newName)
 		}
 	}
 }
@@ -382,5 +363,5 @@ func (p *symbolPlanner) callers() (lines []Remark) {
 
 // isNamesake reports whether text that was not renamed is code, which the index has ruled out.
 func (p *planner) isNamesake(d *document, offset int) bool {
-	return workspace.IsPython(d.path) && d.occurrenceAt(p.oldName, offset).Node != nil
+	return d.isPython && d.occurrenceAt(p.oldName, offset).Node != nil
 }

@@ -67,7 +67,7 @@ func (c factsCache) save(location index.Location, files []loaded) error {
 	path, inUse := location.File(index.FactsExtension), 0
 	var added []loaded
 	for _, file := range files {
-		if c.entries[file.hash] == "" {
+		if c.entries[file.key] == "" {
 			added = append(added, file)
 		} else {
 			inUse += cacheHeadSize + len(file.encoded)
@@ -99,7 +99,7 @@ func writeEntries(out io.Writer, files []loaded) (err error) {
 		if file.encoded == "" || err != nil {
 			continue
 		}
-		head := binary.LittleEndian.AppendUint64(file.hash[:], cacheChecksum(file.hash, file.encoded))
+		head := binary.LittleEndian.AppendUint64(file.key[:], cacheChecksum(file.key, file.encoded))
 		if _, err = out.Write(binary.LittleEndian.AppendUint32(head, uint32(len(file.encoded)))); err == nil {
 			_, err = io.WriteString(out, file.encoded)
 		}

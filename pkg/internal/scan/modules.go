@@ -84,9 +84,6 @@ func (t *moduleTables) invertEdges() {
 	t.importers = make([]index.Imported, len(t.modules))
 	for _, m := range t.modules {
 		t.importers[m.ID].Name = m.Name
-		for _, ref := range m.ConfigRefs {
-			t.importers[m.ID].ConfigRefs = append(t.importers[m.ID].ConfigRefs, index.ConfigRef(ref))
-		}
 		for _, edge := range m.Edges {
 			if t.target(edge) < 0 && !isComputed(edge) {
 				t.outside[edge.Name] = len(t.importers)

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -8,8 +9,7 @@ import (
 
 	"codemap/pkg/internal/base/gcpace"
 	"codemap/pkg/internal/base/parallel"
-	"codemap/pkg/internal/base/textfile"
-	"codemap/pkg/internal/python/docref"
+	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/python/extract"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/source"
@@ -18,11 +18,13 @@ import (
 
 // loaded is what a scan got from one listed file.
 type loaded struct {
-	facts   *facts.File // of a Python file
-	encoded string      // the facts as the cache holds them; "" if the file could not be read
-	hash    workspace.Hash
-	docRefs []facts.DocRef // of a page of documentation
-	config  []byte         // the content of any other file
+	facts   *facts.File        // of a Python file
+	encoded string             // the facts as the cache holds them; "" if the file could not be read
+	hash    workspace.Hash     // of the content
+	key     workspace.Hash     // in the cache
+	docRefs []facts.DocRef     // of a page of documentation
+	content []byte             // of a file that is not Python
+	other   *imports.OtherFile // its names, if it has any
 	err     error
 }
 
@@ -86,43 +88,58 @@ func heapFor(entries []workspace.Entry) (size int64) {
 }
 
 func (s *scanner) load(w *worker, entry *workspace.Entry) loaded {
-	if !workspace.IsPython(entry.Path) {
-		content, err := s.Tree.ReadThrough(s.overlay, entry.Path, source.MaxSize, nil)
-		if err != nil {
-			return loaded{err: err}
-		}
-		if workspace.IsDoc(entry.Path) {
-			return loaded{docRefs: docref.InFile(entry.Path, textfile.Normalize(content)), hash: workspace.HashOf(content)}
-		}
-		return loaded{config: content, hash: workspace.HashOf(content)}
-	}
-	if _, replaced := s.overlay[entry.Path]; s.previous != nil && !replaced {
+	if _, replaced := s.overlay[entry.Path]; s.previous != nil && !replaced && (workspace.IsPython(entry.Path) || source.IsNotebook(entry.Path)) {
 		if before := s.previous.Find(entry.Path); before != nil && s.previous.IsUnchanged(before, entry.Stamp) {
-			if file, ok := decoded(before.Hash, s.cache.entries[before.Hash]); ok {
+			if file, ok := s.cached(entry.Path, before.Hash); ok {
 				return file
 			}
 		}
 	}
-	content, err := s.Tree.ReadThrough(s.overlay, entry.Path, source.MaxSize, w.content)
-	if err != nil {
+	content, err := s.Tree.ReadThrough(s.overlay, entry.Path, workspace.MaxSizeOf(entry.Path), w.content)
+	switch {
+	case err != nil && (workspace.IsPython(entry.Path) || source.IsNotebook(entry.Path)):
 		return loaded{facts: extract.Unreadable(err.Error()), err: err}
+	case err != nil:
+		return loaded{err: err}
 	}
-	w.content = content
+	if w.content = content; !workspace.HoldsPython(entry.Path, content) {
+		return readOther(entry.Path, bytes.Clone(content))
+	}
+	return s.loadPython(w, entry.Path, content)
+}
+
+func (s *scanner) loadPython(w *worker, path string, content []byte) loaded {
 	hash := workspace.HashOf(content)
-	if file, ok := decoded(hash, s.cache.entries[hash]); ok {
+	if file, ok := s.cached(path, hash); ok {
 		return file
+	}
+	extractFacts := w.extractor.Extract
+	if source.IsNotebook(path) {
+		extractFacts = w.extractor.ExtractNotebook
 	}
 	// Fresh facts are encoded and decoded too. That detaches them
 	// from the worker's buffers, and makes cold and incremental scans alike.
-	w.encoded = w.extractor.Extract(content).Encode(w.encoded[:0])
-	file, _ := decoded(hash, string(w.encoded))
+	w.encoded = extractFacts(content).Encode(w.encoded[:0])
+	file, _ := decoded(path, hash, string(w.encoded))
 	return file
 }
 
-func decoded(hash workspace.Hash, encoded string) (loaded, bool) {
+func (s *scanner) cached(path string, hash workspace.Hash) (loaded, bool) {
+	return decoded(path, hash, s.cache.entries[cacheKey(path, hash)])
+}
+
+// cacheKey tells a notebook from a module with the same bytes, since their facts differ.
+func cacheKey(path string, hash workspace.Hash) workspace.Hash {
+	if source.IsNotebook(path) {
+		hash[0]++
+	}
+	return hash
+}
+
+func decoded(path string, hash workspace.Hash, encoded string) (loaded, bool) {
 	if encoded == "" {
 		return loaded{}, false
 	}
 	file, err := facts.Decode(encoded)
-	return loaded{facts: file, encoded: encoded, hash: hash}, err == nil
+	return loaded{facts: file, encoded: encoded, hash: hash, key: cacheKey(path, hash)}, err == nil
 }

@@ -17,7 +17,7 @@ func writeRuntimes(w *index.Writer, program *imports.Program, projects []*packag
 	index.Put(w, index.Runtimes, count, func(id int) index.ModuleRuntime {
 		m, info := program.Modules[id], &graph.Modules[id]
 		runtime := index.ModuleRuntime{
-			HasTopLevelCall: m.Facts.HasTopLevelCall, MainGuards: m.Facts.MainGuards, Exports: m.Facts.Exports != nil, Exported: info.Exported, Configured: info.Configured,
+			HasTopLevelCall: m.Facts.HasTopLevelCall, MainGuards: m.Facts.MainGuards, Exports: m.Facts.Exports != nil, Exported: info.Exported,
 			Named: program.NamedByStrings(m), Spawns: info.Spawns, Patches: info.Patches, IsPlugin: plugins[m],
 		}
 		if parent := m.Parent(); parent != nil {

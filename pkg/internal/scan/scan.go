@@ -145,12 +145,17 @@ func (s *scanner) resolveAndWrite(out io.Writer, origin string) (*index.Report, 
 	})
 	uses.write(w)
 	writeRuntimes(w, program, in.Projects, uses.graph)
+	writeFileUses(w, program, uses.graph, s.snapshot)
 	return newReport("", header, s.countNew()), errors.Join(w.Finish(header, s.snapshot), s.ctx.Err())
 }
 
 func (s *scanner) importsInput() imports.Input {
-	in := imports.Input{RootName: workspace.Name(s.Tree.Path), Links: s.snapshot.Links, SourceRoots: s.config.SourceRoots, Configs: map[string][]byte{}, Docs: map[string][]facts.DocRef{}}
-	setups := map[string]*facts.Setup{}
+	in := imports.Input{RootName: workspace.Name(s.Tree.Path), Links: s.snapshot.Links, SourceRoots: s.config.SourceRoots, Docs: map[string][]facts.DocRef{}}
+	in.FileNumber = func(path string) int {
+		number, _ := s.snapshot.Position(path)
+		return number
+	}
+	metadata, setups := map[string][]byte{}, map[string]*facts.Setup{}
 	for i, file := range s.files {
 		name := s.snapshot.Files[i].Path
 		switch {
@@ -164,16 +169,21 @@ func (s *scanner) importsInput() imports.Input {
 			} else if file.facts.Problem != nil && slices.Contains(file.facts.Code.Words, frameworks.SetupFunction) {
 				s.addProblems(workspace.Problem{Path: name, Reason: "it did not parse, so the layout that it declares is unknown", Harmless: packaging.IsSample(name, nil)})
 			}
-		case file.err != nil:
-			s.addProblems(workspace.Problem{Path: name, Reason: file.err.Error(), Harmless: packaging.IsSample(name, nil) || workspace.IsYAML(name) || workspace.IsDoc(name)})
+		case file.err != nil && (workspace.IsMetadata(name) || name == ".codemapignore" || workspace.IsDoc(name)):
+			s.addProblems(workspace.Problem{Path: name, Reason: file.err.Error(), Harmless: packaging.IsSample(name, nil) || workspace.IsDoc(name)})
+		case file.err != nil && s.snapshot.Files[i].Stamp.Size <= workspace.MaxSizeOf(name): // a larger one is skipped as data
+			s.addProblems(workspace.Problem{Path: name, Reason: file.err.Error(), Harmless: !workspace.IsTemplate(name) && !workspace.IsCython(name)})
 		case workspace.IsDoc(name):
 			in.Docs[name] = file.docRefs
-		case name != ".codemapignore":
-			in.Configs[name] = file.config
+		case workspace.IsMetadata(name):
+			metadata[name] = file.content
+		}
+		if file.other != nil {
+			in.OtherFiles = append(in.OtherFiles, *file.other)
 		}
 	}
 	var problems []workspace.Problem
-	in.Projects, problems = packaging.Read(in.Configs, setups)
+	in.Projects, problems = packaging.Read(metadata, setups)
 	s.addProblems(problems...)
 	for _, root := range in.SourceRoots {
 		if !slices.ContainsFunc(in.Files, func(f imports.File) bool { return root == "." || strings.HasPrefix(f.Path, root+"/") }) {

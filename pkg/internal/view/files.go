@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"codemap/pkg/internal/base/textfile"
 	"codemap/pkg/internal/index/outline"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/workspace"
@@ -22,6 +23,9 @@ type File struct {
 func (v *View) FileEntry(id int) *workspace.Entry {
 	if !IsPython(id) {
 		return v.Languages.entry(id)
+	}
+	if isOtherFile(id) {
+		return &v.Index.Snapshot.Files[id-firstOtherFile]
 	}
 	if !v.IsModule(id) || v.Summary(id).File < 0 || v.Summary(id).File >= len(v.Index.Snapshot.Files) {
 		return nil
@@ -50,9 +54,10 @@ func (v *View) File(id int) *File {
 	case !IsPython(id):
 		text, _ := outline.Decode(entry.Path, content)
 		file.Lines = source.NewLines(text)
+	case isOtherFile(id):
+		file.Lines = source.NewLines(string(textfile.Decode(content)))
 	default:
-		text, _ := source.Decode(content)
-		file.Lines = source.NewLines(text)
+		file.Lines, _ = source.Read(entry.Path, content)
 	}
 	return file
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -30,7 +31,7 @@ func (v *View) moduleAtPath(given string) int {
 // FindModule returns the modules that a name or path may mean: one, unless it is an
 // ambiguous alias. With outside set, a name that is only imported will do.
 func (v *View) FindModule(text string, outside bool) []int {
-	if workspace.IsPython(text) || text == "." || strings.Contains(filepath.ToSlash(text), "/") {
+	if workspace.IsPython(text) || source.IsNotebook(text) || text == "." || strings.Contains(filepath.ToSlash(text), "/") {
 		if id := v.moduleAtPath(text); id >= 0 {
 			return []int{id}
 		}
@@ -67,7 +68,7 @@ func (v *View) ModuleTarget(target string, outside bool) (int, error) {
 func CutLine(target string) (file string, line int, ok bool) {
 	colon := strings.LastIndexByte(target, ':')
 	line, err := strconv.Atoi(target[colon+1:])
-	if colon <= 0 || err != nil || !workspace.IsPython(target[:colon]) {
+	if colon <= 0 || err != nil || !workspace.IsPython(target[:colon]) && !source.IsNotebook(target[:colon]) && (path.Ext(target[:colon]) != "" || !strings.Contains(target, "/")) {
 		return "", 0, false
 	}
 	return target[:colon], line, true

@@ -13,6 +13,8 @@ func (v *View) Summary(id int) *index.Summary {
 	}
 	if v.summaries[id] == nil && !IsPython(id) {
 		v.summaries[id] = v.Languages.summary(id)
+	} else if v.summaries[id] == nil && isOtherFile(id) {
+		v.summaries[id] = v.otherFileSummary(id)
 	} else if v.summaries[id] == nil {
 		summary := index.Get(v.Index, index.Catalog, id)
 		v.summaries[id] = &summary

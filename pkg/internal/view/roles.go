@@ -9,7 +9,7 @@ var RoleNames = [...]string{
 	facts.Defines: "definition", facts.Imports: "import", facts.Exported: "export", facts.Calls: "call", facts.Inherits: "inherit",
 	facts.Annotates: "annotation", facts.Reads: "read", facts.Passes: "read", facts.Writes: "write", facts.NamesInString: "string",
 	facts.Mocks: "mock", facts.Configures: "config", facts.CallsValue: "call", facts.CallsImplicitly: "call", facts.Reflects: "string",
-	facts.Probes: "string", facts.RequestsFixture: "read", facts.Inspects: "read", facts.AddsItems: "read",
+	facts.Probes: "string", facts.RequestsFixture: "read", facts.InTemplate: "template", facts.InCython: "cython", facts.Inspects: "read", facts.AddsItems: "read",
 }
 
 // RoleName returns the word for a use's role.

@@ -23,7 +23,7 @@ func (v *View) QualifiedNames(module int) []string {
 
 // ReadAhead reads what QName needs of some modules, on all cores.
 func (v *View) ReadAhead(modules []int) {
-	modules = slices.DeleteFunc(modules, func(module int) bool { return v.symbolLists[module] != nil })
+	modules = slices.DeleteFunc(modules, func(module int) bool { return v.symbolLists[module] != nil || !v.IsModule(module) })
 	summaries, names := make([]index.Summary, len(modules)), make([][]string, len(modules))
 	parallel.Each(len(modules), func(i int) {
 		summaries[i], names[i] = index.Get(v.Index, index.Catalog, modules[i]), v.readNames(modules[i])

@@ -19,6 +19,7 @@ type PossibleCall struct {
 	Text   string `json:"text"`
 	// Target is set where the question has several.
 	Target string `json:"target,omitempty"`
+	Cell   int    `json:"cell,omitempty"` // of a notebook
 }
 
 // Escape is a line through which a symbol may be reached where its name is not written.
@@ -27,6 +28,7 @@ type Escape struct {
 	Line   int    `json:"line"`
 	Reason string `json:"reason"`
 	Target string `json:"target,omitempty"`
+	Cell   int    `json:"cell,omitempty"` // of a notebook
 }
 
 // UnresolvedSites collects what keeps an answer about some symbols from being complete: possible uses and escapes.
@@ -95,6 +97,7 @@ func (v *View) AddDefinitionEscapes(d *UnresolvedSites, id index.SymbolID) {
 	if usage.Kind != index.ClassTarget {
 		v.AddUnseenBases(d, id)
 	}
+	v.addFileEscapes(d, id)
 }
 
 // AddUnseenBases records that a member may override one that is not in the project.
@@ -129,14 +132,14 @@ func (v *View) ListUnresolved(d *UnresolvedSites, listing Listing, key string, s
 	possible = []PossibleCall{}
 	for _, site := range Truncate(sites, listing.Limit, c) {
 		module := site.Owner.Module
-		possible = append(possible, PossibleCall{v.QName(CallerOf(site.Use)), v.Path(module), site.Line, v.LineText(module, site.Line), target(site.Target.SymbolID)})
+		possible = append(possible, PossibleCall{v.QName(CallerOf(site.Use)), v.Path(module), site.Line, v.LineText(module, site.Line), target(site.Target.SymbolID), v.Cell(module, site.Line, site.Column)})
 	}
 	escapes := slices.DeleteFunc(d.escapes, func(e escapeSite) bool { return !several && e.module != e.target.Module && !keeps(e.module) })
 	slices.SortStableFunc(escapes, func(a, b escapeSite) int { return cmp.Or(a.module-b.module, a.line-b.line) })
 	escapes = slices.CompactFunc(escapes, func(a, b escapeSite) bool { return a.module == b.module && a.line == b.line })
 	unsure = Unresolved{len(sites), []Escape{}, len(escapes)}
 	for _, e := range Truncate(escapes, listing.Limit, c) {
-		unsure.Escapes = append(unsure.Escapes, Escape{v.Path(e.module), e.line, e.reason, target(e.target)})
+		unsure.Escapes = append(unsure.Escapes, Escape{v.Path(e.module), e.line, e.reason, target(e.target), v.Cell(e.module, e.line, 0)})
 	}
 	c.PossibleCount, c.PossibleKey, c.escapeCount = len(sites), key, len(escapes)
 	c.Unparsed = v.Unparsed(func(id int) bool { return several || keeps(id) }, Mentioning(d.Names...))

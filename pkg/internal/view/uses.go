@@ -53,6 +53,8 @@ type Site struct {
 	index.Use
 	Target index.Target
 	Name   string // as written
+	// isLeading is set for the Cart of shop.cart.Cart.total in configuration.
+	isLeading bool
 }
 
 // SitesOf returns every use that is resolved to a symbol or may reach it, in order of place.
@@ -68,9 +70,10 @@ func (v *View) SitesOf(id index.SymbolID) (all []Site) {
 	for _, entry := range entries {
 		group := v.Group(int(entry.Number))
 		for use := range group.Uses {
-			all = append(all, Site{use, index.Target{SymbolID: id, Kind: usage.Kind, How: entry.How}, group.Name})
+			all = append(all, Site{Use: use, Target: index.Target{SymbolID: id, Kind: usage.Kind, How: entry.How}, Name: group.Name})
 		}
 	}
+	all = append(all, v.FileSitesOf(id)...)
 	slices.SortStableFunc(all, byPlace)
 	return all
 }
@@ -82,7 +85,8 @@ func byPlace(a, b Site) int {
 // Runs reports whether a use may make its target run or, for a variable, reads or sets it.
 func Runs(role facts.Role, kind index.TargetKind) bool {
 	switch role {
-	case facts.Calls, facts.CallsValue, facts.CallsImplicitly, facts.Reflects, facts.Passes, facts.RequestsFixture:
+	case facts.Calls, facts.CallsValue, facts.CallsImplicitly, facts.Reflects, facts.Passes, facts.RequestsFixture,
+		facts.Configures, facts.InTemplate, facts.InCython:
 		return true
 	case facts.Reads, facts.Inspects, facts.AddsItems, facts.Writes, facts.Annotates, facts.Inherits:
 		return kind == index.PropertyTarget || kind == index.VariableTarget
@@ -93,7 +97,7 @@ func Runs(role facts.Role, kind index.TargetKind) bool {
 }
 
 // Runs reports whether the site may run its target.
-func (site *Site) Runs() bool { return Runs(site.Role, site.Target.Kind) }
+func (site *Site) Runs() bool { return !site.isLeading && Runs(site.Role, site.Target.Kind) }
 
 // IsCall reports whether a use makes its owner one of the target's callers.
 func (site *Site) IsCall() bool { return site.Runs() && site.Target.How.IsResolved() }
@@ -128,15 +132,6 @@ func (site *Site) Resolution() string {
 	return "inferred"
 }
 
-// PlaceOf returns the file and line of a use. That of an entry point lies in configuration.
-func (v *View) PlaceOf(use index.Use) (path string, line int) {
-	if use.Role == facts.Configures {
-		point := v.Module(use.Owner.Module).EntryPoints[use.Line]
-		return point.File, point.Line
-	}
-	return v.Path(use.Owner.Module), use.Line
-}
-
 // OutsideSites returns the uses of a name of another distribution, and the name in full.
 func (v *View) OutsideSites(target string) (sites []Site, name string, written int) {
 	name = strings.Replace(target, "::", ".", 1)
@@ -148,7 +143,7 @@ func (v *View) OutsideSites(target string) (sites []Site, name string, written i
 	for _, number := range groups {
 		group := v.Group(number)
 		for use := range group.Uses {
-			sites = append(sites, Site{use, index.Target{SymbolID: index.SymbolID{Module: -1}, Kind: index.VariableTarget}, group.Name})
+			sites = append(sites, Site{Use: use, Target: index.Target{SymbolID: index.SymbolID{Module: -1}, Kind: index.VariableTarget}, Name: group.Name})
 		}
 		if group.Name == pyname.Last(name) {
 			written = group.NameCount

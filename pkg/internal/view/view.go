@@ -66,6 +66,7 @@ type opened struct {
 	sources     map[int]*File
 	runtimes    []index.ModuleRuntime
 	Languages   *languageIndex
+	fileUses    map[int][]index.FileUse
 	derived     map[any]any
 }
 
@@ -96,7 +97,7 @@ func (v *View) use(reader *index.Reader) {
 		v.opened = &opened{
 			Index: reader, summaries: map[int]*index.Summary{}, modules: map[int]*index.Module{},
 			importers: map[int]*index.Imported{}, sources: map[int]*File{},
-			symbolLists: map[int][]string{}, usage: map[int]index.ModuleUsage{}, groups: map[int]*index.Group{}, derived: map[any]any{},
+			symbolLists: map[int][]string{}, usage: map[int]index.ModuleUsage{}, groups: map[int]*index.Group{}, fileUses: map[int][]index.FileUse{}, derived: map[any]any{},
 		}
 	}
 }

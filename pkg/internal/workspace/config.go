@@ -12,7 +12,6 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"codemap/pkg/internal/base/textfile"
-	"codemap/pkg/internal/python/frameworks"
 )
 
 // MaxConfigSize bounds the configuration and ignore files that are read.
@@ -110,17 +109,4 @@ func Strings(value any) (texts []string, ok bool) {
 // CleanDir turns a folder as users write it into a slash-separated path; "." is the folder of the file.
 func CleanDir(dir string) string {
 	return path.Clean(strings.ReplaceAll(strings.TrimSpace(dir), `\`, "/"))
-}
-
-// IsConfig reports whether the index reads a file for packaging metadata or for mentions of code.
-func IsConfig(name string, atRoot bool) bool {
-	if name == pyproject || name == frameworks.SetupConfig || slices.Contains(frameworks.PytestConfigFiles, name) {
-		return true
-	}
-	return IsDoc(name) || strings.HasPrefix(name, "requirements") && strings.HasSuffix(name, ".txt") || atRoot && (name == codemapIgnore || IsYAML(name))
-}
-
-// IsYAML reports whether path names a YAML file, which is read only for mentions of modules.
-func IsYAML(path string) bool {
-	return strings.HasSuffix(path, ".yml") || strings.HasSuffix(path, ".yaml")
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"codemap/pkg/internal/base/parallel"
-	"codemap/pkg/internal/python/source"
 )
 
 // Drift is how a project differs from a snapshot.
@@ -31,7 +30,7 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 	changed := make([]bool, len(suspects))
 	parallel.For(len(suspects), func(buffer *[]byte, i int) {
 		var hash Hash
-		if content, err := t.Read(suspects[i].Path, source.MaxSize, *buffer); err == nil {
+		if content, err := t.Read(suspects[i].Path, MaxSizeOf(suspects[i].Path), *buffer); err == nil {
 			hash, *buffer = HashOf(content), content
 			bytesRead.Add(int64(len(content)) + 4096) // opening a file costs about as much as a page
 		}

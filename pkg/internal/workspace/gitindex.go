@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/hex"
-	"path"
 	"path/filepath"
 	"slices"
 )
@@ -58,7 +57,7 @@ func parseGitIndex(data []byte, hashSize int, scope Scope) (paths []string, shar
 			end = (end + 7) &^ 7
 		}
 		data = data[min(end, len(data)):]
-		if text := string(name); scope.lists(path.Base(text), true) {
+		if text := string(name); scope.lists(text) {
 			paths = append(paths, text)
 		}
 	}

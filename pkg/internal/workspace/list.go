@@ -196,13 +196,13 @@ func (w *walker) file(dir folder, entry dirEntry) {
 	if entry.mode&fs.ModeSymlink != 0 && mayBeImported(entry.name) {
 		w.link(dir.path + entry.name)
 	}
-	if !w.scope.lists(entry.name, dir.path == "") {
+	path := dir.path + entry.name
+	if !w.scope.lists(path) {
 		return
 	}
-	path := dir.path + entry.name
 	if !entry.mode.IsRegular() {
-		// A linked module or page would be indexed twice; linked configuration is followed within the project.
-		if info, err := w.root.Stat(filepath.FromSlash(path)); Language(entry.name) != "" || w.scope == AnyScope || err != nil || !info.Mode().IsRegular() {
+		// A linked module or page would be indexed twice; linked metadata is followed within the project.
+		if info, err := w.root.Stat(filepath.FromSlash(path)); !IsMetadata(path) && !IsManifest(path) && path != codemapIgnore || w.scope == AnyScope || err != nil || !info.Mode().IsRegular() {
 			return
 		}
 	}
@@ -240,7 +240,7 @@ type folderContent struct {
 func (t *Tree) readFolder(name string) folderContent {
 	content := folderContent{watch: Entry{Path: name, Stamp: StampOf(t.Abs(name))}}
 	if content.found, content.err = os.ReadDir(t.Abs(name)); content.err == nil {
-		content.watch.Hash = t.hashOfEntries(content.found)
+		content.watch.Hash = t.hashOfEntries(name, content.found)
 	}
 	return content
 }

@@ -10,7 +10,7 @@ type Scope uint8
 
 // The scopes.
 const (
-	PythonScope    Scope = iota // Python, with the configuration and documentation that its index reads
+	PythonScope    Scope = iota // Python, with the configuration, templates and documentation that its index reads
 	LanguagesScope              // the languages other than Python, with the manifests that their imports depend on
 	AnyScope
 )
@@ -18,12 +18,12 @@ const (
 // With returns the same project with another scope. The two share a handle, so closing t closes both.
 func (t *Tree) With(scope Scope) *Tree { return &Tree{t.Path, t.root, scope} }
 
-func (s Scope) lists(name string, atRoot bool) bool {
+func (s Scope) lists(file string) bool {
 	switch s {
 	case PythonScope:
-		return IsPython(name) || IsConfig(name, atRoot)
+		return FeedsIndex(file)
 	case LanguagesScope:
-		return Language(name) != "" && !IsPython(name) || IsManifest(name) || atRoot && (name == pyproject || name == codemapIgnore)
+		return Language(file) != "" && !IsPython(file) || IsManifest(file) || file == pyproject || file == codemapIgnore
 	}
 	return true
 }
@@ -54,14 +54,4 @@ func Language(file string) string {
 		}
 	}
 	return ""
-}
-
-// IsPython reports whether path names a Python source or stub file.
-func IsPython(path string) bool {
-	return strings.HasSuffix(path, ".py") || strings.HasSuffix(path, ".pyi")
-}
-
-// IsDoc reports whether path names a page of documentation, which is read for its references to code.
-func IsDoc(path string) bool {
-	return strings.HasSuffix(path, ".rst") || strings.HasSuffix(path, ".md")
 }

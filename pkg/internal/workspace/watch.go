@@ -3,6 +3,7 @@ package workspace
 import (
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 // "git status" changes the watch's stamp, but does not make a query list the project again.
 
 // hashOfEntries hashes the names and types of those entries of a folder that can affect the listing.
-func (t *Tree) hashOfEntries(entries []os.DirEntry) Hash {
+func (t *Tree) hashOfEntries(dir string, entries []os.DirEntry) Hash {
 	var text []byte
 	for _, entry := range entries {
 		name, mode := entry.Name(), entry.Type()
@@ -20,7 +21,7 @@ func (t *Tree) hashOfEntries(entries []os.DirEntry) Hash {
 		case mode&fs.ModeSymlink != 0 && mayBeImported(name):
 			return Hash{} // the link's target may have changed, which only a new listing shows
 		case name == "__pycache__":
-		case mode.IsDir(), t.scope.lists(name, true), name == ".git", name == ".gitignore", MarksEnvironment(name):
+		case mode.IsDir(), t.scope.lists(path.Join(dir, name)), name == ".git", name == ".gitignore", MarksEnvironment(name):
 			text = append(append(text, name...), 0, byte(mode>>24), byte(mode>>16))
 		}
 	}
@@ -41,7 +42,7 @@ func (t *Tree) isUnchangedWatch(s *Snapshot, watch *Entry) bool {
 		return hashOfTracked(checkout{gitDir: filepath.Dir(watch.Path)}.trackedFiles(s.Git.SHA256, t.scope)) == watch.Hash
 	}
 	entries, err := os.ReadDir(t.Abs(watch.Path))
-	return err == nil && t.hashOfEntries(entries) == watch.Hash
+	return err == nil && t.hashOfEntries(watch.Path, entries) == watch.Hash
 }
 
 // sortWatches puts the watches of one folder together, which makes their stamps cheaper to take.

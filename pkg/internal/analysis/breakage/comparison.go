@@ -74,12 +74,15 @@ func Compare(v *view.View, sides *change.Sides, earlier *view.View) (c *Comparis
 
 // compareFile returns nil for a file that is not Python.
 func compareFile(v *view.View, sides *change.Sides, path string) *File {
-	if !workspace.IsPython(path) {
+	if !workspace.MayBePython(path) {
 		return nil
 	}
 	oldContent, oldErr := v.Tree.ReadThrough(sides.Old, path, source.MaxSize, nil)
 	newContent, newErr := v.Tree.ReadThrough(sides.New, path, source.MaxSize, nil)
-	file := &File{Path: path, OldText: change.NewOutline(oldContent), NewText: change.NewOutline(newContent)}
+	if v.ModuleAt(path) < 0 && !workspace.HoldsPython(path, oldContent) && !workspace.HoldsPython(path, newContent) {
+		return nil
+	}
+	file := &File{Path: path, OldText: change.NewOutline(path, oldContent), NewText: change.NewOutline(path, newContent)}
 	file.Difference = change.Compare(file.OldText, file.NewText)
 	file.Any = file.Any || oldErr != nil || newErr != nil
 	return file

@@ -29,7 +29,7 @@ func (b *finder) addMissingModule(d placedDangling) {
 	}
 	for _, file := range paths {
 		content, _ := b.After.Tree.ReadThrough(b.After.Overlay(), file, workspace.MaxConfigSize, nil)
-		isRequirements := !strings.Contains(d.Name, ".") && (workspace.IsConfig(path.Base(file), false) && !workspace.IsDoc(file) || path.Base(file) == frameworks.SetupScript)
+		isRequirements := !strings.Contains(d.Name, ".") && (workspace.IsMetadata(file) || path.Base(file) == frameworks.SetupScript)
 		for line := range strings.Lines(string(content)) {
 			d.Unsure = d.Unsure || (isRequirements || strings.Contains(line, "sys.modules[")) && view.Mentioning(pyname.Last(d.Name))(nil, strings.ReplaceAll(line, "-", "_"))
 		}

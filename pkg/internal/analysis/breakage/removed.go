@@ -17,7 +17,7 @@ func (b *finder) addLeftovers(file *File) {
 		for _, site := range b.Before.SitesOf(id) {
 			module := b.After.ModuleAt(b.Before.Path(site.Owner.Module))
 			if site.Role == facts.Configures {
-				b.addEntryPoint(module, name)
+				b.addEntryPoint(b.After.ModuleAt(file.Path), name)
 			}
 			isMember := strings.Contains(b.Before.QualifiedName(id), ".")
 			if module < 0 || site.Name != name || site.Target.How >= facts.ByOverride || site.Role == facts.Defines || site.Role == facts.Writes || !isMember && site.Role != facts.RequestsFixture {

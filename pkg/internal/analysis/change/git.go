@@ -138,7 +138,7 @@ func (r repository) overlay(untracked []string, tree ...string) (workspace.Overl
 
 // feedsCode reports whether a file can change what the index says of code.
 func feedsCode(file string) bool {
-	return workspace.IsPython(file) || workspace.IsConfig(path.Base(file), path.Dir(file) == ".") && !workspace.IsDoc(file)
+	return workspace.FeedsIndex(file) && !workspace.IsDoc(file)
 }
 
 // FromGit compares a revision with the working tree or the staging area, or the two ends of a range.

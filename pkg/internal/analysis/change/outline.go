@@ -35,9 +35,9 @@ type part struct {
 }
 
 // NewOutline parses a file. Nil content is a file that does not exist.
-func NewOutline(content []byte) *Outline {
-	text, undecodable := source.Decode(content)
-	o := &Outline{tree: new(syntax.Parser).Parse(text), symbols: map[string]*part{}, bindings: map[string]*part{}}
+func NewOutline(file string, content []byte) *Outline {
+	lines, undecodable := source.Read(file, content)
+	o := &Outline{tree: new(syntax.Parser).Parse(lines.Source()), symbols: map[string]*part{}, bindings: map[string]*part{}}
 	o.readable = undecodable == nil && o.tree.Err == nil
 	o.block(o.tree.Root, place{rest: &o.code})
 	return o

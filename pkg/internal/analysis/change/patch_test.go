@@ -76,8 +76,8 @@ func FuzzCompare(f *testing.F) {
 	f.Add("import a\nclass C(a.B):\n    x: int = 1\n    def f(self): return f'{x!r}'\nif __name__ == '__main__':\n    y = C()\n")
 	f.Add("try:\n    from . import *\nexcept E:\n    pass\nmatch a:\n    case 1: b, c.d = 2\ndef (")
 	f.Fuzz(func(t *testing.T, text string) {
-		outline := NewOutline([]byte(text))
+		outline := NewOutline("a.py", []byte(text))
 		readable := outline.readable
-		assert.Equal(t, !readable, Compare(outline, NewOutline([]byte(text))).Any)
+		assert.Equal(t, !readable, Compare(outline, NewOutline("a.py", []byte(text))).Any)
 	})
 }

@@ -16,7 +16,7 @@ func (g *Graph) connectUses() map[reach.Node][]string {
 	for _, group := range g.Groups {
 		var h reach.Hub
 		for use := range group.Uses {
-			if use.Role == facts.Defines || use.Role == facts.Imports || use.Role == facts.Exported || use.Role == facts.Configures {
+			if use.Role == facts.Defines || use.Role == facts.Imports || use.Role == facts.Exported {
 				continue
 			}
 			source := g.SourceOf(&use)

@@ -30,6 +30,7 @@ func New(suite *testselect.Suite) *Graph {
 	p := suite.Project
 	g := &Graph{Graph: reach.NewGraph(p), roots: map[reach.Node]Root{}}
 	g.ConnectModules(index.AllKinds)
+	g.ConnectFileNames()
 	decorators := g.connectUses()
 	for m := range p.Modules {
 		for n, s := range p.SymbolsOf(m) {

@@ -6,6 +6,7 @@ import (
 	"codemap/pkg/internal/analysis/reach"
 	"codemap/pkg/internal/analysis/testselect"
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/workspace"
 )
 
 // Root says why a node is alive without any user.
@@ -29,15 +30,13 @@ func (g *Graph) addRoot(roots []reach.Node, n reach.Node, root Root) []reach.Nod
 func (g *Graph) entryPoints() (roots []reach.Node) {
 	for m, module := range g.Modules {
 		runtime := &g.Runtimes[m]
-		for _, named := range runtime.Configured {
-			for n := g.NodeOf(named.Target); n != reach.NoNode; n = g.Symbols[n].Class {
-				roots = g.addRoot(roots, n, Root{"configuration names it", named.File, named.Line})
-			}
-		}
+		roots = g.addFileRoots(roots, m)
 		isOutsidePackages := runtime.Parent == 0 && !strings.HasSuffix(module.Path, "__init__.py")
 		switch {
 		case g.IsTest(m):
 			continue
+		case !workspace.IsPython(module.Path):
+			roots = g.addScriptRoots(roots, m)
 		case runtime.MainGuards != nil:
 			roots = g.addRoot(roots, g.MainNode(m), Root{Reason: "it has a main guard"})
 		case module.Entity != "pkg", runtime.HasTopLevelCall && isOutsidePackages:

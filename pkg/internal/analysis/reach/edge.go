@@ -36,6 +36,7 @@ const (
 	HasField
 	ByConvention
 	MaySpawn
+	UsedByFile
 )
 
 // IsSure reports whether the edge stands for something that the code is known to do.
@@ -55,4 +56,5 @@ var reasons = [...]string{
 	Spawns: "runs in a subprocess", Overrides: "overrides or is overridden by", DefinedIn: "is defined in",
 	MayUse: "may use", MayImport: "may import", HasSpecialMember: "has the special member", CalledByLibrary: "may have a library call",
 	Registers: "may register", HasField: "has the field", ByConvention: "has a framework use", MaySpawn: "may run in a subprocess",
+	UsedByFile: "may have a template, configuration or Cython use",
 }

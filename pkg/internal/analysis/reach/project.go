@@ -31,6 +31,8 @@ type Project struct {
 	Symbols   []Symbol
 	reexports *index.Lines[map[string][][2]int]
 	Fixtures  map[Node]*index.Fixture
+	// FileUses holds, by module, the uses in configuration, templates and Cython files.
+	FileUses [][]index.FileUse
 }
 
 // Symbol is what is known about one of a module's nodes.
@@ -54,6 +56,7 @@ func Load(reader *index.Reader, modules []index.Summary, runtimes []index.Module
 		Modules: modules, Runtimes: runtimes, Reader: reader, links: links, Groups: groups,
 		first: make([]Node, len(modules)+1), reexports: index.Read(reader, index.Reexports), Fixtures: map[Node]*index.Fixture{},
 	}
+	p.FileUses = index.All(reader, index.FileUses)
 	names, usage := index.All(reader, index.Names), index.Read(reader, index.Usage)
 	for m := range modules {
 		p.first[m+1] = p.first[m] + Node(strings.Count(names[m], " ")) + 2

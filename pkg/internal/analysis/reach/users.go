@@ -45,7 +45,7 @@ func (p *Project) IsUsed(n Node, by func(user *Symbol) bool) bool {
 // MayRun reports whether a use in this role may run or read its target, and does not merely name it.
 func MayRun(role facts.Role) bool {
 	switch role {
-	case facts.Defines, facts.Imports, facts.Exported, facts.Configures, facts.Annotates, facts.Mocks, facts.Inspects:
+	case facts.Defines, facts.Imports, facts.Exported, facts.Annotates, facts.Mocks, facts.Inspects:
 		return false
 	}
 	return true
@@ -57,7 +57,7 @@ func MayRun(role facts.Role) bool {
 //	MIDDLEWARE = ["shop.middleware.Timing"]
 func (p *Project) ExposedMembers(class Node) (members []Node) {
 	s := &p.Symbols[class]
-	isExposed := s.PassedToLibrary || slices.ContainsFunc(p.Runtimes[s.Module].Configured, func(c index.Configured) bool { return p.NodeOf(c.Target) == class })
+	isExposed := s.PassedToLibrary || p.IsConfigured(class)
 	for _, reach := range s.OwnReaches {
 		if reach.How != facts.ByString {
 			continue

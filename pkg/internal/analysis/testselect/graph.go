@@ -36,6 +36,7 @@ func New(suite *Suite) *Graph {
 	g.ConnectModules(index.Load | index.Lazy | index.Dynamic)
 	g.connectUses()
 	g.connectRegistries()
+	g.ConnectFileNames()
 	g.unknownProgram = g.AddNode()
 	for m := range g.Modules {
 		for n, s := range g.SymbolsOf(m) {

@@ -58,7 +58,6 @@ func (g *Graph) connectRegistries() {
 		only, isDirect := g.soleTarget(group)
 		for use := range group.Uses {
 			switch owner := g.NodeOf(use.Owner); {
-			case use.Role == facts.Configures:
 			case !use.InBody && g.Symbols[owner].Name != "":
 				if x.mayRegister(owner, &use) {
 					headers = append(headers, headerUse{use, group})

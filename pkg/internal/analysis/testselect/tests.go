@@ -31,10 +31,12 @@ func (g *Graph) connectTests() {
 		return n
 	}
 	g.connectFrameworks()
+	settings := g.connectFileUses()
 	for i := range g.suite.Tests {
 		test, n := &g.suite.Tests[i], g.firstTest+reach.Node(i)
 		g.Connect(n, test.function, reach.DefinedIn)
 		g.Connect(n, nodeOf(test.scope), reach.DefinedIn)
+		g.Connect(n, settings, reach.UsedByFile)
 		closure := g.suite.Closure(test)
 		for _, fixture := range closure {
 			if fixture.Defined != nil {

@@ -2,29 +2,12 @@ package imports
 
 import (
 	"cmp"
-	"maps"
 	"path"
-	"slices"
 	"strings"
-	"unicode"
 
-	"codemap/pkg/internal/base/textfile"
 	"codemap/pkg/internal/program/packaging"
 	"codemap/pkg/internal/python/facts"
 )
-
-// ConfigRef is a line of configuration that names a module.
-type ConfigRef struct {
-	File    string `json:"file"`
-	Line    int    `json:"line"`
-	Context string `json:"context"`
-}
-
-// ConfigName is a name inside a module that configuration refers to, such as the "main" of "shop.cli:main".
-type ConfigName struct {
-	Path, File string
-	Line       int
-}
 
 // reader returns a stand-in module for a configuration file, so that its names can be looked up like imports.
 func (l *layout) reader(file string) *Module {
@@ -55,43 +38,4 @@ func (p *Program) longestModule(reader *Module, dotted string) (*Module, int) {
 		}
 	}
 	return nil, 0
-}
-
-// findConfigRefs looks for dotted names of modules. A single word counts only in "module:attribute".
-func (p *Program) findConfigRefs(configs map[string][]byte) {
-	const longestContext = 200
-	for _, file := range slices.Sorted(maps.Keys(configs)) {
-		reader := p.layout.reader(file)
-		for i, line := range textfile.Lines(configs[file]) {
-			if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
-				continue
-			}
-			ref := ConfigRef{file, i + 1, strings.ToValidUTF8(line[:min(len(line), longestContext)], "")}
-			for word := range strings.FieldsFuncSeq(line, separatesNames) {
-				name, attribute, _ := strings.Cut(word, ":")
-				m, size := p.longestModule(reader, name)
-				if m != nil && (size > 1 || isIdentifier(firstPart(attribute)) || m.defines(strings.TrimPrefix(name, m.Name+"."))) {
-					m.addConfigRef(ref)
-					m.ConfigNames = append(m.ConfigNames, ConfigName{joinDotted(strings.Join(strings.Split(name, ".")[size:], "."), attribute), file, i + 1})
-				}
-			}
-		}
-	}
-	for _, m := range p.Modules {
-		for _, point := range m.EntryPoints {
-			m.addConfigRef(ConfigRef{point.File, point.Line, point.Name + " = " + point.Target})
-			_, attribute, _ := strings.Cut(point.Target, ":")
-			m.ConfigNames = append(m.ConfigNames, ConfigName{attribute, point.File, point.Line})
-		}
-	}
-}
-
-func separatesNames(r rune) bool {
-	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.:/-", r)
-}
-
-func (m *Module) addConfigRef(ref ConfigRef) {
-	if !slices.ContainsFunc(m.ConfigRefs, func(known ConfigRef) bool { return known.File == ref.File && known.Line == ref.Line }) {
-		m.ConfigRefs = append(m.ConfigRefs, ref)
-	}
 }

@@ -3,7 +3,7 @@
 // Python answers that question with sys.path, which exists only at run time. This package works it out from the
 // packaging metadata, from where the __init__.py files are, and from how the project's own imports are spelled.
 // Given src/shop/__init__.py and src/shop/cart.py, it takes src as a root and names the second file shop.cart.
-// It then binds the imports, expands star imports, and finds the modules that configuration names.
+// It then binds the imports, expands star imports, and finds the modules that entry points name.
 // It never changes a file's facts.
 //
 // The code uses four terms:
@@ -36,8 +36,10 @@ type Input struct {
 	Links       []workspace.Link
 	SourceRoots []string
 	Projects    []*packaging.Project
-	Configs     map[string][]byte         // by path
-	Docs        map[string][]facts.DocRef // by path
+	OtherFiles  []OtherFile
+	// FileNumber gives the number by which the index knows a file.
+	FileNumber func(path string) int
+	Docs       map[string][]facts.DocRef // by path
 }
 
 // Program is a project with its modules named and its imports bound.
@@ -47,6 +49,9 @@ type Program struct {
 	// Clashes counts the modules named by their path because another has their name.
 	Clashes int
 	Docs    map[string][]facts.DocRef // by path
+	// These are as in Input.
+	OtherFiles []OtherFile
+	FileNumber func(path string) int
 
 	layout *layout
 	byName map[string]*Module
@@ -67,8 +72,6 @@ type Module struct {
 	Exports []string
 	// ExportsOpen is set if __all__ may hold more than Exports.
 	ExportsOpen bool
-	ConfigRefs  []ConfigRef
-	ConfigNames []ConfigName
 	EntryPoints []packaging.EntryPoint
 
 	folder   *folder
@@ -80,13 +83,16 @@ type Module struct {
 // IsPackage reports whether the module is a package's __init__.
 func (m *Module) IsPackage() bool { return m.stem == "__init__" }
 
+// IsImportable reports whether the module is a .py or .pyi file, and not a notebook or a script without that extension.
+func (m *Module) IsImportable() bool { return workspace.IsPython(m.Path) }
+
 // IsStub reports whether the module is a .pyi file.
 func (m *Module) IsStub() bool { return strings.HasSuffix(m.Path, ".pyi") }
 
 // Resolve builds the program. The result depends on the input alone.
 func Resolve(in Input) *Program {
 	// 1. Names come first, since an import that binds to nothing is still named after its package.
-	p := &Program{layout: newLayout(in), Docs: in.Docs}
+	p := &Program{layout: newLayout(in), Docs: in.Docs, OtherFiles: in.OtherFiles, FileNumber: in.FileNumber}
 	p.nameModules()
 
 	// 2. Imports need only the layout, so the modules are independent of one another.
@@ -95,9 +101,8 @@ func Resolve(in Input) *Program {
 	// 3. What a star import brings is known only once every import along its way is bound.
 	p.collectNames()
 
-	// 4. Configuration refers to modules by their final names.
+	// 4. Entry points refer to modules by their final names.
 	p.bindEntryPoints(in.Projects)
-	p.findConfigRefs(in.Configs)
 
 	for _, root := range p.layout.roots {
 		p.Roots = append(p.Roots, root.path)

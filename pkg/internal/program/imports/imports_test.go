@@ -17,17 +17,17 @@ import (
 type files = map[string]string
 
 func resolve(t *testing.T, project files) *imports.Program {
-	in := imports.Input{RootName: "repo", Configs: map[string][]byte{}}
+	in, configs := imports.Input{RootName: "repo"}, map[string][]byte{}
 	for _, path := range slices.Sorted(maps.Keys(project)) {
 		if text := []byte(project[path]); workspace.IsPython(path) {
 			// The facts point into the extractor's buffers, so each file gets its own.
 			in.Files = append(in.Files, imports.File{Path: path, Facts: new(extract.Extractor).Extract(text)})
 		} else {
-			in.Configs[path] = text
+			configs[path] = text
 		}
 	}
 	var problems []workspace.Problem
-	in.Projects, problems = packaging.Read(in.Configs, nil)
+	in.Projects, problems = packaging.Read(configs, nil)
 	require.Empty(t, problems)
 	return imports.Resolve(in)
 }

@@ -45,7 +45,9 @@ func newLayout(in Input) *layout {
 
 func (l *layout) add(file File) {
 	m := &Module{File: file, folder: l.top.make(path.Dir(file.Path)), stem: stemOf(file.Path)}
-	if source := m.folder.modules[m.stem]; source != nil { // "a.py" sorts before "a.pyi"
+	if !m.IsImportable() {
+		m.stem = ""
+	} else if source := m.folder.modules[m.stem]; source != nil { // "a.py" sorts before "a.pyi"
 		source.Stub, m.StubOf = m, source
 	} else {
 		m.folder.modules[m.stem] = m

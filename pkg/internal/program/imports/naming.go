@@ -22,7 +22,9 @@ func (p *Program) nameModules() {
 			m.Entity = "test"
 		}
 		m.Aliases = []string{m.dottedPath()}
-		if m.StubOf != nil {
+		if !m.IsImportable() {
+			m.Aliases = nil // it is named by its path below, so that a script cannot take the name of a package
+		} else if m.StubOf != nil {
 			m.Aliases = nil
 			p.claim(m, m.Path)
 		} else if !p.claim(m, m.importName()) {
@@ -82,6 +84,8 @@ func count(condition bool) int {
 
 func (m *Module) importName() string {
 	switch f := m.folder; {
+	case !m.IsImportable():
+		return m.Path
 	case f.importName != "" && m.IsPackage():
 		return f.importName
 	case f.importName != "", f.isRoot && !m.IsPackage():

@@ -2,7 +2,6 @@ package infer
 
 import (
 	"slices"
-	"strings"
 
 	"codemap/pkg/internal/python/facts"
 )
@@ -117,7 +116,6 @@ func (e *emitter) emitUnit(u *unit) {
 		}
 		e.emit(e.groupFor(key), site)
 	}
-	e.emitEntryPoints(u)
 	e.emitPatches(u)
 	e.graph.Modules[u.ID].Indirect = indirect.finish()
 }
@@ -182,19 +180,5 @@ func (e *emitter) emitString(u *unit, position int, name word, mayBeName bool, s
 		}
 	} else if mayBeName && e.reflectsBlindly && e.byWord[name].symbols != nil {
 		e.emit(e.group(name, e.pseudoRef(bareString, uint32(name))), site)
-	}
-}
-
-// emitEntryPoints emits a site for each entry point that names a symbol of u.
-// Such a site is not in the source, so its Line holds the entry point's position in u.EntryPoints.
-func (e *emitter) emitEntryPoints(u *unit) {
-	for i, point := range u.EntryPoints {
-		_, attributes, _ := strings.Cut(point.Target, ":")
-		found := meaning{value: e.moduleValue(u.Place())}
-		for part := range strings.FieldsFuncSeq(attributes, func(c rune) bool { return c == '.' }) {
-			found = e.attribute(found.value, e.intern(part))
-			site := Site{Module: int32(u.ID), Owner: facts.NoSymbol, Line: int32(i), Role: facts.Configures}
-			e.emit(e.group(0, e.relabeled(e.symbolsOnly(found.refs), facts.ByString)), site)
-		}
 	}
 }

@@ -17,6 +17,7 @@ type Graph struct {
 	Namesakes      [][]Target
 	Symbols        []SymbolInfo
 	Modules        []ModuleInfo
+	FileNames      []index.FileName
 	BrokenMentions []index.BrokenMention
 }
 
@@ -73,13 +74,13 @@ type ModuleInfo struct {
 	Reexports map[string][]Definition
 	Indirect  []Indirect
 
-	Uses       index.UseList // of the module itself, by a name or in a string
-	Exported   []index.SymbolID
-	Configured []index.Configured
-	Spawns     []index.Spawn
-	Patches    []index.Patch
-	Mentions   []index.Mention
-	Danglings  []index.Dangling
+	Uses      index.UseList // of the module itself, by a name or in a string
+	Exported  []index.SymbolID
+	FileUses  []index.FileUse
+	Spawns    []index.Spawn
+	Patches   []index.Patch
+	Mentions  []index.Mention
+	Danglings []index.Dangling
 }
 
 // Definition is a symbol, or a module if Symbol is facts.NoSymbol.

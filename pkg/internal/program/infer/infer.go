@@ -93,6 +93,7 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 		r.describeSymbols()
 		r.listReexports()
 		r.resolveDocs()
+		e.resolveFiles()
 	}, func() { grouped(r.graph) })
 }
 

@@ -6,7 +6,7 @@ import (
 	"codemap/pkg/internal/index"
 )
 
-// listNamed records the symbols that a module's __all__ names, that configuration files name in it, and that its subprocesses run.
+// listNamed records the symbols that a module's __all__ names, and that its subprocesses run.
 func (r *resolver) listNamed(u *unit) {
 	info := &r.graph.Modules[u.ID]
 	names := u.Exports
@@ -20,11 +20,6 @@ func (r *resolver) listNamed(u *unit) {
 			}
 		} else if m := u.Place().Child(name).Module(); m != nil {
 			info.Exported = append(info.Exported, r.units[m.ID].codeID())
-		}
-	}
-	for _, name := range u.ConfigNames {
-		for _, target := range append(r.namedIn(u, name.Path), u.codeID()) {
-			info.Configured = append(info.Configured, index.Configured{Target: target, File: name.File, Line: name.Line})
 		}
 	}
 	for _, spawn := range r.program.Spawns(u.Module) {

@@ -5,7 +5,7 @@
 //  1. A walk over the statements lists the symbols, the imports and the references in docstrings.
 //  2. Package lower turns the code into expressions and uses.
 //  3. If the file computes __all__, a module's name or the arguments of setup(), package constant evaluates them.
-//  4. If the file may start another program, its command lines are read.
+//  4. If the file may start another program or register a template tag, those calls are read.
 //
 // A file with a syntax error still gives the facts that could be recovered,
 // and facts.File.Problem says what is wrong with it.
@@ -33,14 +33,29 @@ type Extractor struct {
 }
 
 // Extract returns the facts of a file. They are valid until the next call, and may point into data.
-func (e *Extractor) Extract(data []byte) (result *facts.File) {
+func (e *Extractor) Extract(data []byte) *facts.File {
+	text, undecodable := source.Decode(data)
+	e.lines.Reset(text)
+	return e.extractSafely(&e.lines, undecodable)
+}
+
+// ExtractNotebook is Extract for a Jupyter notebook.
+func (e *Extractor) ExtractNotebook(data []byte) *facts.File {
+	notebook, refusal := source.ReadNotebook(data)
+	if refusal != nil {
+		return &facts.File{Problem: &facts.Problem{Line: refusal.Line, Reason: refusal.Reason}}
+	}
+	return e.extractSafely(notebook.Lines, nil)
+}
+
+func (e *Extractor) extractSafely(lines *source.Lines, undecodable *source.Refusal) (result *facts.File) {
 	// A bug that one file triggers must not end the scan.
 	defer func() {
 		if r := recover(); r != nil {
 			result = Unreadable(fmt.Sprint("internal error: ", r))
 		}
 	}()
-	return e.extract(data)
+	return e.extract(lines, undecodable)
 }
 
 // Unreadable returns the facts of a file whose text is not available.
@@ -48,13 +63,11 @@ func Unreadable(reason string) *facts.File {
 	return &facts.File{Problem: &facts.Problem{Line: 1, Reason: reason, Opaque: true}}
 }
 
-func (e *Extractor) extract(data []byte) *facts.File {
-	text, undecodable := source.Decode(data)
-	e.lines.Reset(text)
-	f := file{Tree: e.parser.Parse(text), lines: &e.lines, out: new(facts.File), variables: map[string]bool{}}
+func (e *Extractor) extract(lines *source.Lines, undecodable *source.Refusal) *facts.File {
+	f := file{Tree: e.parser.Parse(lines.Source()), lines: lines, out: new(facts.File), variables: map[string]bool{}}
 	f.out.Symbols, f.out.Imports = e.last.Symbols[:0], e.last.Imports[:0]
 	defer func() { e.last = *f.out }()
-	f.out.Lines, f.out.NonBlankLines = e.lines.Count(), e.lines.NonBlank()
+	f.out.Lines, f.out.NonBlankLines = lines.Count(), lines.NonBlank()
 	if undecodable != nil {
 		f.out.Problem = &facts.Problem{Line: undecodable.Line, Reason: undecodable.Reason, Opaque: true}
 	} else if f.Err != nil {
@@ -66,6 +79,7 @@ func (e *Extractor) extract(data []byte) *facts.File {
 	f.out.DottedStrings, f.out.Patches = e.lowerer.DottedStrings, e.lowerer.Patches
 	f.computedFacts(&e.lowerer)
 	f.findSpawns(e.lowerer.Count)
+	f.findTemplateNames(func(name string) bool { return e.lowerer.Count(name) > 0 })
 	return f.out
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/source"
 )
 
 // FuzzExtract checks that no source makes extraction panic, and that facts survive the cache's format.
@@ -28,11 +29,11 @@ func FuzzExtract(f *testing.F) {
 	}
 	var extractor Extractor
 	f.Fuzz(func(t *testing.T, data []byte) {
-		encoded := extractor.extract(data).Encode(nil)
+		encoded := extractor.extract(source.Read("a.py", data)).Encode(nil)
 		decoded, err := facts.Decode(string(encoded))
 		require.NoError(t, err)
 		require.Equal(t, encoded, decoded.Encode(nil))
-		require.Equal(t, encoded, new(Extractor).extract(data).Encode(nil), "facts must depend on the bytes alone")
+		require.Equal(t, encoded, new(Extractor).extract(source.Read("a.py", data)).Encode(nil), "facts must depend on the bytes alone")
 		_, _ = facts.Decode(string(data))
 	})
 }

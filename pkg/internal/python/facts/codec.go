@@ -80,6 +80,10 @@ func (c *codec) runtime(f *File) {
 		c.strings((*string)(&s.Kind), &s.Target)
 		c.ints(&s.Line)
 	})
+	list(c, &f.TemplateNames, func(t *TemplateName) {
+		c.strings((*string)(&t.Kind), &t.Name, &t.Target)
+		c.bools(&t.IsDerived)
+	})
 	list(c, &f.DocRefs, func(d *DocRef) {
 		c.strings(&d.Role, &d.Target, &d.Module, &d.Class)
 		c.ints(&d.Line, &d.Column)

@@ -49,6 +49,8 @@ type File struct {
 	Spawns     []Spawn
 	DocRefs    []DocRef
 
+	TemplateNames []TemplateName
+
 	Code Code
 }
 

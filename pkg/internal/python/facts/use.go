@@ -38,7 +38,7 @@ const (
 	Writes
 	NamesInString   // a string that could be a name
 	Mocks           // a test patches it
-	Configures      // an entry point names it
+	Configures      // configuration names it
 	CallsValue      // calls a local variable or the result of an expression
 	CallsImplicitly // syntax that calls a special method
 	Reflects        // gets an attribute by a string, as getattr does
@@ -46,6 +46,8 @@ const (
 	RequestsFixture // a parameter that pytest may fill with a fixture, or a string that asks for one
 	Inspects        // only tests against it (isinstance, except, in), reads its name or sets an attribute of it
 	AddsItems       // adds to the container that it holds
+	InTemplate      // a template names it
+	InCython        // a Cython file names it
 )
 
 // Run gives the owner of consecutive uses: those from position First in Code.Uses up to the next Run.

@@ -6,7 +6,8 @@ import "strings"
 type Lines struct {
 	text   string
 	starts []uint32
-	recent int // lookups come in nearly ascending order
+	cells  []cellStart // of a notebook
+	recent int         // lookups come in nearly ascending order
 }
 
 // NewLines finds the lines of text.
@@ -18,7 +19,7 @@ func NewLines(text string) *Lines {
 
 // Reset points l at another text and reuses its memory.
 func (l *Lines) Reset(text string) {
-	l.text, l.starts, l.recent = text, append(l.starts[:0], 0), 0
+	*l = Lines{text: text, starts: append(l.starts[:0], 0)}
 	if strings.IndexByte(text, '\r') < 0 {
 		for pos := 0; ; {
 			step := strings.IndexByte(text[pos:], '\n')

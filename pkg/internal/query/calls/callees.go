@@ -72,7 +72,7 @@ func usesWithin(v *view.View, id index.SymbolID) func(func(*index.Group, index.U
 		for _, number := range lists.SortedSet(groups) {
 			for use := range v.Group(number).Uses {
 				isOwn := view.CallerOf(use) == id || (kind == index.ClassTarget || kind == index.VariableTarget) && use.Owner.Module == id.Module && owns(use.Owner.Position)
-				if isOwn && use.Role != facts.Configures && !yield(v.Group(number), use) {
+				if isOwn && !yield(v.Group(number), use) {
 					return
 				}
 			}

@@ -54,6 +54,8 @@ type caller struct {
 	Resolution string `json:"resolution"`
 	// Passed is set if the caller only hands it on as a value.
 	Passed bool `json:"passed,omitempty"`
+	// Cell is that of the first line, in a notebook.
+	Cell int `json:"cell,omitempty"`
 
 	id  index.SymbolID
 	how facts.How
@@ -80,7 +82,7 @@ func callersOf(v *view.View, id index.SymbolID, filter view.Filter, d *view.Unre
 		if _, seen := positions[from]; !seen {
 			module := v.Summary(from.Module)
 			positions[from] = len(callers)
-			callers = append(callers, caller{Caller: v.QName(from), Module: module.Name, Path: module.Path, Passed: true, id: from, how: facts.Possibly})
+			callers = append(callers, caller{Caller: v.QName(from), Module: module.Name, Path: module.Path, Cell: v.Cell(from.Module, site.Line, site.Column), Passed: true, id: from, how: facts.Possibly})
 		}
 		row := &callers[positions[from]]
 		if row.Lines, row.Passed = append(row.Lines, site.Line), row.Passed && site.IsPassed(); site.Target.How < row.how {

@@ -54,16 +54,13 @@ type reference struct {
 	Column     int    `json:"column"`
 	Text       string `json:"text"`
 	Resolution string `json:"resolution,omitempty"`
+	Cell       int    `json:"cell,omitempty"` // of a notebook
 }
 
 func newReference(v *view.View, site view.Site) reference {
 	row := reference{Role: site.RoleName(), Symbol: v.QName(site.Owner), Column: site.Column}
-	if row.Path, row.Line = v.PlaceOf(site.Use); site.Role == facts.Configures {
-		point := v.Module(site.Owner.Module).EntryPoints[site.Line]
-		row.Text = point.Name + " = " + v.Summary(site.Owner.Module).Name + ":" + point.Symbol
-	} else {
-		row.Text = v.LineText(site.Owner.Module, site.Line)
-	}
+	row.Path, row.Line, row.Text = v.Path(site.Owner.Module), site.Line, v.LineText(site.Owner.Module, site.Line)
+	row.Cell = v.Cell(site.Owner.Module, site.Line, site.Column)
 	if site.Target.How.IsResolved() {
 		row.Resolution = site.Resolution()
 	}

@@ -16,15 +16,15 @@ type callerWalk struct {
 
 func (w *callerWalk) follow(group *index.Group, target index.Target) {
 	for use := range group.Uses {
-		site := view.Site{Use: use, Target: target, Name: group.Name}
-		w.AddCall(site)
-		if !site.IsCall() {
-			continue
-		}
-		if _, seen := w.steps[view.CallerOf(use)]; !seen {
-			w.steps[view.CallerOf(use)] = callStep{w.steps[target.SymbolID].depth + 1, site}
-			w.order = append(w.order, view.CallerOf(use))
-		}
+		w.visit(view.Site{Use: use, Target: target, Name: group.Name})
+	}
+}
+
+func (w *callerWalk) visit(site view.Site) {
+	w.AddCall(site)
+	from := view.CallerOf(site.Use)
+	if _, seen := w.steps[from]; !seen && site.IsCall() {
+		w.steps[from], w.order = callStep{w.steps[site.Target.SymbolID].depth + 1, site}, append(w.order, from)
 	}
 }
 
@@ -60,6 +60,9 @@ func walkCallers(v *view.View, start index.SymbolID, goesOn func(w *callerWalk, 
 			if groups.isFirst(entry, usage.Kind) {
 				w.follow(v.Group(int(entry.Number)), index.Target{SymbolID: id, Kind: usage.Kind, How: entry.How})
 			}
+		}
+		for _, site := range v.FileSitesOf(id) {
+			w.visit(site)
 		}
 	}
 	// A possible site in a function that is listed anyway adds nothing.

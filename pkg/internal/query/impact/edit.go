@@ -85,9 +85,8 @@ func (o *editOptions) Run(v *view.View, operands []string) (command.Result, erro
 // writtenBy returns the test for a site on a line that none of the edited files had before.
 func writtenBy(earlier workspace.Overlay) func(breakage.Site) bool {
 	had := map[string]bool{}
-	for _, content := range earlier {
-		text, _ := source.Decode(content)
-		lines := source.NewLines(text)
+	for file, content := range earlier {
+		lines, _ := source.Read(file, content)
 		for number := 1; number <= lines.Count(); number++ {
 			had[view.TrimLine(lines.Text(number))] = true
 		}

@@ -11,6 +11,7 @@ import (
 	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/view"
+	"codemap/pkg/internal/workspace"
 )
 
 func Deps() *command.Command {
@@ -61,6 +62,9 @@ func (o *depsOptions) Run(v *view.View, operands []string) (command.Result, erro
 	result, err := o.inPython(v, operands[0])
 	if err == nil {
 		return result, nil
+	}
+	if template := templateAt(v, operands[0]); template >= 0 && workspace.Language(operands[0]) == "" {
+		return o.ofTemplate(v, template), nil
 	}
 	target, files, err := filesInstead(v, operands[0], err, o.stdlib || o.thirdParty || o.kinds.isGiven)
 	if err != nil {

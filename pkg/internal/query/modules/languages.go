@@ -8,7 +8,6 @@ import (
 
 	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/base/process"
-	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/view"
@@ -84,7 +83,7 @@ func usersInPackage(v *view.View, file int, filter view.Filter) (sites []command
 
 func (o *rdepsOptions) byName(v *view.View, target string, files []int) command.Result {
 	_, incoming := v.Languages.FileImports()
-	result, c := &rdepsResult{Module: target, DynamicImportedBy: []dynamicImporter{}, ConfigRefs: []index.ConfigRef{}, view: v}, view.FromNames()
+	result, c := &rdepsResult{Module: target, DynamicImportedBy: []dynamicImporter{}, ConfigRefs: []configRef{}, view: v}, view.FromNames()
 	if v.Languages.Language(files[0]) == "go" {
 		c.Hint = "files of the same package use it without an import"
 	}

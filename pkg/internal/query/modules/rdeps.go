@@ -13,6 +13,7 @@ import (
 	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/view"
+	"codemap/pkg/internal/workspace"
 )
 
 func Rdeps() *command.Command {
@@ -48,7 +49,7 @@ type rdepsResult struct {
 	ImportedBy        []string                 `json:"imported_by"`
 	ImporterCount     int                      `json:"importer_count"`
 	DynamicImportedBy []dynamicImporter        `json:"dynamic_imported_by"`
-	ConfigRefs        []index.ConfigRef        `json:"config_refs"`
+	ConfigRefs        []configRef              `json:"config_refs"`
 	Reexported        []reexportUse            `json:"through_reexports,omitzero"`
 	Depths            map[string]int           `json:"depths,omitzero"`
 	Edges             []Edge                   `json:"edges,omitzero"`
@@ -177,6 +178,9 @@ func (o *rdepsOptions) Run(v *view.View, operands []string) (command.Result, err
 	if err == nil {
 		return result, nil
 	}
+	if template := templateAt(v, operands[0]); template >= 0 && workspace.Language(operands[0]) == "" {
+		return o.ofTemplate(v, template), nil
+	}
 	target, files, err := filesInstead(v, operands[0], err, o.and != "" || o.throughReexports || o.submodules || o.kinds.isGiven)
 	if err != nil {
 		return nil, err
@@ -190,7 +194,7 @@ func (o *rdepsOptions) inPython(v *view.View, target string) (command.Result, er
 		return nil, err
 	}
 	other := search
-	result := &rdepsResult{Module: search.name, ConfigRefs: []index.ConfigRef{}, view: v}
+	result := &rdepsResult{Module: search.name, ConfigRefs: []configRef{}, view: v}
 	if o.and != "" {
 		if other, err = searchImporters(v, o.and, o); err != nil {
 			return nil, err
@@ -210,7 +214,8 @@ func (o *rdepsOptions) inPython(v *view.View, target string) (command.Result, er
 		slices.SortStableFunc(result.Edges, func(a, b Edge) int { return cmp.Or(a.file-b.file, a.Line-b.Line) })
 	}
 	for _, id := range search.starts {
-		result.ConfigRefs = append(result.ConfigRefs, v.Importers(id).ConfigRefs...)
+		sure, possible := fileRefs(v, id)
+		result.ConfigRefs, result.Possible = append(result.ConfigRefs, sure...), append(result.Possible, possible...)
 	}
 	doubtImporters(v, result, search, other, o, &c)
 	result.Assessment = v.Assess(c)

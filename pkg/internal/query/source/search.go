@@ -136,9 +136,10 @@ func around(line string, offset int) string {
 // indexedSymbols returns a file's symbols if they were indexed from the content with this hash.
 func indexedSymbols(v *view.View, file string, hash workspace.Hash) ([]outline.Symbol, error) {
 	id := -1
-	if workspace.IsPython(file) {
+	if workspace.MayBePython(file) {
 		id = v.ModuleAt(file)
-	} else if workspace.Language(file) != "" {
+	}
+	if id < 0 && !workspace.IsPython(file) && workspace.Language(file) != "" {
 		if err := v.OpenLanguages(); err != nil {
 			return nil, err
 		}

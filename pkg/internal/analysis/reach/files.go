@@ -1,0 +1,25 @@
+package reach
+
+import (
+	"slices"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+)
+
+// IsConfigured reports whether configuration names a symbol.
+func (p *Project) IsConfigured(n Node) bool {
+	id := p.IDOf(n)
+	return slices.ContainsFunc(p.FileUses[id.Module], func(use index.FileUse) bool { return use.Position == id.Position && use.Role == facts.Configures })
+}
+
+// ConnectFileNames adds an edge to each symbol whose name a template or a Cython file has. Which code renders the template is
+// not known, so the edge starts at the symbol's class or module: wherever that is in use, the symbol may be.
+func (g *Graph) ConnectFileNames() {
+	for _, name := range index.All(g.Reader, index.FileNames) {
+		for _, target := range name.Targets {
+			n := g.NodeOf(target)
+			g.Connect(g.Enclosing(&g.Symbols[n]), n, UsedByFile)
+		}
+	}
+}

@@ -1,0 +1,204 @@
+package infer
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/program/imports"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/fileref"
+	"codemap/pkg/internal/python/pyname"
+)
+
+// fileResolver resolves the names in configuration, templates and Cython files.
+type fileResolver struct {
+	*emitter
+	// registered holds the tags, filters and globals by their name in templates, and byLastName the modules by theirs.
+	registered map[string][]registration
+	byLastName map[string][]*unit
+	named      map[nameKey][]index.FileSite
+}
+
+type registration struct {
+	facts.TemplateName
+	unit *unit
+}
+
+// nameKey is a name that can only be matched by its spelling, and the way that it is written.
+type nameKey struct {
+	name string
+	kind fileref.Kind
+}
+
+func (e *emitter) resolveFiles() {
+	r := fileResolver{e, map[string][]registration{}, map[string][]*unit{}, map[nameKey][]index.FileSite{}}
+	for _, u := range e.units {
+		r.byLastName[pyname.Last(u.Name)] = append(r.byLastName[pyname.Last(u.Name)], u)
+		for _, name := range u.Facts.TemplateNames {
+			r.registered[name.Name] = append(r.registered[name.Name], registration{name, u})
+		}
+	}
+	for i := range e.program.OtherFiles {
+		r.resolveFile(&e.program.OtherFiles[i])
+	}
+	r.addEntryPoints()
+	r.listNames()
+}
+
+func (r *fileResolver) resolveFile(file *imports.OtherFile) {
+	var loaded []*unit
+	for _, ref := range file.Refs {
+		line, column := file.Lines.Position(uint32(ref.Offset))
+		site := index.FileSite{File: r.program.FileNumber(file.Path), Line: line, Column: column + 1, Role: roleOf(ref.Kind)}
+		switch ref.Kind {
+		case fileref.Dotted, fileref.Module:
+			r.addDotted(file.Path, ref, site)
+		case fileref.Script:
+			scripts := r.program.ScriptsIn(file.Path, ref.Text)
+			for _, m := range scripts {
+				r.addUse(r.units[m.ID].codeID(), index.FileUse{FileSite: site, Possible: len(scripts) > 1})
+			}
+		case fileref.Library:
+			libraries := slices.DeleteFunc(slices.Clone(r.byLastName[ref.Text]), func(u *unit) bool { return !u.IsTagLibrary() })
+			for _, u := range libraries {
+				r.addUse(u.codeID(), index.FileUse{FileSite: site, Name: ref.Text, Possible: len(libraries) > 1})
+			}
+			loaded = append(loaded, libraries...)
+		case fileref.CythonImport:
+			for _, u := range r.byLastName[ref.Text] {
+				r.addUse(u.codeID(), index.FileUse{FileSite: site, Name: ref.Text, Possible: true})
+			}
+		case fileref.Tag, fileref.Filter:
+			r.addRegistered(ref, site, loaded)
+		case fileref.Variable:
+			r.addRegistered(ref, site, loaded)
+			fallthrough
+		case fileref.Attribute, fileref.CythonName, fileref.CythonMember:
+			key := nameKey{ref.Text, ref.Kind}
+			r.named[key] = append(r.named[key], site)
+		}
+	}
+}
+
+func roleOf(kind fileref.Kind) facts.Role {
+	switch {
+	case kind >= fileref.CythonName:
+		return facts.InCython
+	case kind >= fileref.Attribute:
+		return facts.InTemplate
+	}
+	return facts.Configures
+}
+
+func (r *fileResolver) addUse(target index.SymbolID, use index.FileUse) {
+	use.Position = target.Position
+	r.graph.Modules[target.Module].FileUses = append(r.graph.Modules[target.Module].FileUses, use)
+}
+
+// addDotted adds a use for each part of a name such as shop.cart.Cart or shop.cli:main, if the whole name resolves.
+func (r *fileResolver) addDotted(file string, ref fileref.Ref, site index.FileSite) {
+	dotted, attribute, hasAttribute := strings.Cut(ref.Text, ":")
+	m, size := r.program.ModuleIn(file, dotted)
+	if m == nil {
+		return
+	}
+	parts := strings.Split(strings.Replace(ref.Text, ":", ".", 1), ".")
+	found := r.follow(meaning{value: r.moduleValue(m.Place())}, parts[size:])
+	// The first part after the module must exist. Otherwise the word is a file name, a host or a key, such as shop.json.
+	if len(parts) > size && (len(found.steps) == 1 || found.steps[1].refs == 0 || r.definitionsOf(found.steps[1].refs) == nil && r.outsideNames(found.steps[1].refs) == nil) &&
+		(!hasAttribute || size == 1 || attribute == "") {
+		return
+	}
+	if main := m.Place().Child("__main__").Module(); ref.Kind == fileref.Module && main != nil {
+		r.addUse(r.units[main.ID].codeID(), index.FileUse{FileSite: site})
+	}
+	site.Column += len(strings.Join(parts[:size], ".")) - len(parts[size-1])
+	r.addUse(r.units[m.ID].codeID(), index.FileUse{FileSite: site, Name: parts[size-1], Leading: len(parts) > size})
+	for i, step := range found.steps[1:] {
+		site.Column += len(parts[size+i-1]) + 1
+		for _, target := range r.idsOf(step.refs) {
+			r.addUse(target, index.FileUse{FileSite: site, Name: parts[size+i], Leading: size+i+1 < len(parts)})
+		}
+	}
+}
+
+// addEntryPoints adds the entry points that were not found as dotted names, such as those in setup.py.
+func (r *fileResolver) addEntryPoints() {
+	for _, u := range r.units {
+		for _, point := range u.EntryPoints {
+			site := index.FileSite{File: r.program.FileNumber(point.File), Line: point.Line, Role: facts.Configures}
+			add := func(target index.SymbolID, name string, isLeading bool) {
+				if !slices.ContainsFunc(r.graph.Modules[target.Module].FileUses, func(use index.FileUse) bool {
+					return use.File == site.File && use.Line == site.Line && use.Position == target.Position
+				}) {
+					r.addUse(target, index.FileUse{FileSite: site, Name: name, Leading: isLeading})
+				}
+			}
+			_, attributes, _ := strings.Cut(point.Target, ":")
+			parts := strings.FieldsFunc(attributes, func(c rune) bool { return c == '.' })
+			add(u.codeID(), pyname.Last(u.Name), len(parts) > 0)
+			for i, step := range r.follow(meaning{value: r.moduleValue(u.Place())}, parts).steps[1:] {
+				for _, target := range r.idsOf(step.refs) {
+					add(target, parts[i], i+1 < len(parts))
+				}
+			}
+		}
+	}
+}
+
+// addRegistered adds the use of a tag, filter or global. If several modules register its name, the libraries that the template has loaded decide.
+func (r *fileResolver) addRegistered(ref fileref.Ref, site index.FileSite, loaded []*unit) {
+	kinds := map[fileref.Kind][]facts.TemplateNameKind{
+		fileref.Tag: {facts.TemplateTag, facts.TemplateBlockTag}, fileref.Filter: {facts.TemplateFilter}, fileref.Variable: {facts.TemplateGlobal},
+	}[ref.Kind]
+	if opening, isEnd := strings.CutPrefix(ref.Text, "end"); isEnd && ref.Kind == fileref.Tag && r.registered[ref.Text] == nil {
+		ref.Text, site.Column, kinds = opening, site.Column+len("end"), []facts.TemplateNameKind{facts.TemplateBlockTag}
+	}
+	candidates := slices.DeleteFunc(slices.Clone(r.registered[ref.Text]), func(c registration) bool { return !slices.Contains(kinds, c.Kind) })
+	isLoaded := func(c registration) bool { return slices.Contains(loaded, c.unit) }
+	if slices.ContainsFunc(candidates, isLoaded) {
+		candidates = slices.DeleteFunc(candidates, func(c registration) bool { return !isLoaded(c) })
+	}
+	for _, c := range candidates {
+		// Without a {% load %}, a library's tag may be a built-in one or another distribution's. A variable may come from the context.
+		use := index.FileUse{FileSite: site, Possible: len(candidates) > 1 || c.unit.IsTagLibrary() && !isLoaded(c)}
+		if c.IsDerived {
+			use.Name = ref.Text
+		}
+		for _, target := range r.namedIn(c.unit, c.Target) {
+			r.addUse(target, use)
+		}
+	}
+}
+
+// listNames lists the names that some symbol has, with the symbols that each may mean.
+func (r *fileResolver) listNames() {
+	if len(r.named) == 0 {
+		return
+	}
+	looseModules := r.looseModules()
+	for _, key := range slices.SortedFunc(maps.Keys(r.named), func(a, b nameKey) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.kind, b.kind)) }) {
+		name := uint32(r.intern(key.name))
+		var candidates []Target
+		if key.kind != fileref.CythonName {
+			candidates = r.candidates(pseudo{anyMember, name}, looseModules)
+		}
+		if key.kind == fileref.CythonName || key.kind == fileref.CythonMember {
+			candidates = append(candidates, r.candidates(pseudo{anyGlobal, name}, looseModules)...)
+		}
+		found := index.FileName{Name: key.name, Sites: r.named[key]}
+		for _, candidate := range candidates {
+			// A bare variable comes from the context, which can be an object's __dict__ and so holds no method.
+			_, symbol := r.definition(candidate.Symbol)
+			if id := r.idOf(candidate.Symbol); key.kind != fileref.Variable || symbol.Type == facts.Variable {
+				found.Targets = append(found.Targets, id)
+			}
+		}
+		if found.Targets != nil {
+			r.graph.FileNames = append(r.graph.FileNames, found)
+		}
+	}
+}

@@ -1,0 +1,55 @@
+package frameworks
+
+import "codemap/pkg/internal/python/facts"
+
+// TemplateFolders are the folders in which Django, Flask and Sphinx look for templates.
+var TemplateFolders = []string{"templates", "jinja2", "_templates"}
+
+// TagLibraryFolder holds the modules that Django's {% load %} finds.
+const TagLibraryFolder = "templatetags"
+
+// AttributeFilters are the filters of Django and Jinja that take an attribute's name as a string.
+var AttributeFilters = []string{
+	"dictsort", "dictsortreversed", "attr", "map", "selectattr", "rejectattr", "groupby", "sort", "sum", "min", "max", "join", "unique",
+}
+
+// TemplateRegistrar is a method that gives a function a name in templates.
+type TemplateRegistrar struct {
+	Method string
+	Kind   facts.TemplateNameKind
+	// OnLibrary is set if the method counts only in a module that mentions TagLibraryClass, since its name is a common one.
+	OnLibrary bool
+	// TakesTemplate is set if a string as the first argument is a template, and not the name.
+	TakesTemplate bool
+}
+
+// TagLibraryClass is the class of Django's "register = template.Library()".
+const TagLibraryClass = "Library"
+
+// TemplateRegistrars lists those of Django, and then those of Flask.
+var TemplateRegistrars = []TemplateRegistrar{
+	{Method: "filter", Kind: facts.TemplateFilter, OnLibrary: true},
+	{Method: "tag", Kind: facts.TemplateTag, OnLibrary: true},
+	{Method: "simple_tag", Kind: facts.TemplateTag},
+	{Method: "simple_block_tag", Kind: facts.TemplateBlockTag},
+	{Method: "inclusion_tag", Kind: facts.TemplateTag, TakesTemplate: true},
+	{Method: "template_filter", Kind: facts.TemplateFilter},
+	{Method: "app_template_filter", Kind: facts.TemplateFilter},
+	{Method: "add_template_filter", Kind: facts.TemplateFilter},
+	{Method: "add_app_template_filter", Kind: facts.TemplateFilter},
+	{Method: "template_global", Kind: facts.TemplateGlobal},
+	{Method: "app_template_global", Kind: facts.TemplateGlobal},
+	{Method: "add_template_global", Kind: facts.TemplateGlobal},
+	{Method: "add_app_template_global", Kind: facts.TemplateGlobal},
+	{Method: "template_test", Kind: facts.TemplateGlobal},
+	{Method: "app_template_test", Kind: facts.TemplateGlobal},
+	{Method: "add_template_test", Kind: facts.TemplateGlobal},
+	{Method: "add_app_template_test", Kind: facts.TemplateGlobal},
+}
+
+// TemplateTables are the dictionaries of a Jinja environment, as in env.filters["money"] = money.
+var TemplateTables = []TemplateRegistrar{
+	{Method: "filters", Kind: facts.TemplateFilter},
+	{Method: "globals", Kind: facts.TemplateGlobal},
+	{Method: "tests", Kind: facts.TemplateGlobal},
+}
