@@ -10,11 +10,13 @@ sites     one row per (caller, name spelled at the call): the project definition
           and whether every call of that name in that caller ran
 families  groups of methods that override one another
 executed  test file -> the project functions that ran during its tests
+entered   function -> the nearest project code on the stack when it started, however it was called
 """
 
 import ast
 import functools
 import gc
+import inspect
 import json
 import os
 import sys
@@ -31,9 +33,14 @@ ROOT = Path.cwd().resolve()
 MONITOR = sys.monitoring
 TOOL = 4
 OUTSIDE, MOCKED = "<outside>", "<mocked>"
+SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
-reached: dict[tuple[types.CodeType, int], set[str]] = defaultdict(set)
-executed: dict[str, set[types.CodeType]] = defaultdict(set)
+# Equal code in two files compares equal, so the file is part of the key.
+Code = tuple[str, types.CodeType]
+
+reached: dict[tuple[Code, int], set[str]] = defaultdict(set)
+executed: dict[str, set[Code]] = defaultdict(set)
+entered: dict[Code, set[str]] = defaultdict(set)
 running_test_file: str | None = None
 
 
@@ -48,6 +55,15 @@ def module_of(filename: str) -> str | None:
 def function_name(code: types.CodeType) -> str | None:
     module = module_of(code.co_filename)
     return module and f"{module}::{code.co_qualname}"
+
+
+def owner_of(code: types.CodeType | None) -> str:
+    """Name the outermost function around some code, or else its module."""
+    if code is None:
+        return OUTSIDE
+    outermost = code.co_qualname.split(".<locals>")[0]
+    is_function = code.co_flags & inspect.CO_OPTIMIZED or outermost != code.co_qualname
+    return f"{module_of(code.co_filename)}::{outermost if is_function and '<' not in outermost else '<module>'}"
 
 
 def definition_of(target: Any) -> str:
@@ -72,13 +88,19 @@ def definition_of(target: Any) -> str:
 
 def on_call(code: types.CodeType, offset: int, target: object, _first_argument: object) -> object:
     if module_of(code.co_filename):
-        reached[code, offset].add(definition_of(target))
+        reached[(code.co_filename, code), offset].add(definition_of(target))
     return MONITOR.DISABLE
 
 
 def on_start(code: types.CodeType, _offset: int) -> object:
     if running_test_file and module_of(code.co_filename):
-        executed[running_test_file].add(code)
+        executed[running_test_file].add((code.co_filename, code))
+    # A generator or coroutine starts where it is consumed, not where it is called.
+    if module_of(code.co_filename) and not code.co_flags & SUSPENDS:
+        frame: types.FrameType | None = sys._getframe(1).f_back
+        while frame and not module_of(frame.f_code.co_filename):
+            frame = frame.f_back
+        entered[code.co_filename, code].add(owner_of(frame.f_code if frame else None))
     return MONITOR.DISABLE
 
 
@@ -123,7 +145,7 @@ def outline(filename: str) -> tuple[dict, set[str]]:
 
 def site_rows() -> list[dict]:
     targets: dict[tuple[str, tuple], set[str]] = defaultdict(set)
-    for (code, offset), found in reached.items():
+    for ((_, code), offset), found in reached.items():
         _, line, _, column = list(code.co_positions())[offset // 2]
         targets[code.co_filename, (line, column)] |= found
     groups = defaultdict(list)
@@ -160,12 +182,17 @@ def override_families() -> list[list[str]]:
 def pytest_unconfigure() -> None:
     MONITOR.set_events(TOOL, 0)
     definitions = set().union(*(outline(str(path))[1] for path in ROOT.rglob("*.py")))
+    callers: dict[str, set[str]] = defaultdict(set)
+    for (_, code), found in entered.items():
+        if code.co_flags & inspect.CO_OPTIMIZED and (function := function_name(code)) and function in definitions:
+            callers[function].update(found)
     truth = {
+        "entered": {function: sorted(found) for function, found in callers.items()},
         "definitions": sorted(definitions),
         "sites": site_rows(),
         "families": [group for group in override_families() if len(definitions.intersection(group)) > 1],
         "executed": {
-            test: sorted(definitions & {function_name(code) for code in codes}) for test, codes in executed.items()
+            test: sorted(definitions & {function_name(code) for _, code in codes}) for test, codes in executed.items()
         },
     }
     Path(os.environ["TRUTH_OUT"]).write_text(json.dumps(truth))
