@@ -25,6 +25,8 @@ func (c *computedFinder) setup(call *syntax.Node, evaluate evaluator) constant.V
 		Packages:    constant.ContentsOf(arguments[frameworks.SetupPackages]).Strings,
 		Requires:    constant.ContentsOf(arguments[frameworks.SetupRequires]).Strings,
 		EntryPoints: c.entryPoints(arguments[frameworks.SetupEntryPoints], c.line(call.Start)),
+		Scripts:     constant.ContentsOf(arguments[frameworks.SetupScripts]).Strings,
+		Extensions:  c.extensions(),
 	}
 	if name, known := constant.String(arguments[frameworks.SetupName]); known {
 		setup.Name = name
@@ -41,6 +43,19 @@ func (c *computedFinder) setup(call *syntax.Node, evaluate evaluator) constant.V
 	}
 	c.out.Setup = setup
 	return nil
+}
+
+// extensions returns the names of the compiled modules that the file declares, as in Extension("shop._speedups", ...).
+func (c *computedFinder) extensions() (names []string) {
+	c.Root.Walk(func(n *syntax.Node) bool {
+		if n.Kind == syntax.Call && strings.HasSuffix(c.Name(n.First), frameworks.SetupExtension) {
+			if name := c.Argument(n, 0, frameworks.SetupName); name.IsString() {
+				names = append(names, c.StringValue(name))
+			}
+		}
+		return true
+	})
+	return names
 }
 
 // entryPoints reads a dictionary of groups, or one string with a [section] for each.

@@ -56,6 +56,7 @@ func (c *codec) file(f *File) {
 		c.bools(&i.IfPresent)
 	})
 	list(c, &f.DottedStrings, c.string)
+	list(c, &f.PathFolders, c.string)
 	list(c, &f.LazyNames, func(l *LazyName) { c.strings(&l.Name, &l.Target.Module, &l.Target.Path) })
 	optional(c, &f.Exports, func(e *Exports) {
 		list(c, &e.Names, c.string)
@@ -110,6 +111,8 @@ func (c *codec) setup(s *Setup) {
 	list(c, &s.PackageDirs, func(d *PackageDir) { c.strings(&d.Package, &d.Dir) })
 	list(c, &s.Packages, c.string)
 	list(c, &s.Requires, c.string)
+	list(c, &s.Scripts, c.string)
+	list(c, &s.Extensions, c.string)
 	list(c, &s.EntryPoints, func(e *EntryPoint) {
 		c.strings(&e.Group, &e.Name, &e.Target)
 		c.ints(&e.Line)

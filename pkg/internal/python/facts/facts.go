@@ -39,9 +39,11 @@ type File struct {
 	Imports        []Import // in source order
 	DynamicImports []DynamicImport
 	LazyNames      []LazyName
-	DottedStrings  []string // those that could name a module
-	Exports        *Exports // nil without __all__
-	Setup          *Setup   // nil without a call of setuptools' setup()
+	// PathFolders holds the folders that it adds to its __path__, relative to its own. A part that is computed is Wildcard.
+	PathFolders   []string
+	DottedStrings []string // those that could name a module
+	Exports       *Exports // nil without __all__
+	Setup         *Setup   // nil without a call of setuptools' setup()
 
 	MainGuards []LineRange
 	Plugins    []string // pytest_plugins
@@ -183,6 +185,8 @@ type Setup struct {
 	Packages    []string
 	Requires    []string
 	EntryPoints []EntryPoint
+	Scripts     []string // paths
+	Extensions  []string // the names of compiled modules
 }
 
 // PackageDir says that a folder holds a package, or all packages if Package is "".
