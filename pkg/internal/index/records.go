@@ -66,6 +66,7 @@ type Header struct {
 
 	Degraded []Degraded          `json:"degraded_files"`
 	Problems []workspace.Problem `json:"problems"`
+	Unseen   UnseenCounts        `json:"unseen"`
 	// DynamicSites counts the imports of a computed name, and DynamicModules the modules that have one.
 	DynamicSites   int `json:"dynamic_sites"`
 	DynamicModules int `json:"dynamic_modules"`

@@ -15,7 +15,7 @@ type storedSnapshot struct {
 
 func (w *Writer) putSnapshot(s *workspace.Snapshot) {
 	Put(w, snapshots, 1, func(int) storedSnapshot { return storedSnapshot{s.Started, s.ListingInfo} })
-	Put(w, stamps, 2, func(i int) []byte { return packEntries([...][]workspace.Entry{s.Files, s.Watches}[i]) })
+	Put(w, stamps, 3, func(i int) []byte { return packEntries([...][]workspace.Entry{s.Files, s.Watches, s.Unseen}[i]) })
 }
 
 // An entry is four numbers of the stamp, the hash, the size of the path, and the path.
@@ -60,6 +60,6 @@ func (r *Reader) readSnapshot() *workspace.Snapshot {
 	stored := Get(r, snapshots, 0)
 	return &workspace.Snapshot{
 		Started: stored.Started, ListingInfo: stored.ListingInfo,
-		Files: unpackEntries(Get(r, stamps, 0)), Watches: unpackEntries(Get(r, stamps, 1)),
+		Files: unpackEntries(Get(r, stamps, 0)), Watches: unpackEntries(Get(r, stamps, 1)), Unseen: unpackEntries(Get(r, stamps, 2)),
 	}
 }

@@ -47,6 +47,7 @@ type Block struct {
 	Remedies          []Remedy             `json:"remedies,omitempty"`
 	IndexPath         string               `json:"index_path"`
 	DegradedRelevant  []RelevantFile       `json:"degraded_relevant,omitempty"`
+	Unseen            []workspace.Unseen   `json:"unseen_relevant,omitempty"`
 	Problems          []workspace.Problem  `json:"problems,omitempty"`
 	Compact           bool                 `json:"compact,omitempty"`
 
@@ -92,7 +93,7 @@ func (v *View) Assess(c Completeness) Assessment {
 	b := &Block{
 		Stale: v.drift.Stale() || v.Languages != nil && v.Languages.drift.Stale(), StaleFiles: shortened(v, v.staleFiles()),
 		RootMismatch: header.Root != strings.ToValidUTF8(v.Tree.Path, "\ufffd"), StaleUndetermined: v.foreign, Overlay: header.Overlay,
-		Healed: v.healed, IndexPath: v.Index.Path, DegradedRelevant: shortened(v, c.Unparsed),
+		Healed: v.healed, IndexPath: v.Index.Path, DegradedRelevant: shortened(v, c.Unparsed), Unseen: shortened(v, sortedUnseen(c.Unseen)),
 		Method: c.Method, Scope: c.scope, NotCovered: c.NotCovered, Hint: c.Hint,
 	}
 	b.Problems = slices.DeleteFunc(slices.Clone(header.Problems), func(p workspace.Problem) bool { return p.Harmless })
@@ -162,6 +163,7 @@ func (v *View) remedies(b *Block, c Completeness) (all []Remedy) {
 	add(b.Stale, "stale", "the index is older than %s; run scan-index --incremental%s", english.JoinSome(v.staleFiles(), 3), alsoOthers)
 	add(v.Languages != nil && v.Languages.reader == nil, "stale", "the other languages are not indexed; run scan-index --other-languages")
 	add(b.StaleUndetermined, "stale_undetermined", "the index was copied here, so it cannot be checked; run scan-index")
+	add(v.OnlyRepositories() != "", "only_repositories", "%s", v.OnlyRepositories())
 	var places []string
 	for _, file := range c.Unparsed {
 		places = append(places, fmt.Sprintf("%s:%d", file.Path, file.Line))
@@ -171,6 +173,7 @@ func (v *View) remedies(b *Block, c Completeness) (all []Remedy) {
 	for _, problem := range b.Problems {
 		add(true, "unreadable", "%s: %s; fix or exclude it", problem.Path, problem.Reason)
 	}
+	all = append(all, v.UnseenRemedies(c.Unseen)...)
 	left := "the lines in " + c.PossibleKey
 	if c.escapeCount > 0 && c.PossibleCount > 0 {
 		left += " and escapes"

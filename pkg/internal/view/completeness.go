@@ -2,6 +2,7 @@ package view
 
 import (
 	"codemap/pkg/internal/base/lists"
+	"codemap/pkg/internal/workspace"
 )
 
 // Completeness is what a command knows about the limits of its own answer.
@@ -13,6 +14,8 @@ type Completeness struct {
 	// Unparsed are the degraded files that could matter, and IsTargetUnparsed is set if the target's own is one.
 	Unparsed         []RelevantFile
 	IsTargetUnparsed bool
+	// Unseen are the files that are not indexed and could matter.
+	Unseen []workspace.Unseen
 	// PossibleCount counts the sites that may belong in the answer, and PossibleKey says where they are listed.
 	PossibleCount int
 	PossibleKey   string

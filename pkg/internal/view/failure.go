@@ -26,7 +26,7 @@ type Failure struct {
 	Path           string   `json:"path,omitempty"`
 	Detail         string   `json:"detail,omitempty"`
 	Fix            string   `json:"fix,omitempty"`
-	// Index is present if the target may exist after all: in a file that did not parse, or that is newer than the index.
+	// Index is present if the target may exist after all: in a file that did not parse, is not indexed, or is newer than the index.
 	Index *Block `json:"index,omitempty"`
 
 	code int
@@ -85,12 +85,21 @@ func Ambiguous(target string, candidates []string) *Failure {
 	return failure
 }
 
-// NotIndexed returns the failure for an unknown target. It has an index block if a stale or unparsed file could define the
-// target.
+// NotIndexed returns the failure for an unknown target. It has an index block if a stale, unparsed or unseen file could
+// define the target.
 func (v *View) NotIndexed(message, target string, suggestions []string, unparsed []RelevantFile) *Failure {
+	c := Completeness{Unparsed: unparsed}
+	if file := ParseFileTarget(target); file.Path == target {
+		v.checkUnseenModule(&c, target)
+		v.CheckUnseenDefinitions(&c, pyname.Last(target))
+	} else if v.FindModule(file.Path, false) == nil {
+		v.checkUnseenModule(&c, file.Path)
+	} else if file.Name != "" { // the module may import it from an unseen one
+		v.CheckUnseenDefinitions(&c, pyname.Last(Dotted(file.Name)))
+	}
 	failure := NewFailure(process.NotIndexed, message, "")
 	failure.RejectedTarget, failure.Suggestions = &target, lists.OrEmpty(suggestions)
-	if block := v.Assess(Completeness{Unparsed: unparsed}).Index; !block.QueryComplete {
+	if block := v.Assess(c).Index; !block.QueryComplete {
 		failure.Index = block
 	}
 	return failure

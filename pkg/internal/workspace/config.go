@@ -26,6 +26,8 @@ const (
 type Config struct {
 	SourceRoots      []string
 	exclude, include []pathPattern
+	// unrelated names what is excluded and cannot matter to any answer.
+	unrelated []pathPattern
 }
 
 // Config reads the project's configuration. What cannot be read is left out and reported.
@@ -61,8 +63,8 @@ func (c *Config) readToolTable(data []byte) (problems []Problem) {
 	for _, key := range slices.Sorted(maps.Keys(table)) {
 		values, ok := Strings(table[key])
 		setting := strings.ReplaceAll(key, "-", "_")
-		if setting != "src_roots" && setting != "exclude" && setting != "include" {
-			problems = append(problems, Problem{pyproject, fmt.Sprintf("[tool.codemap] has no setting %q; it knows src_roots, exclude and include", key), true})
+		if !slices.Contains([]string{"src_roots", "exclude", "include", "unrelated"}, setting) {
+			problems = append(problems, Problem{pyproject, fmt.Sprintf("[tool.codemap] has no setting %q; it knows src_roots, exclude, include and unrelated", key), true})
 			continue
 		}
 		if !ok {
@@ -74,6 +76,8 @@ func (c *Config) readToolTable(data []byte) (problems []Problem) {
 				c.SourceRoots = append(c.SourceRoots, CleanDir(value))
 			case "exclude":
 				c.exclude = append(c.exclude, newPathPattern(value))
+			case "unrelated":
+				c.exclude, c.unrelated = append(c.exclude, newPathPattern(value)), append(c.unrelated, newPathPattern(value))
 			default:
 				c.include = append(c.include, newPathPattern(value))
 			}

@@ -26,11 +26,17 @@ func (d Drift) Stale() bool { return len(d.Changed)+len(d.Added)+len(d.Removed) 
 func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 	started := time.Now().UnixNano()
 	suspects := t.possiblyChanged(s, s.Files)
+	listed := len(suspects)
+	suspects = append(suspects, t.possiblyChanged(s, s.Unseen)...)
 	var bytesRead atomic.Int64
 	changed := make([]bool, len(suspects))
 	parallel.For(len(suspects), func(buffer *[]byte, i int) {
 		var hash Hash
-		if content, err := t.Read(suspects[i].Path, MaxSizeOf(suspects[i].Path), *buffer); err == nil {
+		limit := MaxSizeOf(suspects[i].Path)
+		if i >= listed {
+			limit = t.maxUnseenSize(suspects[i].Path)
+		}
+		if content, err := t.Read(suspects[i].Path, limit, *buffer); err == nil {
 			hash, *buffer = HashOf(content), content
 			bytesRead.Add(int64(len(content)) + 4096) // opening a file costs about as much as a page
 		}
@@ -44,8 +50,9 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 	if len(watches) > 0 {
 		drift = t.compareListing(s, watches)
 	}
+	known := len(drift.Changed)
 	for i, entry := range suspects {
-		if _, removed := slices.BinarySearch(drift.Removed, entry.Path); changed[i] && !removed {
+		if _, removed := slices.BinarySearch(drift.Removed, entry.Path); changed[i] && !removed && !slices.Contains(drift.Changed[:known], entry.Path) {
 			drift.Changed = append(drift.Changed, entry.Path)
 		}
 	}
@@ -62,9 +69,12 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 
 // relisted returns the snapshot's listing as if it had been made at the time started, with new stamps for some watches.
 func (s *Snapshot) relisted(started int64, restamped map[*Entry]Stamp) *Snapshot {
-	listing := &Snapshot{started, make([]Entry, len(s.Files)), slices.Clone(s.Watches), s.ListingInfo}
+	listing := &Snapshot{started, make([]Entry, len(s.Files)), slices.Clone(s.Watches), make([]Entry, len(s.Unseen)), s.ListingInfo}
 	for i := range s.Files {
 		listing.Files[i].Path = s.Files[i].Path
+	}
+	for i := range s.Unseen {
+		listing.Unseen[i].Path = s.Unseen[i].Path
 	}
 	for i := range s.Watches {
 		if stamp, ok := restamped[&s.Watches[i]]; ok {
@@ -123,7 +133,25 @@ func (t *Tree) compareListing(s *Snapshot, suspects []*Entry) (drift Drift) {
 	for _, link := range inOneOnly(s.Links, now.Links) {
 		drift.Changed = append(drift.Changed, link.Path)
 	}
+	if now.Digest != s.Digest && !drift.Stale() {
+		drift.Changed = []string{firstUnseenChange(s, now)}
+	}
 	return drift
+}
+
+// firstUnseenChange names a path by which the unseen files of two snapshots differ.
+func firstUnseenChange(a, b *Snapshot) string {
+	if len(a.Unseen) < len(b.Unseen) {
+		a, b = b, a
+	}
+	for i, entry := range a.Unseen {
+		if i == len(b.Unseen) {
+			return entry.Path
+		} else if entry.Path != b.Unseen[i].Path {
+			return min(entry.Path, b.Unseen[i].Path)
+		}
+	}
+	return append(inOneOnly(a.Repositories, b.Repositories), ".git/index")[0]
 }
 
 func inOneOnly[T comparable](a, b []T) []T {

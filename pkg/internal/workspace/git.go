@@ -10,13 +10,21 @@ import (
 	"strings"
 )
 
-// GitSettings is what git's configuration says about ignoring files.
+// GitSettings is what git's configuration says about which files there are.
 type GitSettings struct {
 	ExcludesFile string `json:"excludes_file,omitempty"`
 	IgnoreCase   bool   `json:"ignore_case,omitempty"`
 	SHA256       bool   `json:"sha256,omitempty"`
+	Sparse       bool   `json:"sparse,omitempty"`
 	// ConfigFiles are the files that these settings came from or could come from.
 	ConfigFiles []string `json:"config_files,omitempty"`
+}
+
+func (s GitSettings) hashSize() int {
+	if s.SHA256 {
+		return 32
+	}
+	return 20
 }
 
 // checkout is the git work tree that holds the project.
@@ -46,6 +54,13 @@ func findCheckout(root string) (found checkout, ok bool) {
 	return found, true
 }
 
+// sharesObjectsWith reports whether two checkouts are worktrees of one repository.
+func (c checkout) sharesObjectsWith(other checkout) bool {
+	own, ownErr := os.Stat(c.commonDir)
+	others, otherErr := os.Stat(other.commonDir)
+	return ownErr == nil && otherErr == nil && os.SameFile(own, others)
+}
+
 // Git returns a git command that runs in the project. It starts no file system monitor, takes no optional lock and
 // fetches nothing.
 func (t *Tree) Git(ctx context.Context, args ...string) *exec.Cmd {
@@ -67,31 +82,43 @@ func (c checkout) settings() GitSettings {
 	settings := GitSettings{
 		ExcludesFile: filepath.Join(userDir, "ignore"),
 		ConfigFiles: []string{
-			filepath.Join(c.commonDir, "config"), filepath.Join(userDir, "config"),
+			filepath.Join(c.commonDir, "config"), filepath.Join(c.gitDir, "config.worktree"), filepath.Join(userDir, "config"),
 			cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")),
 		},
 	}
 	command := exec.Command("git", "config", "--list", "--show-origin", "-z")
 	command.Dir = c.top
 	out, _ := command.Output()
-	resolve := func(path string) string {
+	resolve := func(dir, path string) string {
 		if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
 			return filepath.Join(home, rest)
 		}
 		if filepath.IsAbs(path) {
 			return filepath.Clean(path)
 		}
-		return filepath.Join(c.top, path)
+		return filepath.Join(dir, path)
 	}
 	for fields := strings.Split(string(out), "\x00"); len(fields) >= 2; fields = fields[2:] {
-		if origin, isFile := strings.CutPrefix(fields[0], "file:"); isFile {
-			settings.ConfigFiles = append(settings.ConfigFiles, resolve(origin))
+		origin, isFile := strings.CutPrefix(fields[0], "file:")
+		if origin = resolve(c.top, origin); isFile {
+			settings.ConfigFiles = append(settings.ConfigFiles, origin)
 		}
-		switch key, value, _ := strings.Cut(fields[1], "\n"); key {
+		key, value, _ := strings.Cut(fields[1], "\n")
+		// An included file that is missing or empty is the origin of no setting, and may become one.
+		if key == "include.path" || strings.HasPrefix(key, "includeif.") && strings.HasSuffix(key, ".path") {
+			settings.ConfigFiles = append(settings.ConfigFiles, resolve(filepath.Dir(origin), value))
+		}
+		if strings.HasPrefix(key, "includeif.onbranch:") {
+			settings.ConfigFiles = append(settings.ConfigFiles, filepath.Join(c.gitDir, "HEAD"))
+		}
+		isTrue := slices.Contains([]string{"", "true", "yes", "on", "1"}, strings.ToLower(value))
+		switch key {
 		case "core.excludesfile":
-			settings.ExcludesFile = resolve(value)
+			settings.ExcludesFile = resolve(c.top, value)
 		case "core.ignorecase":
-			settings.IgnoreCase = slices.Contains([]string{"", "true", "yes", "on", "1"}, strings.ToLower(value))
+			settings.IgnoreCase = isTrue
+		case "core.sparsecheckout":
+			settings.Sparse = isTrue
 		case "extensions.objectformat":
 			settings.SHA256 = value == "sha256"
 		}

@@ -19,7 +19,7 @@ import (
 // does not ignore, documentation and configuration. The entries of Files have only their
 // paths. known may give git's settings from an earlier listing.
 func (t *Tree) List(config Config, known *GitSettings, overlay Overlay) *Snapshot {
-	return (&walker{Tree: t, config: config, overlay: overlay}).list(known)
+	return (&walker{Tree: t, config: config, overlay: overlay, seeksUnseen: t.scope == PythonScope}).list(known)
 }
 
 // Lists reports whether List would include a file. It reads only the folders on that file's path.
@@ -49,6 +49,9 @@ func (w *walker) list(known *GitSettings) *Snapshot {
 	}
 	slices.SortFunc(w.out.Files, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortFunc(w.out.Links, func(a, b Link) int { return strings.Compare(a.Path, b.Path) })
+	if w.seeksUnseen {
+		w.finishUnseen()
+	}
 	sortWatches(w.out.Watches)
 	return w.out
 }
@@ -62,10 +65,13 @@ type walker struct {
 	next     []folder
 	onlyFile string // if set, only the folders that lead to this file are read
 
-	checkout      *checkout
-	prefix        string // the project's root relative to the top of the checkout, with a final slash; or ""
-	tracked       []string
-	isTrackedRead bool // tracked is read on first use
+	checkout *checkout
+	prefix   string    // the project's root relative to the top of the checkout, with a final slash; or ""
+	index    *gitIndex // read on first use
+
+	seeksUnseen bool
+	unseenCount int
+	hasCode     bool // outside nested repositories
 }
 
 // folder is a folder with what it inherits from those above.
@@ -76,6 +82,9 @@ type folder struct {
 	excluded bool // by the configuration, or as third-party code
 	included bool
 	inVenv   bool // the project itself is a virtual environment
+	// unlisted is set if it is walked only for its unseen files, and unrelated if none of its files counts as one.
+	unlisted, unrelated bool
+	repository          string // the outermost nested one that it lies in
 }
 
 func (w *walker) watch(path string) {
@@ -119,13 +128,22 @@ func (w *walker) tracks(path string) bool {
 	if w.checkout == nil {
 		return false
 	}
-	if !w.isTrackedRead {
+	tracked := w.gitIndex().tracked
+	i, found := slices.BinarySearch(tracked, w.prefix+path)
+	return found || strings.HasSuffix(path, "/") && i < len(tracked) && strings.HasPrefix(tracked[i], w.prefix+path)
+}
+
+func (w *walker) gitIndex() *gitIndex {
+	if w.index == nil {
 		w.watch(filepath.Join(w.checkout.gitDir, "index"))
-		w.tracked, w.isTrackedRead = w.checkout.trackedFiles(w.out.Git.SHA256, w.scope), true
-		w.out.Watches[len(w.out.Watches)-1].Hash = hashOfTracked(w.tracked)
+		w.index = w.checkout.readIndex(w.out.Git.hashSize(), w.scope)
+		w.out.Watches[len(w.out.Watches)-1].Hash = w.index.hash()
 	}
-	i, found := slices.BinarySearch(w.tracked, w.prefix+path)
-	return found || strings.HasSuffix(path, "/") && i < len(w.tracked) && strings.HasPrefix(w.tracked[i], w.prefix+path)
+	return w.index
+}
+
+func (w *walker) isIgnored(dir folder, file string) bool {
+	return (dir.ignored || dir.rules.ignores(w.prefix+file, false, w.out.Git.IgnoreCase)) && !w.tracks(file)
 }
 
 type dirEntry struct {
@@ -140,8 +158,14 @@ func (w *walker) walk(dir folder, entries []dirEntry) {
 	isVenv := slices.ContainsFunc(entries, func(e dirEntry) bool { return MarksEnvironment(e.name) })
 	if dir.path == "" {
 		dir.inVenv = isVenv
-	} else if (isVenv || has(".git")) && !w.admitThirdParty(&dir) {
-		return
+	} else if isVenv || has(".git") {
+		isAdmitted := w.admitThirdParty(&dir)
+		if dir.unrelated = dir.unrelated || isVenv; !isVenv {
+			w.enterRepository(&dir)
+		}
+		if !isAdmitted && !w.entersUnlisted(&dir) {
+			return
+		}
 	}
 	if has(".gitignore") && !dir.ignored {
 		w.watch(dir.path + ".gitignore")
@@ -168,7 +192,7 @@ func MarksEnvironment(name string) bool { return slices.Contains(EnvironmentMark
 func (w *walker) admitThirdParty(dir *folder) bool {
 	name := strings.TrimSuffix(dir.path, "/")
 	dir.excluded, dir.included = true, matchesAny(w.config.include, name, path.Base(name))
-	return dir.included || mayMatchBelow(w.config.include, name, true)
+	return !dir.unlisted && (dir.included || mayMatchBelow(w.config.include, name, true))
 }
 
 func (w *walker) descend(parent folder, name string) {
@@ -184,19 +208,26 @@ func (w *walker) descend(parent folder, name string) {
 	dir.included = dir.included || matchesAny(w.config.include, path, name)
 	dir.excluded = dir.excluded || matchesAny(w.config.exclude, path, name)
 	dir.ignored = dir.ignored || dir.rules.ignores(w.prefix+path, true, w.out.Git.IgnoreCase)
-	if (name == "node_modules" || name == "site-packages" && dir.inVenv) && !w.admitThirdParty(&dir) {
-		return
+	dir.unrelated = dir.unrelated || matchesAny(w.config.unrelated, path, name)
+	if name == "node_modules" || name == "site-packages" && dir.inVenv {
+		if dir.unrelated = true; !w.admitThirdParty(&dir) {
+			return
+		}
 	}
-	if dir.included || !dir.excluded && (!dir.ignored || w.tracks(dir.path)) || mayMatchBelow(w.config.include, path, false) {
+	isListed := dir.included || !dir.excluded && (!dir.ignored || w.tracks(dir.path)) || mayMatchBelow(w.config.include, path, false)
+	if isListed && !dir.unlisted || w.entersUnlisted(&dir) {
 		w.next = append(w.next, dir)
 	}
 }
 
 func (w *walker) file(dir folder, entry dirEntry) {
-	if entry.mode&fs.ModeSymlink != 0 && mayBeImported(entry.name) {
+	if entry.mode&fs.ModeSymlink != 0 && mayBeImported(entry.name) && !dir.unlisted {
 		w.link(dir.path + entry.name)
 	}
 	path := dir.path + entry.name
+	if w.seeksUnseen && !w.hasCode && dir.repository == "" {
+		w.hasCode = isCode(path) && !w.isIgnored(dir, path)
+	}
 	if !w.scope.lists(path) {
 		return
 	}
@@ -208,10 +239,12 @@ func (w *walker) file(dir folder, entry dirEntry) {
 	}
 	wanted := path == pyproject || path == codemapIgnore || dir.included || matchesAny(w.config.include, path, entry.name)
 	if !wanted && !dir.excluded && !matchesAny(w.config.exclude, path, entry.name) {
-		wanted = !dir.ignored && !dir.rules.ignores(w.prefix+path, false, w.out.Git.IgnoreCase) || w.tracks(path)
+		wanted = !w.isIgnored(dir, path)
 	}
-	if wanted {
+	if wanted && !dir.unlisted {
 		w.out.Files = append(w.out.Files, Entry{Path: path})
+	} else if w.isUnseenFile(dir, entry.name) && w.hasRoomFor(dir, path) {
+		w.out.Unseen = append(w.out.Unseen, Entry{Path: path})
 	}
 }
 
@@ -249,7 +282,11 @@ func (t *Tree) readFolder(name string) folderContent {
 func (w *walker) entriesOf(dir folder, content folderContent) (entries []dirEntry) {
 	w.out.Watches = append(w.out.Watches, content.watch)
 	if err := content.err; err != nil && !errors.Is(err, fs.ErrNotExist) && w.overlaid[dir.path] == nil {
-		w.out.Problems = append(w.out.Problems, Problem{Path: content.watch.Path, Reason: "cannot list the folder: " + Cause(err).Error()})
+		if why := "cannot list the folder: " + Cause(err).Error(); !dir.unlisted {
+			w.out.Problems = append(w.out.Problems, Problem{Path: content.watch.Path, Reason: why})
+		} else if !matchesAbove(w.config.exclude, content.watch.Path) { // to exclude such a folder is the remedy for it
+			w.addUnlisted(dir, content.watch.Path, why)
+		}
 	}
 	overlaid := w.overlaid[dir.path]
 	for _, entry := range content.found {

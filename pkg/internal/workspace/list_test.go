@@ -87,7 +87,8 @@ func FuzzGitIndex(f *testing.F) {
 		f.Add([]byte("DIRC\x00\x00\x00" + version + "\x00\x00\x00\x01" + strings.Repeat("\x00", 62) + "\x00a.py\x00\x00\x00\x00\x00"))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		paths, _ := parseGitIndex(data, 20, PythonScope)
-		assert.LessOrEqual(t, len(paths), len(data)/62)
+		count := 0
+		parseGitIndex(data, 20, func(rawEntry) { count++ })
+		assert.LessOrEqual(t, count, len(data)/62)
 	})
 }

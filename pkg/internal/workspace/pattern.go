@@ -58,6 +58,24 @@ func matchesAny(patterns []pathPattern, path, name string) bool {
 	})
 }
 
+// outermostMatch returns the first of a path's folders that a pattern matches, or else the path itself.
+func outermostMatch(patterns []pathPattern, path string) (_ string, matches bool) {
+	for start := 0; start < len(path); {
+		end := start + strings.IndexByte(path[start:]+"/", '/')
+		if matchesAny(patterns, path[:end], path[start:end]) {
+			return path[:end], true
+		}
+		start = end + 1
+	}
+	return path, false
+}
+
+// matchesAbove reports whether a pattern matches a path or one of its folders.
+func matchesAbove(patterns []pathPattern, path string) bool {
+	_, matches := outermostMatch(patterns, path)
+	return matches
+}
+
 // mayMatchBelow reports whether a pattern could match a path inside dir. If literalOnly
 // is set, the pattern must start with dir itself, not with a wildcard that matches it.
 func mayMatchBelow(patterns []pathPattern, dir string, literalOnly bool) bool {

@@ -18,6 +18,7 @@ type Snapshot struct {
 	Started int64   // Unix nanoseconds, before the first stamp was taken
 	Files   []Entry // sorted by path
 	Watches []Entry
+	Unseen  []Entry // the unseen files that are on disk, sorted by path
 	ListingInfo
 }
 
@@ -28,6 +29,7 @@ type ListingInfo struct {
 	Problems []Problem   `json:"problems,omitempty"`
 	// Overlaid lists the paths that an overlay replaced. Their differences from the disk are not drift.
 	Overlaid []string `json:"overlaid,omitempty"`
+	UnseenInfo
 }
 
 // Link is a symbolic link to a folder or Python file of the project.

@@ -30,8 +30,6 @@ func (t *Tree) hashOfEntries(dir string, entries []os.DirEntry) Hash {
 
 func mayBeImported(name string) bool { return IsPython(name) || !strings.Contains(name, ".") }
 
-func hashOfTracked(paths []string) Hash { return HashOf([]byte(strings.Join(paths, "\x00"))) }
-
 // isUnchangedWatch compares a watch whose timestamp changed with its stored hash. For a folder, that compares its file
 // list with the stored one.
 func (t *Tree) isUnchangedWatch(s *Snapshot, watch *Entry) bool {
@@ -39,7 +37,7 @@ func (t *Tree) isUnchangedWatch(s *Snapshot, watch *Entry) bool {
 		return false
 	}
 	if filepath.IsAbs(watch.Path) { // of git's files, only its index has a hash
-		return hashOfTracked(checkout{gitDir: filepath.Dir(watch.Path)}.trackedFiles(s.Git.SHA256, t.scope)) == watch.Hash
+		return checkout{gitDir: filepath.Dir(watch.Path)}.readIndex(s.Git.hashSize(), t.scope).hash() == watch.Hash
 	}
 	entries, err := os.ReadDir(t.Abs(watch.Path))
 	return err == nil && t.hashOfEntries(watch.Path, entries) == watch.Hash

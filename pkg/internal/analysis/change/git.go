@@ -24,8 +24,9 @@ type Sides struct {
 }
 
 type repository struct {
-	ctx  context.Context
-	tree *workspace.Tree
+	ctx   context.Context
+	tree  *workspace.Tree
+	flags map[string]flaggedFile
 }
 
 func (r repository) git(stdin string, args ...string) ([]byte, error) {
@@ -110,10 +111,23 @@ func (r repository) untracked() ([]string, error) {
 
 // overlay returns what turns the working tree into a tree of git's, or into the staging area if none is given.
 func (r repository) overlay(untracked []string, tree ...string) (workspace.Overlay, error) {
-	blobs, err := r.differing(tree...)
+	blobs, err := r.differingFromDisk(tree...)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range untracked {
+		if _, isListed := blobs[file]; !isListed {
+			blobs[file] = ""
+		}
+	}
 	overlay := workspace.Overlay{}
+	return overlay, r.load(overlay, blobs)
+}
+
+// load puts the content of some blobs into an overlay. A file whose blob is "" is absent.
+func (r repository) load(overlay workspace.Overlay, blobs map[string]string) error {
 	var wanted, ids []string
-	for _, file := range slices.Concat(untracked, slices.Sorted(maps.Keys(blobs))) {
+	for _, file := range slices.Sorted(maps.Keys(blobs)) {
 		if !feedsCode(file) {
 			continue
 		}
@@ -121,19 +135,19 @@ func (r repository) overlay(untracked []string, tree ...string) (workspace.Overl
 			wanted, ids = append(wanted, file), append(ids, blobs[file]+"\n")
 		}
 	}
-	if err != nil || wanted == nil {
-		return overlay, err
+	if wanted == nil {
+		return nil
 	}
 	out, err := r.git(strings.Join(ids, ""), "cat-file", "--batch")
 	for _, file := range wanted {
 		head, rest, _ := bytes.Cut(out, []byte("\n"))
 		size, sizeErr := strconv.Atoi(string(head[bytes.LastIndexByte(head, ' ')+1:]))
 		if err != nil || sizeErr != nil || size >= len(rest) {
-			return nil, cmp.Or(err, fmt.Errorf("git lacks the earlier content of %s; in a partial clone, fetch it first", file))
+			return cmp.Or(err, fmt.Errorf("git lacks the earlier content of %s; in a partial clone, fetch it first", file))
 		}
 		overlay[file], out = rest[:size:size], rest[size+1:]
 	}
-	return overlay, nil
+	return nil
 }
 
 // feedsCode reports whether a file can change what the index says of code.
@@ -143,7 +157,7 @@ func feedsCode(file string) bool {
 
 // FromGit compares a revision with the working tree or the staging area, or the two ends of a range.
 func FromGit(ctx context.Context, tree *workspace.Tree, base string, staged bool) (*Sides, error) {
-	r := repository{ctx, tree}
+	r := repository{ctx: ctx, tree: tree}
 	if _, err := r.line("rev-parse", "--show-toplevel"); err != nil {
 		return nil, fmt.Errorf("%w; outside git, give --diff-file", err)
 	}
@@ -155,7 +169,10 @@ func FromGit(ctx context.Context, tree *workspace.Tree, base string, staged bool
 	if err != nil {
 		return nil, err
 	}
-	sides, compared := new(Sides), []string{from}
+	if r.flags, err = r.flagged(); err != nil {
+		return nil, err
+	}
+	sides, compared, differing := &Sides{New: workspace.Overlay{}}, []string{from}, r.differing
 	switch {
 	case to != "" && staged:
 		return nil, errors.New("--staged needs one revision, not a range")
@@ -166,16 +183,18 @@ func FromGit(ctx context.Context, tree *workspace.Tree, base string, staged bool
 		compared = append(compared, "--cached")
 		sides.New, err = r.overlay(untracked)
 	default:
-		sides.Paths = untracked
+		sides.Paths, differing = untracked, r.differingFromDisk
 	}
 	if err != nil {
 		return nil, err
 	}
-	changed, err := r.differing(compared...)
+	changed, err := differing(compared...)
 	if err != nil {
 		return nil, err
 	}
-	sides.Old, err = r.overlay(untracked, from)
+	if sides.Old, err = r.overlay(untracked, from); err != nil {
+		return nil, err
+	}
 	sides.Paths = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(sides.Paths), maps.Keys(changed)))))
-	return sides, err
+	return sides, r.addLeftOut(sides)
 }

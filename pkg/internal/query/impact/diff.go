@@ -98,7 +98,7 @@ func sidesOf(v *view.View, o *diffOptions) (*change.Sides, error) {
 		sides, err := change.FromGit(v.Context(), v.Tree, o.base, o.staged)
 		if err != nil {
 			failure := view.NewFailure(process.Failed, "git diff failed", err.Error())
-			failure.Base = o.base
+			failure.Base, failure.Fix = o.base, v.OnlyRepositories()
 			return nil, failure
 		}
 		return sides, nil
@@ -163,8 +163,20 @@ func (o *diffOptions) Run(v *view.View, operands []string) (command.Result, erro
 	if result.Tests = summarizeTests(c.After, tests, o.details, &certain); len(c.Files) == 0 {
 		certain.Unparsed = nil
 	}
+	checkUnseen(c, slices.Concat(broken, possibly), &certain)
 	result.Assessment = v.Assess(certain)
 	return result, nil
+}
+
+// checkUnseen notes the files that are not indexed and that the change could break, or that could lead a test to it.
+func checkUnseen(c *breakage.Comparison, broken []breakage.Site, certain *view.Completeness) {
+	gone, present := changesToTest(c, broken)
+	c.Before.CheckUnseenChains(certain, gone.Symbols)
+	c.After.CheckUnseenChains(certain, present.Symbols)
+	for _, file := range c.Files {
+		c.After.CheckUnseenUses(certain, slices.Concat(file.Unbound, file.Rebound)...)
+	}
+	c.After.CheckUnseenImporters(certain, present.Scripts)
 }
 
 // isProse tells a page of documentation from one that a test may read.

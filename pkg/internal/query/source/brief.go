@@ -153,6 +153,7 @@ func (o *briefOptions) Run(v *view.View, operands []string) (command.Result, err
 	result.Tests = portions(tests, func(file *index.Summary) string { return cmp.Or(view.TestFolder(file.Path), path.Dir(file.Path)) + "/" })
 	result.Modules, result.Symbols = mostUsed(v, ids, dir)
 	result.fit(o.budget)
+	v.CheckAbsentIn(&c, dir)
 	result.Assessment = v.Assess(c)
 	return result, nil
 }

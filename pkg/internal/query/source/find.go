@@ -177,6 +177,7 @@ func (o *findOptions) Run(v *view.View, operands []string) (command.Result, erro
 		c.TotalAvailable = total
 	}
 	c.Unparsed = v.Unparsed(v.Keeper(o.Filter), mayDefine(func(word string) bool { return slices.Contains(names, word) }))
+	v.CheckUnseenDefinitions(&c, names...)
 	c.NotCovered = []string{"fields-outside-python", "languages-without-an-outline"}
 	result.Count, result.Assessment = len(result.Matches), v.Assess(c)
 	return result, nil
@@ -190,7 +191,13 @@ func noteUnlisted(v *view.View, word string, c *view.Completeness) {
 		return
 	}
 	var places []string
-	for _, file := range searchFiles(v, p, func(path string) bool { return !workspace.IsPython(path) && !hasHeadings(path) }) {
+	files, unseen := searchFiles(v, p, ".", func(path string) bool { return !workspace.IsPython(path) && !hasHeadings(path) })
+	for _, file := range unseen {
+		if file.Error != "" || slices.ContainsFunc(file.hits, func(hit textHit) bool { return view.Mentioning(word)(nil, hit.Text) }) {
+			c.Unseen = append(c.Unseen, file.Unseen)
+		}
+	}
+	for _, file := range files {
 		if first := slices.IndexFunc(file.hits, func(hit textHit) bool { return view.Mentioning(word)(nil, hit.Text) }); first >= 0 {
 			places = append(places, fmt.Sprintf("%s:%d", file.path, file.hits[first].Line))
 		}

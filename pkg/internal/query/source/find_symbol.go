@@ -45,6 +45,7 @@ func (o *findSymbolOptions) Run(v *view.View, operands []string) (command.Result
 		result.Matches = append(result.Matches, locate(v, hit.Module, symbolOf(v, hit)))
 	}
 	c.Unparsed = v.Unparsed(v.Keeper(o.Filter), mayDefine(matches))
+	v.CheckUnseenMatches(&c, mayBePart(operands[0], matches))
 	result.Count, result.Assessment = len(result.Matches), v.Assess(c)
 	return result, nil
 }
@@ -72,6 +73,25 @@ func symbolOf(v *view.View, hit view.NameHit) *index.Symbol {
 func containsFolded(part string) func(string) bool {
 	part = strings.ToLower(part)
 	return func(name string) bool { return strings.Contains(strings.ToLower(name), part) }
+}
+
+// mayBePart returns a test for the words that could be a part of a matching name. A match that spans a dot, as that of
+// "Cart\.total" does, has a word that fits the pattern between two of its dots.
+func mayBePart(pattern string, matches func(string) bool) func(word string) bool {
+	var parts []string
+	for part := range strings.SplitSeq(pattern, ".") {
+		if part = strings.TrimLeft(strings.TrimRight(part, `\[`), "*+?]"); strings.Trim(part, "^$") != "" {
+			parts = append(parts, part)
+		}
+	}
+	anyPart, err := regexp.Compile("(?i)" + strings.Join(parts, "|"))
+	switch {
+	case !strings.Contains(pattern, "."):
+		return matches
+	case err != nil:
+		return func(string) bool { return true }
+	}
+	return anyPart.MatchString
 }
 
 // mayDefine returns a test for lines with a word that matches, alone or as a member of a class above it.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"codemap/pkg/internal/base/english"
 	"codemap/pkg/internal/base/parallel"
@@ -85,16 +86,35 @@ type searched struct {
 	hides bool
 }
 
-// searchFiles searches those of the project's files, of any kind, that keep accepts.
-func searchFiles(v *view.View, p *pattern, keep func(file string) bool) []searched {
+// unseenHits is an unseen file that has hits, or could not be read.
+type unseenHits struct {
+	workspace.Unseen
+	hits []textHit
+}
+
+// searchFiles searches those of the files in a folder, of any kind, that keep accepts.
+func searchFiles(v *view.View, p *pattern, within string, keep func(file string) bool) (all []searched, unseen []unseenHits) {
 	config, _ := v.Tree.Config(nil)
-	files := slices.DeleteFunc(v.Tree.With(workspace.AnyScope).List(config, nil, nil).Files, func(file workspace.Entry) bool { return !keep(file.Path) })
-	all := make([]searched, len(files))
+	tree := v.Tree.With(workspace.AnyScope)
+	listing := tree.ListWithUnseen(config)
+	files := slices.DeleteFunc(listing.Files, func(file workspace.Entry) bool { return !view.IsWithin(file.Path, within) || !keep(file.Path) })
+	all = make([]searched, len(files))
 	parallel.Each(len(files), func(i int) {
 		all[i] = searchFile(v, files[i].Path, p)
 		all[i].path = files[i].Path
 	})
-	return all
+	var lock sync.Mutex
+	tree.ReadUnseen(v.Context(), listing, config, nil, within, func(file workspace.Unseen, content []byte) {
+		if !keep(file.Path) {
+			return
+		}
+		if found := searchContent(v, file.Path, content, p); found.hits != nil || found.hides || file.Error != "" {
+			lock.Lock()
+			defer lock.Unlock()
+			unseen = append(unseen, unseenHits{file, found.hits})
+		}
+	})
+	return all, unseen
 }
 
 func searchFile(v *view.View, file string, p *pattern) (found searched) {
@@ -106,6 +126,10 @@ func searchFile(v *view.View, file string, p *pattern) (found searched) {
 		found.hides = true
 		return found
 	}
+	return searchContent(v, file, content, p)
+}
+
+func searchContent(v *view.View, file string, content []byte, p *pattern) (found searched) {
 	text, skipped := outline.Decode(file, content)
 	if skipped != "" {
 		return searched{skipped: skipped, hides: skipped == outline.Minified && p.mayBeIn(string(content))}
@@ -194,7 +218,7 @@ func (o *searchOptions) Run(v *view.View, operands []string) (command.Result, er
 	if err != nil {
 		return nil, err
 	}
-	all := searchFiles(v, p, func(file string) bool { return view.IsWithin(file, within) })
+	all, unseen := searchFiles(v, p, within, func(string) bool { return true })
 	result, c := &searchResult{Pattern: operands[0], Skipped: view.Skipped{}}, view.Completeness{Method: "text-search", HasConfidence: true}
 	var ranked [4][]hitGroup
 	var hidden []string
@@ -221,6 +245,10 @@ func (o *searchOptions) Run(v *view.View, operands []string) (command.Result, er
 	}
 	if len(all) == 0 && within != "." {
 		c.Remedies = append(c.Remedies, view.Remedy{Reason: "ignored", Remedy: "everything in " + within + " is ignored or excluded; grep can read it"})
+	} else {
+		for _, file := range unseen {
+			c.Unseen = append(c.Unseen, file.Unseen)
+		}
 	}
 	if result.Total == 0 {
 		c.Hint = p.remark

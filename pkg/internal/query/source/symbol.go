@@ -74,6 +74,7 @@ func symbolHits(v *view.View, target string, o *symbolOptions, c *view.Completen
 		exact := func(qualified string) bool { return pyname.EndsIn(qualified, name) }
 		if hits := v.MatchNames(name, exact); hits != nil {
 			c.Unparsed = v.Unparsed(v.Keeper(o.Filter), mayDefine(func(word string) bool { return word == pyname.Last(name) }))
+			v.CheckUnseenDefinitions(c, pyname.Last(name))
 			return hits, nil
 		}
 		ids = v.DottedSymbols(name)
@@ -86,6 +87,7 @@ func symbolHits(v *view.View, target string, o *symbolOptions, c *view.Completen
 		return nil, v.SymbolNotIndexed(target, name)
 	}
 	c.Unparsed = v.Unparsed(v.Keeper(o.Filter), mayDefine(containsFolded(name)))
+	v.CheckUnseenMatches(c, containsFolded(pyname.Last(name)))
 	c.Hint = "no symbol has exactly this name; these contain it"
 	return hits, nil
 }
