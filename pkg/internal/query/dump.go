@@ -64,7 +64,7 @@ func (r *dumpResult) Text(t *render.Text) {
 
 func dumpModules(v *view.View) *dumpResult {
 	records := index.All(v.Index, index.Section[index.ModuleInfo](index.Modules))
-	return dumpOf(records, v.Assess(view.Completeness{Method: "entity-map"}), func(t *render.Text, m index.ModuleInfo) {
+	return dumpOf(records, v.Assess(v.FromCatalog()), func(t *render.Text, m index.ModuleInfo) {
 		t.Line("%s %s %s", m.Name, m.Path, m.Status)
 	})
 }
@@ -87,6 +87,7 @@ func dumpSymbols(v *view.View) *dumpResult {
 	}
 	c := view.FromLookup()
 	c.Unparsed = v.Unparsed(nil, nil)
+	v.CheckUnseenModules(&c)
 	return dumpOf(records, v.Assess(c), func(t *render.Text, r symbolRecord) { t.Site(r.Path, r.StartLine, string(r.Type)+" "+r.QualifiedName) })
 }
 
@@ -113,5 +114,6 @@ func dumpImports(v *view.View) *dumpResult {
 	}
 	c := view.FromImports("")
 	c.Unparsed = v.Unparsed(nil, view.MayImportAnything)
+	v.CheckUnseenModules(&c)
 	return dumpOf(records, v.Assess(c), func(t *render.Text, r importRecord) { t.Site(r.Path, r.Line, string(r.Kind)+" "+r.Module) })
 }

@@ -87,6 +87,7 @@ func listUses(v *view.View, keep func(role facts.Role, target index.Target) bool
 	}
 	t.addFileUses(keep, c)
 	c.PossibleKey, c.Unparsed = "the answers of fn-rdeps and refs", v.Unparsed(nil, nil)
+	v.CheckUnseenUsers(c)
 	return t
 }
 

@@ -106,6 +106,7 @@ func (p *planner) addSite(role string, d *document, start, end int, text string)
 
 // applyGates refuses what needs the user's word, or cannot be known.
 func (p *planner) applyGates(callers []Remark) {
+	p.refuseUnseen()
 	for _, file := range p.view.Unparsed(nil, view.Mentioning(p.oldName, p.newName)) {
 		lines := []Remark{{file.Path, file.Line, file.Error, ""}}
 		for _, number := range file.Mentions {

@@ -144,6 +144,7 @@ func (s *scanner) resolveAndWrite(out io.Writer, origin string) (*index.Report, 
 		uses.writeGroups(w)
 	})
 	uses.write(w)
+	header.Unseen = s.writeUnseen(w, program)
 	writeRuntimes(w, program, in.Projects, uses.graph)
 	writeFileUses(w, program, uses.graph, s.snapshot)
 	return newReport("", header, s.countNew()), errors.Join(w.Finish(header, s.snapshot), s.ctx.Err())

@@ -24,7 +24,7 @@ func wordRoles(file string, content []byte) map[string]index.WordRole {
 	text, _ := source.Decode(content)
 	isPython, inImport := workspace.IsPython(file), false
 	isCode := workspace.HoldsPython(file, content)
-	for line := range strings.Lines(norm.NFKC.String(text)) {
+	for line := range strings.FieldsFuncSeq(norm.NFKC.String(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = strings.TrimSpace(line)
 		code, _, _ := strings.Cut(line, "#")
 		isImport := inImport || strings.Contains(line, "import") || strings.HasPrefix(line, "from ")

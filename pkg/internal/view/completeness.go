@@ -40,6 +40,13 @@ func FromCalls(scope string) Completeness {
 	return Completeness{Method: "static-ast", scope: scope, NotCovered: []string{"eval", "computed-getattr-on-unknown-receiver", "code-outside-the-project", "templates-and-data-files"}}
 }
 
+// FromCatalog starts the completeness of an answer that lists the modules.
+func (v *View) FromCatalog() Completeness {
+	c := Completeness{Method: "entity-map"}
+	v.CheckUnseenModules(&c)
+	return c
+}
+
 // FromLookup starts the completeness of an answer that looks definitions up.
 func FromLookup() Completeness { return Completeness{Method: "index-lookup", HasConfidence: true} }
 

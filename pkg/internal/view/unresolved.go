@@ -143,6 +143,7 @@ func (v *View) ListUnresolved(d *UnresolvedSites, listing Listing, key string, s
 	}
 	c.PossibleCount, c.PossibleKey, c.escapeCount = len(sites), key, len(escapes)
 	c.Unparsed = v.Unparsed(func(id int) bool { return several || keeps(id) }, Mentioning(d.Names...))
+	v.CheckUnseenUses(c, d.Names...)
 	return possible, unsure
 }
 

@@ -131,9 +131,9 @@ func (v *View) CheckUnseenDetours(c *Completeness, isStart func(id int) bool) {
 	if !v.hasUnseen() {
 		return
 	}
-	var ids []int
-	if v.unseenImportedBy(isStart) != nil {
-		ids = v.unseenImporters(v.ModuleIDs())
+	ids := v.unseenImportedBy(isStart)
+	if ids != nil && len(v.unseenImporters(v.ModuleIDs())) == 0 {
+		ids = nil
 	}
 	v.noteUnseen(c, ids)
 }

@@ -124,6 +124,7 @@ func (o *calleesOptions) Run(v *view.View, operands []string) (command.Result, e
 	c := view.FromCalls("")
 	result := &calleesResult{Subject: subject, Calls: lists.OrEmpty(calleesOf(v, id, &d)), view: v, module: id.Module}
 	result.Possible, _ = v.ListUnresolved(&d, o.Listing, "possible_calls", false, &c)
+	c.Unseen = nil // other uses of the callees do not matter here
 	// Another broken file matters if it could define or override something that is called here.
 	var names []string
 	for group, use := range usesWithin(v, id) {
@@ -132,6 +133,7 @@ func (o *calleesOptions) Run(v *view.View, operands []string) (command.Result, e
 		}
 	}
 	if v.CheckOwnFile(id.Module, &c); !c.IsTargetUnparsed {
+		v.CheckUnseenDefinitions(&c, names...)
 		c.Unparsed = v.Unparsed(nil, func(file *index.Degraded, line string) bool {
 			return (strings.Contains(line, "def") || strings.Contains(line, "class") || strings.Contains(line, "import")) && view.Mentioning(names...)(file, line)
 		})

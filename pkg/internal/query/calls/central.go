@@ -95,6 +95,7 @@ func (o *fnCentralOptions) Run(v *view.View, operands []string) (command.Result,
 		}
 	}
 	c.Unparsed = v.Unparsed(v.Keeper(o.Filter), nil)
+	v.CheckUnseenUsers(&c)
 	result.Assessment = v.Assess(c)
 	return result, nil
 }

@@ -44,7 +44,7 @@ func (o *callPathOptions) Run(v *view.View, operands []string) (command.Result, 
 	}
 	c := view.FromCalls("transitive-call-graph")
 	if result.Possible, result.Unresolved = v.ListUnresolved(&w.UnresolvedSites, o.Listing, "possible_callers", true, &c); result.Path != nil {
-		c.Unparsed = nil
+		c.Unparsed, c.Unseen = nil, nil
 	}
 	result.Assessment = v.Assess(c)
 	return result, nil

@@ -77,6 +77,7 @@ func (o *editOptions) Run(v *view.View, operands []string) (command.Result, erro
 	certain.PossibleCount, certain.PossibleKey = len(result.Possibly), "possibly_broken"
 	if names := c.TouchedNames(); names != nil {
 		certain.Unparsed = v.Unparsed(nil, view.Mentioning(names...))
+		v.CheckUnseenUses(&certain, names...)
 	}
 	result.Assessment = v.Assess(certain)
 	return result, nil

@@ -34,6 +34,7 @@ func originOf(v *view.View, fixture testselect.Fixture) FixtureOrigin {
 func fromFixtures(v *view.View) view.Completeness {
 	c := view.FromSyntax("pytest-fixture-deps")
 	c.Unparsed = v.Unparsed(func(id int) bool { return analysis.Project(v).IsTest(id) || v.Runtimes()[id].IsPlugin }, nil)
+	v.CheckUnseenModules(&c)
 	return c
 }
 

@@ -71,6 +71,7 @@ func runMockRdeps(v *view.View, operands []string) (command.Result, error) {
 		*rows = slices.Compact(*rows)
 	}
 	c.PossibleCount, c.PossibleKey, c.Unparsed = len(result.Possible), "possible_callers", v.Unparsed(nil, view.Mentioning("patch", "setattr", "delattr", "spy"))
+	v.CheckUnseenUsersWith(&c, "patch", "setattr", "delattr", "spy")
 	result.Count, result.Assessment = len(result.Callers), v.Assess(c)
 	return result, nil
 }

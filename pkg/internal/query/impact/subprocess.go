@@ -114,6 +114,7 @@ func runSubprocessRdeps(v *view.View, operands []string) (command.Result, error)
 	}
 	slices.SortStableFunc(result.Callers, func(a, b spawnerRow) int { return cmp.Or(cmp.Compare(a.Caller, b.Caller), a.Line-b.Line) })
 	c.PossibleCount, c.PossibleKey, c.Unparsed = len(result.Possible), "possible_callers", v.Unparsed(nil, view.Mentioning("subprocess", "executable", "system", "runpy"))
+	v.CheckUnseenUsersWith(&c, "subprocess", "executable", "system", "runpy")
 	result.Count, result.Assessment = len(result.Callers), v.Assess(c)
 	return result, nil
 }

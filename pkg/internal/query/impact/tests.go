@@ -61,6 +61,7 @@ func (o *testImpactOptions) Run(v *view.View, operands []string) (command.Result
 		return nil, err
 	}
 	result.TestSelection = summarizeTests(v, selectTests(v, change, report, o.details), o.details, &c)
+	v.CheckUnseenChains(&c, change.Symbols)
 	result.Assessment = v.Assess(c)
 	return result, nil
 }

@@ -74,6 +74,8 @@ func (o *cyclesOptions) Run(v *view.View, operands []string) (command.Result, er
 	widened := edges(func(link index.Link) index.Kinds { return link.Own() | link.Possible() }).components()
 	result.Possible = possibleAmong(v, o.kinds.Kinds, func(from, to int) bool { return widened[from] == widened[to] && component[from] != component[to] }, &c)
 	c.Unparsed = v.Unparsed(func(id int) bool { return o.Keeps(v.Summary(id)) && mayBeImported(v, id) }, v.MayImport(v.ModuleIDs()))
+	v.CheckUnseenModules(&c)
+	v.CheckUnseenDetours(&c, func(id int) bool { return o.Keeps(v.Summary(id)) })
 	result.Count, result.Assessment = len(result.Cycles), v.Assess(c)
 	return result, nil
 }

@@ -112,6 +112,7 @@ func (o *depsOptions) inPython(v *view.View, target string) (command.Result, err
 	if v.CheckOwnFile(start, &c); o.depth != 1 {
 		result.Depths = depths
 		c.Unparsed = append(c.Unparsed, v.Unparsed(func(id int) bool { return expanded[id] > 0 }, view.MayImportAnything)...)
+		v.CheckUnseenImports(&c, func(id int) bool { return id == start || expanded[id] > 0 })
 	}
 	result.Possible = command.CountPossibleImports(result.Possible, "possible_imports", &c)
 	result.Assessment = v.Assess(c)

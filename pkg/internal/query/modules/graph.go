@@ -117,6 +117,7 @@ func (o *graphOptions) Run(v *view.View, operands []string) (command.Result, err
 	c := view.FromImports("")
 	result.Possible = possibleAmong(v, o.kinds.Kinds, crosses, &c)
 	c.Unparsed = v.Unparsed(func(id int) bool { return nodeOf[id] != "" }, v.MayImport(slices.Collect(maps.Keys(nodeOf))))
+	v.CheckUnseenModules(&c)
 	result.Assessment = v.Assess(c)
 	return result, nil
 }

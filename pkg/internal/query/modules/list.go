@@ -42,7 +42,7 @@ type listRow struct {
 }
 
 func (o *listOptions) Run(v *view.View, operands []string) (command.Result, error) {
-	c := view.Completeness{Method: "entity-map"}
+	c := v.FromCatalog()
 	result := &listResult{Modules: []listRow{}, Total: v.Index.Header.Modules}
 	for _, module := range view.Truncate(v.Summaries(), o.limit, &c) {
 		result.Modules = append(result.Modules, listRow{module.Name, module.Path, module.Status})
@@ -93,7 +93,7 @@ func runPackages(v *view.View, _ []string) (command.Result, error) {
 		row.ByEntity[module.Entity]++
 	}
 	slices.SortStableFunc(rows, func(a, b packageRow) int { return b.Total - a.Total })
-	return &packagesResult{Packages: rows, Assessment: v.Assess(view.Completeness{Method: "entity-map"})}, nil
+	return &packagesResult{Packages: rows, Assessment: v.Assess(v.FromCatalog())}, nil
 }
 
 func (r *packagesResult) Rows() render.Rows { return command.RowsOf(r.Packages).Under("packages") }

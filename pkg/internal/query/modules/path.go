@@ -113,6 +113,7 @@ func (o *pathOptions) Run(v *view.View, operands []string) (command.Result, erro
 	c.NotCovered = append(c.NotCovered, parentPackages)
 	result.Possible = possibleAmong(v, o.kinds.Kinds, func(from, _ int) bool { return isNear(from) }, &c)
 	c.Unparsed = v.Unparsed(isNear, v.MayImport(append(v.ModuleIDs(), to)))
+	v.CheckUnseenDetours(&c, isNear)
 	result.Assessment = v.Assess(c)
 	return result, nil
 }

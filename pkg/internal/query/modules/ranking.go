@@ -107,6 +107,7 @@ func (o *centralOptions) Run(v *view.View, operands []string) (command.Result, e
 	contenders := ranked.contenders(func(id int) int { return possible[id] + len(v.Index.Header.Degraded) })
 	result.Possible = possibleAmong(v, index.Static, func(from, to int) bool { return isCounted(from) && contenders[to] }, &c)
 	c.Unparsed = v.Unparsed(isCounted, v.MayImport(slices.Collect(maps.Keys(contenders))))
+	v.CheckUnseenUsers(&c)
 	result.Assessment = v.Assess(c)
 	return result, nil
 }
@@ -188,6 +189,7 @@ func (o *coupledOptions) Run(v *view.View, operands []string) (command.Result, e
 	contenders := ranked.contenders(func(id int) int { return possible[id] })
 	result.Possible = possibleAmong(v, index.Static, func(from, _ int) bool { return contenders[from] }, &c)
 	c.Unparsed = v.Unparsed(v.Keeper(o.Filter), view.MayImportAnything)
+	v.CheckUnseenModules(&c)
 	result.Assessment = v.Assess(c)
 	return result, nil
 }

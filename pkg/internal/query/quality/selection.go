@@ -38,6 +38,7 @@ func selectModules(v *view.View, operands []string, all bool, c *view.Completene
 		return v.Summary(id).Entity != "test" && !strings.HasSuffix(v.Path(id), ".pyi")
 	}
 	ids, c.Unparsed = slices.DeleteFunc(v.ModuleIDs(), func(id int) bool { return !isWanted(id) }), v.Unparsed(isWanted, nil)
+	v.CheckUnseenModules(c)
 	return ids, Selection{"all-non-test-modules", len(ids), false}, nil
 }
 

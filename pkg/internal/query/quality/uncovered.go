@@ -54,6 +54,7 @@ func (o *uncoveredOptions) Run(v *view.View, operands []string) (command.Result,
 		return cmp.Or(first, cmp.Compare(a.Module, b.Module), cmp.Compare(a.QualifiedName, b.QualifiedName))
 	})
 	c.Unparsed = append(c.Unparsed, v.Unparsed(func(id int) bool { return v.Summary(id).Entity == "test" && !slices.Contains(modules, id) }, view.Mentioning(lastNames...))...)
+	v.CheckUnseenUses(&c, lastNames...)
 	result := &uncoveredResult{Uncovered: lists.OrEmpty(rows[:min(o.top, len(rows))]), Selection: selection, Total: len(rows), Module: onlyModule(v, operands, modules)}
 	result.Showing, result.Uniques, result.Assessment = len(result.Uncovered), uniquesOf(names, "public symbols with no resolved use or mock in a test module"), v.Assess(c)
 	return result, nil

@@ -6,6 +6,7 @@ import (
 	"codemap/pkg/internal/analysis"
 	"codemap/pkg/internal/analysis/deadcode"
 	"codemap/pkg/internal/analysis/reach"
+	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/view"
@@ -80,6 +81,7 @@ func runWhyLive(v *view.View, operands []string) (command.Result, error) {
 	var chain []reach.Step
 	if root, chain, result.PossiblyPublic = analysis.LiveGraph(v).Why(id); chain == nil {
 		c.Unparsed = v.Unparsed(nil, nil)
+		v.CheckUnseenChains(&c, []index.SymbolID{id})
 	} else {
 		result.Live, result.Root = true, &liveRoot{root.Reason, root.File, root.Line}
 	}

@@ -79,6 +79,7 @@ func (o *xrefsOptions) Run(v *view.View, operands []string) (command.Result, err
 	}
 	c.PossibleCount, c.PossibleKey = len(result.Possible), "possible"
 	c.Unparsed = v.Unparsed(nil, func(_ *index.Degraded, line string) bool { return strings.Contains(line, ":`") })
+	v.CheckUnseenModules(&c)
 	result.Count, result.Assessment = len(result.Refs)+len(result.Broken), v.Assess(c)
 	return result, nil
 }
