@@ -32,6 +32,8 @@ type UnseenCounts struct {
 const (
 	// FolderMark stands before the name of each folder that a file lies in.
 	FolderMark = "/"
+	// StartMark stands before each word that may be the first part of an imported name.
+	StartMark = "^"
 	// OwnModuleMark belongs to the files that would be modules in a full checkout.
 	OwnModuleMark = "+"
 )

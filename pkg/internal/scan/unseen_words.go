@@ -22,24 +22,32 @@ func wordRoles(file string, content []byte) map[string]index.WordRole {
 		roles[index.FolderMark+folder] = index.AnyRole
 	}
 	text, _ := source.Decode(content)
-	isPython, inImport := workspace.IsPython(file), false
+	isPython, inImport, inFrom := workspace.IsPython(file), false, false
 	isCode := workspace.HoldsPython(file, content)
 	for line := range strings.FieldsFuncSeq(norm.NFKC.String(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = strings.TrimSpace(line)
 		code, _, _ := strings.Cut(line, "#")
 		isImport := inImport || strings.Contains(line, "import") || strings.HasPrefix(line, "from ")
+		// What an absolute "from" imports is no top-level module.
+		members := len(line)
+		if inImport && inFrom {
+			members = 0
+		} else if inFrom = strings.HasPrefix(line, "from ") && !strings.HasPrefix(line, "from .") && !strings.Contains(line, ";"); inFrom {
+			members = strings.Index(line+" import", " import")
+		}
 		inImport = isImport && (strings.HasSuffix(code, `\`) || !strings.Contains(code, ")") && (inImport || strings.Contains(code, "(")))
 		if strings.Contains(line, "from .") || strings.Contains(line, "from.") { // it imports packages without naming them
 			for _, folder := range folders {
 				roles[folder] |= index.MayImport
 			}
 		}
-		addWords(roles, line, isImport || !isPython, isCode)
+		addWords(roles, line, isImport || !isPython, isCode, members)
 	}
 	return roles
 }
 
-func addWords(roles map[string]index.WordRole, line string, isImport, isCode bool) {
+// addWords adds the words of a line. members is where it starts to list the members of a module, if it does.
+func addWords(roles map[string]index.WordRole, line string, isImport, isCode bool, members int) {
 	lastEquals, firstQuote := strings.LastIndexByte(line, '='), strings.IndexAny(line, `"'`)
 	previous, end, inLoopHead := "", 0, false
 	for word := range view.Words(line) {
@@ -48,6 +56,9 @@ func addWords(roles map[string]index.WordRole, line string, isImport, isCode boo
 		role := index.AnyRole
 		if isImport || firstQuote >= 0 && firstQuote < start && strings.IndexByte(`"'./\`, line[start-1]) >= 0 {
 			role |= index.MayImport
+			if before := line[:start]; start < members && (!strings.HasSuffix(before, ".") || strings.HasSuffix(before, "..") || strings.HasSuffix(before, " .")) {
+				roles[index.StartMark+word] = index.AnyRole
+			}
 		}
 		follows := strings.TrimLeft(line[end:], " \t")
 		isAnnotated := strings.HasPrefix(follows, ":") && (previous == "" || line[start-1] == '.')

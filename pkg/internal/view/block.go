@@ -3,11 +3,13 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
 	"codemap/pkg/internal/base/english"
 	"codemap/pkg/internal/base/lists"
+	"codemap/pkg/internal/base/textfile"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/workspace"
 )
@@ -164,11 +166,20 @@ func (v *View) remedies(b *Block, c Completeness) (all []Remedy) {
 	add(v.Languages != nil && v.Languages.reader == nil, "stale", "the other languages are not indexed; run scan-index --other-languages")
 	add(b.StaleUndetermined, "stale_undetermined", "the index was copied here, so it cannot be checked; run scan-index")
 	add(v.OnlyRepositories() != "", "only_repositories", "%s", v.OnlyRepositories())
-	var places []string
+	var places, forbidden []string
 	for _, file := range c.Unparsed {
-		places = append(places, fmt.Sprintf("%s:%d", file.Path, file.Line))
+		if file.Error == fs.ErrPermission.Error() {
+			forbidden = append(forbidden, file.Path)
+		} else {
+			places = append(places, fmt.Sprintf("%s:%d", file.Path, file.Line))
+		}
 	}
-	add(c.IsTargetUnparsed, "module_degraded", "the module did not parse, so this is what could be recovered; fix %s", english.JoinSome(places, 3))
+	degraded := "degraded"
+	if c.IsTargetUnparsed {
+		degraded = "module_degraded"
+	}
+	add(forbidden != nil, degraded, "%s could matter and may not be read; run `chmod +r %s`", english.JoinSome(forbidden, 3), textfile.ShellLine(shortened(v, forbidden)))
+	add(c.IsTargetUnparsed && len(places) > 0, "module_degraded", "the module did not parse, so this is what could be recovered; fix %s", english.JoinSome(places, 3))
 	add(!c.IsTargetUnparsed && len(places) > 0, "degraded", "a file that could matter did not parse; fix %s, or read the lines in degraded_relevant", english.JoinSome(places, 3))
 	for _, problem := range b.Problems {
 		add(true, "unreadable", "%s: %s; fix or exclude it", problem.Path, problem.Reason)

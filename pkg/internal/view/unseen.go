@@ -97,16 +97,24 @@ func (v *View) unseenImporters(modules []int) (ids []int) {
 			ids = append(ids, v.unseenWith(index.MayImport, pyname.Last(index.Get(v.Index, index.Importers, id).Name))...)
 			continue
 		}
-		summary := v.Summary(id)
-		stem, parts := index.UnseenStem(summary.Path), strings.Split(summary.Name, ".")
-		found := v.unseenWith(index.MayImport, path.Base(stem), parts[len(parts)-1])
-		// To import a module of a package, a file must name that package too, or lie in it.
-		if dir := path.Dir(stem); found != nil && len(parts) > 1 && dir != "." && v.ModuleAt(dir+"/__init__.py") >= 0 {
-			found = common(found, v.unseenWith(index.AnyRole, parts[len(parts)-2], path.Base(dir), index.FolderMark+path.Base(dir)))
-		}
-		ids = append(ids, found...)
+		ids = append(ids, v.unseenImportersOf(v.Summary(id))...)
 	}
 	return lists.SortedSet(ids)
+}
+
+func (v *View) unseenImportersOf(module *index.Summary) []int {
+	stem := index.UnseenStem(module.Path)
+	names, dir := []string{path.Base(stem), pyname.Last(module.Name)}, path.Dir(stem)
+	found := v.unseenWith(index.MayImport, names...)
+	if found == nil || !workspace.IsPython(module.Path) {
+		return nil
+	}
+	// An importer also names the folder around the module, or lies in it, unless the module's name can start an import.
+	clues := []string{path.Base(dir), index.FolderMark + path.Base(dir), pyname.Last(pyname.Parent(module.Name))}
+	if dir == "." || !strings.Contains(module.Name, ".") || v.ModuleAt(dir+"/__init__.py") < 0 {
+		clues = append(clues, index.StartMark+names[0], index.StartMark+names[1])
+	}
+	return common(found, v.unseenWith(index.AnyRole, clues...))
 }
 
 // unseenImportedBy returns the unseen files that the modules which pass a test may import.
@@ -234,6 +242,22 @@ func (v *View) leadingTo(targets []index.SymbolID) []index.SymbolID {
 		}
 	}
 	return slices.Collect(maps.Keys(reached))
+}
+
+// RepositoriesInUse returns the nested repositories that hold an indexed file, or one that the project may import.
+func (v *View) RepositoriesInUse() []string {
+	listing := v.Index.Snapshot
+	var imported []string
+	if v.hasUnseen() && listing.Repositories != nil {
+		for _, id := range lists.SortedSet(v.unseenImportedBy(func(int) bool { return true })) {
+			imported = append(imported, index.Get(v.Index, index.UnseenFiles, id).Path)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(listing.Repositories), func(dir string) bool {
+		isInside := func(file string) bool { return IsWithin(file, dir) }
+		first, _ := listing.Position(dir + "/")
+		return (first == len(listing.Files) || !isInside(listing.Files[first].Path)) && !slices.ContainsFunc(imported, isInside)
+	})
 }
 
 // checkUnseenModule is for a module that is not indexed, by its name or path.

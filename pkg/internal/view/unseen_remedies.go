@@ -47,7 +47,7 @@ func (v *View) UnseenRemedies(files []workspace.Unseen) (all []Remedy) {
 		if len(files) > LongestList && !v.options.Verbose && len(paths) > mostNamed {
 			named = strings.Join(paths[:mostNamed], ", ") + " and more"
 		}
-		operands, list := strings.Join(words, " "), "["+strings.Join(quoted, ", ")+"]"
+		operands, include := strings.Join(words, " "), "read it, or index it with include = ["+strings.Join(quoted, ", ")+"] in [tool.codemap]"
 		var state, fix string
 		switch {
 		case reason == workspace.OutsideCheckout && v.Index.Snapshot.Git.Sparse:
@@ -57,11 +57,11 @@ func (v *View) UnseenRemedies(files []workspace.Unseen) (all []Remedy) {
 		case reason == workspace.AbsentSubmodule:
 			state, fix = "in a submodule that is not checked out", "run `git submodule update --init -- "+operands+"`"
 		case reason == workspace.NestedRepository:
-			state, fix = "in a nested repository", "read that, or index it with include = "+list
+			state, fix = "in a nested repository", include
 		default:
-			state, fix = "excluded", "read that, or index it with include = "+list
+			state, fix = "excluded", include
 		}
-		all = append(all, Remedy{reason, fmt.Sprintf("%s, %s, could matter; %s; if it never does, set unrelated = %s in [tool.codemap]", named, state, fix, list)})
+		all = append(all, Remedy{reason, fmt.Sprintf("%s, %s, could matter; %s; if it never matters, list it in [tool.codemap] unrelated", named, state, fix)})
 	}
 	return all
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -30,7 +31,7 @@ func (t *Tree) Lists(file string) bool {
 
 func (w *walker) list(known *GitSettings) *Snapshot {
 	w.out = &Snapshot{Started: time.Now().UnixNano()}
-	w.overlaid = overlaidEntries(w.overlay)
+	w.overlaid, w.indexes = overlaidEntries(w.overlay), map[*checkout]*gitIndex{}
 	w.out.Overlaid = slices.Sorted(maps.Keys(w.overlay))
 	var top folder
 	if checkout, ok := findCheckout(w.Path); ok {
@@ -66,8 +67,8 @@ type walker struct {
 	onlyFile string // if set, only the folders that lead to this file are read
 
 	checkout *checkout
-	prefix   string    // the project's root relative to the top of the checkout, with a final slash; or ""
-	index    *gitIndex // read on first use
+	prefix   string                  // the project's root relative to the top of the checkout, with a final slash; or ""
+	indexes  map[*checkout]*gitIndex // each is read on first use
 
 	seeksUnseen bool
 	unseenCount int
@@ -84,7 +85,9 @@ type folder struct {
 	inVenv   bool // the project itself is a virtual environment
 	// unlisted is set if it is walked only for its unseen files, and unrelated if none of its files counts as one.
 	unlisted, unrelated bool
-	repository          string // the outermost nested one that it lies in
+	repository          string    // the outermost nested one that it lies in
+	nested              *checkout // the innermost
+	nestedPath          string
 }
 
 func (w *walker) watch(path string) {
@@ -124,26 +127,31 @@ func (w *walker) enterCheckout(c checkout, known *GitSettings) (rules ignoreRule
 }
 
 // tracks reports whether git tracks the file at path or, if path ends in a slash, any file below it.
-func (w *walker) tracks(path string) bool {
-	if w.checkout == nil {
+func (w *walker) tracks(dir folder, path string) bool {
+	c := cmp.Or(dir.nested, w.checkout)
+	if c == nil {
 		return false
 	}
-	tracked := w.gitIndex().tracked
-	i, found := slices.BinarySearch(tracked, w.prefix+path)
-	return found || strings.HasSuffix(path, "/") && i < len(tracked) && strings.HasPrefix(tracked[i], w.prefix+path)
+	inCheckout := w.prefix + path
+	if dir.nested != nil {
+		inCheckout = strings.TrimPrefix(path, dir.nestedPath)
+	}
+	tracked := w.indexOf(c).tracked
+	i, found := slices.BinarySearch(tracked, inCheckout)
+	return found || strings.HasSuffix(path, "/") && i < len(tracked) && strings.HasPrefix(tracked[i], inCheckout)
 }
 
-func (w *walker) gitIndex() *gitIndex {
-	if w.index == nil {
-		w.watch(filepath.Join(w.checkout.gitDir, "index"))
-		w.index = w.checkout.readIndex(w.out.Git.hashSize(), w.scope)
-		w.out.Watches[len(w.out.Watches)-1].Hash = w.index.hash()
+func (w *walker) indexOf(c *checkout) *gitIndex {
+	if w.indexes[c] == nil {
+		w.watch(filepath.Join(c.gitDir, "index"))
+		w.indexes[c] = c.readIndex(w.out.Git.hashSize(), w.scope)
+		w.out.Watches[len(w.out.Watches)-1].Hash = w.indexes[c].hash()
 	}
-	return w.index
+	return w.indexes[c]
 }
 
 func (w *walker) isIgnored(dir folder, file string) bool {
-	return (dir.ignored || dir.rules.ignores(w.prefix+file, false, w.out.Git.IgnoreCase)) && !w.tracks(file)
+	return (dir.ignored || dir.rules.ignores(w.prefix+file, false, w.out.Git.IgnoreCase)) && !w.tracks(dir, file)
 }
 
 type dirEntry struct {
@@ -214,7 +222,7 @@ func (w *walker) descend(parent folder, name string) {
 			return
 		}
 	}
-	isListed := dir.included || !dir.excluded && (!dir.ignored || w.tracks(dir.path)) || mayMatchBelow(w.config.include, path, false)
+	isListed := dir.included || !dir.excluded && (!dir.ignored || w.tracks(dir, dir.path)) || mayMatchBelow(w.config.include, path, false)
 	if isListed && !dir.unlisted || w.entersUnlisted(&dir) {
 		w.next = append(w.next, dir)
 	}
@@ -225,7 +233,7 @@ func (w *walker) file(dir folder, entry dirEntry) {
 		w.link(dir.path + entry.name)
 	}
 	path := dir.path + entry.name
-	if w.seeksUnseen && !w.hasCode && dir.repository == "" {
+	if w.seeksUnseen && !w.hasCode && (dir.repository == "" || dir.included) {
 		w.hasCode = isCode(path) && !w.isIgnored(dir, path)
 	}
 	if !w.scope.lists(path) {

@@ -45,7 +45,7 @@ const (
 
 // UnseenInfo is what a snapshot says of unseen files, apart from the stamps of those on disk.
 type UnseenInfo struct {
-	Repositories []string `json:"repositories,omitempty"` // the outermost nested ones, sorted
+	Repositories []string `json:"repositories,omitempty"` // the nested ones, sorted; not those inside an unlisted one
 	// OnlyRepositories is set if there is no code outside Repositories.
 	OnlyRepositories bool `json:"only_repositories,omitempty"`
 	// Unlisted are the folders whose files are not known.
@@ -87,23 +87,26 @@ func (w *walker) isUnseenFile(dir folder, name string) bool {
 // entersUnlisted reports whether to walk a folder in which nothing is listed, to find its unseen files.
 func (w *walker) entersUnlisted(dir *folder) bool {
 	dir.unlisted = true
-	return w.seeksUnseen && !dir.unrelated && (!dir.ignored || w.tracks(dir.path)) && w.hasRoomFor(*dir, strings.TrimSuffix(dir.path, "/"))
+	return w.seeksUnseen && !dir.unrelated && (!dir.ignored || w.tracks(*dir, dir.path)) && w.hasRoomFor(*dir, strings.TrimSuffix(dir.path, "/"))
 }
 
 // enterRepository starts a nested repository, to which the ignore rules around it do not apply.
 func (w *walker) enterRepository(dir *folder) {
-	if dir.unrelated = dir.unrelated || dir.ignored && !w.tracks(dir.path); dir.unrelated || !w.seeksUnseen {
+	if dir.unrelated = dir.unrelated || dir.ignored && !w.tracks(*dir, dir.path); dir.unrelated || !w.seeksUnseen {
 		return
 	}
-	if dir.repository == "" && !dir.included {
-		dir.repository = path.Clean(dir.path)
-		w.out.Repositories = append(w.out.Repositories, dir.repository)
+	if dir.repository == "" {
+		w.out.Repositories = append(w.out.Repositories, path.Clean(dir.path))
+		if !dir.included {
+			dir.repository = path.Clean(dir.path)
+		}
 	}
 	nested, _ := findCheckout(w.Abs(path.Clean(dir.path)))
 	// Another worktree of this repository is a copy of the project, and no user of it.
 	if dir.unrelated = w.checkout != nil && nested.sharesObjectsWith(*w.checkout); dir.unrelated {
 		return
 	}
+	dir.nested, dir.nestedPath = &nested, dir.path
 	exclude := filepath.Join(nested.commonDir, "info", "exclude")
 	w.watch(exclude)
 	dir.ignored, dir.rules = false, ignoreRules(nil).with(readGitFile(exclude), w.prefix+dir.path, w.out.Git.IgnoreCase)
@@ -141,7 +144,7 @@ func (w *walker) finishUnseen() {
 	}
 	var text []byte
 	if w.checkout != nil {
-		for _, entry := range w.absent(w.gitIndex(), w.prefix, w.config, w.overlay) {
+		for _, entry := range w.absent(w.indexOf(w.checkout), w.prefix, w.config, w.overlay) {
 			s.HasAbsent, text = true, fmt.Appendf(text, "%s %s\x00", entry.path, entry.object)
 		}
 	}

@@ -136,6 +136,11 @@ func (o *diffOptions) Run(v *view.View, operands []string) (command.Result, erro
 	}
 	defer end()
 	c.MapSymbols()
+	if o.patch == nil && !o.staged && !strings.Contains(o.base, "..") {
+		for _, dir := range v.RepositoriesInUse() {
+			c.Unmapped = lists.SortedSet(append(c.Unmapped, change.EditedInside(v.Context(), v.Tree, dir)...))
+		}
+	}
 	result := &diffResult{
 		Base: o.base, ChangedFiles: len(sides.Paths), ChangedModules: []changedModule{}, Unmapped: lists.OrEmpty(c.Unmapped), Unaffected: lists.OrEmpty(c.Unaffected),
 		Removed: []string{}, Moved: lists.OrEmpty(c.Moves()), HighestRisk: risks[0],
