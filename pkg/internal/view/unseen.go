@@ -109,12 +109,20 @@ func (v *View) unseenImportersOf(module *index.Summary) []int {
 	if found == nil || !workspace.IsPython(module.Path) {
 		return nil
 	}
-	// An importer also names the folder around the module, or lies in it, unless the module's name can start an import.
-	clues := []string{path.Base(dir), index.FolderMark + path.Base(dir), pyname.Last(pyname.Parent(module.Name))}
-	if dir == "." || !strings.Contains(module.Name, ".") || v.ModuleAt(dir+"/__init__.py") < 0 {
-		clues = append(clues, index.StartMark+names[0], index.StartMark+names[1])
+	// An importer also names the module's outermost package, or lies in it. Outside a package, the module's name may start an import.
+	top := stem
+	for ; dir != "." && v.ModuleAt(dir+"/__init__.py") >= 0; dir = path.Dir(dir) {
+		top = dir
 	}
-	return common(found, v.unseenWith(index.AnyRole, clues...))
+	first, _, isDotted := strings.Cut(module.Name, ".")
+	var clues []string
+	if top == stem || !isDotted {
+		top, clues = path.Dir(stem), []string{index.StartMark + names[0], index.StartMark + names[1]}
+	}
+	if isDotted {
+		clues = append(clues, first)
+	}
+	return common(found, v.unseenWith(index.AnyRole, append(clues, path.Base(top), index.FolderMark+path.Base(top))...))
 }
 
 // unseenImportedBy returns the unseen files that the modules which pass a test may import.
@@ -271,7 +279,7 @@ func (v *View) checkUnseenModule(c *Completeness, target string) {
 	}
 	var ids []int
 	for id, file := range index.All(v.Index, index.UnseenFiles) {
-		if workspace.MayBePython(file.Path) && strings.HasSuffix("/"+index.UnseenStem(file.Path), wanted) {
+		if workspace.MayBePython(file.Path) && strings.Contains("/"+index.UnseenStem(file.Path)+"/", wanted+"/") {
 			ids = append(ids, id)
 		}
 	}

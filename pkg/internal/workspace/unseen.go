@@ -138,6 +138,7 @@ func (w *walker) finishUnseen() {
 	slices.SortFunc(s.Unseen, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	slices.Sort(s.Repositories)
 	if s.OnlyRepositories = s.Repositories != nil && !w.hasCode; s.OnlyRepositories {
+		s.Problems = append(s.Problems, Problem{".", "it holds only repositories, which are not indexed", true})
 		for i := range s.Watches {
 			s.Watches[i].Hash = Hash{} // a folder's hash leaves out code in other languages
 		}

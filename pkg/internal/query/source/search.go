@@ -216,7 +216,7 @@ func (o *searchOptions) Run(v *view.View, operands []string) (command.Result, er
 	}
 	within, err := v.PathInProject(append(operands, "")[1])
 	if err != nil {
-		return nil, err
+		return nil, explainAbsence(v, operands[1], err)
 	}
 	all, unseen := searchFiles(v, p, within, func(string) bool { return true })
 	result, c := &searchResult{Pattern: operands[0], Skipped: view.Skipped{}}, view.Completeness{Method: "text-search", HasConfidence: true}
@@ -258,6 +258,18 @@ func (o *searchOptions) Run(v *view.View, operands []string) (command.Result, er
 	}
 	result.Assessment = v.Assess(c)
 	return result, nil
+}
+
+// explainAbsence adds the remedy to the failure for a path that git has left off the disk.
+func explainAbsence(v *view.View, given string, err error) error {
+	var c view.Completeness
+	dir, _ := v.FindPath(given)
+	v.CheckAbsentIn(&c, dir)
+	failure := view.AsFailure(err)
+	if c.Unseen != nil {
+		failure.Index = v.Assess(c).Index
+	}
+	return failure
 }
 
 // page keeps the lines that --offset and --limit ask for.
