@@ -10,7 +10,7 @@ import (
 // refuseUnseen refuses if a file that is not indexed may use what is renamed or removed, since that use would be left behind.
 func (p *planner) refuseUnseen() {
 	var c view.Completeness
-	if p.Plan.Kind != "module" {
+	if p.Kind != "module" {
 		p.view.CheckUnseenUses(&c, p.oldName)
 		p.view.CheckUnseenUsersWith(&c, p.newName)
 	} else if module := p.view.ModuleNamed(p.Plan.Old); module >= 0 {

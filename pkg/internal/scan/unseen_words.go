@@ -8,8 +8,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
-	"codemap/pkg/internal/view"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -50,7 +50,7 @@ func wordRoles(file string, content []byte) map[string]index.WordRole {
 func addWords(roles map[string]index.WordRole, line string, isImport, isCode bool, members int) {
 	lastEquals, firstQuote := strings.LastIndexByte(line, '='), strings.IndexAny(line, `"'`)
 	previous, end, inLoopHead := "", 0, false
-	for word := range view.Words(line) {
+	for word := range pyname.Words(line) {
 		start := end + strings.Index(line[end:], word)
 		end = start + len(word)
 		role := index.AnyRole

@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -56,11 +55,7 @@ func (v *View) CheckOwnFile(id int, c *Completeness) {
 }
 
 // Words yields the identifiers and numbers of a line.
-func Words(line string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(line, func(r rune) bool {
-		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
-	})
-}
+func Words(line string) iter.Seq[string] { return pyname.Words(line) }
 
 func mentionsAny(line string, wanted map[string]bool) bool {
 	for word := range Words(line) {

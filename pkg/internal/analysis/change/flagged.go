@@ -26,7 +26,7 @@ func (r repository) flagged() (map[string]flaggedFile, error) {
 	var present []string
 	for record := range strings.SplitSeq(string(out), "\x00") {
 		// The tag is S for skip-worktree, and in lower case for assume-unchanged.
-		if record == "" || !strings.Contains("Ssh", record[:1]) {
+		if record == "" || !strings.ContainsAny(record[:1], "Ssh") {
 			continue
 		}
 		head, name, _ := strings.Cut(record, "\t")
