@@ -120,6 +120,7 @@ linters:
             - codemap/pkg/internal/python
             - codemap/pkg/internal/workspace
             - codemap/pkg/internal/index
+            - codemap/pkg/internal/journal
             - codemap/pkg/internal/telemetry
             - codemap/pkg/internal/view
             - codemap/pkg/internal/analysis

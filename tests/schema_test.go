@@ -45,6 +45,8 @@ func validateOutput(binary string, args []string, value any) error {
 		switch {
 		case fields["error"] != nil:
 			return validate("scan-query/error", value)
+		case fields["recovered"] != nil:
+			return validate("codemap-rename/recover", value)
 		case fields["undone"] != nil:
 			return validate("codemap-rename/undo", value)
 		}

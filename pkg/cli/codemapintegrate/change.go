@@ -48,7 +48,7 @@ func (p *program) savePlan(_ *cobra.Command, tree *workspace.Tree) error {
 }
 
 func (p *program) applySaved(command *cobra.Command, tree *workspace.Tree) error {
-	editor, err := integrate.Lock(context.Background(), tree, p.Notef)
+	editor, err := integrate.Lock(context.Background(), tree, true, p.Notef)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (p *program) applySaved(command *cobra.Command, tree *workspace.Tree) error
 
 // install runs both the install and the uninstall command.
 func (p *program) install(command *cobra.Command, tree *workspace.Tree) error {
-	editor, err := integrate.Lock(context.Background(), tree, p.Notef)
+	editor, err := integrate.Lock(context.Background(), tree, p.yes || process.IsTerminal(p.In), p.Notef)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 
 	"codemap/pkg/internal/base/cmdline"
 	"codemap/pkg/internal/base/process"
-	"codemap/pkg/internal/journal"
 	"codemap/pkg/internal/rename"
 	"codemap/pkg/internal/telemetry"
 )
@@ -20,7 +19,7 @@ type program struct {
 	rename.Options
 	root, approve       string
 	dryRun, yes, asJSON bool
-	recovered           *journal.Journal // what a killed run had left
+	finish, takeBack    bool
 }
 
 // usualAlias is the value of --deprecate without a decorator.
@@ -44,15 +43,11 @@ On a terminal it then asks. Otherwise it needs --yes, or --approve with the plan
 	}
 	root.PersistentFlags().StringVar(&p.root, "root", "", "the project's `DIR` (default: the git checkout or project around the working folder)")
 	root.PersistentFlags().BoolVar(&p.asJSON, "json", false, "print the plan, or what was undone, as JSON")
-	undo := &cobra.Command{
-		Use: "undo", Short: "Take back the last rename, unless a file has changed since", Args: cobra.NoArgs, Example: "  codemap-rename undo",
-		RunE: func(*cobra.Command, []string) error { return p.withProject(p.undo) },
-	}
 	root.AddCommand(p.symbolCommand(), p.planCommand(rename.Module, &cobra.Command{
 		Use: "module OLD NEW", Short: "Rename a module or package, or move it to another package", Args: cobra.ExactArgs(2),
 		Long:    "Rename a module or package, or move it to another package.\n\nNEW is a name in the same package, a dotted name, or a path.",
 		Example: "  codemap-rename module shop.money prices --dry-run\n  codemap-rename module shop/money.py shop.billing.money --yes",
-	}), undo, cmdline.CompletionCommand())
+	}), p.undoCommand(), p.recoverCommand(), cmdline.CompletionCommand())
 	log := telemetry.Start(args)
 	code, ran := cmdline.Execute(root, args, p.Streams)
 	if ran != nil && ran != root {
@@ -88,6 +83,31 @@ func (p *program) symbolCommand() *cobra.Command {
 	return command
 }
 
+func (p *program) undoCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "undo", Short: "Take back the last rename, unless newer work depends on it", Args: cobra.NoArgs, Example: "  codemap-rename undo",
+		RunE: func(*cobra.Command, []string) error { return p.withProject(true, p.undo) },
+	}
+	command.Flags().BoolVar(&p.Force, "force", false, "take it back although that is likely to break newer code")
+	return command
+}
+
+func (p *program) recoverCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "recover", Short: "End a rename or an install that was interrupted", Args: cobra.NoArgs,
+		Long: `End a rename or an install that was interrupted.
+
+One that wrote all its files stands. Any other is taken back, unless it has been committed or built on.
+A file that has changed since is never overwritten.`,
+		Example: "  codemap-rename recover\n  codemap-rename recover --finish",
+		RunE:    func(*cobra.Command, []string) error { return p.withProject(true, p.recover) },
+	}
+	command.Flags().BoolVar(&p.finish, "finish", false, "write the files that it had not reached")
+	command.Flags().BoolVar(&p.takeBack, "take-back", false, "restore the files that it wrote, even if they have been committed or built on")
+	command.MarkFlagsMutuallyExclusive("finish", "take-back")
+	return command
+}
+
 // planCommand adds what both kinds of rename have.
 func (p *program) planCommand(plan planner, command *cobra.Command) *cobra.Command {
 	flags := command.Flags()
@@ -104,7 +124,8 @@ func (p *program) planCommand(plan planner, command *cobra.Command) *cobra.Comma
 		case flags.Changed("approve") && !regexp.MustCompile(`^[0-9a-fA-F]{64}$`).MatchString(p.approve):
 			return errors.New("--approve needs the 64 hex digits of a plan's SHA-256")
 		}
-		return p.withProject(func(project rename.Project) error { return p.run(project, plan) })
+		hasConsent := p.yes || p.approve != "" || process.IsTerminal(p.In) && !p.asJSON
+		return p.withProject(hasConsent && !p.dryRun, func(project rename.Project) error { return p.run(project, plan) })
 	}
 	return command
 }

@@ -16,9 +16,6 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// journalName tells this tool's last journal from those of others.
-const journalName = "rename"
-
 type planner func(rename.Project, rename.Options) (*rename.Plan, error)
 
 // reported ends the program after the output has said why.
@@ -26,25 +23,22 @@ type reported struct{ error }
 
 func (r reported) Unwrap() error { return r.error }
 
-// withProject runs work under the lock, after taking back whatever a killed run has left half done.
-func (p *program) withProject(work func(rename.Project) error) error {
+// withProject runs work under the lock. Unless mayWrite is set, neither a project file nor a journal changes.
+func (p *program) withProject(mayWrite bool, work func(rename.Project) error) error {
 	err := process.WithTimeout(context.Background(), 0, func(ctx context.Context) error {
 		tree, err := workspace.OpenNamed(p.root)
 		if err != nil {
 			return err
 		}
 		defer tree.Close()
-		editor, err := journal.Open(ctx, tree, func() { p.Notef("codemap-rename: waiting for another run to finish") })
+		editor, err := journal.Open(ctx, tree, mayWrite, func() { p.Notef("codemap-rename: waiting for another run to finish") })
 		if err != nil {
 			return err
 		}
 		defer editor.Close()
-		if p.recovered, err = editor.Recover(); err != nil {
-			return err
-		} else if p.recovered != nil {
-			p.Notef("codemap-rename: %q was interrupted; its files are as they were before it", p.recovered.Description)
-		}
-		return work(rename.Project{Tree: tree, Editor: editor})
+		v := view.New(context.Background(), view.Options{Root: tree.Path, Streams: p.Streams})
+		defer v.Close()
+		return work(rename.Project{View: v, Tree: tree, Editor: editor})
 	})
 	if _, isReported := errors.AsType[reported](err); err == nil || isReported {
 		return err
@@ -57,12 +51,17 @@ func (p *program) withProject(work func(rename.Project) error) error {
 }
 
 func (p *program) run(project rename.Project, makePlan planner) error {
-	v := view.New(context.Background(), view.Options{Root: project.Tree.Path, Streams: p.Streams})
-	defer v.Close()
+	remark, err := project.Editor.Prepare()
+	if err != nil {
+		return err
+	} else if remark != "" {
+		p.Notef("codemap-rename: %s", remark)
+	}
+	v := project.View
 	var plan *rename.Plan
 	var snapshot *workspace.Snapshot
-	err := v.Read(func() (err error) {
-		if project.View, snapshot = v, v.Index.Snapshot; !v.IsCurrent() {
+	err = v.Read(func() (err error) {
+		if snapshot = v.Index.Snapshot; !v.IsCurrent() {
 			return errors.New("the index is stale, and SCAN_NO_AUTOBUILD keeps it so; run scan-index")
 		}
 		plan, err = makePlan(project, p.Options)
@@ -125,35 +124,12 @@ func (p *program) apply(project rename.Project, plan *rename.Plan, snapshot *wor
 		return fmt.Errorf("nothing was changed: %w", &journal.Conflict{Paths: slices.Concat(drift.Changed, drift.Added, drift.Removed)})
 	}
 	journal.IgnoreInterrupts()
-	err := project.Editor.Apply(journalName, plan.Journal(), func() error {
+	err := project.Editor.Apply(journal.Rename, plan.Journal(), func() error {
 		v.Refresh()
 		return v.Read(func() error { return plan.Confirm(v) })
 	})
 	if plan.Applied = err == nil; plan.Applied {
 		p.Notef("codemap-rename: done; \"codemap-rename undo\" takes it back")
 	}
-	return err
-}
-
-func (p *program) undo(project rename.Project) error {
-	journal.IgnoreInterrupts()
-	// The last rename is then the interrupted one, and the one before it must stay.
-	undone, err := p.recovered, error(nil)
-	if undone == nil || undone.Undoes {
-		undone, err = project.Editor.Undo(journalName)
-	}
-	if _, isConflict := errors.AsType[*journal.Conflict](err); isConflict {
-		return fmt.Errorf("nothing was undone: %w; rename it back instead", err)
-	} else if err != nil {
-		return err
-	}
-	result := rename.Undone{SchemaVersion: process.SchemaVersion, Undone: undone.Description}
-	for _, file := range undone.Files {
-		result.Files = append(result.Files, file.Path)
-	}
-	if slices.Sort(result.Files); p.asJSON {
-		return process.PrintJSON(p.Out, result)
-	}
-	_, err = fmt.Fprintln(p.Out, textfile.Printable(fmt.Sprintf("undone: %s (%s)", result.Undone, strings.Join(result.Files, ", "))))
 	return err
 }

@@ -72,6 +72,7 @@ func TestSchemasMatchTheTypes(t *testing.T) {
 	check("scan-query/index-block", "The index key of a result", schemaOf(t, view.Block{}))
 	check("codemap-rename/plan", "The output of codemap-rename symbol or module with --json", versionedSchema(t, rename.Plan{}))
 	check("codemap-rename/undo", "The output of codemap-rename undo --json", versionedSchema(t, rename.Undone{}))
+	check("codemap-rename/recover", "The output of codemap-rename recover --json", versionedSchema(t, rename.Recovered{}))
 	for name, value := range map[string]any{
 		"codemap-integrate/saved": integrate.Saved{}, "codemap-integrate/outcome": integrate.Outcome{}, "codemap-integrate/error": integrate.Failure{},
 		"codemap-integrate/demo": integrate.Demo{}, "codemap-integrate/originals": integrate.Originals{},

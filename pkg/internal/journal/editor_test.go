@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,7 +20,7 @@ import (
 func open(t require.TestingT, root string) *Editor {
 	tree, err := workspace.Open(root)
 	require.NoError(t, err)
-	editor, err := Open(context.Background(), tree, func() {})
+	editor, err := Open(context.Background(), tree, true, func() {})
 	require.NoError(t, err)
 	return editor
 }
@@ -57,8 +58,16 @@ func stopAt(t require.TestingT, root string, n int, kill bool, work func(*Editor
 	return stopped
 }
 
+func undo(e *Editor) error {
+	last, err := e.Last(Rename)
+	if err != nil {
+		return err
+	}
+	return e.Apply(Rename, last.Reverse(), confirmed)
+}
+
 func recoverFrom(e *Editor) error {
-	_, err := e.Recover()
+	_, err := e.Recover(Safely)
 	return err
 }
 
@@ -81,16 +90,15 @@ func TestEveryInterruptionLeavesAllOldOrAllNew(t *testing.T) {
 		}
 		before, after := testenv.Read(root), testenv.Read(want)
 		kill, secondKill := rapid.Bool().Draw(t, "kill"), rapid.IntRange(0, 3).Draw(t, "second kill")
-		apply := func(e *Editor) error { return e.Apply("test", &Journal{Files: files}, confirmed) }
-		undo := func(e *Editor) error {
-			_, err := e.Undo("test")
-			return err
-		}
+		apply := func(e *Editor) error { return e.Apply(Rename, &Journal{Files: files}, confirmed) }
 		for _, work := range []func(*Editor) error{apply, undo} {
 			for n := 0; stopAt(t, root, n, kill, work); n++ {
 				if kill {
 					stopAt(t, root, secondKill, true, recoverFrom)
 					stopAt(t, root, -2, false, recoverFrom)
+					if maps.Equal(after, testenv.Read(root)) { // it was killed after its last write
+						break
+					}
 				}
 				require.Equal(t, before, testenv.Read(root), "stopped at write %d", n)
 			}
@@ -104,7 +112,7 @@ func TestRecoveryKeepsWhatSomeoneChanged(t *testing.T) {
 	root := t.TempDir()
 	testenv.Write(t, root, map[string]string{"a.py": "old", "b.py": "old", "c.py": "old"})
 	journal := &Journal{Files: []File{{"a.py", text("old"), text("new")}, {"b.py", text("old"), text("new")}, {"c.py", text("old"), text("new")}}}
-	require.True(t, stopAt(t, root, 5, true, func(e *Editor) error { return e.Apply("test", journal, confirmed) }))
+	require.True(t, stopAt(t, root, 5, true, func(e *Editor) error { return e.Apply(Rename, journal, confirmed) }))
 	testenv.Write(t, root, map[string]string{"a.py": "someone's"})
 	state := testenv.Read(root)
 	require.Contains(t, state["b.py"], "new")
@@ -128,7 +136,7 @@ func TestFailedConfirmationRestores(t *testing.T) {
 	before, e := testenv.Read(root), open(t, root)
 	defer finish(e)
 	journal := &Journal{Files: []File{{"p/a.py", text("old"), nil}, {"q/a.py", nil, text("old")}}}
-	assert.ErrorContains(t, e.Apply("test", journal, func() error { return errors.New("no") }), "all files are as they were")
+	assert.ErrorContains(t, e.Apply(Rename, journal, func() error { return errors.New("no") }), "all files are as they were")
 	assert.Equal(t, before, testenv.Read(root))
 }
 
@@ -141,8 +149,8 @@ func TestStoredJournals(t *testing.T) {
 		testenv.Write(t, root, map[string]string{"p/b.py": "new", identityFile: ""})
 		testenv.Write(t, want, map[string]string{"a.py": "old"})
 		e := open(t, root)
-		testenv.Write(t, root, map[string]string{LastFile("rename"): strings.NewReplacer("ORIGIN", e.origin(), "PATH", path).Replace(format1)})
-		if _, err := e.Undo("rename"); problem != "" {
+		testenv.Write(t, root, map[string]string{LastFile("rename"): strings.NewReplacer("ORIGIN", origin(e.tree), "PATH", path).Replace(format1)})
+		if err := undo(e); problem != "" {
 			assert.ErrorContains(t, err, problem)
 		} else if assert.NoError(t, err) {
 			assert.Equal(t, testenv.Read(want), testenv.Read(root))

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"codemap/pkg/internal/base/atomicfile"
 	"codemap/pkg/internal/workspace"
@@ -42,6 +43,21 @@ func Read(tree *workspace.Tree, name string) (*Content, error) {
 
 // Read reads a file of the editor's project, as the function Read does.
 func (e *Editor) Read(name string) (*Content, error) { return Read(e.tree, name) }
+
+// ReadDir lists a folder in order of name. Unlike an fs.FS, it takes a path that is not UTF-8.
+func ReadDir(tree *workspace.Tree, dir string) ([]fs.DirEntry, error) {
+	if info, err := tree.Root().Lstat(dir); err != nil || !info.IsDir() {
+		return nil, err
+	}
+	folder, err := tree.Root().Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = folder.Close() }()
+	entries, err := folder.ReadDir(-1)
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, err
+}
 
 // sameData ignores modes, so that a chmod since the transaction is not a conflict.
 func sameData(a, b *Content) bool {
@@ -128,9 +144,9 @@ func (e *Editor) missingDirs(files []File) (dirs []string) {
 func (e *Editor) removeEmptied(dirs []string) {
 	root := e.tree.Root()
 	for _, dir := range slices.Backward(dirs) {
-		entries, _ := fs.ReadDir(root.FS(), dir)
+		entries, _ := ReadDir(e.tree, dir)
 		if len(entries) == 1 && entries[0].Name() == "__pycache__" && entries[0].IsDir() {
-			compiled, _ := fs.ReadDir(root.FS(), dir+"/__pycache__")
+			compiled, _ := ReadDir(e.tree, dir+"/__pycache__")
 			for _, entry := range compiled {
 				if path.Ext(entry.Name()) == ".pyc" {
 					_ = root.Remove(dir + "/__pycache__/" + entry.Name())

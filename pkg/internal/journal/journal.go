@@ -3,12 +3,12 @@
 //
 // A journal records the content of each file before and after the transaction. It is saved as .codemap/pending.json
 // before the first file is written. Renaming it to .codemap/last-OWNER.json commits the transaction, where the owner
-// is "rename" or "integrate". A process that takes the lock and finds a pending journal restores the old contents.
+// is "rename" or "integrate". A process that takes the lock and finds a pending journal commits it if every file was
+// written, and otherwise restores the old contents, unless that would take back someone's work.
 package journal
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"codemap/pkg/internal/base/atomicfile"
 	"codemap/pkg/internal/workspace"
@@ -29,6 +30,7 @@ const PendingFile = workspace.StateDir + "/pending.json"
 
 const (
 	identityFile = workspace.StateDir + "/identity"
+	lockFile     = workspace.StateDir + "/lock"
 	ignoreFile   = workspace.StateDir + "/.gitignore"
 )
 
@@ -45,6 +47,43 @@ type Journal struct {
 	Dirs []string `json:"created_dirs,omitempty"`
 	// DirModes gives the modes of folders that the transaction or its undo may have to create.
 	DirModes map[string]fs.FileMode `json:"dir_modes,omitempty"`
+
+	// The first release wrote none of the keys below.
+	Owner string `json:"owner,omitempty"`
+	// Old is the qualified name that the transaction takes away, and New the one that it brings. Either may be "".
+	Old string `json:"old,omitempty"`
+	New string `json:"new,omitempty"`
+	// Started is when the transaction began, and Head is the commit that was checked out then.
+	Started time.Time `json:"started_at,omitzero"`
+	Head    string    `json:"head,omitempty"`
+	// RawNames gives the bytes of each path that is not UTF-8, by the text that stands for it in the stored journal.
+	RawNames map[string][]byte `json:"names_base64,omitempty"`
+	// Checksum is a SHA-256 of the contents, paths and modes.
+	Checksum string `json:"checksum,omitempty"`
+}
+
+// The owners of transactions.
+const (
+	Rename    = "rename"
+	Integrate = "integrate"
+)
+
+// Reverse returns the transaction that undoes j.
+func (j *Journal) Reverse() *Journal {
+	reverse := &Journal{Description: "undo " + j.Description, Undoes: true, DirModes: j.DirModes, Old: j.New, New: j.Old}
+	for _, file := range j.Files {
+		reverse.Files = append(reverse.Files, File{file.Path, file.After, file.Before})
+	}
+	return reverse
+}
+
+// Paths returns the set of files that j writes or removes.
+func (j *Journal) Paths() map[string]bool {
+	paths := map[string]bool{}
+	for _, file := range j.Files {
+		paths[file.Path] = true
+	}
+	return paths
 }
 
 // File is what a transaction does to one path. Before is nil for a file that it creates, and After for one that it deletes.
@@ -70,8 +109,8 @@ func (c *Content) SHA256() string {
 
 // origin identifies the checkout by the inode and modification time of its identity file. Moving the checkout keeps
 // those, but a clone or a copy does not.
-func (e *Editor) origin() string {
-	stamp := workspace.StampOf(e.tree.Abs(identityFile))
+func origin(tree *workspace.Tree) string {
+	stamp := workspace.StampOf(tree.Abs(identityFile))
 	if stamp == (workspace.Stamp{}) {
 		return ""
 	}
@@ -80,33 +119,6 @@ func (e *Editor) origin() string {
 
 // LastFile returns the path of the last committed journal of owner.
 func LastFile(owner string) string { return workspace.StateDir + "/last-" + owner + ".json" }
-
-// load reads a journal; nil if there is none.
-func (e *Editor) load(name string) (*Journal, error) {
-	stored, err := e.Read(name)
-	if stored == nil || err != nil {
-		return nil, err
-	}
-	journal := new(Journal)
-	switch err := json.Unmarshal(stored.Data, journal); {
-	case err != nil:
-		return nil, fmt.Errorf("%s is damaged (%w); check the project's files, then delete it", name, err)
-	case journal.SchemaVersion != journalVersion:
-		return nil, fmt.Errorf("%s has format %d, which needs a later release of codemap", name, journal.SchemaVersion)
-	case journal.Origin == "" || journal.Origin != e.origin():
-		return nil, fmt.Errorf("%s was written in another checkout, and is not applied here; delete it", name)
-	}
-	paths := slices.Clone(journal.Dirs)
-	for _, file := range journal.Files {
-		paths = append(paths, file.Path)
-	}
-	for _, target := range paths {
-		if err := CheckTarget(target); err != nil {
-			return nil, fmt.Errorf("%s is not applied: %w", name, err)
-		}
-	}
-	return journal, nil
-}
 
 // CheckTarget refuses a path that no transaction may touch.
 func CheckTarget(name string) error {
@@ -118,12 +130,13 @@ func CheckTarget(name string) error {
 }
 
 // begin saves a journal as the pending one.
-func (e *Editor) begin(journal *Journal) error {
+func (e *Editor) begin(owner string, journal *Journal) error {
 	if err := e.makeStateDir(); err != nil {
 		return err
 	}
-	journal.SchemaVersion, journal.Origin = journalVersion, e.origin()
-	return e.WriteState(PendingFile, journal)
+	journal.SchemaVersion, journal.Origin = journalVersion, origin(e.tree)
+	journal.Owner, journal.Started, journal.Head = owner, time.Now().UTC(), head(e.tree)
+	return e.WriteState(PendingFile, journal.stored())
 }
 
 func (e *Editor) commit(owner string) error {

@@ -12,6 +12,9 @@ import (
 // private files.
 func (e *Editor) WriteState(name string, value any) error {
 	data, err := json.Marshal(value)
+	if err == nil && len(data) >= largestFile {
+		err = workspace.TooLarge(largestFile) // it could not be read back
+	}
 	if err == nil {
 		err = e.makeStateDir()
 	}

@@ -7,6 +7,7 @@ import (
 	"codemap/pkg/internal/base/english"
 	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/journal"
 	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/view"
@@ -16,7 +17,7 @@ import (
 func statusCommand() *command.Command {
 	return &command.Command{
 		Name: "status", Summary: "Say where the index is, how old, and whether it is current",
-		Details: "state is current, stale, missing or unusable. It builds and heals nothing.",
+		Details: "state is current, stale, missing or unusable. pending_journal is set while a rename or an install has not ended. It builds and heals nothing.",
 		Example: "--format text", Result: new(statusResult), Indexless: true, New: command.WithoutFlags(runStatus),
 	}
 }
@@ -30,7 +31,31 @@ type statusResult struct {
 	Roots    []string             `json:"src_roots"`
 	Degraded []index.DegradedFile `json:"degraded_files"`
 	Problems []workspace.Problem  `json:"problems"`
-	Index    *view.Block          `json:"index,omitempty"`
+	// Unseen counts the files that are not indexed and could hold uses.
+	Unseen       index.UnseenCounts `json:"unseen"`
+	Repositories []string           `json:"nested_repositories,omitempty"`
+	IsSparse     bool               `json:"sparse_checkout,omitempty"`
+	Index        *view.Block        `json:"index,omitempty"`
+	Pending      *pendingJournal    `json:"pending_journal,omitempty"`
+}
+
+// pendingJournal is a change to the project's files that is running, or was interrupted.
+type pendingJournal struct {
+	Path        string `json:"path"`
+	Description string `json:"description,omitempty"`
+	// State is unwritten, partial, written or unusable.
+	State  string `json:"state"`
+	Remedy string `json:"remedy"`
+}
+
+func findPending(tree *workspace.Tree) *pendingJournal {
+	switch pending, err := journal.ReadPending(tree); {
+	case err != nil && workspace.StampOf(tree.Abs(journal.PendingFile)) != workspace.Stamp{}:
+		return &pendingJournal{Path: journal.PendingFile, State: "unusable", Remedy: err.Error()}
+	case pending != nil:
+		return &pendingJournal{journal.PendingFile, pending.Description, string(pending.State), pending.Remedy()}
+	}
+	return nil
 }
 
 type statusRow struct {
@@ -50,9 +75,11 @@ func runStatus(v *view.View, _ []string) (command.Result, error) {
 		Changed: []string{}, Added: []string{}, Removed: []string{}, Roots: []string{},
 		Degraded: []index.DegradedFile{}, Problems: []workspace.Problem{},
 	}
-	if err := v.OpenAsIs(); v.Tree == nil {
+	err := v.OpenAsIs()
+	if v.Tree == nil {
 		return nil, err
-	} else if err != nil {
+	}
+	if result.Pending = findPending(v.Tree); err != nil {
 		failure := view.AsFailure(err)
 		result.statusRow = statusRow{State: "missing", Stale: true, Root: v.Tree.Path, IndexPath: failure.Path, Detail: failure.Detail}
 		if failure.Detail != "" {
@@ -67,6 +94,7 @@ func runStatus(v *view.View, _ []string) (command.Result, error) {
 	}
 	result.Changed, result.Added, result.Removed = lists.OrEmpty(v.Drift().Changed), lists.OrEmpty(v.Drift().Added), lists.OrEmpty(v.Drift().Removed)
 	result.Roots, result.Problems, result.Index = lists.OrEmpty(header.Roots), lists.OrEmpty(header.Problems), v.Assess(view.Completeness{}).Index
+	result.Unseen, result.Repositories, result.IsSparse = header.Unseen, v.Index.Snapshot.Repositories, v.Index.Snapshot.Git.Sparse
 	for _, file := range header.Degraded {
 		result.Degraded = append(result.Degraded, file.Public())
 	}
@@ -90,10 +118,24 @@ func (r *statusResult) Text(t *render.Text) {
 		t.Line("%d modules, %d symbols, scanned %s ago; roots: %s", r.Modules, r.Symbols, time.Duration(r.AgeSeconds)*time.Second, strings.Join(r.Roots, " "))
 	}
 	t.Note(r.Detail)
+	if p := r.Pending; p != nil && p.Description != "" {
+		t.Line("pending journal: %q has not ended (%s): %s", p.Description, p.Path, p.Remedy)
+	} else if p != nil {
+		t.Line("pending journal: %s", p.Remedy)
+	}
 	for i, paths := range [][]string{r.Changed, r.Added, r.Removed} {
 		if len(paths) > 0 {
 			t.Line("%s: %s", []string{"changed", "added", "removed"}[i], english.JoinSome(paths, view.LongestList))
 		}
+	}
+	if r.Unseen.Files > 0 {
+		t.Line("unseen: %d %s not indexed, of which %d not read", r.Unseen.Files, english.Plural(r.Unseen.Files, "file"), r.Unseen.Unread)
+	}
+	if r.IsSparse {
+		t.Line("the checkout is sparse")
+	}
+	if r.Repositories != nil {
+		t.Line("nested repositories: %s", english.JoinSome(r.Repositories, view.LongestList))
 	}
 	for _, file := range r.Degraded {
 		t.Site(file.Path, file.Line, file.Error)

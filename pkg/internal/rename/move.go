@@ -93,40 +93,48 @@ func (p *modulePlanner) moveFiles() {
 		}
 	}
 	files := slices.DeleteFunc([]string{p.from + ".py", p.from + ".pyi"}, func(file string) bool { return !p.exists(file) })
-	if strings.HasPrefix(p.view.Path(p.target), p.from+"/") {
-		files, p.dirModes = nil, map[string]fs.FileMode{}
-		p.err = fs.WalkDir(p.tree.Root().FS(), p.from, func(file string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-			case entry.Name() == "__pycache__":
-				return fs.SkipDir
-			case entry.Name() == ".git":
-				p.refuse("cannot_edit", "the package holds another repository; move it with git mv", Remark{file, 1, "", ""})
-				return fs.SkipAll
-			case entry.IsDir():
-				return p.keepMode(file, entry)
-			default:
-				files = append(files, file)
-			}
-			return err
-		})
+	git, isPackage := readTracking(p.tree), strings.HasPrefix(p.view.Path(p.target), p.from+"/")
+	if isPackage {
+		p.dirModes = map[string]fs.FileMode{}
+		files, p.err = p.filesBelow(p.from, git)
 	}
+	var moves []move
 	for _, file := range files {
+		moves = append(moves, move{file, p.to + file[len(p.from):]})
 		p.open(file).newPath = p.to + file[len(p.from):]
 	}
 	// Each new folder that is part of the name becomes a package.
 	for dir, parent := path.Dir(p.to), pyname.Parent(p.Plan.New); parent != "" && !p.exists(dir); dir, parent = path.Dir(dir), pyname.Parent(parent) {
 		content := &journal.Content{Data: []byte{}, Mode: p.module(p.target).original.Mode &^ 0o111}
 		p.made = append(p.made, FileChange{Path: dir + "/__init__.py", After: content.SHA256(), after: content})
+		moves = append(moves, move{to: dir + "/__init__.py"})
 	}
+	p.checkTracking(git, moves, isPackage)
 }
 
-// keepMode notes a folder's mode for its new place, and for the old one, which an undo makes again.
-func (p *modulePlanner) keepMode(dir string, entry fs.DirEntry) error {
-	info, err := entry.Info()
-	if err == nil {
-		mode := info.Mode() &^ fs.ModeDir
-		p.dirModes[dir], p.dirModes[p.to+dir[len(p.from):]] = mode, mode
+// filesBelow returns the files of a package's folder. It leaves out the bytecode that Python has cached.
+func (p *modulePlanner) filesBelow(dir string, git *tracking) (files []string, err error) {
+	info, err := p.tree.Root().Lstat(dir)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	// The old place needs its mode too, since an undo makes it again.
+	mode := info.Mode() &^ fs.ModeDir
+	p.dirModes[dir], p.dirModes[p.to+dir[len(p.from):]] = mode, mode
+	entries, err := journal.ReadDir(p.tree, dir)
+	for _, entry := range entries {
+		switch file := dir + "/" + entry.Name(); {
+		case entry.Name() == ".git":
+			p.refuse("cannot_edit", "the package holds another repository; move it with git mv", Remark{file, 1, "", ""})
+		case entry.IsDir():
+			below, err := p.filesBelow(file, git)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, below...)
+		case path.Base(dir) != "__pycache__" || path.Ext(file) != ".pyc" || git.tracks(file):
+			files = append(files, file)
+		}
+	}
+	return files, err
 }

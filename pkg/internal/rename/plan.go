@@ -93,7 +93,7 @@ func (p *Plan) Describe() string {
 
 // Journal returns the transaction that applies a plan.
 func (p *Plan) Journal() *journal.Journal {
-	change := &journal.Journal{Description: p.Describe(), DirModes: p.dirModes}
+	change := &journal.Journal{Description: p.Describe(), Old: p.Old, New: p.New, DirModes: p.dirModes}
 	for _, file := range p.Files {
 		if file.NewPath == "" {
 			change.Files = append(change.Files, journal.File{Path: file.Path, Before: file.before, After: file.after})
@@ -120,4 +120,15 @@ type Undone struct {
 	SchemaVersion int      `json:"schema_version"`
 	Undone        string   `json:"undone"`
 	Files         []string `json:"files"`
+}
+
+// Recovered is what "recover" reports.
+type Recovered struct {
+	SchemaVersion int `json:"schema_version"`
+	// Recovered describes the interrupted change; "" if there was none.
+	Recovered string `json:"recovered"`
+	// Finished is set if the change stands, and not if it was taken back.
+	Finished bool `json:"finished"`
+	// Left lists the files that were left as they are, since someone has changed them.
+	Left []string `json:"left"`
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -16,6 +17,11 @@ import (
 // longestAdvice bounds the advisories in a report. JSON has them all.
 const longestAdvice = 20
 
+// String gives a remark as one line of a report.
+func (r Remark) String() string {
+	return fmt.Sprintf("%s:%d: %s", r.Path, r.Line, strings.TrimSpace(r.Text+"  ["+r.Reason+"]"))
+}
+
 // Report writes a plan for people and agents. No line of it looks like part of a diff.
 func (p *Plan) Report(out io.Writer) error {
 	var text strings.Builder
@@ -24,7 +30,7 @@ func (p *Plan) Report(out io.Writer) error {
 	}
 	remarks := func(lines []Remark) {
 		for _, r := range lines {
-			write("  %s:%d: %s", r.Path, r.Line, strings.TrimSpace(r.Text+"  ["+r.Reason+"]"))
+			write("  %s", r)
 		}
 	}
 	write("%s", p.Describe())
@@ -72,7 +78,7 @@ func (p *Plan) Report(out io.Writer) error {
 
 // gitName quotes a path as git does.
 func gitName(path string) string {
-	if !strings.ContainsFunc(path, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == 0x7f }) {
+	if utf8.ValidString(path) && !strings.ContainsFunc(path, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == 0x7f }) {
 		return path
 	}
 	quoted := `"`

@@ -10,9 +10,6 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// journalName is the owner of this package's journals, which keeps them apart from those of renames.
-const journalName = "integrate"
-
 // Saved is what saving a plan reports.
 type Saved struct {
 	SchemaVersion int    `json:"schema_version"`
@@ -31,18 +28,18 @@ type Outcome struct {
 	Notes []string `json:"notes"`
 }
 
-// Lock takes the project's lock, and rolls back any transaction that a killed run left unfinished.
-func Lock(ctx context.Context, tree *workspace.Tree, note func(format string, args ...any)) (*journal.Editor, error) {
-	editor, err := journal.Open(ctx, tree, func() { note("codemap-integrate: waiting for another run to finish") })
+// Lock takes the project's lock. If the run mayWrite, it also ends any transaction that a killed run left unfinished.
+func Lock(ctx context.Context, tree *workspace.Tree, mayWrite bool, note func(format string, args ...any)) (*journal.Editor, error) {
+	editor, err := journal.Open(ctx, tree, mayWrite, func() { note("codemap-integrate: waiting for another run to finish") })
 	if err != nil {
 		return nil, err
 	}
-	recovered, err := editor.Recover()
+	remark, err := editor.Prepare()
 	if err != nil {
 		editor.Close()
 		return nil, failure("recovery_required", "%v", err)
-	} else if recovered != nil {
-		note("codemap-integrate: %q was interrupted; its files are as they were before it", recovered.Description)
+	} else if remark != "" {
+		note("codemap-integrate: %s", remark)
 	}
 	return editor, nil
 }
@@ -81,7 +78,7 @@ func (p *Plan) Apply(ctx context.Context, editor *journal.Editor) (*Outcome, err
 	if err := originals.save(editor); err != nil {
 		return nil, failure("write_failed", "%v", err)
 	}
-	err := editor.Apply(journalName, change, p.verify)
+	err := editor.Apply(journal.Integrate, change, p.verify)
 	if conflict, ok := errors.AsType[*journal.Conflict](err); ok {
 		return nil, failure("drift", "%v; plan again", conflict)
 	} else if _, isOurs := errors.AsType[*Failure](err); isOurs {
@@ -91,7 +88,7 @@ func (p *Plan) Apply(ctx context.Context, editor *journal.Editor) (*Outcome, err
 	}
 	originals.forget(p.draft)
 	_ = originals.save(editor) // if this fails, the next install replaces the stale entry
-	if outcome.Journal = journal.LastFile(journalName); p.Remove {
+	if outcome.Journal = journal.LastFile(journal.Integrate); p.Remove {
 		editor.RemoveState(outcome.Journal) // an uninstall leaves nothing behind
 		outcome.Journal = ""
 	}

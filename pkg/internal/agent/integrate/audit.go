@@ -135,7 +135,7 @@ func NewAudit(ctx context.Context, tree *workspace.Tree, runtime string, since t
 		a.checkConsumers(h)
 	}
 	if pending, _ := journal.Read(tree, journal.PendingFile); pending != nil {
-		a.addFinding("recovery_required", runtime, journal.PendingFile+" is left from an interrupted run", "run the interrupted command again, which first restores its files")
+		a.addFinding("recovery_required", runtime, journal.PendingFile+" is left from an interrupted run", "run codemap-rename recover, or the interrupted command again")
 	}
 	a.checkIndex()
 	a.checkLogs(since)

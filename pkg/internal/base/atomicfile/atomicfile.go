@@ -31,13 +31,18 @@ func Unfinished(paths ...string) (found []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		for _, path := range paths {
-			serial, ours := strings.CutPrefix(entry.Name(), temporaryPrefix(path))
-			if ours && len(serial) >= shortestSerial && strings.Trim(serial, "0123456789") == "" {
+			if IsUnfinished(entry.Name(), path) {
 				found = append(found, filepath.Join(dir, entry.Name()))
 			}
 		}
 	}
 	return found
+}
+
+// IsUnfinished reports whether name is that of a temporary file for path.
+func IsUnfinished(name, path string) bool {
+	serial, ours := strings.CutPrefix(name, temporaryPrefix(path))
+	return ours && len(serial) >= shortestSerial && strings.Trim(serial, "0123456789") == ""
 }
 
 // RemoveLeftovers deletes what Unfinished finds. The caller must hold a lock that keeps other writers away.
