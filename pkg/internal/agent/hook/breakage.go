@@ -83,12 +83,15 @@ func (c *invocation) saveBeforeEdit(files []string) error {
 	earlier, mayBreak := workspace.Overlay{}, false
 	for _, file := range files {
 		path, inside := c.inProject(c.dir, file)
-		if !inside || !workspace.IsPython(path) {
+		if !inside || !workspace.MayBePython(path) {
 			continue
 		}
 		content, err := tree.Read(path, source.MaxSize, []byte{})
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && workspace.IsPython(path) {
 			return nil // the host will report the error itself
+		}
+		if !workspace.HoldsPython(path, content) {
+			continue // such as a Makefile, whose edit must not cost a scan
 		}
 		// Creating a file breaks nothing, unless it is an __init__.py whose package hides a module.
 		earlier[path], mayBreak = content, mayBreak || err == nil || filepath.Base(path) == "__init__.py"

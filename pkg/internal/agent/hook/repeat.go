@@ -1,22 +1,29 @@
 package hook
 
 import (
-	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"codemap/pkg/internal/agent/grep"
 	"codemap/pkg/internal/agent/shell"
 	"codemap/pkg/internal/base/textfile"
 	"codemap/pkg/internal/telemetry"
+	"codemap/pkg/internal/workspace"
 )
 
 // answerLife is how long after an answer a matching search counts as a repeat.
 const answerLife = 30 * time.Minute
+
+// longestSearch is how long the hook's own run of a search may take.
+const longestSearch = time.Second
 
 // answeredQuery is a query for importers or callers to which an agent got a complete answer.
 type answeredQuery struct {
@@ -94,7 +101,10 @@ func (c *invocation) search() (_ shell.Search, dir string, ok bool) {
 	if c.Tool == "Grep" {
 		plain := c.input.hasOnly("pattern", "path", "glob", "type", "output_mode", "-n", "head_limit") &&
 			shell.IsPythonFilter(c.input.text("glob")) && shell.IsPythonFilter(c.input.text("type")) && c.input.text("output_mode") != "count"
-		return shell.Search{Patterns: []string{c.input.text("pattern")}, Paths: []string{c.input.text("path")}, Recursive: true, Plain: plain}, c.dir, true
+		return shell.Search{
+			Patterns: []string{c.input.text("pattern")}, Paths: []string{c.input.text("path")}, Recursive: true, Plain: plain,
+			Tool: shell.HostGrep, Dialect: shell.Perl, Filters: strings.Fields(c.input.text("glob") + " " + c.input.text("type")),
+		}, c.dir, true
 	}
 	command, dir, ok := c.soleCommand()
 	if !ok {
@@ -104,7 +114,7 @@ func (c *invocation) search() (_ shell.Search, dir string, ok bool) {
 	return search, dir, ok
 }
 
-// denyRepeat denies a search that would only repeat a complete answer. The same search is allowed on a second try.
+// denyRepeat denies a search that would find nothing beyond a complete answer. The same search is allowed on a second try.
 func (c *invocation) denyRepeat(search shell.Search, dir string) (Reply, error) {
 	if search.Question() == "" || !search.Plain {
 		return Reply{}, nil
@@ -124,6 +134,10 @@ func (c *invocation) denyRepeat(search shell.Search, dir string) (Reply, error) 
 	if repeated == nil {
 		return Reply{}, nil
 	}
+	pattern := search.Regexp()
+	if pattern == nil {
+		return Reply{}, nil
+	}
 	answer, isWhole, err := c.answerAgain(repeated)
 	reason := fmt.Sprintf("[codemap] This search repeats `scan-query %s %s`, whose answer is complete and current:\n%s\nIf you need more than that, such as comments or docs, run the same search again.",
 		repeated.Question, textfile.Printable(textfile.ShellWord(repeated.Target)), cmp.Or(answer, "(none)"))
@@ -132,13 +146,14 @@ func (c *invocation) denyRepeat(search shell.Search, dir string) (Reply, error) 
 		folder, _ := c.inProject(dir, path)
 		return folder != "." && !strings.Contains("\n"+answer, "\n"+folder+"/")
 	}
-	if isWhole && slices.ContainsFunc(paths, isUncovered) {
+	isWhole = isWhole && len(reason) <= longestReply
+	if isWhole && (slices.ContainsFunc(paths, isUncovered) || !c.findsOnly(answer, repeated, search, pattern, paths)) {
 		return Reply{}, nil
 	}
 	for _, name := range notes { // removing the notes lets a second try pass; if that fails, this one passes
 		isWhole = c.notes().Remove(name) && isWhole
 	}
-	if !isWhole || len(reason) > longestReply {
+	if !isWhole {
 		return Reply{}, err
 	}
 	c.log(telemetry.Record{Layer: telemetry.Tool, Tool: c.Tool, Target: repeated.Target, Action: telemetry.RepeatDenied, ReplyBytes: len(reason)})
@@ -148,21 +163,50 @@ func (c *invocation) denyRepeat(search shell.Search, dir string) (Reply, error) 
 // answerAgain repeats a query without refreshing the index. After any edit the index is stale, so the answer is
 // incomplete and the search is allowed.
 func (c *invocation) answerAgain(asked *answeredQuery) (answer string, isWhole bool, err error) {
-	variants := [][]string{nil}
+	args := []string{asked.Question, "--no-heal", "--format", "text"}
 	if asked.Question == shell.Importers {
-		// A search for a package's imports finds those of its modules too.
-		variants = [][]string{{"--details"}, {"--details", "--submodules"}}
+		args = append(args, "--details")
 	}
-	var first []byte
-	for i, flags := range variants {
-		out, caveat, err := c.runSibling(asked.Dir, nil, "scan-query", slices.Concat([]string{asked.Question, "--no-heal", "--format", "text"}, flags, []string{"--", asked.Target})...)
-		if failure, ok := errors.AsType[*Failure](err); ok && failure.Class == siblingFailed {
-			return "", false, nil // the target or the index is gone
-		}
-		if err != nil || caveat != "" || i > 0 && !bytes.Equal(out, first) {
-			return "", false, err
-		}
-		first = out
+	out, caveat, err := c.runSibling(asked.Dir, nil, "scan-query", append(args, "--", asked.Target)...)
+	if failure, ok := errors.AsType[*Failure](err); ok && failure.Class == siblingFailed {
+		return "", false, nil // the target or the index is gone
 	}
-	return strings.TrimSpace(string(first)), true, nil
+	return strings.TrimSpace(string(out)), err == nil && caveat == "", err
+}
+
+// findsOnly runs a search, and reports whether each of its hits is a line of the answer or the target's definition.
+// If the search cannot be run to its end, it reports false.
+func (c *invocation) findsOnly(answer string, asked *answeredQuery, search shell.Search, pattern *regexp.Regexp, paths []string) bool {
+	// Half of the time that is left, so that a slow search is no failure of the hook.
+	deadline, _ := c.ctx.Deadline()
+	ctx, cancel := context.WithTimeout(c.ctx, min(time.Until(deadline)/2, longestSearch))
+	defer cancel()
+	tree, err := workspace.Open(c.root)
+	if err != nil {
+		return false
+	}
+	defer tree.Close()
+	var scope []string
+	for _, path := range paths {
+		name, inside := c.inProject(c.root, path)
+		if scope = append(scope, name); !inside {
+			return false
+		}
+	}
+	names := shell.TargetNames(asked.Target)
+	word, known := names[len(names)-1], "\n"+answer
+	definitions := sync.OnceValue(func() (sites string) {
+		out, _, _ := c.runSibling(asked.Dir, nil, "scan-query", "refs", "--no-heal", "--format", "text", "--", asked.Target)
+		for line := range strings.Lines(string(out)) {
+			if strings.HasSuffix(line, "  [definition]\n") {
+				sites += "\n" + line
+			}
+		}
+		return sites
+	})
+	return grep.All(ctx, tree, grep.Job{Search: search, Pattern: pattern, Word: word, Scope: scope}, func(hit grep.Hit) bool {
+		site, words := fmt.Sprintf("\n%s:%d: ", hit.Path, hit.Line), shell.Names(hit.Text)
+		mayDefine := asked.Question == shell.Callers && (slices.Contains(words, "def") || slices.Contains(words, "class"))
+		return strings.Contains(known, site) || mayDefine && strings.Contains(definitions(), site)
+	})
 }

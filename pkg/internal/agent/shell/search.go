@@ -22,21 +22,44 @@ type Search struct {
 	Plain bool
 	// Wrapped is set if another program runs it, and so may add to its arguments.
 	Wrapped bool
+
+	// The fields below say in full what a plain search does.
+	Tool    Tool
+	Dialect Dialect
+	// Filters are the globs and file types that it is limited to, and ExcludedDirs the globs of folders that it skips.
+	Filters, ExcludedDirs                            []string
+	WholeWords, SmartCase, FollowsLinks, SkipsBinary bool
 }
+
+// Tool is a search program. Each has its own idea of which files to read.
+type Tool int
+
+// The tools.
+const (
+	Grep Tool = iota
+	GitGrep
+	Ripgrep
+	HostGrep // the host's own tool, which is ripgrep with hidden files
+)
 
 // options says how a program's options are written.
 type options struct {
 	// valued lists the short options that take a value, and plain those that keep Search.Plain true.
 	valued, plain string
 	recursive     bool
+	tool          Tool
+	dialect       Dialect
 }
 
+const grepValued, grepPlain = "efmABCdD", "rRnlHhEFPGwsIe"
+
 var (
-	grepOptions = options{valued: "efmABCdD", plain: "rRnlHhEFPGwsIe"}
-	programs    = map[string]options{
-		"grep": grepOptions, "egrep": grepOptions, "fgrep": grepOptions,
-		"rg":       {valued: "efmABCgtTjMrEd", plain: "nNlHIFPwsSegt", recursive: true},
-		"git grep": {valued: "efmABC", plain: "rnlHhEFPGwIe", recursive: true},
+	programs = map[string]options{
+		"grep":     {valued: grepValued, plain: grepPlain},
+		"egrep":    {valued: grepValued, plain: grepPlain, dialect: Extended},
+		"fgrep":    {valued: grepValued, plain: grepPlain, dialect: Fixed},
+		"rg":       {valued: "efmABCgtTjMrEd", plain: "nNlHIFPwsSegt", recursive: true, tool: Ripgrep, dialect: Perl},
+		"git grep": {valued: "efmABC", plain: "rnlHhEFPGwIe", recursive: true, tool: GitGrep},
 	}
 	valuedNames = strings.Fields(`regexp file include exclude exclude-dir glob iglob type type-not max-count max-depth max-columns
 		context after-context before-context replace sort encoding threads`)
@@ -59,7 +82,7 @@ func (c Call) Search() (search Search, ok bool) {
 		return search, ok
 	}
 	known, ok := programs[program]
-	search = Search{Recursive: known.recursive, Plain: true}
+	search = Search{Recursive: known.recursive, Plain: true, Tool: known.tool, Dialect: known.dialect}
 	hasPattern := false
 	for ok && len(args) > 0 {
 		arg := args[0]
@@ -72,6 +95,7 @@ func (c Call) Search() (search Search, ok bool) {
 			name, value, _ = strings.Cut(arg[2:], "=")
 			takesNext = !strings.Contains(arg, "=") && (slices.Contains(valuedNames, name) || name == "color" && program == "rg")
 			search.Plain, search.Recursive = search.Plain && slices.Contains(plainNames, name), search.Recursive || strings.HasSuffix(name, "recursive")
+			search.setFlag(name)
 		case len(arg) > 1 && arg[0] == '-':
 			name, value, takesNext = search.readShortOptions(arg[1:], known)
 		default:
@@ -86,7 +110,9 @@ func (c Call) Search() (search Search, ok bool) {
 		case "file":
 			hasPattern = true
 		case "include", "glob", "type":
-			search.Plain = search.Plain && IsPythonFilter(value)
+			search.Plain, search.Filters = search.Plain && IsPythonFilter(value), append(search.Filters, value)
+		case "exclude-dir":
+			search.ExcludedDirs = append(search.ExcludedDirs, value)
 		case "files":
 			ok = false // ripgrep then only lists files
 		}
@@ -105,8 +131,33 @@ func (s *Search) readShortOptions(letters string, known options) (name, value st
 			return letterNames[letters[i]], letters[i+1:], i+1 == len(letters)
 		}
 		s.Recursive = s.Recursive || letters[i] == 'r' || letters[i] == 'R'
+		s.setFlag(letters[i : i+1])
 	}
 	return "", "", false
+}
+
+// setFlag notes an option that changes which lines are found.
+func (s *Search) setFlag(name string) {
+	switch name {
+	case "G":
+		s.Dialect = Basic
+	case "E", "extended-regexp":
+		s.Dialect = Extended
+	case "F", "fixed-strings":
+		s.Dialect = Fixed
+	case "P", "perl-regexp":
+		if s.Tool != Ripgrep { // where -F wins
+			s.Dialect = Perl
+		}
+	case "w", "word-regexp":
+		s.WholeWords = true
+	case "S", "smart-case":
+		s.SmartCase = true
+	case "R":
+		s.FollowsLinks = true
+	case "I":
+		s.SkipsBinary = s.Tool != Ripgrep // where it leaves out the file's name
+	}
 }
 
 // IsPythonFilter reports whether a glob or file type selects all Python files, or is empty.

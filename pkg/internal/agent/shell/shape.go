@@ -40,7 +40,7 @@ var padding = sync.OnceValue(func() *regexp.Regexp {
 // Repeats reports whether a search only looks for what the query "question target" lists. That must hold for every
 // alternative of every pattern.
 func (s Search) Repeats(question, target string) bool {
-	parts := Names(strings.TrimSuffix(strings.TrimSuffix(target, ".py"), "/__init__"))
+	parts := TargetNames(target)
 	if s.Question() != question || len(parts) == 0 {
 		return false
 	}
@@ -64,6 +64,11 @@ func (s Search) Repeats(question, target string) bool {
 		}
 	}
 	return true
+}
+
+// TargetNames returns the parts of a query's target. Every line that a repeat of the query finds has the last.
+func TargetNames(target string) []string {
+	return Names(strings.TrimSuffix(strings.TrimSuffix(target, ".py"), "/__init__"))
 }
 
 // Names returns the identifiers in a pattern or a target. It skips regex classes, such as \b and [[:space:]].

@@ -48,6 +48,9 @@ func FuzzCalls(f *testing.F) {
 			search, isSearch := call.Search()
 			_, _, isRead := call.Read()
 			assert.False(t, isSearch && isRead)
+			if pattern := search.Regexp(); pattern != nil && search.Dialect == Fixed && len(search.Patterns) > 0 {
+				assert.True(t, pattern.MatchString(search.Patterns[0]))
+			}
 			assert.False(t, search.Repeats(Importers, target) && search.Repeats(Callers, target))
 		}
 	})
