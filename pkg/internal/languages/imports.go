@@ -11,11 +11,11 @@ import (
 
 // Linker binds the import statements of Go, Rust, Java, JavaScript and its relatives to the project's files.
 type Linker struct {
-	paths     []string
-	sources   []index.Source
-	ids       map[string]int
-	byDir     map[string][]int
-	manifest  func(path string) string
+	paths    []string
+	sources  []index.Source
+	ids      map[string]int
+	byDir    map[string][]int
+	manifest func(path string) string
 	// javaPackages maps each Java package to the files that declare it.
 	javaPackages map[string][]int
 	// units maps each Go module, Rust crate and npm package to its folder. A key is the manifest's file name, a space and

@@ -12,7 +12,6 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/index/outline"
 	"codemap/pkg/internal/languages"
-	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -55,7 +54,7 @@ func UpdateLanguages(ctx context.Context, options Options) (*index.Report, error
 	}
 	// Most JSON files are data, so the linker reads only those that it needs.
 	manifest := func(file string) string {
-		content, _ := tree.Read(file, workspace.MaxConfigSize, nil)
+		content, _ := tree.Read(file, workspace.MaxSizeOf(file), nil)
 		return textfile.Normalize(content)
 	}
 	header := index.Header{
@@ -75,7 +74,7 @@ func UpdateLanguages(ctx context.Context, options Options) (*index.Report, error
 
 // readSource returns the record of a source file. That of a manifest is empty.
 func readSource(tree *workspace.Tree, entry *workspace.Entry) index.Source {
-	content, err := tree.Read(entry.Path, source.MaxSize, nil)
+	content, err := tree.Read(entry.Path, workspace.MaxSizeOf(entry.Path), nil)
 	language := workspace.Language(entry.Path)
 	if err != nil {
 		skipped := err.Error()

@@ -67,6 +67,23 @@ func writeModules(w *index.Writer, program *imports.Program, snapshot *workspace
 	index.Put(w, index.Names, count, t.names)
 	index.Put(w, index.Importers, len(t.importers), func(i int) index.Imported { return t.importers[i] })
 	index.Put(w, index.Keys, len(keys), func(i int) index.Key { return keys[i] })
+	unbuilt := t.unbuilt()
+	index.Put(w, index.UnbuiltModules, len(unbuilt), func(i int) index.Unbuilt { return unbuilt[i] })
+}
+
+func (t *moduleTables) unbuilt() (modules []index.Unbuilt) {
+	importers := map[string][]int{}
+	for _, m := range t.modules {
+		for _, edge := range m.Edges {
+			if edge.Unbuilt {
+				importers[edge.Name] = append(importers[edge.Name], m.ID)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(importers)) {
+		modules = append(modules, index.Unbuilt{Name: name, Importers: slices.Compact(importers[name])})
+	}
+	return modules
 }
 
 // target returns the position in importers of what an edge leads to, or -1.
@@ -84,7 +101,7 @@ func (t *moduleTables) invertEdges() {
 	t.importers = make([]index.Imported, len(t.modules))
 	for _, m := range t.modules {
 		t.importers[m.ID].Name = m.Name
-		for _, edge := range m.Edges {
+		for _, edge := range slices.Concat(m.Edges, m.Absent) {
 			if t.target(edge) < 0 && !isComputed(edge) {
 				t.outside[edge.Name] = len(t.importers)
 				t.importers = append(t.importers, index.Imported{Name: edge.Name})
@@ -93,7 +110,7 @@ func (t *moduleTables) invertEdges() {
 	}
 	lastCounted := slices.Repeat([]int{-1}, len(t.importers))
 	for _, m := range t.modules {
-		for _, edge := range m.Edges {
+		for _, edge := range slices.Concat(m.Edges, m.Absent) {
 			site := index.Site{ID: m.ID, Line: edge.Line, Kind: edge.Kind, Package: edge.Package, Via: edge.Via}
 			if to := t.target(edge); to >= 0 {
 				t.importers[to].Sites = append(t.importers[to].Sites, site)
@@ -166,7 +183,7 @@ func (t *moduleTables) module(id int) index.Module {
 		Name: m.Name, Path: m.Path, Status: status(m), LOC: m.Facts.NonBlankLines, Package: m.TopPackage(),
 		Entity: m.Entity, IsTest: m.Entity == "test", IsEntryPoint: m.Facts.MainGuard, HasStarImports: hasStarImport(m),
 		StubOnly: m.IsStub() && m.StubOf == nil, HasStub: m.Stub != nil,
-		DirectImports: importedNames(m, nil), Unresolved: importedNames(m, func(edge imports.Edge) bool { return edge.Dangling }),
+		DirectImports: importedNames(m, nil), Unresolved: importedNames(m, func(edge imports.Edge) bool { return edge.Group == imports.Internal && edge.To == nil && (edge.Dangling || edge.Unbuilt) }),
 		RdepCount: t.importers[id].Count, Exports: m.Exports, ExportsOpen: m.ExportsOpen,
 	}}
 	record.DepCount = len(record.DirectImports)

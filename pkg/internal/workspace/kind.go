@@ -91,8 +91,13 @@ func IsTemplate(file string) bool {
 // IsMetadata reports whether a file may say how the project is packaged or tested.
 func IsMetadata(file string) bool {
 	name := path.Base(file)
-	return name == pyproject || name == frameworks.SetupConfig || slices.Contains(frameworks.PytestConfigFiles, name) ||
-		strings.HasPrefix(name, "requirements") && strings.HasSuffix(name, ".txt")
+	return name == pyproject || name == frameworks.SetupConfig || name == frameworks.HatchConfig || slices.Contains(frameworks.PytestConfigFiles, name) ||
+		IsRequirements(file)
+}
+
+// IsRequirements reports whether a file lists distributions to install, such as requirements-dev.txt or requirements/dev.in.
+func IsRequirements(file string) bool {
+	return hasExtension(file, "txt", "in") && (strings.Contains(path.Base(file), "requirements") || path.Base(path.Dir(file)) == "requirements")
 }
 
 // IsConfig reports whether a file is searched for dotted names: settings, or commands that may run Python. Lock files are not.
@@ -104,8 +109,9 @@ func IsConfig(file string) bool {
 		return !strings.Contains(name, "-lock.") && !strings.Contains(name, ".lock.") && stem != "pylock" && stem != "npm-shrinkwrap"
 	case hasExtension(name, "ini", "cfg", "conf", "env", "envrc", "flaskenv", "jsonc", "json5", "service", "sh", "bash", "zsh", "bat", "cmd", "ps1", "mk", "dockerfile", "coveragerc", "pylintrc"):
 		return true
-	case hasExtension(name, "txt"):
-		return IsMetadata(file) || strings.Contains(name, "entry") && strings.Contains(name, "point")
+	case hasExtension(name, "txt", "in"): // metadata may take its entry points from such a file
+		return IsMetadata(file) || strings.Contains(name, "entry") && strings.Contains(name, "point") ||
+			slices.Contains([]string{"entries", "eps", "console_scripts", "gui_scripts"}, stem)
 	}
 	return name == codemapIgnore || (strings.HasPrefix(name, ".env.") ||
 		slices.Contains([]string{"dockerfile", "containerfile", "makefile", "gnumakefile", "justfile", "procfile"}, stem)) && !IsDoc(name) && !IsPython(name) && !isNeverCode(name)

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -22,16 +23,15 @@ func (s Scope) lists(file string) bool {
 	switch s {
 	case PythonScope:
 		return FeedsIndex(file)
-	case LanguagesScope:
-		return Language(file) != "" && !IsPython(file) || IsManifest(file) || file == pyproject || file == codemapIgnore
+	case LanguagesScope: // a tsconfig.json can extend a JSON file of any name
+		return Language(file) != "" && !IsPython(file) || IsManifest(file) || path.Ext(file) == ".json" || file == pyproject || file == codemapIgnore
 	}
 	return true
 }
 
-// IsManifest reports whether a file, such as go.mod, may be needed to resolve the imports of a language other than Python.
-// A tsconfig.json can extend a JSON file of any name.
+// IsManifest reports whether a file, such as go.mod, is needed to resolve the imports of a language other than Python.
 func IsManifest(file string) bool {
-	return path.Base(file) == "go.mod" || path.Base(file) == "Cargo.toml" || path.Ext(file) == ".json"
+	return slices.Contains([]string{"go.mod", "Cargo.toml", "package.json", "tsconfig.json", "jsconfig.json"}, path.Base(file))
 }
 
 // extensions lists each language that has an outline, with its file extensions.

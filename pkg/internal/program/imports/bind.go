@@ -33,7 +33,9 @@ type Edge struct {
 	// Dangling is set if the module would lie in the project, and does not exist.
 	Dangling bool
 	Via      string // how a dynamic import's name was worked out
-	// Possible lists the modules that an unbound import may mean.
+	// Unbuilt is set if the module is not indexed, and the project generates or compiles it.
+	Unbuilt bool
+	// Possible lists the other modules that the import may mean.
 	Possible []*Module
 }
 
@@ -44,7 +46,7 @@ type imported struct {
 }
 
 func (p *Program) bindImports(m *Module) {
-	m.imported = make([]imported, len(m.Facts.Imports))
+	m.imported, m.asksItself = make([]imported, len(m.Facts.Imports)), map[string]bool{}
 	for i := range m.Facts.Imports {
 		statement, bound := &m.Facts.Imports[i], &m.imported[i]
 		if i > 0 && m.Facts.Imports[i-1].Module == statement.Module {
@@ -52,28 +54,38 @@ func (p *Program) bindImports(m *Module) {
 		} else {
 			bound.source = p.layout.locate(m, statement.Module)
 		}
-		edge := Edge{Line: statement.Line, Kind: statement.Kind, AsScript: statement.AsScript}
-		if m.IsStub() {
-			edge.Kind = facts.TypeOnly
-		}
+		edge, inner := m.edgeOf(statement), joinModule(statement.Module, statement.Name)
 		if bound.submodule = p.submodule(m, statement, bound.source); bound.submodule.Exists() {
 			bound.source.Internal = true
+			edge.Possible = p.layout.possibleTargets(m, inner, bound.submodule)
 			m.addEdge(edge, sourceAt(bound.submodule))
 			edge.Package = true
 		} else if isOtherPortion(statement, bound.source) {
+			edge.Possible = p.layout.possibleTargets(m, inner, Place{})
 			m.addEdge(edge, Source{Name: bound.source.Name + "." + statement.Name})
 			edge.Package = true
-		} else if !bound.source.Internal {
-			edge.Possible = p.layout.possibleTargets(m, statement.Module)
-			if statement.Name != "" {
-				edge.Possible = append(edge.Possible, p.layout.possibleTargets(m, statement.Module+"."+statement.Name)...)
-			}
+		} else if bound.source.module == m && statement.Name != "" {
+			m.asksItself[statement.Name] = true
+		}
+		if edge.Possible = nil; !edge.Package || bound.source.module != nil {
+			edge.Possible = p.layout.possibleTargets(m, statement.Module, bound.source.Place)
+		}
+		if source := bound.source.module; !edge.Package && statement.Name != "" && (source == nil || source.Facts.PathFolders != nil && !source.defines(statement.Name)) {
+			edge.Possible = append(edge.Possible, p.layout.possibleTargets(m, inner, Place{})...)
 		}
 		m.addEdge(edge, bound.source)
 	}
 	for _, dynamic := range m.Facts.DynamicImports {
 		p.bindDynamicImport(m, dynamic)
 	}
+}
+
+func (m *Module) edgeOf(statement *facts.Import) Edge {
+	edge := Edge{Line: statement.Line, Kind: statement.Kind, AsScript: statement.AsScript}
+	if m.IsStub() {
+		edge.Kind = facts.TypeOnly
+	}
+	return edge
 }
 
 // isOtherPortion reports whether an import names a part of a namespace package that another distribution provides.
@@ -158,9 +170,7 @@ func (p *Program) bindDynamicImport(m *Module, dynamic facts.DynamicImport) {
 	}
 	if !strings.Contains(name, facts.Wildcard) {
 		found := p.layout.locate(m, name)
-		if !found.Internal {
-			edge.Possible = p.layout.possibleTargets(m, name)
-		}
+		edge.Possible = p.layout.possibleTargets(m, name, found.Place)
 		if found.Exists() || !dynamic.IfPresent {
 			m.addEdge(edge, found)
 		}

@@ -25,6 +25,19 @@ func (p *Program) bindEntryPoints(projects []*packaging.Project) {
 	}
 }
 
+func (p *Program) bindHooks(projects []*packaging.Project) {
+	for _, project := range projects {
+		for _, hook := range project.Hooks {
+			for _, file := range hook.Paths {
+				if place := p.layout.placeAt(file); place.module != nil && place.folder == nil {
+					place.module.Hooks = append(place.module.Hooks, hook)
+					break
+				}
+			}
+		}
+	}
+}
+
 // longestModule returns the module that a dotted name starts with, and how many parts that took.
 func (p *Program) longestModule(reader *Module, dotted string) (*Module, int) {
 	const mostParts = 16

@@ -14,7 +14,11 @@ type folder struct {
 	parent     *folder
 	folders    map[string]*folder
 	modules    map[string]*Module // by stem; a stub only where there is no .py file
-	links      map[string]Place   // symbolic links, by stem
+	links      map[string]Place   // symbolic links and mounts, by stem
+	portions   []*folder
+	// host is the package that a mounted folder is installed into, and loadedBy one that has the folder on its __path__.
+	host     *folder
+	loadedBy *Module
 
 	member     *member
 	sideTree   *folder // the outermost tests, docs or examples folder at or above this one

@@ -6,11 +6,12 @@
 // It then binds the imports, expands star imports, and finds the modules that entry points name.
 // It never changes a file's facts.
 //
-// The code uses four terms:
+// The code uses five terms:
 //   - A root is a folder whose children can be imported by their bare names, as if it were on sys.path.
 //   - A member is a folder with packaging metadata of its own, as in a monorepo.
 //   - A side tree is a tests, docs or examples folder.
-//   - A possible import binds to nothing, but would mean one of the project's modules if sys.path were changed.
+//   - A possible import binds to nothing, but would mean one of the project's modules if sys.path or a __path__ were changed.
+//   - A portion is a further folder that a package has modules from.
 package imports
 
 import (
@@ -55,6 +56,7 @@ type Program struct {
 
 	layout *layout
 	byName map[string]*Module
+	built  map[string]bool // the names of the modules that a build makes
 }
 
 // Module is one file of the program.
@@ -68,16 +70,23 @@ type Module struct {
 	// Stub is the .pyi file beside a .py file, and StubOf is the way back.
 	Stub, StubOf *Module
 
-	Edges   []Edge // by line
+	Edges []Edge // by line
+	// Absent holds each "from package import name" that finds neither a global nor a file. Python then tries to import
+	// a submodule, so the module is an importer of that name. It is no dependency, since the name may as well be a mistake.
+	Absent []Edge
 	Exports []string
 	// ExportsOpen is set if __all__ may hold more than Exports.
 	ExportsOpen bool
 	EntryPoints []packaging.EntryPoint
+	Hooks       []packaging.Hook
 
-	folder   *folder
-	stem     string
-	imported []imported // one for each of Facts.Imports
-	names    moduleNames
+	folder     *folder
+	stem       string
+	imported   []imported // one for each of Facts.Imports
+	names      moduleNames
+	mountedAs  string          // the name that metadata installs it under
+	portions   []*folder       // the folders that it adds to its __path__
+	asksItself map[string]bool // the names of its "from . import name" that are no module of the project
 }
 
 // IsPackage reports whether the module is a package's __init__.
@@ -101,8 +110,16 @@ func Resolve(in Input) *Program {
 	// 3. What a star import brings is known only once every import along its way is bound.
 	p.collectNames()
 
-	// 4. Entry points refer to modules by their final names.
+	// 4. What a package lacks is known only once its names are.
+	p.built = p.layout.builtNames(in)
+	parallel.Each(len(p.Modules), func(i int) {
+		p.bindAbsent(p.Modules[i])
+		p.Modules[i].sortEdges()
+	})
+
+	// 5. Entry points and hooks refer to modules by their final names.
 	p.bindEntryPoints(in.Projects)
+	p.bindHooks(in.Projects)
 
 	for _, root := range p.layout.roots {
 		p.Roots = append(p.Roots, root.path)

@@ -101,13 +101,13 @@ func moduleAt(p *imports.Program, path string) *imports.Module {
 }
 
 func describe(edge imports.Edge) string {
+	text := string(edge.Group) + " " + edge.Name
 	switch {
 	case edge.To != nil:
-		return edge.To.Path
+		text = edge.To.Path
 	case edge.Dangling:
-		return "dangling " + edge.Name
+		text = "dangling " + edge.Name
 	}
-	text := string(edge.Group) + " " + edge.Name
 	for _, m := range edge.Possible {
 		text += ", possibly " + m.Path
 	}

@@ -21,6 +21,8 @@ type layout struct {
 	// hidden and inner hold what it could mean only after a change to sys.path:
 	// hidden for the contents of plain folders, and inner for those of packages.
 	hidden, inner map[string][]offer
+	// hasExtendedPaths is set if any module adds a folder to its __path__.
+	hasExtendedPaths bool
 }
 
 // offer is a place that can be imported under a name.
@@ -38,8 +40,13 @@ func newLayout(in Input) *layout {
 	l.addLinks(in.Links)
 	l.declare(in)
 	l.gatherEvidence()
+	mounts := l.findMounts(in.Projects)
 	l.top.walk(l.classify)
 	l.top.walk(l.collectOffers)
+	for _, m := range mounts {
+		l.attach(m)
+	}
+	l.extendPaths()
 	return l
 }
 
@@ -100,11 +107,6 @@ func (l *layout) declare(in Input) {
 		}
 		for _, dir := range project.PythonPath {
 			mark(dir, byPytest)
-		}
-		for _, mount := range project.Mounts {
-			if mounted := l.top.find(mount.Dir); mounted != nil {
-				mounted.mountedAs = mount.Package
-			}
 		}
 	}
 	for i, dir := range slices.Backward(in.SourceRoots) {
@@ -249,9 +251,8 @@ func (l *layout) isNamespace(f *folder) bool {
 
 // collectOffers registers the top-level names that a folder provides.
 func (l *layout) collectOffers(f *folder) {
-	if f.mountedAs != "" || f == l.top && f.importName != "" {
-		first := firstPart(f.importName)
-		l.offers[first] = append(l.offers[first], offer{f.place(), f.importName, f.root})
+	if f == l.top && f.importName != "" && f.mountedAs == "" {
+		l.offers[f.name] = append(l.offers[f.name], offer{f.place(), f.name, f})
 	}
 	table := l.offers
 	if !f.isRoot || f == l.top && f.importName != "" {
@@ -260,7 +261,7 @@ func (l *layout) collectOffers(f *folder) {
 		}
 	}
 	add := func(name string) {
-		table[name] = append(table[name], offer{f.place().Child(name), name, f})
+		table[name] = append(table[name], offer{f.child(name), name, f})
 	}
 	for name := range f.folders {
 		add(name)

@@ -39,13 +39,9 @@ func (l *layout) locateRelative(importer *Module, name string) Source {
 
 // locateAbsolute searches the roots that the importer can see, nearest first.
 func (l *layout) locateAbsolute(importer *Module, name string) (found Place, internal bool) {
-	first := firstPart(name)
+	first, rest, _ := strings.Cut(name, ".")
 	var bareFolder Place
 	for _, candidate := range l.visibleOffers(importer, first) {
-		rest, ok := candidate.remainder(name)
-		if !ok {
-			continue
-		}
 		reached, closed := candidate.follow(rest)
 		if reached.module != nil || closed {
 			return reached, true
@@ -57,12 +53,6 @@ func (l *layout) locateAbsolute(importer *Module, name string) (found Place, int
 		internal = internal || candidate.module != nil
 	}
 	return bareFolder, internal || bareFolder.Exists()
-}
-
-// remainder returns what is left of a dotted name after the offer's own.
-func (o offer) remainder(name string) (string, bool) {
-	rest, ok := strings.CutPrefix(name, o.name)
-	return strings.TrimPrefix(rest, "."), ok && (rest == "" || rest[0] == '.')
 }
 
 // follow descends, and reports whether the way led through a regular module or
@@ -146,28 +136,4 @@ func (l *layout) sees(importer *Module, o offer) bool {
 		return false // another member's tests
 	}
 	return l.dependsOn(home.member, root.member) || root.member.provides(o.name) || home.member.folder.contains(root) && !home.member.requires(o.name)
-}
-
-// possibleTargets returns the modules that an unbound absolute import would mean if sys.path allowed it.
-func (l *layout) possibleTargets(importer *Module, name string) (targets []*Module) {
-	first := firstPart(name)
-	if stdlib.Has(first) || importer.folder.member.requires(first) {
-		return nil
-	}
-	candidates := slices.Concat(l.offers[first], l.hidden[first])
-	for _, candidate := range l.inner[first] {
-		// A package's own folder is on the path only of a script in it, or after someone has put it there.
-		isScript := candidate.root == importer.folder && (importer.Facts.MainGuard || importer.Entity != "pkg")
-		if isScript || importer.Facts.ChangesPath {
-			candidates = append(candidates, candidate)
-		}
-	}
-	for _, candidate := range candidates {
-		if rest, ok := candidate.remainder(name); ok {
-			if m := candidate.descend(rest).module; m != nil && m != importer && !slices.Contains(targets, m) {
-				targets = append(targets, m)
-			}
-		}
-	}
-	return targets
 }

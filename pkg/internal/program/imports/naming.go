@@ -21,7 +21,7 @@ func (p *Program) nameModules() {
 		if frameworks.IsTestStem(m.stem) {
 			m.Entity = "test"
 		}
-		m.Aliases = []string{m.dottedPath()}
+		m.Aliases = append(m.Aliases, m.dottedPath())
 		if !m.IsImportable() {
 			m.Aliases = nil // it is named by its path below, so that a script cannot take the name of a package
 		} else if m.StubOf != nil {
@@ -86,6 +86,8 @@ func (m *Module) importName() string {
 	switch f := m.folder; {
 	case !m.IsImportable():
 		return m.Path
+	case m.mountedAs != "":
+		return m.mountedAs
 	case f.importName != "" && m.IsPackage():
 		return f.importName
 	case f.importName != "", f.isRoot && !m.IsPackage():

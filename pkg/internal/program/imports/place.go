@@ -29,17 +29,34 @@ func (m *Module) Place() Place {
 	return Place{module: m}
 }
 
-// Child looks a name up as Python does: a package, else a module, else a bare folder.
-func (p Place) Child(name string) Place {
-	if p.folder == nil {
-		return Place{}
+// Child looks a name up as Python does: a package, else a module, else a bare folder, in the first portion that has one.
+func (p Place) Child(name string) (found Place) {
+	search := func(portions ...*folder) {
+		for _, f := range portions {
+			if found.module == nil {
+				if own := f.child(name); own.module != nil || !found.Exists() {
+					found = own
+				}
+			}
+		}
 	}
-	sub, module := p.folder.folders[name], p.folder.modules[name]
+	if p.folder != nil {
+		search(p.folder)
+		search(p.folder.portions...)
+	}
+	if p.module != nil {
+		search(p.module.portions...)
+	}
+	return found
+}
+
+func (f *folder) child(name string) Place {
+	sub, module := f.folders[name], f.modules[name]
 	if sub != nil && (module == nil || sub.init() != nil) {
 		return sub.place()
 	}
 	if module == nil {
-		return p.folder.links[name]
+		return f.links[name]
 	}
 	return Place{module: module}
 }

@@ -76,12 +76,23 @@ func (p *Program) consoleScripts(spawn facts.Spawn) (spawns []Spawn) {
 
 // Parent returns the nearest package whose __init__ runs before a module does, or nil.
 func (m *Module) Parent() *Module {
-	for f := m.folder; f != nil && f.importName != "" || f == m.folder; f = f.parent {
+	for f := m.folder; f != nil && f.importName != "" || f == m.folder; f = f.enclosing() {
 		if init := f.init(); init != nil && init != m {
 			return init
 		}
 	}
-	return nil
+	if m.IsPackage() {
+		return nil
+	}
+	return m.folder.loadedBy
+}
+
+// enclosing returns the folder of the package above, as it is once installed.
+func (f *folder) enclosing() *folder {
+	if f.mountedAs != "" {
+		return f.host
+	}
+	return f.parent
 }
 
 // NamedByStrings returns the modules that a module's dotted strings start with.

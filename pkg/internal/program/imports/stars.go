@@ -41,7 +41,6 @@ func (p *Program) collectNames() {
 			}
 			p.bindStar(m, &m.Facts.Imports[i], source)
 		}
-		m.sortEdges()
 	}
 }
 

@@ -50,9 +50,9 @@ func (r reader) setupConfig(file *ini.File) {
 	get := func(section, key string) string { return file.Section(section).Key(key).Value() }
 	r.Distribution = r.Distribution || get("metadata", frameworks.SetupName) != "" || get("options", frameworks.SetupPackages)+get("options", frameworks.SetupPackageDirs) != ""
 	r.setName(get("metadata", frameworks.SetupName))
-	r.require(strings.Split(get("options", frameworks.SetupRequires), "\n")...)
+	r.requireLines(get("options", frameworks.SetupRequires))
 	for _, extra := range file.Section("options.extras_require").Keys() {
-		r.require(strings.Split(extra.Value(), "\n")...)
+		r.requireLines(extra.Value())
 	}
 	for _, entry := range splitList(get("options", frameworks.SetupPackageDirs)) {
 		if name, dir, ok := strings.Cut(entry, "="); ok {
@@ -61,6 +61,10 @@ func (r reader) setupConfig(file *ini.File) {
 	}
 	r.addRoots(splitList(get("options.packages.find", "where"))...)
 	r.Packages = append(r.Packages, splitList(get("options", frameworks.SetupPackages)+"\n"+get("options.packages.find", "include"))...)
+	r.addScripts(splitList(get("options", frameworks.SetupScripts) + "\n" + get("files", frameworks.SetupScripts))...) // the second is pbr's
+	for _, name := range filesIn(get("options", frameworks.SetupEntryPoints)) {
+		r.entryPointFile(name)
+	}
 	for _, section := range []string{"options.entry_points", "entry_points"} { // the second is pbr's
 		for _, group := range file.Section(section).Keys() {
 			for line := range strings.Lines(group.Value()) {
@@ -69,6 +73,24 @@ func (r reader) setupConfig(file *ini.File) {
 				}
 			}
 		}
+	}
+}
+
+// filesIn returns the paths in a value such as "file: a.txt, b.txt"; nil for any other value.
+func filesIn(value string) []string {
+	if names, isDirective := strings.CutPrefix(strings.TrimSpace(value), "file:"); isDirective {
+		return splitList(names)
+	}
+	return nil
+}
+
+func (r reader) requireLines(value string) {
+	names := filesIn(value)
+	for _, name := range names {
+		r.requirementFile(name)
+	}
+	if names == nil {
+		r.require(strings.Split(value, "\n")...)
 	}
 }
 

@@ -21,14 +21,26 @@ type Project struct {
 	Dir string
 	// Distribution is set if the folder is packaged, rather than just holding a tool's settings.
 	Distribution bool
-	Name         string             // normalized
-	Requires     []string           // normalized names
-	Roots        []string           // folders whose children are top-level modules
-	Mounts       []facts.PackageDir // packages whose folder has another name, as package_dir allows
-	Packages     []string           // dotted names of packages, or their first parts
-	PythonPath   []string           // pytest's additions to sys.path
+	Name         string   // normalized
+	Requires     []string // normalized names
+	Roots        []string // folders whose children are top-level modules
+	Mounts       []Mount
+	Packages     []string // dotted names of packages, or their first parts
+	PythonPath   []string // what pytest and an in-tree build backend add to sys.path
 	EntryPoints  []EntryPoint
-	Pytest       *Pytest // nil without its configuration
+	Scripts      []string // the files that are installed as programs; see IsScript for folders and patterns
+	Hooks        []Hook
+	Reads        []string // the other files that the metadata takes entry points or requirements from
+	// BuiltFiles and BuiltModules are the paths and dotted names of the modules that a build makes.
+	BuiltFiles, BuiltModules []string
+	Pytest                   *Pytest // nil without its configuration
+}
+
+// Mount is a folder or file that is installed under another name than its own.
+type Mount struct {
+	Name, Path string // Name is dotted
+	// IsCopy is set if it is added to the distribution, and may serve under its own name as well.
+	IsCopy bool
 }
 
 // EntryPoint is an entry point and the file that declares it.
@@ -38,6 +50,7 @@ type EntryPoint struct {
 }
 
 // Read gathers the projects, sorted by folder, from configuration files and setup.py scripts by path.
+// configs may hold more than metadata, since a file of any name can be one of a project's Reads.
 func Read(configs map[string][]byte, setups map[string]*facts.Setup) (projects []*Project, problems []workspace.Problem) {
 	byDir := map[string]*Project{}
 	open := func(file string) reader {
@@ -45,17 +58,20 @@ func Read(configs map[string][]byte, setups map[string]*facts.Setup) (projects [
 		if byDir[dir] == nil {
 			byDir[dir] = &Project{Dir: dir}
 		}
-		return reader{Project: byDir[dir], file: file}
+		return reader{Project: byDir[dir], file: file, configs: configs, problems: &problems}
 	}
 	for _, file := range slices.Sorted(maps.Keys(configs)) {
+		if !workspace.IsMetadata(file) {
+			continue
+		}
 		var err error
 		switch text := textfile.Normalize(configs[file]); path.Ext(file) {
 		case ".toml":
 			err = open(file).toml(text)
 		case ".cfg", ".ini":
 			err = open(file).ini(text)
-		case ".txt":
-			open(file).require(strings.Split(text, "\n")...)
+		default:
+			open(requirementsOwner(file)).require(strings.Split(text, "\n")...)
 		}
 		if err != nil {
 			problems = append(problems, workspace.Problem{Path: file, Reason: err.Error(), Harmless: IsSample(file, configs[file])})
@@ -70,6 +86,17 @@ func Read(configs map[string][]byte, setups map[string]*facts.Setup) (projects [
 	return projects, problems
 }
 
+// requirementsOwner returns a path in the project that a requirements file belongs to. Such files often have a folder of their own.
+func requirementsOwner(file string) string {
+	if dir := path.Dir(file); path.Base(dir) == "requirements" {
+		return dir
+	}
+	return file
+}
+
+// IsScript reports whether a project installs a file as a program.
+func (p *Project) IsScript(file string) bool { return isWithin(p.Scripts, file) }
+
 // IsSample reports whether a metadata file is a template, or lies among tests, docs or examples. Such files are often broken on purpose.
 func IsSample(file string, content []byte) bool {
 	return path.Dir(file) != "." && (strings.Contains(file+string(content), "{{") || slices.ContainsFunc(strings.Split(file, "/"), func(part string) bool {
@@ -80,8 +107,10 @@ func IsSample(file string, content []byte) bool {
 // reader adds one file's metadata to a project.
 type reader struct {
 	*Project
-	file  string
-	lines []string
+	file     string
+	lines    []string
+	configs  map[string][]byte
+	problems *[]workspace.Problem
 }
 
 func (r reader) setup(setup *facts.Setup) {
@@ -89,6 +118,10 @@ func (r reader) setup(setup *facts.Setup) {
 	r.setName(setup.Name)
 	r.require(setup.Requires...)
 	r.Packages = append(r.Packages, setup.Packages...)
+	r.BuiltModules = append(r.BuiltModules, setup.Extensions...)
+	for _, name := range setup.Scripts {
+		r.Scripts = append(r.Scripts, r.resolve(name))
+	}
 	for _, dir := range setup.PackageDirs {
 		r.addPackageDir(dir.Package, dir.Dir)
 	}
@@ -115,8 +148,24 @@ func (r reader) addPackageDir(name, dir string) {
 	if name == "" {
 		r.addRoots(dir)
 	} else {
-		r.Mounts = append(r.Mounts, facts.PackageDir{Package: name, Dir: r.resolve(dir)})
+		r.Mounts = append(r.Mounts, Mount{Name: name, Path: r.resolve(dir)})
 	}
+}
+
+// mount notes that a folder or file is installed at a place, which is a path from the top of the wheel.
+func (r reader) mount(source, place string, isCopy bool) {
+	name := dottedName(place)
+	switch {
+	case name == "":
+		r.addRoots(source)
+	case path.Ext(source) != ".py" || path.Ext(place) == ".py":
+		r.Mounts = append(r.Mounts, Mount{name, r.resolve(source), isCopy})
+	}
+}
+
+// dottedName returns the name under which a path from a root is imported.
+func dottedName(place string) string {
+	return strings.ReplaceAll(strings.Trim(strings.TrimSuffix(path.Join("/", workspace.CleanDir(place)), ".py"), "/"), "/", ".")
 }
 
 func (r reader) setName(name string) {

@@ -1,0 +1,112 @@
+package imports
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/stdlib"
+)
+
+// extendPaths gives each module that adds known folders to its __path__ the modules in them.
+func (l *layout) extendPaths() {
+	for _, m := range l.modules {
+		for _, written := range m.Facts.PathFolders {
+			l.hasExtendedPaths = true
+			portion := l.top.find(path.Join(m.folder.path, written))
+			if portion == nil || m.IsPackage() && portion == m.folder {
+				continue
+			}
+			m.portions = append(m.portions, portion)
+			portion.addAliases(m.importName())
+			if m.IsPackage() { // a relative import in the portion starts from the package
+				portion.portions, portion.loadedBy = append(portion.portions, m.folder), m
+			}
+		}
+	}
+}
+
+// throughPath returns what a dotted name may mean in the folders that a package puts on its __path__.
+func (l *layout) throughPath(m *Module, dotted string) (targets []*Module) {
+	if m == nil || m.Facts.PathFolders == nil {
+		return nil
+	}
+	first, rest, _ := strings.Cut(dotted, ".")
+	for _, candidate := range slices.Concat(l.offers[first], l.hidden[first], l.inner[first]) {
+		target := candidate.descend(rest).module
+		if target != nil && slices.ContainsFunc(m.Facts.PathFolders, func(written string) bool {
+			if !strings.HasPrefix(written, facts.Wildcard) {
+				written = "/" + path.Join(m.folder.path, written)
+			}
+			pieces := strings.Split(written, facts.Wildcard)
+			return written == "/"+candidate.root.path || len(pieces) > 1 && fits("/"+candidate.root.path, pieces)
+		}) {
+			targets = append(targets, target)
+		}
+	}
+	return targets
+}
+
+// PossibleSubmodules returns the modules that a package may have under a name, if its __path__ is only partly known.
+func (p *Program) PossibleSubmodules(at Place, name string) []*Module {
+	return p.layout.throughPath(at.module, name)
+}
+
+// possibleTargets returns the modules that an import may mean besides found, the one that it binds to, if any.
+func (l *layout) possibleTargets(importer *Module, name string, found Place) (targets []*Module) {
+	dots := len(name) - len(strings.TrimLeft(name, "."))
+	if found.module == nil && dots == 0 {
+		targets = l.offPath(importer, name)
+	}
+	if l.hasExtendedPaths {
+		for end := max(dots, 1); end < len(name); end++ {
+			if end == dots || name[end] == '.' {
+				targets = append(targets, l.throughPath(l.locate(importer, name[:end]).module, strings.TrimPrefix(name[end:], "."))...)
+			}
+		}
+	}
+	return slices.DeleteFunc(targets, func(m *Module) bool { return m == importer || m == found.module })
+}
+
+// offPath returns the modules that an unbound absolute import would mean if sys.path allowed it.
+func (l *layout) offPath(importer *Module, name string) (targets []*Module) {
+	first := firstPart(name)
+	if !l.mayOffer(first) && l.inner[first] == nil || stdlib.Has(first) || importer.folder.member.requires(first) {
+		return nil
+	}
+	candidates := slices.Concat(l.offers[first], l.hidden[first])
+	for _, candidate := range l.inner[first] {
+		// A package's own folder is on the path of a script in it, or after someone has put it there.
+		isScript := candidate.root == importer.folder && (importer.Facts.MainGuard || importer.Entity != "pkg")
+		if isScript || importer.Facts.ChangesPath || candidate.mayStandAlone() {
+			candidates = append(candidates, candidate)
+		}
+	}
+	for _, candidate := range candidates {
+		if m := candidate.descend(strings.TrimPrefix(name[len(first):], ".")).module; m != nil {
+			targets = append(targets, m)
+		}
+	}
+	return targets
+}
+
+// mayStandAlone reports whether a part of a package could work as a top-level module. It cannot if a relative
+// import leads out of it, and one that imports its own name is only named after the library that it wraps.
+func (o offer) mayStandAlone() bool {
+	if o.folder == nil {
+		return !o.module.climbs(".") && !o.module.importsOwnName()
+	}
+	for _, m := range o.folder.modules {
+		if m.climbs("..") {
+			return false
+		}
+	}
+	return true
+}
+
+// climbs reports whether a module needs a relative import with these dots in order to load.
+func (m *Module) climbs(dots string) bool {
+	return slices.ContainsFunc(m.Facts.Imports, func(i facts.Import) bool { return i.Kind == facts.Load && strings.HasPrefix(i.Module, dots) }) &&
+		!m.mentions("ImportError") && !m.mentions("__package__")
+}
