@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/base/atomicfile"
 	"codemap/pkg/internal/base/english"
 	"codemap/pkg/internal/workspace"
 )
@@ -110,7 +109,7 @@ func (e *Editor) Recover(direction Direction) (*Pending, error) {
 	if err != nil {
 		return nil, err
 	}
-	if atomicfile.RemoveLeftovers(e.tree.Abs(PendingFile)); p == nil {
+	if e.removeLeftovers(map[string]bool{PendingFile: true, ignoreFile: true, identityFile: true}); p == nil {
 		return nil, nil
 	}
 	if direction == Safely && p.State == Partial {
@@ -119,7 +118,7 @@ func (e *Editor) Recover(direction Direction) (*Pending, error) {
 				`or "codemap-rename recover --take-back" to restore the old files, or delete %s to keep the files as they are`, p.Description, reason, PendingFile)
 		}
 	}
-	e.removeLeftovers(p.Journal)
+	e.removeLeftovers(p.Paths())
 	if direction == Finish || direction == Safely && p.State == Written {
 		if _, err = e.write(p.Journal, p.intact); err == nil {
 			p.State, err = Written, e.commit(p.Owner)
@@ -134,16 +133,16 @@ func (e *Editor) Recover(direction Direction) (*Pending, error) {
 	return p, nil
 }
 
-// removeLeftovers removes the temporary files of killed writes.
-func (e *Editor) removeLeftovers(journal *Journal) {
-	own, dirs := journal.Paths(), map[string]bool{}
+// removeLeftovers removes the temporary files of killed writes to some paths.
+func (e *Editor) removeLeftovers(own map[string]bool) {
+	dirs := map[string]bool{}
 	for name := range own {
 		dirs[path.Dir(name)] = true
 	}
 	for dir := range dirs {
 		entries, _ := ReadDir(e.tree, dir)
 		for _, entry := range entries {
-			if name := path.Join(dir, entry.Name()); !own[name] && isTemporary(name, own) {
+			if name := path.Join(dir, entry.Name()); e.mayWrite && !own[name] && isTemporary(name, own) {
 				_ = e.tree.Root().Remove(name)
 			}
 		}
@@ -172,7 +171,7 @@ func (p *Pending) obstacle(tree *workspace.Tree) string {
 		return "its changes to " + english.JoinSome(paths, most) + " have been committed"
 	}
 	var places []string
-	for _, line := range p.LinesWith(tree, distinctWord(p.New, p.Old)) {
+	for _, line := range p.LinesWith(tree, p.NewWords()...) {
 		if line.IsNewer {
 			places = append(places, fmt.Sprintf("%s:%d", line.Path, line.Number))
 		}
@@ -186,14 +185,12 @@ func (p *Pending) obstacle(tree *workspace.Tree) string {
 	return ""
 }
 
-// distinctWord returns the part of a qualified name that best tells it from another: the last that the other lacks, or else the last.
-func distinctWord(name, other string) string {
+// NewWords returns the parts of the new name that the old one lacks, or else its last part.
+func (j *Journal) NewWords() []string {
 	isSeparator := func(r rune) bool { return r == '.' || r == ':' }
-	others := strings.FieldsFunc(other, isSeparator)
-	for _, part := range slices.Backward(strings.FieldsFunc(name, isSeparator)) {
-		if !slices.Contains(others, part) {
-			return part
-		}
+	old, parts := strings.FieldsFunc(j.Old, isSeparator), strings.FieldsFunc(j.New, isSeparator)
+	if added := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return slices.Contains(old, part) }); len(added) > 0 {
+		return added
 	}
-	return name[strings.LastIndexFunc(name, isSeparator)+1:]
+	return parts[max(len(parts)-1, 0):]
 }

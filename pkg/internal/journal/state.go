@@ -44,7 +44,8 @@ func (e *Editor) makeStateDir() error {
 	if err := root.Mkdir(workspace.StateDir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	for name, text := range map[string]string{ignoreFile: "# codemap's journals\n*\n", identityFile: "Journals belong to the checkout that has this very file.\n"} {
+	for _, file := range [][2]string{{ignoreFile, "# codemap's journals\n*\n"}, {identityFile, "Journals belong to the checkout that has this very file.\n"}} {
+		name, text := file[0], file[1]
 		if existing, err := e.Read(name); err != nil {
 			return err
 		} else if existing == nil {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"codemap/pkg/internal/journal"
 	"codemap/pkg/internal/python/frameworks"
@@ -122,6 +123,9 @@ func (p *modulePlanner) filesBelow(dir string, git *tracking) (files []string, e
 	mode := info.Mode() &^ fs.ModeDir
 	p.dirModes[dir], p.dirModes[p.to+dir[len(p.from):]] = mode, mode
 	entries, err := journal.ReadDir(p.tree, dir)
+	if len(entries) == 0 && path.Base(dir) != "__pycache__" {
+		p.Advisories = append(p.Advisories, Remark{dir, 1, "an empty folder does not move", ""})
+	}
 	for _, entry := range entries {
 		switch file := dir + "/" + entry.Name(); {
 		case entry.Name() == ".git":
@@ -132,6 +136,8 @@ func (p *modulePlanner) filesBelow(dir string, git *tracking) (files []string, e
 				return nil, err
 			}
 			files = append(files, below...)
+		case workspace.IsPython(file) && !utf8.ValidString(file): // an overlay cannot name it, so nothing would be proven
+			p.refuse("cannot_edit", "the path of a Python file is not UTF-8; rename that first", Remark{file, 1, "would move", ""})
 		case path.Base(dir) != "__pycache__" || path.Ext(file) != ".pyc" || git.tracks(file):
 			files = append(files, file)
 		}

@@ -14,8 +14,6 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-const usesNewName = "uses the new name"
-
 // undoCheck finds the work done since a rename that taking it back would break.
 type undoCheck struct {
 	last *journal.Journal
@@ -37,7 +35,7 @@ func BrokenByUndo(project Project, last *journal.Journal) ([]Remark, error) {
 	}
 	// Code that depends on either name spells it, so most undos need no index. A name that is not ASCII has several spellings.
 	needsIndex := strings.ContainsFunc(c.oldName+c.newName, func(r rune) bool { return r > '~' })
-	lines := last.LinesWith(c.tree, c.oldName, c.newName)
+	lines := last.LinesWith(c.tree, append(last.NewWords(), c.oldName, c.newName)...)
 	for _, l := range lines {
 		if needsIndex = needsIndex || workspace.MayBePython(l.Path); l.IsNewer {
 			c.newer[line{l.Path, l.Number}] = true

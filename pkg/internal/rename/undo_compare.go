@@ -80,7 +80,7 @@ func (s *undoSides) checkSymbols() {
 				switch path := s.now.Path(use.Owner.Module); {
 				case s.own[path] || use.Role == facts.Configures: // an entry point is judged by its text
 				case reach.How < facts.ByValue:
-					s.note(s.now, use.Owner.Module, use.Line, usesNewName)
+					s.note(s.now, use.Owner.Module, use.Line, "uses the new name")
 				case !reach.How.IsResolved() && s.newer[line{path, use.Line}]:
 					s.note(s.now, use.Owner.Module, use.Line, "may use the new name")
 				}
