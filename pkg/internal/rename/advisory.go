@@ -2,15 +2,18 @@ package rename
 
 import (
 	"bytes"
-	"context"
 	"io/fs"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
+	"codemap/pkg/internal/analysis/mentions"
 	"codemap/pkg/internal/base/parallel"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
+	"codemap/pkg/internal/view"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -21,8 +24,10 @@ func (p *planner) filesWith(word string) (files []*document) {
 	entries := p.view.Index.Snapshot.Files
 	found := make([]bool, len(entries))
 	parallel.For(len(entries), func(buffer *[]byte, i int) {
-		*buffer, _ = p.tree.Read(entries[i].Path, source.MaxSize, *buffer)
-		found[i] = bytes.Contains(*buffer, []byte(word)) && wordOffsets(string(*buffer), word) != nil
+		if workspace.MayBePython(entries[i].Path) || workspace.IsDoc(entries[i].Path) {
+			*buffer, _ = p.tree.Read(entries[i].Path, source.MaxSize, *buffer)
+			found[i] = bytes.Contains(*buffer, []byte(word))
+		}
 	})
 	for i, entry := range entries {
 		if found[i] {
@@ -32,30 +37,102 @@ func (p *planner) filesWith(word string) (files []*document) {
 	return files
 }
 
-// adviseOnText lists the lines that will still have a word, less those that are explained.
-func (p *planner) adviseOnText(word string, isExplained func(d *document, offset int) bool) {
-	for _, d := range p.filesWith(word) {
-		for _, at := range wordOffsets(d.text, word) {
-			number := d.lineOf(uint32(at))
-			if d.isEdited(at+len(word)-1) || p.exempt[line{d.path, number}] || isExplained(d, at) {
-				continue
-			}
-			reason := "configuration has the name"
-			if d.isPython {
-				reason = "a string or comment has the name"
-			} else if workspace.IsDoc(d.path) {
-				reason = "documentation has the name"
-			}
-			p.Advisories = append(p.Advisories, p.remark(d.path, number, reason))
+// leftOver returns the hits of a word that the plan neither edits nor lists, and that may still mean one of some symbols.
+func (p *planner) leftOver(word string, symbols []index.SymbolID) []mentions.Hit {
+	hits, _ := mentions.Search(p.view, word)
+	explainer := mentions.NewExplainer(p.view, word)
+	for _, id := range symbols {
+		// A string that lets the symbol escape is not edited, so it stays a mention.
+		explainer.AddSites(slices.DeleteFunc(p.view.SitesOf(id), func(site view.Site) bool { return site.Target.How == facts.Escaping }))
+	}
+	hits, _ = explainer.Mentions(hits)
+	return slices.DeleteFunc(hits, func(hit mentions.Hit) bool {
+		d := p.documents[hit.Path]
+		isOutsideCode := source.IsNotebook(hit.Path) && hit.Cell == 0
+		return d != nil && !isOutsideCode && (p.exempt[line{hit.Path, hit.Line}] || d.isEdited(d.offset(hit.Line, hit.Column)+len(word)-1))
+	})
+}
+
+// adviseOn lists some leftover hits. It refuses, until forced, for one outside Python that breaks says is a use.
+func (p *planner) adviseOn(hits []mentions.Hit, breaks func(hit *mentions.Hit) bool) {
+	for _, hit := range hits {
+		remark := Remark{hit.Path, hit.Line, reasonFor(p.view, &hit), shorten(hit.Text)}
+		if (hit.Kind == mentions.Text || hit.Kind == mentions.Magic) && breaks(&hit) {
+			p.stop("used_outside_python", strandsFile, remark)
+		} else {
+			p.Advisories = append(p.Advisories, remark)
 		}
 	}
-	// Templates, scripts and the like are not indexed. git knows which are the project's.
-	out, _ := p.tree.Git(context.Background(), "grep", "--no-color", "--no-column", "--no-full-name", "-nzIwF", "-e", word).Output()
-	for record := range strings.Lines(string(out)) {
-		if fields := strings.SplitN(record, "\x00", 3); len(fields) == 3 && p.view.Index.Snapshot.Find(fields[0]) == nil {
-			number, _ := strconv.Atoi(fields[1])
-			p.Advisories = append(p.Advisories, Remark{fields[0], number, notIndexed, shorten(fields[2])})
+}
+
+func reasonFor(v *view.View, hit *mentions.Hit) string {
+	switch {
+	case hit.Kind == mentions.Attribute || hit.Kind == mentions.Keyword || hit.Kind == mentions.Name:
+		return "a keyword, or an attribute that is not resolved, has the name"
+	case hit.Kind == mentions.Magic:
+		return "a magic or shell command has the name"
+	case v.ModuleAt(hit.Path) >= 0:
+		return "a string or comment has the name"
+	case workspace.IsDoc(hit.Path):
+		return "documentation has the name"
+	case workspace.IsTemplate(hit.Path):
+		return "a template has the name"
+	case workspace.IsConfig(hit.Path) && v.Index.Snapshot.Find(hit.Path) != nil:
+		return "configuration has the name"
+	}
+	return notIndexed
+}
+
+// checkMentions looks at every place where the symbol's name will still stand.
+func (p *symbolPlanner) checkMentions() {
+	hits := p.leftOver(p.oldName, p.family)
+	if !p.Remove {
+		offering := p.offeringModules()
+		p.adviseOn(hits, func(hit *mentions.Hit) bool { return !p.Deprecate && p.isQualified(hit, offering) })
+		return
+	}
+	for _, hit := range hits {
+		if remark := (Remark{hit.Path, hit.Line, reasonFor(p.view, &hit), shorten(hit.Text)}); hit.Kind.IsForPeople() {
+			p.Advisories = append(p.Advisories, remark)
+		} else {
+			p.refuse("in_use", inUse, remark)
 		}
+	}
+}
+
+// isQualified reports whether a hit follows the name of the symbol's module or class, as in "cart.total" or "from shop.cart import total".
+// In a notebook's magic, the bare name is enough if the notebook uses the symbol.
+func (p *symbolPlanner) isQualified(hit *mentions.Hit, offering []int) bool {
+	if hit.Kind == mentions.Magic && p.documents[hit.Path] != nil && p.documents[hit.Path].edits != nil {
+		return true
+	}
+	holders := []string{pyname.Parent(p.view.QualifiedName(p.target))}
+	if holders[0] == "" {
+		holders = p.view.ModuleNames(offering)
+	}
+	return slices.ContainsFunc(holders, func(holder string) bool {
+		if p.holderOf(p.target) != nil {
+			holder = pyname.Last(p.view.Summary(p.target.Module).Name) + "." + holder
+		}
+		before := strings.ReplaceAll(hit.Before, ":", ".")
+		offsets := mentions.WordOffsets(before, holder)
+		return offsets != nil && before[offsets[len(offsets)-1]:] == holder+"." || strings.Contains(hit.Before, "from "+holder+" import ")
+	})
+}
+
+// checkMentions looks at every place where the module's name or path will still stand.
+func (p *modulePlanner) checkMentions() {
+	isTopLevel := !strings.Contains(p.Plan.Old, ".")
+	p.adviseOn(p.leftOver(p.Plan.Old, nil), func(hit *mentions.Hit) bool {
+		isImported := strings.HasSuffix(hit.Before, "import ") || strings.HasSuffix(hit.Before, "from ") && strings.Contains(hit.After, " import ")
+		isScript := workspace.Language(hit.Path) == "javascript" || workspace.Language(hit.Path) == "typescript" || workspace.Language(hit.Path) == "tsx"
+		return isImported && !isScript || !isTopLevel && !strings.HasSuffix(hit.Before, ".") && !isScript ||
+			isTopLevel && strings.HasPrefix(hit.After, ".py") && workspace.IsConfig(hit.Path)
+	})
+	if strings.Contains(p.from, "/") {
+		p.adviseOn(p.leftOver(p.from, nil), func(hit *mentions.Hit) bool {
+			return strings.HasPrefix(hit.After, ".py") && (workspace.IsConfig(hit.Path) || hit.Kind == mentions.Magic)
+		})
 	}
 }
 
@@ -69,7 +146,7 @@ func (p *planner) adviseOnIgnored(word string, passes func(text string) bool) {
 		case entry.Type().IsRegular() && workspace.IsPython(file) && p.view.Index.Snapshot.Find(file) == nil:
 			data, _ := p.tree.Read(file, source.MaxSize, nil)
 			for i, text := range strings.Split(string(data), "\n") {
-				if wordOffsets(text, word) != nil && passes(text) {
+				if mentions.WordOffsets(text, word) != nil && passes(text) {
 					p.Advisories = append(p.Advisories, Remark{file, i + 1, notIndexed, shorten(text)})
 				}
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/analysis/mentions"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
@@ -45,7 +46,7 @@ func (p *planner) examples(host *document, start, end int, word string) *doctest
 			code, t.starts = code+prompted[4:]+"\n", append(t.starts, from+len(text)-len(prompted)+4)
 		}
 	}
-	if wordOffsets(code, word) == nil {
+	if mentions.WordOffsets(code, word) == nil {
 		return nil
 	}
 	text := p.prelude(host, code) + "\n" + code
@@ -61,7 +62,7 @@ func (p *planner) prelude(host *document, code string) string {
 	for _, word := range slices.Compact(slices.Sorted(strings.FieldsFuncSeq(code, func(r rune) bool { return !pyname.IsNameRune(r) }))) {
 		switch {
 		case checkName(word) != "":
-		case module >= 0 && checkName(stem) == "" && (p.view.Lookup(module, word) != nil || len(wordOffsets(host.text, "as "+word)) > 0):
+		case module >= 0 && checkName(stem) == "" && (p.view.Lookup(module, word) != nil || len(mentions.WordOffsets(host.text, "as "+word)) > 0):
 			statements = append(statements, "from ."+strings.TrimPrefix(stem, "__init__")+" import "+word)
 		case p.namespace()[word] != "":
 			statements = append(statements, "import "+p.namespace()[word]+" as "+word)
@@ -111,7 +112,7 @@ func (p *planner) doctests() map[string]*doctest {
 		case !strings.Contains(d.text, ">>> "):
 		case workspace.IsDoc(d.path):
 			add(p.examples(d, 0, len(d.text), p.oldName))
-		case workspace.IsPython(d.path):
+		case d.isPython:
 			d.syntax().Root.Walk(func(n *syntax.Node) bool {
 				if n.Kind == syntax.Expr && n.First.IsString() && n.First.First != nil {
 					add(p.examples(d, int(n.First.First.Start), int(n.First.First.End), p.oldName))

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -104,22 +103,6 @@ func (d *document) site(role string, offset int) Site {
 func (d *document) wordAt(start int) (word string, end int) {
 	end = len(d.text) - len(strings.TrimLeftFunc(d.text[start:], pyname.IsNameRune))
 	return norm.NFKC.String(d.text[start:end]), end
-}
-
-// wordOffsets returns where a word stands in a text with no letter on either side.
-func wordOffsets(text, word string) (offsets []int) {
-	for at := 0; word != ""; at += len(word) {
-		step := strings.Index(text[at:], word)
-		if step < 0 {
-			break
-		}
-		at += step
-		before, _ := utf8.DecodeLastRuneInString(text[:at])
-		if after, _ := utf8.DecodeRuneInString(text[at+len(word):]); !pyname.IsNameRune(before) && !pyname.IsNameRune(after) {
-			offsets = append(offsets, at)
-		}
-	}
-	return offsets
 }
 
 // newline returns the line end that the file uses.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/analysis/mentions"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/view"
@@ -28,7 +29,7 @@ func (p *symbolPlanner) renameInFiles() {
 		start := d.offset(site.Line, site.Column)
 		if site.Column == 0 {
 			text := d.lines.Text(site.Line)
-			offsets := wordOffsets(text, site.Name)
+			offsets := mentions.WordOffsets(text, site.Name)
 			if offsets == nil || !strings.Contains(text[:offsets[len(offsets)-1]], ":") {
 				p.refuse("cannot_edit", "an entry point names it, and is not written as module:name on one line", p.remark(d.path, site.Line, "config"))
 				continue

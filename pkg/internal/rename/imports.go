@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/analysis/mentions"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
@@ -349,7 +350,7 @@ func (r *rewriter) bareStrings() {
 		}
 		for _, at := range r.stringOffsets(n, r.oldName, func(text string) bool {
 			isRelative := strings.TrimLeft(text, ".") == r.oldName && pyname.Parent(r.Plan.Old) == pyname.Parent(r.Plan.New)
-			return isRelative || pyname.IsIn(text, r.Plan.Old) && r.view.ModuleNamed(text) >= 0 || len(wordOffsets(text, "-m "+r.Plan.Old)) > 0
+			return isRelative || pyname.IsIn(text, r.Plan.Old) && r.view.ModuleNamed(text) >= 0 || len(mentions.WordOffsets(text, "-m "+r.Plan.Old)) > 0
 		}) {
 			if !r.isEdited(at) {
 				r.replaceDotted("string", r.document, at)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/analysis/mentions"
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
@@ -72,12 +73,9 @@ func Module(project Project, options Options) (*Plan, error) {
 		return nil, err
 	}
 	p.applyGates(p.importers())
-	p.adviseOnText(p.Plan.Old, p.isNamesake)
-	if strings.Contains(p.from, "/") {
-		p.adviseOnText(p.from, p.isNamesake)
-	}
+	p.checkMentions()
 	p.adviseOnIgnored(p.oldName, func(text string) bool {
-		return wordOffsets(text, p.Plan.Old) != nil || wordOffsets(text, "import") != nil
+		return mentions.WordOffsets(text, p.Plan.Old) != nil || mentions.WordOffsets(text, "import") != nil
 	})
 	p.adviseOnPlace()
 	p.Files = append(p.Files, p.made...)
@@ -117,7 +115,7 @@ func (p *modulePlanner) importers() (lines []Remark) {
 			if possible := d.site("import", d.lines.Start(site.Line)); !slices.Contains(p.Plan.Possible, possible) {
 				p.Plan.Possible = append(p.Plan.Possible, possible)
 			}
-			if at := wordOffsets(d.lines.Text(site.Line), p.oldName); p.Options.Possible == "rename" && at != nil {
+			if at := mentions.WordOffsets(d.lines.Text(site.Line), p.oldName); p.Options.Possible == "rename" && at != nil {
 				p.refuse("cannot_edit", "an import that does not bind cannot be followed to the new place; edit it, or give --possible skip", p.remark(d.path, site.Line, "import"))
 			}
 		}
@@ -152,7 +150,7 @@ func (p *modulePlanner) renameEntryPoints() {
 		for _, point := range record.EntryPoints {
 			d := p.open(point.File)
 			text := d.lines.Text(point.Line)
-			offsets := slices.DeleteFunc(wordOffsets(text, record.Name), func(at int) bool {
+			offsets := slices.DeleteFunc(mentions.WordOffsets(text, record.Name), func(at int) bool {
 				return point.Symbol != "" && !strings.HasPrefix(strings.TrimSpace(text[at+len(record.Name):]), ":")
 			})
 			if len(offsets) == 0 {

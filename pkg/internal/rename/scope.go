@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"codemap/pkg/internal/analysis/mentions"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 )
@@ -165,7 +166,7 @@ func (d *document) stringOffsets(root *syntax.Node, word string, passes func(tex
 	root.Walk(func(n *syntax.Node) bool {
 		for piece := n.First; n.IsString() && piece != nil; piece = piece.Next {
 			if text := d.syntax().Text(piece); passes(text) {
-				for _, at := range wordOffsets(text, word) {
+				for _, at := range mentions.WordOffsets(text, word) {
 					offsets = append(offsets, int(piece.Start)+at)
 				}
 			}

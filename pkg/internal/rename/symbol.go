@@ -76,7 +76,7 @@ func Symbol(project Project, options Options) (*Plan, error) {
 		p.deprecate()
 	}
 	p.applyGates(p.callers())
-	p.adviseOnText(p.oldName, p.isNamesake)
+	p.checkMentions()
 	p.adviseOnIgnored(p.oldName, func(string) bool { return true })
 	return p.finish(p.prove)
 }
@@ -359,9 +359,4 @@ func (p *symbolPlanner) callers() (lines []Remark) {
 		}
 	}
 	return lines
-}
-
-// isNamesake reports whether text that was not renamed is code, which the index has ruled out.
-func (p *planner) isNamesake(d *document, offset int) bool {
-	return d.isPython && d.occurrenceAt(p.oldName, offset).Node != nil
 }

@@ -90,3 +90,11 @@ func TrimLine(line string) string {
 	}
 	return line
 }
+
+// TrimAround is TrimLine for a line in which an offset must stay in view.
+func TrimAround(line string, offset int) string {
+	if start := offset - LongestLine/2; start > 0 && len(line) > LongestLine {
+		line = "…" + strings.ToValidUTF8(line[start:min(start+2*LongestLine, len(line))], "")
+	}
+	return TrimLine(line)
+}

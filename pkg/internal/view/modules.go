@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/workspace"
 )
 
 // Summary returns the name, path and counts of a file in any language.
@@ -126,4 +127,12 @@ func (v *View) Submodules(name string) (ids []int) {
 // ModuleCode returns the id of a module's code outside any function.
 func ModuleCode(module int) index.SymbolID {
 	return index.SymbolID{Module: module, Position: index.ModuleCode}
+}
+
+// IsTestFile reports whether a path is that of a test module, or of any other file in a folder of tests.
+func (v *View) IsTestFile(file string) bool {
+	if workspace.IsPython(file) && v.ModuleAt(file) >= 0 {
+		return v.Summary(v.ModuleAt(file)).Entity == "test"
+	}
+	return TestFolder(file) != ""
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -133,7 +134,7 @@ func (site *Site) Resolution() string {
 }
 
 // OutsideSites returns the uses of a name of another distribution, and the name in full.
-func (v *View) OutsideSites(target string) (sites []Site, name string, written int) {
+func (v *View) OutsideSites(target string) (sites []Site, name string) {
 	name = strings.Replace(target, "::", ".", 1)
 	position := index.Seek(v.Index, index.OutsideNames, func(o index.OutsideName) bool { return o.Name >= name })
 	var groups []int
@@ -145,12 +146,9 @@ func (v *View) OutsideSites(target string) (sites []Site, name string, written i
 		for use := range group.Uses {
 			sites = append(sites, Site{Use: use, Target: index.Target{SymbolID: index.SymbolID{Module: -1}, Kind: index.VariableTarget}, Name: group.Name})
 		}
-		if group.Name == pyname.Last(name) {
-			written = group.NameCount
-		}
 	}
 	slices.SortStableFunc(sites, byPlace)
-	return sites, name, written
+	return sites, name
 }
 
 // OutsideTarget writes "json.dump" as "json::dump".
@@ -184,4 +182,15 @@ func (v *View) CountUsers(id index.SymbolID) (counts userCounts) {
 		}
 	}
 	return counts
+}
+
+// OutsideNamesEndingIn returns the names in other distributions that have a suffix, such as "Path" for "pathlib.Path".
+func (v *View) OutsideNamesEndingIn(suffix string) (names []index.OutsideName) {
+	records := index.Read(v.Index, index.OutsideNames)
+	for i := range records.Len() {
+		if bytes.Contains(records.Raw(i), []byte(suffix+`"`)) && pyname.EndsIn(records.Get(i).Name, suffix) {
+			names = append(names, records.Get(i))
+		}
+	}
+	return names
 }

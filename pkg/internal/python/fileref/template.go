@@ -143,7 +143,7 @@ func appendExpression(refs []Ref, tokens []token, previous string) []Ref {
 			refs = append(refs, Ref{Attribute, t.text, t.offset})
 		case previous == "|":
 			refs, filter = append(refs, Ref{Filter, t.text, t.offset}), t.text
-		case !isKeyword && previous != "as":
+		case !isKeyword && previous != "as" && t.text != "as" && t.text != "by":
 			refs = append(refs, Ref{Variable, t.text, t.offset})
 		}
 		if previous = t.text; t.isString {

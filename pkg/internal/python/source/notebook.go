@@ -45,6 +45,7 @@ type Notebook struct {
 	Lines   *Lines
 	content []byte
 	code    mappedText
+	sources []span // of the code cells
 }
 
 // span is a range of bytes in a notebook's JSON.
@@ -156,6 +157,7 @@ func (r *notebookReader) readCell() error {
 	})
 	if r.count++; err == nil && kind == "code" {
 		r.cells = append(r.cells, cellStart{len(r.code.bytes), r.count})
+		r.sources = append(r.sources, span{int32(end - len(source)), int32(end)})
 		r.code.addCell(unquote(source, end-len(source)))
 	}
 	return err
@@ -186,6 +188,15 @@ func unquote(value []byte, offset int) (text mappedText) {
 		at += size
 	}
 	return text
+}
+
+// Locate reports whether an offset of the file lies in the source of a code cell, and whether it is Python there and not a magic.
+func (n *Notebook) Locate(offset int) (inCode, isPython bool) {
+	holds := func(spans []span) bool {
+		at := sort.Search(len(spans), func(i int) bool { return int(spans[i].end) > offset })
+		return at < len(spans) && int(spans[at].start) <= offset
+	}
+	return holds(n.sources), holds(n.code.spans)
 }
 
 // Cell returns the number of the notebook's cell that holds an offset, or 0 if the text is not a notebook's.

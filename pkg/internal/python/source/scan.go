@@ -30,6 +30,9 @@ type Scanner struct {
 // AtStatement reports whether the next line starts a statement.
 func (s *Scanner) AtStatement() bool { return s.quote == "" && s.depth == 0 && !s.isContinued }
 
+// Depth returns the number of open brackets.
+func (s *Scanner) Depth() int { return s.depth }
+
 // The marks of a mask.
 const (
 	InString  = '"'

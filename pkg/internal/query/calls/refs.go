@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/analysis/mentions"
 	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
@@ -18,9 +19,9 @@ import (
 func Refs() *command.Command {
 	return &command.Command{
 		Name: "refs", Operands: "SYMBOL", Summary: "List every use of a function, class, variable or attribute, with its role",
-		Details: "SYMBOL may also be an imported third-party name, such as json.dump. Each time that code writes the name, " +
-			"as an identifier or as a string of its own, is in refs, in possible or in the count ruled_out.",
-		Example: "Cart --role call,import", Result: new(refsResult), IsQuick: true, New: command.With[refsOptions],
+		Details: "SYMBOL may also be an imported third-party name, such as json.dump. Every whole-word hit of the name, in any text file " +
+			"that git does not ignore, is in refs, possible, escapes or mentions, or in the count ruled_out.",
+		Example: "Cart --role call,import", Result: new(refsResult), New: command.With[refsOptions],
 	}
 }
 
@@ -43,6 +44,11 @@ type refsResult struct {
 	Possible []reference `json:"possible"`
 	view.Unresolved
 	RuledOut int `json:"ruled_out"`
+	// Mentions has those that a program may read first, then comments and prose.
+	Mentions     []mentions.Hit `json:"mentions"`
+	MentionCount int            `json:"mention_count"`
+	// Skipped holds the files that were too large to search, or could not be read.
+	Skipped []string `json:"skipped_files,omitempty"`
 	view.Assessment
 }
 
@@ -67,46 +73,35 @@ func newReference(v *view.View, site view.Site) reference {
 	return row
 }
 
-// outsideEndingIn returns the outside names with a suffix, such as "Path" for "pathlib.Path".
-func outsideEndingIn(v *view.View, suffix string) (names []string) {
-	for _, outside := range index.All(v.Index, index.OutsideNames) {
-		if pyname.EndsIn(outside.Name, suffix) {
-			names = append(names, outside.Name)
-		}
-	}
-	return names
-}
-
-// usesOfTarget finds the uses of a symbol or else of an outside name. written counts its last name in the project's code.
-func usesOfTarget(v *view.View, target string, d *view.UnresolvedSites) (sites []view.Site, subject view.Subject, written int, err error) {
+// usesOfTarget finds the uses of a symbol or else of an outside name.
+func usesOfTarget(v *view.View, target string, d *view.UnresolvedSites) (sites []view.Site, subject view.Subject, err error) {
 	id, subject, err := v.ResolveSymbol(target)
 	if err == nil {
 		v.AddDefinitionEscapes(d, id)
-		for _, entry := range v.Index.Reaches(v.Usage(id)) {
-			if group := v.Group(int(entry.Number)); group.Name == d.Names[0] {
-				written = group.NameCount
-			}
-		}
-		return v.SitesOf(id), subject, written, nil
+		return v.SitesOf(id), subject, nil
 	}
 	if view.AsFailure(err).Code() != process.NotIndexed {
-		return nil, subject, 0, err
+		return nil, subject, err
 	}
-	sites, name, written := v.OutsideSites(target)
+	sites, name := v.OutsideSites(target)
 	if sites == nil {
-		switch names := outsideEndingIn(v, name); len(names) {
+		switch outside := v.OutsideNamesEndingIn(name); len(outside) {
 		case 0:
-			return nil, subject, 0, err
+			return nil, subject, err
 		case 1:
-			sites, name, written = v.OutsideSites(names[0])
+			sites, name = v.OutsideSites(outside[0].Name)
 		default:
-			return nil, subject, 0, view.Ambiguous(target, names)
+			var names []string
+			for _, each := range outside {
+				names = append(names, each.Name)
+			}
+			return nil, subject, view.Ambiguous(target, names)
 		}
 	}
 	if d.Names, subject.QName = []string{pyname.Last(name)}, view.OutsideTarget(name); subject.QName != target {
 		subject.NormalizedFrom = target
 	}
-	return sites, subject, written, nil
+	return sites, subject, nil
 }
 
 func (o *refsOptions) Run(v *view.View, operands []string) (command.Result, error) {
@@ -116,16 +111,13 @@ func (o *refsOptions) Run(v *view.View, operands []string) (command.Result, erro
 		}
 	}
 	var d view.UnresolvedSites
-	sites, subject, written, err := usesOfTarget(v, operands[0], &d)
+	sites, subject, err := usesOfTarget(v, operands[0], &d)
 	if err != nil {
 		return nil, err
 	}
-	result, c := &refsResult{Subject: subject, RuledOut: written}, view.FromCalls("")
+	result, c := &refsResult{Subject: subject}, view.FromCalls("")
 	var resolved, possible []view.Site
 	for i, site := range sites {
-		if site.Name == d.Names[0] && site.Target.How != facts.ByValue && site.Target.How != facts.ByConstructor {
-			result.RuledOut--
-		}
 		if site.Target.How != facts.Possibly {
 			d.Add(site)
 		}
@@ -155,8 +147,28 @@ func (o *refsOptions) Run(v *view.View, operands []string) (command.Result, erro
 	result.Refs, result.Count = rows(resolved, docs)
 	result.Possible, result.PossibleCount = rows(possible, possibleDocs)
 	c.PossibleCount = result.PossibleCount
+	o.addMentions(v, result, d.Names[0], sites)
 	result.Assessment = v.Assess(c)
 	return result, nil
+}
+
+// addMentions searches the project for the name, and lists the hits that the index cannot explain. They do not make the answer incomplete.
+func (o *refsOptions) addMentions(v *view.View, result *refsResult, name string, sites []view.Site) {
+	const listed = 20
+	explainer := mentions.NewExplainer(v, name)
+	if explainer.AddSites(sites); len(sites) > 0 && sites[0].Target.Module >= 0 {
+		explainer.AddDocs(sites[0].Target.SymbolID)
+	}
+	var hits []mentions.Hit
+	hits, result.Skipped = mentions.Search(v, name)
+	hits, result.RuledOut = explainer.Mentions(hits)
+	hits = mentions.Lines(slices.DeleteFunc(hits, func(hit mentions.Hit) bool { return o.ExcludeTests && v.IsTestFile(hit.Path) }))
+	if result.MentionCount = len(hits); o.roles != nil {
+		hits = nil
+	} else if o.Limit > 0 {
+		hits = hits[:min(len(hits), o.Limit, listed)]
+	}
+	result.Mentions = lists.OrEmpty(hits)
 }
 
 // docReferences returns the places where documentation names a symbol.
@@ -199,7 +211,8 @@ func (r *refsResult) Text(t *render.Text) {
 	for _, row := range r.Possible {
 		possible = append(possible, view.PossibleCall{Path: row.Path, Line: row.Line, Text: row.Text})
 	}
-	if command.WriteUnresolved(t, possible, r.Unresolved); r.RuledOut > 0 {
+	command.WriteUnresolved(t, possible, r.Unresolved)
+	if command.WriteMentions(t, r.Mentions, r.MentionCount); r.RuledOut > 0 {
 		t.Line("ruled out: %d", r.RuledOut)
 	}
 }

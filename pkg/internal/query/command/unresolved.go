@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"codemap/pkg/internal/analysis/mentions"
 	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/view"
 )
@@ -63,5 +64,15 @@ func WritePossibleImports(t *render.Text, sites []PossibleImport) {
 			t.Heading("possible:")
 		}
 		t.Site(site.Path, site.Line, site.Text)
+	}
+}
+
+// WriteMentions prints the first few of an answer's mentions.
+func WriteMentions(t *render.Text, shown []mentions.Hit, total int) {
+	if len(shown) > 0 {
+		t.Heading("mentions%s:", OutOf(len(shown), total))
+	}
+	for _, hit := range shown {
+		t.Site(hit.Path, hit.Line, hit.Text)
 	}
 }

@@ -124,7 +124,7 @@ func patchesOfOutside(v *view.View, target string, result *mocksResult, rejectio
 	if result.Module = name; !isModule {
 		result.Module, result.Symbol, _ = strings.Cut(view.OutsideTarget(name), "::")
 	}
-	uses, _, _ := v.OutsideSites(name)
+	uses, _ := v.OutsideSites(name)
 	isKnown := isModule || uses != nil || slices.ContainsFunc(v.Runtimes(), func(runtime index.ModuleRuntime) bool {
 		return slices.ContainsFunc(runtime.Patches, func(patch index.Patch) bool { return slices.Contains(patch.Outside, name) })
 	})

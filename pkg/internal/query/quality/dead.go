@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/analysis"
+	"codemap/pkg/internal/analysis/mentions"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/query/command"
@@ -19,7 +20,8 @@ const publicCheck = "possibly_public marks what another project could import, an
 func DeadSymbols() *command.Command {
 	return &command.Command{
 		Name: "dead-symbols", Summary: "List the functions and classes that no entry point or test can reach",
-		Details: "Whatever may be used counts as used. loc is end_line less start_line. why-live explains any symbol that is not listed.",
+		Details: "Whatever may be used counts as used. loc is end_line less start_line. mentions lists where its name stands outside prose and comments; read those before you delete it. " +
+			"why-live explains any symbol that is not listed.",
 		Example: "--min-loc 0", Result: new(deadSymbolsResult), New: command.With[deadSymbolsOptions],
 	}
 }
@@ -57,6 +59,9 @@ type deadSymbol struct {
 	Path           string           `json:"path"`
 	StartLine      int              `json:"start_line"`
 	EndLine        int              `json:"end_line"`
+	// Mentions has the first few places, outside prose and comments, that have its name and that the index cannot explain.
+	Mentions     []mentions.Hit `json:"mentions,omitempty"`
+	MentionCount int            `json:"mention_count"`
 }
 
 // noteBlindImports records the imports by a wholly computed name, which may load any module.
@@ -79,6 +84,7 @@ func noteBlindImports(v *view.View, c *view.Completeness) (sites []command.Possi
 func (o *deadSymbolsOptions) Run(v *view.View, operands []string) (command.Result, error) {
 	result, c := &deadSymbolsResult{Dead: []deadSymbol{}, SkippedStarImport: []string{}}, view.FromCalls("dead-symbols")
 	var names []string
+	var listed []index.SymbolID
 	for _, dead := range analysis.LiveGraph(v).Dead() {
 		if dead.ID.Position == index.ModuleCode || v.IsVariable(dead.ID) && !o.variables {
 			continue
@@ -91,11 +97,16 @@ func (o *deadSymbolsOptions) Run(v *view.View, operands []string) (command.Resul
 		}
 		result.Dead = append(result.Dead, deadSymbol{
 			symbol.Name, module.Name, symbol.QualifiedName, loc, module.RdepCount, v.CountUsers(dead.ID).Callers, dead.PossiblyPublic,
-			symbol.Type, module.Path, symbol.StartLine, symbol.EndLine,
+			symbol.Type, module.Path, symbol.StartLine, symbol.EndLine, nil, 0,
 		})
+		listed = append(listed, dead.ID)
 		if dead.PossiblyPublic {
 			result.Check = publicCheck
 		}
+	}
+	const mostMentions = 3
+	for i, hits := range mentions.OfSymbols(v, listed) {
+		result.Dead[i].Mentions, result.Dead[i].MentionCount = hits[:min(len(hits), mostMentions)], len(hits)
 	}
 	slices.SortStableFunc(result.Dead, func(a, b deadSymbol) int {
 		return cmp.Or(b.LOC-a.LOC, cmp.Compare(a.Module, b.Module), cmp.Compare(a.QualifiedName, b.QualifiedName))
@@ -121,6 +132,12 @@ func (r *deadSymbolsResult) Text(t *render.Text) {
 	if r.Shorter > 0 {
 		t.Line("(%d shorter; --min-loc 0 shows all)", r.Shorter)
 	}
+	var shown []mentions.Hit
+	total := 0
+	for _, row := range r.Dead {
+		shown, total = append(shown, row.Mentions...), total+row.MentionCount
+	}
+	command.WriteMentions(t, shown, total)
 }
 
 func DeadModules() *command.Command {
