@@ -112,6 +112,8 @@ func (o *deadSymbolsOptions) Run(v *view.View, operands []string) (command.Resul
 		return cmp.Or(b.LOC-a.LOC, cmp.Compare(a.Module, b.Module), cmp.Compare(a.QualifiedName, b.QualifiedName))
 	})
 	c.Unparsed = v.Unparsed(nil, view.Mentioning(append(names, "def", "class")...))
+	v.CheckUnseenModules(&c)
+	v.CheckUnseenUses(&c, names...)
 	result.Total, result.Assessment = len(result.Dead), v.Assess(c)
 	return result, nil
 }
@@ -167,6 +169,7 @@ type deadModule struct {
 
 func runDeadModules(v *view.View, _ []string) (command.Result, error) {
 	result, c := &deadModulesResult{Dead: []deadModule{}}, view.FromImports("dead-modules")
+	v.CheckUnseenModules(&c)
 	var ids []int
 	for _, dead := range analysis.LiveGraph(v).Dead() {
 		if dead.ID.Position != index.ModuleCode {
@@ -181,6 +184,7 @@ func runDeadModules(v *view.View, _ []string) (command.Result, error) {
 	slices.SortStableFunc(result.Dead, func(a, b deadModule) int { return b.LOC - a.LOC })
 	if ids != nil {
 		result.Possible, c.Unparsed = noteBlindImports(v, &c), v.Unparsed(nil, v.MayImport(ids))
+		v.CheckUnseenImporters(&c, ids)
 	}
 	result.Total, result.Assessment = len(result.Dead), v.Assess(c)
 	return result, nil
