@@ -112,7 +112,7 @@ func (p *planner) applyGates(callers []Remark) {
 		for _, number := range file.Mentions {
 			lines = append(lines, p.remark(file.Path, number, "has the name"))
 		}
-		p.refuse("unparsed", "a file that may use the name does not parse; fix it, or exclude it from the index", lines...)
+		p.refuse("unparsed", "a file that may use the name does not parse; fix it, or name it in [tool.codemap] unrelated", lines...)
 	}
 	for _, problem := range p.view.Index.Header.Problems {
 		if !problem.Harmless {

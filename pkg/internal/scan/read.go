@@ -73,6 +73,7 @@ func (s *scanner) read() error {
 			s.snapshot.Watches = append(s.snapshot.Watches, workspace.Entry{Path: entries[i].Path})
 		}
 	}
+	s.readProjects()
 	return s.ctx.Err()
 }
 

@@ -13,9 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -26,8 +23,6 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/program/packaging"
-	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -124,6 +119,7 @@ type scanner struct {
 	config   workspace.Config
 	problems []workspace.Problem
 	snapshot *workspace.Snapshot
+	projects []*packaging.Project
 	files    []loaded // one for each of snapshot.Files
 }
 
@@ -148,58 +144,6 @@ func (s *scanner) resolveAndWrite(out io.Writer, origin string) (*index.Report, 
 	writeRuntimes(w, program, in.Projects, uses.graph)
 	writeFileUses(w, program, uses.graph, s.snapshot)
 	return newReport("", header, s.countNew()), errors.Join(w.Finish(header, s.snapshot), s.ctx.Err())
-}
-
-func (s *scanner) importsInput() imports.Input {
-	in := imports.Input{RootName: workspace.Name(s.Tree.Path), Links: s.snapshot.Links, SourceRoots: s.config.SourceRoots, Docs: map[string][]facts.DocRef{}}
-	in.FileNumber = func(path string) int {
-		number, _ := s.snapshot.Position(path)
-		return number
-	}
-	metadata, setups := map[string][]byte{}, map[string]*facts.Setup{}
-	for i, file := range s.files {
-		name := s.snapshot.Files[i].Path
-		switch {
-		case file.facts != nil:
-			in.Files = append(in.Files, imports.File{Path: name, Facts: file.facts})
-			if path.Base(name) != frameworks.SetupScript {
-				continue
-			}
-			if file.facts.Setup != nil {
-				setups[name] = file.facts.Setup
-			} else if file.facts.Problem != nil && slices.Contains(file.facts.Code.Words, frameworks.SetupFunction) {
-				s.addProblems(workspace.Problem{Path: name, Reason: "it did not parse, so the layout that it declares is unknown", Harmless: packaging.IsSample(name, nil)})
-			}
-		case file.err != nil && (workspace.IsMetadata(name) || name == ".codemapignore" || workspace.IsDoc(name)):
-			s.addProblems(workspace.Problem{Path: name, Reason: file.err.Error(), Harmless: packaging.IsSample(name, nil) || workspace.IsDoc(name)})
-		case file.err != nil && s.snapshot.Files[i].Stamp.Size <= workspace.MaxSizeOf(name): // a larger one is skipped as data
-			s.addProblems(workspace.Problem{Path: name, Reason: file.err.Error(), Harmless: !workspace.IsTemplate(name) && !workspace.IsCython(name)})
-		case workspace.IsDoc(name):
-			in.Docs[name] = file.docRefs
-		case workspace.IsMetadata(name):
-			metadata[name] = file.content
-		}
-		if file.other != nil {
-			in.OtherFiles = append(in.OtherFiles, *file.other)
-		}
-	}
-	var problems []workspace.Problem
-	in.Projects, problems = packaging.Read(metadata, setups)
-	s.addProblems(problems...)
-	for _, root := range in.SourceRoots {
-		if !slices.ContainsFunc(in.Files, func(f imports.File) bool { return root == "." || strings.HasPrefix(f.Path, root+"/") }) {
-			s.addProblems(workspace.Problem{Path: "pyproject.toml", Reason: fmt.Sprintf("src_roots names %q, which holds no indexed file", root), Harmless: true})
-		}
-	}
-	return in
-}
-
-func (s *scanner) addProblems(problems ...workspace.Problem) {
-	for _, problem := range problems {
-		if !slices.Contains(s.problems, problem) {
-			s.problems = append(s.problems, problem)
-		}
-	}
 }
 
 // countNew counts the files whose content the previous index did not have.

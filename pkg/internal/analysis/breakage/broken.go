@@ -18,6 +18,7 @@ type Site struct {
 	Reason string `json:"reason"`
 	Kind   string `json:"kind"`
 	Text   string `json:"text"`
+	Cell   int    `json:"cell,omitempty"` // of a notebook
 
 	Owner      index.SymbolID `json:"-"` // what fails there
 	IsPossible bool           `json:"-"`
@@ -92,7 +93,15 @@ func (b *finder) add(d placedDangling, reason string) {
 		}
 	}
 	owner := view.CallerOf(index.Use{Owner: index.SymbolID{Module: d.module, Position: d.Owner}, InBody: d.InBody})
-	b.sites = append(b.sites, Site{b.After.Path(d.module), d.Line, reason, string(d.Kind), b.After.LineText(d.module, d.Line), owner, d.Unsure})
+	b.report(owner, d.Line, string(d.Kind), reason, d.Unsure)
+}
+
+// report adds a line of the new side, which lies in the code of owner.
+func (b *finder) report(owner index.SymbolID, line int, kind, reason string, isPossible bool) {
+	b.sites = append(b.sites, Site{
+		Path: b.After.Path(owner.Module), Line: line, Reason: reason, Kind: kind, Text: b.After.LineText(owner.Module, line),
+		Cell: b.After.Cell(owner.Module, line, 0), Owner: owner, IsPossible: isPossible,
+	})
 }
 
 // oldText reports whether any line of a module passed a test before the change.

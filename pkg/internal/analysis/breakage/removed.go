@@ -65,7 +65,9 @@ func (b *finder) addEntryPoint(module int, name string) {
 	for _, point := range b.After.Module(module).EntryPoints {
 		if pyname.Last(point.Symbol) == name && b.After.Lookup(module, point.Symbol) == nil {
 			target := b.After.Summary(module).Name + ":" + point.Symbol
-			b.sites = append(b.sites, Site{point.File, point.Line, "the entry point " + target + " is gone", "entry-point", point.Name + " = " + target, view.ModuleCode(module), false})
+			b.sites = append(b.sites, Site{
+				Path: point.File, Line: point.Line, Reason: "the entry point " + target + " is gone", Kind: "entry-point", Text: point.Name + " = " + target, Owner: view.ModuleCode(module),
+			})
 		}
 	}
 }

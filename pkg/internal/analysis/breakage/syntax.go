@@ -13,8 +13,6 @@ func (b *finder) addSyntaxError(file *File) {
 	// A new file among tests, docs or examples may be broken on purpose.
 	if module := b.After.Module(file.NewModule); module.Status != index.StatusOK {
 		isSample := file.OldModule < 0 && module.Entity != "pkg" && b.After.Runtimes()[file.NewModule].Collected == nil
-		b.sites = append(b.sites, Site{
-			file.Path, module.Line, "it does not parse: " + module.Reason, "syntax", b.After.LineText(file.NewModule, module.Line), view.ModuleCode(file.NewModule), isSample,
-		})
+		b.report(view.ModuleCode(file.NewModule), module.Line, "syntax", "it does not parse: "+module.Reason, isSample)
 	}
 }

@@ -41,12 +41,13 @@ type PossibleImport struct {
 	Path     string `json:"path"`
 	Line     int    `json:"line"`
 	Text     string `json:"text"`
+	Cell     int    `json:"cell,omitempty"` // of a notebook
 }
 
 // NewPossibleImport describes an import at a line of importer that may mean module.
 func NewPossibleImport(v *view.View, importer, module, line int) PossibleImport {
 	from := v.Summary(importer)
-	return PossibleImport{from.Name, v.Summary(module).Name, from.Path, line, v.LineText(importer, line)}
+	return PossibleImport{from.Name, v.Summary(module).Name, from.Path, line, v.LineText(importer, line), v.Cell(importer, line, 0)}
 }
 
 // CountPossibleImports sorts possible imports, keeps one for each line, and counts them in c. key is their JSON key.

@@ -120,7 +120,7 @@ func (o *depsOptions) inPython(v *view.View, target string) (command.Result, err
 }
 
 func outgoingEdge(v *view.View, from int, edge index.Edge, depth int) Edge {
-	row := Edge{Module: edge.Module, Path: v.Path(from), Line: edge.Line, Kind: edge.Kind, Package: edge.Package, file: from}
+	row := Edge{Module: edge.Module, Path: v.Path(from), Line: edge.Line, Kind: edge.Kind, Package: edge.Package, Cell: v.Cell(from, edge.Line, 0), file: from}
 	if v.IsModule(edge.ID) {
 		row.ImporterCount = v.Summary(edge.ID).RdepCount
 	} else if edge.ID >= 0 {

@@ -19,6 +19,7 @@ type Edge struct {
 	// Depth and Via are set for an edge that does not touch the target: its distance, and the module at its other end.
 	Depth int    `json:"depth,omitempty"`
 	Via   string `json:"via,omitempty"`
+	Cell  int    `json:"cell,omitempty"` // of a notebook
 
 	file int // the module at Path
 }

@@ -145,6 +145,7 @@ func expandImporters(v *view.View, search *importerSearch, id, depth int, o *rde
 			search.dynamic = append(search.dynamic, dynamicImporter{importer.Name, importer.Path, site.Line, record.Name, site.Via, site.ID})
 		}
 		edge := Edge{Module: importer.Name, Path: importer.Path, Line: site.Line, Kind: site.Kind, Package: site.Package, ImporterCount: importer.RdepCount, file: site.ID}
+		edge.Cell = v.Cell(site.ID, site.Line, 0)
 		if record.Name != search.name {
 			edge.Depth, edge.Via = depth, record.Name
 		}
