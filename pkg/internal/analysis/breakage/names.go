@@ -5,11 +5,16 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/frameworks"
+	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/view"
 )
 
 // judgeName reports a bare name that is not defined.
 func (b *finder) judgeName(d placedDangling) {
+	if source.IsNotebook(b.After.Path(d.module)) && frameworks.IsNotebookBuiltin(d.Name) {
+		return
+	}
 	// If the name dangled before the change too, something probably puts it among the builtins.
 	isInjected := slices.ContainsFunc(b.earlier, func(e placedDangling) bool { return e.Kind == d.Kind && e.Name == d.Name })
 	d.Unsure = !b.hadName(d) && (isInjected || !b.removedNames[d.Name] && !b.oldText(d.module, view.Mentioning(d.Name)))

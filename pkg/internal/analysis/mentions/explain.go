@@ -1,6 +1,8 @@
 package mentions
 
 import (
+	"strings"
+
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
@@ -66,6 +68,10 @@ func (e *Explainer) Mentions(hits []Hit) (mentions []Hit, ruledOut int) {
 // An attribute, a keyword or a string must resolve to something else, since a library may pass any of them on.
 func (e *Explainer) isRuledOut(hit *Hit) bool {
 	if hit.Kind == Name {
+		return !e.isUnparsed(hit.Path)
+	}
+	// The index follows super() through all of the project's classes, so it would have listed a site that reaches one of them.
+	if hit.Kind == Attribute && strings.HasSuffix(hit.Before, "super().") {
 		return !e.isUnparsed(hit.Path)
 	}
 	if e.others == nil {
@@ -154,7 +160,7 @@ func OfSymbols(v *view.View, ids []index.SymbolID) [][]Hit {
 	}
 	explainers := map[string]*Explainer{}
 	for i, name := range names {
-		if byName[name] == nil {
+		if byName[name] == nil || pyname.IsDunder(name) { // Python calls a special method, whatever text has its name
 			continue
 		}
 		if explainers[name] == nil {

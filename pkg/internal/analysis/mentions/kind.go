@@ -96,6 +96,9 @@ func isInSentence(hit *Hit) bool {
 	isBreak := func(text, marks string) bool { return text == "" || strings.ContainsAny(text, marks) }
 	before, after := hit.Before[max(len(hit.Before)-1, 0):], strings.TrimLeft(hit.After, ".,:;!?")
 	after = after[:min(len(after), 1)]
+	if before == "`" && strings.HasPrefix(hit.After, "`") {
+		return true
+	}
 	return isBreak(before, " \t\"'>`") && isBreak(after, " \t\"'<`") && (before == " " || after == " ") && !strings.Contains(hit.Before, "import ")
 }
 

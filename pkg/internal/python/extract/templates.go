@@ -100,6 +100,9 @@ func (t *templateFinder) addCall(call *syntax.Node) {
 }
 
 func (t *templateFinder) addEntry(table *syntax.Node, name string, value *syntax.Node) {
+	if value.Is(syntax.Call) { // a wrapper, such as pass_context(f)
+		value = value.Child(syntax.Args)
+	}
 	if row, isFound := t.find(frameworks.TemplateTables, table); isFound && name != "" && t.Dotted(value) != "" {
 		t.out.TemplateNames = append(t.out.TemplateNames, facts.TemplateName{Kind: row.Kind, Name: name, Target: t.Dotted(value)})
 	}

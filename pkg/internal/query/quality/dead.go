@@ -134,12 +134,13 @@ func (r *deadSymbolsResult) Text(t *render.Text) {
 	if r.Shorter > 0 {
 		t.Line("(%d shorter; --min-loc 0 shows all)", r.Shorter)
 	}
-	var shown []mentions.Hit
-	total := 0
+	const mostShown = 20
+	var all []mentions.Hit
 	for _, row := range r.Dead {
-		shown, total = append(shown, row.Mentions...), total+row.MentionCount
+		all = append(all, row.Mentions...)
 	}
-	command.WriteMentions(t, shown, total)
+	all = mentions.Lines(all)
+	command.WriteMentions(t, all[:min(len(all), mostShown)], len(all))
 }
 
 func DeadModules() *command.Command {

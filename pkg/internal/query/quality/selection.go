@@ -9,6 +9,7 @@ import (
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/view"
 )
@@ -22,7 +23,7 @@ type Selection struct {
 	IncludesDescendants bool   `json:"includes_descendants"`
 }
 
-// selectModules returns the module that is named, or else, if all is set, every module but tests and stubs.
+// selectModules returns the module that is named, or else, if all is set, every module but tests, stubs and notebooks.
 func selectModules(v *view.View, operands []string, all bool, c *view.Completeness) (ids []int, _ Selection, _ error) {
 	if len(operands) > 0 {
 		id, err := v.ModuleTarget(operands[0], false)
@@ -35,7 +36,7 @@ func selectModules(v *view.View, operands []string, all bool, c *view.Completene
 		return nil, Selection{}, view.NewFailure(process.Usage, "a module or --all is needed", "")
 	}
 	isWanted := func(id int) bool {
-		return v.Summary(id).Entity != "test" && !strings.HasSuffix(v.Path(id), ".pyi")
+		return v.Summary(id).Entity != "test" && !strings.HasSuffix(v.Path(id), ".pyi") && !source.IsNotebook(v.Path(id))
 	}
 	ids, c.Unparsed = slices.DeleteFunc(v.ModuleIDs(), func(id int) bool { return !isWanted(id) }), v.Unparsed(isWanted, nil)
 	v.CheckUnseenModules(c)

@@ -86,7 +86,7 @@ func findExcerpts(v *view.View, target string, o *showOptions, c *view.Completen
 		given.Path = file
 		found, err := fileExcerpts(v, target, given, o, c)
 		// The index also knows a module's attributes, inherited members and re-exports.
-		if err == nil || view.AsFailure(err).Code() != process.NotIndexed || !workspace.IsPython(file) || filepath.IsAbs(file) {
+		if err == nil || view.AsFailure(err).Code() != process.NotIndexed || !workspace.MayBePython(file) || filepath.IsAbs(file) {
 			return found, err
 		}
 		break
