@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/analysis/mentions"
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/journal"
 	"codemap/pkg/internal/python/pyname"
@@ -88,7 +89,7 @@ func (c *undoCheck) checkPlaces() {
 // checkText judges a newer line by its text, for what no index shows. isRead is set if the index knows the file's code.
 func (c *undoCheck) checkText(l journal.Line, isRead bool) {
 	text := strings.TrimSpace(l.Text)
-	offsets := wordOffsets(text, c.newName)
+	offsets := mentions.WordOffsets(text, c.newName)
 	var isUse bool
 	switch {
 	case offsets == nil, strings.HasPrefix(text, "#"), path.Base(l.Path) == ".gitignore":
@@ -117,7 +118,7 @@ func (c *undoCheck) checkText(l journal.Line, isRead bool) {
 // one of them must come just before it.
 func (c *undoCheck) spellsDotted(text, quotes string) bool {
 	for _, name := range []string{strings.ReplaceAll(c.last.New, "::", "."), strings.ReplaceAll(c.last.New, "::", ":"), strings.ReplaceAll(c.last.New, ".", "/")} {
-		for _, at := range wordOffsets(text, name) {
+		for _, at := range mentions.WordOffsets(text, name) {
 			before, after := text[:at], text[at+len(name):]
 			// A top-level module's name alone is just a word.
 			isDotted := name != c.newName || strings.HasSuffix(before, "-m ") || len(after) > 1 && strings.IndexByte(".:/", after[0]) >= 0 && pyname.IsNameRune(rune(after[1]))
