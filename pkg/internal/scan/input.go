@@ -21,7 +21,7 @@ func (s *scanner) readProjects() {
 	for i, file := range s.files {
 		switch name := s.snapshot.Files[i].Path; {
 		case file.facts == nil:
-			if file.err == nil && workspace.IsMetadata(name) {
+			if file.err == nil { // metadata may take its entry points from any file
 				metadata[name] = file.content
 			}
 		case path.Base(name) != frameworks.SetupScript:
@@ -35,11 +35,10 @@ func (s *scanner) readProjects() {
 	s.projects, problems = packaging.Read(metadata, setups)
 	s.addProblems(problems...)
 	w := new(worker)
-	for _, project := range s.projects {
-		for _, script := range project.Scripts {
-			if i, isListed := s.snapshot.Position(script); isListed && isBareScript(script, s.files[i]) {
-				s.files[i] = s.loadPython(w, script, s.files[i].content)
-			}
+	for i, file := range s.files {
+		name := s.snapshot.Files[i].Path
+		if isBareScript(name, file) && slices.ContainsFunc(s.projects, func(project *packaging.Project) bool { return project.IsScript(name) }) {
+			s.files[i] = s.loadPython(w, name, file.content)
 		}
 	}
 }

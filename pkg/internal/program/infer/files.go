@@ -45,6 +45,7 @@ func (e *emitter) resolveFiles() {
 		r.resolveFile(&e.program.OtherFiles[i])
 	}
 	r.addEntryPoints()
+	r.addHooks()
 	r.listNames()
 }
 

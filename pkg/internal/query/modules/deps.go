@@ -113,6 +113,7 @@ func (o *depsOptions) inPython(v *view.View, target string) (command.Result, err
 		result.Depths = depths
 		c.Unparsed = append(c.Unparsed, v.Unparsed(func(id int) bool { return expanded[id] > 0 }, view.MayImportAnything)...)
 		v.CheckUnseenImports(&c, func(id int) bool { return id == start || expanded[id] > 0 })
+		v.CheckUnbuiltImports(func(id int) bool { return (id == start || expanded[id] > 0) && o.depth.GoesBeyond(expanded[id]+1) }, &c)
 	}
 	result.Possible = command.CountPossibleImports(result.Possible, "possible_imports", &c)
 	result.Assessment = v.Assess(c)

@@ -271,6 +271,7 @@ func doubtImporters(v *view.View, result *rdepsResult, search, other *importerSe
 	}
 	c.Unparsed = v.Unparsed(func(id int) bool { return couldAdd(id) && !slices.Equal(search.starts, []int{id}) }, v.MayImport(expanded))
 	v.CheckUnseenImporters(c, expanded)
+	v.CheckUnbuiltImporters(expanded, c)
 	if isOutside := len(search.starts) == 0 || !v.IsModule(search.starts[0]); isOutside && !o.submodules {
 		if count := len(v.Submodules(search.name)); count > 0 {
 			c.Hint = fmt.Sprintf("the project also imports %d %s of it; --submodules adds those importers", count, english.Plural(count, "submodule"))
