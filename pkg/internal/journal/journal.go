@@ -107,6 +107,26 @@ func (c *Content) SHA256() string {
 	return fmt.Sprintf("%x", sha256.Sum256(c.Data))
 }
 
+// Move is a file's change of place. From is "" for a file that is made.
+type Move struct{ From, To string }
+
+// Moves returns the files that a stored rename moves. It has them in the same order in both places, after any file that it only makes.
+// An undo has the same files the other way round.
+func (j *Journal) Moves() (moves []Move) {
+	var made, removed []string
+	for _, file := range j.Files {
+		if file.Before == nil {
+			made = append(made, file.Path)
+		} else if file.After == nil {
+			removed = append(removed, file.Path)
+		}
+	}
+	for i := min(len(made), len(removed)); i > 0 && j.Owner == Rename; i-- {
+		moves = append(moves, Move{removed[len(removed)-i], made[len(made)-i]})
+	}
+	return moves
+}
+
 // origin identifies the checkout by the inode and modification time of its identity file. Moving the checkout keeps
 // those, but a clone or a copy does not.
 func origin(tree *workspace.Tree) string {

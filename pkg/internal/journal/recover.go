@@ -119,7 +119,8 @@ func (e *Editor) Recover(direction Direction) (*Pending, error) {
 		}
 	}
 	e.removeLeftovers(p.Paths())
-	if direction == Finish || direction == Safely && p.State == Written {
+	isForward := direction == Finish || direction == Safely && p.State == Written
+	if p.keepLastCopies(e.tree, isForward); isForward {
 		if _, err = e.write(p.Journal, p.intact); err == nil {
 			p.State, err = Written, e.commit(p.Owner)
 		}
@@ -131,6 +132,24 @@ func (e *Editor) Recover(direction Direction) (*Pending, error) {
 			p.Description, err, PendingFile)
 	}
 	return p, nil
+}
+
+// keepLastCopies spares a moved file if its other place holds something else by now, since it may be the only copy.
+func (p *Pending) keepLastCopies(tree *workspace.Tree, isForward bool) {
+	changed, kept := map[string]bool{}, map[string]bool{}
+	for _, name := range p.Changed {
+		changed[name] = true
+	}
+	for _, move := range p.Moves() {
+		leaves, stays := move.To, move.From
+		if isForward {
+			leaves, stays = stays, leaves
+		}
+		if _, err := tree.Root().Lstat(leaves); err == nil && changed[stays] && !changed[leaves] {
+			kept[leaves], p.Changed = true, append(p.Changed, leaves)
+		}
+	}
+	p.intact = slices.DeleteFunc(p.intact, func(file File) bool { return kept[file.Path] })
 }
 
 // removeLeftovers removes the temporary files of killed writes to some paths.
@@ -156,7 +175,7 @@ func (p *Pending) Outcome() string {
 		text = fmt.Sprintf("%q was interrupted; all its files are written, and stay", p.Description)
 	}
 	if p.Changed != nil {
-		text += "; these have changed since, and were left as they are: " + strings.Join(p.Changed, ", ")
+		text += "; because of later changes, these were left as they are: " + strings.Join(p.Changed, ", ")
 	}
 	return text
 }

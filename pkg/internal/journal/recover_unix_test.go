@@ -154,6 +154,21 @@ func TestRecoveryTakesBackNoWork(t *testing.T) {
 	}
 }
 
+func TestRecoveryRemovesNoLastCopy(t *testing.T) {
+	testenv.Isolate(t)
+	for direction, paths := range map[Direction][2]string{Finish: {"store/d\xe9/a\xe9.txt", "stock/d\xe9/a\xe9.txt"}, TakeBack: {"stock/__init__.py", "store/__init__.py"}} {
+		root := projectOf(t, oldFiles)
+		require.True(t, killAt(t, root, "move", 8))
+		testenv.Write(t, root, map[string]string{paths[0]: "someone's"})
+		before := testenv.Read(root)
+		require.NoError(t, recoverIn(t, root, direction))
+		for _, path := range paths {
+			require.Contains(t, before, path)
+			assert.Equal(t, before[path], testenv.Read(root)[path])
+		}
+	}
+}
+
 func TestAReaderChangesNothing(t *testing.T) {
 	testenv.Isolate(t)
 	root := projectOf(t, oldFiles)

@@ -99,16 +99,16 @@ func (p *modulePlanner) moveFiles() {
 		p.dirModes = map[string]fs.FileMode{}
 		files, p.err = p.filesBelow(p.from, git)
 	}
-	var moves []move
+	var moves []journal.Move
 	for _, file := range files {
-		moves = append(moves, move{file, p.to + file[len(p.from):]})
+		moves = append(moves, journal.Move{From: file, To: p.to + file[len(p.from):]})
 		p.open(file).newPath = p.to + file[len(p.from):]
 	}
 	// Each new folder that is part of the name becomes a package.
 	for dir, parent := path.Dir(p.to), pyname.Parent(p.Plan.New); parent != "" && !p.exists(dir); dir, parent = path.Dir(dir), pyname.Parent(parent) {
 		content := &journal.Content{Data: []byte{}, Mode: p.module(p.target).original.Mode &^ 0o111}
 		p.made = append(p.made, FileChange{Path: dir + "/__init__.py", After: content.SHA256(), after: content})
-		moves = append(moves, move{to: dir + "/__init__.py"})
+		moves = append(moves, journal.Move{To: dir + "/__init__.py"})
 	}
 	p.checkTracking(git, moves, isPackage)
 }

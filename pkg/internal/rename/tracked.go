@@ -11,9 +11,6 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// move is a file's change of place. from is "" for a file that is made.
-type move struct{ from, to string }
-
 // tracking is what git's index says of the project's files.
 type tracking struct {
 	tree *workspace.Tree
@@ -37,18 +34,18 @@ func (git *tracking) tracks(name string) bool { return git.tags[name] != 0 }
 
 // misplaced returns the moves after which "git add" would skip a file that it takes now, and those after which it would
 // take one that it skips. The second kind is how a local secret gets committed.
-func (git *tracking) misplaced(moves []move) (hidden, exposed []move) {
+func (git *tracking) misplaced(moves []journal.Move) (hidden, exposed []journal.Move) {
 	overlay := workspace.Overlay{}
 	for _, m := range moves {
-		if path.Base(m.from) == ".gitignore" {
-			overlay[m.from] = nil
-			overlay[m.to], _ = git.tree.Read(m.from, workspace.MaxConfigSize, []byte{})
+		if path.Base(m.From) == ".gitignore" {
+			overlay[m.From] = nil
+			overlay[m.To], _ = git.tree.Read(m.From, workspace.MaxConfigSize, []byte{})
 		}
 	}
 	before, after := git.tree.Ignorer(nil), git.tree.Ignorer(overlay)
 	for _, m := range moves {
-		isSkipped := m.from != "" && before.Ignores(m.from, false) && !git.tracks(m.from)
-		switch willBeSkipped := after.Ignores(m.to, false) && !git.tracks(m.to); {
+		isSkipped := m.From != "" && before.Ignores(m.From, false) && !git.tracks(m.From)
+		switch willBeSkipped := after.Ignores(m.To, false) && !git.tracks(m.To); {
 		case willBeSkipped && (!isSkipped || git.err != nil && before.InCheckout): // if git fails, any file may be tracked
 			hidden = append(hidden, m)
 		case isSkipped && !willBeSkipped:
@@ -59,17 +56,17 @@ func (git *tracking) misplaced(moves []move) (hidden, exposed []move) {
 }
 
 // checkTracking refuses a move that would change which files git has.
-func (p *modulePlanner) checkTracking(git *tracking, moves []move, isPackage bool) {
+func (p *modulePlanner) checkTracking(git *tracking, moves []journal.Move, isPackage bool) {
 	hidden, exposed := git.misplaced(moves)
 	for _, m := range hidden {
-		if p.view.ModuleAt(m.from) >= 0 {
-			p.refuse("not_indexed", "the new place is ignored or excluded, so nothing could check it", Remark{m.to, 1, "would be ignored", ""})
+		if p.view.ModuleAt(m.From) >= 0 {
+			p.refuse("not_indexed", "the new place is ignored or excluded, so nothing could check it", Remark{m.To, 1, "would be ignored", ""})
 		} else {
-			p.refuse("would_ignore", `git would ignore files that it does not now; add a "!" rule for their new paths first, or move them with git mv`, Remark{m.to, 1, "would be ignored", ""})
+			p.refuse("would_ignore", `git would ignore files that it does not now; add a "!" rule for their new paths first, or move them with git mv`, Remark{m.To, 1, "would be ignored", ""})
 		}
 	}
 	for _, m := range exposed {
-		p.refuse("would_unignore", "git would no longer ignore some files; add a rule for their new paths first", Remark{m.from, 1, "would not be ignored as " + m.to, ""})
+		p.refuse("would_unignore", "git would no longer ignore some files; add a rule for their new paths first", Remark{m.From, 1, "would not be ignored as " + m.To, ""})
 	}
 	for _, name := range slices.Sorted(maps.Keys(git.tags)) {
 		if d := p.documents[name]; (d == nil || d.newPath == "") && (!isPackage || !strings.HasPrefix(name, p.from+"/")) {
@@ -87,33 +84,24 @@ func (p *modulePlanner) checkTracking(git *tracking, moves []move, isPackage boo
 
 // MisplacedByUndo returns the files that undoing a move would take out of git or bring into it.
 func MisplacedByUndo(tree *workspace.Tree, last *journal.Journal) (lines []Remark) {
-	var made, removed []string
-	for _, file := range last.Files {
-		if file.Before == nil {
-			made = append(made, file.Path)
-		} else if file.After == nil {
-			removed = append(removed, file.Path)
-		}
+	var moves []journal.Move
+	for _, m := range last.Moves() {
+		moves = append(moves, journal.Move{From: m.To, To: m.From})
 	}
-	if removed == nil || len(made) < len(removed) {
+	if moves == nil {
 		return nil
-	}
-	// A journal has the new packages' __init__.py first, then the moved files, then their old places in the same order.
-	var moves []move
-	for i, name := range made[len(made)-len(removed):] {
-		moves = append(moves, move{name, removed[i]})
 	}
 	git := readTracking(tree)
 	hidden, exposed := git.misplaced(moves)
 	// To be again as git's index has it is no loss and no gain.
 	for _, m := range hidden {
-		if git.tracks(m.from) {
-			lines = append(lines, Remark{m.from, 1, "is tracked, and would be ignored as " + m.to, ""})
+		if git.tracks(m.From) {
+			lines = append(lines, Remark{m.From, 1, "is tracked, and would be ignored as " + m.To, ""})
 		}
 	}
 	for _, m := range exposed {
-		if !git.tracks(m.to) {
-			lines = append(lines, Remark{m.from, 1, "would not be ignored as " + m.to, ""})
+		if !git.tracks(m.To) {
+			lines = append(lines, Remark{m.From, 1, "would not be ignored as " + m.To, ""})
 		}
 	}
 	return lines

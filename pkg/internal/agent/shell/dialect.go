@@ -65,14 +65,14 @@ func translate(pattern string, dialect Dialect) (_ string, ok bool) {
 				token = "[" + space + "]"
 			case isASCII && (token == `\b` || dialect != Perl && (token == `\<` || token == `\>`)): // Go's \b knows only ASCII
 				token = `\b`
-			case !strings.Contains("()|+?.*^$", token[1:]):
+			case !strings.ContainsAny(token, "()|+?.*^$"):
 				return "", false
-			case dialect == Basic && strings.Contains("()|+?", token[1:]):
+			case dialect == Basic && strings.ContainsAny(token, "()|+?"):
 				token = token[1:]
 			}
-		case strings.Contains(`\[]{}`, token):
+		case strings.ContainsAny(token, `\[]{}`):
 			return "", false
-		case dialect == Basic && strings.Contains("()|+?", token):
+		case dialect == Basic && strings.ContainsAny(token, "()|+?"):
 			token = `\` + token
 		}
 		tokens, rest = append(tokens, token), rest[size:]
