@@ -81,8 +81,10 @@ func Check(t *testing.T, property func(*rapid.T)) {
 // Read returns each file and folder below root by its path, as its mode and content. It leaves out git's folder and ours.
 func Read(root string) map[string]string {
 	files := map[string]string{}
-	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || slices.Contains([]string{".git", ".cache", ".codemap"}, entry.Name()) {
+	// An fs.FS would not enter a folder whose name is not UTF-8.
+	_ = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		name, _ := filepath.Rel(root, path)
+		if name = filepath.ToSlash(name); err != nil || name != "." && slices.Contains([]string{".git", ".cache", ".codemap"}, entry.Name()) {
 			return fs.SkipDir
 		}
 		content, _ := os.ReadFile(filepath.Join(root, name))
