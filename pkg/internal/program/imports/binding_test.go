@@ -45,11 +45,16 @@ func TestNamesakesInPackages(t *testing.T) {
 	project := files{
 		"pyproject.toml": "[project]\ndependencies = ['PyYAML']", "lib/__init__.py": "", "lib/ledger.py": "", "lib/json.py": "", "lib/yaml.py": "",
 		"lib/redis.py": "import redis", "lib/numpy.py": "from . import ledger", "lib/scipy/__init__.py": "", "lib/scipy/fit.py": "from .. import ledger",
-		"old/lib/gone.py": "", "old/lib/__init__.py": "",
+		"old/lib/gone.py": "", "old/lib/__init__.py": "", "lib/either.py": "try: from . import ledger\nexcept ImportError: import ledger",
+		"lib/out/__init__.py": "from . import lxml", "lib/out/lxml.py": "", "lib/out/torch.py": "import lib.ledger", "lib/out/loose.py": "",
 	}
 	for source, want := range map[string]string{
 		"import ledger":   "third_party ledger, possibly lib/ledger.py",
 		"import lib.gone": "dangling lib.gone, possibly old/lib/gone.py",
+		"import either":   "third_party either, possibly lib/either.py",
+		"import loose":    "third_party loose, possibly lib/out/loose.py",
+		"import lxml":     "third_party lxml",
+		"import torch":    "third_party torch",
 		"import json":     "stdlib json",
 		"import yaml":     "third_party yaml",
 		"import redis":    "third_party redis",

@@ -73,7 +73,7 @@ type Module struct {
 	Edges []Edge // by line
 	// Absent holds each "from package import name" that finds neither a global nor a file. Python then tries to import
 	// a submodule, so the module is an importer of that name. It is no dependency, since the name may as well be a mistake.
-	Absent []Edge
+	Absent  []Edge
 	Exports []string
 	// ExportsOpen is set if __all__ may hold more than Exports.
 	ExportsOpen bool

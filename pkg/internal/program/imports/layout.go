@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"codemap/pkg/internal/program/packaging"
 	"codemap/pkg/internal/python/frameworks"
@@ -23,6 +24,8 @@ type layout struct {
 	hidden, inner map[string][]offer
 	// hasExtendedPaths is set if any module adds a folder to its __path__.
 	hasExtendedPaths bool
+	// innerParts is findInnerParts, which few projects need.
+	innerParts func() map[string]bool
 }
 
 // offer is a place that can be imported under a name.
@@ -37,6 +40,7 @@ func newLayout(in Input) *layout {
 	for _, file := range in.Files {
 		l.add(file)
 	}
+	l.innerParts = sync.OnceValue(l.findInnerParts)
 	l.addLinks(in.Links)
 	l.declare(in)
 	l.gatherEvidence()

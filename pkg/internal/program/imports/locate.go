@@ -111,8 +111,11 @@ func (l *layout) visibleOffers(importer *Module, name string) (visible []offer) 
 }
 
 // importsOwnName reports whether a module is named after a distribution that it uses, like Celery's celery.py.
-func (m *Module) importsOwnName() bool {
-	return slices.ContainsFunc(m.Facts.Imports, func(i facts.Import) bool { return firstPart(i.Module) == m.stem })
+func (m *Module) importsOwnName() bool { return m.imports(m.stem) }
+
+// imports reports whether one of a module's absolute imports starts with a name.
+func (m *Module) imports(top string) bool {
+	return slices.ContainsFunc(m.Facts.Imports, func(i facts.Import) bool { return firstPart(i.Module) == top })
 }
 
 // mirrors reports whether the offer is a package of tests named after the package that it tests.

@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -79,7 +80,7 @@ func (l *layout) offPath(importer *Module, name string) (targets []*Module) {
 	for _, candidate := range l.inner[first] {
 		// A package's own folder is on the path of a script in it, or after someone has put it there.
 		isScript := candidate.root == importer.folder && (importer.Facts.MainGuard || importer.Entity != "pkg")
-		if isScript || importer.Facts.ChangesPath || candidate.mayStandAlone() {
+		if isScript || importer.Facts.ChangesPath || candidate.mayStandAlone() && l.mayBeOnPath(candidate, importer) {
 			candidates = append(candidates, candidate)
 		}
 	}
@@ -107,6 +108,36 @@ func (o offer) mayStandAlone() bool {
 
 // climbs reports whether a module needs a relative import with these dots in order to load.
 func (m *Module) climbs(dots string) bool {
-	return slices.ContainsFunc(m.Facts.Imports, func(i facts.Import) bool { return i.Kind == facts.Load && strings.HasPrefix(i.Module, dots) }) &&
-		!m.mentions("ImportError") && !m.mentions("__package__")
+	at := slices.IndexFunc(m.Facts.Imports, func(i facts.Import) bool { return i.Kind == facts.Load && strings.HasPrefix(i.Module, dots) })
+	if at < 0 {
+		return false
+	}
+	// A module that is meant to work both ways falls back on the bare name.
+	relative := m.Facts.Imports[at]
+	return !m.imports(firstPart(cmp.Or(strings.TrimLeft(relative.Module, "."), relative.Name)))
+}
+
+// mayBeOnPath reports whether a package's folder may serve an importer as a root. That is common for the importer's own
+// folder and for an outermost package. Deeper down, it takes a module that nothing ties to the package.
+func (l *layout) mayBeOnPath(o offer, importer *Module) bool {
+	if o.root == importer.folder || o.root.parent == nil || !o.root.parent.inPackage {
+		return true
+	}
+	return !l.innerParts()[o.name] && (o.module == nil || !o.module.imports(firstPart(o.root.importName)))
+}
+
+// findInnerParts returns the names that some import of the project spells after a dot, or asks a package for.
+func (l *layout) findInnerParts() map[string]bool {
+	parts := map[string]bool{}
+	for _, m := range l.modules {
+		for _, statement := range m.Facts.Imports {
+			if first, rest, _ := strings.Cut(statement.Module, "."); first == "" || l.offers[first] != nil {
+				for part := range strings.SplitSeq(rest, ".") {
+					parts[part] = true
+				}
+				parts[statement.Name] = true
+			}
+		}
+	}
+	return parts
 }

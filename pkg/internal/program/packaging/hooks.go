@@ -25,8 +25,10 @@ type Hook struct {
 }
 
 func (r reader) addHook(hook Hook, written ...string) {
-	hook.File, hook.Line = r.file, r.lineWith(written...)
-	hook.Column = 1 + max(0, strings.LastIndex(r.lines[hook.Line-1], written[len(written)-1]))
+	hook.File, hook.Line, hook.Column = r.file, r.lineWith(written...), 1
+	if r.lines != nil { // the text of setup.py is not at hand
+		hook.Column += max(0, strings.LastIndex(r.lines[hook.Line-1], written[len(written)-1]))
+	}
 	r.Hooks = append(r.Hooks, hook)
 }
 

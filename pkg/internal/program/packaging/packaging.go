@@ -119,9 +119,7 @@ func (r reader) setup(setup *facts.Setup) {
 	r.require(setup.Requires...)
 	r.Packages = append(r.Packages, setup.Packages...)
 	r.BuiltModules = append(r.BuiltModules, setup.Extensions...)
-	for _, name := range setup.Scripts {
-		r.Scripts = append(r.Scripts, r.resolve(name))
-	}
+	r.addScripts(setup.Scripts...)
 	for _, dir := range setup.PackageDirs {
 		r.addPackageDir(dir.Package, dir.Dir)
 	}
