@@ -251,9 +251,10 @@ func (c *component) code(start, end int, isHandler bool) int {
 // literalLength returns the length of the string or regular expression that text starts with. Neither spans lines.
 func literalLength(text string) int {
 	for i := 1; i < len(text); i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == text[0] || text[i] == '\n' {
+		case text[0], '\n':
 			return i + 1
 		}
 	}

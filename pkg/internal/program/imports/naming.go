@@ -22,12 +22,13 @@ func (p *Program) nameModules() {
 			m.Entity = "test"
 		}
 		m.Aliases = append(m.Aliases, m.dottedPath())
-		if !m.IsImportable() {
+		switch {
+		case !m.IsImportable():
 			m.Aliases = nil // it is named by its path below, so that a script cannot take the name of a package
-		} else if m.StubOf != nil {
+		case m.StubOf != nil:
 			m.Aliases = nil
 			p.claim(m, m.Path)
-		} else if !p.claim(m, m.importName()) {
+		case !p.claim(m, m.importName()):
 			clashed = append(clashed, m)
 		}
 	}
