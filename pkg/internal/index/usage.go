@@ -41,8 +41,8 @@ type SymbolUsage struct {
 	// SubclassesListed is set if code asks the class for its subclasses. HasCreationHook is set if a metaclass or a base's
 	// hook runs when the class is created.
 	SubclassesListed, HasCreationHook bool
-	PassedToLibrary                   bool // the class is passed to code outside the project
-	Decorator                         int  // the line of a decorator that receives the symbol, or 0
+	CalledBy                          string // what calls a method of this name on objects of any class
+	Decorator                         int    // the line of a decorator that receives the symbol, or 0
 }
 
 // PackUsage returns a module's record of Usage.
@@ -55,7 +55,7 @@ func PackUsage(symbols []SymbolUsage) []byte {
 	for i := range symbols {
 		s := &symbols[i]
 		entry = entry[:0]
-		entry.number(s.Decorator<<6 | bit(s.PassedToLibrary)<<5 | bit(s.SubclassesListed)<<4 | bit(s.HasCreationHook)<<3 | int(s.Kind)<<1 | bit(s.UnknownBase))
+		entry.number(s.Decorator<<5 | bit(s.SubclassesListed)<<4 | bit(s.HasCreationHook)<<3 | int(s.Kind)<<1 | bit(s.UnknownBase))
 		entry.number(s.Line)
 		entry.reaches(s.OwnReaches)
 		entry.reaches(s.Namesakes)
@@ -64,6 +64,7 @@ func PackUsage(symbols []SymbolUsage) []byte {
 		packList(&entry, s.Children, id)
 		packList(&entry, s.MRO, id)
 		packList(&entry, s.Outside, entry.text)
+		entry.text(s.CalledBy)
 		p.number(len(entry))
 		p = append(p, entry...)
 	}
@@ -93,9 +94,9 @@ func (m ModuleUsage) At(position int) SymbolUsage {
 	id := func() SymbolID { return SymbolID{u.number(), u.number()} }
 	head := u.number()
 	return SymbolUsage{
-		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, HasCreationHook: head>>3&1 == 1, SubclassesListed: head>>4&1 == 1, PassedToLibrary: head>>5&1 == 1, Decorator: head >> 6, Line: u.number(),
+		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, HasCreationHook: head>>3&1 == 1, SubclassesListed: head>>4&1 == 1, Decorator: head >> 5, Line: u.number(),
 		OwnReaches: u.reaches(), Namesakes: u.reaches(),
 		Uses: unpackList(&u, u.number), Parents: unpackList(&u, id), Children: unpackList(&u, id), MRO: unpackList(&u, id),
-		Outside: unpackList(&u, u.text),
+		Outside: unpackList(&u, u.text), CalledBy: u.text(),
 	}
 }

@@ -82,6 +82,8 @@ type Group struct {
 	Outside   []string
 	// Unknown is set for calls of a value that could be any function.
 	Unknown bool
+	// MayLoad is set if a target may lie in a module that nothing imports by name.
+	MayLoad bool
 	// Namesakes is the number of a list with more targets, or 0. Reader.Targets yields them all.
 	Namesakes int
 
@@ -94,7 +96,7 @@ func (g Group) Pack(targets []Target, uses *UseList) []byte {
 	packedTargets.targets(targets)
 	p := make(packer, 0, len(g.Name)+len(packedTargets)+len(uses.data)+16)
 	p.text(g.Name)
-	p.number(g.NameCount<<1 | bit(g.Unknown))
+	p.number(g.NameCount<<2 | bit(g.MayLoad)<<1 | bit(g.Unknown))
 	p.number(g.Namesakes)
 	packList(&p, g.Outside, p.text)
 	p.number(len(packedTargets))
@@ -112,7 +114,7 @@ func bit(condition bool) int {
 func UnpackGroup(record []byte) *Group {
 	u := unpacker(record)
 	g := &Group{Name: u.text(), NameCount: u.number(), Namesakes: u.number()}
-	g.Unknown, g.NameCount = g.NameCount&1 == 1, g.NameCount>>1
+	g.Unknown, g.MayLoad, g.NameCount = g.NameCount&1 != 0, g.NameCount&2 != 0, g.NameCount>>2
 	g.Outside = unpackList(&u, u.text)
 	g.targets = u.bytes()
 	g.uses = u

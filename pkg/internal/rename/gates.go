@@ -10,6 +10,7 @@ import (
 	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
+	"codemap/pkg/internal/view"
 )
 
 func (p *symbolPlanner) definedAt(id index.SymbolID, reason string) Remark {
@@ -52,12 +53,14 @@ func (p *symbolPlanner) checkEscapes() {
 		switch {
 		case usage.Kind != index.ClassTarget && usage.Outside != nil && !isTest:
 			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "may override a member of "+strings.Join(usage.Outside, ", ")))
-		case pyname.IsDunder(p.oldName), frameworks.IsPluginHook(p.oldName), inTests && frameworks.IsTestHook(p.oldName), p.isMappingKeys(id):
+		case usage.CalledBy != "":
+			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "is called by "+usage.CalledBy))
+		case pyname.IsDunder(p.oldName), frameworks.IsPluginHook(p.oldName), inTests && frameworks.IsTestHook(p.oldName):
 			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "is called by Python or pytest"))
 		}
 		p.checkInstanceAttribute(id)
 		for _, escape := range p.view.Escapes(id) {
-			if !strings.HasPrefix(escape.Reason, "passed") && !strings.HasPrefix(escape.Reason, "its class") && !strings.HasPrefix(escape.Reason, "a string") {
+			if !strings.Contains(escape.Reason, "passed or stored") && !strings.HasPrefix(escape.Reason, "a string") {
 				p.Advisories = append(p.Advisories, p.remark(escape.Path, escape.Line, escape.Reason))
 			}
 		}
@@ -66,6 +69,12 @@ func (p *symbolPlanner) checkEscapes() {
 	for _, u := range p.uses {
 		path := p.view.Path(u.Owner.Module)
 		switch {
+		case u.Role == facts.HandsOver, u.Role == facts.Substitutes, u.Role.IsEscape() && u.Role != facts.RunsText && u.Role != facts.Formats && !isWritten:
+			p.stop("overrides_outside", foundByOldName, p.remark(path, u.Line, view.EscapeReason(u.Role)))
+		case u.Role == facts.CallsImplicitly && !pyname.IsDunder(p.oldName):
+			p.stop("overrides_outside", foundByOldName, p.remark(path, u.Line, "Python calls it here"))
+		case u.Role == facts.RunsText, u.Role == facts.Formats:
+			p.stop("computed_getattr", "text is likely to reach it by its old name", p.remark(path, u.Line, view.EscapeReason(u.Role)))
 		case u.how == facts.ByPattern:
 			p.stop("computed_getattr", computed, p.remark(path, u.Line, "its constant part fits the name"))
 		case u.how == facts.Escaping && !isWritten && u.Role == facts.NamesInString:

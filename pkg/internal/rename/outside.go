@@ -69,12 +69,6 @@ func (p *symbolPlanner) checkInstanceAttribute(id index.SymbolID) {
 	}
 }
 
-// isMappingKeys reports whether a member is the keys method that ** and dict() call.
-func (p *symbolPlanner) isMappingKeys(id index.SymbolID) bool {
-	class := pyname.Parent(p.view.QualifiedName(id))
-	return p.oldName == "keys" && class != "" && p.view.Usage(id).Kind == index.FunctionTarget && p.view.Lookup(id.Module, class+".__getitem__") != nil
-}
-
 func (p *modulePlanner) checkLoadedByName() {
 	file := p.view.Path(p.target)
 	if frameworks.IsLoadedByName(path.Base(p.from)) {

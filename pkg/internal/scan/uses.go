@@ -91,7 +91,7 @@ func (t *useTables) describeSymbols() {
 		id := t.ids[symbol]
 		usage := t.of(id)
 		usage.Outside, usage.UnknownBase, usage.Decorator = info.Outside, info.UnknownBase, info.Decorator
-		usage.SubclassesListed, usage.HasCreationHook, usage.PassedToLibrary = info.SubclassesListed, info.HasCreationHook, info.PassedToLibrary
+		usage.SubclassesListed, usage.HasCreationHook, usage.CalledBy = info.SubclassesListed, info.HasCreationHook, info.CalledBy
 		for _, base := range info.MRO {
 			usage.MRO = append(usage.MRO, t.ids[base])
 		}
@@ -153,7 +153,7 @@ func (t *useTables) appendTargets(stored []index.Target, targets []infer.Target)
 func (t *useTables) writeGroups(w *index.Writer) {
 	index.Put(w, index.Groups, len(t.graph.Groups), func(number int) []byte {
 		group := &t.graph.Groups[number]
-		stored := index.Group{Name: group.Name, NameCount: group.NameCount, Outside: group.Outside, Unknown: group.Unknown, Namesakes: group.Namesakes}
+		stored := index.Group{Name: group.Name, NameCount: group.NameCount, Outside: group.Outside, Unknown: group.Unknown, MayLoad: group.MayLoad, Namesakes: group.Namesakes}
 		return stored.Pack(t.appendTargets(make([]index.Target, 0, 16), group.Targets), &t.uses[number])
 	})
 	sharers := make([][]int, len(t.graph.Namesakes))

@@ -61,13 +61,13 @@ func (d *UnresolvedSites) Add(site Site) {
 	reason := ""
 	switch how := site.Target.How; {
 	case how == facts.Possibly:
-		d.Possible = append(d.Possible, site)
+		if d.Possible = append(d.Possible, site); site.IsPassed() {
+			reason = "may be passed or stored as a value"
+		}
 	case how == facts.ByPattern:
 		reason = "a computed getattr fits its name"
-	case how == facts.Escaping && site.Role == facts.NamesInString:
-		reason = "a string has its name, and the project has a computed getattr on an unknown receiver"
 	case how == facts.Escaping:
-		reason = "a computed getattr on its class or module"
+		reason = EscapeReason(site.Role)
 	case site.IsPassed() && how == facts.ByConstructor:
 		reason = "its class is passed or stored as a value"
 	case site.IsPassed():
@@ -81,6 +81,33 @@ func (d *UnresolvedSites) Add(site Site) {
 	}
 }
 
+// EscapeReason says why the targets of a use escape, if they are labelled facts.Escaping.
+func EscapeReason(role facts.Role) string {
+	switch role {
+	case facts.NamesInString:
+		return "a string has its name, and the project has a computed getattr on an unknown receiver"
+	case facts.Probes:
+		return "a computed setattr, delattr or hasattr on its class"
+	case facts.HandsOver:
+		return "its object, class or module is handed to a library"
+	case facts.NamesClass:
+		return "a dotted string names its class"
+	case facts.Substitutes:
+		return "its object, class or module is put in the place of another"
+	case facts.Walks:
+		return "the namespace of its class or module is walked"
+	case facts.Combines:
+		return "its class is combined with a base that could not be worked out"
+	case facts.RunsText:
+		return "text that is run as code fits its name"
+	case facts.RunsAnyText:
+		return "computed text is run as code where it is visible"
+	case facts.Formats:
+		return "a format string reads it"
+	}
+	return "a computed getattr on its class or module"
+}
+
 // AddDefinitionEscapes records the escapes that lie in a symbol's own definition, such as a decorator.
 func (v *View) AddDefinitionEscapes(d *UnresolvedSites, id index.SymbolID) {
 	usage, qualified := v.Usage(id), v.QualifiedName(id)
@@ -90,9 +117,15 @@ func (v *View) AddDefinitionEscapes(d *UnresolvedSites, id index.SymbolID) {
 	}
 	if pyname.IsDunder(name) && usage.Kind != index.VariableTarget {
 		d.AddEscape(id, id.Module, usage.Line, "a special method, which Python calls by itself")
+		if class := pyname.Parent(qualified); class != "" { // a file that was not read may run it by naming only its class
+			d.Names = append(d.Names, pyname.Last(class))
+		}
 	}
 	if frameworks.IsPluginHook(name) && usage.Kind == index.FunctionTarget {
 		d.AddEscape(id, id.Module, usage.Line, "pytest calls hooks by this name")
+	}
+	if usage.CalledBy != "" {
+		d.AddEscape(id, id.Module, usage.Line, usage.CalledBy+" calls methods of this name on objects of any class")
 	}
 	if usage.Kind != index.ClassTarget {
 		v.AddUnseenBases(d, id)
@@ -144,6 +177,7 @@ func (v *View) ListUnresolved(d *UnresolvedSites, listing Listing, key string, s
 	c.PossibleCount, c.PossibleKey, c.escapeCount = len(sites), key, len(escapes)
 	c.Unparsed = v.Unparsed(func(id int) bool { return several || keeps(id) }, Mentioning(d.Names...))
 	v.CheckUnseenUses(c, d.Names...)
+	v.checkUnbuiltBases(escapes, c)
 	return possible, unsure
 }
 

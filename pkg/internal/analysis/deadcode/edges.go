@@ -13,8 +13,11 @@ import (
 // connectUses adds an edge for every use but definitions, imports and exports. It returns the libraries' decorators on each class.
 func (g *Graph) connectUses() map[reach.Node][]string {
 	decorators, targets := map[reach.Node][]string{}, g.NewFanOut(g.connectTarget)
+	loaded := g.NewFanOut(func(hub reach.Node, target index.Target) {
+		g.Connect(hub, g.NodeOf(target.SymbolID), reach.KindOf(target.How))
+	})
 	for _, group := range g.Groups {
-		var h reach.Hub
+		var h, loading reach.Hub
 		for use := range group.Uses {
 			if use.Role == facts.Defines || use.Role == facts.Imports || use.Role == facts.Exported {
 				continue
@@ -29,7 +32,12 @@ func (g *Graph) connectUses() map[reach.Node][]string {
 					source = g.ImportNode(use.Owner.Module)
 				}
 			}
-			if g.ConnectUse(&h, source, use.Line) {
+			// Such a use loads the target's module itself, by a computed name or by an import in text.
+			if group.MayLoad || use.Role == facts.RunsText {
+				if g.ConnectUse(&loading, source, use.Line) {
+					loaded.ConnectTargets(loading.Node, group)
+				}
+			} else if g.ConnectUse(&h, source, use.Line) {
 				targets.ConnectTargets(h.Node, group)
 			}
 		}
@@ -55,7 +63,7 @@ func (g *Graph) connectSymbol(n reach.Node, s *reach.Symbol, decorators []string
 		g.Connect(g.Enclosing(s), n, reach.Registers)
 	case s.IsCalledImplicitly():
 		g.Connect(g.Enclosing(s), n, reach.HasSpecialMember)
-	case s.Kind == index.FunctionTarget && frameworks.PytestMayCall(s.Name), s.Kind != index.ClassTarget && (s.Outside != nil || s.UnknownBase):
+	case s.Kind == index.FunctionTarget && frameworks.PytestMayCall(s.Name), s.Kind != index.ClassTarget && (s.Outside != nil || s.UnknownBase || s.CalledBy != ""):
 		g.Connect(g.Enclosing(s), n, reach.CalledByLibrary)
 	}
 	for _, above := range s.Parents {

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"slices"
 
-	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 )
 
@@ -51,22 +50,9 @@ func MayRun(role facts.Role) bool {
 	return true
 }
 
-// ExposedMembers returns the public members of a class that a library gets hold of, since the library may use any of them.
-// A class is exposed if it is passed to a library, or is named by configuration or by a dotted string:
-//
-//	MIDDLEWARE = ["shop.middleware.Timing"]
+// ExposedMembers returns the public members of a class that configuration names, since whatever reads that may use any of them.
 func (p *Project) ExposedMembers(class Node) (members []Node) {
-	s := &p.Symbols[class]
-	isExposed := s.PassedToLibrary || p.IsConfigured(class)
-	for _, reach := range s.OwnReaches {
-		if reach.How != facts.ByString {
-			continue
-		}
-		for use := range p.Groups[reach.Number].Uses {
-			isExposed = isExposed || use.Role == facts.NamesInString && (!use.InBody || !p.IsTest(use.Owner.Module)) && p.Groups[reach.Number].Name != "" && !p.isInPatch(&use)
-		}
-	}
-	if !isExposed {
+	if !p.IsConfigured(class) {
 		return nil
 	}
 	for _, member := range p.Attributes(class) {
@@ -75,9 +61,4 @@ func (p *Project) ExposedMembers(class Node) (members []Node) {
 		}
 	}
 	return members
-}
-
-// isInPatch reports whether a use is part of a mock patch's target.
-func (p *Project) isInPatch(use *index.Use) bool {
-	return slices.ContainsFunc(p.Runtimes[use.Owner.Module].Patches, func(patch index.Patch) bool { return patch.Line == use.Line || patch.Line+1 == use.Line })
 }

@@ -144,7 +144,7 @@ func (g *Graph) connectSymbol(n reach.Node, s *reach.Symbol) {
 		g.Connect(s.Class, n, reach.HasField)
 	case s.IsCalledImplicitly():
 		g.Connect(g.Enclosing(s), n, reach.HasSpecialMember)
-	case s.Kind != index.ClassTarget && (s.Outside != nil || s.UnknownBase) && !frameworks.IsTestFunction(s.LastName()):
+	case s.Kind != index.ClassTarget && (s.Outside != nil || s.UnknownBase || s.CalledBy != "") && !frameworks.IsTestFunction(s.LastName()):
 		g.Connect(g.Enclosing(s), n, reach.CalledByLibrary)
 	}
 	if s.Kind != index.ClassTarget {

@@ -71,6 +71,9 @@ func (r *resolver) instancesOfEach(types value, around *class) value {
 		case noneKind:
 			return r.none
 		case classKind:
+			if r.classes[a.class()].unit.StubOf != nil { // the source has no such class, so it must use another
+				return r.union(open, r.one(instanceAtom(a.class(), 0)))
+			}
 			return r.one(instanceAtom(a.class(), 0))
 		case outsideKind:
 			return r.outsideInstance(canonicalName(r.texts[a.outsideName()]), empty, around)
@@ -101,6 +104,8 @@ func (r *resolver) outsideInstance(name string, arguments value, around *class) 
 	switch short := pyname.Last(name); {
 	case name == "typing.Self" && around != nil:
 		return r.one(instanceAtom(around.id, isSelf))
+	case name == "types.ModuleType":
+		return r.anyModule
 	case name == "builtins.type":
 		return r.mapAtoms(argument(0), func(a atom) value {
 			if a.kind != instanceKind {

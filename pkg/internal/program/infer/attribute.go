@@ -44,14 +44,17 @@ func (r *resolver) attributeOf(id atomID, name word) meaning {
 	unknown := meaning{open, r.unknownRef(anyMember, name)}
 	switch a := r.atoms[id]; a.kind {
 	case moduleKind:
-		return r.moduleAttribute(r.places.items[a.place()], name)
+		return r.withStandIns(r.moduleAttribute(r.places.items[a.place()], name), r.places.items[a.place()].Module(), name)
 	case anyModuleKind:
-		return meaning{r.union(open, r.anyModule), r.unknownRef(anyGlobal, name)}
+		return meaning{r.union(open, r.anyModule), r.unknownRef(anyLoaded, name)}
 	case outsideKind:
 		return r.outsideAttribute(a.outsideName(), name)
 	case instanceKind, classKind:
 		if name == r.class && a.kind == instanceKind {
 			return meaning{value: r.one(classAtom(a.class(), a.flags))}
+		}
+		if text := r.texts[name]; a.kind == classKind && (text == "__mro__" || text == "__bases__") {
+			return meaning{value: r.relatives(a)}
 		}
 		return r.member(lookupKey{class: r.classes[a.class()], name: name, exact: a.flags&exact != 0}, id)
 	case superKind:
@@ -74,6 +77,11 @@ func (r *resolver) attributeOf(id atomID, name word) meaning {
 	return unknown
 }
 
+// relatives returns the __mro__ of a class. The class stands for its bases too, since it has all their members.
+func (r *resolver) relatives(a atom) value {
+	return r.container(facts.Tuple, r.union(open, r.withoutSelf(r.one(a))), empty)
+}
+
 // objectAttribute returns an attribute of an instance of a class outside the project.
 func (r *resolver) objectAttribute(id atomID, name word) meaning {
 	a := r.atoms[id]
@@ -83,6 +91,8 @@ func (r *resolver) objectAttribute(id atomID, name word) meaning {
 		found.value = open
 	}
 	switch {
+	case text == "load_module" && firstPart(class) == "importlib":
+		return meaning{value: r.one(outsideAtom(r.intern(class + "." + text)))}
 	case isStructural(class), a.flags&exact != 0 && !stdlib.MayDefine(class, text) && !slices.Contains([]string{"is_integer", "hex"}, text):
 		return meaning{r.union(found.value, open), r.unknownRef(anyMember, name)}
 	case a.flags&exact == 0:
@@ -105,6 +115,10 @@ func (r *resolver) special(receiver value, name word) (found meaning) {
 	}
 	return r.remember(&r.specials, pairKey(receiver, name), func() meaning {
 		for a := range r.each(receiver) {
+			if a.kind == classKind && r.classes[a.class()].metaclass != empty {
+				found = r.both(found, r.special(r.instanceOf(r.classes[a.class()].metaclass, nil), name))
+				continue
+			}
 			if a.kind != instanceKind {
 				if !a.isTypeless() {
 					found.value = r.union(found.value, open)

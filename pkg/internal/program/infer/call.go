@@ -174,6 +174,8 @@ func (r *resolver) returned(f *function) value {
 		result := r.declaredResult(f)
 		switch {
 		case result != empty && !r.isOpen(result):
+			budget := maxAtoms
+			result = r.union(result, r.undeclared(r.plainlyReturned(f.unit, f.Returns, &budget), result))
 		case f.Yields != facts.Nothing:
 			result = r.mutableContainer(facts.Generator, valueOf(r, f.unit, f.Yields), empty)
 		case f.unit.IsStub() || f.Flags&facts.Overload != 0:
@@ -189,6 +191,46 @@ func (r *resolver) returned(f *function) value {
 		}
 		return meaning{value: result}
 	}).value
+}
+
+// plainlyReturned returns the globals and the new instances that a function's return statements name.
+// It follows no call, since an annotated function must stay a point at which cycles end.
+func (r *resolver) plainlyReturned(u *unit, id facts.ID, budget *int) value {
+	if *budget--; *budget < 0 {
+		return empty
+	}
+	switch e := u.code.Exprs[id]; e.Op {
+	case facts.OpEither, facts.OpPhi:
+		return r.union(r.plainlyReturned(u, facts.ID(e.B), budget), r.plainlyReturned(u, facts.ID(e.A), budget))
+	case facts.OpImport, facts.OpClass:
+		return valueOf(r, u, id)
+	case facts.OpGlobal:
+		return r.plainlyReturned(u, u.globals[u.words[e.A]], budget)
+	case facts.OpVariable, facts.OpDeclared:
+		return r.plainlyReturned(u, facts.ID(e.B), budget)
+	case facts.OpAttribute:
+		if modules := r.onlyKind(r.plainlyReturned(u, facts.ID(e.A), budget), moduleKind); modules != empty {
+			return r.attribute(modules, u.words[e.B]).value
+		}
+	case facts.OpCall:
+		return r.mapAtoms(r.onlyKind(r.plainlyReturned(u, facts.ID(e.A), budget), classKind), func(a atom) value {
+			return r.one(instanceAtom(a.class(), a.flags&exact))
+		})
+	}
+	return empty
+}
+
+// decorated returns what a call of a class's decorator may put in the place of the class. A library's is taken to keep the class.
+func (r *resolver) decorated(u *unit, call facts.Expr) value {
+	decorator := r.projectPart(valueOf(r, u, call.A))
+	if decorator == empty {
+		return empty
+	}
+	result := r.callResult(decorator, arguments{u, facts.ID(call.B)})
+	if r.epoch == hierarchyEpoch {
+		return r.onlyKind(result, classKind)
+	}
+	return result
 }
 
 // typeOf returns type(v).

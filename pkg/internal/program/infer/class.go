@@ -36,10 +36,16 @@ type class struct {
 	isSetByName bool
 	// subclassesListed is set if some code asks for its __subclasses__.
 	subclassesListed bool
-	// isPassedToLibrary is set if the class itself is given to another distribution.
-	isPassedToLibrary bool
-	givenTo           string // an outside function that its instances are passed to
-	metaclass         value
+	// meetsThirdParty is set if it or a subclass derives from a third party's class, so that all its methods escape by their definitions.
+	meetsThirdParty bool
+	// hasInstanceHook is set if its own code decides what counts as an instance of it.
+	hasInstanceHook bool
+	made            []*class // of a metaclass: the classes that are its instances
+	becomes         []*class // what is assigned to the __class__ of its instances
+	// fields and fieldHints are those of a generated constructor; see field.go.
+	fields     []word
+	fieldHints map[word]value
+	metaclass  value
 	// mixins and mixinList cache the results of mixinUsers and mixinsInOrder.
 	mixins    map[*class][]*class
 	mixinList []*class
@@ -47,6 +53,11 @@ type class struct {
 
 func (c *class) derivesFrom(base *class) bool {
 	return c.baseFilter>>(base.id%64)&1 == 1 && slices.Contains(c.mro, base)
+}
+
+// isMixedWithUnknown reports whether some subclass of c also has a base that could not be worked out.
+func (c *class) isMixedWithUnknown() bool {
+	return slices.ContainsFunc(c.multiBaseSubclasses, func(sub *class) bool { return sub.unknownBase })
 }
 
 // mixinUsers maps each mixin of c to the subclasses that bring it in. A mixin of
@@ -75,6 +86,14 @@ func (c *class) mixinsInOrder() []*class {
 	return c.mixinList
 }
 
+// suppliers returns the classes that may supply an attribute of an instance of c, which may be a subclass unless isExact is set.
+func (c *class) suppliers(isExact bool) []*class {
+	if isExact {
+		return c.mro
+	}
+	return slices.Concat(c.mro, c.subclasses, c.mixinsInOrder())
+}
+
 // firstDefiner returns the first of some classes that has a member, or nil.
 func firstDefiner(classes []*class, name word) *class {
 	for _, c := range classes {
@@ -89,7 +108,7 @@ func firstDefiner(classes []*class, name word) *class {
 func (r *resolver) implements(c, protocol *class) bool {
 	for _, part := range protocol.mro {
 		for _, name := range part.names {
-			if part.isProtocol && name != r.init && r.texts[name] != "__slots__" && firstDefiner(c.mro, name) == nil && c.outside == nil && !c.unknownBase {
+			if part.isProtocol && name != r.init && r.texts[name] != "__slots__" && name != r.subclasshook && firstDefiner(c.mro, name) == nil && c.outside == nil && !c.unknownBase {
 				return false
 			}
 		}

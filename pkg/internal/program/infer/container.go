@@ -42,11 +42,12 @@ func (r *resolver) iterate(iterable value) value {
 		case pairKind:
 			return r.union(a.first(), a.second())
 		case instanceKind:
-			return r.iterateInstance(a)
+			return r.iterateInstance(a, r.iter, r.next)
 		case classKind:
 			if r.classes[a.class()].isEnum {
 				return r.one(instanceAtom(a.class(), a.flags&exact))
 			}
+			return r.iterateInstance(a, r.iter, r.next)
 		case noneKind:
 			return empty
 		}
@@ -54,11 +55,18 @@ func (r *resolver) iterate(iterable value) value {
 	})
 }
 
-func (r *resolver) iterateInstance(a atom) value {
-	start, step := r.special(r.one(a), r.iter), r.next
-	if start.refs == 0 {
-		start, step = r.special(r.one(a), r.aiter), r.anext
-	}
+// iterateAsync returns an item that "async for" gives.
+func (r *resolver) iterateAsync(iterable value) value {
+	return r.mapAtoms(r.orOpen(iterable), func(a atom) value {
+		if a.kind == instanceKind || a.kind == classKind {
+			return r.iterateInstance(a, r.aiter, r.anext)
+		}
+		return r.iterate(r.one(a))
+	})
+}
+
+func (r *resolver) iterateInstance(a atom, begin, step word) value {
+	start := r.special(r.one(a), begin)
 	return r.mapAtoms(r.orOpen(r.specialResult(start.value)), func(iterator atom) value {
 		if iterator.kind != instanceKind {
 			return r.iterate(r.one(iterator))
@@ -101,11 +109,28 @@ func (r *resolver) subscript(container value, u *unit, index facts.ID) value {
 			}
 		case instanceKind:
 			return r.specialResult(r.special(r.one(a), r.getitem).value)
-		case classKind, outsideKind, genericKind:
+		case classKind:
+			return r.subscriptClass(a, valueOf(r, u, index))
+		case outsideKind, genericKind:
 			return r.generic(a, valueOf(r, u, index))
 		}
 		return r.iterate(r.one(a))
 	})
+}
+
+// subscriptClass returns "Class[index]". A metaclass's __getitem__ comes before __class_getitem__, and either may return anything.
+func (r *resolver) subscriptClass(a atom, index value) value {
+	result, c := r.generic(a, index), r.resolveBases(r.classes[a.class()])
+	var made value
+	if method := r.special(r.one(a), r.getitem); method.refs != 0 {
+		made = r.specialResult(method.value)
+	} else if firstDefiner(c.mro, r.classGetitem) != nil {
+		made = r.specialResult(r.attribute(r.one(a), r.classGetitem).value)
+	}
+	if r.epoch == hierarchyEpoch { // as a base, it nearly always means the class
+		made = r.onlyKind(made, classKind)
+	}
+	return r.union(result, made)
 }
 
 func (r *resolver) slice(container value) value {
@@ -163,7 +188,7 @@ func (r *resolver) objectMethodResult(receiver atom, name string, given argument
 	}
 	switch containerMethods[name] {
 	case anItem:
-		return r.union(items, given.at(r, 1))
+		return r.union(r.union(items, given.at(r, 1)), r.keywordArgument(given, "default"))
 	case allItems:
 		return r.container(facts.Generator, items, empty)
 	case allKeys:
@@ -171,6 +196,9 @@ func (r *resolver) objectMethodResult(receiver atom, name string, given argument
 	case allPairs:
 		return r.container(facts.Set, r.pair(keys, items), empty)
 	case aCopy:
+		if name == "union" {
+			return r.union(r.one(receiver), r.container(facts.Set, r.iterate(given.at(r, 0)), empty))
+		}
 		return r.one(receiver)
 	}
 	return open

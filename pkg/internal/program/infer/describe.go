@@ -50,7 +50,7 @@ func (r *resolver) markFunctions() {
 
 // describeSymbols fills in the SymbolInfo of each class and of its members.
 func (r *resolver) describeSymbols() {
-	r.findPassedToLibraries()
+	r.calledMethods = frameworks.CalledMethods(func(top string) bool { return r.outsideModules[top] })
 	for _, listing := range r.subclassListings {
 		for a := range r.each(r.onlyKind(valueOf(r, listing.unit, listing.receiver), classKind)) {
 			r.classes[a.class()].subclassesListed = true
@@ -65,7 +65,7 @@ func (r *resolver) describeSymbols() {
 
 func (r *resolver) describeClass(c *class, info *SymbolInfo) {
 	info.Decorator, info.UnknownBase = int(c.Decorator), c.unknownBase
-	info.SubclassesListed, info.PassedToLibrary = c.subclassesListed, c.isPassedToLibrary
+	info.SubclassesListed = c.subclassesListed
 	info.HasCreationHook = c.metaclass != empty || firstDefiner(c.mro[1:], r.intern("__init_subclass__")) != nil
 	info.Outside = append(info.Outside, c.outsideBases...)
 	for _, base := range c.bases {
@@ -111,8 +111,8 @@ func (r *resolver) describeMember(c *class, name word, symbol Symbol, outside []
 		return
 	}
 	info.UnknownBase = c.unknownBase
-	if c.givenTo != "" && slices.Contains(duckMethods, text) {
-		info.Outside = append(info.Outside, "the protocol that "+c.givenTo+" expects")
+	if info.CalledBy = r.calledMethods[text]; text == "keys" && (firstDefiner(c.mro, r.getitem) != nil || firstDefiner(c.subclasses, r.getitem) != nil) {
+		info.CalledBy = "Python" // for ** and dict()
 	}
 	for _, base := range outside {
 		if (stdlib.MayCall(base, text) || frameworks.CallsMethod(base, text)) && !slices.Contains(info.Outside, base) {

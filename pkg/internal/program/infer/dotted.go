@@ -59,6 +59,9 @@ func (r *resolver) path(u *unit, before facts.ID, name word) (found meaning) {
 			if place := r.program.Locate(u.Module, text).Place; place.Exists() {
 				return r.placeMeaning(place)
 			}
+			if text == u.Name { // an import of that name would mean another module, but a string may mean this one
+				return r.placeMeaning(u.Place())
+			}
 		}
 		return found
 	}

@@ -22,6 +22,7 @@ type emitter struct {
 
 	reflections map[usePosition]*reflection
 	patterns    map[patternKey]refs
+	escapes     map[escapeKey]int // the cache of emitOnce
 	// handedOn holds the symbols and modules that some code uses as a value.
 	handedOn     map[Symbol]bool
 	seenHandedOn map[refs]bool
@@ -53,7 +54,7 @@ const noGroup = -1
 func newEmitter(r *resolver, sink func(int, Site)) *emitter {
 	return &emitter{
 		resolver: r, sink: sink, reflections: map[usePosition]*reflection{},
-		patterns: map[patternKey]refs{}, handedOn: map[Symbol]bool{}, seenHandedOn: map[refs]bool{},
+		patterns: map[patternKey]refs{}, escapes: map[escapeKey]int{}, handedOn: map[Symbol]bool{}, seenHandedOn: map[refs]bool{},
 	}
 }
 
@@ -74,15 +75,23 @@ func (e *emitter) emitUnit(u *unit) {
 		if call.Op == facts.OpCall && site.Role == facts.Calls {
 			use.Expr = facts.ID(call.A)
 			e.checkCall(u, e.evaluate(u, use.Expr), facts.ID(call.B), site)
+			e.emitHandOver(u, call, site)
+		} else if call.Op == facts.OpPath && site.Role == facts.NamesInString {
+			e.emitNamedClass(u, position, site)
 		}
 		switch op := u.code.Exprs[use.Expr].Op; {
+		case site.Role.IsEscape():
+			e.emitEscape(u, use.Expr, site)
+			continue
 		case site.Role == facts.NamesInString && op != facts.OpPath:
 			e.emitString(u, position, key.name, use.Expr != facts.Nothing, site)
 			continue
 		case op == facts.OpReflect && site.Role != facts.CallsValue:
-			// getattr may run the attribute, so it is a site. For hasattr and the like, the string is the only site.
-			if site.Role == facts.Reflects {
-				e.emit(e.group(0, e.reflections[usePosition{u, position}].refs), site)
+			// getattr may run the attribute, so it is a site. For hasattr and the like, a constant string is the only site.
+			if found := e.reflections[usePosition{u, position}]; site.Role == facts.Reflects {
+				e.emit(e.group(0, found.refs), site)
+			} else {
+				e.emit(e.group(0, found.properties), site)
 			}
 			continue
 		case site.Role == facts.Defines && op == facts.OpFunction:
@@ -90,6 +99,13 @@ func (e *emitter) emitUnit(u *unit) {
 			continue
 		case site.Role == facts.Calls || site.Role == facts.CallsValue || site.Role == facts.Passes:
 			key.meaning = e.evaluate(u, use.Expr)
+		case site.Role == facts.Defines && op == facts.OpAttribute:
+			// If a base or a subclass has a property of this name, the assignment runs its setter.
+			var properties refs
+			properties, key.refs = e.splitProperties(e.evaluate(u, use.Expr).refs)
+			written := site
+			written.Role = facts.Writes
+			e.emit(e.group(key.name, properties), written)
 		case op == facts.OpVariable:
 			key.refs = e.bindingRefs(u, use.Expr)
 		default:

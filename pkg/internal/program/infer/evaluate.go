@@ -53,6 +53,9 @@ func (r *resolver) compute(u *unit, id facts.ID) meaning {
 		return r.both(r.evaluate(u, facts.ID(e.A)), r.evaluate(u, facts.ID(e.B)))
 	case facts.OpForward:
 		return r.evaluate(u, facts.ID(e.A))
+	case facts.OpUpdated:
+		found := r.evaluate(u, facts.ID(e.A))
+		return meaning{r.updated(found.value, 1<<e.Operator), found.refs}
 	case facts.OpSpecial:
 		return r.special(valueOf(r, u, e.A), u.words[e.B])
 	case facts.OpOperator:
@@ -98,11 +101,14 @@ func (r *resolver) computeValue(u *unit, e facts.Expr) value {
 	case facts.OpSlice:
 		return r.slice(valueOf(r, u, e.A))
 	case facts.OpIterate:
+		if e.B == 1 {
+			return r.iterateAsync(valueOf(r, u, e.A))
+		}
 		return r.iterate(valueOf(r, u, e.A))
 	case facts.OpUnpack:
 		return r.unpack(valueOf(r, u, e.A), int(e.B))
 	case facts.OpEnter:
-		return r.entered(valueOf(r, u, e.A))
+		return r.entered(valueOf(r, u, e.A), e.B == 1)
 	case facts.OpAwait:
 		return r.awaited(valueOf(r, u, e.A))
 	case facts.OpTuple:
@@ -123,6 +129,12 @@ func (r *resolver) computeValue(u *unit, e facts.Expr) value {
 		return r.declaredVariable(valueOf(r, u, e.A), valueOf(r, u, e.B))
 	case facts.OpNarrow:
 		return r.narrowed(valueOf(r, u, e.A), valueOf(r, u, e.B))
+	case facts.OpInPlace:
+		return r.inPlace(e.Operator, valueOf(r, u, e.A), valueOf(r, u, e.B))
+	case facts.OpConcat:
+		return r.unlessOverloaded(u, facts.ID(e.A), u.code.Exprs[e.B])
+	case facts.OpDecorated:
+		return r.decorated(u, u.code.Exprs[e.B])
 	case facts.OpSuper:
 		return r.super(valueOf(r, u, e.A), valueOf(r, u, e.B))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 )
 
 // field returns the field that a keyword argument sets, if the class has a
@@ -12,14 +13,7 @@ func (r *resolver) field(u *unit, call facts.ID, name word) refs {
 	if r.byWord[name].definers == nil {
 		return 0
 	}
-	e := u.code.Exprs[call]
-	callee := u.code.Exprs[e.A]
-	owners := valueOf(r, u, e.A)
-	if callee.Op == facts.OpAttribute && u.code.Words[callee.B] == "_replace" {
-		owners = r.typeOf(valueOf(r, u, callee.A))
-	} else if r.has(owners, func(a atom) bool { return a.kind == outsideKind && r.texts[a.outsideName()] == "dataclasses.replace" }) {
-		owners = r.typeOf(arguments{u, facts.ID(e.B)}.at(r, 0))
-	}
+	owners, _ := r.fieldOwners(u, call)
 	var list refList
 	for a := range r.each(owners) {
 		if a.kind == genericKind {
@@ -36,6 +30,111 @@ func (r *resolver) field(u *unit, call facts.ID, name word) refs {
 		}
 	}
 	return list.set(r)
+}
+
+// fieldOwners returns the classes whose fields a call may set. isCopy is set for dataclasses.replace and _replace, which take only keywords.
+func (r *resolver) fieldOwners(u *unit, call facts.ID) (owners value, isCopy bool) {
+	e := u.code.Exprs[call]
+	callee := u.code.Exprs[e.A]
+	owners = valueOf(r, u, e.A)
+	if callee.Op == facts.OpAttribute && u.code.Words[callee.B] == "_replace" {
+		return r.typeOf(valueOf(r, u, callee.A)), true
+	}
+	if r.has(owners, func(a atom) bool { return a.kind == outsideKind && frameworks.CopiesFields(r.texts[a.outsideName()]) }) {
+		return r.typeOf(arguments{u, facts.ID(e.B)}.at(r, 0)), true
+	}
+	return owners, false
+}
+
+// mayGenerateConstructor reports whether a decorator, a metaclass or a library's base may make a constructor from a class's annotations.
+func (c *class) mayGenerateConstructor() bool {
+	return c.Flags&facts.Dataclass != 0 || c.Decorator != 0 || c.outside != nil || c.unknownBase || c.metaclass != empty
+}
+
+// addFieldHints gives the arguments of a generated constructor to the fields, as addHints does to parameters.
+func (r *resolver) addFieldHints(u *unit, call facts.ID) (changed bool) {
+	owners, isCopy := r.fieldOwners(u, call)
+	for a := range r.each(owners) {
+		if a.kind == genericKind {
+			a = r.atoms[a.origin()]
+		}
+		if a.kind != classKind || !slices.ContainsFunc(r.classes[a.class()].mro, (*class).mayGenerateConstructor) {
+			continue
+		}
+		c, position := r.classes[a.class()], 0
+		fields := r.positionalFields(c)
+		for argument := range u.code.Items(facts.ID(u.code.Exprs[call].B)) {
+			var name word
+			if e := u.code.Exprs[argument]; e.Op == facts.OpKeyword {
+				name, argument = u.words[e.A], facts.ID(e.B)
+			} else if position++; !isCopy && position <= len(fields) {
+				name = fields[position-1]
+			}
+			if name != 0 && firstDefiner(c.mro, name) == nil {
+				name = r.intern("_" + r.texts[name]) // attrs leaves the underscore out of the keyword
+			}
+			if owner := firstDefiner(c.mro, name); name != 0 && owner != nil && owner.member(name)[0].isField() {
+				hints := owner.fieldHints[name]
+				if r.addHint(&hints, valueOf(r, u, argument)) {
+					if owner.fieldHints == nil {
+						owner.fieldHints = map[word]value{}
+					}
+					owner.fieldHints[name], changed = hints, true
+				}
+			}
+		}
+	}
+	return changed
+}
+
+// isField reports whether a declaration is an annotated variable in the body of a class.
+func (d declaration) isField() bool {
+	return d.Annotation != facts.Nothing && d.Flags&(facts.OnSelf|facts.NoField) == 0
+}
+
+// positionalFields returns the fields that a generated constructor takes by position, in order.
+func (r *resolver) positionalFields(c *class) []word {
+	if c.fields == nil {
+		c.fields = []word{}
+		for _, base := range slices.Backward(c.mro) {
+			for _, name := range base.names {
+				if d := base.member(name)[0]; d.isField() && base.mayGenerateConstructor() && !d.isKeywordOnly() && !slices.Contains(c.fields, name) {
+					c.fields = append(c.fields, name)
+				}
+			}
+		}
+	}
+	return c.fields
+}
+
+// isKeywordOnly reports whether a field's options, as in field(init=False), take it out of the positional ones.
+func (d declaration) isKeywordOnly() bool {
+	code := d.unit.code
+	e := code.Exprs[d.Value]
+	for e.Op == facts.OpVariable || e.Op == facts.OpDeclared {
+		e = code.Exprs[e.B]
+	}
+	if e.Op != facts.OpCall {
+		return false
+	}
+	for argument := range code.Items(facts.ID(e.B)) {
+		if option := code.Exprs[argument]; option.Op == facts.OpKeyword && (code.Words[option.A] == "init" || code.Words[option.A] == "kw_only") {
+			return true
+		}
+	}
+	return false
+}
+
+// givenToField returns what calls of a generated constructor give to a field beyond its annotation.
+func (r *resolver) givenToField(c *class, d declaration, name word) value {
+	if !d.isField() || !c.mayGenerateConstructor() {
+		return empty
+	}
+	r.provisional = true
+	if declared := valueOf(r, d.unit, d.Annotation); !r.isOpen(declared) {
+		return r.undeclared(c.fieldHints[name], declared)
+	}
+	return r.union(open, c.fieldHints[name])
 }
 
 func (r *resolver) takesKeyword(c *class, name word) bool {

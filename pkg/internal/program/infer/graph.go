@@ -30,6 +30,8 @@ type Group struct {
 	Outside   []string // dotted names in other distributions
 	// Unknown is set for calls of a value that could be any function.
 	Unknown bool
+	// MayLoad is set if a target may lie in a module that nothing imports by name.
+	MayLoad bool
 }
 
 // Target is a symbol and the way that a group reaches it.
@@ -64,7 +66,8 @@ type SymbolInfo struct {
 	UnknownBase bool
 	IsProperty  bool
 	// These are as in index.SymbolUsage.
-	SubclassesListed, HasCreationHook, PassedToLibrary bool
+	SubclassesListed, HasCreationHook bool
+	CalledBy                          string
 	// Decorator is the line of a decorator that takes it as a value, or 0.
 	Decorator int
 }

@@ -18,13 +18,30 @@ func (r *resolver) buildHierarchy() {
 			continue
 		}
 		for _, base := range c.mro[1:] {
-			if base.subclasses = append(base.subclasses, c); len(c.bases) > 1 {
+			if base.subclasses = append(base.subclasses, c); len(c.bases) > 1 || c.unknownBase && !base.unknownBase {
 				base.multiBaseSubclasses = append(base.multiBaseSubclasses, c)
 			}
 		}
+		if slices.ContainsFunc(c.outside, isThirdParty) {
+			c.meetsThirdParty = true
+			for _, base := range c.mro {
+				base.meetsThirdParty = base.meetsThirdParty || len(c.bases)+len(c.outsideBases) > 1
+			}
+		}
+		for a := range r.each(r.onlyKind(c.metaclass, classKind)) {
+			for _, metaclass := range r.classes[a.class()].mro {
+				metaclass.made = append(metaclass.made, c)
+				c.hasInstanceHook = c.hasInstanceHook || metaclass.defines(r.intern("__instancecheck__")) || metaclass.defines(r.intern("__subclasscheck__"))
+			}
+		}
+	}
+	for _, c := range r.classes {
+		if c.replaced {
+			continue
+		}
 		for _, name := range c.names {
 			info := r.editWord(name)
-			if info.definers = append(info.definers, c); c.unknownBase {
+			if info.definers = append(info.definers, c); c.unknownBase || c.isMixedWithUnknown() {
 				info.unknownBaseDefiners = append(info.unknownBaseDefiners, c)
 			}
 			if c.isProtocol {
@@ -33,6 +50,7 @@ func (r *resolver) buildHierarchy() {
 		}
 	}
 	r.findComputedStores()
+	r.findClassChanges()
 	r.findBorrowed()
 	// Drop the cached lookups, since they saw only a part of the hierarchy.
 	for _, memo := range []*flatMap[cached]{&r.attributes, &r.specials, &r.operators, &r.instances} {
@@ -68,8 +86,13 @@ func (r *resolver) findRegistries() {
 	}
 }
 
-// findBorrowed marks the methods that an unrelated class takes as its own, as with "run = Other.run".
+// findBorrowed marks the methods that an unrelated class takes as its own, as with "run = Other.run" or "Other.run(self)".
 func (r *resolver) findBorrowed() {
+	for _, u := range r.units {
+		for _, id := range u.calls {
+			r.findBorrowedByCall(u, u.code.Exprs[id])
+		}
+	}
 	for _, c := range r.classes {
 		for _, member := range c.unit.code.Members[c.Members.Start:c.Members.End] {
 			exprs := c.unit.code.Exprs
@@ -88,6 +111,38 @@ func (r *resolver) findBorrowed() {
 	}
 }
 
+func (r *resolver) findBorrowedByCall(u *unit, call facts.Expr) {
+	callee := u.code.Exprs[call.A]
+	if callee.Op != facts.OpAttribute || r.byWord[u.words[callee.B]].definers == nil {
+		return
+	}
+	// Anything but a class statement or an import is most likely an instance, whose value takes long to work out.
+	owner := u.code.Exprs[callee.A]
+	if owner.Op == facts.OpGlobal {
+		owner = u.code.Exprs[u.globals[u.words[owner.A]]]
+	}
+	if owner.Op != facts.OpImport && owner.Op != facts.OpClass {
+		return
+	}
+	for owner := range r.each(r.onlyKind(valueOf(r, u, callee.A), classKind)) {
+		for method := range r.each(r.onlyKind(r.attribute(r.one(owner), u.words[callee.B]).value, functionKind)) {
+			if f := r.functions[method.function()]; method.flags == 0 && f.takesSelf() {
+				for a := range r.each(r.onlyKind(arguments{u, facts.ID(call.B)}.at(r, 0), instanceKind)) {
+					if isStranger(r.classes[a.class()], f) {
+						f.borrowers = append(f.borrowers, r.classes[a.class()])
+					}
+				}
+			}
+		}
+	}
+}
+
+// isStranger reports whether the self of a method is not known to be an instance of a class.
+func isStranger(c *class, method *function) bool {
+	owner := method.unit.classes[method.Class]
+	return !c.derivesFrom(owner) && !owner.derivesFrom(c) && !slices.Contains(method.borrowers, c)
+}
+
 // emptyBases are the outside classes that have no ordinary member for a subclass to inherit or override.
 var emptyBases = []string{"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"}
 
@@ -99,12 +154,13 @@ func (r *resolver) resolveBases(c *class) *class {
 	}
 	c.basesResolved, c.mro, c.baseFilter = true, []*class{c}, 1<<(c.id%64)
 	for base := range c.unit.code.Items(c.Bases) {
-		before := len(c.bases)
+		before := len(c.bases) + len(c.outsideBases)
 		for a := range r.each(r.orOpen(valueOf(r, c.unit, base))) {
 			r.addBase(c, a)
 		}
-		c.hasAlternativeBases = c.hasAlternativeBases || len(c.bases) > before+1
+		c.hasAlternativeBases = c.hasAlternativeBases || len(c.bases)+len(c.outsideBases) > before+1
 	}
+	c.isProtocol = c.isProtocol || c.defines(r.subclasshook)
 	c.metaclass = r.projectPart(valueOf(r, c.unit, c.Metaclass))
 	for _, base := range c.bases {
 		c.baseFilter, c.hasAlternativeBases = c.baseFilter|base.baseFilter, c.hasAlternativeBases || base.hasAlternativeBases

@@ -12,13 +12,39 @@ func (r *resolver) propagateHints() (changed bool) {
 			r.eachCallee(valueOf(r, u, e.A), func(f *function, skipped int) {
 				changed = r.addHints(f, skipped, arguments{u, facts.ID(e.B)}) || changed
 			})
+			changed = r.addFieldHints(u, id) || changed
 			if r.provisional {
 				remaining = append(remaining, id)
 			}
 		}
 		u.calls = remaining
 	}
+	for _, f := range r.setters {
+		changed = r.addHint(&f.unit.hints[f.Params.Start+1], r.assignedToProperty(f)) || changed
+	}
 	return changed
+}
+
+// assignedToProperty returns what assignments may give to a property's setter.
+func (r *resolver) assignedToProperty(setter *function) value {
+	c, name := setter.unit.classes[setter.Class], setter.unit.words[setter.Word]
+	given := r.storedOn(c, name)
+	for _, definer := range r.byWord[name].definers {
+		for _, d := range definer.member(name) {
+			if d.Flags&facts.OnSelf != 0 && (definer.derivesFrom(c) || c.derivesFrom(definer)) {
+				given = r.union(given, valueOf(r, d.unit, d.Value))
+			}
+		}
+	}
+	return given
+}
+
+func (r *resolver) addHint(hints *value, v value) (changed bool) {
+	before := *hints
+	if v > open && !r.isOpen(before) {
+		*hints = r.union(before, r.projectPart(r.withoutSelf(v)))
+	}
+	return *hints != before
 }
 
 // addHints adds the arguments of one call to the hints of f's parameters.
@@ -31,12 +57,7 @@ func (r *resolver) addHints(f *function, skipped int, given arguments) (changed 
 		if argument <= facts.NoneValue {
 			continue
 		}
-		hints := &f.unit.hints[int(f.Params.Start)+i]
-		if v := valueOf(r, given.unit, argument); v > open && !r.isOpen(*hints) {
-			before := *hints
-			*hints = r.union(before, r.projectPart(r.withoutSelf(v)))
-			changed = changed || *hints != before
-		}
+		changed = r.addHint(&f.unit.hints[int(f.Params.Start)+i], valueOf(r, given.unit, argument)) || changed
 	}
 	return changed
 }

@@ -38,6 +38,9 @@ type resolver struct {
 	classes          []*class
 	functions        []*function
 	outsideModules   map[string]bool
+	calledMethods    map[string]string  // see frameworks.CalledMethods
+	aliases          map[string][]store // what is put into sys.modules, by a name that no file has
+	setters          []*function
 	subclassListings []store // the receivers of __subclasses__
 
 	symbolNames []word // the words that have symbols
@@ -77,6 +80,7 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 
 	// 3. Values are now final. Resolve the strings that getattr is given, and then every use.
 	r.epoch++
+	r.markFunctions()
 	e := newEmitter(r, sink)
 	e.reflectAll()
 	for _, u := range r.units {
@@ -86,7 +90,6 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 
 	// 4. Possible targets come last, since they depend on which functions and modules any code uses as a value.
 	e.finishGroups()
-	r.markFunctions()
 
 	// 5. The groups are final, so the caller can have them while the rest is described.
 	parallel.Both(func() {
@@ -100,7 +103,7 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 func newResolver(program *imports.Program) *resolver {
 	r := &resolver{
 		program: program, graph: new(Graph),
-		outsideModules: map[string]bool{}, values: newSets[atomID](), refs: newSets[uint32](), epoch: hierarchyEpoch,
+		outsideModules: map[string]bool{}, aliases: map[string][]store{}, values: newSets[atomID](), refs: newSets[uint32](), epoch: hierarchyEpoch,
 	}
 	r.wordIDs.reserve(len(program.Modules) * 32)
 	r.intern("")
@@ -127,6 +130,7 @@ func newResolver(program *imports.Program) *resolver {
 	for _, u := range r.units {
 		r.register(u)
 		r.noteOutsideModules(u)
+		r.noteAliases(u)
 	}
 	return r
 }

@@ -37,7 +37,10 @@ func (r *resolver) outsideCallResult(name string, given arguments) value {
 	if builtin, ok := returnsLiteral[name]; ok {
 		return r.literals[builtin]
 	}
-	if builtin, ok := collects[name]; ok {
+	if strings.HasSuffix(name, ".load_module") {
+		return r.union(open, r.anyModule)
+	}
+	if builtin, ok := collects[name]; ok && (name != "builtins.iter" || given.at(r, 1) == empty) {
 		return r.container(builtin, r.withoutSelf(r.iterate(given.at(r, 0))), empty) // a copy is not expected to gain other types
 	}
 	if result := r.resultFromArguments(name, given); result != empty {
@@ -54,6 +57,8 @@ func (r *resolver) outsideCallResult(name string, given arguments) value {
 		return r.container(facts.Tuple, r.literals[facts.Number], empty)
 	case "collections.namedtuple":
 		return r.builtin("tuple")
+	case "importlib.util.module_from_spec", "imp.load_source", "pkgutil.resolve_name", "pydoc.locate":
+		return r.union(open, r.anyModule)
 	case "importlib.import_module", "builtins.__import__":
 		return r.importedByCall(given)
 	}
@@ -100,10 +105,19 @@ func (r *resolver) resultFromArguments(name string, given arguments) value {
 			return r.one(instanceAtom(a.class(), a.flags))
 		})
 	case "builtins.next":
-		return r.union(r.iterate(argument(0)), given.at(r, 1))
+		return r.union(r.advanced(argument(0), r.next, r.iterate), given.at(r, 1))
+	case "builtins.anext":
+		item := r.advanced(argument(0), r.anext, func(v value) value { return r.one(pendingAtom(r.iterate(v))) })
+		return r.one(pendingAtom(r.union(r.awaited(item), given.at(r, 1))))
+	case "inspect.getmro":
+		return r.mapAtoms(argument(0), r.relatives)
+	case "importlib.reload":
+		return argument(0)
+	case "dataclasses.field":
+		return r.union(r.union(open, r.keywordArgument(given, "default")), r.callResult(r.keywordArgument(given, "default_factory"), arguments{}))
 	case "builtins.min", "builtins.max", "random.choice":
 		if given.at(r, 1) == empty {
-			return r.iterate(argument(0))
+			return r.union(r.iterate(argument(0)), r.keywordArgument(given, "default"))
 		}
 	case "builtins.filter":
 		return r.mutableContainer(facts.Generator, r.iterate(argument(1)), empty)
@@ -133,12 +147,28 @@ func (r *resolver) resultFromArguments(name string, given arguments) value {
 	return empty
 }
 
-func (r *resolver) keywordArgument(given arguments, keyword string) value {
+// advanced returns what one step of an iterator gives. otherwise handles an iterator that is not of the project's classes.
+func (r *resolver) advanced(iterator value, step word, otherwise func(value) value) value {
+	return r.mapAtoms(iterator, func(a atom) value {
+		if a.kind == instanceKind {
+			return r.withoutSelf(r.specialResult(r.special(r.one(a), step).value))
+		}
+		return otherwise(r.one(a))
+	})
+}
+
+func (r *resolver) keywordArgument(given arguments, keyword string) (found value) {
 	if given.unit == nil {
 		return empty
 	}
-	position := slices.Index(given.unit.code.Words, keyword)
-	return valueOf(r, given.unit, given.unit.code.Argument(given.list, -1, facts.Word(max(position, 0))))
+	for argument := range given.unit.code.Items(given.list) {
+		if e := given.unit.code.Exprs[argument]; e.Op == facts.OpKeyword && e.A == 0 {
+			found = open
+		} else if e.Op == facts.OpKeyword && given.unit.code.Words[e.A] == keyword {
+			return valueOf(r, given.unit, e.B)
+		}
+	}
+	return found
 }
 
 // importedByCall returns the module of import_module("name").

@@ -37,6 +37,29 @@ func (r *resolver) lookUp(key lookupKey) (found lookup) {
 
 func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 	c, name := r.resolveBases(key.class), key.name
+	r.lookUpOwn(found, c, name)
+	if !key.exact {
+		r.addOverrides(found, c, name)
+	}
+	for _, other := range c.becomes {
+		var changed lookup
+		r.lookUpOwn(&changed, other, name)
+		for _, definer := range changed.own {
+			if !slices.Contains(found.own, definer) && !slices.Contains(found.overrides, definer) {
+				found.overrides = append(found.overrides, definer)
+			}
+		}
+	}
+	if found.own != nil {
+		return
+	}
+	found.outside = mayInherit(c, r.texts[name])
+	// If no class has the attribute, assume that the code works and gets it from somewhere unseen.
+	found.unknown = r.delegates(key) || c.unknownBase || !found.outside && found.overrides == nil
+}
+
+// lookUpOwn searches a class and its bases.
+func (r *resolver) lookUpOwn(found *lookup, c *class, name word) {
 	for i, base := range c.mro {
 		switch {
 		case !base.defines(name):
@@ -48,15 +71,6 @@ func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 			found.own = append(found.own, base) // one instance has one attribute, whichever of its classes sets it
 		}
 	}
-	if !key.exact {
-		r.addOverrides(found, c, name)
-	}
-	if found.own != nil {
-		return
-	}
-	found.outside = mayInherit(c, r.texts[name])
-	// If no class has the attribute, assume that the code works and gets it from somewhere unseen.
-	found.unknown = r.delegates(key) || c.unknownBase || !found.outside && found.overrides == nil
 }
 
 // delegates reports whether a receiver may have __getattr__ or __getattribute__, and so any attribute.
@@ -95,7 +109,7 @@ func (r *resolver) addOverrides(found *lookup, c *class, name word) {
 	// they are left out here, and SymbolInfo.UnknownBase alone warns of them.
 	if len(info.unknownBaseDefiners) <= maxAtoms && !pyname.IsDunder(r.texts[name]) {
 		for _, definer := range info.unknownBaseDefiners {
-			if !c.derivesFrom(definer) {
+			if !c.derivesFrom(definer) && !slices.Contains(found.overrides, definer) {
 				found.possible = append(found.possible, definer)
 			}
 		}
@@ -105,7 +119,7 @@ func (r *resolver) addOverrides(found *lookup, c *class, name word) {
 // reachesThroughMixin reports whether some subclass of c gets a member from an unrelated class.
 func reachesThroughMixin(c, definer *class, name word) bool {
 	return slices.ContainsFunc(c.mixinUsers()[definer], func(sub *class) bool {
-		return isField(definer, name) || firstDefiner(sub.mro, name) == definer
+		return isField(definer, name) || sub.hasAlternativeBases || firstDefiner(sub.mro, name) == definer
 	})
 }
 
@@ -116,22 +130,38 @@ func (r *resolver) servesProtocol(definer, protocol *class) bool {
 // lookUpAfter handles super().name. The next class in the method resolution order
 // depends on the class of self, so each subclass with several bases is searched too.
 func (r *resolver) lookUpAfter(found *lookup, key lookupKey) {
-	next := func(c *class) *class { return firstDefiner(c.mro[slices.Index(c.mro, key.after)+1:], key.name) }
 	c := r.resolveBases(key.class)
-	if definer := next(c); definer != nil {
+	if definer := firstDefiner(c.mro[slices.Index(c.mro, key.after)+1:], key.name); definer != nil {
 		found.own = []*class{definer}
 	}
-	for _, sub := range c.multiBaseSubclasses {
-		if key.exact {
-			break
+	search := func(sub *class) {
+		isFirst := true
+		for _, definer := range sub.mro[slices.Index(sub.mro, key.after)+1:] {
+			if !definer.defines(key.name) {
+				continue
+			}
+			switch {
+			case slices.Contains(found.own, definer) || slices.Contains(found.overrides, definer):
+			case isFirst && (!sub.unknownBase || !sub.hasAlternativeBases):
+				found.overrides = append(found.overrides, definer)
+			default:
+				found.possible = append(found.possible, definer)
+			}
+			if isFirst = false; !sub.hasAlternativeBases { // otherwise this class may be missing at run time
+				return
+			}
 		}
-		if definer := next(sub); definer != nil && !slices.Contains(found.own, definer) && !slices.Contains(found.overrides, definer) {
-			found.overrides = append(found.overrides, definer)
+	}
+	search(c)
+	if !key.exact {
+		for _, sub := range c.multiBaseSubclasses {
+			search(sub)
 		}
+		found.unknown = !c.unknownBase && c.isMixedWithUnknown()
 	}
 	if found.own == nil {
 		found.outside = mayInherit(c, r.texts[key.name])
-		found.unknown = c.unknownBase || !found.outside && found.overrides == nil
+		found.unknown = found.unknown || c.unknownBase || !found.outside && found.overrides == nil
 	}
 }
 

@@ -72,16 +72,22 @@ func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 		}
 	}
 	for _, c := range found.possible {
-		list.add(r, r.declaredRefs(c, key.name), facts.Possibly)
+		if list.add(r, r.declaredRefs(c, key.name), facts.Possibly); !isTypeOnly(c, key.name) {
+			assigned = r.union(assigned, open)
+		}
 	}
 	if isVariable && r.byWord[key.name].stores != nil {
 		assigned = r.union(assigned, r.storedOn(key.class, key.name))
 	}
+	if r.byWord[key.name].stores != nil && !isVariable {
+		assigned = r.union(assigned, r.replacedMethod(key, receiver))
+	}
+	assigned = r.updated(assigned, r.byWord[key.name].updates)
 	if isVariable && key.class.isSetByName {
 		assigned = r.union(assigned, open)
 	}
 	result := meaning{r.withDeclaredType(assigned, declared), list.set(r)}
-	if isVariable && r.isOpen(result.value) && r.isOverwritten(found.own, key.name) {
+	if isVariable && r.isOpen(result.value) && (r.isOverwritten(found.own, key.name) || key.class.becomes != nil && r.isOverwritten(found.overrides, key.name)) {
 		result.value = r.markReplaceable(result.value)
 	}
 	return r.both(result, r.beyondMembers(&found, key, self))
@@ -135,6 +141,11 @@ func (r *resolver) memberValue(c *class, d declaration, name word, receiver atom
 	if c.isEnum && d.unit.code.Exprs[d.Value].Op == facts.OpVariable && r.texts[name][0] != '_' {
 		return r.one(instanceAtom(c.id, exact))
 	}
+	return r.union(r.givenToField(c, d, name), r.readFromClass(v, receiver))
+}
+
+// readFromClass returns what reading a value in a class's namespace gives to a receiver. Functions and other descriptors give something else than themselves.
+func (r *resolver) readFromClass(v value, receiver atomID) value {
 	onInstance := r.atoms[receiver].kind == instanceKind
 	return r.mapAtoms(v, func(a atom) value {
 		switch {

@@ -6,6 +6,7 @@ import (
 
 	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 )
 
@@ -27,6 +28,7 @@ func (r *resolver) ownGlobal(u *unit, name word) meaning {
 	if r.byWord[name].stores != nil {
 		found.value = r.union(found.value, r.storedOnModule(u, name))
 	}
+	found.value = r.updated(found.value, r.byWord[name].updates)
 	return found
 }
 
@@ -71,38 +73,82 @@ func (r *resolver) placeMeaning(place imports.Place) meaning {
 	return found
 }
 
-// sourceMeaning returns the module that an import names.
-func (r *resolver) sourceMeaning(source imports.Source) meaning {
-	switch {
-	case source.Exists():
+func (r *resolver) placeOrOutside(source imports.Source) meaning {
+	if source.Exists() {
 		return r.placeMeaning(source.Place)
-	case !source.Internal && r.program.MayOffer(source.Name) && !stdlib.Has(source.Name):
-		// The project has a module of this name, and a change to sys.path may make the import find it.
-		return r.both(r.outside(source.Name), meaning{value: r.anyModule})
 	}
 	return r.outside(source.Name)
 }
 
+// sourceMeaning returns the module that a name in a string means.
+func (r *resolver) sourceMeaning(source imports.Source) meaning {
+	found := r.both(r.placeOrOutside(source), meaning{value: r.standIns(r.aliases[source.Name])})
+	if !source.Exists() && !source.Internal && r.program.MayOffer(source.Name) && !stdlib.Has(source.Name) {
+		// The project has a module of this name, and a change to sys.path may make the import find it.
+		found.value = r.union(found.value, r.anyModule)
+	}
+	return found
+}
+
+// imported returns what an import statement binds.
 func (r *resolver) imported(u *unit, position int) meaning {
+	statement := &u.Facts.Imports[position]
+	source, _ := u.Imported(position)
+	found := r.boundByImport(u, position)
+	if len(r.aliases) > 0 {
+		found = r.both(found, r.aliased(source.Name, statement))
+	}
+	at, _ := slices.BinarySearchFunc(u.Edges, statement.Line, func(edge imports.Edge, line int) int { return edge.Line - line })
+	for ; at < len(u.Edges) && u.Edges[at].Line == statement.Line; at++ {
+		if edge := &u.Edges[at]; edge.Kind != facts.Dynamic && (statement.Name != "" || edge.Name == source.Name) {
+			found = r.both(found, r.possiblyImported(edge.Possible, statement))
+		}
+	}
+	return found
+}
+
+// possiblyImported returns what an import binds if it means one of some modules that it is not bound to.
+func (r *resolver) possiblyImported(modules []*imports.Module, statement *facts.Import) (found meaning) {
+	for _, m := range modules {
+		if statement.Name == "" || statement.Name == pyname.Last(m.Name) {
+			found.value = r.union(found.value, r.anyModule)
+		}
+		if statement.Name == "" {
+			continue
+		}
+		if bound, ok := r.boundInModule(r.units[m.ID], r.intern(statement.Name)); ok {
+			found = r.both(found, meaning{open, r.relabeled(r.symbolsOnly(bound.refs), facts.Possibly)})
+			if r.onlyKind(bound.value, moduleKind) != empty {
+				found.value = r.union(found.value, r.anyModule)
+			}
+		}
+	}
+	return found
+}
+
+func (r *resolver) boundByImport(u *unit, position int) meaning {
 	statement := &u.Facts.Imports[position]
 	source, submodule := u.Imported(position)
 	switch {
-	case statement.Name == "" && statement.As == "" && strings.Contains(statement.Module, "."):
-		return r.sourceMeaning(r.program.Locate(u.Module, statement.Binds()))
+	case statement.Name == "" && strings.Contains(statement.Module, "."):
+		if statement.As == "" {
+			return r.placeOrOutside(r.program.Locate(u.Module, statement.Binds()))
+		}
+		// "import a.b as c" reads the attribute b of a, which the package may have bound to something else.
+		found := r.placeOrOutside(source)
+		if parent := r.program.Locate(u.Module, pyname.Parent(statement.Module)).Module(); parent != nil && parent != u.Module {
+			bound, _ := r.boundInModule(r.units[parent.ID], r.intern(pyname.Last(statement.Module)))
+			found = r.both(found, meaning{r.projectPart(bound.value), r.symbolsOnly(bound.refs)})
+		}
+		return found
 	case statement.Name == "":
-		return r.sourceMeaning(source)
+		return r.placeOrOutside(source)
 	case submodule.Exists() && (source.Module() == nil || source.Module() == u.Module):
 		return r.placeMeaning(submodule) // "from . import x" in the package itself
+	case source.Exists():
+		return r.attribute(r.moduleValue(source.Place), r.intern(statement.Name))
 	}
-	name := r.intern(statement.Name)
-	if source.Exists() {
-		return r.attribute(r.moduleValue(source.Place), name)
-	}
-	found := r.outside(source.Name + "." + statement.Name)
-	if r.has(r.sourceMeaning(source).value, func(a atom) bool { return a.kind == anyModuleKind }) {
-		found = r.both(found, meaning{open, r.unknownRef(anyGlobal, name)})
-	}
-	return found
+	return r.outside(source.Name + "." + statement.Name)
 }
 
 // moduleAttribute returns an attribute of a module or package.
@@ -126,6 +172,9 @@ func (r *resolver) moduleAttribute(place imports.Place, name word) meaning {
 		if submodule := r.starredSubmodule(u, r.texts[name], map[*unit]bool{}); submodule.Exists() {
 			return r.placeMeaning(submodule)
 		}
+	}
+	if r.program.PossibleSubmodules(place, r.texts[name]) != nil {
+		return meaning{value: r.union(open, r.anyModule)}
 	}
 	// It is missing, or comes from a __getattr__, from globals() or from code that did not parse.
 	if u != nil && r.mayServeAnything(u) {

@@ -1,10 +1,12 @@
 package infer
 
+import "slices"
+
 // narrowed returns what v may be where isinstance(v, classes) is true.
 func (r *resolver) narrowed(v, classes value) value {
 	types := r.instanceOf(r.typeArgument(classes, -1), nil)
 	if r.isOpen(types) || r.has(types, func(t atom) bool {
-		return t.kind == objectKind && isStructural(r.texts[t.outsideName()]) || t.kind == instanceKind && (r.resolveBases(r.classes[t.class()]).isProtocol || r.classes[t.class()].unknownBase)
+		return t.kind == anyModuleKind || t.kind == objectKind && isStructural(r.texts[t.outsideName()]) || t.kind == instanceKind && (r.resolveBases(r.classes[t.class()]).isProtocol || r.classes[t.class()].unknownBase || r.classes[t.class()].hasInstanceHook)
 	}) {
 		return r.union(v, r.projectPart(types))
 	}
@@ -21,7 +23,8 @@ func (r *resolver) narrowed(v, classes value) value {
 				return r.union(r.one(a), r.projectPart(types))
 			}
 		}
-		if r.has(types, func(t atom) bool { return t.kind != instanceKind }) {
+		isDefinition := a.kind == classKind || a.kind == functionKind || a.kind == moduleKind
+		if r.has(types, func(t atom) bool { return t.kind != instanceKind && (!isDefinition || !r.isBuiltinData(t)) }) {
 			return r.one(a)
 		}
 		return empty
@@ -43,4 +46,9 @@ func (r *resolver) narrowedInstance(a atom, types value) value {
 		}
 		return empty
 	})
+}
+
+// isBuiltinData reports whether an atom is a string, a number or a built-in container. No class, function or module is one.
+func (r *resolver) isBuiltinData(a atom) bool {
+	return a.kind == objectKind && slices.Contains(r.builtinNames[:], a.outsideName())
 }

@@ -2,22 +2,27 @@ package infer
 
 import "codemap/pkg/internal/python/facts"
 
+type operatorNames struct{ direct, reflected, inPlace word }
+
 // operator returns the method behind an operator, and its result.
 func (r *resolver) operator(operator facts.Operator, left, right value) meaning {
 	if left <= open && right <= open {
 		return meaning{value: open}
 	}
 	names := r.operatorNames[operator]
-	if found := r.operatorMethod(left, names[0]); found.refs != 0 {
-		return found
+	direct := r.operatorMethod(left, names.direct)
+	if direct.refs == 0 && operator == facts.Ne {
+		direct = r.operatorMethod(left, r.operatorNames[facts.Eq].direct)
 	}
-	if operator == facts.Ne {
-		if found := r.operatorMethod(left, r.operatorNames[facts.Eq][0]); found.refs != 0 {
-			return found
+	if direct.refs != 0 {
+		// The reflected method, such as __radd__, counts too if the direct one may decline, or if it belongs to a subclass.
+		result, declines := r.withoutNotImplemented(direct.value)
+		if direct.value = result; declines && (left != right || operator >= facts.Eq) || r.holdsSubclassOf(right, left) {
+			return r.both(direct, r.overload(right, names.reflected))
 		}
+		return direct
 	}
-	// The reflected method, such as __radd__, counts only if the left operand lacks the direct one.
-	if found := r.operatorMethod(right, names[1]); found.refs != 0 {
+	if found := r.overload(right, names.reflected); found.refs != 0 {
 		if r.isOpen(left) {
 			found.value = r.union(found.value, open)
 		}
@@ -42,8 +47,80 @@ func (r *resolver) operatorMethod(operand value, name word) meaning {
 			// In "x + y" with x partly unknown, record __add__ as a target and leave the result unknown.
 			return meaning{open, method.refs}
 		}
-		return meaning{r.specialResult(method.value), method.refs}
+		result := r.specialResult(method.value)
+		if r.has(method.value, func(a atom) bool {
+			return a.kind == functionKind && r.functions[a.function()].Flags&facts.Declines != 0
+		}) {
+			result = r.union(result, r.notImplemented) // annotations leave it out
+		}
+		return meaning{result, method.refs}
 	})
+}
+
+// overload returns what an operand's own method may make of an operator. It is nothing if the operand surely has none in the project.
+func (r *resolver) overload(operand value, name word) meaning {
+	if found := r.operatorMethod(operand, name); found.refs != 0 {
+		found.value, _ = r.withoutNotImplemented(found.value)
+		return found
+	}
+	if name != 0 && r.isOpen(operand) && r.byWord[name].definers != nil {
+		return meaning{value: open}
+	}
+	return meaning{}
+}
+
+func (r *resolver) withoutNotImplemented(v value) (rest value, hadIt bool) {
+	rest = r.mapAtoms(v, func(a atom) value {
+		if single := r.one(a); single != r.notImplemented {
+			return single
+		}
+		return empty
+	})
+	return rest, rest != v
+}
+
+// holdsSubclassOf reports whether one value may be an instance of a class that derives from the other's.
+func (r *resolver) holdsSubclassOf(v, other value) bool {
+	return v != other && r.traits[v].hasProjectAtom && r.has(v, func(a atom) bool {
+		return a.kind == instanceKind && r.has(other, func(b atom) bool {
+			return b.kind == instanceKind && a.class() != b.class() && r.classes[a.class()].derivesFrom(r.classes[b.class()])
+		})
+	})
+}
+
+// unlessOverloaded evaluates facts.OpConcat.
+func (r *resolver) unlessOverloaded(u *unit, usual facts.ID, operation facts.Expr) value {
+	result, names := valueOf(r, u, usual), r.operatorNames[operation.Operator]
+	if r.byWord[names.direct].definers != nil {
+		result = r.union(result, r.overload(valueOf(r, u, operation.A), names.direct).value)
+	}
+	if r.byWord[names.reflected].definers != nil {
+		result = r.union(result, r.overload(valueOf(r, u, operation.B), names.reflected).value)
+	}
+	return result
+}
+
+// inPlace returns what "left += right" assigns.
+func (r *resolver) inPlace(operator facts.Operator, left, right value) value {
+	found := r.operatorMethod(left, r.operatorNames[operator].inPlace)
+	result, declines := r.withoutNotImplemented(found.value)
+	if found.refs != 0 && !declines && !r.isOpen(result) {
+		return result
+	}
+	if found.refs == 0 {
+		result = empty
+	}
+	return r.union(result, r.operator(operator, left, right).value)
+}
+
+// updated adds to a value the project's objects that augmented assignments may turn it into. operators has a bit for each.
+func (r *resolver) updated(v value, operators uint32) value {
+	for operator := facts.Operator(0); operators>>operator != 0 && r.traits[v].hasProjectAtom; operator++ {
+		if objects := r.onlyKind(v, instanceKind); operators>>operator&1 == 1 && objects != empty {
+			v = r.union(v, r.projectPart(r.inPlace(operator, objects, empty)))
+		}
+	}
+	return v
 }
 
 // specialResult returns what calling some special methods gives, with the arguments unknown.
@@ -54,16 +131,16 @@ func (r *resolver) specialResult(methods value) value {
 }
 
 // entered returns the x of "with manager as x".
-func (r *resolver) entered(manager value) value {
+func (r *resolver) entered(manager value, isAsync bool) value {
 	return r.mapAtoms(r.orOpen(manager), func(a atom) value {
 		switch a.kind {
 		case pendingKind:
 			return a.result()
-		case instanceKind:
-			if method := r.special(r.one(a), r.enter); method.refs != 0 {
+		case instanceKind, classKind:
+			if method := r.special(r.one(a), r.enter); method.refs != 0 && !isAsync {
 				return r.specialResult(method.value)
 			}
-			if method := r.special(r.one(a), r.intern("__aenter__")); method.refs != 0 {
+			if method := r.special(r.one(a), r.aenter); method.refs != 0 && isAsync {
 				return r.awaited(r.specialResult(method.value))
 			}
 			return r.union(open, r.one(a)) // most context managers return self

@@ -1,6 +1,10 @@
 package infer
 
-import "codemap/pkg/internal/python/facts"
+import (
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+)
 
 // parameter returns the value of a parameter, by its position in the unit's table. If it requests a fixture, its refs name that fixture.
 func (r *resolver) parameter(f *function, position uint32) (found meaning) {
@@ -24,32 +28,53 @@ func (r *resolver) parameter(f *function, position uint32) (found meaning) {
 	}
 	r.provisional = true
 	if declared != empty && !r.isOpen(declared) {
-		return meaning{value: r.union(declared, r.undeclaredInstances(u.hints[position], declared))}
+		return meaning{value: r.union(declared, r.undeclared(r.union(u.hints[position], r.projectPart(valueOf(r, u, param.Hint))), declared))}
 	}
 	hints := r.union(u.hints[position], r.projectPart(r.withoutSelf(valueOf(r, u, param.Hint))))
 	return meaning{value: r.union(r.union(declared, open), hints)}
 }
 
-// undeclaredInstances returns the hints that a parameter's annotation does not cover. Tests pass such fakes:
+// undeclared returns the part of a value that an annotation does not cover. Tests pass such fakes, and a module may serve a protocol:
 //
 //	def send(client: Client): client.post()
 //	send(FakeClient())
-func (r *resolver) undeclaredInstances(hints, declared value) value {
-	return r.mapAtoms(hints, func(a atom) value {
-		if a.kind != instanceKind || a.flags&exact == 0 || r.has(declared, func(d atom) bool {
-			return d.kind == instanceKind && r.classes[a.class()].derivesFrom(r.classes[d.class()])
-		}) {
-			return empty
+func (r *resolver) undeclared(given, declared value) value {
+	if !r.traits[given].hasProjectAtom {
+		return empty
+	}
+	return r.mapAtoms(given, func(a atom) value {
+		switch a.kind {
+		case moduleKind, anyModuleKind:
+			return r.one(a)
+		case instanceKind, classKind:
+			// An object that may be of a subclass may be of one that the annotation covers.
+			c := r.resolveBases(r.classes[a.class()])
+			if (a.flags&exact != 0 || c.subclasses == nil && !c.isProtocol && r.epoch != hierarchyEpoch) &&
+				!r.has(declared, func(d atom) bool { return d.kind == a.kind && c.derivesFrom(r.classes[d.class()]) }) {
+				return r.withoutSelf(r.one(a))
+			}
+		case objectKind:
+			items := r.mapAtoms(r.onlyKind(declared, objectKind), func(d atom) value { return d.items() })
+			if strange := r.undeclared(a.items(), items); items != empty && strange != empty {
+				return r.one(objectAtom(a.outsideName(), a.flags, strange, r.mapAtoms(r.onlyKind(declared, objectKind), func(d atom) value { return d.keys })))
+			}
 		}
-		return r.one(a)
+		return empty
 	})
 }
 
+// declaredParam returns what a parameter's annotation allows. A stub may list the parameters in another way than the source.
 func (r *resolver) declaredParam(f *function, position int) value {
-	if f.params()[position].Annotation == facts.Nothing && f.stub != nil && position < len(f.stub.params()) {
-		f = f.stub
+	param := f.params()[position]
+	if param.Annotation != facts.Nothing || f.stub == nil {
+		return valueOf(r, f.unit, param.Annotation)
 	}
-	return valueOf(r, f.unit, f.params()[position].Annotation)
+	for _, declared := range f.stub.params() {
+		if strings.TrimLeft(f.stub.unit.code.Words[declared.Word], "_") == strings.TrimLeft(f.unit.code.Words[param.Word], "_") {
+			return valueOf(r, f.stub.unit, declared.Annotation)
+		}
+	}
+	return empty
 }
 
 func (r *resolver) self(f *function) value {

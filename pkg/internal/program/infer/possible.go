@@ -79,6 +79,8 @@ func (e *emitter) fillGroup(group *Group, key groupKey) {
 			group.Outside = append(group.Outside, e.texts[p.id])
 		case isPseudo && p.kind == anyCallee:
 			group.Unknown = true
+		case isPseudo && p.kind == anyLoaded:
+			group.MayLoad = true
 		}
 	}
 	group.Targets = slices.CompactFunc(group.Targets, isSameSymbol)
@@ -93,7 +95,7 @@ func (e *emitter) candidates(p pseudo, looseModules map[string][]*unit) (targets
 		switch {
 		case p.kind == bareString && symbol.Type != facts.Variable:
 			targets = append(targets, Target{id, facts.Escaping})
-		case p.kind == anyMember && isMember, p.kind == anyGlobal && !isMember, p.kind == anyCallee && isHandedOn, p.kind == anyMember && isHandedOn && e.mayBeStoredAs(name):
+		case p.kind == anyMember && isMember, (p.kind == anyGlobal || p.kind == anyLoaded) && !isMember, p.kind == anyCallee && isHandedOn, p.kind == anyMember && isHandedOn && e.mayBeStoredAs(name):
 			targets = append(targets, Target{id, facts.Possibly})
 		}
 	}
@@ -125,7 +127,7 @@ func (e *emitter) mayBeStoredAs(name word) bool {
 }
 
 // looseModules finds the modules that an unknown receiver may be: those that are
-// used as a value, their submodules, and those that a call imports. It lists each under every name that it binds.
+// used as a value, their submodules, and those that a call imports or loads. It lists each under every name that it binds.
 func (e *emitter) looseModules() map[string][]*unit {
 	loose := map[string][]*unit{}
 	names := map[string]bool{}
@@ -136,6 +138,11 @@ func (e *emitter) looseModules() map[string][]*unit {
 	}
 	isLoose := make([]bool, len(e.units))
 	for _, u := range e.units {
+		for _, spawn := range e.graph.Modules[u.ID].Spawns {
+			if spawn.Kind == facts.LoadsFile && spawn.Target.Module >= 0 {
+				isLoose[spawn.Target.Module] = true
+			}
+		}
 		for _, edge := range u.Edges {
 			if edge.Kind != facts.Dynamic || edge.Via == "lazy_getattr" || edge.Via == "__all__" {
 				continue

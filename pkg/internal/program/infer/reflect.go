@@ -42,7 +42,7 @@ func (r *resolver) collectNames(u *unit, id facts.ID, items bool, found *reflect
 	case e.Op == facts.OpPhi, e.Op == facts.OpEither:
 		next(e.A, items)
 		next(e.B, items)
-	case e.Op == facts.OpForward:
+	case e.Op == facts.OpForward, e.Op == facts.OpConcat, e.Op == facts.OpUpdated:
 		next(e.A, items)
 	case e.Op == facts.OpVariable, e.Op == facts.OpDeclared:
 		next(e.B, items)
@@ -54,6 +54,8 @@ func (r *resolver) collectNames(u *unit, id facts.ID, items bool, found *reflect
 		}
 	case items && (e.Op == facts.OpContainer || e.Op == facts.OpAddition):
 		next(e.B, false)
+	case !items && e.Op == facts.OpUnpack && u.code.Exprs[e.A].Op == facts.OpAttribute && u.code.Words[u.code.Exprs[e.A].B] == facts.MatchArgs:
+		r.collectMatchArg(valueOf(r, u, e.A), int(e.B), found, budget)
 	case !items && e.Op == facts.OpIterate:
 		next(e.A, true)
 	case !items && e.Op == facts.OpString:
@@ -65,6 +67,17 @@ func (r *resolver) collectNames(u *unit, id facts.ID, items bool, found *reflect
 		next(uint32(u.code.Params[e.B].Hint), false)
 	default:
 		if !slices.Contains(found.patterns, pattern{}) {
+			found.patterns = append(found.patterns, pattern{})
+		}
+	}
+}
+
+// collectMatchArg finds the attribute that a class pattern reads at a position. A generated __match_args__ names only plain fields.
+func (r *resolver) collectMatchArg(matchArgs value, position int, found *reflectedNames, budget *int) {
+	for a := range r.each(matchArgs) {
+		if a.kind == tupleKind {
+			r.collectNames(r.units[a.unit()], r.units[a.unit()].code.Argument(a.itemList(), position, 0), false, found, budget)
+		} else if a.kind == objectKind {
 			found.patterns = append(found.patterns, pattern{})
 		}
 	}
@@ -102,12 +115,12 @@ func (r *resolver) matchingAttributes(receiver value, p pattern, how facts.How) 
 		switch a.kind {
 		case instanceKind, classKind, superKind:
 			c := r.classes[a.class()]
-			for _, related := range c.mro {
+			for _, related := range c.suppliers(a.flags&exact != 0) {
 				addClass(related)
 			}
-			if a.flags&exact == 0 {
-				for _, related := range slices.Concat(c.subclasses, c.mixinsInOrder()) {
-					addClass(related)
+			for _, made := range c.made {
+				if a.kind == instanceKind {
+					addClass(made)
 				}
 			}
 		case moduleKind:
@@ -123,7 +136,7 @@ func (r *resolver) matchingAttributes(receiver value, p pattern, how facts.How) 
 			}
 			for _, name := range r.symbolNames {
 				if p.matches(r.texts[name]) {
-					list.add(r, r.unknownRef(map[kind]pseudoKind{unknownKind: anyMember, anyModuleKind: anyGlobal}[a.kind], name), how)
+					list.add(r, r.unknownRef(map[kind]pseudoKind{unknownKind: anyMember, anyModuleKind: anyLoaded}[a.kind], name), how)
 				}
 			}
 		}
@@ -145,6 +158,8 @@ type reflection struct {
 	expr facts.Expr
 	role facts.Role
 	refs refs
+	// properties holds those that hasattr, setattr or delattr may run by a computed name.
+	properties refs
 	// unfilled has an entry for each parameter that supplies the name. It is true until a call is seen to fill it.
 	unfilled map[uint32]bool
 	// isHandedOn is set if its function is used as a value, and so may be given any name.
@@ -157,7 +172,7 @@ func (e *emitter) reflectAll() {
 	var all []*reflection
 	for _, u := range e.units {
 		for position, use := range u.code.Uses {
-			if use.Word != 0 || use.Role() == facts.CallsValue || u.code.Exprs[use.Expr].Op != facts.OpReflect {
+			if use.Word != 0 || use.Role() == facts.CallsValue || use.Role().IsEscape() || u.code.Exprs[use.Expr].Op != facts.OpReflect {
 				continue
 			}
 			site := &reflection{unit: u, expr: u.code.Exprs[use.Expr], role: use.Role(), unfilled: map[uint32]bool{}}
@@ -195,6 +210,13 @@ func (e *emitter) reflect(site *reflection, receiver value, given reflectedNames
 		name.unit.spelled[name.use] = known
 	}
 	for _, p := range given.patterns {
+		if site.role == facts.Probes && e.traits[receiver].hasProjectAtom {
+			objects := e.onlyKind(receiver, instanceKind)
+			if objects != empty {
+				properties, _ := e.splitProperties(e.matchingAttributes(objects, p, facts.Escaping))
+				site.properties = e.bothRefs(site.properties, properties)
+			}
+		}
 		key := patternKey{receiver, p}
 		if _, known := e.patterns[key]; !known && site.role == facts.Reflects {
 			if e.patterns[key] = e.matchingAttributes(receiver, p, facts.Escaping); p != (pattern{}) {

@@ -28,6 +28,7 @@ type pseudoKind uint8
 // The comment on each kind starts with what pseudo.id holds.
 const (
 	anyMember     pseudoKind = iota // word: an attribute of an unknown receiver
+	anyLoaded                       // word: a name in a module that is loaded by a computed name or path
 	anyGlobal                       // word: a name in an unknown module
 	anyCallee                       // word: a variable that holds an unknown function
 	outsideName                     // word: a dotted name in another distribution

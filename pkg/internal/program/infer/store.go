@@ -19,6 +19,22 @@ func (r *resolver) storedOn(c *class, name word) value {
 	}, true)
 }
 
+// replacedMethod returns what assignments such as "Cart.total = better" put in the place of a method.
+func (r *resolver) replacedMethod(key lookupKey, receiver atomID) value {
+	storedOnKind := func(wanted kind) value {
+		return r.stored(key.name, func(a atom) bool {
+			return a.kind == wanted && (key.class.derivesFrom(r.classes[a.class()]) || !key.exact && r.classes[a.class()].derivesFrom(key.class))
+		}, false)
+	}
+	if len(r.byWord[key.name].stores) > maxStores {
+		return open
+	}
+	return r.union(r.readFromClass(storedOnKind(classKind), receiver), storedOnKind(instanceKind))
+}
+
+// maxStores is how many assignments to attributes of one name are followed. With more, such an attribute may hold anything.
+const maxStores = 64
+
 func (r *resolver) storedOnModule(u *unit, name word) value {
 	return r.stored(name, func(a atom) bool { return a.kind == moduleKind && r.places.items[a.place()].Module() == u.Module }, false)
 }
@@ -26,7 +42,6 @@ func (r *resolver) storedOnModule(u *unit, name word) value {
 // stored returns all that is assigned to an attribute of the receivers that match.
 // With unknownCounts, an assignment on an unknown receiver opens the result, unless it stores only builtins.
 func (r *resolver) stored(name word, matches func(atom) bool, unknownCounts bool) (all value) {
-	const maxStores = 64
 	if len(r.byWord[name].stores) > maxStores {
 		return open
 	}
@@ -47,11 +62,32 @@ func (r *resolver) stored(name word, matches func(atom) bool, unknownCounts bool
 func (r *resolver) findComputedStores() {
 	for _, s := range r.byWord[0].stores {
 		for a := range r.each(valueOf(r, s.unit, s.receiver)) {
-			if a.kind == instanceKind {
+			if a.kind == instanceKind || a.kind == classKind {
 				for _, related := range slices.Concat(r.classes[a.class()].mro, r.classes[a.class()].subclasses) {
 					related.isSetByName = true
 				}
 			}
+		}
+	}
+}
+
+// findClassChanges records what "x.__class__ = Other" may turn the instances of each class into.
+func (r *resolver) findClassChanges() {
+	change := func(c *class, others value) {
+		for other := range r.each(r.onlyKind(others, classKind)) {
+			for _, related := range slices.Concat(c.mro, c.subclasses) {
+				related.becomes = append(related.becomes, r.classes[other.class()])
+			}
+		}
+	}
+	for _, s := range r.byWord[r.class].stores {
+		for a := range r.each(r.onlyKind(valueOf(r, s.unit, s.receiver), instanceKind)) {
+			change(r.classes[a.class()], valueOf(r, s.unit, s.value))
+		}
+	}
+	for _, c := range r.byWord[r.class].definers {
+		for _, d := range c.member(r.class) {
+			change(c, valueOf(r, d.unit, d.Value))
 		}
 	}
 }

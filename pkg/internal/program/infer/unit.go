@@ -25,6 +25,7 @@ type unit struct {
 	functions []function
 	hints     []value    // by position in code.Params
 	calls     []facts.ID // the calls whose arguments may still change in a later round
+	standIns  []store    // what is put in its place in sys.modules
 	// spelled holds what the string literals that reach a reflection name, by position in code.Uses.
 	spelled map[uint32]spelling
 }
@@ -37,6 +38,11 @@ type function struct {
 	atom      optional[atomID] // of the function when it is not bound
 	borrowers []*class         // unrelated classes that use it as a method; see findBorrowed
 	stub      *function        // its declaration in the stub
+}
+
+// takesSelf reports whether a function is a method whose first parameter is an instance.
+func (f *function) takesSelf() bool {
+	return f.Class >= 0 && f.Flags&(facts.Static|facts.ClassMethod) == 0
 }
 
 func (r *resolver) addUnits() {
@@ -108,9 +114,14 @@ func (r *resolver) register(u *unit) {
 	for _, s := range u.code.Stores {
 		r.editWord(u.words[s.Word]).stores = append(r.editWord(u.words[s.Word]).stores, store{u, s.Receiver, s.Value})
 	}
+	for _, update := range u.code.Updates {
+		r.editWord(u.words[update.Word]).updates |= 1 << update.Operator
+	}
 	for i := range u.functions {
 		if f := &u.functions[i]; f.Fixture != 0 {
 			r.editWord(u.words[f.Fixture]).fixtures = append(r.editWord(u.words[f.Fixture]).fixtures, f)
+		} else if f.Flags&facts.Accessor != 0 && f.Class >= 0 && len(f.params()) == 2 {
+			r.setters = append(r.setters, f)
 		}
 	}
 }

@@ -18,11 +18,11 @@ const (
 
 // known holds the values and words that are needed all the time.
 type known struct {
-	none, anyModule                                 value
+	none, anyModule, notImplemented                 value
 	literals                                        [facts.Generator + 1]value
 	builtinNames                                    [facts.Generator + 1]word
-	operatorNames                                   [len(facts.Operators)][2]word
-	postInit                                        word
+	operatorNames                                   [len(facts.Operators)]operatorNames
+	postInit, subclasshook, aenter, classGetitem    word
 	init, new, call, get, getattr, getattribute     word
 	iter, aiter, next, anext, getitem, enter, class word
 }
@@ -42,8 +42,10 @@ func (r *resolver) prepareKnown() {
 	r.getattr, r.getattribute, r.class = r.intern("__getattr__"), r.intern("__getattribute__"), r.intern("__class__")
 	r.iter, r.aiter, r.next, r.anext = r.intern("__iter__"), r.intern("__aiter__"), r.intern("__next__"), r.intern("__anext__")
 	r.getitem, r.enter, r.postInit = r.intern("__getitem__"), r.intern("__enter__"), r.intern("__post_init__")
+	r.subclasshook, r.aenter, r.classGetitem = r.intern("__subclasshook__"), r.intern("__aenter__"), r.intern("__class_getitem__")
+	r.notImplemented = r.builtin("NotImplemented")
 	for operator, names := range facts.Operators {
-		r.operatorNames[operator] = [2]word{r.intern(names.Direct), r.intern(names.Reflected)}
+		r.operatorNames[operator] = operatorNames{r.intern(names.Direct), r.intern(names.Reflected), r.intern(names.InPlace())}
 	}
 }
 

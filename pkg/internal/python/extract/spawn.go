@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -20,6 +21,7 @@ var starters = []string{
 
 var spawnWords = []string{
 	"subprocess", "executable", "system", "popen", "runpy", "create_subprocess_exec", "create_subprocess_shell", "spec_from_file_location", "SourceFileLoader",
+	"load_source",
 }
 
 // These stand in a command line for parts that are not plain text.
@@ -45,6 +47,14 @@ func (f *file) findSpawns(count func(word string) int) {
 			s.add(list.node, s.words(list.node, list.function, 0))
 		}
 	}
+	if s.loadsComputed { // any path that the file spells out may be the one
+		f.Root.Walk(func(n *syntax.Node) bool {
+			if n.IsString() && n.First != nil && !s.followed[n] && !strings.Contains(f.Text(n), " ") {
+				s.addLoad(n, f.StringValue(n))
+			}
+			return true
+		})
+	}
 	slices.SortStableFunc(f.out.Spawns, func(a, b facts.Spawn) int { return a.Line - b.Line })
 }
 
@@ -53,6 +63,8 @@ type spawnFinder struct {
 	lists []placedNode
 	// followed holds the expressions that are part of some call's command line.
 	followed map[*syntax.Node]bool
+	// loadsComputed is set if the file loads a module by a path that it computes.
+	loadsComputed bool
 }
 
 type placedNode struct{ node, function *syntax.Node }
@@ -80,9 +92,10 @@ func (s *spawnFinder) call(n, function *syntax.Node) {
 	switch {
 	case name == "run_module":
 		s.add(n, append([]string{interpreter, "-m"}, s.words(first, function, 0)...))
-	case name == "spec_from_file_location" || name == "SourceFileLoader":
-		if known, ok := knownEnding(strings.Join(s.words(s.Argument(n, 1, "location"), function, 0), "")); ok {
-			s.out.Spawns = append(s.out.Spawns, facts.Spawn{Kind: facts.LoadsFile, Target: known, Line: s.line(n.Start)})
+	case name == "spec_from_file_location" || name == "SourceFileLoader" || name == "load_source":
+		location := cmp.Or(s.Argument(n, 1, "location"), s.Argument(n, -1, "path"))
+		if !s.addLoad(n, strings.Join(s.words(location, function, 0), "")) {
+			s.loadsComputed = true
 		}
 	case name == "run_path":
 		s.add(n, append([]string{interpreter}, s.words(first, function, 0)...))
@@ -103,6 +116,15 @@ func (s *spawnFinder) call(n, function *syntax.Node) {
 			s.add(n, words)
 		}
 	}
+}
+
+// addLoad records that a module is loaded from a path, and reports whether enough of the path is known for that.
+func (s *spawnFinder) addLoad(at *syntax.Node, location string) bool {
+	known, ok := knownEnding(location)
+	if ok = ok && path.Base(known) != ".py"; ok {
+		s.out.Spawns = append(s.out.Spawns, facts.Spawn{Kind: facts.LoadsFile, Target: known, Line: s.line(at.Start)})
+	}
+	return ok
 }
 
 // knownEnding returns the trailing components of a script's path that are fully known.

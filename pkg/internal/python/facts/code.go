@@ -20,6 +20,8 @@ type Code struct {
 	Functions []FunctionDef
 	Params    []Param
 	Stores    []Store
+	Updates   []Update
+	Aliases   []Alias
 }
 
 // Word is a position in Code.Words.
@@ -41,7 +43,7 @@ const NoSymbol = -1
 // Expr is one node of the graph of expressions. What its operands A and B hold depends on Op.
 type Expr struct {
 	Op       Op
-	Operator Operator // of OpOperator
+	Operator Operator // of OpOperator, OpInPlace and OpUpdated
 	A, B     uint32
 }
 
@@ -87,9 +89,9 @@ const (
 	OpReflect    // receiver, name: an attribute that is named by a string, as in getattr
 	OpSubscript  // container, index
 	OpSlice      // container
-	OpIterate    // iterable
+	OpIterate    // iterable, 1 for async for
 	OpUnpack     // sequence, position
-	OpEnter      // context manager
+	OpEnter      // context manager, 1 for async with
 	OpAwait      // awaitable
 	OpTuple      // list
 	OpContainer  // Builtin, elements
@@ -100,6 +102,11 @@ const (
 	OpNarrow     // value, classes: the value where isinstance is true
 	OpSuper      // class, self
 	OpFixture    // word, enclosing class: the fixture that a string asks for
+	OpInPlace    // left, right: what "left += right" assigns
+	OpUpdated    // value: the value, and what the project's methods may turn it into by += and the like
+	OpConcat     // built-in value, OpOperator: that value, unless an operand has its own method for the operator
+	OpDecorated  // class, OpCall: what a decorator puts in the place of a class
+	OpStore      // holder, value: an assignment to an attribute or an item; it has no value
 )
 
 // IsName reports whether an expression of this kind names a definition, besides having a value.

@@ -104,6 +104,8 @@ func (c *codec) code(code *Code) {
 	table(c, &code.Functions)
 	table(c, &code.Params)
 	table(c, &code.Stores)
+	table(c, &code.Updates)
+	table(c, &code.Aliases)
 }
 
 func (c *codec) setup(s *Setup) {

@@ -55,6 +55,21 @@ type Store struct {
 	Value    ID
 }
 
+// Update is an augmented assignment to an attribute, or to a variable of an outer scope.
+type Update struct {
+	Word     Word
+	Operator uint32
+}
+
+// Alias is a value that is put into sys.modules.
+type Alias struct {
+	Module Word // a dotted name; 0 for the module's own
+	Value  ID
+}
+
+// MatchArgs is the member that names the attributes which a positional class pattern reads.
+const MatchArgs = "__match_args__"
+
 // Flags are the yes-or-no properties of members, classes, functions and parameters.
 type Flags uint32
 
@@ -76,6 +91,7 @@ const (
 	TypeCheckingOnly // a method under TYPE_CHECKING in a class that does exist at run time
 	Wrapped          // by a decorator that may change what it returns
 	Autouse
+	Declines // it may return NotImplemented
 
 	PositionalOnly // of a parameter, as are those that follow
 	KeywordOnly

@@ -16,7 +16,7 @@ const (
 	ByPattern     // by a computed getattr whose constant part fits
 
 	Possibly // the name fits, and the receiver is unknown
-	Escaping // by a computed getattr, or by a string that one may be given
+	Escaping // by a computed getattr, by a string that one may be given, or as the use's role says
 )
 
 // IsResolved reports whether the use is known to be able to reach the definition.

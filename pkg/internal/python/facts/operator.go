@@ -29,8 +29,14 @@ const (
 	Ge
 )
 
-// Operators names the method that an operator calls on its left operand, and the one that it calls on the right instead.
-var Operators = [...]struct{ Direct, Reflected string }{
+// OperatorMethods names the method that an operator calls on its left operand, and the one that it calls on the right instead.
+type OperatorMethods struct{ Direct, Reflected string }
+
+// InPlace returns the method that an augmented assignment tries first.
+func (m OperatorMethods) InPlace() string { return "__i" + m.Direct[2:] }
+
+// Operators has the methods of each operator.
+var Operators = [...]OperatorMethods{
 	Add:      {"__add__", "__radd__"},
 	Sub:      {"__sub__", "__rsub__"},
 	Mul:      {"__mul__", "__rmul__"},

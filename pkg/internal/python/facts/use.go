@@ -48,7 +48,20 @@ const (
 	AddsItems       // adds to the container that it holds
 	InTemplate      // a template names it
 	InCython        // a Cython file names it
+
+	// Through a use in one of the remaining roles, symbols escape that it does not name.
+	HandsOver   // a call or an OpStore that may give objects to a library
+	NamesClass  // a dotted string that ends at a class
+	Substitutes // a patch, a mock, sys.modules or __class__ puts the value in the place of another
+	Walks       // reads the whole namespace of the value
+	Combines    // makes a class from several bases
+	RunsText    // a name, or an OpPattern for one, in text that is run as code
+	RunsAnyText // computed text is run as code, and can see the value
+	Formats     // a format string reads the attribute
 )
+
+// IsEscape reports whether a use in this role only lets symbols escape.
+func (r Role) IsEscape() bool { return r >= HandsOver }
 
 // Run gives the owner of consecutive uses: those from position First in Code.Uses up to the next Run.
 type Run struct {

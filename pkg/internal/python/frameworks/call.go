@@ -42,6 +42,7 @@ const (
 	PatchesPath              // patch("shop.cart.total")
 	PatchesAttribute         // patch.object(cart, "total")
 	PatchesKeywords          // patch.multiple(cart, total=0)
+	SetsItem                 // monkeypatch.setitem(table, "key", 0)
 	ImportsModule            // pytest.importorskip("numpy")
 	AttachesLazyNames        // lazy_loader.attach(__name__, ["io"])
 	DeclaresProject          // setuptools.setup(name="shop")

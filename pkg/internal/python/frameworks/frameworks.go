@@ -15,6 +15,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"codemap/pkg/internal/python/pyname"
 )
 
 // Framework is what is known about one library or tool. Most set only a few fields.
@@ -34,6 +36,8 @@ type Framework struct {
 	// CalledPrefixes start the names of the methods that its classes look for in their subclasses.
 	CalledPrefixes []string
 
+	// CalledMethods are the methods that it calls on objects of any class, which reach it by way of templates.
+	CalledMethods []string
 	// ModuleHooks and ClassHooks are shell patterns for what it calls or reads around the tests of a module or class.
 	ModuleHooks, ClassHooks []string
 	// ClientWords are names by which a test has it serve a URL or run a command. See [WithClient].
@@ -54,7 +58,7 @@ type Framework struct {
 // All lists the frameworks. If several find the same code, the first is given as the reason.
 var All = []*Framework{
 	&python, &buildTools, &taskRunners, &webServers, &sphinx, &alembic, &django, &flask, &fastAPI, &click, &typer, &celery,
-	&pydantic, &dataclasses, &attrs, &msgspec, &pytest, &unittest, &mock, &coverage, &lazyLoader, &pexpect,
+	&pydantic, &dataclasses, &attrs, &msgspec, &pytest, &unittest, &mock, &coverage, &lazyLoader, &pexpect, &laces,
 }
 
 func anyFramework(passes func(*Framework) bool) bool { return slices.ContainsFunc(All, passes) }
@@ -70,9 +74,33 @@ func CallsMethod(class, method string) bool {
 	return anyFramework(func(f *Framework) bool { return f.Package == top && hasAnyPrefix(method, f.CalledPrefixes) })
 }
 
+// CalledMethods returns, by the name of a method, the framework that calls it on objects of any class.
+// imports tests for the top-level packages that the project imports.
+func CalledMethods(imports func(top string) bool) map[string]string {
+	callers := map[string]string{}
+	for _, f := range All {
+		for _, method := range f.CalledMethods {
+			if imports(f.Package) {
+				callers[method] = f.Name
+			}
+		}
+	}
+	return callers
+}
+
 // IsTestTool reports whether a top-level package only inspects or imitates the classes that it is given.
 func IsTestTool(top string) bool {
 	return anyFramework(func(f *Framework) bool { return f.IsTestTool && f.Package == top })
+}
+
+// IgnoresMembers reports whether a function, given by its dotted name or its last one, is known to call no public method of its
+// arguments. That holds for test tools, assertions, and what only makes a class with fields.
+func IgnoresMembers(function string) bool {
+	top, _, _ := strings.Cut(function, ".")
+	name := pyname.Last(function)
+	known := CallNamed(name)
+	return strings.HasPrefix(name, "assert") || IsTestTool(top) || known.Effect != Ordinary || known.Uses != 0 || UsesFields(function) ||
+		IsTestCase(pyname.Parent(function))
 }
 
 // IsModuleHook reports whether a test runner calls or reads this global of a test module by itself.

@@ -27,6 +27,11 @@ var (
 	PatchRaising = Argument{-1, "raising"} // if false, likewise
 )
 
+// IsMockResult reports whether an attribute or keyword of a mock gives what stands in for the real thing.
+func IsMockResult(name string) bool {
+	return name == "return_value" || name == "side_effect" || name == "wraps" || name == "new_callable"
+}
+
 // PatchForm returns the form of a patch that is not a decorator, given its row and the dotted name that is called.
 func PatchForm(call *Call, callee string) facts.PatchForm {
 	switch {

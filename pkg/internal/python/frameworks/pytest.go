@@ -24,6 +24,7 @@ var pytest = Framework{
 		{Name: "warns", Uses: ReadsFirst},
 		{Name: "setattr", Effect: PatchesAttribute, Attribute: "name", PathUnless: Argument{2, "value"}, Form: facts.ByMonkeypatch},
 		{Name: "delattr", Effect: PatchesAttribute, Attribute: "name", Form: facts.ByMonkeypatch},
+		{Name: "setitem", Effect: SetsItem},
 		{Name: "spy", Effect: PatchesAttribute, Attribute: "name"},
 		{Name: "syspath_prepend", Effect: ChangesSearchPath},
 	},

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -17,6 +18,10 @@ func (l *Lowerer) assignment(n *syntax.Node) {
 		value := l.expression(source, facts.Passes)
 		for target := range n.Children(syntax.Targets) {
 			l.store(target, value)
+		}
+		l.noteText(n.First, source)
+		if l.scope.kind == classScope { // a library's base class reads such options
+			l.handOver(node(l, facts.OpClass, l.scope.class.position, 0), value, n.Start)
 		}
 	case syntax.AugAssign:
 		l.augmented(n, source)
@@ -55,22 +60,31 @@ func (l *Lowerer) annotated(n, source *syntax.Node) {
 func (l *Lowerer) augmented(n, source *syntax.Node) {
 	old := l.expression(n.First, facts.Writes)
 	operand := l.expression(source, facts.Passes)
-	l.implicitCall(old, "__i"+facts.Operators[operators[n.Op]].Direct[2:], n.Start)
-	value := l.operator(old, operand, operators[n.Op], n.Start)
+	operator := operators[n.Op]
+	l.implicitCall(old, facts.Operators[operator].InPlace(), n.Start)
+	value := l.operator(old, operand, operator, n.Start)
+	if l.op(value) == facts.OpOperator {
+		value = l.internExpr(facts.Expr{Op: facts.OpInPlace, Operator: operator, A: uint32(old), B: uint32(operand)})
+	}
 	if n.First.Kind == syntax.Subscript {
 		l.implicitCall(l.peek(n.First.First), "__setitem__", n.Start)
-	}
-	if n.First.Kind != syntax.Name {
 		return
 	}
-	// "x += y" seldom changes the type of x. The result is kept out of the history, which loops and closures read.
-	if v := l.target(l.mangled(l.intern(l.Name(n.First)))); v.scope.flow == l.scope.flow {
-		if start, _, isString := l.stringEnds(old); isString {
-			l.bind(v, l.stringPattern(start, ""))
-			return
-		}
-		l.set(v, l.phi(v.current, node(l, facts.OpVariable, facts.NoSymbol, value)))
+	word := l.mangled(l.intern(l.Name(n.First)))
+	if n.First.Kind != syntax.Name || l.target(word).scope.flow != l.scope.flow {
+		l.code.Updates = append(l.code.Updates, facts.Update{Word: word, Operator: uint32(operator)})
+		return
 	}
+	v := l.target(word)
+	if start, _, isString := l.stringEnds(old); isString {
+		l.bind(v, l.unlessOverloaded(l.stringPattern(start, ""), l.literal(facts.Str), operand, facts.Add))
+		return
+	}
+	// Loops and closures read the history. The whole result would make a cycle there, so it gets only what the project's methods return.
+	if last := len(v.history) - 1; last >= 0 && !l.isBuiltinValue(v.history[last]) {
+		v.history = append(v.history, l.internExpr(facts.Expr{Op: facts.OpUpdated, Operator: operator, A: uint32(v.history[last])}))
+	}
+	l.set(v, l.phi(v.current, node(l, facts.OpVariable, facts.NoSymbol, value)))
 }
 
 // store assigns a value to a target. A del statement stores facts.Nothing.
@@ -88,8 +102,12 @@ func (l *Lowerer) store(target *syntax.Node, value facts.ID) {
 		container, key := l.expression(target.First, facts.AddsItems), l.expression(target.Child(syntax.Index), facts.Passes)
 		l.implicitCall(container, pick(target.Flags&syntax.Del != 0, "__delitem__", "__setitem__"), target.Start)
 		l.addToContainer(target.First, facts.OpDict, key, value)
-		if owner := l.namespaceOwner(target.First); owner != facts.Nothing {
+		if owner := l.namespaceOwner(container); owner != facts.Nothing {
 			l.storeByName(owner, key, value)
+		} else if l.isModuleTable(target.First) {
+			l.installModule(target.Child(syntax.Index), value)
+		} else {
+			l.handOver(container, value, target.Start)
 		}
 	case syntax.Starred:
 		l.store(target.First, node(l, facts.OpContainer, facts.List, value))
@@ -130,6 +148,10 @@ func (l *Lowerer) storeAttribute(target *syntax.Node, value, declared facts.ID) 
 		}
 	default:
 		l.code.Stores = append(l.code.Stores, facts.Store{Receiver: receiver, Word: name, Value: value})
+		l.handOver(receiver, value, target.NameStart)
+	}
+	if text := l.code.Words[word]; text == "__class__" && !l.isSelf(target.First) || frameworks.IsMockResult(text) {
+		l.escape(value, facts.Substitutes, target.NameStart)
 	}
 	l.use(node(l, facts.OpAttribute, receiver, name), word, role, target.NameStart)
 }

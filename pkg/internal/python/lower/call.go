@@ -2,6 +2,7 @@ package lower
 
 import (
 	"cmp"
+	"slices"
 
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
@@ -12,9 +13,12 @@ import (
 var builtinMethods = map[string]string{
 	"len": "__len__", "str": "__str__", "repr": "__repr__", "format": "__format__", "hash": "__hash__", "bool": "__bool__",
 	"int": "__int__", "float": "__float__", "complex": "__complex__", "abs": "__abs__", "round": "__round__",
-	"next": "__next__", "reversed": "__reversed__", "iter": "__iter__", "list": "__iter__", "tuple": "__iter__",
+	"next": "__next__", "aiter": "__aiter__", "anext": "__anext__", "reversed": "__reversed__", "iter": "__iter__", "list": "__iter__", "tuple": "__iter__",
 	"set": "__iter__", "sorted": "__iter__", "enumerate": "__iter__", "sum": "__iter__", "any": "__iter__", "all": "__iter__",
 }
+
+// consumers are the functions that use up a generator before they return.
+var consumers = [...]string{"all", "any", "dict", "extend", "frozenset", "join", "list", "max", "min", "next", "set", "sorted", "sum", "tuple", "update"}
 
 // receiverRole returns the role of x in "x.attribute", given the role of the whole expression.
 func receiverRole(role facts.Role, attribute string) facts.Role {
@@ -31,6 +35,9 @@ func receiverRole(role facts.Role, attribute string) facts.Role {
 
 func (l *Lowerer) call(n *syntax.Node) facts.ID {
 	name := l.Name(n.First)
+	if name == "format" && n.First.Kind == syntax.Attribute {
+		l.formatted = n.First.First
+	}
 	callee := l.expression(n.First, facts.Calls)
 	firstInArguments := len(l.code.Uses)
 	switch n.First.Kind {
@@ -54,18 +61,24 @@ func (l *Lowerer) call(n *syntax.Node) facts.ID {
 	call := node(l, facts.OpCall, callee, l.list(height))
 	if last := firstInArguments - 1; last >= 0 && name != "" && l.code.Uses[last].Expr == callee && l.code.Uses[last].Role() == facts.Calls {
 		l.code.Uses[last].Expr = call
+	} else if n.First.Next != nil {
+		l.use(call, 0, facts.HandsOver, n.First.End-1)
 	}
+	l.runsText(n, name, call)
 	l.testingCall(n, name, call, first, firstInArguments)
 	for keyword := range n.Children(syntax.Keywords) {
 		if word := l.intern(l.Name(keyword)); word != 0 {
 			l.use(node(l, facts.OpField, call, word), word, facts.Writes, keyword.Start)
 		}
 	}
+	if class := l.classByCall(n, name, call); class != facts.Nothing {
+		return class
+	}
 	if n.First.Kind == syntax.Attribute {
-		return cmp.Or(l.methodCall(n, name, first, second), call)
+		return cmp.Or(l.methodCall(n, name, call, first, second, firstInArguments), call)
 	}
 	if l.op(callee) == facts.OpGlobal || l.op(callee) == facts.OpOuter || l.op(callee) == facts.OpImport {
-		return cmp.Or(l.functionCall(n, name, first, second), call)
+		return cmp.Or(l.functionCall(n, name, call, first, second, firstInArguments), call)
 	}
 	return call
 }
@@ -76,14 +89,30 @@ func (l *Lowerer) arguments(call *syntax.Node, callee string) {
 	for c := call.First.Next; c != nil; c, position = c.Next, position+1 {
 		switch role := argumentRole(callee, position, l.Name(c)); c.Kind {
 		case syntax.Keyword:
-			word := l.countWord(c)
-			l.push(node(l, facts.OpKeyword, word, l.expression(c.First, role)))
+			word, value := l.countWord(c), l.expression(c.First, role)
+			if l.push(node(l, facts.OpKeyword, word, value)); word == 0 {
+				l.spread(value, c.Start)
+			} else {
+				l.passNamespace(value, callee, c.Start)
+			}
 		case syntax.Starred:
 			l.push(node(l, facts.OpKeyword, 0, l.iterate(c.First, false)))
 		default:
-			l.push(l.expression(c, role))
+			if c.Kind == syntax.GeneratorExp && slices.Contains(consumers[:], callee) {
+				l.consumed = c
+			}
+			value := l.expression(c, role)
+			l.push(value)
+			l.passNamespace(value, callee, c.Start)
 		}
 	}
+}
+
+// spread records what ** does with a mapping.
+func (l *Lowerer) spread(mapping facts.ID, offset uint32) {
+	l.implicitCall(mapping, "keys", offset)
+	l.implicitCall(mapping, "__getitem__", offset)
+	l.passNamespace(mapping, "", offset)
 }
 
 // argumentRole returns the role of an argument. It is Passes, unless the callee is known only to inspect the argument or to take a type there.
@@ -116,8 +145,9 @@ func argumentRole(callee string, position int, keyword string) facts.Role {
 }
 
 // functionCall handles the functions with a special meaning, such as getattr, super and len.
-// first and second are the positional arguments. It returns a value to use in place of the call's, or facts.Nothing.
-func (l *Lowerer) functionCall(n *syntax.Node, name string, first, second facts.ID) facts.ID {
+// first and second are the positional arguments. The uses in the arguments start at firstUse.
+// It returns a value to use in place of the call's, or facts.Nothing.
+func (l *Lowerer) functionCall(n *syntax.Node, name string, call, first, second facts.ID, firstUse int) facts.ID {
 	switch name {
 	case "getattr", "hasattr", "setattr", "delattr":
 		if second == facts.Nothing || !l.isBuiltin(n.First) {
@@ -133,7 +163,7 @@ func (l *Lowerer) functionCall(n *syntax.Node, name string, first, second facts.
 			return node(l, facts.OpSuper, node(l, facts.OpClass, state.class.position, 0), state.self.history[0])
 		}
 	case "getmembers", "attrgetter", "methodcaller":
-		l.methodCall(n, name, first, second)
+		l.reflectingCall(n, name, call, first, firstUse)
 	default:
 		if method := builtinMethods[name]; method != "" && l.isBuiltin(n.First) {
 			l.implicitCall(first, method, n.Start)
@@ -143,7 +173,7 @@ func (l *Lowerer) functionCall(n *syntax.Node, name string, first, second facts.
 }
 
 // methodCall does what functionCall does, for a call of the form "receiver.name(...)".
-func (l *Lowerer) methodCall(n *syntax.Node, name string, first, second facts.ID) facts.ID {
+func (l *Lowerer) methodCall(n *syntax.Node, name string, call, first, second facts.ID, firstUse int) facts.ID {
 	receiver := n.First.First
 	switch name {
 	case "append", "add", "appendleft":
@@ -153,29 +183,22 @@ func (l *Lowerer) methodCall(n *syntax.Node, name string, first, second facts.ID
 	case "extend":
 		l.addToContainer(receiver, facts.OpContainer, facts.Nothing, node(l, facts.OpIterate, first, 0))
 	case "setdefault":
-		l.addToContainer(receiver, facts.OpDict, first, second)
+		if l.addToContainer(receiver, facts.OpDict, first, second); l.isModuleTable(receiver) {
+			l.installModule(l.Argument(n, 0, ""), second)
+		}
 	case "format":
 		if receiver.IsString() {
+			l.formatFields(receiver, call)
 			return l.formatPattern(l.StringValue(receiver), "{", "}")
 		}
-	case "get", "items", "values", "update":
-		switch owner := l.namespaceOwner(receiver); {
-		case owner == facts.Nothing:
-		case name == "get":
-			return l.reflect(owner, first, facts.Reflects, n.Start)
-		case name == "update":
-			l.storeByName(owner, facts.Anything, facts.Anything)
-		case !l.isSelf(receiver.First) && (receiver.First.Next == nil || !l.isSelf(receiver.First.Next)): // an instance's own dictionary holds no methods
-			l.reflect(owner, facts.Anything, facts.Reflects, n.Start)
-		}
+	case "get", "pop", "items", "values", "copy", "update":
+		return l.mappingCall(n, name, call, first)
 	case "__getattribute__":
 		if second == facts.Nothing && first != facts.Nothing && receiver.Kind != syntax.Call || l.op(first) == facts.OpString {
 			return l.reflect(l.peek(receiver), first, facts.Reflects, n.Start)
 		}
-	case "getmembers":
-		l.reflect(first, facts.Anything, facts.Reflects, n.Start)
-	case "attrgetter", "methodcaller":
-		l.reflect(facts.Anything, first, facts.Reflects, n.Start)
+	case "getmembers", "attrgetter", "methodcaller":
+		l.reflectingCall(n, name, call, first, firstUse)
 	}
 	return facts.Nothing
 }

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"slices"
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
@@ -15,7 +16,9 @@ type classState struct {
 	defined    map[facts.Word]bool
 	// parametrized is what the class's decorators give to the parameters of its tests.
 	parametrized map[string]facts.ID
-	mocks        int // how many arguments its patch decorators give them
+	// derivesFromType is set if a base is named like a metaclass.
+	derivesFromType bool
+	mocks           int // how many arguments its patch decorators give them
 }
 
 func (l *Lowerer) classDef(n *syntax.Node) {
@@ -30,12 +33,17 @@ func (l *Lowerer) classDef(n *syntax.Node) {
 
 	hasScope, height := l.typeParams(n), len(l.stack)
 	for base := range n.Children(syntax.Bases) {
-		l.push(l.expression(base, facts.Inherits))
+		l.push(l.element(base, facts.Inherits))
+		state.derivesFromType = state.derivesFromType || looksLikeMetaclass(l.Name(base))
+	}
+	if len(l.stack) > height+1 || n.Child(syntax.Bases).Is(syntax.Starred) {
+		l.use(value, 0, facts.Combines, n.NameStart)
 	}
 	class.Bases = l.list(height)
 	for keyword := range n.Children(syntax.Keywords) {
 		if argument := l.expression(keyword.First, facts.Passes); l.code.Words[l.countWord(keyword)] == "metaclass" {
 			class.Metaclass = argument
+			l.handOver(argument, value, keyword.Start)
 		}
 	}
 
@@ -58,7 +66,66 @@ func (l *Lowerer) classDef(n *syntax.Node) {
 	if l.leave(); hasScope {
 		l.leave()
 	}
-	l.bindDefinition(class.Word, value, false)
+	l.bindDefinition(class.Word, l.decorate(value, decorated.unknown), false)
+}
+
+// decorate returns what a class's name holds once some decorators have had the class.
+func (l *Lowerer) decorate(class facts.ID, decorators []placedValue) facts.ID {
+	value := class
+	for _, decorator := range slices.Backward(decorators) {
+		call := node(l, facts.OpCall, decorator.value, node(l, facts.OpCell, class, facts.Nothing))
+		l.use(call, 0, facts.HandsOver, decorator.offset)
+		value = l.phi(value, node(l, facts.OpDecorated, class, call))
+	}
+	return value
+}
+
+// classByCall handles a call that makes a class, such as type(name, bases, members). It returns the call's value, or facts.Nothing for another call.
+func (l *Lowerer) classByCall(n *syntax.Node, name string, call facts.ID) facts.ID {
+	if !l.makesClass(n, name, call) {
+		return facts.Nothing
+	}
+	arguments := facts.ID(l.code.Exprs[call].B)
+	class := facts.ClassDef{Symbol: facts.NoSymbol, Members: facts.Span{Start: uint32(len(l.code.Members))}}
+	if given := l.code.Exprs[l.code.Argument(arguments, 0, 0)]; given.Op == facts.OpString {
+		class.Word = facts.Word(given.A)
+	}
+	if bases := l.code.Argument(arguments, 1, 0); l.op(bases) == facts.OpTuple {
+		class.Bases = facts.ID(l.code.Exprs[bases].A)
+	} else {
+		class.Bases = node(l, facts.OpCell, node(l, facts.OpIterate, bases, 0), facts.Nothing)
+	}
+	value, members := node(l, facts.OpClass, len(l.code.Classes), 0), l.Argument(n, 2, "")
+	isComplete := members.Is(syntax.Dict) && members == l.lastDictionary.node
+	if isComplete {
+		l.code.Members, isComplete = append(l.code.Members, l.lastDictionary.members...), l.lastDictionary.isComplete
+	}
+	if !isComplete {
+		l.storeByName(value, facts.Anything, facts.Anything)
+	}
+	class.Members.End = uint32(len(l.code.Members))
+	l.code.Classes = append(l.code.Classes, class)
+	l.use(value, 0, facts.Combines, n.Start)
+	return l.either(value, pick(isComplete && name == "type", facts.Nothing, call))
+}
+
+// makesClass reports whether a call is one of type or types.new_class, or has the form of a call of a metaclass.
+func (l *Lowerer) makesClass(n *syntax.Node, name string, call facts.ID) bool {
+	if name == "new_class" {
+		return l.Argument(n, 1, "") != nil
+	}
+	if l.Argument(n, 2, "") == nil || l.Argument(n, 3, "") != nil {
+		return false
+	}
+	if name == "type" && l.isBuiltin(n.First) || looksLikeMetaclass(name) && name != "type" {
+		return true
+	}
+	callee := l.code.Exprs[l.code.Exprs[call].A] // as in type(base)(name, bases, members)
+	if callee.Op != facts.OpCall {
+		return false
+	}
+	inner := l.code.Exprs[callee.A]
+	return (inner.Op == facts.OpGlobal || inner.Op == facts.OpOuter) && l.code.Words[inner.A] == "type"
 }
 
 // addField notes an assignment to an attribute of self, and reports whether it is the one that defines it.

@@ -29,6 +29,12 @@ type decoration struct {
 	mocks                 int // how many arguments its patches add
 	fixtureParams         facts.ID
 	parametrized          map[string]facts.ID
+	unknown               []placedValue // a class's decorators that may keep or replace it
+}
+
+type placedValue struct {
+	value  facts.ID
+	offset uint32
 }
 
 func (l *Lowerer) decorators(definition *syntax.Node) (d decoration) {
@@ -70,7 +76,9 @@ func (l *Lowerer) decorators(definition *syntax.Node) (d decoration) {
 			d.flags |= facts.Property
 			continue
 		default:
-			d.flags |= facts.Wrapped
+			if d.flags |= facts.Wrapped; definition.Kind == syntax.ClassDef {
+				d.unknown = append(d.unknown, placedValue{value, n.Start})
+			}
 		}
 		if d.line == 0 && effect != frameworks.Parametrizes {
 			d.line = uint32(l.lines.Line(n.Start))

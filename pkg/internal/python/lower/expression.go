@@ -15,6 +15,9 @@ func (l *Lowerer) expression(n *syntax.Node, role facts.Role) facts.ID {
 	switch n.Kind {
 	case syntax.Name:
 		word := l.countWord(n)
+		if state := l.scope.function; state != nil && l.code.Words[word] == "NotImplemented" {
+			l.code.Functions[state.position].Flags |= facts.Declines
+		}
 		value, named := l.read(l.mangled(word))
 		if named {
 			l.use(value, word, role, n.Start)
@@ -162,19 +165,35 @@ func (l *Lowerer) sequence(n *syntax.Node, role facts.Role) facts.ID {
 	return node(l, facts.OpTuple, l.list(height), 0)
 }
 
+// writtenDictionary is a dictionary that is a call's last argument, seen as the members of a class.
+type writtenDictionary struct {
+	node       *syntax.Node
+	members    []facts.Member
+	isComplete bool // every key is a name
+}
+
 func (l *Lowerer) dictionary(n *syntax.Node) facts.ID {
 	var keys, values facts.ID
 	keyCount, valueCount := 0, 0
+	written := writtenDictionary{node: n, isComplete: n.Next == nil}
 	for c := n.First; c != nil; c = c.Next {
 		if c.Field != syntax.Keys {
 			merged := l.expression(c, facts.Reads)
-			values = l.addItem(values, node(l, facts.OpSubscript, merged, facts.Anything), &valueCount)
+			l.spread(merged, c.Start)
+			values, written.isComplete = l.addItem(values, node(l, facts.OpSubscript, merged, facts.Anything), &valueCount), false
 			continue
 		}
-		keys = l.addItem(keys, l.key(c), &keyCount)
+		key := l.key(c)
 		c = c.Next
-		values = l.addItem(values, l.expression(c, facts.Passes), &valueCount)
+		value := l.expression(c, facts.Passes)
+		keys, values = l.addItem(keys, key, &keyCount), l.addItem(values, value, &valueCount)
+		if l.op(key) != facts.OpString {
+			written.isComplete = false
+		} else if n.Field == syntax.Args && n.Next == nil {
+			written.members = append(written.members, facts.Member{Word: facts.Word(l.code.Exprs[key].A), Value: node(l, facts.OpVariable, facts.NoSymbol, value)})
+		}
 	}
+	l.lastDictionary = written
 	return node(l, facts.OpDict, keys, values)
 }
 
@@ -182,7 +201,9 @@ func (l *Lowerer) comprehension(n *syntax.Node) facts.ID {
 	var key, item facts.ID
 	first := n.Child(syntax.Generators)
 	source := l.iterate(first.Child(syntax.Iter), first.Flags&syntax.Async != 0) // Python evaluates it in the enclosing scope
-	l.enter(inlineScope, "")
+	if inner := l.enter(inlineScope, ""); n.Kind == syntax.GeneratorExp && n != l.consumed {
+		inner.runsLater = true
+	}
 	l.optionally(func() {
 		for clause := first; clause != nil; clause = clause.Next {
 			if clause != first {
@@ -212,10 +233,10 @@ func (l *Lowerer) subscript(n *syntax.Node, role facts.Role) facts.ID {
 		return node(l, facts.OpSubscript, container, l.typeArguments(l.Name(n.First), index))
 	}
 	key := l.key(index)
-	if n.First.Kind == syntax.Attribute && l.Dotted(n.First) == "sys.modules" {
+	if l.isModuleTable(n.First) {
 		return node(l, pick(l.IsName(index, "__name__"), facts.OpThisModule, facts.OpAnyModule), 0, 0)
 	}
-	if owner := l.namespaceOwner(n.First); owner != facts.Nothing {
+	if owner := l.namespaceOwner(container); owner != facts.Nothing {
 		return l.reflect(owner, key, facts.Reflects, n.Start)
 	}
 	l.implicitCall(container, "__getitem__", index.Start)

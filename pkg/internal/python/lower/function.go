@@ -14,6 +14,7 @@ type functionState struct {
 	self            *variable
 	class           *classState
 	returns, yields facts.ID
+	namespace       facts.ID // the parameter in which a metaclass gets the members of a new class
 }
 
 func (l *Lowerer) functionDef(n *syntax.Node) {
@@ -93,6 +94,9 @@ func (l *Lowerer) function(n *syntax.Node, def facts.FunctionDef, decorated deco
 		case param.Flags&facts.NoFixture == 0 && (def.Fixture != 0 || frameworks.IsTestFunction(l.Name(n))):
 			l.use(value, param.Word, facts.RequestsFixture, parameter.NameStart)
 		}
+	}
+	if def.Class >= 0 && state.self != nil && l.isMetaclassHook(l.Name(n), nodes, class) {
+		state.namespace = node(l, facts.OpParam, state.position, def.Params.Start+3)
 	}
 	l.declareBlock(n)
 	if n.Kind == syntax.Lambda {

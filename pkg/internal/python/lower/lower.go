@@ -48,6 +48,9 @@ type Lowerer struct {
 	hasWalrus    bool
 	inExports    bool // in a statement that changes __all__
 	inAnnotation bool
+	// formatted is the receiver of the latest call of format, and consumed the latest generator expression that a call uses up.
+	formatted, consumed *syntax.Node
+	lastDictionary      writtenDictionary
 	// quoted has a parser for each depth of annotations in strings. quoteOffset is where the current one starts in the file.
 	quoted      []*syntax.Parser
 	quoteDepth  int
@@ -83,7 +86,7 @@ func (l *Lowerer) reset(in Input) {
 		Words: append(c.Words[:0], ""), Counts: append(c.Counts[:0], 0),
 		Exprs: append(c.Exprs[:0], facts.Expr{Op: facts.OpNothing}, facts.Expr{Op: facts.OpAnything}, facts.Expr{Op: facts.OpNone}),
 		Uses:  c.Uses[:0], Runs: c.Runs[:0], Globals: c.Globals[:0], Classes: c.Classes[:0], Members: c.Members[:0],
-		Functions: c.Functions[:0], Params: c.Params[:0], Stores: c.Stores[:0],
+		Functions: c.Functions[:0], Params: c.Params[:0], Stores: c.Stores[:0], Updates: c.Updates[:0], Aliases: c.Aliases[:0],
 	}
 	// Clearing a map takes time in proportion to its largest size, so a large one is replaced instead.
 	if l.symbols == nil || len(l.symbols) > 512 {
@@ -101,7 +104,7 @@ func (l *Lowerer) reset(in Input) {
 	}
 	l.resizeSlots(size)
 	l.visible, l.undoLog, l.stack = append(l.visible[:0], nil), l.undoLog[:0], l.stack[:0]
-	l.ownCalls, l.patchAlias = 0, ""
+	l.ownCalls, l.patchAlias, l.formatted, l.consumed = 0, "", nil, nil
 	l.scope, l.owner = nil, facts.Run{Symbol: facts.NoSymbol}
 	l.hasWalrus, l.inExports, l.inAnnotation = strings.Contains(l.Source, ":="), false, false
 	l.quoteDepth, l.quoteOffset, l.DottedStrings = 0, 0, l.DottedStrings[:0]

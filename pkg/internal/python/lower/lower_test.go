@@ -84,7 +84,7 @@ func TestRoles(t *testing.T) {
 	for _, rule := range []rule{
 		{"a call", "a.f(b)", "reads a; calls f; passes b"},
 		{"the first assignment defines", "x = a\nx = b", "passes a; defines x; passes b; writes x"},
-		{"a local variable has no use unless it is called", "def f(g, x): g(x)", "defines f; calls-value g"},
+		{"a local variable has no use unless it is called", "def f(g, x): g(x)", "defines f; calls-value g; hands-over param:g(param:x)"},
 		{"a class", "class C(B):\n x: T", "defines C; inherits B; annotates T; defines x"},
 		{"a decorator is called", "@d\ndef f(): pass", "calls d; defines f"},
 		{"raise calls its class", "raise E", "calls E"},

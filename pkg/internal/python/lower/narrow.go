@@ -52,7 +52,7 @@ func (l *Lowerer) matchStatement(n *syntax.Node) {
 // pattern binds a pattern's names, and returns what is known of a subject that matches it.
 func (l *Lowerer) pattern(n *syntax.Node, subject facts.ID) (matched facts.ID) {
 	matched = subject
-	part := facts.Anything
+	part, position := facts.Anything, 0
 	for c := n.First; c != nil; c = c.Next {
 		switch {
 		case c.Field == syntax.Cls:
@@ -63,6 +63,10 @@ func (l *Lowerer) pattern(n *syntax.Node, subject facts.ID) (matched facts.ID) {
 			l.use(part, word, facts.Reads, c.Start)
 		case c.Kind.IsExpression():
 			l.expression(c, facts.Reads)
+		case n.Kind == syntax.MatchClass && c.Field == syntax.Patterns:
+			name := node(l, facts.OpUnpack, node(l, facts.OpAttribute, l.peek(n.First), l.intern(facts.MatchArgs)), position)
+			l.pattern(c, l.either(facts.Anything, l.reflect(matched, name, facts.Reflects, c.Start)))
+			position++
 		case n.Kind == syntax.MatchAs:
 			matched = l.pattern(c, subject)
 		default:

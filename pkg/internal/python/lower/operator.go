@@ -21,9 +21,17 @@ func (l *Lowerer) binary(n *syntax.Node, role facts.Role) facts.ID {
 		return text
 	}
 	if kind := l.op(left); (kind == facts.OpContainer || kind == facts.OpDict) && (n.Op == syntax.Mult || kind == l.op(right)) {
-		return pick(n.Op == syntax.Mult, left, l.either(left, right))
+		return pick(n.Op == syntax.Mult, l.unlessOverloaded(left, left, right, facts.Mul), l.either(left, right))
 	}
 	return l.operator(left, right, operators[n.Op], n.First.End)
+}
+
+// unlessOverloaded returns the result of an operator on a built-in value, such as "a" + x. That is usual, unless the other side has its own method.
+func (l *Lowerer) unlessOverloaded(usual, left, right facts.ID, operator facts.Operator) facts.ID {
+	if l.isBuiltinValue(left) && l.isBuiltinValue(right) {
+		return usual
+	}
+	return node(l, facts.OpConcat, usual, l.internExpr(facts.Expr{Op: facts.OpOperator, Operator: operator, A: uint32(left), B: uint32(right)}))
 }
 
 // operator records a binary operator, and returns its result.

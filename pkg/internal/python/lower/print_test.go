@@ -80,7 +80,8 @@ func (p printer) print(id facts.ID) string {
 }
 
 var roleNames = map[facts.Role]string{
-	facts.Defines: "defines", facts.Imports: "imports", facts.Exported: "exports", facts.Calls: "calls", facts.Inherits: "inherits",
+	facts.HandsOver: "hands-over",
+	facts.Defines:   "defines", facts.Imports: "imports", facts.Exported: "exports", facts.Calls: "calls", facts.Inherits: "inherits",
 	facts.Annotates: "annotates", facts.Reads: "reads", facts.Passes: "passes", facts.Writes: "writes", facts.NamesInString: "spells",
 	facts.Mocks: "mocks", facts.CallsValue: "calls-value", facts.CallsImplicitly: "implies", facts.Reflects: "reflects",
 	facts.Probes: "probes", facts.RequestsFixture: "requests", facts.Inspects: "inspects", facts.AddsItems: "fills",

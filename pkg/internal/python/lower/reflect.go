@@ -21,18 +21,28 @@ func (l *Lowerer) storeByName(receiver, name, value facts.ID) {
 	l.code.Stores = append(l.code.Stores, store)
 }
 
-// namespaceOwner returns the x of "x.__dict__" or "vars(x)", and the module for globals(); otherwise nothing. n has been walked.
-func (l *Lowerer) namespaceOwner(n *syntax.Node) facts.ID {
-	switch {
-	case n.Kind == syntax.Attribute && l.Name(n) == "__dict__":
-		return l.peek(n.First)
-	case n.Kind != syntax.Call || n.First.Kind != syntax.Name:
-	case l.Name(n.First) == "vars" && n.First.Next != nil:
-		return l.peek(n.First.Next)
-	case l.Name(n.First) == "globals", l.scope.kind == moduleScope && (l.Name(n.First) == "locals" || l.Name(n.First) == "vars"):
-		return node(l, facts.OpThisModule, 0, 0)
+// reflectingCall handles inspect.getmembers, operator.attrgetter and operator.methodcaller.
+func (l *Lowerer) reflectingCall(n *syntax.Node, name string, call, first facts.ID, firstUse int) {
+	switch name {
+	case "getmembers":
+		l.reflect(first, facts.Anything, facts.Reflects, n.Start)
+	case "methodcaller":
+		l.reflect(facts.Anything, first, facts.Reflects, n.Start)
+	default:
+		for argument := range l.code.Items(facts.ID(l.code.Exprs[call].B)) {
+			if e := l.code.Exprs[argument]; e.Op == facts.OpKeyword {
+				l.reflect(facts.Anything, facts.ID(e.B), facts.Reflects, n.Start)
+			} else if e.Op != facts.OpDottedString {
+				l.reflect(facts.Anything, argument, facts.Reflects, n.Start)
+			}
+		}
+		// In attrgetter("owner.name"), each part is an attribute.
+		for i := firstUse; i < len(l.code.Uses); i++ {
+			if use := &l.code.Uses[i]; l.op(use.Expr) == facts.OpPath {
+				*use = facts.NewUse(node(l, facts.OpAttribute, facts.Anything, use.Word), use.Word, facts.Passes, int(use.Line), use.Column())
+			}
+		}
 	}
-	return facts.Nothing
 }
 
 // defaultOf returns what getattr gives for a missing attribute.

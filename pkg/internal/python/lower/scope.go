@@ -24,6 +24,7 @@ type scope struct {
 	prefix        string
 	hasSymbols    bool
 	privatePrefix string         // "_C" in class C, for mangling private names
+	runsLater     bool           // in a generator expression that is not used up at once
 	forTypes      bool           // holds type parameters
 	class         *classState    // of a class, and of all code in its methods
 	function      *functionState // the innermost
@@ -33,6 +34,7 @@ func (l *Lowerer) enter(kind scopeKind, name string) *scope {
 	s := &scope{kind: kind, parent: l.scope, hasSymbols: true}
 	if parent := l.scope; parent != nil {
 		s.flow, s.privatePrefix, s.class, s.function = parent.flow, parent.privatePrefix, parent.class, parent.function
+		s.runsLater = parent.runsLater && kind == inlineScope
 		s.prefix, s.hasSymbols = parent.prefix, parent.hasSymbols && kind != functionScope
 	}
 	if kind == classScope && s.hasSymbols {
@@ -49,6 +51,9 @@ func (l *Lowerer) leave() {
 	for _, v := range l.scope.variables {
 		if v.captured != facts.Nothing {
 			l.defineForward(v.captured, l.phi(l.anyOf(v.history), v.boundElsewhere))
+		}
+		if v.later != facts.Nothing {
+			l.defineForward(v.later, l.anyOf(v.history[v.laterFrom:]))
 		}
 		l.visible[v.word] = v.outer
 	}

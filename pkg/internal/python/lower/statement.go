@@ -112,7 +112,7 @@ func (l *Lowerer) iterate(iterable *syntax.Node, isAsync bool) facts.ID {
 	}
 	value := l.expression(iterable, facts.Reads)
 	l.implicitCall(value, pick(isAsync, "__aiter__", "__iter__"), iterable.Start)
-	return node(l, facts.OpIterate, value, 0)
+	return node(l, facts.OpIterate, value, pick(isAsync, 1, 0))
 }
 
 func (l *Lowerer) withStatement(n *syntax.Node) {
@@ -121,7 +121,7 @@ func (l *Lowerer) withStatement(n *syntax.Node) {
 		l.implicitCall(manager, pick(n.Kind == syntax.With, "__enter__", "__aenter__"), item.Start)
 		l.implicitCall(manager, pick(n.Kind == syntax.With, "__exit__", "__aexit__"), item.Start)
 		if target := item.Child(syntax.OptionalVars); target != nil {
-			l.store(target, node(l, facts.OpEnter, manager, 0))
+			l.store(target, node(l, facts.OpEnter, manager, pick(n.Kind == syntax.With, 0, 1)))
 		}
 	}
 	// Any context manager may swallow an exception, so the block never surely jumps.

@@ -15,6 +15,9 @@ func (l *Lowerer) constant(n *syntax.Node, role facts.Role) facts.ID {
 		if role == facts.Annotates {
 			return l.quotedAnnotation(n)
 		}
+		if n != l.formatted {
+			l.formatFields(n, facts.Nothing)
+		}
 		return l.stringLiteral(n)
 	case syntax.None:
 		return facts.NoneValue
@@ -111,6 +114,8 @@ func (l *Lowerer) stringEnds(id facts.ID) (start, end string, isString bool) {
 		return "", "", facts.Builtin(e.A) == facts.Str
 	case facts.OpDottedString:
 		return "", "", true
+	case facts.OpConcat:
+		return l.stringEnds(facts.ID(e.A))
 	}
 	return "", "", false
 }
@@ -121,7 +126,7 @@ func (l *Lowerer) stringOperation(n *syntax.Node, left, right facts.ID) (facts.I
 	_, end, rightIsString := l.stringEnds(right)
 	switch {
 	case n.Op == syntax.Add && (leftIsString || rightIsString):
-		return l.stringPattern(start, end), true
+		return l.unlessOverloaded(l.stringPattern(start, end), left, right, facts.Add), true
 	case n.Op == syntax.Mod && n.First.IsString() && n.First.End-n.First.Start < 100:
 		return l.formatPattern(l.StringValue(n.First), "%", "%s"), true
 	}

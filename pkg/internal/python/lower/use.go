@@ -42,3 +42,23 @@ func (l *Lowerer) implicitCall(receiver facts.ID, method string, offset uint32) 
 		l.use(node(l, facts.OpSpecial, receiver, l.intern(method)), 0, facts.CallsImplicitly, offset)
 	}
 }
+
+// mayHoldObject reports whether an expression may lead to an object of the project, itself or as a container.
+func (l *Lowerer) mayHoldObject(id facts.ID) bool {
+	op := l.op(id)
+	return id != facts.Anything && (!l.isBuiltinValue(id) || op == facts.OpTuple || op == facts.OpContainer || op == facts.OpDict)
+}
+
+// escape records a use through which the members of a value may be reached.
+func (l *Lowerer) escape(value facts.ID, role facts.Role, offset uint32) {
+	if l.mayHoldObject(value) {
+		l.use(value, 0, role, offset)
+	}
+}
+
+// handOver records that a value is stored in an object, which may be a library's.
+func (l *Lowerer) handOver(holder, value facts.ID, offset uint32) {
+	if l.mayHoldObject(value) && !l.isBuiltinValue(holder) {
+		l.use(node(l, facts.OpStore, holder, value), 0, facts.HandsOver, offset)
+	}
+}

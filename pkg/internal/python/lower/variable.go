@@ -16,6 +16,9 @@ type variable struct {
 	history        []facts.ID // everything bound to it so far
 	boundElsewhere facts.ID   // what other functions bind to it
 	captured       facts.ID   // a forward for all its bindings, made when a closure reads it
+	later          facts.ID   // a forward for its bindings from laterFrom on, made when a generator expression reads it
+	laterFrom      int
+	text           *syntax.Node // the source of its first binding, for eval and exec
 	annotation     facts.ID
 	imported       bool // some binding is an import, so reading it may name a symbol
 	noField        bool // its annotation keeps it out of a dataclass's constructor
@@ -39,6 +42,13 @@ func (l *Lowerer) read(word facts.Word) (value facts.ID, named bool) {
 			v.captured = l.forward()
 		}
 		return v.captured, v.imported
+	case l.scope.runsLater && v.scope.kind == moduleScope:
+		return l.phi(v.current, node(l, facts.OpGlobal, word, 0)), true
+	case l.scope.runsLater && v.scope.kind == functionScope:
+		if v.later == facts.Nothing {
+			v.later, v.laterFrom = l.forward(), len(v.history)
+		}
+		return l.phi(l.phi(v.current, v.boundElsewhere), v.later), v.imported
 	}
 	return l.phi(v.current, v.boundElsewhere), v.imported || v.scope.kind == moduleScope || v.scope.kind == classScope
 }

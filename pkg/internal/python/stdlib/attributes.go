@@ -2,6 +2,7 @@ package stdlib
 
 import (
 	_ "embed"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -46,14 +47,42 @@ func MayDefine(class, attribute string) bool {
 	return !known || pyname.IsDunder(attribute) || strings.Contains(names, " "+attribute+" ")
 }
 
-// dispatchPrefixes are the starts of the names by which a module's classes find their subclasses' methods.
-var dispatchPrefixes = map[string][]string{
-	"ast": {"visit_"}, "cmd": {"do_", "help_", "complete_"}, "pdb": {"do_"}, "http": {"do_"},
-	"urllib": {"http_", "https_", "default_", "unknown_"}, "reprlib": {"repr_"}, "enum": {"_"},
+// dispatchPatterns are shell patterns for the names by which a module's classes find their subclasses' methods.
+func dispatchPatterns(module string) []string {
+	switch module {
+	case "ast", "lib2to3":
+		return []string{"visit_*"}
+	case "cmd", "pdb":
+		return []string{"do_*", "help_*", "complete_*"}
+	case "http":
+		return []string{"do_*", "set_ok_*", "return_ok_*"}
+	case "urllib":
+		return []string{"*_open", "*_request", "*_response", "*_error", "*_error_*", "open_*"}
+	case "reprlib", "pydoc":
+		return []string{"repr_*"}
+	case "configparser":
+		return []string{"get*"}
+	case "email":
+		return []string{"_handle_*"}
+	case "smtpd":
+		return []string{"smtp_*"}
+	case "xmlrpc":
+		return []string{"_dispatch", "_listMethods", "_methodHelp"}
+	case "pickle":
+		return []string{"persistent_*", "reducer_override", "dispatch_table"}
+	case "ctypes":
+		return []string{"_*_", "from_param"}
+	case "enum":
+		return []string{"_*"}
+	}
+	return nil
 }
 
 // MayCall reports whether a class outside the project may use a member that a subclass defines.
 func MayCall(class, member string) bool {
 	owner, _, _ := strings.Cut(class, ".")
-	return MayDefine(class, member) || slices.ContainsFunc(dispatchPrefixes[owner], func(prefix string) bool { return strings.HasPrefix(member, prefix) })
+	return MayDefine(class, member) || slices.ContainsFunc(dispatchPatterns(owner), func(pattern string) bool {
+		matches, _ := path.Match(pattern, member)
+		return matches
+	})
 }

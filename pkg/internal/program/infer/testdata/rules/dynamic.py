@@ -53,10 +53,10 @@ class Tight:
 
 
 class Sink:
-    def write(self, text): pass  # ! Sink.write
+    def write(self, text): pass
 
 
-json.dump(1, Sink())
+json.dump(1, Sink())  # ! Sink.write
 
 
 def swallowed():

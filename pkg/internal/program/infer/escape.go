@@ -1,0 +1,189 @@
+package infer
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/pyname"
+)
+
+// escapeKey names the group of the symbols that escape with one atom, or one set of refs, in one role.
+type escapeKey struct {
+	id   uint32
+	role facts.Role
+}
+
+// emitEscape emits the sites of a use whose role lets symbols escape. Their targets are all labelled facts.Escaping,
+// and the role says why. Dead code and test selection follow them like any other use.
+func (e *emitter) emitEscape(u *unit, id facts.ID, site Site) {
+	switch expr := u.code.Exprs[id]; site.Role {
+	case facts.HandsOver:
+		e.emitHandOver(u, expr, site)
+	case facts.Combines:
+		e.emitMixins(u.classes[expr.A], site)
+	case facts.RunsText, facts.Formats:
+		e.emitNamedInText(u, id, site)
+	default:
+		e.emitMembers(valueOf(e.resolver, u, id), site)
+	}
+}
+
+func (e *emitter) emitOnce(id uint32, site Site, targets func() refs) {
+	key := escapeKey{id, site.Role}
+	group, known := e.escapes[key]
+	if !known {
+		group = e.group(0, targets())
+		e.escapes[key] = group
+	}
+	e.emit(group, site)
+}
+
+func (r *resolver) mayHoldObject(v value) bool {
+	return r.traits[v].hasProjectAtom || v > open && r.has(v, func(a atom) bool { return a.kind == tupleKind })
+}
+
+// held returns the atoms of a value, and those that its containers hold. A function holds what it returns, since it may be a factory.
+func (r *resolver) held(v value) []atomID {
+	const maxHeld = 256
+	all := slices.Clone(r.atomsOf(v))
+	add := func(v value) {
+		for _, id := range r.atomsOf(v) {
+			if len(all) < maxHeld && !slices.Contains(all, id) {
+				all = append(all, id)
+			}
+		}
+	}
+	for i := 0; i < len(all); i++ {
+		switch a := r.atoms[all[i]]; a.kind {
+		case objectKind, additionKind, pairKind:
+			add(a.items())
+			add(a.keys)
+		case tupleKind:
+			for item := range r.units[a.unit()].code.Items(a.itemList()) {
+				add(valueOf(r, r.units[a.unit()], item))
+			}
+		case functionKind:
+			add(r.returned(r.functions[a.function()]))
+		}
+	}
+	return all
+}
+
+// emitMembers lets the members escape of the objects, classes and modules that a value is or holds.
+func (e *emitter) emitMembers(v value, site Site) {
+	for _, id := range e.held(v) {
+		if a := e.atoms[id]; a.kind == instanceKind || a.kind == classKind || a.kind == moduleKind {
+			a.flags &= exact
+			e.emitOnce(uint32(e.atomID(a)), site, func() refs { return e.escapingMembers(a, site.Role) })
+		}
+	}
+}
+
+// escapingMembers returns the members of an object, a class or a module that escape in a role.
+func (e *emitter) escapingMembers(a atom, role facts.Role) refs {
+	var list refList
+	add := func(name string, set refs) {
+		if isPublic := name[0] != '_'; isPublic || role != facts.HandsOver && role != facts.NamesClass && !pyname.IsDunder(name) {
+			list.add(e.resolver, e.symbolsOnly(set), facts.Escaping)
+		}
+	}
+	var classes []*class
+	switch {
+	case a.kind == moduleKind:
+		for _, name := range e.globalNames(e.places.items[a.place()].Module()) {
+			found := e.attribute(e.one(a), e.intern(name))
+			if add(name, found.refs); role == facts.RunsAnyText {
+				for c := range e.each(e.onlyKind(found.value, classKind)) {
+					classes = append(classes, e.classes[c.class()].mro...)
+				}
+			}
+		}
+	case role == facts.Walks && a.kind == instanceKind: // only a metaclass's instance has methods in its own namespace
+		classes = e.classes[a.class()].made
+	default:
+		classes = e.classes[a.class()].suppliers(a.flags&exact != 0)
+	}
+	for _, c := range classes {
+		for _, name := range c.names {
+			if name != 0 && (role == facts.Walks && hasClassLevel([]*class{c}, name) || role != facts.Walks && !c.unknownBase && !c.meetsThirdParty) {
+				add(e.texts[name], e.declaredRefs(c, name))
+			}
+		}
+	}
+	return list.set(e.resolver)
+}
+
+// emitMixins lets the members of a class's bases escape if it has another base that is unknown, and may call them.
+func (e *emitter) emitMixins(c *class, site Site) {
+	if !c.unknownBase {
+		return
+	}
+	for _, base := range c.bases {
+		e.emitMembers(e.one(classAtom(base.id, exact)), site)
+	}
+}
+
+// emitNamedInText lets the symbols escape that a name in a format string, or in text that is run, may mean.
+func (e *emitter) emitNamedInText(u *unit, id facts.ID, site Site) {
+	var named refs
+	if expr := u.code.Exprs[id]; expr.Op == facts.OpPattern {
+		named = e.matchingAttributes(open, pattern{u.code.Words[expr.A], u.code.Words[expr.B]}, facts.Escaping)
+	} else {
+		named = e.evaluate(u, id).refs
+	}
+	e.emitOnce(uint32(named), site, func() refs {
+		var symbols []Symbol
+		for target := range e.eachRef(named) {
+			if p, isPseudo := e.pseudoOf(target); !isPseudo {
+				symbols = append(symbols, target)
+			} else if p.kind == anyMember {
+				symbols = append(symbols, e.byWord[p.id].symbols...)
+			}
+		}
+		var list refList
+		for _, symbol := range symbols {
+			// A format string calls nothing, so of the functions it runs only properties.
+			_, defined := e.definition(symbol)
+			if site.Role == facts.RunsText || e.graph.Symbols[symbol].IsProperty || defined.Type == facts.Variable && strings.Contains(defined.QualifiedName, ".") {
+				list = append(list, packRef(symbol, facts.Escaping))
+			}
+		}
+		return list.set(e.resolver)
+	})
+}
+
+// emitNamedClass handles the last part of a dotted string. Whatever imports a class by such a name may use its public members:
+//
+//	MIDDLEWARE = ["shop.middleware.Timing"]
+func (e *emitter) emitNamedClass(u *unit, position int, site Site) {
+	id := u.code.Uses[position].Expr
+	if position+1 < len(u.code.Uses) {
+		if next := u.code.Exprs[u.code.Uses[position+1].Expr]; next.Op == facts.OpPath && facts.ID(next.A) == id {
+			return
+		}
+	}
+	site.Role = facts.NamesClass
+	for a := range e.each(valueOf(e.resolver, u, id)) {
+		// In a test's body, the name of one of the project's own classes is nearly always an expected value.
+		if a.kind == classKind && (!site.InBody || u.Entity != "test" || e.classes[a.class()].unit.Entity == "test") {
+			e.emitMembers(e.one(a), site)
+		}
+	}
+}
+
+// splitProperties divides a set into its properties and the rest.
+func (r *resolver) splitProperties(set refs) (properties, rest refs) {
+	var lists [2]refList
+	for target, how := range r.eachRef(set) {
+		if target < r.symbolCount() && r.graph.Symbols[target].IsProperty {
+			lists[0] = append(lists[0], packRef(target, how))
+		} else {
+			lists[1] = append(lists[1], packRef(target, how))
+		}
+	}
+	if lists[0] == nil {
+		return 0, set
+	}
+	return lists[0].set(r), lists[1].set(r)
+}

@@ -1,0 +1,194 @@
+package infer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
+	"codemap/pkg/internal/python/stdlib"
+)
+
+// emitHandOver lets the public members escape of whatever a call or a store gives to a library, since that may call any of them.
+func (e *emitter) emitHandOver(u *unit, expr facts.Expr, site Site) {
+	site.Role = facts.HandsOver
+	if expr.Op == facts.OpStore {
+		e.emitStored(u, facts.ID(expr.A), valueOf(e.resolver, u, expr.B), site)
+		return
+	}
+	callee, given := facts.ID(expr.A), arguments{u, facts.ID(expr.B)}
+	if functions := valueOf(e.resolver, u, callee); !e.has(functions, func(a atom) bool { return a.kind != functionKind }) {
+		e.emitStrangeSelf(functions, given, site)
+		return
+	}
+	taker, isKnown := "", false
+	for argument := range u.code.Items(given.list) {
+		keyword := ""
+		if named := u.code.Exprs[argument]; named.Op == facts.OpKeyword {
+			keyword, argument = u.code.Words[named.A], facts.ID(named.B)
+		}
+		v := valueOf(e.resolver, u, argument)
+		if !e.mayHoldObject(v) {
+			continue
+		}
+		if !isKnown {
+			taker, isKnown = e.libraryCallee(callee, given), true
+		}
+		if taker != "" && (!ignoresMembers(taker) || stdlib.IsStream(keyword)) {
+			e.emitMembers(v, site)
+		}
+	}
+}
+
+func ignoresMembers(function string) bool {
+	return stdlib.IgnoresMembers(function) || frameworks.IgnoresMembers(function)
+}
+
+// emitStrangeSelf handles "A.method(b)" where b is no A, and findBorrowed could not see that yet.
+func (e *emitter) emitStrangeSelf(functions value, given arguments, site Site) {
+	for method := range e.each(functions) {
+		if f := e.functions[method.function()]; method.flags == 0 && f.takesSelf() {
+			for a := range e.each(given.at(e.resolver, 0)) {
+				if a.kind == instanceKind && a.flags&exact != 0 && isStranger(e.classes[a.class()], f) {
+					site.Role = facts.Substitutes
+					e.emitMembers(e.one(a), site)
+				}
+			}
+		}
+	}
+}
+
+// emitStored handles what is stored in a library's object. A library also finds classes among the options of its subclasses:
+//
+//	class Orders(ViewSet):
+//	    permission_classes = [IsOwner]
+func (e *emitter) emitStored(u *unit, holder facts.ID, given value, site Site) {
+	if !e.mayHoldObject(given) {
+		return
+	}
+	budget := originBudget
+	if name := e.origin(u, holder, &budget); name != "" && !ignoresMembers(name) {
+		e.emitMembers(given, site)
+	} else if e.has(valueOf(e.resolver, u, holder), func(a atom) bool {
+		return a.kind == classKind && slices.ContainsFunc(e.classes[a.class()].outside, func(base string) bool {
+			return isThirdParty(base) && !ignoresMembers(base) && !frameworks.IsTestCase(base)
+		})
+	}) {
+		for _, id := range e.held(given) {
+			if a := e.atoms[id]; a.kind == classKind {
+				e.emitMembers(e.one(a), site)
+			}
+		}
+	}
+}
+
+// libraryCallee returns the dotted name of the library's function that a call may run, or "" if there is none.
+// For a method of an unknown object it returns the last name alone.
+func (r *resolver) libraryCallee(callee facts.ID, given arguments) string {
+	u, budget := given.unit, originBudget
+	for a := range r.each(valueOf(r, u, callee)) {
+		switch {
+		case a.kind == outsideKind && r.texts[a.outsideName()] == "functools.partial":
+			return r.origin(u, u.code.Argument(given.list, 0, 0), &budget)
+		case a.kind == outsideKind:
+			return r.texts[a.outsideName()]
+		case a.kind == classKind && !slices.ContainsFunc(r.classes[a.class()].mro, func(c *class) bool { return c.defines(r.init) || c.Flags&facts.Dataclass != 0 }):
+			if at := slices.IndexFunc(r.classes[a.class()].outside, func(base string) bool { return !ignoresMembers(base) }); at >= 0 {
+				return r.classes[a.class()].outside[at]
+			}
+		}
+	}
+	name, e := r.origin(u, callee, &budget), u.code.Exprs[callee]
+	if e.Op != facts.OpAttribute {
+		return name
+	}
+	method, info := u.code.Words[e.B], r.byWord[u.words[e.B]]
+	switch isOrdinary := stdlib.IsContainerMethod(method) || stdlib.IsLogMethod(method); {
+	case isOrdinary && !isThirdParty(name), stdlib.IsLogMethod(method):
+		return ""
+	case name == "" && info.symbols == nil && info.definers == nil && info.stores == nil && !r.traits[valueOf(r, u, e.A)].hasProjectAtom:
+		return "." + method // nothing in the project has that name
+	}
+	return name
+}
+
+func isThirdParty(dotted string) bool {
+	return dotted != "" && !stdlib.Has(dotted) && firstPart(dotted) != "typing_extensions"
+}
+
+// originBudget bounds the expressions that origin looks at.
+const originBudget = 24
+
+// origin traces an expression back to the library that its value comes from. It returns a dotted name that starts in that library,
+// such as logging.getLogger.addFilter, or "" if it finds none.
+func (r *resolver) origin(u *unit, id facts.ID, budget *int) string {
+	if *budget--; *budget < 0 {
+		return ""
+	}
+	found := r.evaluate(u, id)
+	for a := range r.each(found.value) {
+		if a.kind == methodKind {
+			a = r.atoms[a.object()]
+		}
+		if a.kind == outsideKind || a.kind == objectKind && a.items() == empty && !stdlib.HandsBack(r.texts[a.outsideName()]) {
+			return r.texts[a.outsideName()]
+		}
+	}
+	if !r.isOpen(found.value) {
+		return ""
+	}
+	next := func(id uint32) string { return r.origin(u, facts.ID(id), budget) }
+	switch e := u.code.Exprs[id]; e.Op {
+	case facts.OpAttribute:
+		if name := cmp.Or(r.originOfMember(valueOf(r, u, e.A), u.words[e.B], budget), r.originOfGlobal(found.refs, budget)); name != "" {
+			return name
+		}
+		if owner := next(e.A); owner != "" && !stdlib.HandsBack(owner) {
+			return owner + "." + u.code.Words[e.B]
+		}
+	case facts.OpCall:
+		for a := range r.each(r.onlyKind(valueOf(r, u, e.A), functionKind)) {
+			return r.origin(r.functions[a.function()].unit, r.functions[a.function()].Returns, budget)
+		}
+		return next(e.A)
+	case facts.OpSubscript, facts.OpEnter, facts.OpAwait, facts.OpForward:
+		return next(e.A)
+	case facts.OpVariable, facts.OpDeclared:
+		return next(e.B)
+	case facts.OpPhi, facts.OpEither:
+		return cmp.Or(next(e.A), next(e.B))
+	case facts.OpGlobal, facts.OpOuter, facts.OpImport:
+		return r.originOfGlobal(found.refs, budget)
+	}
+	return ""
+}
+
+func (r *resolver) originOfGlobal(set refs, budget *int) string {
+	for target := range r.eachRef(r.symbolsOnly(set)) {
+		if u, symbol := r.definition(target); symbol.Type == facts.Variable && !strings.Contains(symbol.QualifiedName, ".") {
+			return r.origin(u, u.globals[r.intern(symbol.QualifiedName)], budget)
+		}
+	}
+	return ""
+}
+
+// originOfMember is origin for an attribute of the project's classes, which they may inherit or assign.
+func (r *resolver) originOfMember(receiver value, name word, budget *int) string {
+	for a := range r.each(receiver) {
+		if a.kind != instanceKind && a.kind != classKind && a.kind != superKind {
+			continue
+		}
+		c := r.classes[a.class()]
+		if a.kind != superKind && firstDefiner(c.mro, name) == c || firstDefiner(c.mro[1:], name) != nil {
+			for _, d := range firstDefiner(c.mro, name).member(name) {
+				if found := r.origin(d.unit, d.Value, budget); found != "" {
+					return found
+				}
+			}
+		} else if at := slices.IndexFunc(c.outside, func(base string) bool { return stdlib.MayDefine(base, r.texts[name]) }); at >= 0 {
+			return c.outside[at] + "." + r.texts[name]
+		}
+	}
+	return ""
+}

@@ -1,0 +1,6 @@
+class _Real:
+    def unwind(self): pass
+
+
+def opened(): return _opened
+def drift(): pass

@@ -1,0 +1,110 @@
+package lower
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/syntax"
+)
+
+// namespaceOwner returns the object whose attributes a dictionary holds, or nothing. That is the x of "x.__dict__" and
+// "vars(x)", the module for globals() and runpy's result, and the new class for the namespace that a metaclass is given.
+func (l *Lowerer) namespaceOwner(dictionary facts.ID) facts.ID {
+	switch e := l.code.Exprs[dictionary]; e.Op {
+	case facts.OpVariable:
+		return l.namespaceOwner(facts.ID(e.B))
+	case facts.OpAttribute:
+		if l.code.Words[e.B] == "__dict__" {
+			return facts.ID(e.A)
+		}
+	case facts.OpParam:
+		if state := l.scope.function; state != nil && state.namespace == dictionary {
+			return node(l, facts.OpInstance, node(l, facts.OpClass, state.class.position, 0), 0)
+		}
+	case facts.OpCall:
+		return l.namespaceOfCall(l.code.Exprs[e.A], facts.ID(e.B))
+	}
+	return facts.Nothing
+}
+
+func (l *Lowerer) namespaceOfCall(callee facts.Expr, arguments facts.ID) facts.ID {
+	switch {
+	case callee.Op == facts.OpAttribute:
+		if name := l.code.Words[callee.B]; name == "run_path" || name == "run_module" {
+			return node(l, facts.OpAnyModule, 0, 0)
+		}
+	case callee.Op != facts.OpGlobal && callee.Op != facts.OpOuter:
+	case l.code.Words[callee.A] == "run_path", l.code.Words[callee.A] == "run_module":
+		return node(l, facts.OpAnyModule, 0, 0)
+	case l.code.Words[callee.A] == "vars" && arguments != facts.Nothing:
+		return l.code.Argument(arguments, 0, 0)
+	case l.code.Words[callee.A] == "globals", l.scope.kind == moduleScope && (l.code.Words[callee.A] == "locals" || l.code.Words[callee.A] == "vars"):
+		return node(l, facts.OpThisModule, 0, 0)
+	}
+	return facts.Nothing
+}
+
+// isMetaclassHook reports whether a method looks like the __new__ or __init__ of a metaclass, whose fourth parameter is a namespace.
+func (l *Lowerer) isMetaclassHook(name string, parameters []*syntax.Node, class *classState) bool {
+	return len(parameters) >= 4 && (name == "__new__" || name == "__init__") && (class.derivesFromType || l.Name(parameters[2]) == "bases")
+}
+
+func looksLikeMetaclass(name string) bool {
+	return name == "type" || strings.HasSuffix(name, "Meta") || strings.HasSuffix(strings.ToLower(name), "metaclass")
+}
+
+// keepsNoValue holds the functions that take a namespace, and do not keep or call what is in it.
+var keepsNoValue = [...]string{"__new__", "__init__", "type", "__import__", "exec", "eval", "len", "sorted", "list", "set", "frozenset", "tuple", "join"}
+
+// passNamespace records that all of a namespace is given to a function, if the value is one.
+func (l *Lowerer) passNamespace(value facts.ID, callee string, offset uint32) {
+	if owner := l.namespaceOwner(value); owner != facts.Nothing && !slices.Contains(keepsNoValue[:], callee) {
+		l.use(owner, 0, facts.Walks, offset)
+	}
+}
+
+// mappingCall handles a dictionary's method, where that dictionary is a namespace or sys.modules.
+func (l *Lowerer) mappingCall(n *syntax.Node, name string, call, first facts.ID) facts.ID {
+	if l.isModuleTable(n.First.First) {
+		if name == "update" {
+			l.escape(first, facts.Substitutes, n.Start)
+		}
+		return pick(name == "get" || name == "pop", l.either(call, node(l, facts.OpAnyModule, 0, 0)), facts.Nothing)
+	}
+	dictionary := facts.ID(l.code.Exprs[l.code.Exprs[call].A].A)
+	switch owner, state := l.namespaceOwner(dictionary), l.scope.function; {
+	case owner == facts.Nothing:
+	case name == "get":
+		return l.either(l.reflect(owner, first, facts.Reflects, n.Start), l.code.Argument(facts.ID(l.code.Exprs[call].B), 1, 0))
+	case name == "pop":
+		if l.op(dictionary) == facts.OpParam {
+			l.reflect(owner, first, facts.Reflects, n.Start)
+		}
+	case name == "update":
+		l.storeByName(owner, facts.Anything, facts.Anything)
+	case name == "copy", state != nil && state.self != nil && (owner == state.self.history[0] || dictionary == state.namespace):
+		l.use(owner, 0, facts.Walks, n.Start) // an instance's own dictionary holds no methods, but self may be a class
+	default:
+		l.reflect(owner, facts.Anything, facts.Reflects, n.Start)
+	}
+	return facts.Nothing
+}
+
+// isModuleTable reports whether n is sys.modules.
+func (l *Lowerer) isModuleTable(n *syntax.Node) bool {
+	return n.Is(syntax.Attribute) && l.Name(n) == "modules" && strings.TrimLeft(l.Name(n.First), "_") == "sys"
+}
+
+// installModule records that a value is put into sys.modules under a key.
+func (l *Lowerer) installModule(key *syntax.Node, value facts.ID) {
+	switch {
+	case key == nil || value <= facts.NoneValue:
+	case l.IsName(key, "__name__"):
+		l.code.Aliases = append(l.code.Aliases, facts.Alias{Value: value})
+	case key.IsString() && l.StringValue(key) != "":
+		l.code.Aliases = append(l.code.Aliases, facts.Alias{Module: l.intern(l.StringValue(key)), Value: value})
+	default:
+		l.escape(value, facts.Substitutes, key.Start)
+	}
+}
