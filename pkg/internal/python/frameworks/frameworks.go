@@ -15,8 +15,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"codemap/pkg/internal/python/pyname"
 )
 
 // Framework is what is known about one library or tool. Most set only a few fields.
@@ -91,16 +89,6 @@ func CalledMethods(imports func(top string) bool) map[string]string {
 // IsTestTool reports whether a top-level package only inspects or imitates the classes that it is given.
 func IsTestTool(top string) bool {
 	return anyFramework(func(f *Framework) bool { return f.IsTestTool && f.Package == top })
-}
-
-// IgnoresMembers reports whether a function, given by its dotted name or its last one, is known to call no public method of its
-// arguments. That holds for test tools, assertions, and what only makes a class with fields.
-func IgnoresMembers(function string) bool {
-	top, _, _ := strings.Cut(function, ".")
-	name := pyname.Last(function)
-	known := CallNamed(name)
-	return strings.HasPrefix(name, "assert") || IsTestTool(top) || known.Effect != Ordinary || known.Uses != 0 || UsesFields(function) ||
-		IsTestCase(pyname.Parent(function))
 }
 
 // IsModuleHook reports whether a test runner calls or reads this global of a test module by itself.

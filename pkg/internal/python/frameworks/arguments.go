@@ -1,0 +1,30 @@
+package frameworks
+
+import (
+	"strings"
+
+	"codemap/pkg/internal/python/pyname"
+)
+
+// IgnoresMembers reports whether a function, given by its dotted name or its last one, is known to call no public method of its
+// arguments by itself. That holds for test tools, assertions, what only makes a class with fields, and what renders a template.
+func IgnoresMembers(function string) bool {
+	top, _, _ := strings.Cut(function, ".")
+	name := pyname.Last(function)
+	known := CallNamed(name)
+	return strings.HasPrefix(name, "assert") || IsTestTool(top) || known.Effect != Ordinary || known.Uses != 0 || UsesFields(function) ||
+		IsTestCase(pyname.Parent(function)) || rendersFile(function)
+}
+
+// rendersFile reports whether a function renders a template in a file, whose uses are read. One in a string may use anything.
+func rendersFile(function string) bool {
+	switch pyname.Last(function) {
+	case "render_to_string", "render_to_response", "render_template", "stream_template", "TemplateResponse", "SimpleTemplateResponse":
+		return true
+	}
+	switch pyname.Last(pyname.Parent(function)) {
+	case "get_template", "select_template", "get_or_select_template":
+		return true
+	}
+	return function == "django.shortcuts.render"
+}
