@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -28,8 +27,10 @@ func readOther(name string, content []byte) loaded {
 	if strings.IndexByte(text, 0) >= 0 {
 		return file
 	}
+	// The readers end a line at \n alone. This keeps every offset.
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", " \n"), "\r", "\n")
 	var refs []fileref.Ref
-	if workspace.IsConfig(name) && path.Base(name) != ".codemapignore" || bytes.HasPrefix(content, []byte("#!")) {
+	if workspace.IsConfig(name) && path.Base(name) != ".codemapignore" || strings.HasPrefix(text, "#!") {
 		refs = fileref.InConfig(text)
 	}
 	if workspace.IsTemplate(name) {

@@ -183,7 +183,9 @@ func (t *moduleTables) module(id int) index.Module {
 		Name: m.Name, Path: m.Path, Status: status(m), LOC: m.Facts.NonBlankLines, Package: m.TopPackage(),
 		Entity: m.Entity, IsTest: m.Entity == "test", IsEntryPoint: m.Facts.MainGuard, HasStarImports: hasStarImport(m),
 		StubOnly: m.IsStub() && m.StubOf == nil, HasStub: m.Stub != nil,
-		DirectImports: importedNames(m, nil), Unresolved: importedNames(m, func(edge imports.Edge) bool { return edge.Group == imports.Internal && edge.To == nil && (edge.Dangling || edge.Unbuilt) }),
+		DirectImports: importedNames(m, nil), Unresolved: importedNames(m, func(edge imports.Edge) bool {
+			return edge.Group == imports.Internal && edge.To == nil && (edge.Dangling || edge.Unbuilt)
+		}),
 		RdepCount: t.importers[id].Count, Exports: m.Exports, ExportsOpen: m.ExportsOpen,
 	}}
 	record.DepCount = len(record.DirectImports)

@@ -37,7 +37,7 @@ func FromImports(scope string) Completeness {
 
 // FromCalls starts the completeness of an answer that is drawn from resolved uses.
 func FromCalls(scope string) Completeness {
-	return Completeness{Method: "static-ast", scope: scope, NotCovered: []string{"eval", "computed-getattr-on-unknown-receiver", "code-outside-the-project", "templates-and-data-files"}}
+	return Completeness{Method: "static-ast", scope: scope, NotCovered: []string{"eval", "computed-getattr-on-unknown-receiver", "code-outside-the-project", "large-data-files"}}
 }
 
 // FromCatalog starts the completeness of an answer that lists the modules.

@@ -70,8 +70,8 @@ func HoldsPython(file string, content []byte) bool {
 	case source.IsNotebook(file):
 		return source.IsPythonNotebook(content)
 	}
-	// A zipapp has a shebang too, and is binary.
-	return mayBeScript(file) && source.HasPythonShebang(content) && bytes.IndexByte(content, 0) < 0
+	// A zipapp has a shebang too, which a zip archive follows.
+	return mayBeScript(file) && source.HasPythonShebang(content) && !bytes.Contains(content, []byte("PK\x03\x04"))
 }
 
 // IsDoc reports whether a path names a page of documentation, which is read for its references to code.

@@ -33,7 +33,7 @@ func newAnonymizer(salt []byte, commands []string) *anonymizer {
 		ok root_mismatch stale stale_undetermined module_degraded degraded unreadable possible_sites escapes unmapped_files unmeasured coverage_stale
 		only_repositories sparse_checkout absent_submodule nested_repository excluded not_built
 		by_name unlisted skipped ignored item_failed target_rejected symbol_alias_ambiguous untracked collision
-		importlib.import_module __import__ lazy-loading eval computed-getattr-on-unknown-receiver code-outside-the-project templates-and-data-files doctests
+		importlib.import_module __import__ lazy-loading eval computed-getattr-on-unknown-receiver code-outside-the-project templates-and-data-files large-data-files doctests
 		types values-passed-on macros build-settings fields-outside-python languages-without-an-outline
 		dynamic-dispatch hook-callbacks string-dispatch inherited-constructors runtime-injection`))
 	for _, command := range commands {

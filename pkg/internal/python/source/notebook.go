@@ -20,9 +20,28 @@ func IsPythonNotebook(content []byte) bool {
 			LanguageInfo struct{ Name string } `json:"language_info"`
 		}
 	}
-	_ = json.Unmarshal(bytes.TrimPrefix(content, utf8BOM), &notebook)
+	_ = json.Unmarshal(strictJSON(bytes.TrimPrefix(content, utf8BOM)), &notebook)
 	languages := strings.ToLower(notebook.Metadata.Kernelspec.Language + notebook.Metadata.LanguageInfo.Name)
 	return languages == "" || strings.Contains(languages, "python")
+}
+
+// strictJSON replaces NaN and Infinity, which Python writes into a notebook's outputs and JSON lacks, by numbers of the same length.
+func strictJSON(data []byte) []byte {
+	strict, inString := data, false
+	for at := 0; at < len(data); at++ {
+		switch c := data[at]; {
+		case c == '"':
+			inString = !inString
+		case inString && c == '\\':
+			at++
+		case !inString && (bytes.HasPrefix(data[at:], []byte("NaN")) || bytes.HasPrefix(data[at:], []byte("Infinity"))):
+			if &strict[0] == &data[0] {
+				strict = bytes.Clone(data)
+			}
+			copy(strict[at:], map[byte]string{'N': "111", 'I': "11111111"}[c])
+		}
+	}
+	return strict
 }
 
 // Read returns the Python in a file: all of a module or script, or the code cells of a notebook.
@@ -74,7 +93,7 @@ type cellStart struct{ offset, number int }
 // ReadNotebook reads a notebook of format 3 or 4.
 func ReadNotebook(content []byte) (*Notebook, *Refusal) {
 	start := len(content) - len(bytes.TrimPrefix(content, utf8BOM))
-	r := notebookReader{Notebook: &Notebook{content: content}, decoder: json.NewDecoder(bytes.NewReader(content[start:])), start: start}
+	r := notebookReader{Notebook: &Notebook{content: content}, decoder: json.NewDecoder(bytes.NewReader(strictJSON(content[start:]))), start: start}
 	fileLines := NewLines(string(content))
 	if len(bytes.TrimSpace(content[start:])) > 0 { // editors create a notebook as an empty file
 		if err := r.readCells(); err != nil {

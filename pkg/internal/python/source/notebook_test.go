@@ -38,7 +38,7 @@ func TestMagicsBecomePython(t *testing.T) {
 }
 
 func TestNotebookLinesAreThoseOfTheFile(t *testing.T) {
-	const content = "\xef\xbb\xbf{\"worksheets\": [{\"cells\": [\r\n{\"cell_type\": \"markdown\", \"source\": \"no\"},\r\n" +
+	const content = "\xef\xbb\xbf{\"worksheets\": [{\"cells\": [\r\n{\"cell_type\": \"markdown\", \"source\": \"NaN\", \"x\": [NaN, -Infinity]},\r\n" +
 		"{\"input\": [\r\n\"a = '\\ud83d\\ude00'\\n\",\r\n\"b\"], \"cell_type\": \"code\"}]}]}"
 	lines, refusal := Read("old.ipynb", []byte(content))
 	require.Nil(t, refusal)
