@@ -30,12 +30,15 @@ func Read(path string, content []byte, withCalls bool) index.Source {
 	file := index.Source{File: outline.File{
 		Path: path, Language: workspace.Language(path), Lines: lines.Count(), Bytes: len(content), Hash: outline.HashText(content), Symbols: []outline.Symbol{}, Skipped: skipped,
 	}}
+	if skipped == "" && !withCalls && workspace.HoldsPython(path, content) { // also a script without .py, or a notebook
+		file.Language = "python"
+	}
 	switch {
 	case skipped != "":
 	case file.Language == "":
 		file.Skipped = "its language is not known"
 	case file.Language == "python":
-		readPython(&file.File, content, lines)
+		readPython(&file.File, content)
 	case file.Language == "markdown":
 		addHeadings(&file.File, markdownHeadings(lines), lines)
 	case file.Language == "rst":
@@ -56,9 +59,14 @@ func Read(path string, content []byte, withCalls bool) index.Source {
 	return file
 }
 
-func readPython(file *outline.File, content []byte, lines *source.Lines) {
+func readPython(file *outline.File, content []byte) {
 	const longestHeader = 60
-	found := new(extract.Extractor).Extract(content)
+	extractFacts := new(extract.Extractor).Extract
+	if source.IsNotebook(file.Path) {
+		extractFacts = new(extract.Extractor).ExtractNotebook
+	}
+	found := extractFacts(content)
+	lines, _ := source.Read(file.Path, content)
 	if found.Problem != nil {
 		file.ErrorLine = found.Problem.Line
 	}
