@@ -60,6 +60,9 @@ func (g *Graph) connectUses() {
 		g.isGate[n] = g.Symbols[n].Kind == index.ClassTarget && g.IsUsed(reach.Node(n), nil)
 	}
 	run := g.NewFanOut(g.connectTarget)
+	load := g.NewFanOut(func(hub reach.Node, target index.Target) {
+		g.Connect(hub, g.ImportNode(target.Module), reach.MayImport)
+	})
 	inspect := g.NewFanOut(func(hub reach.Node, target index.Target) { g.connectInspected(hub, target, true) })
 	label := g.NewFanOut(func(hub reach.Node, target index.Target) { g.connectInspected(hub, target, false) })
 	for _, group := range g.Groups {
@@ -71,6 +74,9 @@ func (g *Graph) connectUses() {
 			case reach.MayRun(use.Role) || use.Role == facts.Annotates && g.readsAnnotations(source, &use):
 				if g.ConnectUse(&running, source, use.Line) {
 					run.ConnectTargets(running.Node, group)
+					if group.MayLoad {
+						load.ConnectTargets(running.Node, group)
+					}
 				}
 			case use.Role == facts.Mocks && g.ConnectUse(&mocking, source, use.Line):
 				for target := range g.Reader.Targets(group) {

@@ -28,6 +28,7 @@ const (
 	methodsResult
 	definitionsRun
 	fixtureResult
+	productsMade
 	resultKinds
 )
 

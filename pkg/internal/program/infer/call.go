@@ -173,6 +173,8 @@ func (r *resolver) returned(f *function) value {
 	return r.rememberFor(functionResult, uint32(f.id), func() meaning {
 		result := r.declaredResult(f)
 		switch {
+		case result != empty && !r.isOpen(result) && f.Annotation == facts.Nothing: // a stub may have drifted from its source
+			result = r.union(result, r.undeclared(valueOf(r, f.unit, f.Returns), result))
 		case result != empty && !r.isOpen(result):
 			budget := maxAtoms
 			result = r.union(result, r.undeclared(r.plainlyReturned(f.unit, f.Returns, &budget), result))

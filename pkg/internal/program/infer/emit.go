@@ -22,7 +22,8 @@ type emitter struct {
 
 	reflections map[usePosition]*reflection
 	patterns    map[patternKey]refs
-	escapes     map[escapeKey]int // the cache of emitOnce
+	entries     map[atomID]map[word]bool // see listEntries
+	escapes     map[escapeKey]int        // the cache of emitOnce
 	// handedOn holds the symbols and modules that some code uses as a value.
 	handedOn     map[Symbol]bool
 	seenHandedOn map[refs]bool

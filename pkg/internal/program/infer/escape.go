@@ -44,7 +44,8 @@ func (r *resolver) mayHoldObject(v value) bool {
 }
 
 // held returns the atoms of a value, and those that its containers hold. A function holds what it returns, since it may be a factory.
-func (r *resolver) held(v value) []atomID {
+// With withProducts, so does an object with what its methods make.
+func (r *resolver) held(v value, withProducts bool) []atomID {
 	const maxHeld = 256
 	all := slices.Clone(r.atomsOf(v))
 	add := func(v value) {
@@ -65,14 +66,33 @@ func (r *resolver) held(v value) []atomID {
 			}
 		case functionKind:
 			add(r.returned(r.functions[a.function()]))
+		case instanceKind, classKind:
+			if withProducts {
+				add(r.products(r.classes[a.class()]))
+			}
 		}
 	}
 	return all
 }
 
+// products returns the objects that the methods of a class make and return.
+func (r *resolver) products(c *class) value {
+	return r.rememberFor(productsMade, uint32(c.id), func() (found meaning) {
+		for _, base := range c.mro {
+			for _, name := range base.names {
+				if d := base.member(name)[0]; d.unit.code.Exprs[d.Value].Op == facts.OpFunction {
+					budget := maxAtoms
+					found.value = r.union(found.value, r.plainlyReturned(d.unit, d.unit.functions[d.unit.code.Exprs[d.Value].A].Returns, &budget))
+				}
+			}
+		}
+		return found
+	}).value
+}
+
 // emitMembers lets the members escape of the objects, classes and modules that a value is or holds.
 func (e *emitter) emitMembers(v value, site Site) {
-	for _, id := range e.held(v) {
+	for _, id := range e.held(v, site.Role == facts.Substitutes) {
 		if a := e.atoms[id]; a.kind == instanceKind || a.kind == classKind || a.kind == moduleKind {
 			a.flags &= exact
 			e.emitOnce(uint32(e.atomID(a)), site, func() refs { return e.escapingMembers(a, site.Role) })

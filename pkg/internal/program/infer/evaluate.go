@@ -55,7 +55,7 @@ func (r *resolver) compute(u *unit, id facts.ID) meaning {
 		return r.evaluate(u, facts.ID(e.A))
 	case facts.OpUpdated:
 		found := r.evaluate(u, facts.ID(e.A))
-		return meaning{r.updated(found.value, 1<<e.Operator), found.refs}
+		return meaning{r.updated(found.value, update{u, e.Operator, facts.ID(e.B)}), found.refs}
 	case facts.OpSpecial:
 		return r.special(valueOf(r, u, e.A), u.words[e.B])
 	case facts.OpOperator:

@@ -40,6 +40,9 @@ func (r *resolver) fieldOwners(u *unit, call facts.ID) (owners value, isCopy boo
 	if callee.Op == facts.OpAttribute && u.code.Words[callee.B] == "_replace" {
 		return r.typeOf(valueOf(r, u, callee.A)), true
 	}
+	if callee.Op == facts.OpAttribute && u.words[callee.B] == r.init && u.code.Exprs[callee.A].Op == facts.OpSuper {
+		return valueOf(r, u, u.code.Exprs[callee.A].A), false // its fields are its bases'
+	}
 	if r.has(owners, func(a atom) bool { return a.kind == outsideKind && frameworks.CopiesFields(r.texts[a.outsideName()]) }) {
 		return r.typeOf(arguments{u, facts.ID(e.B)}.at(r, 0)), true
 	}
@@ -70,21 +73,78 @@ func (r *resolver) addFieldHints(u *unit, call facts.ID) (changed bool) {
 			} else if position++; !isCopy && position <= len(fields) {
 				name = fields[position-1]
 			}
-			if name != 0 && firstDefiner(c.mro, name) == nil {
-				name = r.intern("_" + r.texts[name]) // attrs leaves the underscore out of the keyword
+			if name != 0 {
+				changed = r.addFieldHint(c, name, valueOf(r, u, argument)) || changed
 			}
-			if owner := firstDefiner(c.mro, name); name != 0 && owner != nil && owner.member(name)[0].isField() {
-				hints := owner.fieldHints[name]
-				if r.addHint(&hints, valueOf(r, u, argument)) {
-					if owner.fieldHints == nil {
-						owner.fieldHints = map[word]value{}
-					}
-					owner.fieldHints[name], changed = hints, true
+		}
+		if spread := r.spreadItems(arguments{u, facts.ID(u.code.Exprs[call].B)}); spread != empty {
+			changed = r.addSpreadToFields(c, spread) || changed
+		}
+	}
+	return changed
+}
+
+func (r *resolver) addFieldHint(c *class, name word, v value) (changed bool) {
+	owner := firstDefiner(c.mro, name)
+	if owner == nil {
+		name = r.intern("_" + r.texts[name]) // attrs leaves the underscore out of the keyword
+		owner = firstDefiner(c.mro, name)
+	}
+	if owner == nil || !owner.member(name)[0].isField() {
+		return false
+	}
+	hints := owner.fieldHints[name]
+	if !r.addHint(&hints, v) {
+		return false
+	}
+	if owner.fieldHints == nil {
+		owner.fieldHints = map[word]value{}
+	}
+	owner.fieldHints[name] = hints
+	if hook := firstDefiner(c.mro, r.postInit); hook != nil { // it is given the fields that are an InitVar
+		r.eachCallee(valueOf(r, hook.unit, hook.member(r.postInit)[0].Value), func(f *function, _ int) {
+			for i, param := range f.params() {
+				if f.unit.words[param.Word] == name {
+					r.addHint(&f.unit.hints[int(f.Params.Start)+i], hints)
+				}
+			}
+		})
+	}
+	return true
+}
+
+// addSpreadToFields gives every field the items of * and ** that no field's annotation covers.
+func (r *resolver) addSpreadToFields(c *class, spread value) (changed bool) {
+	var names []word
+	for _, base := range c.mro {
+		for _, name := range base.names {
+			if d := base.member(name)[0]; d.isField() {
+				if declared := r.projectPart(valueOf(r, d.unit, d.Annotation)); declared != empty {
+					names, spread = append(names, name), r.undeclared(spread, declared)
 				}
 			}
 		}
 	}
+	for _, name := range names {
+		changed = r.addFieldHint(c, name, spread) || changed
+	}
 	return changed
+}
+
+// fieldSetters returns the properties that a generated constructor sets, since they take the place of fields.
+func (r *resolver) fieldSetters(c *class) (setters refs) {
+	for _, base := range c.mro {
+		for _, name := range base.names {
+			if base.Flags&facts.Dataclass == 0 {
+				break
+			}
+			if base.member(name)[0].isField() {
+				properties, _ := r.splitProperties(r.declaredRefs(firstDefiner(c.mro, name), name))
+				setters = r.bothRefs(setters, properties)
+			}
+		}
+	}
+	return setters
 }
 
 // isField reports whether a declaration is an annotated variable in the body of a class.
@@ -109,6 +169,9 @@ func (r *resolver) positionalFields(c *class) []word {
 
 // isKeywordOnly reports whether a field's options, as in field(init=False), take it out of the positional ones.
 func (d declaration) isKeywordOnly() bool {
+	if d.Flags&facts.KeywordOnly != 0 {
+		return true
+	}
 	code := d.unit.code
 	e := code.Exprs[d.Value]
 	for e.Op == facts.OpVariable || e.Op == facts.OpDeclared {

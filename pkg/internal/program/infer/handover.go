@@ -7,6 +7,7 @@ import (
 
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 )
 
@@ -36,7 +37,7 @@ func (e *emitter) emitHandOver(u *unit, expr facts.Expr, site Site) {
 			taker, isKnown = e.libraryCallee(callee, given), true
 		}
 		if taker != "" && (!ignoresMembers(taker) || stdlib.IsStream(keyword)) {
-			e.emitMembers(v, site)
+			e.emitMembers(e.underKey(u, argument, v), site)
 		}
 	}
 }
@@ -67,6 +68,14 @@ func (e *emitter) emitStored(u *unit, holder facts.ID, given value, site Site) {
 	if !e.mayHoldObject(given) {
 		return
 	}
+	// A function that stands for a metaclass is given the namespace.
+	if e.onlyKind(valueOf(e.resolver, u, holder), functionKind) != empty && e.has(given, func(a atom) bool {
+		return a.kind == classKind && e.classes[a.class()].unit == u && e.classes[a.class()].Metaclass == holder
+	}) {
+		walk := site
+		walk.Role = facts.Walks
+		e.emitMembers(given, walk)
+	}
 	budget := originBudget
 	if name := e.origin(u, holder, &budget); name != "" && !ignoresMembers(name) {
 		e.emitMembers(given, site)
@@ -75,7 +84,7 @@ func (e *emitter) emitStored(u *unit, holder facts.ID, given value, site Site) {
 			return isThirdParty(base) && !ignoresMembers(base) && !frameworks.IsTestCase(base)
 		})
 	}) {
-		for _, id := range e.held(given) {
+		for _, id := range e.held(given, false) {
 			if a := e.atoms[id]; a.kind == classKind {
 				e.emitMembers(e.one(a), site)
 			}
@@ -104,8 +113,8 @@ func (r *resolver) libraryCallee(callee facts.ID, given arguments) string {
 		return name
 	}
 	method, info := u.code.Words[e.B], r.byWord[u.words[e.B]]
-	switch isOrdinary := stdlib.IsContainerMethod(method) || stdlib.IsLogMethod(method); {
-	case isOrdinary && !isThirdParty(name), stdlib.IsLogMethod(method):
+	switch {
+	case stdlib.IsContainerMethod(method) && !isThirdParty(name) && (name == "" || !pyname.IsDunder(method)), stdlib.IsLogMethod(method):
 		return ""
 	case name == "" && info.symbols == nil && info.definers == nil && info.stores == nil && !r.traits[valueOf(r, u, e.A)].hasProjectAtom:
 		return "." + method // nothing in the project has that name

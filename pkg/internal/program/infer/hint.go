@@ -49,17 +49,49 @@ func (r *resolver) addHint(hints *value, v value) (changed bool) {
 
 // addHints adds the arguments of one call to the hints of f's parameters.
 func (r *resolver) addHints(f *function, skipped int, given arguments) (changed bool) {
+	var spread []int // the annotated parameters that * or ** may fill
 	for i, param := range f.params() {
 		if i < skipped || param.Flags&facts.Variadic != 0 {
 			continue
 		}
 		argument := given.forParam(f, i, skipped)
+		if argument == facts.Anything && param.Annotation != facts.Nothing {
+			spread = append(spread, i)
+		}
 		if argument <= facts.NoneValue {
 			continue
 		}
 		changed = r.addHint(&f.unit.hints[int(f.Params.Start)+i], valueOf(r, given.unit, argument)) || changed
 	}
+	if spread == nil {
+		return changed
+	}
+	// Which item goes where is not known, so each parameter gets those that no annotation covers.
+	fakes := r.spreadItems(given)
+	for i := range f.params() {
+		fakes = r.undeclared(fakes, r.declaredParam(f, i))
+	}
+	for _, i := range spread {
+		if r.projectPart(r.declaredParam(f, i)) != empty {
+			changed = r.addHint(&f.unit.hints[int(f.Params.Start)+i], fakes) || changed
+		}
+	}
 	return changed
+}
+
+// spreadItems returns the project's objects that a call gives by * and **.
+func (r *resolver) spreadItems(given arguments) (items value) {
+	for argument := range given.unit.code.Items(given.list) {
+		if e := given.unit.code.Exprs[argument]; e.Op == facts.OpKeyword && e.A == 0 {
+			items = r.union(items, r.mapAtoms(r.projectPart(valueOf(r, given.unit, e.B)), func(a atom) value {
+				if a.kind == objectKind || a.kind == additionKind {
+					return r.onlyKind(a.items(), instanceKind)
+				}
+				return r.onlyKind(r.one(a), instanceKind)
+			}))
+		}
+	}
+	return items
 }
 
 // eachCallee visits the functions that calling a value runs. skipped is 1 if Python supplies the first argument, as it does self.

@@ -82,7 +82,7 @@ func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 	if r.byWord[key.name].stores != nil && !isVariable {
 		assigned = r.union(assigned, r.replacedMethod(key, receiver))
 	}
-	assigned = r.updated(assigned, r.byWord[key.name].updates)
+	assigned = r.updated(assigned, r.byWord[key.name].updates...)
 	if isVariable && key.class.isSetByName {
 		assigned = r.union(assigned, open)
 	}

@@ -28,7 +28,7 @@ func (r *resolver) ownGlobal(u *unit, name word) meaning {
 	if r.byWord[name].stores != nil {
 		found.value = r.union(found.value, r.storedOnModule(u, name))
 	}
-	found.value = r.updated(found.value, r.byWord[name].updates)
+	found.value = r.updated(found.value, r.byWord[name].updates...)
 	return found
 }
 

@@ -113,11 +113,21 @@ func (r *resolver) inPlace(operator facts.Operator, left, right value) value {
 	return r.union(result, r.operator(operator, left, right).value)
 }
 
-// updated adds to a value the project's objects that augmented assignments may turn it into. operators has a bit for each.
-func (r *resolver) updated(v value, operators uint32) value {
-	for operator := facts.Operator(0); operators>>operator != 0 && r.traits[v].hasProjectAtom; operator++ {
-		if objects := r.onlyKind(v, instanceKind); operators>>operator&1 == 1 && objects != empty {
-			v = r.union(v, r.projectPart(r.inPlace(operator, objects, empty)))
+// update is an augmented assignment whose result is not followed through the flow of control.
+type update struct {
+	unit     *unit
+	operator facts.Operator
+	operand  facts.ID
+}
+
+// updated adds to a value the project's objects that augmented assignments may turn it into.
+func (r *resolver) updated(v value, updates ...update) value {
+	for _, change := range updates[:min(len(updates), maxStores)] {
+		if objects := r.onlyKind(v, instanceKind); objects != empty {
+			v = r.union(v, r.projectPart(r.inPlace(change.operator, objects, empty)))
+		}
+		if reflected := r.operatorNames[change.operator].reflected; r.byWord[reflected].definers != nil && !r.isOpen(v) && r.onlyKind(v, objectKind) != empty {
+			v = r.union(v, r.projectPart(r.overload(valueOf(r, change.unit, change.operand), reflected).value))
 		}
 	}
 	return v

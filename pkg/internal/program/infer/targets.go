@@ -77,6 +77,7 @@ func (e *emitter) callees(callee value) refs {
 			if c.metaclass != empty {
 				list.add(e.resolver, e.special(e.instanceOf(c.metaclass, nil), e.call).refs, facts.ByConstructor)
 			}
+			list.add(e.resolver, e.fieldSetters(c), facts.ByConstructor)
 			if hook := firstDefiner(c.mro, e.postInit); hook != nil {
 				list.add(e.resolver, e.declaredRefs(hook, e.postInit), facts.ByConstructor)
 			}

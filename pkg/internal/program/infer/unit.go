@@ -114,8 +114,9 @@ func (r *resolver) register(u *unit) {
 	for _, s := range u.code.Stores {
 		r.editWord(u.words[s.Word]).stores = append(r.editWord(u.words[s.Word]).stores, store{u, s.Receiver, s.Value})
 	}
-	for _, update := range u.code.Updates {
-		r.editWord(u.words[update.Word]).updates |= 1 << update.Operator
+	for _, found := range u.code.Updates {
+		info := r.editWord(u.words[found.Word])
+		info.updates = append(info.updates, update{u, facts.Operator(found.Operator), found.Operand})
 	}
 	for i := range u.functions {
 		if f := &u.functions[i]; f.Fixture != 0 {

@@ -12,7 +12,7 @@ type wordInfo struct {
 	protocols           []*class // the definers that are protocols
 	unknownBaseDefiners []*class // the definers that have a base that could not be worked out
 	stores              []store
-	updates             uint32 // a bit for each operator that an augmented assignment applies to it
+	updates             []update
 	fixtures            []*function
 	unknownRefs         [anyGlobal + 1]refs // the cache of unknownRef
 }

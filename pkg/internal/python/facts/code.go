@@ -103,7 +103,7 @@ const (
 	OpSuper      // class, self
 	OpFixture    // word, enclosing class: the fixture that a string asks for
 	OpInPlace    // left, right: what "left += right" assigns
-	OpUpdated    // value: the value, and what the project's methods may turn it into by += and the like
+	OpUpdated    // value, operand: the value, and what the project's methods may turn it into by += and the like
 	OpConcat     // built-in value, OpOperator: that value, unless an operand has its own method for the operator
 	OpDecorated  // class, OpCall: what a decorator puts in the place of a class
 	OpStore      // holder, value: an assignment to an attribute or an item; it has no value

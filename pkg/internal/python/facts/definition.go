@@ -59,6 +59,7 @@ type Store struct {
 type Update struct {
 	Word     Word
 	Operator uint32
+	Operand  ID
 }
 
 // Alias is a value that is put into sys.modules.
@@ -94,7 +95,7 @@ const (
 	Declines // it may return NotImplemented
 
 	PositionalOnly // of a parameter, as are those that follow
-	KeywordOnly
+	KeywordOnly    // also of a dataclass and its fields
 	Variadic
 	HasDefault
 	Parametrized

@@ -48,7 +48,8 @@ func (l *Lowerer) annotated(n, source *syntax.Node) {
 	switch target := n.First; target.Kind {
 	case syntax.Name:
 		v, written := l.target(l.mangled(l.intern(l.Name(target)))), l.Text(annotation)
-		v.annotation, v.noField = declared, strings.Contains(written, "ClassVar") || strings.Contains(written, "KW_ONLY")
+		v.annotation, v.startsKeywords = declared, strings.Contains(written, "KW_ONLY")
+		v.noField = v.startsKeywords || strings.Contains(written, "ClassVar")
 		l.assignName(target, value)
 	case syntax.Attribute:
 		l.storeAttribute(target, value, declared)
@@ -72,7 +73,7 @@ func (l *Lowerer) augmented(n, source *syntax.Node) {
 	}
 	word := l.mangled(l.intern(l.Name(n.First)))
 	if n.First.Kind != syntax.Name || l.target(word).scope.flow != l.scope.flow {
-		l.code.Updates = append(l.code.Updates, facts.Update{Word: word, Operator: uint32(operator)})
+		l.code.Updates = append(l.code.Updates, facts.Update{Word: word, Operator: uint32(operator), Operand: operand})
 		return
 	}
 	v := l.target(word)
@@ -81,8 +82,8 @@ func (l *Lowerer) augmented(n, source *syntax.Node) {
 		return
 	}
 	// Loops and closures read the history. The whole result would make a cycle there, so it gets only what the project's methods return.
-	if last := len(v.history) - 1; last >= 0 && !l.isBuiltinValue(v.history[last]) {
-		v.history = append(v.history, l.internExpr(facts.Expr{Op: facts.OpUpdated, Operator: operator, A: uint32(v.history[last])}))
+	if last := len(v.history) - 1; last >= 0 && (!l.isBuiltinValue(v.history[last]) || !l.isBuiltinValue(operand)) {
+		v.history = append(v.history, l.internExpr(facts.Expr{Op: facts.OpUpdated, Operator: operator, A: uint32(v.history[last]), B: uint32(operand)}))
 	}
 	l.set(v, l.phi(v.current, node(l, facts.OpVariable, facts.NoSymbol, value)))
 }

@@ -55,9 +55,13 @@ func (l *Lowerer) classDef(n *syntax.Node) {
 	l.declareBlock(n)
 	l.block(n, syntax.Body)
 	class.Members.Start = uint32(len(l.code.Members))
+	keywordOnly := class.Flags & facts.KeywordOnly
 	for _, v := range body.variables {
+		if v.startsKeywords {
+			keywordOnly = facts.KeywordOnly
+		}
 		if v.current != facts.Nothing {
-			l.code.Members = append(l.code.Members, facts.Member{Word: v.word, Value: v.current, Annotation: v.annotation, Flags: pick(v.noField, facts.NoField, 0)})
+			l.code.Members = append(l.code.Members, facts.Member{Word: v.word, Value: v.current, Annotation: v.annotation, Flags: pick(v.noField, facts.NoField, keywordOnly)})
 		}
 	}
 	l.code.Members = append(l.code.Members, state.fields...)

@@ -69,6 +69,9 @@ func (l *Lowerer) decorators(definition *syntax.Node) (d decoration) {
 			if given := l.argument(n, frameworks.FixtureAutouse); given != nil && l.Text(given) != "False" {
 				d.flags |= facts.Autouse
 			}
+		case flags == facts.Dataclass && n.Kind == syntax.Call && l.Argument(n, -1, "kw_only") != nil:
+			d.flags |= flags | pick(l.Text(l.Argument(n, -1, "kw_only")) == "False", 0, facts.KeywordOnly)
+			continue
 		case isPlain || frameworks.IsMark(l.Dotted(callee)):
 			d.flags |= flags
 			continue

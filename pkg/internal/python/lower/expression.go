@@ -187,7 +187,7 @@ func (l *Lowerer) dictionary(n *syntax.Node) facts.ID {
 		c = c.Next
 		value := l.expression(c, facts.Passes)
 		keys, values = l.addItem(keys, key, &keyCount), l.addItem(values, value, &valueCount)
-		if l.op(key) != facts.OpString {
+		if l.noteEntry(key, value); l.op(key) != facts.OpString {
 			written.isComplete = false
 		} else if n.Field == syntax.Args && n.Next == nil {
 			written.members = append(written.members, facts.Member{Word: facts.Word(l.code.Exprs[key].A), Value: node(l, facts.OpVariable, facts.NoSymbol, value)})
@@ -195,6 +195,13 @@ func (l *Lowerer) dictionary(n *syntax.Node) facts.ID {
 	}
 	l.lastDictionary = written
 	return node(l, facts.OpDict, keys, values)
+}
+
+// noteEntry leaves an OpAddition that says under which key a dictionary holds a value. No other expression refers to it.
+func (l *Lowerer) noteEntry(key, value facts.ID) {
+	if l.mayHoldObject(value) {
+		node(l, facts.OpAddition, key, value)
+	}
 }
 
 func (l *Lowerer) comprehension(n *syntax.Node) facts.ID {
@@ -221,6 +228,7 @@ func (l *Lowerer) comprehension(n *syntax.Node) facts.ID {
 	})
 	l.leave()
 	if n.Kind == syntax.DictComp {
+		l.noteEntry(key, item)
 		return node(l, facts.OpDict, key, item)
 	}
 	return node(l, facts.OpContainer, pick(n.Kind == syntax.ListComp, facts.List, pick(n.Kind == syntax.SetComp, facts.Set, facts.Generator)), item)

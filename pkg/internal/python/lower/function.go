@@ -95,8 +95,8 @@ func (l *Lowerer) function(n *syntax.Node, def facts.FunctionDef, decorated deco
 			l.use(value, param.Word, facts.RequestsFixture, parameter.NameStart)
 		}
 	}
-	if def.Class >= 0 && state.self != nil && l.isMetaclassHook(l.Name(n), nodes, class) {
-		state.namespace = node(l, facts.OpParam, state.position, def.Params.Start+3)
+	if def.Class >= 0 {
+		l.noteNewNamespace(state, class, l.Name(n), nodes, def.Params.Start)
 	}
 	l.declareBlock(n)
 	if n.Kind == syntax.Lambda {

@@ -45,6 +45,7 @@ type Lowerer struct {
 	owner        facts.Run
 	ownCalls     int    // how many calls of the module's own functions its top-level code has made so far
 	patchAlias   string // the name under which patch is imported
+	modulesAlias string // the same for sys.modules
 	hasWalrus    bool
 	inExports    bool // in a statement that changes __all__
 	inAnnotation bool
@@ -104,7 +105,7 @@ func (l *Lowerer) reset(in Input) {
 	}
 	l.resizeSlots(size)
 	l.visible, l.undoLog, l.stack = append(l.visible[:0], nil), l.undoLog[:0], l.stack[:0]
-	l.ownCalls, l.patchAlias, l.formatted, l.consumed = 0, "", nil, nil
+	l.ownCalls, l.patchAlias, l.modulesAlias, l.formatted, l.consumed = 0, "", "", nil, nil
 	l.scope, l.owner = nil, facts.Run{Symbol: facts.NoSymbol}
 	l.hasWalrus, l.inExports, l.inAnnotation = strings.Contains(l.Source, ":="), false, false
 	l.quoteDepth, l.quoteOffset, l.DottedStrings = 0, 0, l.DottedStrings[:0]

@@ -18,9 +18,9 @@ func (l *Lowerer) namespaceOwner(dictionary facts.ID) facts.ID {
 		if l.code.Words[e.B] == "__dict__" {
 			return facts.ID(e.A)
 		}
-	case facts.OpParam:
-		if state := l.scope.function; state != nil && state.namespace == dictionary {
-			return node(l, facts.OpInstance, node(l, facts.OpClass, state.class.position, 0), 0)
+	case facts.OpParam, facts.OpSubscript, facts.OpUnpack:
+		if l.isNewNamespace(dictionary) {
+			return node(l, facts.OpInstance, node(l, facts.OpClass, l.scope.function.class.position, 0), 0)
 		}
 	case facts.OpCall:
 		return l.namespaceOfCall(l.code.Exprs[e.A], facts.ID(e.B))
@@ -41,13 +41,35 @@ func (l *Lowerer) namespaceOfCall(callee facts.Expr, arguments facts.ID) facts.I
 		return l.code.Argument(arguments, 0, 0)
 	case l.code.Words[callee.A] == "globals", l.scope.kind == moduleScope && (l.code.Words[callee.A] == "locals" || l.code.Words[callee.A] == "vars"):
 		return node(l, facts.OpThisModule, 0, 0)
+	case l.scope.kind == classScope && (l.code.Words[callee.A] == "locals" || l.code.Words[callee.A] == "vars"):
+		return node(l, facts.OpClass, l.scope.class.position, 0)
 	}
 	return facts.Nothing
 }
 
-// isMetaclassHook reports whether a method looks like the __new__ or __init__ of a metaclass, whose fourth parameter is a namespace.
-func (l *Lowerer) isMetaclassHook(name string, parameters []*syntax.Node, class *classState) bool {
-	return len(parameters) >= 4 && (name == "__new__" || name == "__init__") && (class.derivesFromType || l.Name(parameters[2]) == "bases")
+// noteNewNamespace finds the parameter in which the __new__ or __init__ of what looks like a metaclass gets a namespace.
+func (l *Lowerer) noteNewNamespace(state *functionState, class *classState, name string, parameters []*syntax.Node, first uint32) {
+	if name != "__new__" && name != "__init__" || !class.derivesFromType && (len(parameters) < 4 || l.Name(parameters[2]) != "bases") {
+		return
+	}
+	for i, parameter := range parameters {
+		if i == 3 || parameter.Field == syntax.VarArg {
+			state.class, state.namespace = class, node(l, facts.OpParam, state.position, first+uint32(i))
+			return
+		}
+	}
+}
+
+// isNewNamespace reports whether an expression is that parameter or, if that is *args, one of its items.
+func (l *Lowerer) isNewNamespace(id facts.ID) bool {
+	state, e := l.scope.function, l.code.Exprs[id]
+	if state == nil || state.namespace == facts.Nothing {
+		return false
+	}
+	if l.code.Params[l.code.Exprs[state.namespace].B].Flags&facts.Variadic != 0 {
+		return (e.Op == facts.OpSubscript || e.Op == facts.OpUnpack) && facts.ID(e.A) == state.namespace
+	}
+	return id == state.namespace
 }
 
 func looksLikeMetaclass(name string) bool {
@@ -78,12 +100,12 @@ func (l *Lowerer) mappingCall(n *syntax.Node, name string, call, first facts.ID)
 	case name == "get":
 		return l.either(l.reflect(owner, first, facts.Reflects, n.Start), l.code.Argument(facts.ID(l.code.Exprs[call].B), 1, 0))
 	case name == "pop":
-		if l.op(dictionary) == facts.OpParam {
+		if l.isNewNamespace(dictionary) {
 			l.reflect(owner, first, facts.Reflects, n.Start)
 		}
 	case name == "update":
 		l.storeByName(owner, facts.Anything, facts.Anything)
-	case name == "copy", state != nil && state.self != nil && (owner == state.self.history[0] || dictionary == state.namespace):
+	case name == "copy", l.isNewNamespace(dictionary), state != nil && state.self != nil && owner == state.self.history[0]:
 		l.use(owner, 0, facts.Walks, n.Start) // an instance's own dictionary holds no methods, but self may be a class
 	default:
 		l.reflect(owner, facts.Anything, facts.Reflects, n.Start)
@@ -93,7 +115,8 @@ func (l *Lowerer) mappingCall(n *syntax.Node, name string, call, first facts.ID)
 
 // isModuleTable reports whether n is sys.modules.
 func (l *Lowerer) isModuleTable(n *syntax.Node) bool {
-	return n.Is(syntax.Attribute) && l.Name(n) == "modules" && strings.TrimLeft(l.Name(n.First), "_") == "sys"
+	return n.Is(syntax.Attribute) && l.Name(n) == "modules" && strings.TrimLeft(l.Name(n.First), "_") == "sys" ||
+		l.modulesAlias != "" && l.IsName(n, l.modulesAlias)
 }
 
 // installModule records that a value is put into sys.modules under a key.

@@ -151,6 +151,9 @@ func (l *Lowerer) importStatement(n *syntax.Node) {
 		if l.Name(alias.First) == frameworks.Patch {
 			l.patchAlias = l.Name(boundName(alias))
 		}
+		if n.Kind == syntax.ImportFrom && l.Name(alias.First) == "modules" && l.Path(n) == "sys" {
+			l.modulesAlias = l.Name(boundName(alias))
+		}
 		value := facts.Anything
 		if position, ok := slices.BinarySearch(l.importOffsets, alias.Start); ok {
 			value = node(l, facts.OpImport, position, 0)

@@ -22,6 +22,7 @@ type variable struct {
 	annotation     facts.ID
 	imported       bool // some binding is an import, so reading it may name a symbol
 	noField        bool // its annotation keeps it out of a dataclass's constructor
+	startsKeywords bool // the fields after it are keyword-only
 	defined        bool // it has had its defining use
 	callsBefore    int  // Lowerer.ownCalls when it was last bound
 	mark           int  // scratch space for branch, merge and track; otherwise 0

@@ -175,3 +175,10 @@ class Waiter:
 
 
 class Party(Guest, Waiter): pass
+
+
+def running_total(right: Right):
+    total = 0
+    while total:
+        total.paint()  # -> Blue.paint ? Red.paint Colours.paint Paintable.paint
+        total += right

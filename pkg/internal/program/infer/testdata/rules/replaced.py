@@ -142,3 +142,40 @@ class Loner:
 def made_by_call(base):
     type("Framed", (Border, Frame), {"medium": Tape()})
     type("Mixed", (Loner, base), {})  # ! Loner.draw_one
+
+
+@dataclasses.dataclass(kw_only=True)
+class Titled:
+    label: str
+
+
+@dataclasses.dataclass
+class Vault(Titled):
+    main: Disk
+    seed: dataclasses.InitVar[Disk]
+    _: dataclasses.KW_ONLY
+    spare: Disk
+
+    def __post_init__(self, seed: Disk):
+        self.main.store()  # -> Disk.store Memory.store
+        seed.store()  # -> Disk.store Tape.store
+        self.spare.store()  # -> Disk.store
+
+
+class Labelled(Vault):
+    def __init__(self):
+        super().__init__(Memory(), Tape(), label="", spare=Disk())
+
+
+class Watched(Titled):
+    @property
+    def label(self): pass
+
+
+def spread(disk: Disk, maker: Maker):
+    disk.store()  # -> Disk.store Tape.store
+
+
+Watched(label="")  # -> Watched Watched.label
+spread(**{"disk": Tape(), "maker": Maker()})
+mock.patch("replaced.Service", Maker)  # ! Maker.produce Disk.store
