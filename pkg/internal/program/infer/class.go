@@ -43,6 +43,7 @@ type class struct {
 	made            []*class // of a metaclass: the classes that are its instances
 	becomes         []*class // what is assigned to the __class__ of its instances
 	// fields and fieldHints are those of a generated constructor; see field.go.
+	hasFields  bool
 	fields     []word
 	fieldHints map[word]value
 	metaclass  value

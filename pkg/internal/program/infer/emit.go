@@ -22,8 +22,9 @@ type emitter struct {
 
 	reflections map[usePosition]*reflection
 	patterns    map[patternKey]refs
-	entries     map[atomID]map[word]bool // see listEntries
-	escapes     map[escapeKey]int        // the cache of emitOnce
+	entries     map[atomID]map[word]bool   // see listEntries
+	takers      []taker                    // by value
+	escapes     map[escapeKey]*escapeGroup // the cache of emitOnce
 	// handedOn holds the symbols and modules that some code uses as a value.
 	handedOn     map[Symbol]bool
 	seenHandedOn map[refs]bool
@@ -55,7 +56,7 @@ const noGroup = -1
 func newEmitter(r *resolver, sink func(int, Site)) *emitter {
 	return &emitter{
 		resolver: r, sink: sink, reflections: map[usePosition]*reflection{},
-		patterns: map[patternKey]refs{}, escapes: map[escapeKey]int{}, handedOn: map[Symbol]bool{}, seenHandedOn: map[refs]bool{},
+		patterns: map[patternKey]refs{}, escapes: map[escapeKey]*escapeGroup{}, handedOn: map[Symbol]bool{}, seenHandedOn: map[refs]bool{},
 	}
 }
 

@@ -8,11 +8,23 @@ import (
 	"codemap/pkg/internal/python/pyname"
 )
 
-// escapeKey names the group of the symbols that escape with one atom, or one set of refs, in one role.
+// escapeKey names a group of symbols that escape together.
 type escapeKey struct {
+	kind escapeKind
 	id   uint32
 	role facts.Role
 }
+
+type escapeKind uint8
+
+// The comment on each kind starts with what escapeKey.id holds.
+const (
+	ofClass      escapeKind = iota // class: its own members
+	ofSubclasses                   // class: those of its subclasses and their mixins
+	ofMade                         // metaclass: those of its instances
+	ofModule                       // place: its globals
+	ofName                         // refs: what a name in text may mean
+)
 
 // emitEscape emits the sites of a use whose role lets symbols escape. Their targets are all labelled facts.Escaping,
 // and the role says why. Dead code and test selection follow them like any other use.
@@ -29,14 +41,22 @@ func (e *emitter) emitEscape(u *unit, id facts.ID, site Site) {
 	}
 }
 
-func (e *emitter) emitOnce(id uint32, site Site, targets func() refs) {
-	key := escapeKey{id, site.Role}
-	group, known := e.escapes[key]
-	if !known {
-		group = e.group(0, targets())
-		e.escapes[key] = group
+// emitOnce emits a site in a group, unless the same line has it already. It asks for the targets only the first time.
+func (e *emitter) emitOnce(key escapeKey, site Site, targets func() refs) {
+	known := e.escapes[key]
+	if known == nil {
+		known = &escapeGroup{number: e.group(0, targets())}
+		e.escapes[key] = known
 	}
-	e.emit(group, site)
+	if known.last.Line != site.Line || known.last.Module != site.Module || known.last.Owner != site.Owner {
+		known.last = site
+		e.emit(known.number, site)
+	}
+}
+
+type escapeGroup struct {
+	number int
+	last   Site
 }
 
 func (r *resolver) mayHoldObject(v value) bool {
@@ -93,45 +113,70 @@ func (r *resolver) products(c *class) value {
 // emitMembers lets the members escape of the objects, classes and modules that a value is or holds.
 func (e *emitter) emitMembers(v value, site Site) {
 	for _, id := range e.held(v, site.Role == facts.Substitutes) {
-		if a := e.atoms[id]; a.kind == instanceKind || a.kind == classKind || a.kind == moduleKind {
-			a.flags &= exact
-			e.emitOnce(uint32(e.atomID(a)), site, func() refs { return e.escapingMembers(a, site.Role) })
+		switch a := e.atoms[id]; {
+		case a.kind == moduleKind:
+			e.emitGlobals(a, site)
+		case a.kind == instanceKind && site.Role == facts.Walks: // only a metaclass's instance has methods in its own namespace
+			e.emitOnce(escapeKey{ofMade, uint32(a.class()), site.Role}, site, func() refs { return e.membersOf(e.classes[a.class()].made, site.Role) })
+		case a.kind == instanceKind || a.kind == classKind:
+			e.emitClass(a, site)
 		}
 	}
 }
 
-// escapingMembers returns the members of an object, a class or a module that escape in a role.
-func (e *emitter) escapingMembers(a atom, role facts.Role) refs {
-	var list refList
-	add := func(name string, set refs) {
-		if isPublic := name[0] != '_'; isPublic || role != facts.HandsOver && role != facts.NamesClass && !pyname.IsDunder(name) {
-			list.add(e.resolver, e.symbolsOnly(set), facts.Escaping)
-		}
+// emitClass emits a site for each base, so that a base's members are stored once however many of its subclasses escape.
+func (e *emitter) emitClass(a atom, site Site) {
+	c := e.classes[a.class()]
+	for i, base := range c.mro {
+		e.emitOnce(escapeKey{ofClass, uint32(base.id), site.Role}, site, func() refs { return e.membersOf(c.mro[i:i+1], site.Role) })
 	}
-	var classes []*class
-	switch {
-	case a.kind == moduleKind:
-		for _, name := range e.globalNames(e.places.items[a.place()].Module()) {
-			found := e.attribute(e.one(a), e.intern(name))
-			if add(name, found.refs); role == facts.RunsAnyText {
-				for c := range e.each(e.onlyKind(found.value, classKind)) {
-					classes = append(classes, e.classes[c.class()].mro...)
-				}
+	if a.flags&exact == 0 {
+		e.emitOnce(escapeKey{ofSubclasses, uint32(c.id), site.Role}, site, func() refs { return e.membersOf(slices.Concat(c.subclasses, c.mixinsInOrder()), site.Role) })
+	}
+}
+
+// emitGlobals lets a module's names escape. Code that is run there can also reach the members of the classes among them.
+func (e *emitter) emitGlobals(module atom, site Site) {
+	names := e.globalNames(e.places.items[module.place()].Module())
+	e.emitOnce(escapeKey{ofModule, uint32(module.place()), site.Role}, site, func() refs {
+		var list refList
+		for _, name := range names {
+			if mayEscape(name, site.Role) {
+				list.add(e.resolver, e.symbolsOnly(e.attribute(e.one(module), e.intern(name)).refs), facts.Escaping)
 			}
 		}
-	case role == facts.Walks && a.kind == instanceKind: // only a metaclass's instance has methods in its own namespace
-		classes = e.classes[a.class()].made
-	default:
-		classes = e.classes[a.class()].suppliers(a.flags&exact != 0)
+		return list.set(e.resolver)
+	})
+	if site.Role != facts.RunsAnyText {
+		return
 	}
+	for _, name := range names {
+		for a := range e.each(e.onlyKind(e.attribute(e.one(module), e.intern(name)).value, classKind)) {
+			e.emitClass(a, site)
+		}
+	}
+}
+
+// mayEscape reports whether a member escapes in a role. A library keeps to public names, and special methods escape anyway.
+func mayEscape(name string, role facts.Role) bool {
+	return !strings.HasPrefix(name, "_") || role != facts.HandsOver && role != facts.NamesClass && !pyname.IsDunder(name)
+}
+
+// membersOf returns the members of some classes that escape in a role. It leaves out those that may override an unknown member, and so escape already.
+func (r *resolver) membersOf(classes []*class, role facts.Role) refs {
+	var list refList
 	for _, c := range classes {
 		for _, name := range c.names {
-			if name != 0 && (role == facts.Walks && hasClassLevel([]*class{c}, name) || role != facts.Walks && !c.unknownBase && !c.meetsThirdParty) {
-				add(e.texts[name], e.declaredRefs(c, name))
+			isReached := !c.unknownBase && !c.meetsThirdParty
+			if role == facts.Walks {
+				isReached = hasClassLevel([]*class{c}, name)
+			}
+			if isReached && mayEscape(r.texts[name], role) {
+				list.add(r, r.symbolsOnly(r.declaredRefs(c, name)), facts.Escaping)
 			}
 		}
 	}
-	return list.set(e.resolver)
+	return list.set(r)
 }
 
 // emitMixins lets the members of a class's bases escape if it has another base that is unknown, and may call them.
@@ -152,7 +197,7 @@ func (e *emitter) emitNamedInText(u *unit, id facts.ID, site Site) {
 	} else {
 		named = e.evaluate(u, id).refs
 	}
-	e.emitOnce(uint32(named), site, func() refs {
+	e.emitOnce(escapeKey{ofName, uint32(named), site.Role}, site, func() refs {
 		var symbols []Symbol
 		for target := range e.eachRef(named) {
 			if p, isPseudo := e.pseudoOf(target); !isPseudo {

@@ -37,13 +37,13 @@ func (r *resolver) fieldOwners(u *unit, call facts.ID) (owners value, isCopy boo
 	e := u.code.Exprs[call]
 	callee := u.code.Exprs[e.A]
 	owners = valueOf(r, u, e.A)
-	if callee.Op == facts.OpAttribute && u.code.Words[callee.B] == "_replace" {
+	if callee.Op == facts.OpAttribute && u.words[callee.B] == r.replace {
 		return r.typeOf(valueOf(r, u, callee.A)), true
 	}
 	if callee.Op == facts.OpAttribute && u.words[callee.B] == r.init && u.code.Exprs[callee.A].Op == facts.OpSuper {
 		return valueOf(r, u, u.code.Exprs[callee.A].A), false // its fields are its bases'
 	}
-	if r.has(owners, func(a atom) bool { return a.kind == outsideKind && frameworks.CopiesFields(r.texts[a.outsideName()]) }) {
+	if !r.traits[owners].hasProjectAtom && r.has(owners, func(a atom) bool { return a.kind == outsideKind && frameworks.CopiesFields(r.texts[a.outsideName()]) }) {
 		return r.typeOf(arguments{u, facts.ID(e.B)}.at(r, 0)), true
 	}
 	return owners, false
@@ -54,6 +54,18 @@ func (c *class) mayGenerateConstructor() bool {
 	return c.Flags&facts.Dataclass != 0 || c.Decorator != 0 || c.outside != nil || c.unknownBase || c.metaclass != empty
 }
 
+// findFields marks the classes whose constructor may be generated from fields. Few have any, and most calls are spared a search.
+func (r *resolver) findFields() {
+	for _, c := range r.classes {
+		if c.mayGenerateConstructor() && (c.Flags&facts.Dataclass != 0 || firstDefiner(c.mro, r.new) == nil) && slices.ContainsFunc(c.names, func(name word) bool { return c.member(name)[0].isField() }) {
+			c.hasFields = true
+			for _, sub := range c.subclasses {
+				sub.hasFields = sub.hasFields || c.Flags&facts.Dataclass != 0 || firstDefiner(sub.mro, r.new) == nil
+			}
+		}
+	}
+}
+
 // addFieldHints gives the arguments of a generated constructor to the fields, as addHints does to parameters.
 func (r *resolver) addFieldHints(u *unit, call facts.ID) (changed bool) {
 	owners, isCopy := r.fieldOwners(u, call)
@@ -61,7 +73,7 @@ func (r *resolver) addFieldHints(u *unit, call facts.ID) (changed bool) {
 		if a.kind == genericKind {
 			a = r.atoms[a.origin()]
 		}
-		if a.kind != classKind || !slices.ContainsFunc(r.classes[a.class()].mro, (*class).mayGenerateConstructor) {
+		if a.kind != classKind || !r.classes[a.class()].hasFields {
 			continue
 		}
 		c, position := r.classes[a.class()], 0
@@ -134,10 +146,10 @@ func (r *resolver) addSpreadToFields(c *class, spread value) (changed bool) {
 // fieldSetters returns the properties that a generated constructor sets, since they take the place of fields.
 func (r *resolver) fieldSetters(c *class) (setters refs) {
 	for _, base := range c.mro {
+		if base.Flags&facts.Dataclass == 0 {
+			continue
+		}
 		for _, name := range base.names {
-			if base.Flags&facts.Dataclass == 0 {
-				break
-			}
 			if base.member(name)[0].isField() {
 				properties, _ := r.splitProperties(r.declaredRefs(firstDefiner(c.mro, name), name))
 				setters = r.bothRefs(setters, properties)
@@ -190,7 +202,7 @@ func (d declaration) isKeywordOnly() bool {
 
 // givenToField returns what calls of a generated constructor give to a field beyond its annotation.
 func (r *resolver) givenToField(c *class, d declaration, name word) value {
-	if !d.isField() || !c.mayGenerateConstructor() {
+	if !c.hasFields || !d.isField() {
 		return empty
 	}
 	r.provisional = true

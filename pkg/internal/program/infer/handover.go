@@ -18,28 +18,81 @@ func (e *emitter) emitHandOver(u *unit, expr facts.Expr, site Site) {
 		e.emitStored(u, facts.ID(expr.A), valueOf(e.resolver, u, expr.B), site)
 		return
 	}
+	if facts.ID(expr.B) == facts.Nothing {
+		return
+	}
 	callee, given := facts.ID(expr.A), arguments{u, facts.ID(expr.B)}
-	if functions := valueOf(e.resolver, u, callee); !e.has(functions, func(a atom) bool { return a.kind != functionKind }) {
+	functions := valueOf(e.resolver, u, callee)
+	kind := e.takerOf(functions)
+	switch kind {
+	case projectTaker:
+		return
+	case unboundTaker:
 		e.emitStrangeSelf(functions, given, site)
 		return
 	}
-	taker, isKnown := "", false
 	for argument := range u.code.Items(given.list) {
-		keyword := ""
+		isStream := false
 		if named := u.code.Exprs[argument]; named.Op == facts.OpKeyword {
-			keyword, argument = u.code.Words[named.A], facts.ID(named.B)
+			isStream, argument = stdlib.IsStream(u.code.Words[named.A]), facts.ID(named.B)
 		}
-		v := valueOf(e.resolver, u, argument)
-		if !e.mayHoldObject(v) {
+		if kind == harmlessTaker && !isStream || !e.mayHoldObject(valueOf(e.resolver, u, argument)) {
 			continue
 		}
-		if !isKnown {
-			taker, isKnown = e.libraryCallee(callee, given), true
+		if kind == unknownTaker {
+			if kind = takerNamed(e.libraryCallee(callee, given)); kind == projectTaker {
+				return
+			}
 		}
-		if taker != "" && (!ignoresMembers(taker) || stdlib.IsStream(keyword)) {
-			e.emitMembers(e.underKey(u, argument, v), site)
+		if kind == libraryTaker || isStream {
+			e.emitMembers(e.underKey(u, argument, valueOf(e.resolver, u, argument)), site)
 		}
 	}
+}
+
+// taker says what a callee may do with its arguments.
+type taker uint8
+
+const (
+	projectTaker  taker = iota + 1 // nothing that its own code does not show
+	unboundTaker                   // the same, but it is a method that takes its self as an argument
+	harmlessTaker                  // it is a library's, and calls no public method except on a stream
+	unknownTaker                   // its value does not tell
+	libraryTaker
+)
+
+func takerNamed(function string) taker {
+	switch {
+	case function == "":
+		return projectTaker
+	case ignoresMembers(function):
+		return harmlessTaker
+	}
+	return libraryTaker
+}
+
+// takerOf judges a callee by its value. It is asked for every call, and so has a cache.
+func (e *emitter) takerOf(callee value) taker {
+	known := slot(&e.takers, callee)
+	if *known != 0 {
+		return *known
+	}
+	*known = projectTaker
+	for a := range e.each(e.orOpen(callee)) {
+		switch {
+		case a.kind == functionKind && a.flags == 0 && e.functions[a.function()].takesSelf():
+			*known = max(*known, unboundTaker)
+		case a.kind == outsideKind && e.texts[a.outsideName()] != "functools.partial":
+			*known = max(*known, takerNamed(e.texts[a.outsideName()]))
+		case a.kind == classKind && !slices.ContainsFunc(e.classes[a.class()].mro, func(c *class) bool { return c.defines(e.init) || c.Flags&facts.Dataclass != 0 }):
+			for _, base := range e.classes[a.class()].outside {
+				*known = max(*known, takerNamed(base))
+			}
+		case a.kind == outsideKind, a.kind == unknownKind, a.kind == methodKind && firstPart(e.texts[e.atoms[a.object()].outsideName()]) != "builtins":
+			*known = max(*known, unknownTaker)
+		}
+	}
+	return *known
 }
 
 func ignoresMembers(function string) bool {
@@ -49,6 +102,9 @@ func ignoresMembers(function string) bool {
 // emitStrangeSelf handles "A.method(b)" where b is no A, and findBorrowed could not see that yet.
 func (e *emitter) emitStrangeSelf(functions value, given arguments, site Site) {
 	for method := range e.each(functions) {
+		if method.kind != functionKind {
+			continue
+		}
 		if f := e.functions[method.function()]; method.flags == 0 && f.takesSelf() {
 			for a := range e.each(given.at(e.resolver, 0)) {
 				if a.kind == instanceKind && a.flags&exact != 0 && isStranger(e.classes[a.class()], f) {
@@ -96,28 +152,22 @@ func (e *emitter) emitStored(u *unit, holder facts.ID, given value, site Site) {
 // For a method of an unknown object it returns the last name alone.
 func (r *resolver) libraryCallee(callee facts.ID, given arguments) string {
 	u, budget := given.unit, originBudget
-	for a := range r.each(valueOf(r, u, callee)) {
-		switch {
-		case a.kind == outsideKind && r.texts[a.outsideName()] == "functools.partial":
-			return r.origin(u, u.code.Argument(given.list, 0, 0), &budget)
-		case a.kind == outsideKind:
-			return r.texts[a.outsideName()]
-		case a.kind == classKind && !slices.ContainsFunc(r.classes[a.class()].mro, func(c *class) bool { return c.defines(r.init) || c.Flags&facts.Dataclass != 0 }):
-			if at := slices.IndexFunc(r.classes[a.class()].outside, func(base string) bool { return !ignoresMembers(base) }); at >= 0 {
-				return r.classes[a.class()].outside[at]
-			}
-		}
-	}
 	name, e := r.origin(u, callee, &budget), u.code.Exprs[callee]
+	if name == "functools.partial" {
+		return r.origin(u, u.code.Argument(given.list, 0, 0), &budget)
+	}
 	if e.Op != facts.OpAttribute {
 		return name
 	}
 	method, info := u.code.Words[e.B], r.byWord[u.words[e.B]]
-	switch {
-	case stdlib.IsContainerMethod(method) && !isThirdParty(name) && (name == "" || !pyname.IsDunder(method)), stdlib.IsLogMethod(method):
+	if name == "" {
+		if info.symbols != nil || info.definers != nil || info.stores != nil || r.traits[valueOf(r, u, e.A)].hasProjectAtom || stdlib.IsContainerMethod(method) {
+			return ""
+		}
+		name = "." + method // nothing in the project has that name
+	}
+	if stdlib.IsLogMethod(method) || !isThirdParty(name) && !pyname.IsDunder(method) && stdlib.IsContainerMethod(method) {
 		return ""
-	case name == "" && info.symbols == nil && info.definers == nil && info.stores == nil && !r.traits[valueOf(r, u, e.A)].hasProjectAtom:
-		return "." + method // nothing in the project has that name
 	}
 	return name
 }
@@ -127,7 +177,7 @@ func isThirdParty(dotted string) bool {
 }
 
 // originBudget bounds the expressions that origin looks at.
-const originBudget = 24
+const originBudget = 16
 
 // origin traces an expression back to the library that its value comes from. It returns a dotted name that starts in that library,
 // such as logging.getLogger.addFilter, or "" if it finds none.
@@ -150,15 +200,17 @@ func (r *resolver) origin(u *unit, id facts.ID, budget *int) string {
 	next := func(id uint32) string { return r.origin(u, facts.ID(id), budget) }
 	switch e := u.code.Exprs[id]; e.Op {
 	case facts.OpAttribute:
-		if name := cmp.Or(r.originOfMember(valueOf(r, u, e.A), u.words[e.B], budget), r.originOfGlobal(found.refs, budget)); name != "" {
-			return name
+		if receiver := valueOf(r, u, e.A); r.traits[receiver].hasProjectAtom || u.code.Exprs[e.A].Op == facts.OpSuper {
+			return cmp.Or(r.originOfMember(receiver, u.words[e.B], budget), r.originOfGlobal(found.refs, budget))
 		}
 		if owner := next(e.A); owner != "" && !stdlib.HandsBack(owner) {
 			return owner + "." + u.code.Words[e.B]
 		}
 	case facts.OpCall:
-		for a := range r.each(r.onlyKind(valueOf(r, u, e.A), functionKind)) {
-			return r.origin(r.functions[a.function()].unit, r.functions[a.function()].Returns, budget)
+		for a := range r.each(valueOf(r, u, e.A)) {
+			if a.kind == functionKind {
+				return r.origin(r.functions[a.function()].unit, r.functions[a.function()].Returns, budget)
+			}
 		}
 		return next(e.A)
 	case facts.OpSubscript, facts.OpEnter, facts.OpAwait, facts.OpForward:
@@ -174,7 +226,10 @@ func (r *resolver) origin(u *unit, id facts.ID, budget *int) string {
 }
 
 func (r *resolver) originOfGlobal(set refs, budget *int) string {
-	for target := range r.eachRef(r.symbolsOnly(set)) {
+	for target, how := range r.eachRef(set) {
+		if target >= r.symbolCount() || how != facts.ByName {
+			break
+		}
 		if u, symbol := r.definition(target); symbol.Type == facts.Variable && !strings.Contains(symbol.QualifiedName, ".") {
 			return r.origin(u, u.globals[r.intern(symbol.QualifiedName)], budget)
 		}

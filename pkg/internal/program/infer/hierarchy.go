@@ -50,6 +50,7 @@ func (r *resolver) buildHierarchy() {
 		}
 	}
 	r.findComputedStores()
+	r.findFields()
 	r.findClassChanges()
 	r.findBorrowed()
 	// Drop the cached lookups, since they saw only a part of the hierarchy.
@@ -58,6 +59,7 @@ func (r *resolver) buildHierarchy() {
 	}
 	r.attributes.reserve(2 * int(r.symbolCount()))
 	clear(r.results[:])
+	clear(r.operations[:])
 }
 
 // findRegistries handles two ways to reach classes without naming them. After

@@ -5,6 +5,7 @@ import (
 
 	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/program/imports"
+	"codemap/pkg/internal/python/facts"
 )
 
 // Each round carries hints through at least one more call. No round starts after
@@ -57,6 +58,7 @@ type resolver struct {
 
 	// These are the caches of remember, rememberFor and rewrite.
 	attributes, specials, operators, instances flatMap[cached]
+	operations                                 [len(facts.Operators)]flatMap[cached]
 	results                                    [resultKinds][]cached
 	rewritten                                  flatMap[optional[value]]
 }

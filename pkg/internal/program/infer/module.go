@@ -98,6 +98,9 @@ func (r *resolver) imported(u *unit, position int) meaning {
 	if len(r.aliases) > 0 {
 		found = r.both(found, r.aliased(source.Name, statement))
 	}
+	if !u.hasPossibleImports {
+		return found
+	}
 	at, _ := slices.BinarySearchFunc(u.Edges, statement.Line, func(edge imports.Edge, line int) int { return edge.Line - line })
 	for ; at < len(u.Edges) && u.Edges[at].Line == statement.Line; at++ {
 		if edge := &u.Edges[at]; edge.Kind != facts.Dynamic && (statement.Name != "" || edge.Name == source.Name) {

@@ -1,6 +1,10 @@
 package infer
 
-import "codemap/pkg/internal/python/facts"
+import (
+	"slices"
+
+	"codemap/pkg/internal/python/facts"
+)
 
 type operatorNames struct{ direct, reflected, inPlace word }
 
@@ -9,6 +13,10 @@ func (r *resolver) operator(operator facts.Operator, left, right value) meaning 
 	if left <= open && right <= open {
 		return meaning{value: open}
 	}
+	return r.remember(&r.operations[operator], pairKey(left, right), func() meaning { return r.computeOperator(operator, left, right) })
+}
+
+func (r *resolver) computeOperator(operator facts.Operator, left, right value) meaning {
 	names := r.operatorNames[operator]
 	direct := r.operatorMethod(left, names.direct)
 	if direct.refs == 0 && operator == facts.Ne {
@@ -70,13 +78,16 @@ func (r *resolver) overload(operand value, name word) meaning {
 }
 
 func (r *resolver) withoutNotImplemented(v value) (rest value, hadIt bool) {
-	rest = r.mapAtoms(v, func(a atom) value {
-		if single := r.one(a); single != r.notImplemented {
-			return single
+	marker := r.atomsOf(r.notImplemented)[0]
+	if !slices.Contains(r.atomsOf(v), marker) {
+		return v, false
+	}
+	return r.rewrite(v, implementedRule, func(a atom) value {
+		if a.id == marker {
+			return empty
 		}
-		return empty
-	})
-	return rest, rest != v
+		return r.one(a)
+	}), true
 }
 
 // holdsSubclassOf reports whether one value may be an instance of a class that derives from the other's.

@@ -75,9 +75,10 @@ func (r *resolver) collectNames(u *unit, id facts.ID, items bool, found *reflect
 // collectMatchArg finds the attribute that a class pattern reads at a position. A generated __match_args__ names only plain fields.
 func (r *resolver) collectMatchArg(matchArgs value, position int, found *reflectedNames, budget *int) {
 	for a := range r.each(matchArgs) {
-		if a.kind == tupleKind {
+		switch a.kind {
+		case tupleKind:
 			r.collectNames(r.units[a.unit()], r.units[a.unit()].code.Argument(a.itemList(), position, 0), false, found, budget)
-		} else if a.kind == objectKind {
+		case objectKind:
 			found.patterns = append(found.patterns, pattern{})
 		}
 	}

@@ -20,12 +20,13 @@ type unit struct {
 	memo   []meaning
 	epochs []epoch
 
-	globals   map[word]facts.ID
-	classes   []*class
-	functions []function
-	hints     []value    // by position in code.Params
-	calls     []facts.ID // the calls whose arguments may still change in a later round
-	standIns  []store    // what is put in its place in sys.modules
+	globals            map[word]facts.ID
+	classes            []*class
+	functions          []function
+	hints              []value    // by position in code.Params
+	calls              []facts.ID // the calls whose arguments may still change in a later round
+	standIns           []store    // what is put in its place in sys.modules
+	hasPossibleImports bool
 	// spelled holds what the string literals that reach a reflection name, by position in code.Uses.
 	spelled map[uint32]spelling
 }
@@ -70,6 +71,7 @@ func (u *unit) prepare() {
 	code := u.code
 	u.memo, u.epochs, u.hints = make([]meaning, len(code.Exprs)), make([]epoch, len(code.Exprs)), make([]value, len(code.Params))
 	u.globals, u.functions = make(map[word]facts.ID, len(code.Globals)), make([]function, len(code.Functions))
+	u.hasPossibleImports = slices.ContainsFunc(u.Edges, func(edge imports.Edge) bool { return edge.Possible != nil })
 	for _, global := range code.Globals {
 		u.globals[u.words[global.Word]] = global.Value
 	}

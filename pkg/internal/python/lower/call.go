@@ -58,6 +58,7 @@ func (l *Lowerer) call(n *syntax.Node) facts.ID {
 			second = given[1]
 		}
 	}
+	count := len(l.stack) - height
 	call := node(l, facts.OpCall, callee, l.list(height))
 	if last := firstInArguments - 1; last >= 0 && name != "" && l.code.Uses[last].Expr == callee && l.code.Uses[last].Role() == facts.Calls {
 		l.code.Uses[last].Expr = call
@@ -71,8 +72,8 @@ func (l *Lowerer) call(n *syntax.Node) facts.ID {
 			l.use(node(l, facts.OpField, call, word), word, facts.Writes, keyword.Start)
 		}
 	}
-	if class := l.classByCall(n, name, call); class != facts.Nothing {
-		return class
+	if count > 1 && l.makesClass(n, name, call) {
+		return l.classByCall(n, name, call)
 	}
 	if n.First.Kind == syntax.Attribute {
 		return cmp.Or(l.methodCall(n, name, call, first, second, firstInArguments), call)
@@ -92,6 +93,8 @@ func (l *Lowerer) arguments(call *syntax.Node, callee string) {
 			word, value := l.countWord(c), l.expression(c.First, role)
 			if l.push(node(l, facts.OpKeyword, word, value)); word == 0 {
 				l.spread(value, c.Start)
+			} else if frameworks.IsMockResult(l.code.Words[word]) {
+				l.escape(value, facts.Substitutes, c.Start)
 			} else {
 				l.passNamespace(value, callee, c.Start)
 			}

@@ -84,11 +84,8 @@ func (l *Lowerer) decorate(class facts.ID, decorators []placedValue) facts.ID {
 	return value
 }
 
-// classByCall handles a call that makes a class, such as type(name, bases, members). It returns the call's value, or facts.Nothing for another call.
+// classByCall handles a call that makes a class, such as type(name, bases, members). It returns the call's value.
 func (l *Lowerer) classByCall(n *syntax.Node, name string, call facts.ID) facts.ID {
-	if !l.makesClass(n, name, call) {
-		return facts.Nothing
-	}
 	arguments := facts.ID(l.code.Exprs[call].B)
 	class := facts.ClassDef{Symbol: facts.NoSymbol, Members: facts.Span{Start: uint32(len(l.code.Members))}}
 	if given := l.code.Exprs[l.code.Argument(arguments, 0, 0)]; given.Op == facts.OpString {
@@ -118,18 +115,12 @@ func (l *Lowerer) makesClass(n *syntax.Node, name string, call facts.ID) bool {
 	if name == "new_class" {
 		return l.Argument(n, 1, "") != nil
 	}
-	if l.Argument(n, 2, "") == nil || l.Argument(n, 3, "") != nil {
-		return false
+	isMetaclass := looksLikeMetaclass(name) && (name != "type" || l.isBuiltin(n.First))
+	if callee := l.code.Exprs[l.code.Exprs[call].A]; callee.Op == facts.OpCall { // as in type(base)(name, bases, members)
+		inner := l.code.Exprs[callee.A]
+		isMetaclass = (inner.Op == facts.OpGlobal || inner.Op == facts.OpOuter) && l.code.Words[inner.A] == "type"
 	}
-	if name == "type" && l.isBuiltin(n.First) || looksLikeMetaclass(name) && name != "type" {
-		return true
-	}
-	callee := l.code.Exprs[l.code.Exprs[call].A] // as in type(base)(name, bases, members)
-	if callee.Op != facts.OpCall {
-		return false
-	}
-	inner := l.code.Exprs[callee.A]
-	return (inner.Op == facts.OpGlobal || inner.Op == facts.OpOuter) && l.code.Words[inner.A] == "type"
+	return isMetaclass && l.Argument(n, 2, "") != nil && l.Argument(n, 3, "") == nil
 }
 
 // addField notes an assignment to an attribute of self, and reports whether it is the one that defines it.

@@ -78,9 +78,10 @@ func (l *Lowerer) knownText(n *syntax.Node, budget *int) string {
 		}
 		return text.String()
 	case syntax.BinOp:
-		if n.Op == syntax.Add {
+		switch n.Op {
+		case syntax.Add:
 			return l.knownText(n.First, budget) + l.knownText(n.First.Next, budget)
-		} else if n.Op == syntax.Mod {
+		case syntax.Mod:
 			return withoutFields(strings.ReplaceAll(l.knownText(n.First, budget), "%s", facts.Wildcard), "%(", ")s")
 		}
 	case syntax.Call:

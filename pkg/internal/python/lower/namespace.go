@@ -73,7 +73,7 @@ func (l *Lowerer) isNewNamespace(id facts.ID) bool {
 }
 
 func looksLikeMetaclass(name string) bool {
-	return name == "type" || strings.HasSuffix(name, "Meta") || strings.HasSuffix(strings.ToLower(name), "metaclass")
+	return name == "type" || strings.HasSuffix(name, "Meta") || strings.HasSuffix(name, "etaclass") || strings.HasSuffix(name, "MetaClass")
 }
 
 // keepsNoValue holds the functions that take a namespace, and do not keep or call what is in it.

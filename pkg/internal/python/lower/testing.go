@@ -16,7 +16,9 @@ func (l *Lowerer) testingCall(call *syntax.Node, name string, value, first facts
 	if known.OnPatch && !l.isPatchMethod(call) {
 		return
 	}
-	l.substitute(call, known, value)
+	if known.Effect != frameworks.Ordinary {
+		l.substitute(call, known, value)
+	}
 	switch known.Effect {
 	case frameworks.RequestsFixtures:
 		for argument := range call.Children(syntax.Args) {
@@ -40,20 +42,20 @@ func (l *Lowerer) testingCall(call *syntax.Node, name string, value, first facts
 	}
 }
 
-// substitute records the objects that a patch or a mock puts in the place of others.
+// substitute records the objects that a patch puts in the place of others.
 func (l *Lowerer) substitute(call *syntax.Node, known *frameworks.Call, value facts.ID) {
-	for keyword := range call.Children(syntax.Keywords) {
-		name := l.Name(keyword)
-		if frameworks.IsMockResult(name) || known.Effect == frameworks.PatchesKeywords && name != "" && !slices.Contains(known.Options, name) {
-			l.escape(l.argumentValue(value, frameworks.Argument{Position: -1, Keyword: name}), facts.Substitutes, keyword.Start)
-		}
-	}
 	replacement := known.Replacement
 	switch {
 	case known.Effect == frameworks.PatchesPath && !frameworks.IsSurelyPatch(l.Dotted(call.First)) && !l.isPatchAlias(call.First) && !known.OnPatch:
 		return
 	case l.omits(call, known.PathUnless) || known.TakesObject:
 		replacement = frameworks.Argument{Position: 1, Keyword: "values"}
+	case known.Effect == frameworks.PatchesKeywords:
+		for keyword := range call.Children(syntax.Keywords) {
+			if name := l.Name(keyword); name != "" && !slices.Contains(known.Options, name) {
+				l.escape(l.argumentValue(value, frameworks.Argument{Position: -1, Keyword: name}), facts.Substitutes, keyword.Start)
+			}
+		}
 	case known.Effect == frameworks.SetsItem && l.isModuleTable(l.Argument(call, 0, "")):
 		l.installModule(l.Argument(call, 1, ""), l.argumentValue(value, frameworks.Argument{Position: 2, Keyword: "value"}))
 	}

@@ -105,7 +105,11 @@ func (l *Lowerer) formatPattern(format, open, closing string) facts.ID {
 
 // stringEnds returns what is known of the start and end of a string, and whether it is one.
 func (l *Lowerer) stringEnds(id facts.ID) (start, end string, isString bool) {
-	switch e := l.code.Exprs[id]; e.Op {
+	e := l.code.Exprs[id]
+	if e.Op == facts.OpConcat {
+		e = l.code.Exprs[e.A]
+	}
+	switch e.Op {
 	case facts.OpString:
 		return l.code.Words[e.A], l.code.Words[e.A], true
 	case facts.OpPattern:
@@ -114,8 +118,6 @@ func (l *Lowerer) stringEnds(id facts.ID) (start, end string, isString bool) {
 		return "", "", facts.Builtin(e.A) == facts.Str
 	case facts.OpDottedString:
 		return "", "", true
-	case facts.OpConcat:
-		return l.stringEnds(facts.ID(e.A))
 	}
 	return "", "", false
 }
