@@ -12,13 +12,14 @@ func (v *View) Summary(id int) *index.Summary {
 	if id >= 0 && id < len(v.catalog) {
 		return &v.catalog[id]
 	}
-	if v.summaries[id] == nil && !IsPython(id) {
+	switch {
+	case v.summaries[id] != nil:
+	case !IsPython(id):
 		v.summaries[id] = v.Languages.summary(id)
-	} else if v.summaries[id] == nil && isOtherFile(id) {
+	case isOtherFile(id):
 		v.summaries[id] = v.otherFileSummary(id)
-	} else if v.summaries[id] == nil {
-		summary := index.Get(v.Index, index.Catalog, id)
-		v.summaries[id] = &summary
+	default:
+		v.summaries[id] = new(index.Get(v.Index, index.Catalog, id))
 	}
 	return v.summaries[id]
 }

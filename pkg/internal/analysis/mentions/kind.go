@@ -113,7 +113,8 @@ func kindInText(hit *Hit) Kind {
 	case workspace.IsTemplate(hit.Path) && (isOpen("{#", "#}") || isOpen("<!--", "-->")):
 		return Comment
 	case workspace.IsTemplate(hit.Path):
-		if isOpen("{{", "}}") || isOpen("{%", "%}") || isOpen("<", ">") || !isInSentence(hit) && !(strings.HasSuffix(before, ">") && strings.HasPrefix(hit.After, "<")) {
+		isLabel := strings.HasSuffix(before, ">") && strings.HasPrefix(hit.After, "<")
+		if isOpen("{{", "}}") || isOpen("{%", "%}") || isOpen("<", ">") || !isInSentence(hit) && !isLabel {
 			return Text
 		}
 		return Prose

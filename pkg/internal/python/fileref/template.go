@@ -89,9 +89,10 @@ func tokenize(text string, at int, isTag bool) (tokens []token, end int, isClose
 // stringLength returns the length of the string that starts the text, with its quotes, or 0 if it does not end on its line.
 func stringLength(text string) int {
 	for i := 1; i < len(text) && text[i] != '\n'; i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == text[0] {
+		case text[0]:
 			return i + 1
 		}
 	}
