@@ -102,16 +102,14 @@ func ignoresMembers(function string) bool {
 // emitStrangeSelf handles "A.method(b)" where b is no A, and findBorrowed could not see that yet.
 func (e *emitter) emitStrangeSelf(functions value, given arguments, site Site) {
 	for method := range e.each(functions) {
-		if method.kind != functionKind {
+		if method.kind != functionKind || method.flags != 0 || !e.functions[method.function()].takesSelf() {
 			continue
 		}
-		if f := e.functions[method.function()]; method.flags == 0 && f.takesSelf() {
-			for a := range e.each(given.at(e.resolver, 0)) {
-				if a.kind == instanceKind && a.flags&exact != 0 && isStranger(e.classes[a.class()], f) {
-					site.Role = facts.Substitutes
-					e.emitMembers(e.one(a), site)
-				}
-			}
+		// A stranger among proper instances comes from merging what several calls give.
+		objects, f := e.onlyKind(given.at(e.resolver, 0), instanceKind), e.functions[method.function()]
+		if !e.has(objects, func(a atom) bool { return !isStranger(e.classes[a.class()], f) }) {
+			site.Role = facts.Substitutes
+			e.emitMembers(objects, site)
 		}
 	}
 }

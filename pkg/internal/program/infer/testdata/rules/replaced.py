@@ -179,3 +179,14 @@ def spread(disk: Disk, maker: Maker):
 Watched(label="")  # -> Watched Watched.label
 spread(**{"disk": Tape(), "maker": Maker()})
 mock.patch("replaced.Service", Maker)  # ! Maker.produce Disk.store
+
+
+class Passerby:
+    def wave(self): pass
+
+
+def lend(thing):
+    Maker.once(thing)  # ! Passerby.wave
+
+
+lend(Passerby())
