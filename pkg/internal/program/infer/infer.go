@@ -85,9 +85,11 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 	r.markFunctions()
 	e := newEmitter(r, sink)
 	e.reflectAll()
+	loaders := newLoaders(r)
 	for _, u := range r.units {
 		e.emitUnit(u)
 		r.listNamed(u)
+		loaders.listLoads(u)
 	}
 
 	// 4. Possible targets come last, since they depend on which functions and modules any code uses as a value.

@@ -24,3 +24,6 @@ const djangoTests = "tests"
 
 // AppTestsFile is where a Django app keeps its tests. pytest does not collect it by default.
 const AppTestsFile = djangoTests + ".py"
+
+// DiscoversModules imports the submodules of the given names from every installed app.
+const DiscoversModules = "django.utils.module_loading.autodiscover_modules"
