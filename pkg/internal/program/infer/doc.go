@@ -52,6 +52,9 @@
 // once. The members that a site may mean only because they have its name are its
 // namesakes. Many groups share one list of them.
 //
+// A site may also reach symbols that it does not name, as a line does that hands
+// an object to a library. Those targets escape, and the site's role says why. See escape.go.
+//
 // # Other terms
 //
 // A unit is a module together with what has been worked out about it. A word is
