@@ -77,9 +77,8 @@ func (l *UseList) Add(use Use) (isNewOwner bool) {
 
 // Group is a group without its sites and targets, which are unpacked on demand.
 type Group struct {
-	Name      string // as written; "" for an implicit call, such as an operator's
-	NameCount int    // how often the project's code writes that name
-	Outside   []string
+	Name    string // as written; "" for an implicit call, such as an operator's
+	Outside []string
 	// Unknown is set for calls of a value that could be any function.
 	Unknown bool
 	// MayLoad is set if a target may lie in a module that nothing imports by name.
@@ -96,7 +95,7 @@ func (g Group) Pack(targets []Target, uses *UseList) []byte {
 	packedTargets.targets(targets)
 	p := make(packer, 0, len(g.Name)+len(packedTargets)+len(uses.data)+16)
 	p.text(g.Name)
-	p.number(g.NameCount<<2 | bit(g.MayLoad)<<1 | bit(g.Unknown))
+	p.number(bit(g.MayLoad)<<1 | bit(g.Unknown))
 	p.number(g.Namesakes)
 	packList(&p, g.Outside, p.text)
 	p.number(len(packedTargets))
@@ -113,8 +112,8 @@ func bit(condition bool) int {
 // UnpackGroup reads a record of Groups.
 func UnpackGroup(record []byte) *Group {
 	u := unpacker(record)
-	g := &Group{Name: u.text(), NameCount: u.number(), Namesakes: u.number()}
-	g.Unknown, g.MayLoad, g.NameCount = g.NameCount&1 != 0, g.NameCount&2 != 0, g.NameCount>>2
+	name, flags := u.text(), u.number()
+	g := &Group{Name: name, Unknown: flags&1 != 0, MayLoad: flags&2 != 0, Namesakes: u.number()}
 	g.Outside = unpackList(&u, u.text)
 	g.targets = u.bytes()
 	g.uses = u

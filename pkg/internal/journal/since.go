@@ -67,7 +67,7 @@ func (j *Journal) LinesWith(tree *workspace.Tree, words ...string) []Line {
 		return nil
 	}
 	config, _ := tree.Config(nil)
-	listing := tree.With(workspace.AnyScope).ListWithUnseen(config)
+	listing := tree.With(workspace.AnyScope).ListWithUnseen(config, nil)
 	files, own := slices.Concat(listing.Files, listing.Unseen), j.Paths()
 	found := make([][]Line, len(files))
 	parallel.For(len(files), func(buffer *[]byte, i int) {

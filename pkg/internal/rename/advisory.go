@@ -11,6 +11,8 @@ import (
 	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/fileref"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/view"
@@ -57,7 +59,7 @@ func (p *planner) leftOver(word string, symbols []index.SymbolID) []mentions.Hit
 func (p *planner) adviseOn(hits []mentions.Hit, breaks func(hit *mentions.Hit) bool) {
 	for _, hit := range hits {
 		remark := Remark{hit.Path, hit.Line, reasonFor(p.view, &hit), shorten(hit.Text)}
-		if (hit.Kind == mentions.Text || hit.Kind == mentions.Magic) && breaks(&hit) {
+		if (hit.Kind == mentions.Text || hit.Kind == mentions.Magic) && !fileref.StartsData(hit.Before) && breaks(&hit) {
 			p.stop("used_outside_python", strandsFile, remark)
 		} else {
 			p.Advisories = append(p.Advisories, remark)
@@ -75,7 +77,7 @@ func reasonFor(v *view.View, hit *mentions.Hit) string {
 		return "a string or comment has the name"
 	case workspace.IsDoc(hit.Path):
 		return "documentation has the name"
-	case workspace.IsTemplate(hit.Path):
+	case workspace.IsTemplate(hit.Path) && path.Ext(hit.Path) != ".txt":
 		return "a template has the name"
 	case workspace.IsConfig(hit.Path) && v.Index.Snapshot.Find(hit.Path) != nil:
 		return "configuration has the name"
@@ -106,6 +108,9 @@ func (p *symbolPlanner) isQualified(hit *mentions.Hit, offering []int) bool {
 	if hit.Kind == mentions.Magic && p.documents[hit.Path] != nil && p.documents[hit.Path].edits != nil {
 		return true
 	}
+	if strings.HasSuffix(hit.Before, ".") && (workspace.IsCython(hit.Path) || workspace.IsTemplate(hit.Path) && hit.IsInExpression() && p.holderOf(p.target) != nil) {
+		return true // inside a format string
+	}
 	holders := []string{pyname.Parent(p.view.QualifiedName(p.target))}
 	if holders[0] == "" {
 		holders = p.view.ModuleNames(offering)
@@ -122,13 +127,15 @@ func (p *symbolPlanner) isQualified(hit *mentions.Hit, offering []int) bool {
 
 // checkMentions looks at every place where the module's name or path will still stand.
 func (p *modulePlanner) checkMentions() {
-	isTopLevel := !strings.Contains(p.Plan.Old, ".")
-	p.adviseOn(p.leftOver(p.Plan.Old, nil), func(hit *mentions.Hit) bool {
-		isImported := strings.HasSuffix(hit.Before, "import ") || strings.HasSuffix(hit.Before, "from ") && strings.Contains(hit.After, " import ")
-		isScript := workspace.Language(hit.Path) == "javascript" || workspace.Language(hit.Path) == "typescript" || workspace.Language(hit.Path) == "tsx"
-		return isImported && !isScript || !isTopLevel && !strings.HasSuffix(hit.Before, ".") && !isScript ||
-			isTopLevel && strings.HasPrefix(hit.After, ".py") && workspace.IsConfig(hit.Path)
+	hits := p.leftOver(p.Plan.Old, nil)
+	hits = slices.DeleteFunc(hits, func(hit mentions.Hit) bool {
+		isListed := p.isInPackageList(&hit)
+		if isListed {
+			p.stop("overrides_outside", foundByOldName, Remark{hit.Path, hit.Line, "lists it as a package", shorten(hit.Text)})
+		}
+		return isListed
 	})
+	p.adviseOn(hits, p.namesModule)
 	if strings.Contains(p.from, "/") {
 		p.adviseOn(p.leftOver(p.from, nil), func(hit *mentions.Hit) bool {
 			return strings.HasPrefix(hit.After, ".py") && (workspace.IsConfig(hit.Path) || hit.Kind == mentions.Magic)
@@ -136,14 +143,48 @@ func (p *modulePlanner) checkMentions() {
 	}
 }
 
-// adviseOnIgnored lists the lines that have a word, and pass a test, in the Python files that are ignored or excluded.
+// namesModule reports whether a hit of the module's name is clearly the module, and not part of a path, a host or another language's import.
+func (p *modulePlanner) namesModule(hit *mentions.Hit) bool {
+	rest := hit.After[:len(hit.After)-len(strings.TrimLeftFunc(hit.After, func(r rune) bool { return r == '.' || pyname.IsNameRune(r) }))]
+	switch {
+	case workspace.Language(hit.Path) != "" && !workspace.IsConfig(hit.Path):
+		return false
+	case strings.HasSuffix(hit.Before, "import "), strings.HasSuffix(hit.Before, "from ") && strings.Contains(hit.After, " import "):
+		return true
+	case !strings.Contains(p.Plan.Old, "."):
+		return rest == ".py" && (workspace.IsConfig(hit.Path) || hit.Kind == mentions.Magic)
+	}
+	return !strings.HasSuffix(hit.Before, ".") && !strings.HasSuffix(hit.Before, "/") && !fileref.IsFileOrHost(p.Plan.Old+rest)
+}
+
+// isInPackageList reports whether a hit is a whole string in a list of packages, as in packages = ["shop"].
+func (p *modulePlanner) isInPackageList(hit *mentions.Hit) bool {
+	isQuoted := func(quote string) bool {
+		return strings.HasSuffix(hit.Before, quote) && strings.HasPrefix(hit.After, quote)
+	}
+	if !isQuoted(`"`) && !isQuoted("'") || hit.Kind != mentions.String && !workspace.IsMetadata(hit.Path) {
+		return false
+	}
+	// The list starts on the nearest line above that is more than an item, and a class's attribute is judged by the class's line.
+	lines, number := p.open(hit.Path).lines, hit.Line
+	isItem := func(text string) bool {
+		text = strings.TrimSpace(text)
+		return text == "" || strings.ContainsAny(text[:1], `"'#`) || hit.Kind == mentions.String && strings.Contains(text, " = ") && text != lines.Text(number) && !strings.Contains(text, "[")
+	}
+	for number > 1 && isItem(lines.Text(number)) {
+		number--
+	}
+	return slices.ContainsFunc(frameworks.PackageListWords, func(word string) bool { return mentions.WordOffsets(lines.Text(number), word) != nil })
+}
+
+// adviseOnIgnored lists the lines that have a word, and pass a test, in the Python and .env files that are ignored or excluded.
 func (p *planner) adviseOnIgnored(word string, passes func(text string) bool) {
 	_ = fs.WalkDir(p.tree.Root().FS(), ".", func(file string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 		case entry.IsDir() && p.isForeign(file):
 			return fs.SkipDir
-		case entry.Type().IsRegular() && workspace.IsPython(file) && p.view.Index.Snapshot.Find(file) == nil:
+		case entry.Type().IsRegular() && (workspace.IsPython(file) || strings.HasPrefix(entry.Name(), ".env")) && p.view.Index.Snapshot.Find(file) == nil:
 			data, _ := p.tree.Read(file, source.MaxSize, nil)
 			for i, text := range strings.Split(string(data), "\n") {
 				if mentions.WordOffsets(text, word) != nil && passes(text) {

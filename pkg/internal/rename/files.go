@@ -51,11 +51,19 @@ func (p *modulePlanner) renameInFiles() {
 	for _, module := range p.moved(p.view) {
 		for _, use := range p.view.FileUses(view.ModuleCode(module)) {
 			d := p.module(view.OtherFile(use.File))
+			if use.Role == facts.Imports && p.losesLoader(module, d, use.Line) {
+				p.stop("overrides_outside", "code loads it by its name or path", p.remark(d.path, use.Line, "load"))
+			}
 			if start := d.offset(use.Line, use.Column); use.Column > 0 && !d.isEdited(start) && !p.renameInFile(module, use, d, start) {
 				p.stop("used_outside_python", strandsFile, p.remark(d.path, use.Line, view.RoleName(use.Role, facts.ByString)))
 			}
 		}
 	}
+}
+
+// losesLoader reports whether a line that loads a module spells a part of its path that changes.
+func (p *modulePlanner) losesLoader(module int, d *document, number int) bool {
+	return module == p.target && p.oldName != p.newName || mentions.WordOffsets(d.lines.Text(number), p.oldName) != nil && strings.Contains(d.lines.Text(number), ".py")
 }
 
 // renameInFile edits one use of a moved module, and reports whether it will still work.
@@ -83,7 +91,9 @@ func (p *modulePlanner) renameInFile(module int, use index.FileUse, d *document,
 	if !strings.HasSuffix(d.text[:end], name) {
 		return false
 	}
-	if first := end - len(name); !d.isEdited(first) {
+	if first := end - len(name); use.Possible {
+		p.addPossible("config", d, first, first+len(p.Plan.Old), p.Plan.New)
+	} else if !d.isEdited(first) {
 		p.addSite("config", d, first, first+len(p.Plan.Old), p.Plan.New)
 	}
 	return true

@@ -59,6 +59,7 @@ func (p *symbolPlanner) checkEscapes() {
 			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "is called by Python or pytest"))
 		}
 		p.checkInstanceAttribute(id)
+		p.checkConventions(id)
 		for _, escape := range p.view.Escapes(id) {
 			if !strings.Contains(escape.Reason, "passed or stored") && !strings.HasPrefix(escape.Reason, "a string") {
 				p.Advisories = append(p.Advisories, p.remark(escape.Path, escape.Line, escape.Reason))

@@ -91,3 +91,18 @@ func (x *proof) checkCollected() {
 		}
 	}
 }
+
+// checkConventions refuses, until forced, to rename a global that a framework looks up by its name, such as urlpatterns.
+func (p *symbolPlanner) checkConventions(id index.SymbolID) {
+	imports := func(top string) bool {
+		key, _ := p.view.Key(top)
+		return key.ID >= 0 || p.view.Submodules(top) != nil
+	}
+	for _, d := range frameworks.Discoveries(imports) {
+		for _, c := range d.Conventions {
+			if p.view.QualifiedName(id) == p.oldName && c.Loads(p.view.Path(id.Module)) && c.LooksUp(p.oldName, false) && !c.LooksUp(p.newName, false) {
+				p.stop("overrides_outside", foundByOldName, p.definedAt(id, d.Framework.Name+" looks it up by this name"))
+			}
+		}
+	}
+}

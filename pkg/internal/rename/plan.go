@@ -108,7 +108,7 @@ func (p *Plan) Journal() *journal.Journal {
 func (p *Plan) Confirm(v *view.View) error {
 	snapshot := v.Index.Snapshot
 	for _, file := range p.Files {
-		if entry := snapshot.Find(cmp.Or(file.NewPath, file.Path)); v.IsCurrent() && entry != nil && entry.Hash != workspace.HashOf(file.after.Data) {
+		if entry := snapshot.Find(cmp.Or(file.NewPath, file.Path)); v.IsCurrent() && entry != nil && entry.Hash != (workspace.Hash{}) && entry.Hash != workspace.HashOf(file.after.Data) {
 			return &journal.Conflict{Paths: []string{entry.Path}}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"codemap/pkg/internal/analysis/mentions"
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/journal"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/workspace"
@@ -121,7 +122,8 @@ func (c *undoCheck) spellsDotted(text, quotes string) bool {
 		for _, at := range mentions.WordOffsets(text, name) {
 			before, after := text[:at], text[at+len(name):]
 			// A top-level module's name alone is just a word.
-			isDotted := name != c.newName || strings.HasSuffix(before, "-m ") || len(after) > 1 && strings.IndexByte(".:/", after[0]) >= 0 && pyname.IsNameRune(rune(after[1]))
+			previous := append([]string{""}, strings.FieldsFunc(before, func(r rune) bool { return strings.ContainsRune(" \t=\"',[", r) })...)
+			isDotted := name != c.newName || slices.Contains(frameworks.ModuleWords, previous[len(previous)-1]) || len(after) > 1 && strings.IndexByte(".:/", after[0]) >= 0 && pyname.IsNameRune(rune(after[1]))
 			if isDotted && (quotes == "" || before != "" && strings.IndexByte(quotes, before[at-1]) >= 0) {
 				return true
 			}

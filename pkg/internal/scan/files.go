@@ -33,6 +33,12 @@ func readOther(name string, content []byte) loaded {
 	if workspace.IsConfig(name) && path.Base(name) != ".codemapignore" || strings.HasPrefix(text, "#!") {
 		refs = fileref.InConfig(text)
 	}
+	// JavaScript's tools have dotted names of their own, such as dom.iterable, but their scripts may run Python.
+	if base := path.Base(name); base == "package.json" || strings.HasPrefix(base, "tsconfig") {
+		for i, ref := range refs {
+			refs[i].MayBeData = ref.MayBeData || ref.Kind == fileref.Dotted && !strings.Contains(ref.Text, ":")
+		}
+	}
 	if workspace.IsTemplate(name) {
 		refs = append(refs, fileref.InTemplate(text)...)
 	}
@@ -40,9 +46,31 @@ func readOther(name string, content []byte) loaded {
 		refs = append(refs, fileref.InCython(text)...)
 	}
 	if refs != nil {
-		file.other = &imports.OtherFile{Path: name, Lines: source.NewLines(text), Refs: refs}
+		file.other = &imports.OtherFile{Path: name, Refs: placed(refs, text, 1, 1)}
 	}
 	return file
+}
+
+// placed gives lines and columns to the names in a text that starts at some line and column of its file.
+func placed(refs []fileref.Ref, text string, firstLine, firstColumn int) []imports.PlacedRef {
+	lines, all := source.NewLines(text), make([]imports.PlacedRef, len(refs))
+	for i, ref := range refs {
+		line, column := lines.Position(uint32(ref.Offset))
+		if column++; line == 1 {
+			column += firstColumn - 1
+		}
+		all[i] = imports.PlacedRef{Ref: ref, Line: firstLine + line - 1, Column: column}
+	}
+	return all
+}
+
+// inlineTemplates returns the names in the templates that a module keeps in strings.
+func inlineTemplates(name string, file *facts.File) imports.OtherFile {
+	other := imports.OtherFile{Path: name}
+	for _, template := range file.Templates {
+		other.Refs = append(other.Refs, placed(fileref.InTemplate(template.Text), template.Text, template.Line, template.Column)...)
+	}
+	return other
 }
 
 func writeFileUses(w *index.Writer, program *imports.Program, graph *infer.Graph, snapshot *workspace.Snapshot) {
@@ -68,8 +96,7 @@ func findIncludes(program *imports.Program, snapshot *workspace.Snapshot) (inclu
 			if ref.Kind != fileref.Include {
 				continue
 			}
-			line, column := file.Lines.Position(uint32(ref.Offset))
-			site := index.FileSite{File: program.FileNumber(file.Path), Line: line, Column: column + 1, Role: facts.InTemplate}
+			site := index.FileSite{File: program.FileNumber(file.Path), Line: ref.Line, Column: ref.Column, Role: facts.InTemplate}
 			targets := byName[ref.Text]
 			if strings.HasPrefix(ref.Text, ".") {
 				targets = byEnding[path.Join(path.Dir(file.Path), ref.Text)]

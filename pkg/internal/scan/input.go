@@ -61,6 +61,9 @@ func (s *scanner) importsInput() imports.Input {
 		switch entry := &s.snapshot.Files[i]; {
 		case file.facts != nil:
 			in.Files = append(in.Files, imports.File{Path: entry.Path, Facts: file.facts})
+			if file.facts.Templates != nil {
+				in.OtherFiles = append(in.OtherFiles, inlineTemplates(entry.Path, file.facts))
+			}
 		case file.err != nil:
 			s.noteUnreadable(entry, file.err)
 		case workspace.IsDoc(entry.Path):
@@ -89,7 +92,7 @@ func (s *scanner) noteUnreadable(entry *workspace.Entry, err error) {
 	case entry.Stamp.Size > workspace.MaxSizeOf(name):
 		return
 	default: // settings are often private to another user, and seldom name code
-		problem.Harmless = !workspace.IsTemplate(name) && !workspace.IsCython(name)
+		problem.Harmless = !workspace.IsTemplate(name) && !workspace.IsCython(name) || path.Ext(name) == ".txt"
 	}
 	s.addProblems(problem)
 }

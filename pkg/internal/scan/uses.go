@@ -153,7 +153,7 @@ func (t *useTables) appendTargets(stored []index.Target, targets []infer.Target)
 func (t *useTables) writeGroups(w *index.Writer) {
 	index.Put(w, index.Groups, len(t.graph.Groups), func(number int) []byte {
 		group := &t.graph.Groups[number]
-		stored := index.Group{Name: group.Name, NameCount: group.NameCount, Outside: group.Outside, Unknown: group.Unknown, MayLoad: group.MayLoad, Namesakes: group.Namesakes}
+		stored := index.Group{Name: group.Name, Outside: group.Outside, Unknown: group.Unknown, MayLoad: group.MayLoad, Namesakes: group.Namesakes}
 		return stored.Pack(t.appendTargets(make([]index.Target, 0, 16), group.Targets), &t.uses[number])
 	})
 	sharers := make([][]int, len(t.graph.Namesakes))

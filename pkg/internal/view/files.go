@@ -54,7 +54,7 @@ func (v *View) File(id int) *File {
 	case !IsPython(id):
 		text, _ := outline.Decode(entry.Path, content)
 		file.Lines = source.NewLines(text)
-	case isOtherFile(id):
+	case isOtherFile(id) && v.ModuleAt(entry.Path) < 0:
 		file.Lines = source.NewLines(string(textfile.Decode(content)))
 	default:
 		file.Lines, _ = source.Read(entry.Path, content)

@@ -57,9 +57,13 @@ func MayBePython(file string) bool {
 	return IsPython(file) || source.IsNotebook(file) || mayBeScript(file)
 }
 
+// mayBeScript passes every file that its name does not show to be something else, since only a shebang can tell.
 func mayBeScript(file string) bool {
-	return (path.Ext(file) == "" || hasExtension(file, "pyw", "wsgi", "tac", "cgi", "fcgi", "sh") ||
-		Language(file) == "" && isInFolder(file, "bin", "scripts")) && !isNeverCode(file)
+	name := path.Base(file)
+	return name[0] != '.' && !isNeverCode(name) && (hasExtension(name, "sh") || Language(name) == "" && !hasExtension(name,
+		"ipynb", "txt", "json", "jsonl", "yaml", "yml", "toml", "ini", "cfg", "lock", "html", "xml", "svg", "scss", "less", "map", "po", "pot", "pyx", "pxd",
+		"csv", "tsv", "parquet", "npy", "npz", "pkl", "pickle", "pt", "pth", "ckpt", "h5", "mat", "dat", "bin", "db", "sqlite", "sqlite3", "out", "pid",
+		"mp3", "mp4", "wav", "flac", "tif", "tiff", "bmp", "avif", "otf", "xlsx", "docx", "tar", "bz2", "xz", "whl", "diff", "patch", "snap", "proto", "typed"))
 }
 
 // HoldsPython reports whether a file is a module, a notebook in Python, or a script that its extension or shebang marks as Python.
@@ -84,7 +88,7 @@ func IsCython(file string) bool { return hasExtension(file, "pyx", "pxd", "pxi")
 
 // IsTemplate reports whether a path may be a Django or Jinja template. In a templates folder, any kind of text may be one.
 func IsTemplate(file string) bool {
-	return hasExtension(file, "html", "htm", "xhtml", "jinja", "jinja2", "j2", "djhtml", "tpl", "tmpl") ||
+	return hasExtension(file, "html", "htm", "xhtml", "jinja", "jinja2", "j2", "djhtml", "tpl", "tmpl", "txt", "xml", "eml", "mjml", "tex") ||
 		isInFolder(file, frameworks.TemplateFolders...) && !IsPython(file) && !isNeverCode(file)
 }
 

@@ -57,8 +57,8 @@ type UnseenInfo struct {
 }
 
 // ListWithUnseen is List for any scope, with the unseen files. List itself finds those only for Python.
-func (t *Tree) ListWithUnseen(config Config) *Snapshot {
-	return (&walker{Tree: t, config: config, seeksUnseen: true}).list(nil)
+func (t *Tree) ListWithUnseen(config Config, known *GitSettings) *Snapshot {
+	return (&walker{Tree: t, config: config, seeksUnseen: true}).list(known)
 }
 
 // mayUsePython reports whether a file that is left out on purpose could still hold uses of the project's code.

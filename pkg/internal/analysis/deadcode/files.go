@@ -11,6 +11,9 @@ import (
 func (g *Graph) addFileRoots(roots []reach.Node, module int) []reach.Node {
 	reasons := map[facts.Role]string{facts.Configures: "configuration names it", facts.InTemplate: "a template uses it", facts.InCython: "a Cython file may import it"}
 	for _, use := range g.FileUses[module] {
+		if use.Role == facts.Imports {
+			continue // the code that loads it has an edge
+		}
 		root := Root{reasons[use.Role], g.Reader.Snapshot.Files[use.File].Path, use.Line}
 		for n := g.NodeOf(index.SymbolID{Module: module, Position: use.Position}); n != reach.NoNode; n = g.Symbols[n].Class {
 			roots = g.addRoot(roots, n, root)

@@ -102,6 +102,11 @@ func isInSentence(hit *Hit) bool {
 	return isBreak(before, " \t\"'>`") && isBreak(after, " \t\"'<`") && (before == " " || after == " ") && !strings.Contains(hit.Before, "import ")
 }
 
+// IsInExpression reports whether a hit lies between the braces of a template's expression or tag.
+func (h *Hit) IsInExpression() bool {
+	return max(strings.LastIndex(h.Before, "{{"), strings.LastIndex(h.Before, "{%")) > max(strings.LastIndex(h.Before, "}}"), strings.LastIndex(h.Before, "%}"))
+}
+
 // kindInText classifies a hit in a file that is not indexed as Python.
 func kindInText(hit *Hit) Kind {
 	extension, before := strings.ToLower(path.Ext(hit.Path)), strings.TrimLeft(hit.Before, " \t")
@@ -109,17 +114,20 @@ func kindInText(hit *Hit) Kind {
 	isOpen := func(opening, closing string) bool {
 		return strings.LastIndex(before, opening) > strings.LastIndex(before, closing)
 	}
+	isTemplate := workspace.IsTemplate(hit.Path)
 	switch {
-	case workspace.IsTemplate(hit.Path) && (isOpen("{#", "#}") || isOpen("<!--", "-->")):
+	case isTemplate && (isOpen("{#", "#}") || isOpen("<!--", "-->")):
 		return Comment
-	case workspace.IsTemplate(hit.Path):
-		isLabel := strings.HasSuffix(before, ">") && strings.HasPrefix(hit.After, "<")
-		if isOpen("{{", "}}") || isOpen("{%", "%}") || isOpen("<", ">") || !isInSentence(hit) && !isLabel {
+	case isTemplate && hit.IsInExpression():
+		return Text
+	case slices.Contains([]string{".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc", ".tex", ".po", ".pot"}, extension) && !workspace.IsConfig(hit.Path),
+		extension == "" && slices.Contains([]string{"README", "LICENSE", "LICENCE", "COPYING", "NOTICE", "AUTHORS", "CHANGES", "CHANGELOG", "NEWS"}, stem):
+		return Prose
+	case isTemplate:
+		isLabel := strings.HasSuffix(before, ">") && strings.HasPrefix(hit.After, "<") && extension != ".xml"
+		if isOpen("<", ">") || !isInSentence(hit) && !isLabel {
 			return Text
 		}
-		return Prose
-	case slices.Contains([]string{".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc", ".po", ".pot"}, extension) && !workspace.IsConfig(hit.Path),
-		extension == "" && slices.Contains([]string{"README", "LICENSE", "LICENCE", "COPYING", "NOTICE", "AUTHORS", "CHANGES", "CHANGELOG", "NEWS"}, stem):
 		return Prose
 	case fileref.CommentStart(hit.Before) < len(hit.Before), strings.Contains(before, " // "), isOpen("/*", "*/") && !workspace.IsConfig(hit.Path),
 		strings.HasPrefix(before, "* "), isOpen("<!--", "-->"):

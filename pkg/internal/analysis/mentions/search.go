@@ -29,17 +29,22 @@ type Hit struct {
 	Kind   Kind   `json:"kind"`
 	Text   string `json:"text"`
 
-	word string
+	word   string
+	offset int
 	// Before and After are the rest of the line.
 	Before, After string `json:"-"`
 }
 
 // Search returns the occurrences of some words in order of place, and the files that were too large or could not be read.
-// It reads every text file that git does not ignore, and those that the configuration includes.
+// It reads every text file that git does not ignore, in nested repositories too, and those that the configuration includes.
 func Search(v *view.View, words ...string) (hits []Hit, skipped []string) {
 	var files []string
-	for _, entry := range slices.Concat(v.Tree.With(workspace.AnyScope).List(workspace.Config{}, &v.Index.Snapshot.Git, nil).Files, v.Index.Snapshot.Files) {
+	listing := v.Tree.With(workspace.AnyScope).ListWithUnseen(workspace.Config{}, &v.Index.Snapshot.Git)
+	for _, entry := range slices.Concat(listing.Files, listing.Unseen, v.Index.Snapshot.Files) {
 		files = append(files, entry.Path)
+	}
+	for _, folder := range listing.Unlisted {
+		skipped = append(skipped, folder.Path)
 	}
 	files = lists.SortedSet(files)
 	modules := map[string]bool{}
@@ -164,7 +169,7 @@ func newHit(file string, lines *source.Lines, offset int, word string) Hit {
 	number, column := lines.Position(uint32(offset))
 	line := lines.Text(number)
 	return Hit{
-		Path: file, Line: number, Column: column + 1, Cell: lines.Cell(offset), Text: view.TrimAround(line, column), word: word,
+		Path: file, Line: number, Column: column + 1, Cell: lines.Cell(offset), Text: view.TrimAround(line, column), word: word, offset: offset,
 		Before: line[max(column-nearby, 0):column], After: line[column+len(word) : min(column+len(word)+nearby, len(line))],
 	}
 }
@@ -174,7 +179,8 @@ func (m matcher) inNotebook(file string, content []byte) []Hit {
 	if refusal != nil {
 		return m.inText(file, string(content), func(int, *Hit) Kind { return Text })
 	}
-	hits := append(m.inPython(file, notebook.Lines), m.inText(file, string(content), func(offset int, _ *Hit) Kind {
+	hits := slices.DeleteFunc(m.inPython(file, notebook.Lines), func(hit Hit) bool { return !notebook.IsWritten(hit.offset) })
+	hits = append(hits, m.inText(file, string(content), func(offset int, _ *Hit) Kind {
 		switch inCode, isPython := notebook.Locate(offset); {
 		case isPython:
 			return ""

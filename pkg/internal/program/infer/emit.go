@@ -28,6 +28,8 @@ type emitter struct {
 	// handedOn holds the symbols and modules that some code uses as a value.
 	handedOn     map[Symbol]bool
 	seenHandedOn map[refs]bool
+	// reads holds what code reads without calling or passing it, as in a tuple that it loops over.
+	reads []refs
 }
 
 type groupKey struct {

@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/fileref"
 	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/python/stdlib"
 )
 
 // fileResolver resolves the names in configuration, templates and Cython files.
@@ -46,16 +48,17 @@ func (e *emitter) resolveFiles() {
 	}
 	r.addEntryPoints()
 	r.addHooks()
+	r.addLoads()
 	r.listNames()
 }
 
 func (r *fileResolver) resolveFile(file *imports.OtherFile) {
 	var loaded []*unit
-	for _, ref := range file.Refs {
-		line, column := file.Lines.Position(uint32(ref.Offset))
-		site := index.FileSite{File: r.program.FileNumber(file.Path), Line: line, Column: column + 1, Role: roleOf(ref.Kind)}
+	for _, placed := range file.Refs {
+		ref := placed.Ref
+		site := index.FileSite{File: r.program.FileNumber(file.Path), Line: placed.Line, Column: placed.Column, Role: roleOf(ref.Kind)}
 		switch ref.Kind {
-		case fileref.Dotted, fileref.Module:
+		case fileref.Dotted, fileref.Module, fileref.Inline:
 			r.addDotted(file.Path, ref, site)
 		case fileref.Script:
 			scripts := r.program.ScriptsIn(file.Path, ref.Text)
@@ -72,8 +75,13 @@ func (r *fileResolver) resolveFile(file *imports.OtherFile) {
 			for _, u := range r.byLastName[ref.Text] {
 				r.addUse(u.codeID(), index.FileUse{FileSite: site, Name: ref.Text, Possible: true})
 			}
-		case fileref.Tag, fileref.Filter:
-			r.addRegistered(ref, site, loaded)
+		case fileref.InModule:
+			r.addByModuleName(ref, site)
+		case fileref.Tag, fileref.Filter, fileref.Callee, fileref.Endpoint:
+			if !r.addRegistered(ref, site, loaded) { // it may be registered in a way that was not followed
+				key := nameKey{ref.Text, fileref.Callee}
+				r.named[key] = append(r.named[key], site)
+			}
 		case fileref.Variable:
 			r.addRegistered(ref, site, loaded)
 			fallthrough
@@ -104,6 +112,9 @@ func (r *fileResolver) addDotted(file string, ref fileref.Ref, site index.FileSi
 	dotted, attribute, hasAttribute := strings.Cut(ref.Text, ":")
 	m, size := r.program.ModuleIn(file, dotted)
 	if m == nil {
+		if ref.Kind == fileref.Dotted && !ref.MayBeData {
+			r.addByModuleName(ref, site)
+		}
 		return
 	}
 	parts := strings.Split(strings.Replace(ref.Text, ":", ".", 1), ".")
@@ -113,15 +124,32 @@ func (r *fileResolver) addDotted(file string, ref fileref.Ref, site index.FileSi
 		(!hasAttribute || size == 1 || attribute == "") {
 		return
 	}
-	if main := m.Place().Child("__main__").Module(); ref.Kind == fileref.Module && main != nil {
+	if main := m.Place().Child("__main__").Module(); ref.Kind == fileref.Module && len(parts) == size && main != nil {
 		r.addUse(r.units[main.ID].codeID(), index.FileUse{FileSite: site})
 	}
 	site.Column += len(strings.Join(parts[:size], ".")) - len(parts[size-1])
-	r.addUse(r.units[m.ID].codeID(), index.FileUse{FileSite: site, Name: parts[size-1], Leading: len(parts) > size})
+	r.addUse(r.units[m.ID].codeID(), index.FileUse{FileSite: site, Name: parts[size-1], Possible: ref.MayBeData, Leading: len(parts) > size})
 	for i, step := range found.steps[1:] {
 		site.Column += len(parts[size+i-1]) + 1
 		for _, target := range r.idsOf(step.refs) {
-			r.addUse(target, index.FileUse{FileSite: site, Name: parts[size+i], Leading: size+i+1 < len(parts)})
+			r.addUse(target, index.FileUse{FileSite: site, Name: parts[size+i], Possible: ref.MayBeData, Leading: size+i+1 < len(parts)})
+		}
+	}
+}
+
+// addByModuleName adds the possible uses of a name that starts at a module's last name, such as cart.total or cart.py:main.
+func (r *fileResolver) addByModuleName(ref fileref.Ref, site index.FileSite) {
+	module := ref.Text[:strings.IndexAny(ref.Text, ".:")]
+	if len(r.byLastName[module]) == 0 || stdlib.Has(module) {
+		return
+	}
+	rest := strings.TrimLeft(strings.TrimPrefix(ref.Text[len(module):], ".py:"), ".:")
+	name, _, _ := strings.Cut(strings.Replace(rest, ":", ".", 1), ".")
+	site.Column += len(ref.Text) - len(rest)
+	for _, u := range r.byLastName[module] {
+		for _, target := range r.namedIn(u, name) {
+			r.addUse(target, index.FileUse{FileSite: site, Name: name, Possible: true})
+			r.addUse(u.codeID(), index.FileUse{FileSite: index.FileSite{File: site.File, Line: site.Line, Column: site.Column - len(ref.Text) + len(rest), Role: site.Role}, Name: module, Leading: true, Possible: true})
 		}
 	}
 }
@@ -150,10 +178,23 @@ func (r *fileResolver) addEntryPoints() {
 	}
 }
 
+// addLoads adds the lines that load a module by its path, or through a helper that is given its name, as possible importers.
+func (r *fileResolver) addLoads() {
+	for _, u := range r.units {
+		for _, load := range r.graph.Modules[u.ID].Spawns {
+			if load.Kind == facts.LoadsFile && load.Target.Module >= 0 {
+				site := index.FileSite{File: r.program.FileNumber(u.Path), Line: load.Line, Role: facts.Imports}
+				r.addUse(r.units[load.Target.Module].codeID(), index.FileUse{FileSite: site, Possible: true})
+			}
+		}
+	}
+}
+
 // addRegistered adds the use of a tag, filter or global. If several modules register its name, the libraries that the template has loaded decide.
-func (r *fileResolver) addRegistered(ref fileref.Ref, site index.FileSite, loaded []*unit) {
+func (r *fileResolver) addRegistered(ref fileref.Ref, site index.FileSite, loaded []*unit) (isFound bool) {
 	kinds := map[fileref.Kind][]facts.TemplateNameKind{
 		fileref.Tag: {facts.TemplateTag, facts.TemplateBlockTag}, fileref.Filter: {facts.TemplateFilter}, fileref.Variable: {facts.TemplateGlobal},
+		fileref.Callee: {facts.TemplateGlobal, facts.TemplateFilter},
 	}[ref.Kind]
 	if opening, isEnd := strings.CutPrefix(ref.Text, "end"); isEnd && ref.Kind == fileref.Tag && r.registered[ref.Text] == nil {
 		ref.Text, site.Column, kinds = opening, site.Column+len("end"), []facts.TemplateNameKind{facts.TemplateBlockTag}
@@ -173,6 +214,7 @@ func (r *fileResolver) addRegistered(ref fileref.Ref, site index.FileSite, loade
 			r.addUse(target, use)
 		}
 	}
+	return len(candidates) > 0
 }
 
 // listNames lists the names that some symbol has, with the symbols that each may mean.
@@ -180,11 +222,18 @@ func (r *fileResolver) listNames() {
 	if len(r.named) == 0 {
 		return
 	}
-	looseModules := r.looseModules()
+	looseModules, isRead := r.looseModules(), map[Symbol]bool{}
+	for _, set := range lists.SortedSet(r.reads) {
+		for target, how := range r.eachRef(set) {
+			isRead[target] = isRead[target] || how.IsResolved()
+		}
+	}
 	for _, key := range slices.SortedFunc(maps.Keys(r.named), func(a, b nameKey) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.kind, b.kind)) }) {
 		name := uint32(r.intern(key.name))
 		var candidates []Target
-		if key.kind != fileref.CythonName {
+		if key.kind == fileref.Callee {
+			candidates = r.registrable(word(name), isRead)
+		} else if key.kind != fileref.CythonName {
 			candidates = r.candidates(pseudo{anyMember, name}, looseModules)
 		}
 		if key.kind == fileref.CythonName || key.kind == fileref.CythonMember {
@@ -202,4 +251,14 @@ func (r *fileResolver) listNames() {
 			r.graph.FileNames = append(r.graph.FileNames, found)
 		}
 	}
+}
+
+// registrable returns the functions of a name, outside classes, that a decorator or other code gets as a value.
+func (r *fileResolver) registrable(name word, isRead map[Symbol]bool) (targets []Target) {
+	for _, id := range r.byWord[name].symbols {
+		if _, symbol := r.definition(id); symbol.Type == facts.Function && (r.handedOn[id] || isRead[id] || r.graph.Symbols[id].Decorator > 0) {
+			targets = append(targets, Target{id, facts.Possibly})
+		}
+	}
+	return targets
 }

@@ -24,7 +24,6 @@ type Graph struct {
 // Group is the sites that spell one name and have the same targets.
 type Group struct {
 	Name      string   // as written; "" for syntax
-	NameCount int      // how often the program writes that name
 	Targets   []Target // these take precedence over the same symbol among the namesakes
 	Namesakes int      // a position in Graph.Namesakes
 	Outside   []string // dotted names in other distributions

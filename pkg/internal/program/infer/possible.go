@@ -18,20 +18,12 @@ func (e *emitter) finishGroups() {
 			candidates[i] = e.candidates(p, looseModules)
 		}
 	}
-	written := make([]int, len(e.texts))
-	for _, u := range e.units {
-		for local, count := range u.code.Counts {
-			written[u.words[local]] += int(count)
-		}
-	}
-	written[0] = 0
 	e.graph.Groups = make([]Group, len(e.groups))
 	e.shareNamesakes(candidates)
 	const batch = 1024
 	parallel.Each((len(e.groups)+batch-1)/batch, func(b int) {
 		for i := b * batch; i < min((b+1)*batch, len(e.groups)); i++ {
 			e.fillGroup(&e.graph.Groups[i], e.groups[i])
-			e.graph.Groups[i].NameCount = written[e.groups[i].name]
 		}
 	})
 }

@@ -6,6 +6,8 @@ import "codemap/pkg/internal/python/facts"
 func (e *emitter) targets(key useKey) refs {
 	found := key.refs
 	switch key.role {
+	case facts.Reads:
+		e.reads = append(e.reads, key.refs)
 	case facts.Passes:
 		e.noteHandedOn(key.refs)
 		for a := range e.each(key.value) {

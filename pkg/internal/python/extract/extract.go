@@ -82,7 +82,9 @@ func (e *Extractor) extract(lines *source.Lines, undecodable *source.Refusal) *f
 	if e.lowerer.Count("__path__") > 0 {
 		f.findPathFolders()
 	}
-	f.findTemplateNames(func(name string) bool { return e.lowerer.Count(name) > 0 })
+	has := func(name string) bool { return e.lowerer.Count(name) > 0 }
+	f.findTemplateNames(has)
+	f.findTemplates(has)
 	return f.out
 }
 

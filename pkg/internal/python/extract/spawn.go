@@ -279,13 +279,21 @@ func (s *spawnFinder) add(at *syntax.Node, words []string) {
 			note(facts.RunsModule, s.moduleBehind(strings.TrimSuffix(module, fileSuffix)))
 		case isScript && (mayBePython && !isPlaced || i == 0 || previous == "run"):
 			note(facts.RunsScript, script)
-		case (i == 0 || previous == "run" && !isPython) && !strings.Contains(path.Base(word), unknownWord):
+		case strings.HasSuffix(word, ".ipynb") && !strings.Contains(path.Base(word), unknownWord):
+			note(facts.RunsCommand, path.Base(word))
+		case (i == 0 || previous == "run" && !isPython || i == 1 && takesScript(words[0]) && !strings.HasPrefix(word, "-")) && !strings.Contains(path.Base(word), unknownWord):
 			note(facts.RunsCommand, path.Base(word))
 		}
 	}
 	if isPython && !isPlaced && (len(words) == 1 || words[len(words)-1] == "-" || strings.Contains(strings.Join(words, ""), unknownWord)) {
 		note(facts.RunsUnknown, "")
 	}
+}
+
+// takesScript reports whether a program runs the file that is its first argument.
+func takesScript(program string) bool {
+	name := path.Base(program)
+	return name == "sh" || name == "bash" || name == "zsh" || pythonProgram().MatchString(name)
 }
 
 // moduleBehind returns the module that a dotted variable was imported as. The empty one is the file itself.

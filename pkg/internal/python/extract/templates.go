@@ -2,12 +2,36 @@ package extract
 
 import (
 	"slices"
+	"strings"
 
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 )
+
+// findTemplates lists the strings that are templates: those with a tag, and in a file that renders strings, those with an expression.
+func (f *file) findTemplates(has func(name string) bool) {
+	renders := slices.ContainsFunc(frameworks.StringRenderers, has)
+	isTemplate := func(text string) bool {
+		return strings.Contains(text, "{%") && strings.Contains(text, "%}") || renders && strings.Contains(text, "{{") && strings.Contains(text, "}}")
+	}
+	if !isTemplate(f.Source) {
+		return
+	}
+	f.Root.Walk(func(n *syntax.Node) bool {
+		if n.Kind == syntax.Expr && n.First.IsString() { // a docstring's example is not rendered
+			return false
+		}
+		if !n.IsString() || !isTemplate(f.Text(n)) {
+			return true
+		}
+		// The pieces of one string stay together, since a tag's library may be loaded in an earlier one.
+		line, column := f.lines.Position(n.Start)
+		f.out.Templates = append(f.out.Templates, facts.Template{Text: f.Text(n), Line: line, Column: column + 1})
+		return false
+	})
+}
 
 // findTemplateNames lists the tags, filters and globals that the file registers. has tells whether the file contains a name.
 func (f *file) findTemplateNames(has func(name string) bool) {
@@ -90,6 +114,8 @@ func (t *templateFinder) addCall(call *syntax.Node) {
 			}
 		case isUpdate && argument.Field == syntax.Keywords:
 			t.addEntry(call.First.First, t.Name(argument), argument.First)
+		case argument.Field == syntax.Keywords && slices.Contains(frameworks.FunctionKeywords, t.Name(argument)):
+			t.addRegistration(call, t.Dotted(argument.First))
 		case argument.Field != syntax.Args:
 		case call.First.Is(syntax.Call):
 			t.addRegistration(call.First, t.Dotted(argument))

@@ -7,8 +7,6 @@ package facts
 // Every table holds plain numbers, so the cache copies it as it lies in memory.
 type Code struct {
 	Words []string // the identifiers and name-like strings; word 0 is ""
-	// Counts says how often each word is written.
-	Counts []uint32
 
 	Exprs []Expr
 	Uses  []Use // in the order of the walk, which is nearly that of the source

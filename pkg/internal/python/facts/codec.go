@@ -81,6 +81,10 @@ func (c *codec) runtime(f *File) {
 		c.strings((*string)(&s.Kind), &s.Target)
 		c.ints(&s.Line)
 	})
+	list(c, &f.Templates, func(t *Template) {
+		c.strings(&t.Text)
+		c.ints(&t.Line, &t.Column)
+	})
 	list(c, &f.TemplateNames, func(t *TemplateName) {
 		c.strings((*string)(&t.Kind), &t.Name, &t.Target)
 		c.bools(&t.IsDerived)
@@ -94,7 +98,6 @@ func (c *codec) runtime(f *File) {
 
 func (c *codec) code(code *Code) {
 	list(c, &code.Words, c.string)
-	table(c, &code.Counts)
 	table(c, &code.Exprs)
 	table(c, &code.Uses)
 	table(c, &code.Runs)

@@ -52,6 +52,7 @@ type File struct {
 	DocRefs    []DocRef
 
 	TemplateNames []TemplateName
+	Templates     []Template
 
 	Code Code
 }

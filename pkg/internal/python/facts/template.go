@@ -22,3 +22,9 @@ const (
 	TemplateFilter   TemplateNameKind = "filter"
 	TemplateGlobal   TemplateNameKind = "global" // a Jinja global or test
 )
+
+// Template is a string that may be rendered as a Django or Jinja template, as it is written.
+type Template struct {
+	Text         string
+	Line, Column int
+}

@@ -26,8 +26,8 @@ func InCython(text string) (refs []Ref) {
 			if at > 0 && code[at-1] == '.' || isMethod && strings.HasPrefix(code[end:], "(") {
 				kind = CythonMember
 			}
-			if refs = append(refs, Ref{kind, code[at:end], lineStart + at}); imports && !strings.HasPrefix(code[end:], ".") {
-				refs = append(refs, Ref{CythonImport, code[at:end], lineStart + at})
+			if refs = append(refs, newRef(kind, code[at:end], lineStart+at)); imports && !strings.HasPrefix(code[end:], ".") {
+				refs = append(refs, newRef(CythonImport, code[at:end], lineStart+at))
 			}
 			at = end
 		}

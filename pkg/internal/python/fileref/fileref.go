@@ -11,6 +11,8 @@ type Ref struct {
 	Text string
 	// Offset is where Text starts in the file's text.
 	Offset int
+	// MayBeData is set for a dotted name that could as well be the name of a file, a host or a key.
+	MayBeData bool
 }
 
 // Kind says how a name is written.
@@ -18,14 +20,18 @@ type Kind uint8
 
 // The kinds, each with an example.
 const (
-	Dotted Kind = iota // shop.cart.Cart, shop.cli:main
-	Module             // python -m shop
-	Script             // python tools/seed.py
+	Dotted   Kind = iota // shop.cart.Cart, shop.cli:main
+	Module               // python -m shop
+	Script               // python tools/seed.py
+	InModule             // the cart.py:main of shop/cart.py:main
+	Inline               // python -c "import shop"
 
 	Attribute // {{ cart.total }}
 	Variable  // {{ cart }}
 	Tag       // {% basket %}
 	Filter    // {{ price|money }}
+	Callee    // {{ total(cart) }}, or the "money" of map("money")
+	Endpoint  // {{ url_for("shop.cart") }}
 	Library   // {% load shop_tags %}
 	Include   // {% include "cart.html" %}
 
@@ -42,4 +48,8 @@ func nameEnd(text string, start int) int {
 		}
 	}
 	return len(text)
+}
+
+func newRef(kind Kind, text string, offset int) Ref {
+	return Ref{Kind: kind, Text: text, Offset: offset}
 }

@@ -101,15 +101,15 @@ func stringLength(text string) int {
 
 func appendTag(refs []Ref, tokens []token) []Ref {
 	name, arguments := tokens[0].text, tokens[1:]
-	refs = append(refs, Ref{Tag, name, tokens[0].offset})
+	refs = append(refs, newRef(Tag, name, tokens[0].offset))
 	switch name {
 	case "load": // "load library..." or "load name... from library"
 		from := slices.IndexFunc(arguments, func(t token) bool { return t.text == "from" })
 		for i, t := range arguments {
 			if i < from {
-				refs = append(refs, Ref{Tag, t.text, t.offset}, Ref{Filter, t.text, t.offset})
+				refs = append(refs, newRef(Tag, t.text, t.offset), newRef(Filter, t.text, t.offset))
 			} else if i > from && t.isName && (i+1 == len(arguments) || arguments[i+1].text != ".") {
-				refs = append(refs, Ref{Library, t.text, t.offset})
+				refs = append(refs, newRef(Library, t.text, t.offset))
 			}
 		}
 		return refs
@@ -117,7 +117,7 @@ func appendTag(refs []Ref, tokens []token) []Ref {
 		return refs
 	case "include", "extends", "import", "from":
 		if len(arguments) > 0 && arguments[0].isString {
-			refs = append(refs, Ref{Include, arguments[0].text, arguments[0].offset})
+			refs = append(refs, newRef(Include, arguments[0].text, arguments[0].offset))
 		}
 	case "filter":
 		return appendExpression(refs, arguments, "|")
@@ -131,21 +131,27 @@ func appendExpression(refs []Ref, tokens []token, previous string) []Ref {
 	for i, t := range tokens {
 		isKeyword := i+2 < len(tokens) && tokens[i+1].text == "=" && tokens[i+2].text != "="
 		switch {
+		case t.isString && previous == "(" && i >= 2 && pyname.IsDotted(t.text) && slices.Contains(frameworks.EndpointFunctions, tokens[i-2].text):
+			refs = append(refs, newRef(Endpoint, pyname.Last(t.text), t.offset+len(t.text)-len(pyname.Last(t.text))))
+		case t.isString && previous != "=" && pyname.IsDotted(t.text) && slices.Contains(frameworks.FilterTakers, filter) && (previous == ",") == strings.HasSuffix(filter, "attr"):
+			refs = append(refs, newRef(Callee, t.text, t.offset))
 		case t.isString:
 			// Jinja's cart["total"] falls back to the attribute, and some filters take an attribute's name.
 			if pyname.IsDotted(t.text) && (previous == "[" || slices.Contains(frameworks.AttributeFilters, filter)) {
 				for offset := t.offset; offset < t.offset+len(t.text); offset++ {
 					part, _, _ := strings.Cut(t.text[offset-t.offset:], ".")
-					refs, offset = append(refs, Ref{Attribute, part, offset}), offset+len(part)
+					refs, offset = append(refs, newRef(Attribute, part, offset)), offset+len(part)
 				}
 			}
 		case !t.isName:
 		case previous == "." || previous == "by": // {% regroup orders by status %}
-			refs = append(refs, Ref{Attribute, t.text, t.offset})
+			refs = append(refs, newRef(Attribute, t.text, t.offset))
 		case previous == "|":
-			refs, filter = append(refs, Ref{Filter, t.text, t.offset}), t.text
+			refs, filter = append(refs, newRef(Filter, t.text, t.offset)), t.text
+		case previous == "is" || i+1 < len(tokens) && tokens[i+1].text == "(":
+			refs = append(refs, newRef(Callee, t.text, t.offset))
 		case !isKeyword && previous != "as" && t.text != "as" && t.text != "by":
-			refs = append(refs, Ref{Variable, t.text, t.offset})
+			refs = append(refs, newRef(Variable, t.text, t.offset))
 		}
 		if previous = t.text; t.isString {
 			previous = ""

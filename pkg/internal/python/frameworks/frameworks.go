@@ -57,6 +57,7 @@ type Framework struct {
 var All = []*Framework{
 	&python, &buildTools, &taskRunners, &webServers, &sphinx, &alembic, &django, &flask, &fastAPI, &click, &typer, &celery,
 	&pydantic, &dataclasses, &attrs, &msgspec, &pytest, &unittest, &mock, &coverage, &lazyLoader, &pexpect, &laces,
+	&nbclient, &nbconvert, &papermill, &testbook,
 }
 
 func anyFramework(passes func(*Framework) bool) bool { return slices.ContainsFunc(All, passes) }

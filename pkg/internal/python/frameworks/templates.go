@@ -5,6 +5,9 @@ import "codemap/pkg/internal/python/facts"
 // TemplateFolders are the folders in which Django, Flask and Sphinx look for templates.
 var TemplateFolders = []string{"templates", "jinja2", "_templates"}
 
+// StringRenderers are the names by which code makes a template of a string.
+var StringRenderers = []string{"Template", "from_string", "render_template_string", "DictLoader", "TemplateColumn", "template_code"}
+
 // TagLibraryFolder holds the modules that Django's {% load %} finds.
 const TagLibraryFolder = "templatetags"
 
@@ -12,6 +15,15 @@ const TagLibraryFolder = "templatetags"
 var AttributeFilters = []string{
 	"dictsort", "dictsortreversed", "attr", "map", "selectattr", "rejectattr", "groupby", "sort", "sum", "min", "max", "join", "unique",
 }
+
+// FilterTakers are the filters of Jinja that take the name of another filter or of a test.
+var FilterTakers = []string{"map", "select", "reject", "selectattr", "rejectattr"}
+
+// EndpointFunctions take the name of a route, which Flask and Starlette take from its function unless they are given one.
+var EndpointFunctions = []string{"url_for", "url_path_for"}
+
+// FunctionKeywords are the keywords under which a registrar may be given its function.
+var FunctionKeywords = []string{"func", "filter_func", "compile_function", "f"}
 
 // TemplateRegistrar is a method that gives a function a name in templates.
 type TemplateRegistrar struct {

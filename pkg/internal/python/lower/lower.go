@@ -33,6 +33,7 @@ type Lowerer struct {
 	importOffsets, typeOnly []uint32
 	code                    facts.Code
 
+	counts    []uint32         // by word: how often the file writes it
 	words     []wordSlot       // a hash table
 	symbols   map[string]int32 // by qualified name
 	slots     []facts.ID       // a hash table of the interned expressions
@@ -75,7 +76,7 @@ func (l *Lowerer) Lower(in Input) facts.Code {
 // Count returns how often the file that was lowered last writes a name.
 func (l *Lowerer) Count(name string) int {
 	if word := l.wordSlotOf(name).word; word != 0 {
-		return int(l.code.Counts[word])
+		return int(l.counts[word])
 	}
 	return 0
 }
@@ -83,8 +84,9 @@ func (l *Lowerer) Count(name string) int {
 func (l *Lowerer) reset(in Input) {
 	l.Tree, l.lines, l.importOffsets, l.typeOnly = in.Tree, in.Lines, in.ImportOffsets, in.TypeOnly
 	c := &l.code
+	l.counts = append(l.counts[:0], 0)
 	*c = facts.Code{
-		Words: append(c.Words[:0], ""), Counts: append(c.Counts[:0], 0),
+		Words: append(c.Words[:0], ""),
 		Exprs: append(c.Exprs[:0], facts.Expr{Op: facts.OpNothing}, facts.Expr{Op: facts.OpAnything}, facts.Expr{Op: facts.OpNone}),
 		Uses:  c.Uses[:0], Runs: c.Runs[:0], Globals: c.Globals[:0], Classes: c.Classes[:0], Members: c.Members[:0],
 		Functions: c.Functions[:0], Params: c.Params[:0], Stores: c.Stores[:0], Updates: c.Updates[:0], Aliases: c.Aliases[:0],

@@ -61,7 +61,7 @@ func (l *Lowerer) stringLiteral(n *syntax.Node) facts.ID {
 	}
 	if !strings.ContainsAny(text, ".:") {
 		word := l.intern(text)
-		l.code.Counts[word]++
+		l.counts[word]++
 		value := l.appendExpr(facts.Expr{Op: facts.OpString, A: uint32(word), B: uint32(len(l.code.Uses))})
 		switch isData := n.Field == syntax.Keys || n.Field == syntax.Index || n.Field == syntax.Comparators; {
 		case l.inExports:
@@ -79,7 +79,7 @@ func (l *Lowerer) stringLiteral(n *syntax.Node) facts.ID {
 	for offset := 0; offset < len(text); {
 		size := strings.IndexAny(text[offset:]+".", ".:")
 		word := l.intern(text[offset : offset+size])
-		l.code.Counts[word]++
+		l.counts[word]++
 		path = node(l, facts.OpPath, path, word)
 		l.use(path, word, facts.NamesInString, n.First.Start+uint32(offset))
 		offset += size + 1

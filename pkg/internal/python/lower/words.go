@@ -44,7 +44,7 @@ func (l *Lowerer) intern(text string) facts.Word {
 	}
 	word := facts.Word(len(l.code.Words))
 	slot.word = word
-	l.code.Words, l.code.Counts, l.visible = append(l.code.Words, text), append(l.code.Counts, 0), append(l.visible, nil)
+	l.code.Words, l.counts, l.visible = append(l.code.Words, text), append(l.counts, 0), append(l.visible, nil)
 	if 2*len(l.code.Words) > len(l.words) {
 		l.resizeWords(4 * len(l.words))
 	}
@@ -54,7 +54,7 @@ func (l *Lowerer) intern(text string) facts.Word {
 // countWord returns the word for a node's identifier, and counts it as written once more.
 func (l *Lowerer) countWord(n *syntax.Node) facts.Word {
 	word := l.intern(l.Name(n))
-	l.code.Counts[word]++
+	l.counts[word]++
 	return word
 }
 

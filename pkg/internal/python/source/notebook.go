@@ -218,6 +218,11 @@ func (n *Notebook) Locate(offset int) (inCode, isPython bool) {
 	return holds(n.sources), holds(n.code.spans)
 }
 
+// IsWritten reports whether the byte at an offset of the code is in the file, and not part of what replaces a magic.
+func (n *Notebook) IsWritten(offset int) bool {
+	return n.code.spans[offset].start < n.code.spans[offset].end
+}
+
 // Cell returns the number of the notebook's cell that holds an offset, or 0 if the text is not a notebook's.
 func (l *Lines) Cell(offset int) int {
 	after := sort.Search(len(l.cells), func(i int) bool { return l.cells[i].offset > offset })

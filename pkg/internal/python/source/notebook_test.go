@@ -20,16 +20,23 @@ func notebookOf(cells ...string) []byte {
 
 func TestMagicsBecomePython(t *testing.T) {
 	for cell, want := range map[string]string{
-		"%load_ext autoreload\nx":     "pass\nx\n",
-		"if x:\n    !ls \\\n  -l\ny":  "if x:\n    pass\ny\n",
-		"a, b = %sx ls":               "a, b = input()\n",
-		"%timeit -n 10 -o f(1)":       "f(1)\n",
-		"%%time\nf()":                 "pass\nf()\n",
-		"\n%%sql\nselect 1":           "",
-		"%run ./lib/util.py --fast":   "from lib.util import *\n",
-		"np.sum??":                    "pass\n",
-		"x = (a\n  % b\n  != c)":      "x = (a\n  % b\n  != c)\n",
-		"s = '''\n%d\n!x\n''' # why?": "s = '''\n%d\n!x\n''' # why?\n",
+		"%load_ext autoreload\nx":                   "pass\nx\n",
+		"if x:\n    !ls \\\n  -l\ny":                "if x:\n    pass\ny\n",
+		"a, b = %sx ls":                             "a, b = input()\n",
+		"%timeit -n 10 -o f(1)":                     "f(1)\n",
+		"%%time\nf()":                               "pass\nf()\n",
+		"\n%%sql\nselect 1":                         "",
+		"%run ./lib/util.py --fast":                 "from lib.util import *\n",
+		"x = %timeit -o f()":                        "x = f()\n",
+		"%%timeit y = f()\ng(y)":                    "y = f()\ng(y)\n",
+		"%lprun -f a.f a.f(1)":                      "a.f(1)\n",
+		"%aimport lib.util":                         "import lib.util\n",
+		"!python3 -m seed":                          "get_ipython().system(\"python -m seed\")\n",
+		"pip install x\nls data/\nls = 1\ntime - 1": "pass\npass\nls = 1\ntime - 1\n",
+		"\n  if a:\n    b":                          "\nif a:\n  b\n",
+		"np.sum??":                                  "pass\n",
+		"x = (a\n  % b\n  != c)":                    "x = (a\n  % b\n  != c)\n",
+		"s = '''\n%d\n!x\n''' # why?":               "s = '''\n%d\n!x\n''' # why?\n",
 	} {
 		lines, refusal := Read("a.ipynb", notebookOf(cell))
 		require.Nil(t, refusal)

@@ -25,6 +25,9 @@ func fileRefs(v *view.View, module int) (sure []configRef, possible []command.Po
 	}
 	for _, use := range v.FileUses(view.ModuleCode(module)) {
 		file := view.OtherFile(use.File)
+		if use.Role == facts.Imports {
+			file = v.ModuleAt(v.Path(file))
+		}
 		if use.Possible {
 			possible = append(possible, command.NewPossibleImport(v, file, module, use.Line))
 		} else {

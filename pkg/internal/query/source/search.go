@@ -96,7 +96,7 @@ type unseenHits struct {
 func searchFiles(v *view.View, p *pattern, within string, keep func(file string) bool) (all []searched, unseen []unseenHits) {
 	config, _ := v.Tree.Config(nil)
 	tree := v.Tree.With(workspace.AnyScope)
-	listing := tree.ListWithUnseen(config)
+	listing := tree.ListWithUnseen(config, nil)
 	files := slices.DeleteFunc(listing.Files, func(file workspace.Entry) bool { return !view.IsWithin(file.Path, within) || !keep(file.Path) })
 	all = make([]searched, len(files))
 	parallel.Each(len(files), func(i int) {
