@@ -5,9 +5,9 @@ import "codemap/pkg/internal/python/facts"
 // The sections for what is not an ordinary use in code: configuration, tests, documentation and broken references.
 var (
 	Runtimes = Section[ModuleRuntime]{"runtimes"} // one for each module
-	// Mentions has, for each module, the references in documentation to it and to its symbols.
-	Mentions       = Section[[]Mention]{"mentions"}
-	BrokenMentions = Section[BrokenMention]{"broken_mentions"}
+	// DocLinks has, for each module, the references in documentation to it and to its symbols.
+	DocLinks       = Section[[]DocLink]{"doc_links"}
+	BrokenDocLinks = Section[BrokenDocLink]{"broken_doc_links"}
 	// Danglings has, for each module, its uses of things that do not exist and its calls with wrong arguments.
 	Danglings = Section[[]Dangling]{"danglings"}
 )
@@ -84,8 +84,8 @@ type DocPlace struct {
 	Text   string `json:"text"` // the whole target, as written
 }
 
-// Mention is one component of a dotted name in documentation.
-type Mention struct {
+// DocLink is one component of a dotted name in documentation.
+type DocLink struct {
 	DocPlace
 	Position int    `json:"position"`
 	Name     string `json:"name"`
@@ -94,8 +94,8 @@ type Mention struct {
 	Unsure  bool `json:"unsure,omitempty"`
 }
 
-// BrokenMention is a reference in documentation to something that the project lacks.
-type BrokenMention struct {
+// BrokenDocLink is a reference in documentation to something that the project lacks.
+type BrokenDocLink struct {
 	DocPlace
 	Target string `json:"target"`
 	Module int    `json:"module"` // the last module in which it was looked up, or -1

@@ -55,7 +55,7 @@ func Module(project Project, options Options) (*Plan, error) {
 	}
 	p.checkImportCalls()
 	p.checkLoadedByName()
-	p.renameMentions()
+	p.renameDocLinks()
 	p.renameEntryPoints()
 	p.renameInFiles()
 	err = p.inDoctests(func(v *view.View, doctests map[string]*doctest) {
@@ -137,10 +137,10 @@ func (p *modulePlanner) replaceDotted(role string, d *document, last int) {
 	}
 }
 
-func (p *modulePlanner) renameMentions() {
-	for _, mention := range p.view.Mentions(index.SymbolID{Module: p.target, Position: index.ModuleCode}) {
-		d := p.open(mention.File)
-		p.replaceDotted("doc", d, d.offset(mention.Line, mention.Column))
+func (p *modulePlanner) renameDocLinks() {
+	for _, link := range p.view.DocLinks(index.SymbolID{Module: p.target, Position: index.ModuleCode}) {
+		d := p.open(link.File)
+		p.replaceDotted("doc", d, d.offset(link.Line, link.Column))
 	}
 }
 

@@ -46,8 +46,8 @@ func (p *symbolPlanner) checkUnused() {
 	for _, escape := range p.view.Escapes(p.target) {
 		p.refuse("in_use", inUse, p.remark(escape.Path, escape.Line, escape.Reason))
 	}
-	for _, mention := range p.view.Mentions(p.target) {
-		p.refuse("in_use", inUse, p.remark(mention.File, mention.Line, "doc"))
+	for _, link := range p.view.DocLinks(p.target) {
+		p.refuse("in_use", inUse, p.remark(link.File, link.Line, "doc"))
 	}
 	for _, t := range p.doctests() {
 		p.refuse("in_use", inUse, p.remark(t.host.path, t.host.lineOf(uint32(t.starts[1])), "a doctest from here on has the name"))

@@ -63,7 +63,7 @@ func Symbol(project Project, options Options) (*Plan, error) {
 		p.checkVariables()
 		p.renameKeywords()
 		p.renameMangled()
-		p.renameMentions()
+		p.renameDocLinks()
 		p.renameInFiles()
 		p.renameListed()
 		if err := p.renameInDoctests(p.doctestSites); err != nil {
@@ -249,11 +249,11 @@ func (p *planner) renameInStrings(role string, d *document, root *syntax.Node, p
 	}
 }
 
-func (p *symbolPlanner) renameMentions() {
+func (p *symbolPlanner) renameDocLinks() {
 	for _, id := range p.family {
-		for _, mention := range p.view.Mentions(id) {
-			d := p.open(mention.File)
-			start := d.offset(mention.Line, mention.Column)
+		for _, link := range p.view.DocLinks(id) {
+			d := p.open(link.File)
+			start := d.offset(link.Line, link.Column)
 			// One that only its name leads to is renamed too: there is no other symbol that it could mean.
 			if written, end := d.wordAt(start); written == p.oldName {
 				p.addSite("doc", d, start, end, p.newName)

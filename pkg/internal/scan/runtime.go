@@ -32,8 +32,8 @@ func writeRuntimes(w *index.Writer, program *imports.Program, projects []*packag
 		runtime.HasClient = isTestCode && slices.ContainsFunc(m.Facts.Code.Words, frameworks.IsClientWord)
 		return runtime
 	})
-	index.Put(w, index.Mentions, count, func(id int) []index.Mention { return graph.Modules[id].Mentions })
-	index.Put(w, index.BrokenMentions, len(graph.BrokenMentions), func(i int) index.BrokenMention { return graph.BrokenMentions[i] })
+	index.Put(w, index.DocLinks, count, func(id int) []index.DocLink { return graph.Modules[id].DocLinks })
+	index.Put(w, index.BrokenDocLinks, len(graph.BrokenDocLinks), func(i int) index.BrokenDocLink { return graph.BrokenDocLinks[i] })
 	index.Put(w, index.Danglings, count, func(id int) []index.Dangling {
 		m, danglings := program.Modules[id], graph.Modules[id].Danglings
 		for _, edge := range m.Edges {

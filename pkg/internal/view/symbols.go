@@ -177,7 +177,7 @@ func (v *View) repeatsSource(hit NameHit) bool {
 	return inSource
 }
 
-// Mentions returns the parts of names in documentation that mean a symbol, or a module by its ModuleCode.
-func (v *View) Mentions(id index.SymbolID) []index.Mention {
-	return slices.DeleteFunc(index.Get(v.Index, index.Mentions, id.Module), func(m index.Mention) bool { return m.Position != id.Position })
+// DocLinks returns the parts of names in documentation that mean a symbol, or a module by its ModuleCode.
+func (v *View) DocLinks(id index.SymbolID) []index.DocLink {
+	return slices.DeleteFunc(index.Get(v.Index, index.DocLinks, id.Module), func(m index.DocLink) bool { return m.Position != id.Position })
 }

@@ -93,14 +93,14 @@ func (g *Graph) publicNames() (names []reach.Node) {
 			}
 		}
 	}
-	mentions := index.Read(g.Reader, index.Mentions)
+	links := index.Read(g.Reader, index.DocLinks)
 	for m, module := range g.Modules {
 		for _, id := range g.Runtimes[m].Exported {
 			add(g.NodeOf(id))
 		}
-		for _, mention := range mentions.Get(m) {
-			if !strings.HasSuffix(mention.File, ".py") {
-				add(g.NodeOf(index.SymbolID{Module: m, Position: mention.Position}))
+		for _, link := range links.Get(m) {
+			if !strings.HasSuffix(link.File, ".py") {
+				add(g.NodeOf(index.SymbolID{Module: m, Position: link.Position}))
 			}
 		}
 		if !reach.IsPublic(module.Name) || g.IsTest(m) || module.Entity != "pkg" {

@@ -45,7 +45,7 @@ func (e *Explainer) AddSites(sites []view.Site) {
 
 // AddDocs adds a symbol's references in documentation.
 func (e *Explainer) AddDocs(id index.SymbolID) {
-	for _, doc := range e.view.Mentions(id) {
+	for _, doc := range e.view.DocLinks(id) {
 		e.own[place{doc.File, doc.Line, doc.Column}] = true
 	}
 }

@@ -104,11 +104,11 @@ func (d *docResolver) resolve(file string, u *unit, ref facts.DocRef) {
 			best, isUnsure = loose, !ref.Fuzzy
 		}
 	}
-	d.addMentions(best, parts, place, isUnsure)
+	d.addDocLinks(best, parts, place, isUnsure)
 	if d.declared[pyname.Last(ref.Target)] || ref.Declares {
 		return
 	}
-	broken := index.BrokenMention{DocPlace: place, Module: -1}
+	broken := index.BrokenDocLink{DocPlace: place, Module: -1}
 	switch {
 	case best.isBroken && !isUnsure && d.isMissingForDocs(best.holder, ref):
 		holder := d.units[best.holder.Module]
@@ -127,7 +127,7 @@ func (d *docResolver) resolve(file string, u *unit, ref facts.DocRef) {
 	default:
 		return
 	}
-	d.graph.BrokenMentions = append(d.graph.BrokenMentions, broken)
+	d.graph.BrokenDocLinks = append(d.graph.BrokenDocLinks, broken)
 }
 
 // isMissingForDocs reports whether a missing name breaks a reference. A class's attribute does not, since a docstring alone may define it.
@@ -179,7 +179,7 @@ func (d *docResolver) bySuffix(parts []string) (found dottedPath) {
 	return found
 }
 
-func (d *docResolver) addMentions(t dottedPath, parts []string, place index.DocPlace, isUnsure bool) {
+func (d *docResolver) addDocLinks(t dottedPath, parts []string, place index.DocPlace, isUnsure bool) {
 	for i, step := range t.steps {
 		definitions, isLast := d.definitionsOf(step.refs), i == len(parts)-1
 		// If a function has the name of its module, the module is meant where more parts follow or the role asks for one.
@@ -190,7 +190,7 @@ func (d *docResolver) addMentions(t dottedPath, parts []string, place index.DocP
 		}
 		for _, found := range definitions {
 			info := &d.graph.Modules[found.Module]
-			info.Mentions = append(info.Mentions, index.Mention{DocPlace: place, Position: int(found.Symbol), Name: parts[i], Leading: !isLast, Unsure: isUnsure})
+			info.DocLinks = append(info.DocLinks, index.DocLink{DocPlace: place, Position: int(found.Symbol), Name: parts[i], Leading: !isLast, Unsure: isUnsure})
 		}
 		place.Column += len(parts[i]) + 1
 	}

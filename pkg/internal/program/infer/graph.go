@@ -18,7 +18,7 @@ type Graph struct {
 	Symbols        []SymbolInfo
 	Modules        []ModuleInfo
 	FileNames      []index.FileName
-	BrokenMentions []index.BrokenMention
+	BrokenDocLinks []index.BrokenDocLink
 }
 
 // Group is the sites that spell one name and have the same targets.
@@ -81,7 +81,7 @@ type ModuleInfo struct {
 	FileUses  []index.FileUse
 	Spawns    []index.Spawn
 	Patches   []index.Patch
-	Mentions  []index.Mention
+	DocLinks  []index.DocLink
 	Danglings []index.Dangling
 }
 

@@ -173,15 +173,15 @@ func (o *refsOptions) addMentions(v *view.View, result *refsResult, name string,
 
 // docReferences returns the places where documentation names a symbol.
 func docReferences(v *view.View, id index.SymbolID, filter view.Filter) (sure, possible []reference) {
-	for _, mention := range v.Mentions(id) {
-		row := reference{Role: "doc", Path: mention.File, Line: mention.Line, Column: mention.Column, Text: mention.Text}
-		if module := v.ModuleAt(mention.File); module >= 0 {
+	for _, link := range v.DocLinks(id) {
+		row := reference{Role: "doc", Path: link.File, Line: link.Line, Column: link.Column, Text: link.Text}
+		if module := v.ModuleAt(link.File); module >= 0 {
 			if !filter.Keeps(v.Summary(module)) {
 				continue
 			}
-			row.Symbol, row.Text = v.QName(append(v.SymbolAtLine(module, mention.Line), view.ModuleCode(module))[0]), v.LineText(module, mention.Line)
+			row.Symbol, row.Text = v.QName(append(v.SymbolAtLine(module, link.Line), view.ModuleCode(module))[0]), v.LineText(module, link.Line)
 		}
-		if mention.Unsure {
+		if link.Unsure {
 			possible = append(possible, row)
 		} else {
 			row.Resolution = "string"

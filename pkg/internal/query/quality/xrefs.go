@@ -90,13 +90,13 @@ func listXrefs(v *view.View, target string, result *xrefsResult) error {
 		return err
 	}
 	result.Target, result.Refs, result.Possible = subject.QName, []xrefRow{}, []xrefRow{}
-	for _, mention := range v.Mentions(id) {
+	for _, link := range v.DocLinks(id) {
 		switch {
-		case mention.Leading:
-		case mention.Unsure:
-			result.Possible = append(result.Possible, newXrefRow("", mention.DocPlace))
+		case link.Leading:
+		case link.Unsure:
+			result.Possible = append(result.Possible, newXrefRow("", link.DocPlace))
 		default:
-			result.Refs = append(result.Refs, newXrefRow("", mention.DocPlace))
+			result.Refs = append(result.Refs, newXrefRow("", link.DocPlace))
 		}
 	}
 	return nil
@@ -111,7 +111,7 @@ func listBrokenXrefs(v *view.View, operands []string, result *xrefsResult) (err 
 		result.Module = v.Summary(module).Name
 	}
 	result.Broken = []xrefRow{}
-	for _, broken := range index.All(v.Index, index.BrokenMentions) {
+	for _, broken := range index.All(v.Index, index.BrokenDocLinks) {
 		if module < 0 || broken.Module == module || broken.File == v.Path(module) {
 			result.Broken = append(result.Broken, newXrefRow(broken.Target, broken.DocPlace))
 		}
