@@ -43,8 +43,12 @@ func isInFolder(file string, names ...string) bool {
 func isNeverCode(file string) bool {
 	name := path.Base(file)
 	return strings.HasSuffix(name, "~") || strings.HasPrefix(name, ".#") || name == ".DS_Store" ||
-		hasExtension(name, "png", "jpg", "jpeg", "gif", "ico", "webp", "woff", "woff2", "ttf", "eot", "pdf", "zip", "gz", "jar",
-			"exe", "dll", "so", "o", "pyc", "mo", "log", "swp", "swo", "swx", "tmp", "bak", "orig")
+		IsBinary(name) || hasExtension(name, "log", "swp", "swo", "swx", "tmp", "bak", "orig")
+}
+
+// IsBinary reports whether a file's name shows that it holds no text.
+func IsBinary(file string) bool {
+	return hasExtension(file, "png", "jpg", "jpeg", "gif", "ico", "webp", "woff", "woff2", "ttf", "eot", "pdf", "zip", "gz", "jar", "exe", "dll", "so", "o", "pyc", "mo")
 }
 
 // IsPython reports whether a path names a source or stub file that can be imported.

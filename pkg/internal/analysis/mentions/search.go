@@ -46,7 +46,7 @@ func Search(v *view.View, words ...string) (hits []Hit, skipped []string) {
 	for _, folder := range listing.Unlisted {
 		skipped = append(skipped, folder.Path)
 	}
-	files = lists.SortedSet(files)
+	files = slices.DeleteFunc(lists.SortedSet(files), workspace.IsBinary)
 	modules := map[string]bool{}
 	for _, module := range v.Summaries() {
 		modules[module.Path] = true
