@@ -12,7 +12,6 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/fileref"
-	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/view"
@@ -90,6 +89,9 @@ func (p *symbolPlanner) checkMentions() {
 	hits := p.leftOver(p.oldName, p.family)
 	if !p.Remove {
 		offering := p.offeringModules()
+		if !p.Deprecate {
+			hits = p.checkKeys(hits)
+		}
 		p.adviseOn(hits, func(hit *mentions.Hit) bool { return !p.Deprecate && p.isQualified(hit, offering) })
 		return
 	}
@@ -136,9 +138,10 @@ func (p *modulePlanner) checkMentions() {
 		return isListed
 	})
 	p.adviseOn(hits, p.namesModule)
+	p.checkDistribution()
 	if strings.Contains(p.from, "/") {
 		p.adviseOn(p.leftOver(p.from, nil), func(hit *mentions.Hit) bool {
-			return strings.HasPrefix(hit.After, ".py") && (workspace.IsConfig(hit.Path) || hit.Kind == mentions.Magic)
+			return isPackagedPath(hit) || strings.HasPrefix(hit.After, ".py") && (workspace.IsConfig(hit.Path) || hit.Kind == mentions.Magic)
 		})
 	}
 }
@@ -152,29 +155,9 @@ func (p *modulePlanner) namesModule(hit *mentions.Hit) bool {
 	case strings.HasSuffix(hit.Before, "import "), strings.HasSuffix(hit.Before, "from ") && strings.Contains(hit.After, " import "):
 		return true
 	case !strings.Contains(p.Plan.Old, "."):
-		return rest == ".py" && (workspace.IsConfig(hit.Path) || hit.Kind == mentions.Magic)
+		return isPackagedPath(hit) || rest == ".py" && (workspace.IsConfig(hit.Path) || hit.Kind == mentions.Magic)
 	}
 	return !strings.HasSuffix(hit.Before, ".") && !strings.HasSuffix(hit.Before, "/") && !fileref.IsFileOrHost(p.Plan.Old+rest)
-}
-
-// isInPackageList reports whether a hit is a whole string in a list of packages, as in packages = ["shop"].
-func (p *modulePlanner) isInPackageList(hit *mentions.Hit) bool {
-	isQuoted := func(quote string) bool {
-		return strings.HasSuffix(hit.Before, quote) && strings.HasPrefix(hit.After, quote)
-	}
-	if !isQuoted(`"`) && !isQuoted("'") || hit.Kind != mentions.String && !workspace.IsMetadata(hit.Path) {
-		return false
-	}
-	// The list starts on the nearest line above that is more than an item, and a class's attribute is judged by the class's line.
-	lines, number := p.open(hit.Path).lines, hit.Line
-	isItem := func(text string) bool {
-		text = strings.TrimSpace(text)
-		return text == "" || strings.ContainsAny(text[:1], `"'#`) || hit.Kind == mentions.String && strings.Contains(text, " = ") && text != lines.Text(number) && !strings.Contains(text, "[")
-	}
-	for number > 1 && isItem(lines.Text(number)) {
-		number--
-	}
-	return slices.ContainsFunc(frameworks.PackageListWords, func(word string) bool { return mentions.WordOffsets(lines.Text(number), word) != nil })
 }
 
 // adviseOnIgnored lists the lines that have a word, and pass a test, in the Python and .env files that are ignored or excluded.

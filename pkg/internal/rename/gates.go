@@ -76,7 +76,7 @@ func (p *symbolPlanner) checkEscapes() {
 			p.stop("overrides_outside", foundByOldName, p.remark(path, u.Line, "Python calls it here"))
 		case u.Role == facts.RunsText, u.Role == facts.Formats:
 			p.stop("computed_getattr", "text is likely to reach it by its old name", p.remark(path, u.Line, view.EscapeReason(u.Role)))
-		case u.how == facts.ByPattern:
+		case u.how == facts.ByPattern, u.how == facts.Possibly && u.Role == facts.Reflects && !p.spells(u):
 			p.stop("computed_getattr", computed, p.remark(path, u.Line, "its constant part fits the name"))
 		case u.how == facts.Escaping && !isWritten && u.Role == facts.NamesInString:
 			p.stop("computed_getattr", computed, p.remark(path, u.Line, "a string has the name, and no code writes it"))

@@ -98,7 +98,9 @@ func (c *undoCheck) checkText(l journal.Line, isRead bool) {
 		isUse = true
 	case workspace.IsDoc(l.Path):
 	case isRead:
-		isUse = c.spellsDotted(text, `"'`)
+		before := text[:offsets[0]]
+		isImportInString := strings.Contains(before, "import ") && strings.ContainsAny(before, `"'`)
+		isUse = isImportInString || c.spellsDotted(text, `"'`)
 	case workspace.IsPython(l.Path), source.IsNotebook(l.Path), workspace.IsCython(l.Path):
 		isUse = true
 	case slices.ContainsFunc([]string{"import ", "{{", "{%"}, func(mark string) bool { return strings.Contains(text, mark) }):

@@ -66,8 +66,21 @@ func (v *View) withAliases(names []string) []string {
 // CheckUnseenUses is for an answer about the uses of some names.
 func (v *View) CheckUnseenUses(c *Completeness, names ...string) {
 	if v.hasUnseen() && len(names) > 0 {
-		v.noteUnseen(c, v.unseenWith(index.AnyRole, v.withAliases(names)...))
+		v.noteUnseen(c, append(v.unseenWith(index.AnyRole, v.withAliases(names)...), v.unseenComputing(names)...))
 	}
+}
+
+// unseenComputing returns the unseen files that could put one of some names together, as getattr(handler, "on_" + event) does.
+func (v *View) unseenComputing(names []string) []int {
+	var parts []string
+	for _, name := range names {
+		for at := 1; at < len(name)-1 && !pyname.IsDunder(name); at++ {
+			if name[at] == '_' {
+				parts = append(parts, name[:at+1], name[at:])
+			}
+		}
+	}
+	return common(v.unseenWith(index.AnyRole, parts...), v.unseenWith(index.AnyRole, "getattr"))
 }
 
 // CheckUnseenDefinitions is for an answer about where some names are defined.

@@ -6,6 +6,9 @@ import (
 	"codemap/pkg/internal/python/pyname"
 )
 
+// MemberDictionaries are the pieces of code that give an object's members as a dictionary, by name.
+var MemberDictionaries = []string{"__dict__", "vars(", "asdict(", "model_dump(", "model_to_dict(", "__members__"}
+
 // IgnoresMembers reports whether a function, given by its dotted name or its last one, is known to call no public method of its
 // arguments by itself. That holds for test tools, assertions, what only makes a class with fields, and what renders a template.
 func IgnoresMembers(function string) bool {

@@ -112,6 +112,9 @@ var BackendHooks = []string{
 	"get_requires_for_build_wheel", "get_requires_for_build_sdist", "get_requires_for_build_editable",
 }
 
+// BackendsByName are the build backends that, by default, package the module with the distribution's name.
+var BackendsByName = []string{"hatchling.build", "flit_core.buildapi", "poetry.core.masonry.api", `"uv_build"`}
+
 // IsGenerated reports whether a module's last name is one that protoc and its plugins give.
 func IsGenerated(name string) bool {
 	return HoldsMessages(name) || strings.Contains(name, "_pb2_")
