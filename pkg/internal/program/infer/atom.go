@@ -171,6 +171,14 @@ func pendingAtom(result value) atom { return atom{kind: pendingKind, subject: ui
 // result returns what awaiting or entering a pending atom gives.
 func (a atom) result() value { return value(a.subject) }
 
+// annotatedType is an atom without its flags and contents, which is all that an annotation names.
+type annotatedType struct {
+	kind    kind
+	subject uint32
+}
+
+func typeOfAtom(a atom) annotatedType { return annotatedType{a.kind, a.subject} }
+
 // isTypeless reports whether the atom says nothing of the type of the value that holds it.
 func (a atom) isTypeless() bool { return a.kind == noneKind || a.kind == additionKind }
 

@@ -37,6 +37,8 @@
 // A hint is a value that some call passes for a parameter. The call show(cart)
 // gives thing the hint {instance of Cart}, so thing.total() is resolved to
 // Cart.total. A hint leaves the parameter open, so Order.total remains possible.
+// An annotation closes it, to the type and the hints. fake.go makes up for the
+// arguments that no hint carries, such as those that pass through *args.
 //
 // Expressions are evaluated on demand, and their results are cached. A hint may
 // lead to another call and so to another hint, so they are passed on in a few

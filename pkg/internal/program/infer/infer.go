@@ -49,6 +49,8 @@ type resolver struct {
 	reflectsBlindly bool
 	lastSeenIn      []optional[int32] // by refs: the module in which indirectFinder saw them last
 
+	fakes fakes
+
 	keywords []word // of the call that is being checked
 
 	epoch epoch
@@ -85,6 +87,7 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 	r.markFunctions()
 	e := newEmitter(r, sink)
 	e.reflectAll()
+	r.findFakes()
 	loaders := newLoaders(r)
 	for _, u := range r.units {
 		e.emitUnit(u)
