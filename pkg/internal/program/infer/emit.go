@@ -115,7 +115,7 @@ func (e *emitter) emitUnit(u *unit) {
 		default:
 			key.refs = e.evaluate(u, use.Expr).refs
 		}
-		key.refs = e.bothRefs(key.refs, e.fakedRefs(u, u.code.Exprs[use.Expr], key.refs))
+		key.refs = e.withFakes(key.refs, u, u.code.Exprs[use.Expr])
 		if use.Word != 0 && u.memo[use.Expr].value == open && site.Role != facts.CallsValue {
 			e.checkName(u, use.Expr, site)
 		}

@@ -385,14 +385,25 @@ func (r *resolver) isFake(a, genuine atom, declared []atom) bool {
 	return !slices.ContainsFunc(declared, func(d atom) bool { return d.kind == a.kind && c.derivesFrom(r.classes[d.class()]) })
 }
 
-// fakedRefs returns the members of fakes that a use may mean, besides those that it names.
-func (r *resolver) fakedRefs(u *unit, use facts.Expr, named refs) refs {
-	if len(r.fakes.routes) == 0 || use.Op != facts.OpAttribute && use.Op != facts.OpSpecial {
-		return 0
+// withFakes adds to the refs of a use the members of fakes that it may mean too.
+func (r *resolver) withFakes(named refs, u *unit, use facts.Expr) refs {
+	if len(r.fakes.routes) == 0 {
+		return named
 	}
+	switch use.Op {
+	case facts.OpAttribute, facts.OpSpecial:
+		return r.withMembersOfFakes(named, valueOf(r, u, use.A), u.words[use.B])
+	case facts.OpOperator:
+		names := r.operatorNames[use.Operator]
+		named = r.withMembersOfFakes(named, valueOf(r, u, use.A), names.direct)
+		return r.withMembersOfFakes(named, valueOf(r, u, use.B), names.reflected)
+	}
+	return named
+}
+
+func (r *resolver) withMembersOfFakes(named refs, receiver value, name word) refs {
 	var list refList
-	name := u.words[use.B]
-	for genuine := range r.each(valueOf(r, u, use.A)) {
+	for genuine := range r.each(receiver) {
 		if genuine.flags&(exact|isSelf) != 0 {
 			continue
 		}
@@ -404,5 +415,8 @@ func (r *resolver) fakedRefs(u *unit, use facts.Expr, named refs) refs {
 			}
 		}
 	}
-	return list.set(r)
+	if list == nil {
+		return named
+	}
+	return r.bothRefs(named, list.set(r))
 }

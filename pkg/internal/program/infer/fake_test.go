@@ -9,8 +9,8 @@ import (
 	"codemap/pkg/internal/scan/scantest"
 )
 
-// callsFake reports whether any line of a program may call Fake.send.
-func callsFake(t *testing.T, program string) bool {
+// mayCall reports whether any line of a program may call a method.
+func mayCall(t *testing.T, program, method string) bool {
 	_, reader := scantest.Scan(t, map[string]string{"app.py": `from dataclasses import dataclass
 from functools import partial
 from threading import Thread
@@ -24,7 +24,7 @@ def go(m: Real): m.send()
 	found := marksInIndex(reader)
 	for _, mark := range []string{resolved, possible} {
 		for _, names := range found[mark] {
-			if slices.Contains(names, "Fake.send") {
+			if slices.Contains(names, method) {
 				return true
 			}
 		}
@@ -51,7 +51,7 @@ func TestFakeReachesAnnotationIndirectly(t *testing.T) {
 		"unknown receiver":   "class S:\n    def use(s, m: Real): pass\ndef run(s): s.use(Fake())",
 		"result of a fake":   "class A:\n    def get(s) -> Real: pass\nclass B:\n    def get(s): return Fake()\ndef use(a: A): a.get().send()\npartial(use, B())",
 	} {
-		t.Run(name, func(t *testing.T) { assert.True(t, callsFake(t, program)) })
+		t.Run(name, func(t *testing.T) { assert.True(t, mayCall(t, program, "Fake.send")) })
 	}
 }
 
@@ -63,6 +63,14 @@ func TestAnnotationRulesOutWhatCannotReachIt(t *testing.T) {
 		"has its own place": "def two(m: Real, f: Fake): pass\npartial(two, Real(), Fake())",
 		"only inspected":    "class S:\n    def __init__(s, m: Real): pass\nisinstance(Fake(), S)",
 	} {
-		t.Run(name, func(t *testing.T) { assert.False(t, callsFake(t, program)) })
+		t.Run(name, func(t *testing.T) { assert.False(t, mayCall(t, program, "Fake.send")) })
+	}
+}
+
+func TestSyntaxCallsSpecialMethodsOfFake(t *testing.T) {
+	for method, use := range map[string]string{"__call__": "m()", "__add__": "m + 1", "__radd__": "1 + m", "__getitem__": "m[0]", "__enter__": "with m: pass"} {
+		body := ":\n    def " + method + "(self, other=0): pass\n"
+		program := "class A" + body + "class B" + body + "def use(m: A):\n    " + use + "\npartial(use, B())"
+		assert.True(t, mayCall(t, program, "B."+method), use)
 	}
 }

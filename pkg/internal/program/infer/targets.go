@@ -19,6 +19,7 @@ func (e *emitter) targets(key useKey) refs {
 		found = e.bothRefs(found, e.rememberFor(definitionsRun, uint32(key.value), func() meaning {
 			return meaning{refs: e.callees(key.value)}
 		}).refs)
+		found = e.withMembersOfFakes(found, key.value, e.call)
 		if e.isOpen(e.orOpen(key.value)) && (key.role == facts.CallsValue || e.holdsVariable(key.refs)) {
 			found = e.bothRefs(found, e.pseudoRef(anyCallee, uint32(key.name)))
 		}
