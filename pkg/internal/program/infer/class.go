@@ -34,6 +34,8 @@ type class struct {
 	isProtocol, isEnum  bool
 	// isSetByName is set if instances get attributes by computed names; see findComputedStores.
 	isSetByName bool
+	// hasStoreHook is set if a __setattr__ of the project decides what an assignment to its instances stores.
+	hasStoreHook bool
 	// subclassesListed is set if some code asks for its __subclasses__.
 	subclassesListed bool
 	// meetsThirdParty is set if it or a subclass derives from a third party's class, so that all its methods escape by their definitions.

@@ -74,3 +74,10 @@ func TestSyntaxCallsSpecialMethodsOfFake(t *testing.T) {
 		assert.True(t, mayCall(t, program, "B."+method), use)
 	}
 }
+
+func TestSetattrMayStoreAnotherObject(t *testing.T) {
+	const holder = "class A:\n    def __init__(s): s.x = Real()\n    def run(s): s.x.send()\n"
+	assert.False(t, mayCall(t, holder, "Fake.send"))
+	assert.True(t, mayCall(t, holder+"    def __setattr__(s, k, v): super().__setattr__(k, Fake())", "Fake.send"))
+	assert.True(t, mayCall(t, holder+"class B(A):\n    def __setattr__(s, k, v): s.__dict__[k] = Fake()", "Fake.send"))
+}

@@ -83,7 +83,7 @@ func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 		assigned = r.union(assigned, r.replacedMethod(key, receiver))
 	}
 	assigned = r.updated(assigned, r.byWord[key.name].updates...)
-	if isVariable && key.class.isSetByName {
+	if isVariable && (key.class.isSetByName || key.class.hasStoreHook && self.kind == instanceKind) {
 		assigned = r.union(assigned, open)
 	}
 	result := meaning{r.withDeclaredType(assigned, declared), list.set(r)}

@@ -69,6 +69,12 @@ func (r *resolver) findComputedStores() {
 			}
 		}
 	}
+	// A __setattr__ may store something else than it is given.
+	for _, c := range r.byWord[r.setattr].definers {
+		for _, related := range slices.Concat(c.mro, c.subclasses) {
+			related.hasStoreHook = true
+		}
+	}
 }
 
 // findClassChanges records what "x.__class__ = Other" may turn the instances of each class into.

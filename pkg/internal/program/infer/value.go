@@ -22,6 +22,7 @@ type known struct {
 	literals                                              [facts.Generator + 1]value
 	builtinNames                                          [facts.Generator + 1]word
 	operatorNames                                         [len(facts.Operators)]operatorNames
+	setattr                                               word
 	postInit, replace, subclasshook, aenter, classGetitem word
 	init, new, call, get, getattr, getattribute           word
 	iter, aiter, next, anext, getitem, enter, class       word
@@ -43,7 +44,7 @@ func (r *resolver) prepareKnown() {
 	r.iter, r.aiter, r.next, r.anext = r.intern("__iter__"), r.intern("__aiter__"), r.intern("__next__"), r.intern("__anext__")
 	r.getitem, r.enter, r.postInit = r.intern("__getitem__"), r.intern("__enter__"), r.intern("__post_init__")
 	r.subclasshook, r.aenter, r.classGetitem = r.intern("__subclasshook__"), r.intern("__aenter__"), r.intern("__class_getitem__")
-	r.replace, r.notImplemented = r.intern("_replace"), r.builtin("NotImplemented")
+	r.replace, r.setattr, r.notImplemented = r.intern("_replace"), r.intern("__setattr__"), r.builtin("NotImplemented")
 	for operator, names := range facts.Operators {
 		r.operatorNames[operator] = operatorNames{r.intern(names.Direct), r.intern(names.Reflected), r.intern(names.InPlace())}
 	}
