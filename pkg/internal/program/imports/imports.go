@@ -10,7 +10,7 @@
 //   - A root is a folder whose children can be imported by their bare names, as if it were on sys.path.
 //   - A member is a folder with packaging metadata of its own, as in a monorepo.
 //   - A side tree is a tests, docs or examples folder.
-//   - A possible import binds to nothing, but would mean one of the project's modules if sys.path or a __path__ were changed.
+//   - A possible import would mean a module of the project that it is not bound to, if sys.path or a __path__ were changed.
 //   - A portion is a further folder that a package has modules from.
 package imports
 
@@ -103,6 +103,7 @@ func Resolve(in Input) *Program {
 	// 1. Names come first, since an import that binds to nothing is still named after its package.
 	p := &Program{layout: newLayout(in), Docs: in.Docs, OtherFiles: in.OtherFiles, FileNumber: in.FileNumber}
 	p.nameModules()
+	p.findLoadedNames()
 
 	// 2. Imports need only the layout, so the modules are independent of one another.
 	parallel.Each(len(p.Modules), func(i int) { p.bindImports(p.Modules[i]) })

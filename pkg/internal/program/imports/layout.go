@@ -26,6 +26,9 @@ type layout struct {
 	hasExtendedPaths bool
 	// innerParts is findInnerParts, which few projects need.
 	innerParts func() map[string]bool
+
+	pathChangers []*Module            // those that put folders on sys.path ahead of others
+	loadedAs     map[string][]*Module // see findLoadedNames
 }
 
 // offer is a place that can be imported under a name.

@@ -10,9 +10,12 @@ import (
 	"codemap/pkg/internal/python/stdlib"
 )
 
-// extendPaths gives each module that adds known folders to its __path__ the modules in them.
+// extendPaths gives each module that adds known folders to its __path__ the modules in them, and lists those that reorder sys.path.
 func (l *layout) extendPaths() {
 	for _, m := range l.modules {
+		if len(m.Facts.FrontFolders) > 0 {
+			l.pathChangers = append(l.pathChangers, m)
+		}
 		for _, written := range m.Facts.PathFolders {
 			l.hasExtendedPaths = true
 			portion := l.top.find(path.Join(m.folder.path, written))
@@ -36,17 +39,58 @@ func (l *layout) throughPath(m *Module, dotted string) (targets []*Module) {
 	first, rest, _ := strings.Cut(dotted, ".")
 	for _, candidate := range slices.Concat(l.offers[first], l.hidden[first], l.inner[first]) {
 		target := candidate.descend(rest).module
-		if target != nil && slices.ContainsFunc(m.Facts.PathFolders, func(written string) bool {
-			if !strings.HasPrefix(written, facts.Wildcard) {
-				written = "/" + path.Join(m.folder.path, written)
-			}
-			pieces := strings.Split(written, facts.Wildcard)
-			return written == "/"+candidate.root.path || len(pieces) > 1 && fits("/"+candidate.root.path, pieces)
+		if target != nil && slices.ContainsFunc(m.Facts.PathFolders, func(written string) bool { return m.mayMean(written, candidate.root) }) {
+			targets = append(targets, target)
+		}
+	}
+	return targets
+}
+
+// mayMean reports whether a path that a module writes may lead to a folder.
+func (m *Module) mayMean(written string, f *folder) bool {
+	if !strings.HasPrefix(written, facts.Wildcard) {
+		written = "/" + path.Join(m.folder.path, written)
+	}
+	pieces := strings.Split(written, facts.Wildcard)
+	return written == "/"+f.path || len(pieces) > 1 && fits("/"+f.path, pieces)
+}
+
+// inFront returns the modules of a name in the folders that are put on sys.path ahead of others. Such a change counts
+// for the modules in and below the folder of the one that makes it, and for those that import that one.
+func (l *layout) inFront(importer *Module, name string) (targets []*Module) {
+	first, rest, _ := strings.Cut(name, ".")
+	if l.pathChangers == nil || slices.Contains(preloaded, first) {
+		return nil
+	}
+	outer := len(l.offers[first]) + len(l.hidden[first])
+	for i, candidate := range slices.Concat(l.offers[first], l.hidden[first], l.inner[first]) {
+		target := candidate.descend(rest).module
+		if target != nil && slices.ContainsFunc(l.pathChangers, func(changer *Module) bool {
+			return slices.ContainsFunc(changer.Facts.FrontFolders, func(written string) bool {
+				if written == facts.Wildcard { // it would fit every namesake in the project
+					return changer == importer && i < outer
+				}
+				return changer.mayMean(written, candidate.root)
+			}) && (changer.folder.contains(importer.folder) || importer.imports(changer.stem))
 		}) {
 			targets = append(targets, target)
 		}
 	}
 	return targets
+}
+
+// findLoadedNames lists the files that are loaded by path, under the names that they may get in sys.modules.
+func (p *Program) findLoadedNames() {
+	p.layout.loadedAs = map[string][]*Module{}
+	for _, m := range p.Modules {
+		for _, name := range m.Facts.LoadedAs {
+			for _, load := range m.Facts.Spawns {
+				if load.Kind == facts.LoadsFile && !load.AsText {
+					p.layout.loadedAs[name] = append(p.layout.loadedAs[name], p.scriptsAt(m, load.Target)...)
+				}
+			}
+		}
+	}
 }
 
 // PossibleSubmodules returns the modules that a package may have under a name, if its __path__ is only partly known.
@@ -58,7 +102,10 @@ func (p *Program) PossibleSubmodules(at Place, name string) []*Module {
 func (l *layout) possibleTargets(importer *Module, name string, found Place) (targets []*Module) {
 	dots := len(name) - len(strings.TrimLeft(name, "."))
 	if found.module == nil && dots == 0 {
-		targets = l.offPath(importer, name)
+		targets = append(l.offPath(importer, name), l.loadedAs[name]...)
+	}
+	if dots == 0 {
+		targets = append(targets, l.inFront(importer, name)...)
 	}
 	if l.hasExtendedPaths {
 		for end := max(dots, 1); end < len(name); end++ {

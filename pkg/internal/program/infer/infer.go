@@ -91,6 +91,7 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 	loaders := newLoaders(r)
 	for _, u := range r.units {
 		e.emitUnit(u)
+		e.emitLoads(u)
 		r.listNamed(u)
 		loaders.listLoads(u)
 	}

@@ -78,3 +78,57 @@ func (l *loaders) isLoader(u *unit, callee facts.ID) bool {
 		return ok && l.helpers[symbol]
 	})
 }
+
+// emitLoads emits the sites through which a module gets at code that it does not import.
+func (e *emitter) emitLoads(u *unit) {
+	if slices.ContainsFunc(u.Facts.Spawns, func(s facts.Spawn) bool { return s.AsText }) {
+		for _, load := range e.program.Spawns(u.Module) {
+			if load.AsText && load.To != nil {
+				e.emitExecuted(e.units[load.To.ID], u.siteAt(load.Line, facts.RunsAnyText))
+			}
+		}
+	}
+	if slices.ContainsFunc(u.Facts.Imports, func(i facts.Import) bool { return i.Module == "pkgutil" || i.Module == "pydoc" }) {
+		e.emitLocated(u)
+	}
+}
+
+// emitExecuted lets the globals escape of a file whose text is run. They land in a namespace that is not followed.
+func (e *emitter) emitExecuted(loaded *unit, site Site) {
+	var list refList
+	for _, name := range e.globalNames(loaded.Module) {
+		found, _ := e.boundInModule(loaded, e.intern(name))
+		list.add(e.resolver, e.symbolsOnly(found.refs), facts.Escaping)
+	}
+	e.emit(e.group(0, list.set(e.resolver)), site)
+}
+
+// emitLocated lets escape what a call such as pkgutil.resolve_name("shop.cart:total") fetches.
+func (e *emitter) emitLocated(u *unit) {
+	for _, use := range u.code.Uses {
+		call := u.code.Exprs[use.Expr]
+		if use.Role() != facts.Calls || call.Op != facts.OpCall || !e.has(valueOf(e.resolver, u, call.A), func(a atom) bool {
+			return a.kind == outsideKind && frameworks.LocatesByName(e.texts[a.outsideName()])
+		}) {
+			continue
+		}
+		// The argument may be computed from any dotted string of the module.
+		given := u.code.Exprs[u.code.Argument(facts.ID(call.B), 0, 0)]
+		var list refList
+		for _, text := range u.code.Exprs {
+			if text.Op == facts.OpDottedString && (text == given || given.Op != facts.OpDottedString && given.Op != facts.OpString) {
+				list.add(e.resolver, e.symbolsOnly(e.evaluate(u, facts.ID(text.A)).refs), facts.ByValue)
+			}
+		}
+		e.emit(e.group(0, list.set(e.resolver)), u.siteAt(int(use.Line), facts.Passes))
+	}
+}
+
+func (u *unit) siteAt(line int, role facts.Role) Site {
+	site := Site{Module: int32(u.ID), Owner: int32(u.Facts.SymbolAt(line)), Line: int32(line), Column: 1, Role: role}
+	if site.Owner != facts.NoSymbol {
+		kind := u.Facts.Symbols[site.Owner].Type
+		site.InBody = kind == facts.Function || kind == facts.Method
+	}
+	return site
+}

@@ -104,10 +104,26 @@ func (r *resolver) imported(u *unit, position int) meaning {
 	at, _ := slices.BinarySearchFunc(u.Edges, statement.Line, func(edge imports.Edge, line int) int { return edge.Line - line })
 	for ; at < len(u.Edges) && u.Edges[at].Line == statement.Line; at++ {
 		if edge := &u.Edges[at]; edge.Kind != facts.Dynamic && (statement.Name != "" || edge.Name == source.Name) {
+			if edge.To != nil && edge.To == source.Module() && slices.ContainsFunc(edge.Possible, func(m *imports.Module) bool { return isRival(m, edge.To) }) {
+				found = r.contested(found)
+			}
 			found = r.both(found, r.possiblyImported(edge.Possible, statement))
 		}
 	}
 	return found
+}
+
+func isRival(a, b *imports.Module) bool {
+	return a != b && b != nil && pyname.Last(a.Name) == pyname.Last(b.Name)
+}
+
+// contested returns what is left of a meaning if another module may be found first. Were it kept as sure, a rename would edit uses that mean the other.
+func (r *resolver) contested(found meaning) meaning {
+	left := meaning{r.union(open, r.anyModule), r.relabeled(r.symbolsOnly(found.refs), facts.Possibly)}
+	if module := r.moduleIn(found.refs); module >= 0 {
+		left.refs = r.bothRefs(left.refs, r.pseudoRef(moduleItself, uint32(module)))
+	}
+	return left
 }
 
 // possiblyImported returns what an import binds if it means one of some modules that it is not bound to.
@@ -169,6 +185,9 @@ func (r *resolver) moduleAttribute(place imports.Place, name word) meaning {
 		}
 	}
 	if submodule := r.program.Submodule(place, r.texts[name]); submodule.Exists() {
+		if slices.ContainsFunc(r.program.PossibleSubmodules(place, r.texts[name]), func(m *imports.Module) bool { return isRival(m, submodule.Module()) }) {
+			return r.contested(r.placeMeaning(submodule))
+		}
 		return r.placeMeaning(submodule)
 	}
 	if u != nil {

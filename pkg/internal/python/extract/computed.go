@@ -79,7 +79,7 @@ func hasComputedArgument(call *syntax.Node) (found bool) {
 // findCalls finds the calls that have a handler. Few files have any, so it checks the file's words and imports before it walks the tree.
 func (c *computedFinder) findCalls() {
 	origins := map[string]string{"__import__": "__import__"}
-	mentioned := c.count("__import__")+c.count("import_module")+c.count("run_module") > 0 ||
+	mentioned := c.count("__import__")+c.count("import_module")+c.count("run_module")+c.count("resolve_name")+c.count("pydoc") > 0 ||
 		slices.ContainsFunc(frameworks.ImportFunctions(), func(name string) bool { return c.count(name) > 0 })
 	for i := range c.out.Imports {
 		top, _, _ := strings.Cut(c.out.Imports[i].Module, ".")
@@ -128,6 +128,8 @@ func (c *computedFinder) handlerFor(function string) callHandler {
 		return c.attach
 	case effect == frameworks.ImportsModule, function == "runpy.run_module":
 		return c.importModule
+	case frameworks.LocatesByName(function):
+		return c.locate
 	}
 	switch pyname.Last(function) {
 	case "import_module":

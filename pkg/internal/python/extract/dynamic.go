@@ -7,6 +7,7 @@ import (
 	"codemap/pkg/internal/python/constant"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 )
 
@@ -20,6 +21,19 @@ func (c *computedFinder) importModule(call *syntax.Node, evaluate evaluator) con
 		modules = append(modules, constant.Ref{Module: module})
 	}
 	return constant.Either(modules...)
+}
+
+// locate handles resolve_name("a.b:c") and locate("a.b.c"). Without a colon, any start of the name may be the module.
+func (c *computedFinder) locate(call *syntax.Node, evaluate evaluator) constant.Value {
+	for _, name := range constant.Alternatives(evaluate(c.Argument(call, 0, "name"))) {
+		module, _, _ := strings.Cut(constant.Pattern(name), ":")
+		for ; module != ""; module = pyname.Parent(module) {
+			if imported := (facts.DynamicImport{Module: module, Line: c.line(call.Start), IfPresent: true}); !c.seen[imported] {
+				c.seen[imported], c.out.DynamicImports = true, append(c.out.DynamicImports, imported)
+			}
+		}
+	}
+	return nil
 }
 
 // resolveRelative resolves import_module's relative name against its package

@@ -79,7 +79,7 @@ func (e *Extractor) extract(lines *source.Lines, undecodable *source.Refusal) *f
 	f.out.DottedStrings, f.out.Patches = e.lowerer.DottedStrings, e.lowerer.Patches
 	f.computedFacts(&e.lowerer)
 	f.findSpawns(e.lowerer.Count)
-	if e.lowerer.Count("__path__") > 0 {
+	if e.lowerer.Count("__path__") > 0 || f.out.ChangesPath {
 		f.findPathFolders()
 	}
 	has := func(name string) bool { return e.lowerer.Count(name) > 0 }

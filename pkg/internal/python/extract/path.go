@@ -6,38 +6,56 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/syntax"
 )
 
 // ownFile stands for the module's own file in a path. It is one level below the module's folder.
 const ownFile = "./\x03"
 
-// findPathFolders finds the folders that a module puts on its __path__.
+// findPathFolders finds the folders that a module puts on its __path__, or ahead of others on sys.path.
 func (f *file) findPathFolders() {
 	finder := pathFinder{file: f, values: map[string]*syntax.Node{}}
 	f.Root.Walk(func(n *syntax.Node) bool {
 		finder.budget = 200
 		switch {
 		case n.Kind == syntax.Assign || n.Kind == syntax.AnnAssign || n.Kind == syntax.AugAssign:
-			if f.IsName(n.First, "__path__") || n.First.Kind == syntax.Subscript && f.IsName(n.First.First, "__path__") {
-				finder.add(n.Child(syntax.Value))
-			} else if n.First.Kind == syntax.Name {
+			target := n.First
+			if target.Kind == syntax.Subscript {
+				target = target.First
+			}
+			switch {
+			case f.IsName(target, "__path__"):
+				finder.extend(n.Child(syntax.Value))
+			case f.isSearchPath(target) && n.Kind != syntax.AugAssign:
+				finder.add(&f.out.FrontFolders, n.Child(syntax.Value))
+			case n.First.Kind == syntax.Name:
 				finder.bind(f.Name(n.First), n.Child(syntax.Value))
 			}
 		case n.Kind == syntax.For && n.First.Kind == syntax.Name:
 			finder.bind(f.Name(n.First), nil)
-		case n.Kind == syntax.Call && n.First.Kind == syntax.Attribute && f.IsName(n.First.First, "__path__"):
+		case n.Kind != syntax.Call || n.First.Kind != syntax.Attribute:
+		case f.IsName(n.First.First, "__path__"):
 			switch f.Name(n.First) {
 			case "append", "extend":
-				finder.add(f.Argument(n, 0, ""))
+				finder.extend(f.Argument(n, 0, ""))
 			case "insert":
-				finder.add(f.Argument(n, 1, ""))
+				finder.extend(f.Argument(n, 1, ""))
 			}
+		case f.Name(n.First) == "insert" && f.isSearchPath(n.First.First):
+			finder.add(&f.out.FrontFolders, f.Argument(n, 1, ""))
+		case frameworks.CallNamed(f.Name(n.First)).Effect == frameworks.ChangesSearchPath:
+			finder.add(&f.out.FrontFolders, f.Argument(n, 0, "path"))
 		}
 		return true
 	})
 	slices.Sort(f.out.PathFolders)
-	f.out.PathFolders = slices.Compact(f.out.PathFolders)
+	slices.Sort(f.out.FrontFolders)
+	f.out.PathFolders, f.out.FrontFolders = slices.Compact(f.out.PathFolders), slices.Compact(f.out.FrontFolders)
+}
+
+func (f *file) isSearchPath(n *syntax.Node) bool {
+	return n.Is(syntax.Attribute) && f.Name(n) == "path" && f.Name(n.First) == "sys"
 }
 
 type pathFinder struct {
@@ -53,23 +71,27 @@ func (p *pathFinder) bind(name string, value *syntax.Node) {
 	p.values[name] = value
 }
 
-// add records a folder, or a list of them.
-func (p *pathFinder) add(n *syntax.Node) {
+func (p *pathFinder) extend(n *syntax.Node) {
 	p.out.ExtendsPath = true
+	p.add(&p.out.PathFolders, n)
+}
+
+// add records a folder, or a list of them.
+func (p *pathFinder) add(folders *[]string, n *syntax.Node) {
 	p.budget--
 	switch {
-	case n == nil, p.IsName(n, "__path__"), n.Kind == syntax.Call && p.Name(n.First) == "extend_path":
+	case n == nil, p.IsName(n, "__path__"), p.isSearchPath(n), n.Kind == syntax.Call && p.Name(n.First) == "extend_path":
 	case n.Kind == syntax.Name && p.values[p.Name(n)] != nil && p.budget > 0:
-		p.add(p.values[p.Name(n)])
+		p.add(folders, p.values[p.Name(n)])
 	case n.Kind == syntax.Call && p.IsName(n.First, "list"):
-		p.add(p.Argument(n, 0, ""))
+		p.add(folders, p.Argument(n, 0, ""))
 	case n.Kind == syntax.List, n.Kind == syntax.Tuple, n.Kind == syntax.Starred,
 		n.Kind == syntax.BinOp && n.Op == syntax.Add && (n.First.Kind == syntax.List || n.First.Next.Kind == syntax.List):
 		for c := n.First; c != nil; c = c.Next {
-			p.add(c)
+			p.add(folders, c)
 		}
 	default:
-		p.out.PathFolders = append(p.out.PathFolders, relativeFolder(p.text(n)))
+		*folders = append(*folders, relativeFolder(p.text(n)))
 	}
 }
 

@@ -21,7 +21,7 @@ var starters = []string{
 
 var spawnWords = []string{
 	"subprocess", "executable", "system", "popen", "runpy", "create_subprocess_exec", "create_subprocess_shell", "spec_from_file_location", "SourceFileLoader",
-	"load_source",
+	"load_source", "exec", "execfile", "iter_modules", "walk_packages",
 }
 
 // These stand in a command line for parts that are not plain text.
@@ -40,21 +40,14 @@ func (f *file) findSpawns(count func(word string) int) {
 	if !namesPython && !slices.ContainsFunc(spawnWords, isWritten) && !slices.ContainsFunc(frameworks.ProcessPackages(), isWritten) {
 		return
 	}
-	s := spawnFinder{file: f, followed: map[*syntax.Node]bool{}}
+	s := spawnFinder{file: f, isWritten: isWritten, followed: map[*syntax.Node]bool{}}
 	s.visit(f.Root, nil)
 	for _, list := range s.lists {
 		if !s.followed[list.node] {
 			s.add(list.node, s.words(list.node, list.function, 0))
 		}
 	}
-	if s.loadsComputed { // any path that the file spells out may be the one
-		f.Root.Walk(func(n *syntax.Node) bool {
-			if n.IsString() && n.First != nil && !s.followed[n] && !strings.Contains(f.Text(n), " ") {
-				s.addLoad(n, f.StringValue(n))
-			}
-			return true
-		})
-	}
+	s.finishLoads()
 	slices.SortStableFunc(f.out.Spawns, func(a, b facts.Spawn) int { return a.Line - b.Line })
 }
 
@@ -65,6 +58,9 @@ type spawnFinder struct {
 	followed map[*syntax.Node]bool
 	// loadsComputed is set if the file loads a module by a path that it computes.
 	loadsComputed bool
+	// runsComputed is set if it runs the text of such a file.
+	runsComputed bool
+	isWritten    func(word string) bool
 }
 
 type placedNode struct{ node, function *syntax.Node }
@@ -77,6 +73,8 @@ func (s *spawnFinder) visit(root, function *syntax.Node) {
 			return false
 		case n.Kind == syntax.Call:
 			s.call(n, function)
+		case n.Kind == syntax.Assign:
+			s.noteRegistration(n, function)
 		case (n.Kind == syntax.List || n.Kind == syntax.Tuple) && s.Dotted(n.First) == "sys.executable" && n.First.Next != nil:
 			s.lists = append(s.lists, placedNode{n, function})
 		}
@@ -85,7 +83,7 @@ func (s *spawnFinder) visit(root, function *syntax.Node) {
 }
 
 func (s *spawnFinder) call(n, function *syntax.Node) {
-	name, first := s.Name(n.First), s.Argument(n, 0, "args")
+	name, first := s.Name(n.First), cmp.Or(s.Argument(n, 0, "args"), s.Argument(n, -1, "path_name"), s.Argument(n, -1, "path"))
 	if first == nil {
 		return
 	}
@@ -93,12 +91,17 @@ func (s *spawnFinder) call(n, function *syntax.Node) {
 	case name == "run_module":
 		s.add(n, append([]string{interpreter, "-m"}, s.words(first, function, 0)...))
 	case name == "spec_from_file_location" || name == "SourceFileLoader" || name == "load_source":
-		location := cmp.Or(s.Argument(n, 1, "location"), s.Argument(n, -1, "path"))
-		if !s.addLoad(n, strings.Join(s.words(location, function, 0), "")) {
-			s.loadsComputed = true
-		}
+		s.load(n, cmp.Or(s.Argument(n, 1, "location"), s.Argument(n, -1, "path")), function, false)
+		s.noteName(first, function)
 	case name == "run_path":
 		s.add(n, append([]string{interpreter}, s.words(first, function, 0)...))
+		s.load(n, first, function, false)
+	case name == "execfile":
+		s.load(n, first, function, true)
+	case s.IsName(n.First, "exec"):
+		s.execute(n, first, function)
+	case name == "iter_modules" || name == "walk_packages":
+		s.listModules(n, first)
 	case name == "create_subprocess_exec" || s.Dotted(first) == "sys.executable" && slices.Contains(starters, name):
 		var words []string
 		for argument := range n.Children(syntax.Args) {
@@ -116,15 +119,6 @@ func (s *spawnFinder) call(n, function *syntax.Node) {
 			s.add(n, words)
 		}
 	}
-}
-
-// addLoad records that a module is loaded from a path, and reports whether enough of the path is known for that.
-func (s *spawnFinder) addLoad(at *syntax.Node, location string) bool {
-	known, ok := knownEnding(location)
-	if ok = ok && path.Base(known) != ".py"; ok {
-		s.out.Spawns = append(s.out.Spawns, facts.Spawn{Kind: facts.LoadsFile, Target: known, Line: s.line(at.Start)})
-	}
-	return ok
 }
 
 // knownEnding returns the trailing components of a script's path that are fully known.

@@ -57,6 +57,8 @@ func (c *codec) file(f *File) {
 	})
 	list(c, &f.DottedStrings, c.string)
 	list(c, &f.PathFolders, c.string)
+	list(c, &f.FrontFolders, c.string)
+	list(c, &f.LoadedAs, c.string)
 	list(c, &f.LazyNames, func(l *LazyName) { c.strings(&l.Name, &l.Target.Module, &l.Target.Path) })
 	optional(c, &f.Exports, func(e *Exports) {
 		list(c, &e.Names, c.string)
@@ -80,6 +82,7 @@ func (c *codec) runtime(f *File) {
 	list(c, &f.Spawns, func(s *Spawn) {
 		c.strings((*string)(&s.Kind), &s.Target)
 		c.ints(&s.Line)
+		c.bools(&s.AsText)
 	})
 	list(c, &f.Templates, func(t *Template) {
 		c.strings(&t.Text)

@@ -40,7 +40,11 @@ type File struct {
 	DynamicImports []DynamicImport
 	LazyNames      []LazyName
 	// PathFolders holds the folders that it adds to its __path__, relative to its own. A part that is computed is Wildcard.
-	PathFolders   []string
+	PathFolders []string
+	// FrontFolders holds, in the same form, those that it puts on sys.path ahead of others.
+	FrontFolders []string
+	// LoadedAs holds the names that the files which it loads by path may get in sys.modules.
+	LoadedAs      []string
 	DottedStrings []string // those that could name a module
 	Exports       *Exports // nil without __all__
 	Setup         *Setup   // nil without a call of setuptools' setup()

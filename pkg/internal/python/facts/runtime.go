@@ -33,6 +33,8 @@ type Spawn struct {
 	Kind   SpawnKind
 	Target string
 	Line   int
+	// AsText is set if a LoadsFile runs the file's text, so that its globals land in a namespace of the caller's.
+	AsText bool
 }
 
 // SpawnKind says what the target of a Spawn is.
@@ -44,6 +46,6 @@ const (
 	RunsScript  SpawnKind = "script"  // as much of the end of a path as is known
 	RunsCommand SpawnKind = "command" // a program on PATH, which may be an entry point
 	RunsCode    SpawnKind = "code"    // python -c, with a module that it imports
-	LoadsFile   SpawnKind = "file"    // importlib, given a path as for a script; no other process
+	LoadsFile   SpawnKind = "file"    // importlib, runpy or exec, given a path as for a script; no other process
 	RunsUnknown SpawnKind = "unknown" // python, with arguments that are computed
 )

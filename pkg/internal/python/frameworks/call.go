@@ -83,3 +83,8 @@ func ImportFunctions() []string { return indexed().importFunctions }
 
 // HasDeclaringCalls reports whether a top-level package has a function that declares a project or lazy names.
 func HasDeclaringCalls(top string) bool { return indexed().declaringPackages.get(top) }
+
+// LocatesByName reports whether a function imports what a dotted name starts with, and returns what it ends at.
+func LocatesByName(function string) bool {
+	return function == "pkgutil.resolve_name" || function == "pydoc.locate"
+}
