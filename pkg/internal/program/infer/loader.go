@@ -112,12 +112,14 @@ func (e *emitter) emitLocated(u *unit) {
 		}) {
 			continue
 		}
-		// The argument may be computed from any dotted string of the module.
-		given := u.code.Exprs[u.code.Argument(facts.ID(call.B), 0, 0)]
+		given, how := u.code.Exprs[u.code.Argument(facts.ID(call.B), 0, 0)], facts.ByValue
+		if given.Op != facts.OpDottedString && given.Op != facts.OpString {
+			how = facts.Possibly // it may be any dotted string of the module
+		}
 		var list refList
 		for _, text := range u.code.Exprs {
-			if text.Op == facts.OpDottedString && (text == given || given.Op != facts.OpDottedString && given.Op != facts.OpString) {
-				list.add(e.resolver, e.symbolsOnly(e.evaluate(u, facts.ID(text.A)).refs), facts.ByValue)
+			if text.Op == facts.OpDottedString && (text == given || how == facts.Possibly) {
+				list.add(e.resolver, e.symbolsOnly(e.evaluate(u, facts.ID(text.A)).refs), how)
 			}
 		}
 		e.emit(e.group(0, list.set(e.resolver)), u.siteAt(int(use.Line), facts.Passes))
