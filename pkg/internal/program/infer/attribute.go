@@ -56,7 +56,12 @@ func (r *resolver) attributeOf(id atomID, name word) meaning {
 		if text := r.texts[name]; a.kind == classKind && (text == "__mro__" || text == "__bases__") {
 			return meaning{value: r.relatives(a)}
 		}
-		return r.member(lookupKey{class: r.classes[a.class()], name: name, exact: a.flags&exact != 0}, id)
+		found := r.member(lookupKey{class: r.classes[a.class()], name: name, exact: a.flags&exact != 0}, id)
+		if text := r.texts[name]; a.kind == classKind && (text == "__subclasses__" || text == "mro") {
+			// Calling the method gives what copying such a list would.
+			found.value = r.union(found.value, r.one(methodAtom(r.atomsOf(r.family(a, text))[0], r.intern("copy"))))
+		}
+		return found
 	case superKind:
 		self := r.atoms[a.receiver()]
 		return r.member(lookupKey{r.classes[self.class()], r.classes[a.class()], name, self.flags&exact != 0}, a.receiver())
@@ -80,6 +85,16 @@ func (r *resolver) attributeOf(id atomID, name word) meaning {
 // relatives returns the __mro__ of a class. The class stands for its bases too, since it has all their members.
 func (r *resolver) relatives(a atom) value {
 	return r.container(facts.Tuple, r.union(open, r.withoutSelf(r.one(a))), empty)
+}
+
+// family returns the list that a class's __subclasses__ or mro gives. The class stands for its subclasses, but is not among them,
+// so a call of an item is only possible.
+func (r *resolver) family(a atom, method string) value {
+	flags := a.flags&exact | replaceable
+	if method == "__subclasses__" {
+		flags = replaceable
+	}
+	return r.mutableContainer(facts.List, r.one(classAtom(a.class(), flags)), empty)
 }
 
 // objectAttribute returns an attribute of an instance of a class outside the project.

@@ -133,6 +133,19 @@ func (r *resolver) subscriptClass(a atom, index value) value {
 	return r.union(result, made)
 }
 
+// enumerations returns the classes of a value that are enumerations.
+func (r *resolver) enumerations(v value) value {
+	if !r.traits[v].hasProjectAtom {
+		return empty
+	}
+	return r.mapAtoms(v, func(a atom) value {
+		if a.kind == classKind && r.classes[a.class()].isEnum {
+			return r.one(a)
+		}
+		return empty
+	})
+}
+
 func (r *resolver) slice(container value) value {
 	return r.mapAtoms(r.orOpen(container), func(a atom) value {
 		switch a.kind {

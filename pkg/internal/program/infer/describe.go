@@ -114,6 +114,9 @@ func (r *resolver) describeMember(c *class, name word, symbol Symbol, outside []
 	if info.CalledBy = r.calledMethods[text]; text == "keys" && (firstDefiner(c.mro, r.getitem) != nil || firstDefiner(c.subclasses, r.getitem) != nil) {
 		info.CalledBy = "Python" // for ** and dict()
 	}
+	if (text == "send" || text == "throw" || text == "close") && firstDefiner(c.suppliers(false), r.next) != nil {
+		info.CalledBy = "Python" // "yield from" and await pass these on to an iterator
+	}
 	for _, base := range outside {
 		if (stdlib.MayCall(base, text) || frameworks.CallsMethod(base, text)) && !slices.Contains(info.Outside, base) {
 			info.Outside = append(info.Outside, base)

@@ -92,9 +92,9 @@ func (e *emitter) emitUnit(u *unit) {
 			continue
 		case op == facts.OpReflect && site.Role != facts.CallsValue:
 			// getattr may run the attribute, so it is a site. For hasattr and the like, a constant string is the only site.
-			if found := e.reflections[usePosition{u, position}]; site.Role == facts.Reflects {
+			if found := e.reflections[usePosition{u, position}]; found != nil && site.Role == facts.Reflects {
 				e.emit(e.group(0, found.refs), site)
-			} else {
+			} else if found != nil {
 				e.emit(e.group(0, found.properties), site)
 			}
 			continue

@@ -135,6 +135,8 @@ func (r *resolver) computeValue(u *unit, e facts.Expr) value {
 		return r.unlessOverloaded(u, facts.ID(e.A), u.code.Exprs[e.B])
 	case facts.OpDecorated:
 		return r.decorated(u, u.code.Exprs[e.B])
+	case facts.OpEnum:
+		return r.enumerations(valueOf(r, u, e.A))
 	case facts.OpSuper:
 		return r.super(valueOf(r, u, e.A), valueOf(r, u, e.B))
 	}

@@ -31,10 +31,16 @@ func (e *emitter) emitHandOver(u *unit, expr facts.Expr, site Site) {
 		e.emitStrangeSelf(functions, given, site)
 		return
 	}
+	if kind != libraryTaker && e.appliesArgument(u, callee) {
+		e.emitRelayed(given, site)
+	}
 	for argument := range u.code.Items(given.list) {
 		isStream := false
 		if named := u.code.Exprs[argument]; named.Op == facts.OpKeyword {
 			isStream, argument = stdlib.IsStream(u.code.Words[named.A]), facts.ID(named.B)
+			if named.A == 0 {
+				e.emitSpreadStreams(valueOf(e.resolver, u, argument), site)
+			}
 		}
 		if kind == harmlessTaker && !isStream || !e.mayHoldObject(valueOf(e.resolver, u, argument)) {
 			continue
@@ -46,6 +52,62 @@ func (e *emitter) emitHandOver(u *unit, expr facts.Expr, site Site) {
 		}
 		if kind == libraryTaker || isStream {
 			e.emitMembers(e.underKey(u, argument, valueOf(e.resolver, u, argument)), site)
+		}
+	}
+}
+
+// appliesArgument reports whether a callee is named like a function that calls one of its arguments with the others, as map does.
+func (r *resolver) appliesArgument(u *unit, callee facts.ID) bool {
+	if e := u.code.Exprs[callee]; e.Op == facts.OpAttribute {
+		return stdlib.AppliesArgument(u.code.Words[e.B])
+	}
+	return r.has(valueOf(r, u, callee), func(a atom) bool {
+		return a.kind == outsideKind && stdlib.AppliesArgument(pyname.Last(r.texts[a.outsideName()]))
+	})
+}
+
+// emitRelayed handles a call that gives its other arguments to a library's function among them:
+//
+//	map(contextlib.closing, connections)
+//	map(vars, classes)
+func (e *emitter) emitRelayed(given arguments, site Site) {
+	var values []value
+	for argument := range given.unit.code.Items(given.list) {
+		if named := given.unit.code.Exprs[argument]; named.Op == facts.OpKeyword {
+			argument = facts.ID(named.B)
+		}
+		values = append(values, valueOf(e.resolver, given.unit, argument))
+	}
+	for _, function := range values {
+		for a := range e.each(e.onlyKind(function, outsideKind)) {
+			switch name := e.texts[a.outsideName()]; {
+			case stdlib.ListsMembers(name):
+				site.Role = facts.Walks
+			case name == "builtins.getattr" || !ignoresMembers(name):
+				site.Role = facts.HandsOver
+			default:
+				continue
+			}
+			for _, v := range values {
+				e.emitMembers(v, site)
+			}
+		}
+	}
+}
+
+// emitSpreadStreams handles the streams in a dictionary that ** spreads, as in print(**{"file": log}).
+func (e *emitter) emitSpreadStreams(mapping value, site Site) {
+	if !e.traits[mapping].hasProjectAtom {
+		return
+	}
+	if e.entries == nil {
+		e.listEntries()
+	}
+	for _, id := range e.held(mapping, false) {
+		for key := range e.entries[id] {
+			if stdlib.IsStream(e.texts[key]) {
+				e.emitMembers(e.one(e.atoms[id]), site)
+			}
 		}
 	}
 }

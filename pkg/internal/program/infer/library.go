@@ -7,6 +7,7 @@ import (
 
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 )
 
@@ -111,6 +112,8 @@ func (r *resolver) resultFromArguments(name string, given arguments) value {
 		return r.one(pendingAtom(r.union(r.awaited(item), given.at(r, 1))))
 	case "inspect.getmro":
 		return r.mapAtoms(argument(0), r.relatives)
+	case "builtins.type.__subclasses__", "builtins.type.mro":
+		return r.union(open, r.mapAtoms(r.onlyKind(argument(0), classKind), func(a atom) value { return r.family(a, pyname.Last(name)) }))
 	case "importlib.reload":
 		return argument(0)
 	case "dataclasses.field":

@@ -176,6 +176,9 @@ func (e *emitter) reflectAll() {
 			if use.Word != 0 || use.Role() == facts.CallsValue || use.Role().IsEscape() || u.code.Exprs[use.Expr].Op != facts.OpReflect {
 				continue
 			}
+			if owner := u.code.Exprs[use.Expr].A; u.code.Exprs[owner].Op == facts.OpEnum && valueOf(e.resolver, u, owner) == empty {
+				continue // an ordinary subscript
+			}
 			site := &reflection{unit: u, expr: u.code.Exprs[use.Expr], role: use.Role(), unfilled: map[uint32]bool{}}
 			given := e.namesOf(u, facts.ID(site.expr.B))
 			e.reflect(site, valueOf(e.resolver, u, site.expr.A), given, false)
@@ -228,6 +231,19 @@ func (e *emitter) reflect(site *reflection, receiver value, given reflectedNames
 			site.refs = e.bothRefs(site.refs, e.patterns[key])
 		}
 	}
+	if site.unit.code.Exprs[site.expr.A].Op == facts.OpEnum {
+		site.refs = e.withoutMethods(site.refs) // a subscript finds only members
+	}
+}
+
+func (r *resolver) withoutMethods(set refs) refs {
+	var list refList
+	for target, how := range r.eachRef(r.symbolsOnly(set)) {
+		if _, defined := r.definition(target); defined.Type == facts.Variable {
+			list = append(list, packRef(target, how))
+		}
+	}
+	return list.set(r)
 }
 
 type patternKey struct {

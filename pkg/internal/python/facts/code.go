@@ -104,6 +104,7 @@ const (
 	OpUpdated    // value, operand: the value, and what the project's methods may turn it into by += and the like
 	OpConcat     // built-in value, OpOperator: that value, unless an operand has its own method for the operator
 	OpDecorated  // class, OpCall: what a decorator puts in the place of a class
+	OpEnum       // value: the enumerations among it, whose members a subscript names
 	OpStore      // holder, value: an assignment to an attribute or an item; it has no value
 )
 

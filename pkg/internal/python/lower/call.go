@@ -165,7 +165,7 @@ func (l *Lowerer) functionCall(n *syntax.Node, name string, call, first, second 
 		} else if state != nil && state.self != nil {
 			return node(l, facts.OpSuper, node(l, facts.OpClass, state.class.position, 0), state.self.history[0])
 		}
-	case "getmembers", "attrgetter", "methodcaller":
+	case "getmembers", "getmembers_static", "classify_class_attrs", "getattr_static", "attrgetter", "methodcaller":
 		l.reflectingCall(n, name, call, first, firstUse)
 	default:
 		if method := builtinMethods[name]; method != "" && l.isBuiltin(n.First) {
@@ -196,11 +196,9 @@ func (l *Lowerer) methodCall(n *syntax.Node, name string, call, first, second fa
 		}
 	case "get", "pop", "items", "values", "copy", "update":
 		return l.mappingCall(n, name, call, first)
-	case "__getattribute__":
-		if second == facts.Nothing && first != facts.Nothing && receiver.Kind != syntax.Call || l.op(first) == facts.OpString {
-			return l.reflect(l.peek(receiver), first, facts.Reflects, n.Start)
-		}
-	case "getmembers", "attrgetter", "methodcaller":
+	case "__getattribute__", "__setattr__", "__delattr__":
+		return l.accessorCall(n, name, call)
+	case "getmembers", "getmembers_static", "classify_class_attrs", "getattr_static", "attrgetter", "methodcaller":
 		l.reflectingCall(n, name, call, first, firstUse)
 	}
 	return facts.Nothing

@@ -251,6 +251,7 @@ func (l *Lowerer) subscript(n *syntax.Node, role facts.Role) facts.ID {
 	if index.Kind == syntax.Slice {
 		return node(l, facts.OpSlice, container, 0)
 	}
+	l.enumMember(container, key, n.Start)
 	return node(l, facts.OpSubscript, container, key)
 }
 

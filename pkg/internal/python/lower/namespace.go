@@ -48,7 +48,11 @@ func (l *Lowerer) namespaceOfCall(callee facts.Expr, arguments facts.ID) facts.I
 }
 
 // noteNewNamespace finds the parameter in which the __new__ or __init__ of what looks like a metaclass gets a namespace.
+// A __prepare__ makes that namespace, and so may see all that the class body puts in it.
 func (l *Lowerer) noteNewNamespace(state *functionState, class *classState, name string, parameters []*syntax.Node, first uint32) {
+	if name == "__prepare__" && len(parameters) > 0 {
+		l.use(node(l, facts.OpInstance, node(l, facts.OpClass, class.position, 0), 0), 0, facts.Walks, parameters[0].Start)
+	}
 	if name != "__new__" && name != "__init__" || !class.derivesFromType && (len(parameters) < 4 || l.Name(parameters[2]) != "bases") {
 		return
 	}
@@ -97,6 +101,9 @@ func (l *Lowerer) mappingCall(n *syntax.Node, name string, call, first facts.ID)
 	dictionary := facts.ID(l.code.Exprs[l.code.Exprs[call].A].A)
 	switch owner, state := l.namespaceOwner(dictionary), l.scope.function; {
 	case owner == facts.Nothing:
+		if e := l.code.Exprs[dictionary]; name == "get" && e.Op == facts.OpAttribute && l.code.Words[e.B] == "__members__" {
+			l.enumMember(dictionary, first, n.Start)
+		}
 	case name == "get":
 		return l.either(l.reflect(owner, first, facts.Reflects, n.Start), l.code.Argument(facts.ID(l.code.Exprs[call].B), 1, 0))
 	case name == "pop":

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/syntax"
 )
@@ -21,10 +23,50 @@ func (l *Lowerer) storeByName(receiver, name, value facts.ID) {
 	l.code.Stores = append(l.code.Stores, store)
 }
 
-// reflectingCall handles inspect.getmembers, operator.attrgetter and operator.methodcaller.
+// enumMember records that a key names a member if the container is an enumeration, as in Color["RED"] and Color.__members__["RED"].
+func (l *Lowerer) enumMember(container, key facts.ID, offset uint32) {
+	if e := l.code.Exprs[container]; e.Op == facts.OpAttribute && l.code.Words[e.B] == "__members__" {
+		container = facts.ID(e.A)
+	}
+	if container != facts.Anything && !l.isBuiltinValue(container) && l.op(key) != facts.OpInteger && l.op(key) != facts.OpTuple {
+		l.reflect(node(l, facts.OpEnum, container, 0), key, facts.Reflects, offset)
+	}
+}
+
+// accessorCall handles a call of the special method behind getattr, setattr or delattr, whether that is bound or not:
+//
+//	object.__setattr__(self, "size", 4)
+//	super().__setattr__("size", 4)
+func (l *Lowerer) accessorCall(n *syntax.Node, name string, call facts.ID) facts.ID {
+	e := l.code.Exprs[call]
+	given, receiver := slices.Collect(l.code.Items(facts.ID(e.B))), facts.ID(l.code.Exprs[e.A].A)
+	switch count := pick(name == "__setattr__", 2, 1); {
+	case len(given) == count+1:
+		receiver, given = given[0], given[1:]
+	case len(given) != count:
+		return facts.Nothing
+	case l.op(receiver) == facts.OpSuper:
+		receiver = facts.ID(l.code.Exprs[receiver].B) // the name is looked up on the object itself
+	}
+	// An accessor that passes its own name on adds nothing to the use that ran it.
+	if state := l.scope.function; l.op(given[0]) == facts.OpParam && state != nil && state.self != nil && receiver == state.self.history[0] {
+		if own := l.code.Words[l.code.Functions[state.position].Word]; own == name || own == "__getattr__" && name == "__getattribute__" {
+			return facts.Nothing
+		}
+	}
+	if name == "__getattribute__" {
+		return l.reflect(receiver, given[0], facts.Reflects, n.Start)
+	}
+	l.reflect(receiver, given[0], facts.Probes, n.Start)
+	return facts.Nothing
+}
+
+// reflectingCall handles inspect.getmembers and its kin, operator.attrgetter and operator.methodcaller.
 func (l *Lowerer) reflectingCall(n *syntax.Node, name string, call, first facts.ID, firstUse int) {
 	switch name {
-	case "getmembers":
+	case "getattr_static":
+		l.reflect(first, l.code.Argument(facts.ID(l.code.Exprs[call].B), 1, 0), facts.Reflects, n.Start)
+	case "getmembers", "getmembers_static", "classify_class_attrs":
 		l.reflect(first, facts.Anything, facts.Reflects, n.Start)
 	case "methodcaller":
 		l.reflect(facts.Anything, first, facts.Reflects, n.Start)

@@ -12,11 +12,15 @@ func IgnoresMembers(function string) bool {
 	module, _, _ := strings.Cut(function, ".")
 	name := pyname.Last(function)
 	switch module {
-	case "builtins", "abc", "argparse", "array", "atexit", "base64", "bisect", "cmath", "concurrent", "contextvars", "copy", "copyreg", "dataclasses",
-		"datetime", "decimal", "enum", "fnmatch", "fractions", "functools", "gc", "glob", "graphlib", "hashlib", "heapq", "inspect",
+	case "builtins", "abc", "argparse", "array", "atexit", "base64", "cmath", "concurrent", "contextvars", "copy", "copyreg", "dataclasses",
+		"datetime", "decimal", "enum", "fnmatch", "fractions", "functools", "gc", "glob", "graphlib", "heapq", "inspect",
 		"itertools", "locale", "math", "numbers", "operator", "os", "pathlib", "pprint", "queue", "random", "re", "reprlib", "statistics",
 		"string", "struct", "textwrap", "threading", "time", "timeit", "traceback", "typing", "typing_extensions", "uuid", "warnings", "weakref":
 		return true
+	case "bisect":
+		return !strings.HasPrefix(name, "insort")
+	case "hashlib":
+		return name != "file_digest"
 	case "collections":
 		return name != "ChainMap"
 	case "types":
@@ -52,6 +56,21 @@ func IsLogMethod(name string) bool {
 
 // IsStream reports whether a keyword argument is a file that a function such as print writes to.
 func IsStream(keyword string) bool { return keyword == "file" || keyword == "stream" }
+
+// AppliesArgument reports whether a function or method of this last name calls one of its arguments with the others, or with their items.
+func AppliesArgument(name string) bool {
+	switch name {
+	case "map", "filter", "sorted", "min", "max", "starmap", "filterfalse", "takewhile", "dropwhile", "groupby", "accumulate", "reduce", "partial",
+		"call", "submit", "to_thread", "run_in_executor", "Thread", "Timer", "register", "finalize", "callback", "addCleanup":
+		return true
+	}
+	return false
+}
+
+// ListsMembers reports whether a function, given by its dotted name, returns all that is in the namespace of its argument.
+func ListsMembers(function string) bool {
+	return function == "builtins.vars" || strings.HasPrefix(function, "inspect.getmembers") || function == "inspect.classify_class_attrs"
+}
 
 // IsContainerMethod reports whether a string or a built-in container has a method of this name.
 func IsContainerMethod(name string) bool {
