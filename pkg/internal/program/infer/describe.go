@@ -48,14 +48,18 @@ func (r *resolver) markFunctions() {
 	}
 }
 
-// describeSymbols fills in the SymbolInfo of each class and of its members.
-func (r *resolver) describeSymbols() {
-	r.calledMethods = frameworks.CalledMethods(func(top string) bool { return r.outsideModules[top] })
+// markListed marks the classes whose subclasses some code asks for.
+func (r *resolver) markListed() {
 	for _, listing := range r.subclassListings {
 		for a := range r.each(r.onlyKind(valueOf(r, listing.unit, listing.receiver), classKind)) {
 			r.classes[a.class()].subclassesListed = true
 		}
 	}
+}
+
+// describeSymbols fills in the SymbolInfo of each class and of its members.
+func (r *resolver) describeSymbols() {
+	r.calledMethods = frameworks.CalledMethods(func(top string) bool { return r.outsideModules[top] })
 	for _, c := range r.classes {
 		if symbol, ok := c.unit.symbol(c.Symbol); ok && !c.replaced {
 			r.describeClass(c, &r.graph.Symbols[symbol])

@@ -64,7 +64,7 @@ func (r *resolver) buildHierarchy() {
 
 // findRegistries handles two ways to reach classes without naming them. After
 // Base.register(Other), Base is treated as a protocol, since its instances need
-// not derive from it. Each Base.__subclasses__ is kept for describeSymbols.
+// not derive from it. Each Base.__subclasses__ is kept for markListed.
 func (r *resolver) findRegistries() {
 	register, subclasses := r.intern("register"), r.intern("__subclasses__")
 	for _, u := range r.units {

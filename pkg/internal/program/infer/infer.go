@@ -85,6 +85,7 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 	// 3. Values are now final. Resolve the strings that getattr is given, and then every use.
 	r.epoch++
 	r.markFunctions()
+	r.markListed()
 	e := newEmitter(r, sink)
 	e.reflectAll()
 	r.findFakes()

@@ -42,6 +42,9 @@ func (r *resolver) computeOperator(operator facts.Operator, left, right value) m
 	if r.isOnlyBuiltins(r.orOpen(left)) && r.isOnlyBuiltins(right) {
 		return meaning{value: r.union(left, right)}
 	}
+	if operator == facts.Add || operator == facts.Or { // joining containers keeps their items, whatever else the operands may be
+		return meaning{value: r.union(open, r.onlyKind(r.projectPart(r.union(left, right)), objectKind))}
+	}
 	return meaning{value: open}
 }
 

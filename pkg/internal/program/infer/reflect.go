@@ -116,7 +116,8 @@ func (r *resolver) matchingAttributes(receiver value, p pattern, how facts.How) 
 		switch a.kind {
 		case instanceKind, classKind, superKind:
 			c := r.classes[a.class()]
-			for _, related := range c.suppliers(a.flags&exact != 0) {
+			// A loop that feeds itself with __subclasses__ leaves only the first class known.
+			for _, related := range c.suppliers(a.flags&exact != 0 && (!c.subclassesListed || !r.isOpen(receiver))) {
 				addClass(related)
 			}
 			for _, made := range c.made {

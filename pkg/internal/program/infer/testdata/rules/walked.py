@@ -22,6 +22,20 @@ def walk_subclasses():
         vars(found).values()  # ! Audit.on_audit
 
 
+def descendants(base):
+    return base.__subclasses__() + [below for child in base.__subclasses__() for below in descendants(child)]
+
+
+def walk_descendants():
+    for found in descendants(Plugin):
+        vars(found).values()  # ! Audit.on_audit
+    waiting = [Plugin]
+    while waiting:
+        found = waiting.pop()
+        waiting.extend(found.__subclasses__())
+        vars(found).values()  # ! Audit.on_audit
+
+
 def walk_by_library():
     inspect.getmembers_static(Audit)  # ! Audit.on_audit
     inspect.getattr_static(Audit, "on_audit")  # -> Audit Audit.on_audit
