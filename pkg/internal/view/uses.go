@@ -92,7 +92,7 @@ func Runs(role facts.Role, kind index.TargetKind) bool {
 	case facts.Reads, facts.Inspects, facts.AddsItems, facts.Writes, facts.Annotates, facts.Inherits:
 		return kind == index.PropertyTarget || kind == index.VariableTarget
 	case facts.NamesInString:
-		return kind == index.PropertyTarget // hasattr reads it
+		return kind == index.PropertyTarget || kind == index.VariableTarget // hasattr reads it, and setattr sets it
 	}
 	return false
 }
