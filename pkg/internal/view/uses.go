@@ -170,7 +170,7 @@ func (v *View) CountUsers(id index.SymbolID) (counts userCounts) {
 		}
 		for use := range v.Group(int(entry.Number)).Uses {
 			// "Class.method()" and "raises(Error)" put a class to use without calling it.
-			isUse := Runs(use.Role, usage.Kind) || usage.Kind == index.ClassTarget && Runs(use.Role, index.VariableTarget) && use.Role != facts.Annotates
+			isUse := Runs(use.Role, usage.Kind) || usage.Kind == index.ClassTarget && Runs(use.Role, index.VariableTarget) && use.Role != facts.Annotates && use.Role != facts.NamesInString
 			if use.Role == facts.Mocks {
 				counts.Mocks++
 			} else if isUse && !seen[CallerOf(use)] {

@@ -239,7 +239,10 @@ func (e *emitter) reflect(site *reflection, receiver value, given reflectedNames
 
 func (r *resolver) withoutMethods(set refs) refs {
 	var list refList
-	for target, how := range r.eachRef(r.symbolsOnly(set)) {
+	for target, how := range r.eachRef(set) {
+		if target >= r.symbolCount() {
+			continue
+		}
 		if _, defined := r.definition(target); defined.Type == facts.Variable {
 			list = append(list, packRef(target, how))
 		}
