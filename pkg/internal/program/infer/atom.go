@@ -74,6 +74,11 @@ func outsideAtom(dotted word) atom { return atom{kind: outsideKind, subject: uin
 // outsideName returns the dotted name of an outside atom, or that of an object's class.
 func (a atom) outsideName() word { return word(a.subject) }
 
+// boundOutsideAtom returns a library's method, by its dotted name, as it is read from a receiver.
+func boundOutsideAtom(dotted word, receiver atomID) atom {
+	return atom{kind: outsideKind, flags: bound, subject: uint32(dotted), detail: uint32(receiver)}
+}
+
 func classAtom(c classID, flags atomFlags) atom {
 	return atom{kind: classKind, flags: flags, subject: uint32(c)}
 }

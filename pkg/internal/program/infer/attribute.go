@@ -2,7 +2,6 @@ package infer
 
 import (
 	"slices"
-	"strings"
 
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
@@ -95,31 +94,6 @@ func (r *resolver) family(a atom, method string) value {
 		flags = replaceable
 	}
 	return r.mutableContainer(facts.List, r.one(classAtom(a.class(), flags)), empty)
-}
-
-// objectAttribute returns an attribute of an instance of a class outside the project.
-func (r *resolver) objectAttribute(id atomID, name word) meaning {
-	a := r.atoms[id]
-	class, text := r.texts[a.outsideName()], r.texts[name]
-	found := meaning{value: r.one(methodAtom(id, name))}
-	if !strings.HasPrefix(class, "builtins.") && containerMethods[text] == noResult {
-		found.value = open
-	}
-	switch {
-	case text == "load_module" && firstPart(class) == "importlib":
-		return meaning{value: r.one(outsideAtom(r.intern(class + "." + text)))}
-	case isStructural(class), a.flags&exact != 0 && !stdlib.MayDefine(class, text) && !slices.Contains([]string{"is_integer", "hex"}, text):
-		return meaning{r.union(found.value, open), r.unknownRef(anyMember, name)}
-	case a.flags&exact == 0:
-		var list refList
-		for _, c := range r.derivedFromOutside(class, name) {
-			list.add(r, r.declaredRefs(c, name), facts.Possibly)
-		}
-		if found.refs = list.set(r); list != nil && a.items() == empty || !stdlib.MayDefine(class, text) {
-			found.value = r.union(found.value, open)
-		}
-	}
-	return found
 }
 
 // special returns a special method that syntax calls, such as __iter__ for a

@@ -70,7 +70,7 @@ func (r *resolver) atomCallResult(a atom, given arguments) value {
 			return r.result(method, given)
 		})
 	case outsideKind:
-		return r.outsideCallResult(r.texts[a.outsideName()], given)
+		return r.outsideCallResult(a, given)
 	case methodKind:
 		return r.objectMethodResult(r.atoms[a.object()], r.texts[a.methodName()], given)
 	case noneKind, additionKind:

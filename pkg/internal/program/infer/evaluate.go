@@ -84,7 +84,7 @@ func (r *resolver) computeValue(u *unit, e facts.Expr) value {
 		return r.literals[e.A]
 	case facts.OpInteger:
 		return r.literals[facts.Number]
-	case facts.OpString, facts.OpDottedString, facts.OpPattern:
+	case facts.OpString, facts.OpDottedString, facts.OpText, facts.OpPattern:
 		return r.literals[facts.Str]
 	case facts.OpEither:
 		return r.union(valueOf(r, u, e.A), valueOf(r, u, e.B))

@@ -49,7 +49,10 @@ type resolver struct {
 	reflectsBlindly bool
 	lastSeenIn      []optional[int32] // by refs: the module in which indirectFinder saw them last
 
-	fakes fakes
+	fakes    fakes
+	models   models
+	dispatch dispatch
+	routes   routes
 
 	keywords []word // of the call that is being checked
 
@@ -72,7 +75,9 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 	r := newResolver(program)
 
 	// 1. Attributes cannot be looked up until every class knows its bases and subclasses.
+	r.findSettings()
 	r.buildHierarchy()
+	r.findModels()
 
 	// 2. Arguments flow to parameters, and from there into the next calls.
 	for range maxRounds {
@@ -89,10 +94,16 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 	e := newEmitter(r, sink)
 	e.reflectAll()
 	r.findFakes()
+	e.findModelUses()
+	e.findDispatches()
+	e.findRoutes()
 	loaders := newLoaders(r)
 	for _, u := range r.units {
 		e.emitUnit(u)
 		e.emitLoads(u)
+		e.emitModelUses(u)
+		e.emitDispatches(u)
+		e.emitRouteUses(u)
 		r.listNamed(u)
 		loaders.listLoads(u)
 	}

@@ -33,8 +33,8 @@ var returnsObject = map[string]string{
 }
 
 // outsideCallResult returns what calling an outside function or class gives. It is open for all but the well-known ones.
-func (r *resolver) outsideCallResult(name string, given arguments) value {
-	name = canonicalName(name)
+func (r *resolver) outsideCallResult(callee atom, given arguments) value {
+	name := canonicalName(r.texts[callee.outsideName()])
 	if builtin, ok := returnsLiteral[name]; ok {
 		return r.literals[builtin]
 	}

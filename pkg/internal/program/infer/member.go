@@ -124,10 +124,8 @@ func (r *resolver) beyondMembers(found *lookup, key lookupKey, self atom) meanin
 	switch {
 	case found.unknown:
 		return meaning{open, r.unknownRef(anyMember, key.name)}
-	case found.outside && key.name == r.new:
-		return meaning{value: r.builtin("object.__new__")}
 	case found.outside:
-		return meaning{value: open}
+		return r.inherited(key, self)
 	}
 	return meaning{}
 }

@@ -1,8 +1,10 @@
 package infer
 
 import (
+	"slices"
 	"strings"
 
+	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 )
@@ -19,6 +21,9 @@ func (r *resolver) builtin(name string) value {
 // outsideAttribute returns an attribute of a module, class or object of another distribution.
 func (r *resolver) outsideAttribute(owner word, name word) meaning {
 	const maxParts = 8
+	if found, ok := r.setting(owner, name); ok {
+		return found
+	}
 	dotted := r.texts[owner]
 	if strings.Count(dotted, ".") >= maxParts {
 		return meaning{open, r.unknownRef(anyMember, name)}
@@ -56,4 +61,45 @@ func (r *resolver) noteOutsideModules(u *unit) {
 			r.outsideModules[name] = true
 		}
 	}
+}
+
+// objectAttribute returns an attribute of an instance of a class outside the project.
+func (r *resolver) objectAttribute(id atomID, name word) meaning {
+	a := r.atoms[id]
+	class, text := r.texts[a.outsideName()], r.texts[name]
+	found := meaning{value: r.one(methodAtom(id, name))}
+	if !strings.HasPrefix(class, "builtins.") && containerMethods[text] == noResult {
+		found.value = open
+	}
+	switch {
+	case text == "load_module" && firstPart(class) == "importlib":
+		return meaning{value: r.one(outsideAtom(r.intern(class + "." + text)))}
+	case isStructural(class), a.flags&exact != 0 && !stdlib.MayDefine(class, text) && !slices.Contains([]string{"is_integer", "hex"}, text):
+		return meaning{r.union(found.value, open), r.unknownRef(anyMember, name)}
+	case a.flags&exact == 0:
+		var list refList
+		for _, c := range r.derivedFromOutside(class, name) {
+			list.add(r, r.declaredRefs(c, name), facts.Possibly)
+		}
+		if found.refs = list.set(r); list != nil && a.items() == empty || !stdlib.MayDefine(class, text) {
+			found.value = r.union(found.value, open)
+		}
+	}
+	return found
+}
+
+// inherited returns an attribute that one of the project's classes gets from a base outside the project.
+func (r *resolver) inherited(key lookupKey, _ atom) meaning {
+	if key.name == r.new {
+		return meaning{value: r.builtin("object.__new__")}
+	}
+	return meaning{value: open}
+}
+
+// isOutsideSubclass reports whether an outside class is base, or is known to derive from it. Both are given by dotted names.
+func (r *resolver) isOutsideSubclass(class, base string) bool { return class == base }
+
+// hasOutsideBase reports whether a class is known to derive from an outside class.
+func (r *resolver) hasOutsideBase(c *class, base string) bool {
+	return slices.ContainsFunc(r.resolveBases(c).outside, func(own string) bool { return r.isOutsideSubclass(own, base) })
 }

@@ -20,6 +20,14 @@ type Code struct {
 	Stores    []Store
 	Updates   []Update
 	Aliases   []Alias
+	Texts     []Text
+}
+
+// Text is a string without spaces that is no name, such as a URL pattern or a template's path. Frameworks give meaning to many.
+type Text struct {
+	Value string
+	// Line and Column say where the value starts. Column is 0 if the source spells it in another way, as with escapes.
+	Line, Column int
 }
 
 // Word is a position in Code.Words.
@@ -58,7 +66,8 @@ const (
 	OpLiteral      // Builtin
 	OpInteger      // a small value
 	OpString       // word, position in Uses: a string that could be a name
-	OpDottedString // OpPath: a string that could be a dotted name
+	OpDottedString // OpPath, position in Texts: a string that could be a dotted name
+	OpText         // position in Texts
 	OpPattern      // word, word: a computed string with this start and end
 
 	// These name a definition, besides having a value.

@@ -101,6 +101,10 @@ func (c *codec) runtime(f *File) {
 
 func (c *codec) code(code *Code) {
 	list(c, &code.Words, c.string)
+	list(c, &code.Texts, func(t *Text) {
+		c.strings(&t.Value)
+		c.ints(&t.Line, &t.Column)
+	})
 	table(c, &code.Exprs)
 	table(c, &code.Uses)
 	table(c, &code.Runs)

@@ -13,22 +13,24 @@ type Member struct {
 
 // ClassDef is a class statement.
 type ClassDef struct {
-	Symbol    int32
-	Word      Word
-	Bases     ID // list
-	Metaclass ID
-	Members   Span
-	Flags     Flags
+	Symbol     int32
+	Word       Word
+	Bases      ID // list
+	Metaclass  ID
+	Decorators ID // list
+	Members    Span
+	Flags      Flags
 	// Decorator is the line of the first decorator that may register or replace the class, or 0.
 	Decorator uint32
 }
 
 // FunctionDef is a def or a lambda.
 type FunctionDef struct {
-	Symbol int32
-	Word   Word  // mangled
-	Class  int32 // position in Classes of a method's class, or -1
-	Params Span
+	Symbol     int32
+	Word       Word  // mangled
+	Class      int32 // position in Classes of a method's class, or -1
+	Params     Span
+	Decorators ID // list
 	// Returns leaves out the parameters that have the flag Returned.
 	Returns, Yields, Annotation ID
 	Flags                       Flags

@@ -102,7 +102,7 @@ func (l *Lowerer) list(height int) (list facts.ID) {
 // isBuiltinValue reports whether an expression is surely None or an instance of a built-in type.
 func (l *Lowerer) isBuiltinValue(id facts.ID) bool {
 	switch l.op(id) {
-	case facts.OpNothing, facts.OpNone, facts.OpLiteral, facts.OpInteger, facts.OpString, facts.OpDottedString, facts.OpPattern,
+	case facts.OpNothing, facts.OpNone, facts.OpLiteral, facts.OpInteger, facts.OpString, facts.OpDottedString, facts.OpText, facts.OpPattern,
 		facts.OpTuple, facts.OpContainer, facts.OpDict:
 		return true
 	}

@@ -25,7 +25,7 @@ func (l *Lowerer) classDef(n *syntax.Node) {
 	class := facts.ClassDef{Symbol: l.definitionSymbol(n), Word: l.countWord(n)}
 	defer func(earlier facts.Run) { l.owner = earlier }(l.setOwner(class.Symbol))
 	decorated := l.decorators(n)
-	class.Flags, class.Decorator = decorated.flags, decorated.line
+	class.Flags, class.Decorator, class.Decorators = decorated.flags, decorated.line, decorated.all
 	state := &classState{position: len(l.code.Classes), defined: map[facts.Word]bool{}, parametrized: decorated.parametrized, mocks: decorated.mocks}
 	l.code.Classes = append(l.code.Classes, class)
 	value := node(l, facts.OpClass, state.position, 0)

@@ -29,6 +29,7 @@ type decoration struct {
 	mocks                 int // how many arguments its patches add
 	fixtureParams         facts.ID
 	parametrized          map[string]facts.ID
+	all                   facts.ID      // list
 	unknown               []placedValue // a class's decorators that may keep or replace it
 }
 
@@ -38,12 +39,13 @@ type placedValue struct {
 }
 
 func (l *Lowerer) decorators(definition *syntax.Node) (d decoration) {
+	height := len(l.stack)
 	for n := range definition.Children(syntax.Decorators) {
 		if !n.Kind.IsExpression() {
 			continue
 		}
 		value, callee := l.expression(n, facts.Calls), n
-		if n.Kind == syntax.Call {
+		if l.push(value); n.Kind == syntax.Call {
 			callee = n.First
 			l.use(value, 0, facts.CallsValue, n.Start)
 		}
@@ -87,6 +89,7 @@ func (l *Lowerer) decorators(definition *syntax.Node) (d decoration) {
 			d.line = uint32(l.lines.Line(n.Start))
 		}
 	}
+	d.all = l.list(height)
 	return d
 }
 

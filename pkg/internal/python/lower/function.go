@@ -22,7 +22,7 @@ func (l *Lowerer) functionDef(n *syntax.Node) {
 	def := facts.FunctionDef{Symbol: l.definitionSymbol(n), Word: l.mangled(word), Class: -1}
 	defer func(earlier facts.Run) { l.owner = earlier }(l.setOwner(def.Symbol))
 	decorated := l.decorators(n)
-	def.Flags, def.Decorator, def.FixtureParams = decorated.flags, decorated.line, decorated.fixtureParams
+	def.Flags, def.Decorator, def.Decorators, def.FixtureParams = decorated.flags, decorated.line, decorated.all, decorated.fixtureParams
 	if decorated.fixture != "" {
 		def.Fixture, def.FixtureScope = l.intern(decorated.fixture), l.intern(decorated.fixtureScope)
 	}

@@ -89,7 +89,7 @@ func (l *Lowerer) reset(in Input) {
 		Words: append(c.Words[:0], ""),
 		Exprs: append(c.Exprs[:0], facts.Expr{Op: facts.OpNothing}, facts.Expr{Op: facts.OpAnything}, facts.Expr{Op: facts.OpNone}),
 		Uses:  c.Uses[:0], Runs: c.Runs[:0], Globals: c.Globals[:0], Classes: c.Classes[:0], Members: c.Members[:0],
-		Functions: c.Functions[:0], Params: c.Params[:0], Stores: c.Stores[:0], Updates: c.Updates[:0], Aliases: c.Aliases[:0],
+		Functions: c.Functions[:0], Params: c.Params[:0], Stores: c.Stores[:0], Updates: c.Updates[:0], Aliases: c.Aliases[:0], Texts: c.Texts[:0],
 	}
 	// Clearing a map takes time in proportion to its largest size, so a large one is replaced instead.
 	if l.symbols == nil || len(l.symbols) > 512 {

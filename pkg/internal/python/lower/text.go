@@ -57,7 +57,7 @@ func (l *Lowerer) stringLiteral(n *syntax.Node) facts.ID {
 	}
 	text, isPlain := l.plainText(n)
 	if !isPlain || text == "" || text[0] <= '9' || strings.ContainsFunc(text, func(r rune) bool { return !isNameRune(r) && r != '.' && r != ':' }) {
-		return l.literal(facts.Str)
+		return l.text(n, isPlain)
 	}
 	if !strings.ContainsAny(text, ".:") {
 		word := l.intern(text)
@@ -84,7 +84,26 @@ func (l *Lowerer) stringLiteral(n *syntax.Node) facts.ID {
 		l.use(path, word, facts.NamesInString, n.First.Start+uint32(offset))
 		offset += size + 1
 	}
-	return node(l, facts.OpDottedString, path, 0)
+	return node(l, facts.OpDottedString, path, l.keepText(n, isPlain))
+}
+
+// text keeps a string that is no name, unless it has a space and so is most likely a message.
+func (l *Lowerer) text(n *syntax.Node, isPlain bool) facts.ID {
+	if strings.IndexByte(l.Text(n.First), ' ') >= 0 || n.Field == syntax.Comparators {
+		return l.literal(facts.Str)
+	}
+	return l.appendExpr(facts.Expr{Op: facts.OpText, A: uint32(l.keepText(n, isPlain))})
+}
+
+// keepText adds a string to the table of texts, and returns its position.
+func (l *Lowerer) keepText(n *syntax.Node, isPlain bool) int {
+	text := facts.Text{Value: l.StringValue(n)}
+	line, column := l.lines.Position(n.First.Start + l.quoteOffset)
+	if text.Line = line; isPlain {
+		text.Column = column + 1
+	}
+	l.code.Texts = append(l.code.Texts, text)
+	return len(l.code.Texts) - 1
 }
 
 // stringPattern returns a computed string with a known start and end, such as f"visit_{kind}". getattr may match names against it.
@@ -116,7 +135,7 @@ func (l *Lowerer) stringEnds(id facts.ID) (start, end string, isString bool) {
 		return l.code.Words[e.A], l.code.Words[e.B], true
 	case facts.OpLiteral:
 		return "", "", facts.Builtin(e.A) == facts.Str
-	case facts.OpDottedString:
+	case facts.OpDottedString, facts.OpText:
 		return "", "", true
 	}
 	return "", "", false

@@ -1,0 +1,9 @@
+package infer
+
+type models struct{}
+
+func (r *resolver) findModels() {}
+
+func (e *emitter) findModelUses() {}
+
+func (e *emitter) emitModelUses(*unit) {}

@@ -1,0 +1,7 @@
+package infer
+
+type routes struct{}
+
+func (e *emitter) findRoutes() {}
+
+func (e *emitter) emitRouteUses(*unit) {}

@@ -1,0 +1,5 @@
+package infer
+
+func (r *resolver) findSettings() {}
+
+func (r *resolver) setting(_, _ word) (meaning, bool) { return meaning{}, false }
