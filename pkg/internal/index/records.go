@@ -58,6 +58,8 @@ type Header struct {
 	// HasGrammars is set in the language index if it was built with tree-sitter.
 	HasGrammars bool     `json:"has_grammars,omitempty"`
 	Roots       []string `json:"src_roots"`
+	// Environment is where the libraries were read from. It is nil if there was none.
+	Environment *workspace.Environment `json:"environment,omitempty"`
 
 	Modules           int `json:"total_modules"`
 	Symbols           int `json:"total_symbols"`

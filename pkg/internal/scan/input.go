@@ -52,6 +52,7 @@ func isBareScript(name string, file loaded) bool {
 func (s *scanner) importsInput() imports.Input {
 	in := imports.Input{
 		RootName: workspace.Name(s.Tree.Path), Links: s.snapshot.Links, SourceRoots: s.config.SourceRoots, Projects: s.projects, Docs: map[string][]facts.DocRef{},
+		Environment: s.environment,
 		FileNumber: func(path string) int {
 			number, _ := s.snapshot.Position(path)
 			return number

@@ -14,6 +14,7 @@ import (
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/workspace"
+	"codemap/pkg/internal/workspace/environment"
 )
 
 // loaded is what a scan got from one listed file.
@@ -41,6 +42,8 @@ func (s *scanner) read() error {
 		s.snapshot = s.Tree.List(s.config, nil, s.overlay)
 	}
 	s.problems = append(s.problems, s.snapshot.Problems...)
+	chosen, _ := s.Tree.ChooseEnvironment(s.config.Environment, workspace.Environment{})
+	s.environment = environment.Open(s.Tree, chosen)
 	entries := s.snapshot.Files
 
 	// A file is stamped before it is read, so that the next query notices a write in between.

@@ -24,6 +24,7 @@ import (
 	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/program/packaging"
 	"codemap/pkg/internal/workspace"
+	"codemap/pkg/internal/workspace/environment"
 )
 
 // Options say what to scan and how.
@@ -121,6 +122,8 @@ type scanner struct {
 	snapshot *workspace.Snapshot
 	projects []*packaging.Project
 	files    []loaded // one for each of snapshot.Files
+
+	environment *environment.Environment
 }
 
 func (s *scanner) resolveAndWrite(out io.Writer, origin string) (*index.Report, error) {
@@ -130,6 +133,9 @@ func (s *scanner) resolveAndWrite(out io.Writer, origin string) (*index.Report, 
 	header.Project, header.Root = workspace.Name(s.Tree.Path), s.Tree.Path
 	header.ScannedAt = time.Unix(0, s.snapshot.Started).UTC().Format(time.RFC3339)
 	header.Origin, header.Overlay = origin, s.overlay != nil
+	if s.environment != nil {
+		header.Environment = &workspace.Environment{Path: s.environment.Path, Source: s.environment.Source}
+	}
 	header.Problems = append(header.Problems, s.problems...)
 	w := index.NewWriter(out)
 	// Resolving takes one core, which leaves another for the records that do not wait for it.

@@ -24,7 +24,9 @@ const (
 
 // Config is what a project says in [tool.codemap] and .codemapignore.
 type Config struct {
-	SourceRoots      []string
+	SourceRoots []string
+	// Environment is the folder of the project's libraries as it is written, or "none", or "".
+	Environment      string
 	exclude, include []pathPattern
 	// unrelated names what is excluded and cannot matter to any answer.
 	unrelated []pathPattern
@@ -63,8 +65,14 @@ func (c *Config) readToolTable(data []byte) (problems []Problem) {
 	for _, key := range slices.Sorted(maps.Keys(table)) {
 		values, ok := Strings(table[key])
 		setting := strings.ReplaceAll(key, "-", "_")
+		if setting == "environment" {
+			if c.Environment, ok = table[key].(string); !ok {
+				problems = append(problems, Problem{pyproject, `[tool.codemap] environment must be a string: a folder, or "none"`, true})
+			}
+			continue
+		}
 		if !slices.Contains([]string{"src_roots", "exclude", "include", "unrelated"}, setting) {
-			problems = append(problems, Problem{pyproject, fmt.Sprintf("[tool.codemap] has no setting %q; it knows src_roots, exclude, include and unrelated", key), true})
+			problems = append(problems, Problem{pyproject, fmt.Sprintf("[tool.codemap] has no setting %q; it knows src_roots, exclude, include, unrelated and environment", key), true})
 			continue
 		}
 		if !ok {

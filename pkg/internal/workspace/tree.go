@@ -77,12 +77,16 @@ func (t *Tree) Read(path string, limit int64, buffer []byte) ([]byte, error) {
 // readGitFile reads one of git's own files, which may lie outside the project.
 func readGitFile(path string) []byte {
 	const limit = 1 << 30
+	data, _ := readOutside(path, limit)
+	return data
+}
+
+func readOutside(path string, limit int64) ([]byte, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|openWithoutBlocking, 0)
 	if err != nil {
-		return nil
+		return nil, Cause(err)
 	}
-	data, _ := readAndClose(file, limit, nil)
-	return data
+	return readAndClose(file, limit, nil)
 }
 
 func readAndClose(file *os.File, limit int64, buffer []byte) ([]byte, error) {

@@ -22,6 +22,7 @@ import (
 	"codemap/pkg/internal/program/packaging"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/workspace"
+	"codemap/pkg/internal/workspace/environment"
 )
 
 // File is a Python file and its facts.
@@ -41,6 +42,8 @@ type Input struct {
 	// FileNumber gives the number by which the index knows a file.
 	FileNumber func(path string) int
 	Docs       map[string][]facts.DocRef // by path
+	// Environment holds the installed libraries. It is nil if there is none.
+	Environment *environment.Environment
 }
 
 // Program is a project with its modules named and its imports bound.
@@ -51,8 +54,9 @@ type Program struct {
 	Clashes int
 	Docs    map[string][]facts.DocRef // by path
 	// These are as in Input.
-	OtherFiles []OtherFile
-	FileNumber func(path string) int
+	OtherFiles  []OtherFile
+	FileNumber  func(path string) int
+	Environment *environment.Environment
 
 	layout *layout
 	byName map[string]*Module
@@ -101,7 +105,7 @@ func (m *Module) IsStub() bool { return strings.HasSuffix(m.Path, ".pyi") }
 // Resolve builds the program. The result depends on the input alone.
 func Resolve(in Input) *Program {
 	// 1. Names come first, since an import that binds to nothing is still named after its package.
-	p := &Program{layout: newLayout(in), Docs: in.Docs, OtherFiles: in.OtherFiles, FileNumber: in.FileNumber}
+	p := &Program{layout: newLayout(in), Docs: in.Docs, OtherFiles: in.OtherFiles, FileNumber: in.FileNumber, Environment: in.Environment}
 	p.nameModules()
 	p.findLoadedNames()
 
