@@ -33,6 +33,9 @@ const builtVariable = "CODEMAP_TEST_BUILT"
 func TestMain(m *testing.M) {
 	// The test cache sees a change to the binaries' code only if that code is linked in here too.
 	runtime.KeepAlive([]any{codemapdebrief.Main, codemapintegrate.Main, codemaphook.Main, codemapmcp.Main, codemaprename.Main, scanindex.Main, scanquery.Main})
+	for name := range strings.FieldsSeq(testenv.EnvironmentVariables) {
+		_ = os.Unsetenv(name)
+	}
 	os.Exit(buildAndRun(m))
 }
 

@@ -34,7 +34,10 @@ func Python(t testing.TB, modules ...string) string {
 	return name
 }
 
-// Isolate points the home folder and git's settings at an empty folder.
+// EnvironmentVariables are those that decide which Python environment a scan reads.
+const EnvironmentVariables = "CODEMAP_ENVIRONMENT VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV"
+
+// Isolate points the home folder, the user's cache and git's settings at an empty folder, and names no Python environment.
 func Isolate(t testing.TB) {
 	t.Helper()
 	home := t.TempDir()
@@ -42,10 +45,9 @@ func Isolate(t testing.TB) {
 		t.Setenv(name, home)
 	}
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	for _, name := range strings.Fields(`CODEMAP_INDEX_DIR SCAN_NO_AUTOBUILD GIT_CONFIG_GLOBAL GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE
+	for _, name := range strings.Fields(EnvironmentVariables + ` CODEMAP_INDEX_DIR SCAN_NO_AUTOBUILD GIT_CONFIG_GLOBAL GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE
 		CODEMAP_LOGGING CODEMAP_LOG_DIR CODEMAP_RUNTIME CODEMAP_TELEMETRY_SESSION CODEMAP_TELEMETRY_SOURCE CODE_MAP_HOOK CODE_MAP_HOOK_MIN_LINES
-		CLAUDE_CODE_SESSION_ID CSID CLAUDE_CONFIG_DIR CODEX_THREAD_ID CODEX_HOME
-		CODEMAP_ENVIRONMENT VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV`) {
+		CLAUDE_CODE_SESSION_ID CSID CLAUDE_CONFIG_DIR CODEX_THREAD_ID CODEX_HOME`) {
 		t.Setenv(name, "") // so that the value is restored
 		require.NoError(t, os.Unsetenv(name))
 	}

@@ -15,7 +15,9 @@ type storedSnapshot struct {
 
 func (w *Writer) putSnapshot(s *workspace.Snapshot) {
 	Put(w, snapshots, 1, func(int) storedSnapshot { return storedSnapshot{s.Started, s.ListingInfo} })
-	Put(w, stamps, 3, func(i int) []byte { return packEntries([...][]workspace.Entry{s.Files, s.Watches, s.Unseen}[i]) })
+	Put(w, stamps, 4, func(i int) []byte {
+		return packEntries([...][]workspace.Entry{s.Files, s.Watches, s.Unseen, s.Observed}[i])
+	})
 }
 
 // An entry is four numbers of the stamp, the hash, the size of the path, and the path.
@@ -61,5 +63,6 @@ func (r *Reader) readSnapshot() *workspace.Snapshot {
 	return &workspace.Snapshot{
 		Started: stored.Started, ListingInfo: stored.ListingInfo,
 		Files: unpackEntries(Get(r, stamps, 0)), Watches: unpackEntries(Get(r, stamps, 1)), Unseen: unpackEntries(Get(r, stamps, 2)),
+		Observed: unpackEntries(Get(r, stamps, 3)),
 	}
 }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 func statusCommand() *command.Command {
 	return &command.Command{
 		Name: "status", Summary: "Say where the index is, how old, and whether it is current",
-		Details: "state is current, stale, missing or unusable. pending_journal is set while a rename or an install has not ended. It builds and heals nothing.",
+		Details: "state is current, stale, missing or unusable. environment is where installed libraries are read from. pending_journal is set while a rename or an install has not ended. It builds and heals nothing.",
 		Example: "--format text", Result: new(statusResult), Indexless: true, New: command.WithoutFlags(runStatus),
 	}
 }
@@ -25,12 +26,14 @@ func statusCommand() *command.Command {
 type statusResult struct {
 	command.Versioned
 	statusRow
-	Changed  []string             `json:"changed"`
-	Added    []string             `json:"added"`
-	Removed  []string             `json:"removed"`
-	Roots    []string             `json:"src_roots"`
-	Degraded []index.DegradedFile `json:"degraded_files"`
-	Problems []workspace.Problem  `json:"problems"`
+	Changed []string `json:"changed"`
+	Added   []string `json:"added"`
+	Removed []string `json:"removed"`
+	Roots   []string `json:"src_roots"`
+	// Environment is where the index has its libraries from or, without an index, where a scan would. It is null if there is none.
+	Environment *workspace.Environment `json:"environment"`
+	Degraded    []index.DegradedFile   `json:"degraded_files"`
+	Problems    []workspace.Problem    `json:"problems"`
 	// Unseen counts the files that are not indexed and could hold uses.
 	Unseen       index.UnseenCounts `json:"unseen"`
 	Repositories []string           `json:"nested_repositories,omitempty"`
@@ -82,6 +85,11 @@ func runStatus(v *view.View, _ []string) (command.Result, error) {
 	if result.Pending = findPending(v.Tree); err != nil {
 		failure := view.AsFailure(err)
 		result.statusRow = statusRow{State: "missing", Stale: true, Root: v.Tree.Path, IndexPath: failure.Path, Detail: failure.Detail}
+		config, _ := v.Tree.Config(nil)
+		chosen, problems := v.Tree.ChooseEnvironment(config.Environment, workspace.Environment{})
+		if result.Problems = lists.OrEmpty(problems); chosen.Path != "" {
+			result.Environment = &chosen
+		}
 		if failure.Detail != "" {
 			result.State = "unusable"
 		}
@@ -95,6 +103,9 @@ func runStatus(v *view.View, _ []string) (command.Result, error) {
 	result.Changed, result.Added, result.Removed = lists.OrEmpty(v.Drift().Changed), lists.OrEmpty(v.Drift().Added), lists.OrEmpty(v.Drift().Removed)
 	result.Roots, result.Problems, result.Index = lists.OrEmpty(header.Roots), lists.OrEmpty(header.Problems), v.Assess(view.Completeness{}).Index
 	result.Unseen, result.Repositories, result.IsSparse = header.Unseen, v.Index.Snapshot.Repositories, v.Index.Snapshot.Git.Sparse
+	config, _ := v.Tree.Config(nil)
+	_, problems := v.Tree.ChooseEnvironment(config.Environment, v.Index.Snapshot.Environment)
+	result.Environment, result.Problems = header.Environment, append(slices.Clip(result.Problems), problems...)
 	for _, file := range header.Degraded {
 		result.Degraded = append(result.Degraded, file.Public())
 	}
@@ -118,6 +129,11 @@ func (r *statusResult) Text(t *render.Text) {
 		t.Line("%d modules, %d symbols, scanned %s ago; roots: %s", r.Modules, r.Symbols, time.Duration(r.AgeSeconds)*time.Second, strings.Join(r.Roots, " "))
 	}
 	t.Note(r.Detail)
+	if r.Environment != nil {
+		t.Line("environment: %s (from %s)", r.Environment.Path, r.Environment.Source)
+	} else {
+		t.Line("environment: none")
+	}
 	if p := r.Pending; p != nil && p.Description != "" {
 		t.Line("pending journal: %q has not ended (%s): %s", p.Description, p.Path, p.Remedy)
 	} else if p != nil {

@@ -38,12 +38,12 @@ type worker struct {
 // read lists the project and loads every file.
 func (s *scanner) read() error {
 	s.config, s.problems = s.Tree.Config(s.overlay)
-	if s.snapshot = s.listing; s.listing == nil {
+	s.openEnvironment()
+	if s.snapshot = s.listing; s.listing == nil || s.listing.Environment.Path != s.config.Chosen.Path {
 		s.snapshot = s.Tree.List(s.config, nil, s.overlay)
 	}
 	s.problems = append(s.problems, s.snapshot.Problems...)
-	chosen, _ := s.Tree.ChooseEnvironment(s.config.Environment, workspace.Environment{})
-	s.environment = environment.Open(s.Tree, chosen)
+	s.snapshot.Environment, s.snapshot.EnvironmentSetting = s.config.Chosen, s.config.Environment
 	entries := s.snapshot.Files
 
 	// A file is stamped before it is read, so that the next query notices a write in between.
@@ -78,6 +78,16 @@ func (s *scanner) read() error {
 	}
 	s.readProjects()
 	return s.ctx.Err()
+}
+
+// openEnvironment chooses the environment. An overlay cannot change it, since the two sides of a change must see the same libraries.
+func (s *scanner) openEnvironment() {
+	if _, isReplaced := s.overlay["pyproject.toml"]; isReplaced {
+		onDisk, _ := s.Tree.Config(nil)
+		s.config.Environment = onDisk.Environment
+	}
+	s.config.Chosen, s.environmentProblems = s.Tree.ChooseEnvironment(s.config.Environment, s.lastEnvironment)
+	s.environment = environment.Open(s.Tree, s.config.Chosen)
 }
 
 // heapFor estimates how much memory a scan of these files will hold.

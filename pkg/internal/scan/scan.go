@@ -45,19 +45,24 @@ func Update(ctx context.Context, options Options) (*index.Report, error) {
 	defer unlock()
 
 	s := scanner{Options: options, ctx: ctx}
-	if options.Incremental {
-		if previous := location.OpenOwn(); previous != nil {
+	if previous := location.OpenOwn(); previous != nil {
+		var drift workspace.Drift
+		current := false
+		if s.lastEnvironment = previous.Snapshot.Environment; options.Incremental {
 			// Whoever held the lock before us may have done the work.
-			drift := options.Tree.Compare(previous.Snapshot)
-			current := !drift.Stale() && !drift.NeedsNewStamps && previous.Verify() == nil
-			previous.Close()
-			if current {
-				report := newReport(location.IndexPath(), previous.Header, 0)
-				report.WasCurrent = true
-				return report, nil
-			}
+			drift = options.Tree.Compare(previous.Snapshot)
+			current = !drift.Stale() && !drift.NeedsNewStamps && previous.Verify() == nil
 			s.previous, s.listing = previous.Snapshot, drift.Listing
 		}
+		previous.Close()
+		if current {
+			_, problems := options.Tree.ChooseEnvironment(previous.Snapshot.EnvironmentSetting, s.lastEnvironment)
+			report := newReport(location.IndexPath(), previous.Header, 0)
+			report.WasCurrent, report.Problems = true, append(report.Problems, problems...)
+			return report, nil
+		}
+	}
+	if options.Incremental {
 		s.cachedIn = &location
 	}
 	if err := s.read(); err != nil {
@@ -96,7 +101,7 @@ func Overlaid(ctx context.Context, options Options, overlay workspace.Overlay, o
 	for _, location := range index.Locations(options.Tree.Path) {
 		if previous := location.OpenOwn(); previous != nil {
 			previous.Close()
-			s.previous, s.cachedIn = previous.Snapshot, &location
+			s.previous, s.cachedIn, s.lastEnvironment = previous.Snapshot, &location, previous.Snapshot.Environment
 			break
 		}
 	}
@@ -123,7 +128,10 @@ type scanner struct {
 	projects []*packaging.Project
 	files    []loaded // one for each of snapshot.Files
 
-	environment *environment.Environment
+	environment     *environment.Environment
+	lastEnvironment workspace.Environment // of the project's own index
+	// environmentProblems are reported and not stored, since the next process may have other variables.
+	environmentProblems []workspace.Problem
 }
 
 func (s *scanner) resolveAndWrite(out io.Writer, origin string) (*index.Report, error) {
@@ -134,7 +142,7 @@ func (s *scanner) resolveAndWrite(out io.Writer, origin string) (*index.Report, 
 	header.ScannedAt = time.Unix(0, s.snapshot.Started).UTC().Format(time.RFC3339)
 	header.Origin, header.Overlay = origin, s.overlay != nil
 	if s.environment != nil {
-		header.Environment = &workspace.Environment{Path: s.environment.Path, Source: s.environment.Source}
+		header.Environment = &s.config.Chosen
 	}
 	header.Problems = append(header.Problems, s.problems...)
 	w := index.NewWriter(out)
@@ -149,7 +157,10 @@ func (s *scanner) resolveAndWrite(out io.Writer, origin string) (*index.Report, 
 	header.Unseen = s.writeUnseen(w, program)
 	writeRuntimes(w, program, in.Projects, uses.graph)
 	writeFileUses(w, program, uses.graph, s.snapshot)
-	return newReport("", header, s.countNew()), errors.Join(w.Finish(header, s.snapshot), s.ctx.Err())
+	s.snapshot.Observed = s.environment.Observed() // last, since every stage may read libraries
+	report := newReport("", header, s.countNew())
+	report.Problems = append(report.Problems, s.environmentProblems...)
+	return report, errors.Join(w.Finish(header, s.snapshot), s.ctx.Err())
 }
 
 // countNew counts the files whose content the previous index did not have.

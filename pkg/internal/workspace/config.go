@@ -26,7 +26,9 @@ const (
 type Config struct {
 	SourceRoots []string
 	// Environment is the folder of the project's libraries as it is written, or "none", or "".
-	Environment      string
+	Environment string
+	// Chosen is the environment in use, which the caller sets. A listing leaves it out, even if nothing marks it as one.
+	Chosen           Environment
 	exclude, include []pathPattern
 	// unrelated names what is excluded and cannot matter to any answer.
 	unrelated []pathPattern

@@ -59,6 +59,11 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 	for _, paths := range []*[]string{&drift.Changed, &drift.Added, &drift.Removed} {
 		*paths = slices.DeleteFunc(*paths, func(path string) bool { return slices.Contains(s.Overlaid, path) })
 	}
+	if t.scope == PythonScope {
+		changed, size := t.environmentDrift(s)
+		drift.Changed = append(drift.Changed, changed...)
+		bytesRead.Add(size)
+	}
 	if len(watches) == 0 && drift.Stale() {
 		drift.Listing = s.relisted(started, restamped)
 	}
@@ -69,7 +74,7 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 
 // relisted returns the snapshot's listing as if it had been made at the time started, with new stamps for some watches.
 func (s *Snapshot) relisted(started int64, restamped map[*Entry]Stamp) *Snapshot {
-	listing := &Snapshot{started, make([]Entry, len(s.Files)), slices.Clone(s.Watches), make([]Entry, len(s.Unseen)), s.ListingInfo}
+	listing := &Snapshot{started, make([]Entry, len(s.Files)), slices.Clone(s.Watches), make([]Entry, len(s.Unseen)), nil, s.ListingInfo}
 	for i := range s.Files {
 		listing.Files[i].Path = s.Files[i].Path
 	}
@@ -116,6 +121,7 @@ func (t *Tree) compareListing(s *Snapshot, suspects []*Entry) (drift Drift) {
 		}
 	}
 	config, _ := t.Config(nil)
+	config.Chosen = s.Environment
 	now := t.List(config, known, nil)
 	for _, entry := range now.Files {
 		if s.Find(entry.Path) == nil {

@@ -62,12 +62,19 @@ func (x *gitIndex) hash() Hash {
 
 func (c checkout) readIndex(hashSize int, scope Scope) *gitIndex {
 	index := new(gitIndex)
+	c.visitIndex(hashSize, func(entry rawEntry) { index.add(entry, scope) })
+	slices.Sort(index.tracked)
+	slices.SortStableFunc(index.special, func(a, b gitEntry) int { return strings.Compare(a.path, b.path) })
+	return index
+}
+
+func (c checkout) visitIndex(hashSize int, visit func(rawEntry)) {
 	var replacements []rawEntry // in a split index these have no name, and take those of the shared entries that they replace
 	link := parseGitIndex(readGitFile(filepath.Join(c.gitDir, "index")), hashSize, func(entry rawEntry) {
 		if len(entry.name) == 0 {
 			replacements = append(replacements, entry)
 		} else {
-			index.add(entry, scope)
+			visit(entry)
 		}
 	})
 	if len(link) >= hashSize {
@@ -82,14 +89,11 @@ func (c checkout) readIndex(hashSize int, scope Scope) *gitIndex {
 				entry, replacements = replacements[0], replacements[1:]
 			}
 			if !isDeleted[position] {
-				index.add(entry, scope)
+				visit(entry)
 			}
 			position++
 		})
 	}
-	slices.Sort(index.tracked)
-	slices.SortStableFunc(index.special, func(a, b gitEntry) int { return strings.Compare(a.path, b.path) })
-	return index
 }
 
 // statSize is the size of the part of an entry that comes before its hash.

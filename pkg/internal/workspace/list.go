@@ -31,6 +31,9 @@ func (t *Tree) Lists(file string) bool {
 
 func (w *walker) list(known *GitSettings) *Snapshot {
 	w.out = &Snapshot{Started: time.Now().UnixNano()}
+	if w.out.Environment = w.config.Chosen; w.config.Chosen.Path != "" {
+		w.environment = w.shortest(w.config.Chosen.Path)
+	}
 	w.overlaid, w.indexes = overlaidEntries(w.overlay), map[*checkout]*gitIndex{}
 	w.out.Overlaid = slices.Sorted(maps.Keys(w.overlay))
 	var top folder
@@ -59,12 +62,13 @@ func (w *walker) list(known *GitSettings) *Snapshot {
 
 type walker struct {
 	*Tree
-	config   Config
-	overlay  Overlay
-	overlaid map[string]map[string]fs.FileMode // the type of each overlaid entry, by folder and name
-	out      *Snapshot
-	next     []folder
-	onlyFile string // if set, only the folders that lead to this file are read
+	config      Config
+	overlay     Overlay
+	overlaid    map[string]map[string]fs.FileMode // the type of each overlaid entry, by folder and name
+	out         *Snapshot
+	next        []folder
+	environment string // the folder of the chosen one, or ""
+	onlyFile    string // if set, only the folders that lead to this file are read
 
 	checkout *checkout
 	prefix   string                  // the project's root relative to the top of the checkout, with a final slash; or ""
@@ -163,7 +167,7 @@ func (w *walker) walk(dir folder, entries []dirEntry) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e dirEntry) bool { return e.name == name })
 	}
-	isVenv := slices.ContainsFunc(entries, func(e dirEntry) bool { return MarksEnvironment(e.name) })
+	isVenv := path.Clean(dir.path) == w.environment || slices.ContainsFunc(entries, func(e dirEntry) bool { return MarksEnvironment(e.name) })
 	if dir.path == "" {
 		dir.inVenv = isVenv
 	} else if isVenv || has(".git") {

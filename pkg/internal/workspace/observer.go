@@ -62,6 +62,18 @@ func (o *Observer) Entries() []Entry {
 	return slices.SortedFunc(maps.Values(o.entries), func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 }
 
+// hashOfObserved returns the hash that an Observer would record now, and about how many bytes that took to read.
+func hashOfObserved(path string) (Hash, int64) {
+	const forEachOpening = 4096
+	if entries, err := os.ReadDir(path); err == nil {
+		return hashOfNames(entries), forEachOpening
+	}
+	if content, err := readOutside(path, MaxObservedSize); err == nil {
+		return HashOf(content), forEachOpening + int64(len(content))
+	}
+	return Hash{}, 0
+}
+
 // hashOfNames leaves out what running or editing a library leaves behind.
 func hashOfNames(entries []os.DirEntry) Hash {
 	var text []byte

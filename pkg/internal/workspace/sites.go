@@ -23,6 +23,9 @@ func SitePackages(prefix string, seen *Observer) []string {
 	}
 	version := versionOf(cmp.Or(settings["version_info"], settings["version"]))
 	sites := sitesBelow(prefix, version, seen)
+	if sites == nil && version != 0 {
+		sites = sitesBelow(prefix, 0, seen)
+	}
 	if home := settings["home"]; sites != nil && strings.EqualFold(settings["include-system-site-packages"], "true") && filepath.IsAbs(home) {
 		// home holds the interpreter: it is the base's bin folder, or on Windows the base itself.
 		if home = filepath.Clean(home); filepath.Base(home) == "bin" {
@@ -39,7 +42,7 @@ func SitePackages(prefix string, seen *Observer) []string {
 	return real
 }
 
-// sitesBelow finds the folders of one version of Python: the given one if it is there, or else the newest.
+// sitesBelow finds the folders of one version of Python, or of the newest if that is 0.
 func sitesBelow(prefix string, wanted int, seen *Observer) (sites []string) {
 	byVersion, newest := map[int][]string{}, 0
 	holds := func(dir, name string) bool {
@@ -63,7 +66,7 @@ func sitesBelow(prefix string, wanted int, seen *Observer) (sites []string) {
 			}
 		}
 	}
-	if wanted == 0 || byVersion[wanted] == nil {
+	if wanted == 0 {
 		wanted = newest
 	}
 	sites = slices.Concat(byVersion[wanted], byVersion[versionOf("3")])

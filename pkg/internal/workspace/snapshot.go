@@ -19,6 +19,8 @@ type Snapshot struct {
 	Files   []Entry // sorted by path
 	Watches []Entry
 	Unseen  []Entry // the unseen files that are on disk, sorted by path
+	// Observed holds the files and folders of the environment that the index depends on, by their absolute paths.
+	Observed []Entry
 	ListingInfo
 }
 
@@ -29,6 +31,9 @@ type ListingInfo struct {
 	Problems []Problem   `json:"problems,omitempty"`
 	// Overlaid lists the paths that an overlay replaced. Their differences from the disk are not drift.
 	Overlaid []string `json:"overlaid,omitempty"`
+	// Environment is the one that was used, and EnvironmentSetting what [tool.codemap] said.
+	Environment        Environment `json:"environment,omitzero"`
+	EnvironmentSetting string      `json:"environment_setting,omitempty"`
 	UnseenInfo
 }
 

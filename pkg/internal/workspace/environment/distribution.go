@@ -29,6 +29,7 @@ func (e *Environment) Distribution(name string) *Distribution {
 	}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
+	e.searchPath() // which finds the installs that are only a link
 	name = normalize(name)
 	for _, s := range e.sites {
 		for _, candidate := range s.installs {

@@ -49,9 +49,13 @@ func Open(project *workspace.Tree, chosen workspace.Environment) *Environment {
 	if real, err := filepath.EvalSymlinks(project.Path); err == nil {
 		e.project = real
 	}
+	// What came with a clone must not lead us to the user's other files.
+	if project.IsCommitted(e.Path) {
+		e.boundary = project.Repository()
+	}
 	for _, dir := range workspace.SitePackages(e.Path, &e.seen) {
 		if e.mayRead(dir) {
-			e.sites = append(e.sites, e.newSite(dir))
+			e.addSite(dir)
 		}
 	}
 	return e
@@ -112,7 +116,10 @@ func (e *Environment) mayRead(path string) bool {
 
 // isProject reports whether a real path is part of the project's own code, and so no library.
 func (e *Environment) isProject(path string) bool {
-	isInstalled := slices.ContainsFunc(e.sites, func(s *site) bool { return workspace.IsInside(s.path, path) }) ||
-		workspace.IsInside(e.Path, path) && !workspace.IsInside(e.Path, e.project)
-	return !isInstalled && workspace.IsInside(e.project, path)
+	if !workspace.IsInside(e.project, path) {
+		return false
+	}
+	// The project may hold the environment, be it, or lie in it.
+	holds := func(dir string) bool { return workspace.IsInside(dir, path) && !workspace.IsInside(dir, e.project) }
+	return !holds(e.Path) && !slices.ContainsFunc(e.sites, func(s *site) bool { return holds(s.path) })
 }

@@ -1,8 +1,10 @@
 package environment
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -41,7 +43,7 @@ func (e *Environment) Locate(module string) (Module, bool) {
 	code, stubs = cmp.Or(code, &location{}), cmp.Or(stubs, &location{})
 	found := Module{
 		Name: module, Source: code.source, Stub: cmp.Or(stubs.stub, code.stub),
-		IsPackage: code.isPackage || stubs.isPackage, IsCompiled: code.compiled != "" && code.source == "",
+		IsPackage: code.isPackage || stubs.isPackage && code.source == "", IsCompiled: code.compiled != "" && code.source == "",
 	}
 	found.StubDistribution = e.ownerOf(found.Stub)
 	found.Distribution = cmp.Or(e.ownerOf(cmp.Or(code.source, code.compiled)), found.StubDistribution)
@@ -76,13 +78,13 @@ func (e *Environment) find(name string) *location {
 // choose takes the first package or module that can run. If there is none, the folders make a namespace package.
 func (e *Environment) choose(candidates []moduleFiles) *location {
 	var rest location
-	for _, files := range candidates {
+	for i, files := range candidates {
 		var dirs []string
 		if files.dir != "" {
 			dirs = []string{files.dir}
 			init := e.folder(files.dir)["__init__"]
 			if init.runs() {
-				return &location{init, dirs, true}
+				return &location{init, append(dirs, e.portionsOf(init, slices.Concat(candidates[:i], candidates[i+1:]))...), true}
 			}
 			files.stub = cmp.Or(init.stub, files.stub)
 		}
@@ -97,4 +99,22 @@ func (e *Environment) choose(candidates []moduleFiles) *location {
 		return nil
 	}
 	return &rest
+}
+
+// portionsOf returns the other folders of a package whose __init__.py makes it a namespace in the old way:
+//
+//	__path__ = __import__("pkgutil").extend_path(__path__, __name__)
+func (e *Environment) portionsOf(init moduleFiles, others []moduleFiles) (dirs []string) {
+	for _, files := range others {
+		if files.dir != "" {
+			dirs = append(dirs, files.dir)
+		}
+	}
+	if dirs == nil || init.source == "" {
+		return nil
+	}
+	if content := e.readMetadata(init.source, true); bytes.Contains(content, []byte("extend_path(")) || bytes.Contains(content, []byte("declare_namespace(")) {
+		return dirs
+	}
+	return nil
 }

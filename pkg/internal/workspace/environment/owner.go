@@ -11,6 +11,7 @@ import (
 
 // ownerOf returns the distribution of a file. It is nil only for a file outside the search path.
 func (e *Environment) ownerOf(file string) *Distribution {
+	e.searchPath() // which finds the installs that are only a link
 	owner, ok := e.owners[file]
 	if !ok && file == filepath.Clean(file) {
 		if s := e.siteOf(file); s != nil {
@@ -27,6 +28,9 @@ func (e *Environment) ownerInSite(s *site, file string) *Distribution {
 	name := filepath.ToSlash(file[len(s.path)+1:])
 	found := e.installerOf(s, name)
 	if found == nil {
+		if added := e.additionOf(file); workspace.IsInside(s.path, added.path) { // such as an unpacked egg
+			return e.madeUp(added.dir(), file)
+		}
 		return e.madeUp(s.path, file)
 	}
 	owner := e.distributionOf(found)
@@ -49,11 +53,15 @@ func (e *Environment) installerOf(s *site, file string) *install {
 	}
 	topName, whole := normalize(top), normalize(strings.ReplaceAll(file, "/", "_"))
 	declares := func(i *install) bool { return slices.Contains(e.topLevelOf(i), top) }
+	mayHold := func(i *install) bool { return declares(i) || len(e.topLevelOf(i)) == 0 }
+	modules := e.folder(s.path)
 	for _, isLikely := range []func(*install) bool{
 		func(i *install) bool { return strings.HasPrefix(whole, i.name+"_") },
 		func(i *install) bool { return strings.Contains(i.name, topName) || strings.Contains(topName, i.name) },
+		// Most distributions are named after their package, so bs4 is likely to come from one that is not.
+		func(i *install) bool { return modules[i.name] == moduleFiles{} && mayHold(i) },
 		declares,
-		func(i *install) bool { return len(e.topLevelOf(i)) == 0 },
+		mayHold,
 	} {
 		for _, candidate := range s.installs {
 			if isLikely(candidate) && e.lists(candidate, file) {
@@ -75,26 +83,27 @@ func (e *Environment) lists(i *install, file string) bool {
 	return ok
 }
 
-// ownerElsewhere returns the distribution of a file that an editable install leads to.
-func (e *Environment) ownerElsewhere(file string) *Distribution {
-	var best addition
+// additionOf returns the innermost addition that holds a file, or a zero one.
+func (e *Environment) additionOf(file string) (best addition) {
 	for _, added := range e.searchPath().additions {
 		holds := workspace.IsInside(added.path, file) || added.isModule && strings.HasPrefix(file, added.path+".")
-		if holds && len(added.path) > len(best.path) {
+		if holds && (len(added.path) > len(best.path) || added.path == best.path && strings.HasSuffix(added.file, eggLink)) {
 			best = added
 		}
 	}
+	return best
+}
+
+// ownerElsewhere returns the distribution of a file that an editable install leads to.
+func (e *Environment) ownerElsewhere(file string) *Distribution {
+	best := e.additionOf(file)
 	if best.path == "" || e.isProject(file) {
 		return nil
 	}
-	s := e.siteOf(best.file)
-	if found := e.installerOf(s, filepath.Base(best.file)); found != nil && e.distributionOf(found).Key == "" {
+	if found := e.installerOf(e.siteOf(best.file), filepath.Base(best.file)); found != nil && e.distributionOf(found).Key == "" {
 		return found.distribution
 	}
-	if best.isModule {
-		return e.madeUp(filepath.Dir(best.path), file)
-	}
-	return e.madeUp(best.path, file)
+	return e.madeUp(best.dir(), file)
 }
 
 // madeUp returns a distribution for the top-level package of a file below dir.
@@ -150,8 +159,11 @@ func (e *Environment) treesOf(i *install, added addition) (trees []string) {
 		trees = append(trees, treesAt(filepath.Join(added.path, top))...)
 	}
 	if trees == nil {
-		for top := range e.folder(added.path) {
-			trees = append(trees, treesAt(filepath.Join(added.path, top))...)
+		// The folder may be the top of a repository, with much that is no package.
+		for top, files := range e.folder(added.path) {
+			if files.dir == "" || strings.HasPrefix(i.name, normalize(top)) || e.folder(files.dir)["__init__"].runs() {
+				trees = append(trees, treesAt(filepath.Join(added.path, top))...)
+			}
 		}
 	}
 	return trees

@@ -25,6 +25,14 @@ type addition struct {
 	file     string // the one that adds it
 }
 
+// dir returns the folder that holds its modules.
+func (a addition) dir() string {
+	if a.isModule {
+		return filepath.Dir(a.path)
+	}
+	return a.path
+}
+
 func (e *Environment) searchPath() *searchPath {
 	if e.search != nil {
 		return e.search
@@ -53,8 +61,16 @@ func (e *Environment) addDir(s *site, dir, file string) {
 	if real, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = real
 	}
-	if dir = filepath.Clean(dir); !e.isProject(dir) && !slices.Contains(e.search.dirs, dir) {
-		e.search.dirs, e.search.additions = append(e.search.dirs, dir), append(e.search.additions, addition{dir, false, file})
+	if dir = filepath.Clean(dir); e.isProject(dir) || dir == s.path || !e.mayRead(dir) {
+		return
+	}
+	if e.search.additions = append(e.search.additions, addition{dir, false, file}); !slices.Contains(e.search.dirs, dir) {
+		e.search.dirs = append(e.search.dirs, dir)
+	}
+	if stem, ok := strings.CutSuffix(filepath.Base(file), eggLink); ok { // its metadata is beside the source
+		linked := newInstall(s, filepath.Join(dir, strings.ReplaceAll(stem, "-", "_")+eggInfo))
+		linked.files = map[string]int64{filepath.Base(file): -1}
+		s.installs = append(s.installs, linked)
 	}
 }
 
@@ -76,7 +92,7 @@ func (e *Environment) addModule(name, target, file string) {
 
 // isPathFile reports whether a file in site-packages adds to where imports look.
 func isPathFile(name string) bool {
-	return name[0] != '.' && (strings.HasSuffix(name, ".pth") || strings.HasSuffix(name, ".egg-link")) || isImportHook(name)
+	return name[0] != '.' && (strings.HasSuffix(name, ".pth") || strings.HasSuffix(name, eggLink)) || isImportHook(name)
 }
 
 // isImportHook knows the hooks of setuptools and of the editables package, which hatch and pdm use.
@@ -94,7 +110,7 @@ func pathLines(name string, content []byte) (dirs []string) {
 			dirs = append(dirs, line)
 		}
 	}
-	if strings.HasSuffix(name, ".egg-link") { // the second line is the way back to setup.py
+	if strings.HasSuffix(name, eggLink) { // the second line is the way back to setup.py
 		return dirs[:min(1, len(dirs))]
 	}
 	return dirs

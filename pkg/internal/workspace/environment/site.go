@@ -10,6 +10,7 @@ import (
 const (
 	distInfo = ".dist-info"
 	eggInfo  = ".egg-info"
+	eggLink  = ".egg-link"
 )
 
 // site is one site-packages folder.
@@ -24,7 +25,7 @@ type site struct {
 // install is a distribution's metadata, which is read a part at a time.
 type install struct {
 	site          *site
-	path          string // of the .dist-info or .egg-info, or of conda's record
+	path          string // of the .dist-info or .egg-info
 	name, version string
 
 	topLevel []string // nil until it is read
@@ -36,8 +37,9 @@ type install struct {
 	edited       *Distribution // the same without a key, for files that are no longer as they were installed
 }
 
-func (e *Environment) newSite(dir string) *site {
+func (e *Environment) addSite(dir string) {
 	s, entries := &site{path: dir}, e.seen.List(dir)
+	e.sites = append(e.sites, s)
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case isPathFile(name):
@@ -47,7 +49,7 @@ func (e *Environment) newSite(dir string) *site {
 			s.installs = append(s.installs, newInstall(s, filepath.Join(dir, name)))
 		}
 	}
-	return s
+	e.addFolder(dir, entries)
 }
 
 // newInstall takes the name and version from a path such as Django-5.2.dist-info or six-1.16.0-py3.12.egg-info.
