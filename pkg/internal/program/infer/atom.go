@@ -14,7 +14,7 @@ type atom struct {
 	subject uint32
 	// detail is what the kind needs besides, such as a method's receiver or a container's items.
 	detail uint32
-	// keys holds the keys of a mapping, or the second half of a pair.
+	// keys holds the keys of a mapping, the second half of a pair, or the rows of a manager or a queryset.
 	keys value
 	// id is the number of the atom that this one was copied from, which spares looking it up again.
 	id atomID
@@ -50,6 +50,9 @@ const (
 	additionKind       // what x.append(item) adds to x; it says nothing of the type of x
 	genericKind        // a subscripted type, such as list[int]
 	pendingKind        // an awaitable or context manager whose result is known
+	managerKind        // a manager of a model, unless its class is the project's
+	querysetKind       // a queryset, unless its class is the project's
+	ormMethodKind      // a method that Django gives to a model, a manager or a queryset
 )
 
 type atomFlags uint16
@@ -63,6 +66,8 @@ const (
 	widened                           // the instance replaces instances of several subclasses; see mergeInstances
 	replaceable                       // calling the class or function may run something else, such as a subclass made at run time
 	annotated                         // the tuple's items are types, as in tuple[A, B]
+	plainRows                         // the queryset yields dictionaries or tuples
+	ofSelf                            // the queryset comes from the self of a manager; see forManager
 )
 
 func moduleAtom(place placeID) atom { return atom{kind: moduleKind, subject: uint32(place)} }
@@ -175,6 +180,27 @@ func pendingAtom(result value) atom { return atom{kind: pendingKind, subject: ui
 
 // result returns what awaiting or entering a pending atom gives.
 func (a atom) result() value { return value(a.subject) }
+
+// rows returns an instance of the model of a manager or a queryset, whichever kind that is. It is empty if the atom does not say.
+func (a atom) rows() value { return a.keys }
+
+func (a atom) withRows(rows value) atom {
+	a.keys = rows
+	return a
+}
+
+// querysets returns the classes of querysets that from_queryset gave to a manager or its class.
+func (a atom) querysets() value { return value(a.detail) }
+
+func (a atom) withQuerysets(classes value) atom {
+	a.detail = uint32(classes)
+	return a
+}
+
+// ormMethodAtom returns a method, which object and methodName read.
+func ormMethodAtom(receiver atomID, name word) atom {
+	return atom{kind: ormMethodKind, subject: uint32(receiver), detail: uint32(name)}
+}
 
 // annotatedType is an atom without its flags and contents, which is all that an annotation names.
 type annotatedType struct {

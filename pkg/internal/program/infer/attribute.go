@@ -1,9 +1,11 @@
 package infer
 
 import (
+	"cmp"
 	"slices"
 
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
 )
@@ -11,7 +13,7 @@ import (
 // attribute returns an attribute of whatever a receiver may be.
 func (r *resolver) attribute(receiver value, name word) meaning {
 	if receiver <= open {
-		return meaning{open, r.unknownRef(anyMember, name)}
+		return meaning{r.ofUnknown(name), r.unknownRef(anyMember, name)}
 	}
 	return r.remember(&r.attributes, pairKey(receiver, name), func() (found meaning) {
 		if atoms := r.atomsOf(r.orOpen(receiver)); len(atoms) > 1 {
@@ -47,7 +49,13 @@ func (r *resolver) attributeOf(id atomID, name word) meaning {
 	case anyModuleKind:
 		return meaning{r.union(open, r.anyModule), r.unknownRef(anyLoaded, name)}
 	case outsideKind:
-		return r.outsideAttribute(a.outsideName(), name)
+		found := r.outsideAttribute(a.outsideName(), name)
+		if r.hasORM() {
+			found.value = cmp.Or(r.ofLibraryClass(a, name), found.value)
+		}
+		return found
+	case managerKind, querysetKind:
+		return r.libraryQueryAttribute(a, name)
 	case instanceKind, classKind:
 		if name == r.class && a.kind == instanceKind {
 			return meaning{value: r.one(classAtom(a.class(), a.flags))}
@@ -67,7 +75,11 @@ func (r *resolver) attributeOf(id atomID, name word) meaning {
 	case genericKind:
 		return r.attributeOf(a.origin(), name)
 	case objectKind:
-		return r.objectAttribute(id, name)
+		found := r.objectAttribute(id, name)
+		if r.models.isReady && frameworks.MayBeLibraryModel(r.texts[a.outsideName()]) {
+			found.value = cmp.Or(r.accessorValue(a, name), found.value)
+		}
+		return found
 	case tupleKind, pairKind:
 		if stdlib.MayDefine("builtins.tuple", r.texts[name]) {
 			return meaning{value: open}

@@ -70,7 +70,12 @@ func (r *resolver) atomCallResult(a atom, given arguments) value {
 			return r.result(method, given)
 		})
 	case outsideKind:
+		if result := r.ormCallResult(a, given); result != empty {
+			return result
+		}
 		return r.outsideCallResult(a, given)
+	case ormMethodKind:
+		return r.ormMethodResult(r.atoms[a.object()], r.texts[a.methodName()], given)
 	case methodKind:
 		return r.objectMethodResult(r.atoms[a.object()], r.texts[a.methodName()], given)
 	case noneKind, additionKind:
@@ -82,7 +87,7 @@ func (r *resolver) atomCallResult(a atom, given arguments) value {
 // constructed returns what calling a class gives. A __new__ may return anything.
 func (r *resolver) constructed(a atom) value {
 	return r.rememberFor(instancesMade, uint32(r.atomID(a)), func() meaning {
-		c, instance := r.resolveBases(r.classes[a.class()]), r.one(instanceAtom(a.class(), a.flags&^replaceable))
+		c, instance := r.resolveBases(r.classes[a.class()]), r.one(instanceAtom(a.class(), a.flags&^replaceable).withQuerysets(a.querysets()))
 		if c.metaclass != empty {
 			instance = r.union(instance, r.projectPart(r.withoutSelf(r.specialResult(r.special(r.instanceOf(c.metaclass, nil), r.call).value))))
 		}
@@ -116,7 +121,7 @@ func (r *resolver) result(a atom, given arguments) value {
 	result, skipped := r.returned(f), 0
 	switch {
 	case a.flags&bound != 0:
-		result, skipped = r.withSelfAs(result, a.receiver()), 1
+		result, skipped = r.forManager(r.withSelfAs(result, a.receiver()), r.atoms[a.receiver()]), 1
 	case r.traits[result].hasSelf:
 		result = r.withSelfAsFirstArgument(result, given)
 	}

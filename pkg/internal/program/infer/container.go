@@ -26,6 +26,9 @@ func (r *resolver) isMapping(a atom) bool { return a.keys != empty && a.kind != 
 // iterate returns an item that a loop over a value gives.
 func (r *resolver) iterate(iterable value) value {
 	return r.mapAtoms(r.orOpen(iterable), func(a atom) value {
+		if r.leavesToORM(a, r.iter) {
+			return r.yielded(a)
+		}
 		switch a.kind {
 		case objectKind, additionKind:
 			switch {
@@ -58,7 +61,7 @@ func (r *resolver) iterate(iterable value) value {
 // iterateAsync returns an item that "async for" gives.
 func (r *resolver) iterateAsync(iterable value) value {
 	return r.mapAtoms(r.orOpen(iterable), func(a atom) value {
-		if a.kind == instanceKind || a.kind == classKind {
+		if (a.kind == instanceKind || a.kind == classKind) && !r.leavesToORM(a, r.aiter) {
 			return r.iterateInstance(a, r.aiter, r.anext)
 		}
 		return r.iterate(r.one(a))
@@ -98,6 +101,12 @@ func (r *resolver) subscript(container value, u *unit, index facts.ID) value {
 		return open
 	}
 	return r.mapAtoms(r.orOpen(container), func(a atom) value {
+		if r.leavesToORM(a, r.getitem) {
+			if u.code.Exprs[index].Op == facts.OpInteger {
+				return r.yielded(a)
+			}
+			return r.union(r.yielded(a), open) // the index may be a slice
+		}
 		switch a.kind {
 		case objectKind, additionKind:
 			if r.isMapping(a) {
@@ -148,6 +157,9 @@ func (r *resolver) enumerations(v value) value {
 
 func (r *resolver) slice(container value) value {
 	return r.mapAtoms(r.orOpen(container), func(a atom) value {
+		if r.leavesToORM(a, r.getitem) {
+			return r.one(a)
+		}
 		switch a.kind {
 		case objectKind, additionKind:
 			if a.kind == additionKind || firstPart(r.texts[a.outsideName()]) == "builtins" || isStructural(r.texts[a.outsideName()]) {

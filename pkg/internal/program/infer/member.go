@@ -90,6 +90,9 @@ func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 	if isVariable && r.isOpen(result.value) && (r.isOverwritten(found.own, key.name) || key.class.becomes != nil && r.isOverwritten(found.overrides, key.name)) {
 		result.value = r.markReplaceable(result.value)
 	}
+	if isVariable && r.models.isReady {
+		result.value = r.modelMember(&found, key, receiver, result.value)
+	}
 	return r.both(result, r.beyondMembers(&found, key, self))
 }
 
@@ -119,6 +122,14 @@ func (r *resolver) beyondMembers(found *lookup, key lookupKey, self atom) meanin
 		ofMetaclass := r.attribute(r.instanceOf(key.class.metaclass, nil), key.name)
 		if r.symbolsOnly(ofMetaclass.refs) != 0 && key.name != r.init && key.name != r.new {
 			return ofMetaclass
+		}
+	}
+	if found.own == nil {
+		if added, ok := r.addedByORM(key, self); ok {
+			if key.class.unknownBase {
+				added.refs = r.bothRefs(added.refs, r.unknownRef(anyMember, key.name))
+			}
+			return added
 		}
 	}
 	switch {

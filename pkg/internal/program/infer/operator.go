@@ -30,6 +30,9 @@ func (r *resolver) computeOperator(operator facts.Operator, left, right value) m
 		}
 		return direct
 	}
+	if r.has(left, r.isQueryset) && !r.has(left, func(a atom) bool { return !r.isQueryset(a) }) {
+		return meaning{value: left} // querysets combine into one like the first
+	}
 	if found := r.overload(right, names.reflected); found.refs != 0 {
 		if r.isOpen(left) {
 			found.value = r.union(found.value, open)

@@ -165,7 +165,7 @@ func (r *resolver) withSelfAs(v value, receiver atomID) value {
 	}
 	return r.rewrite(v, firstReceiverRule+uint32(receiver), func(a atom) value {
 		if actual := r.atoms[receiver]; a.flags&isSelf != 0 {
-			a = a.withClass(actual.class(), actual.flags)
+			a = a.withClass(actual.class(), actual.flags).withRows(actual.rows()).withQuerysets(actual.querysets())
 		}
 		return r.one(a)
 	})

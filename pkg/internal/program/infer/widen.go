@@ -47,6 +47,8 @@ func (r *resolver) isProjectAtom(a atom) bool {
 		return true
 	case objectKind, pairKind, additionKind:
 		return r.traits[a.items()].hasProjectAtom || r.traits[a.keys].hasProjectAtom
+	case managerKind, querysetKind:
+		return r.traits[a.rows()].hasProjectAtom || r.traits[a.querysets()].hasProjectAtom
 	}
 	return false
 }
@@ -95,9 +97,13 @@ func (r *resolver) mergeInstances(ids []atomID) []atomID {
 		}
 		for i, family := range families {
 			if base := commonBase(r.classes[family.class()], r.classes[a.class()]); base != nil {
-				families[i] = family.withClass(base.id, widened)
+				families[i] = instanceAtom(base.id, widened)
 				if a.class() == base.id && a.flags == 0 || family.class() == base.id && family.flags == 0 {
 					families[i].flags = 0 // one of them may be any subclass already
+				}
+				if a.rows() != empty || family.rows() != empty {
+					families[i] = families[i].withRows(r.union(r.orOpen(a.rows()), r.orOpen(family.rows())))
+					families[i].flags |= (a.flags | family.flags) & plainRows
 				}
 				return true
 			}

@@ -23,6 +23,8 @@ func (l *Lowerer) constant(n *syntax.Node, role facts.Role) facts.ID {
 		return facts.NoneValue
 	case syntax.Ellipsis:
 		return facts.Anything // a stub's way to leave a value out
+	case syntax.False:
+		return node(l, facts.OpInteger, 0, 0) // so that an option that is turned off can be told from one that is on
 	case syntax.Bytes:
 		return l.literal(facts.Bytes)
 	}
