@@ -16,7 +16,7 @@ import (
 func (p *symbolPlanner) checkKeys(hits []mentions.Hit) []mentions.Hit {
 	class := pyname.Last(pyname.Parent(p.view.QualifiedName(p.target)))
 	if class == "" {
-		return hits
+		return p.checkSettingStrings(hits)
 	}
 	return slices.DeleteFunc(hits, func(hit mentions.Hit) bool {
 		isKey := hit.Kind == mentions.String && p.isMemberKey(&hit, class)

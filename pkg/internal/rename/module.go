@@ -58,6 +58,8 @@ func Module(project Project, options Options) (*Plan, error) {
 	p.renameDocLinks()
 	p.renameEntryPoints()
 	p.renameInFiles()
+	p.renameManagementCommands()
+	p.renameTaskNames()
 	err = p.inDoctests(func(v *view.View, doctests map[string]*doctest) {
 		// What cannot be followed in an example is left as an advisory.
 		sites, refusals := p.Sites, slices.Clone(p.Refusals)

@@ -119,6 +119,10 @@ func CallerOf(use index.Use) index.SymbolID {
 // Resolution says in a word how a use reaches its target.
 func (site *Site) Resolution() string {
 	switch how := site.Target.How; {
+	case how == facts.ByFramework:
+		return "framework"
+	case how == facts.ByName && site.Role == facts.NamesInString: // the name of a setting
+		return "string"
 	case how == facts.ByName && site.Owner.Module == site.Target.Module:
 		return "local"
 	case how == facts.ByName:

@@ -7,6 +7,7 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
+	"codemap/pkg/internal/python/pyname"
 )
 
 // ImportedNames returns, for each name that the project imports or offers, its record in index.Importers.
@@ -36,6 +37,24 @@ func (p *Project) FoundBy(d frameworks.Discovery) (found []Node) {
 	for _, c := range d.Conventions {
 		if c.Apps != nil {
 			found = append(found, p.callersOf(c.Apps)...)
+		}
+	}
+	if d.Framework.Package == frameworks.SettingsPackage && d.Trigger == frameworks.OnImport {
+		found = append(found, p.settings()...)
+	}
+	return found
+}
+
+// settings returns the definitions of settings, each with its module. Their files need not be named as the convention has it.
+func (p *Project) settings() (found []Node) {
+	for _, group := range p.Groups {
+		if !slices.ContainsFunc(group.Outside, func(name string) bool { return pyname.Parent(name) == frameworks.SettingsObject }) {
+			continue
+		}
+		for use := range group.Uses {
+			if use.Role == facts.Defines {
+				found = append(found, p.NodeOf(use.Owner), p.ImportNode(use.Owner.Module))
+			}
 		}
 	}
 	return found

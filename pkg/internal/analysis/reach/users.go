@@ -7,7 +7,8 @@ import (
 	"codemap/pkg/internal/python/facts"
 )
 
-// users yields the nodes that may run or read a symbol.
+// users yields the nodes that may run or read a symbol. It leaves out those that have a framework run it, since the framework may
+// do so for others too.
 func (p *Project) users(n Node) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
 		usersIn := func(group int) bool {
@@ -19,7 +20,7 @@ func (p *Project) users(n Node) iter.Seq[Node] {
 			return true
 		}
 		for _, reach := range p.Symbols[n].OwnReaches {
-			if reach.How != facts.Escaping && !usersIn(int(reach.Number)) {
+			if reach.How != facts.Escaping && reach.How != facts.ByFramework && !usersIn(int(reach.Number)) {
 				return
 			}
 		}

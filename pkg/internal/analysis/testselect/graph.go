@@ -125,7 +125,7 @@ func (g *Graph) connectTarget(hub reach.Node, target index.Target) {
 
 func (g *Graph) edgeTo(hub reach.Node, target index.Target) reach.Edge {
 	e := reach.Edge{From: hub, To: g.NodeOf(target.SymbolID), Gate: reach.NoNode, Kind: reach.KindOf(target.How)}
-	if target.How != facts.ByName && target.How != facts.ByString {
+	if target.How != facts.ByName && target.How != facts.ByString && target.How != facts.ByFramework {
 		e.Gate = g.gateFor(e.To)
 	}
 	return e

@@ -93,7 +93,7 @@ func (e *emitter) emitUnit(u *unit) {
 		case op == facts.OpReflect && site.Role != facts.CallsValue:
 			// getattr may run the attribute, so it is a site. For hasattr and the like, a constant string is the only site.
 			if found := e.reflections[usePosition{u, position}]; found != nil && site.Role == facts.Reflects {
-				e.emit(e.group(0, found.refs), site)
+				e.emit(e.group(0, e.withoutOutsideSettings(found.refs)), site)
 			} else if found != nil {
 				e.emit(e.group(0, found.properties), site)
 			}
@@ -111,7 +111,9 @@ func (e *emitter) emitUnit(u *unit) {
 			written.Role = facts.Writes
 			e.emit(e.group(key.name, properties), written)
 		case op == facts.OpVariable:
-			key.refs = e.bindingRefs(u, use.Expr)
+			if key.refs = e.bindingRefs(u, use.Expr); site.Role == facts.Defines {
+				key.refs = e.withSameSetting(key.refs, key.name)
+			}
 		default:
 			key.refs = e.evaluate(u, use.Expr).refs
 		}
@@ -197,7 +199,7 @@ func (e *emitter) emitString(u *unit, position int, name word, mayBeName bool, s
 		site.Role = found.role
 		if e.emit(group, site); found.calls {
 			site.Role = facts.Reflects
-			e.emit(e.group(0, found.refs), site)
+			e.emit(e.group(0, e.withoutOutsideSettings(found.refs)), site)
 		}
 	} else if mayBeName && e.reflectsBlindly && e.byWord[name].symbols != nil {
 		e.emit(e.group(name, e.pseudoRef(bareString, uint32(name))), site)

@@ -10,9 +10,10 @@ func (r *resolver) propagateHints() (changed bool) {
 			r.provisional = false
 			e := u.code.Exprs[id]
 			r.eachCallee(valueOf(r, u, e.A), func(f *function, skipped int) {
-				changed = r.addHints(f, skipped, arguments{u, facts.ID(e.B)}) || changed
+				changed = r.addHints(f, max(skipped, r.taskOf(f).supplied), arguments{u, facts.ID(e.B)}) || changed
 			})
 			changed = r.addFieldHints(u, id) || changed
+			changed = r.addTaskHints(u, e) || changed
 			if r.provisional {
 				remaining = append(remaining, id)
 			}
@@ -22,7 +23,7 @@ func (r *resolver) propagateHints() (changed bool) {
 	for _, f := range r.setters {
 		changed = r.addHint(&f.unit.hints[f.Params.Start+1], r.assignedToProperty(f)) || changed
 	}
-	return changed
+	return r.addDependencyHints() || changed
 }
 
 // assignedToProperty returns what assignments may give to a property's setter.

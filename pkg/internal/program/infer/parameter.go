@@ -26,6 +26,9 @@ func (r *resolver) parameter(f *function, position uint32) (found meaning) {
 		found.value = r.withDeclaredType(found.value, declared)
 		return found
 	}
+	if r.requestsSettings(f, param) {
+		return meaning{value: r.dispatch.settings.object}
+	}
 	r.provisional = true
 	if declared != empty && !r.isOpen(declared) {
 		return meaning{value: r.union(declared, r.undeclared(r.union(u.hints[position], r.projectPart(valueOf(r, u, param.Hint))), declared))}

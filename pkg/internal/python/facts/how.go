@@ -10,9 +10,10 @@ const (
 	ByType                // as an attribute of a receiver whose type is inferred
 	ByString              // by a constant string
 	ByOverride            // as what a subclass puts in the place of the attribute
-	// In the next three ways, the use does not spell the definition's name.
+	// In the next four ways, the use does not spell the definition's name.
 	ByValue       // by calling a value that holds it
 	ByConstructor // by calling its class
+	ByFramework   // by having a framework run it, as sending a signal or queueing a task does
 	ByPattern     // by a computed getattr whose constant part fits
 
 	Possibly // the name fits, and the receiver is unknown

@@ -41,10 +41,13 @@ func (l *Lowerer) typeArguments(form string, index *syntax.Node) facts.ID {
 	case form == "Literal":
 		return l.expression(index, facts.Reads)
 	case form == "Annotated" && index.Kind == syntax.Tuple && index.First != nil:
+		height := len(l.stack)
 		for extra := index.First.Next; extra != nil; extra = extra.Next {
-			l.expression(extra, facts.Passes)
+			l.push(l.expression(extra, facts.Passes))
 		}
-		index = index.First
+		extras := l.list(height)
+		// A forward means what its first operand does, so the second can keep the extras for the frameworks that read them.
+		return l.appendExpr(facts.Expr{Op: facts.OpForward, A: uint32(l.annotation(index.First)), B: uint32(extras)})
 	}
 	return l.annotation(index)
 }

@@ -1,0 +1,191 @@
+package infer
+
+import (
+	"cmp"
+	"slices"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
+	"codemap/pkg/internal/python/pyname"
+)
+
+// findSettingUses finds the uses of settings other than attributes: keywords, strings and computed names.
+func (e *emitter) findSettingUses() {
+	s := &e.dispatch.settings
+	if s.object == empty {
+		return
+	}
+	names := make([]string, len(s.names))
+	for i, name := range s.names {
+		names[i] = e.texts[name]
+	}
+	for use := range e.usesNamed(names...) {
+		switch expr := use.unit.code.Exprs[use.Expr]; {
+		case expr.Op == facts.OpField:
+			e.addSettingKeyword(use, source{unit: use.unit, id: facts.ID(expr.A)})
+		case expr.Op == facts.OpPath:
+			e.addSettingInPath(use, facts.ID(expr.A))
+		default:
+			e.respellSetting(use)
+		}
+	}
+	for call := range e.allCalls() {
+		e.addSpreadSettings(call)
+	}
+	if isComputed := e.addComputedSettings(); isComputed || e.passesSettings() {
+		// An unknown receiver may now be the settings object, and so has the attributes that its modules have.
+		for _, u := range s.modules {
+			e.noteHandedOn(e.pseudoRef(moduleItself, uint32(u.ID)))
+		}
+	}
+}
+
+func (r *resolver) isSettings(v value) bool {
+	return r.has(v, func(a atom) bool { return a.kind == outsideKind && a.outsideName() == r.dispatch.settings.owner })
+}
+
+func (r *resolver) passesSettings() bool {
+	for use := range r.usesNamed(pyname.Last(frameworks.SettingsObject)) {
+		if use.Role() == facts.Passes && r.isSettings(valueOf(r, use.unit, use.Expr)) {
+			return true
+		}
+	}
+	return false
+}
+
+// overridesSettings reports whether the keywords of a call are settings.
+func (r *resolver) overridesSettings(call source) bool {
+	if r.isCallOf(call, frameworks.SettingsOverriders...) {
+		return true
+	}
+	receiver, name := call.method()
+	return slices.Contains(frameworks.SettingsMethods, name) && r.symbolsOnly(r.evaluate(call.unit, call.callee().id).refs) == 0 &&
+		r.onlyKind(r.valueAt(receiver), instanceKind) != empty
+}
+
+// addSettingKeyword handles a keyword with the name of a setting. Where no parameter takes it, it may be passed on to override_settings.
+func (e *emitter) addSettingKeyword(use placedUse, call source) {
+	name := use.unit.words[use.Word]
+	if e.overridesSettings(call) {
+		e.addDispatch(use.site, name, e.settingRefs(name))
+		return
+	}
+	isTaken := slices.Contains(e.dispatch.settings.modules, use.unit) || e.evaluate(use.unit, use.Expr).refs != 0
+	e.eachCallee(e.valueAt(call.callee()), func(f *function, _ int) {
+		isTaken = isTaken || slices.ContainsFunc(f.params(), func(p facts.Param) bool { return f.unit.words[p.Word] == name })
+	})
+	if !isTaken {
+		e.addDispatch(use.site, name, e.relabeled(e.settingRefs(name), facts.Possibly))
+	}
+}
+
+// addSpreadSettings handles override_settings(**{"NAME": 1}).
+func (e *emitter) addSpreadSettings(call placedCall) {
+	for id := range call.unit.code.Items(facts.ID(call.expr().B)) {
+		if spread := call.unit.code.Exprs[id]; spread.Op == facts.OpKeyword && spread.A == 0 && e.overridesSettings(call.source) {
+			for _, key := range e.keysOf(call.part(spread.B)) {
+				if text := key.expr(); text.Op == facts.OpString && e.dispatch.settings.binders[key.unit.words[text.A]] != nil {
+					key.unit.spell(text.B, e.settingRefs(key.unit.words[text.A]))
+				}
+			}
+		}
+	}
+}
+
+// spell says what the string literal at a position among the uses names.
+func (u *unit) spell(position uint32, named refs) {
+	if u.spelled == nil {
+		u.spelled = map[uint32]spelling{}
+	}
+	known := u.spelled[position]
+	known.refs, known.role = named, cmp.Or(known.role, facts.NamesInString)
+	u.spelled[position] = known
+}
+
+// respellSetting makes the string of getattr(settings, "NAME") name the definitions as the attribute does, so that a rename keeps them together.
+func (e *emitter) respellSetting(use placedUse) {
+	name, spelled := use.unit.words[use.Word], use.unit.spelled[uint32(use.position)].refs
+	if slices.Contains(e.outsideNames(spelled), frameworks.SettingsObject+"."+e.texts[name]) {
+		var list refList
+		own := e.settingRefs(name)
+		for target, how := range e.eachRef(spelled) {
+			if !slices.Contains(e.refs.members(uint32(own)), packRef(target, facts.ByName)) {
+				list = append(list, packRef(target, how))
+			}
+		}
+		use.unit.spell(uint32(use.position), e.bothRefs(own, list.set(e.resolver)))
+	}
+}
+
+// addSettingInPath handles patch("shop.views.settings.NAME") and patch("django.conf.settings.NAME").
+func (e *emitter) addSettingInPath(use placedUse, before facts.ID) {
+	dotted := ""
+	for id := before; id != facts.Nothing; id = facts.ID(use.unit.code.Exprs[id].A) {
+		dotted = "." + use.unit.code.Words[use.unit.code.Exprs[id].B] + dotted
+	}
+	if name := use.unit.words[use.Word]; dotted == "."+frameworks.SettingsObject || e.isSettings(valueOf(e.resolver, use.unit, before)) {
+		e.addDispatch(use.site, name, e.settingRefs(name))
+	}
+}
+
+// addComputedSettings handles getattr(settings, name), and reports whether some name is wholly unknown.
+func (e *emitter) addComputedSettings() (isUnknown bool) {
+	for use := range e.reflectionsOnSettings() {
+		site := e.reflections[usePosition{use.unit, use.position}]
+		receiver, given := valueOf(e.resolver, use.unit, site.expr.A), e.namesOf(use.unit, facts.ID(site.expr.B))
+		patterns := given.patterns
+		if given.params != nil { // what the callers give has been tried on this receiver
+			for key := range e.patterns {
+				if key.receiver == receiver {
+					patterns = append(patterns, key.pattern)
+				}
+			}
+			slices.SortFunc(patterns, func(a, b pattern) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) })
+		}
+		var list refList
+		for _, p := range patterns {
+			how := facts.ByPattern
+			if p == (pattern{}) {
+				how, isUnknown = facts.Escaping, true
+			}
+			for _, name := range e.dispatch.settings.names {
+				if p.matches(e.texts[name]) {
+					list.add(e.resolver, e.settingRefs(name), how)
+				}
+			}
+		}
+		site.refs = e.bothRefs(site.refs, list.set(e.resolver))
+	}
+	return isUnknown
+}
+
+func (e *emitter) reflectionsOnSettings() func(func(placedUse) bool) {
+	return func(yield func(placedUse) bool) {
+		for use := range e.usesNamed("") {
+			if use.Role() != facts.Reflects {
+				continue
+			}
+			if site := e.reflections[usePosition{use.unit, use.position}]; site != nil && e.isSettings(valueOf(e.resolver, use.unit, site.expr.A)) && !yield(use) {
+				return
+			}
+		}
+	}
+}
+
+// withoutOutsideSettings drops the outside names of the settings that the project defines. It is for a site that does not spell
+// the name, as getattr does not, since a rename would take the change of that name for a change of meaning.
+func (r *resolver) withoutOutsideSettings(set refs) refs {
+	if r.dispatch.settings.object == empty {
+		return set
+	}
+	var list refList
+	for target, how := range r.eachRef(set) {
+		if p, isPseudo := r.pseudoOf(target); isPseudo && p.kind == outsideName {
+			if dotted := r.texts[p.id]; pyname.Parent(dotted) == frameworks.SettingsObject && r.dispatch.settings.binders[r.intern(pyname.Last(dotted))] != nil {
+				continue
+			}
+		}
+		list = append(list, packRef(target, how))
+	}
+	return list.set(r)
+}

@@ -1,0 +1,226 @@
+package infer
+
+import (
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
+	"codemap/pkg/internal/python/pyname"
+)
+
+// signalFinder leads from the lines that send a signal to its receivers.
+type signalFinder struct {
+	*emitter
+	receivers map[signal][]receiver
+	// byModel caches the receivers that a write to a model runs.
+	byModel map[modelWrite]refs
+}
+
+// signal identifies a signal: by where the project makes it, by its short name in a library, or by its name in a namespace.
+type signal struct {
+	made source
+	name string
+}
+
+// receiver is a function that is connected to a signal, for one sender or, if that is absent, for all.
+type receiver struct {
+	function value
+	sender   source
+}
+
+func (e *emitter) findSignals() {
+	if !e.importsAny(frameworks.SignalPackages...) {
+		return
+	}
+	s := signalFinder{e, map[signal][]receiver{}, map[modelWrite]refs{}}
+	for _, f := range e.functions {
+		for decorator := range f.decorators() {
+			s.connectDecorated(decorator, e.functionValue(f))
+		}
+	}
+	for call := range e.allCalls() {
+		if given := call.argument(frameworks.ConnectedReceiver); call.callee().isCall() {
+			s.connectDecorated(call.callee(), e.valueAt(given))
+		} else if object, method := connectingMethod(call.source); method != nil && !method.Decorates && !given.isAbsent() {
+			s.connect(e.sourcesOf(object), receiver{e.valueAt(given), call.argument(method.Sender)})
+		}
+	}
+	if len(s.receivers) == 0 {
+		return
+	}
+	for call := range e.callsNamed(frameworks.SendingMethods...) {
+		s.addSend(call)
+	}
+	s.addModelWrites()
+}
+
+func connectingMethod(s source) (object source, method *frameworks.ConnectingMethod) {
+	object, name := s.method()
+	if at := slices.IndexFunc(frameworks.ConnectingMethods, func(m frameworks.ConnectingMethod) bool { return m.Name == name }); at >= 0 {
+		method = &frameworks.ConnectingMethods[at]
+	}
+	return object, method
+}
+
+func (s *signalFinder) connectDecorated(decorator source, function value) {
+	if s.isCallOf(decorator, frameworks.ReceiverDecorator) {
+		given := decorator.argument(frameworks.ReceivedSignal)
+		s.connect(slices.Concat(s.sourcesOf(given), s.itemsOf(given)), receiver{function, decorator.argument(frameworks.DecoratorSender)})
+	} else if object, method := connectingMethod(decorator); method != nil {
+		sender := frameworks.DecoratorSender
+		if method.Decorates {
+			sender = method.Sender
+		}
+		s.connect(s.sourcesOf(object), receiver{function, decorator.argument(sender)})
+	}
+}
+
+func (s *signalFinder) connect(sources []source, added receiver) {
+	// The code of a nested function counts as that of the one around it, which a signal does not run.
+	added.function = s.mapAtoms(s.projectPart(added.function), func(a atom) value {
+		if a.kind == functionKind && s.functions[a.function()].Symbol == facts.NoSymbol {
+			return empty
+		}
+		return s.one(a)
+	})
+	for _, each := range s.signalsAmong(sources) {
+		if added.function != empty && !slices.Contains(s.receivers[each], added) {
+			s.receivers[each] = append(s.receivers[each], added)
+		}
+	}
+}
+
+func (s *signalFinder) signalsAmong(sources []source) (signals []signal) {
+	for _, made := range sources {
+		switch object, method := made.method(); {
+		case s.isCallOf(made, frameworks.SignalClasses...):
+			signals = append(signals, signal{made: made})
+		case s.isCallOf(made, frameworks.SharedNamedSignal):
+			signals = append(signals, s.namedSignals(source{}, made)...)
+		case made.isCall() && method == frameworks.NamedSignal:
+			for _, namespace := range s.sourcesOf(object) {
+				if s.isCallOf(namespace, frameworks.SignalNamespaces...) {
+					signals = append(signals, s.namedSignals(namespace, made)...)
+				}
+			}
+		default:
+			for _, name := range s.libraryNames(made) {
+				if frameworks.IsLibrarySignal(name) {
+					signals = append(signals, signal{name: frameworks.ShortName(name)})
+				}
+			}
+		}
+	}
+	return signals
+}
+
+func (s *signalFinder) namedSignals(namespace, call source) (signals []signal) {
+	texts, isAll := textsOf(s.sourcesOf(call.argument(frameworks.SignalName)))
+	for _, text := range texts {
+		signals = append(signals, signal{namespace, " " + text.Value}) // no short name starts with a space
+	}
+	if !isAll {
+		signals = append(signals, signal{made: call})
+	}
+	return signals
+}
+
+func (s *signalFinder) addSend(call placedCall) {
+	object, _ := call.method()
+	sender := call.argument(frameworks.SignalSender)
+	var found refs
+	for _, each := range s.signalsAmong(s.sourcesOf(object)) {
+		// Two signals that no global or member holds may be one expression.
+		isOne := each.name != "" || each.made.holder.isSet()
+		found = s.bothRefs(found, s.receiversOf(each, func(wanted source) match {
+			if found := s.matchSender(wanted, sender); isOne || found == noMatch {
+				return found
+			}
+			return mayMatch
+		}))
+	}
+	s.addFrameworkCall(call.site, found)
+}
+
+// match says whether a receiver is called for a sender.
+type match uint8
+
+const (
+	noMatch match = iota
+	mayMatch
+	sureMatch
+)
+
+func (s *signalFinder) receiversOf(sent signal, matches func(wanted source) match) refs {
+	var list refList
+	for _, each := range s.receivers[sent] {
+		if found := matches(each.sender); found != noMatch {
+			list = append(list, s.refs.members(uint32(s.runBy(each.function, frameworkHow(found == sureMatch))))...)
+		}
+	}
+	return list.set(s.resolver)
+}
+
+func (s *signalFinder) matchSender(wanted, sender source) match {
+	if wanted.isAbsent() {
+		return sureMatch
+	}
+	if made := s.sourcesOf(wanted); len(made) == 1 && made[0].holder.isSet() && slices.Equal(made, s.sourcesOf(sender)) {
+		return sureMatch
+	}
+	return s.matchValue(wanted, s.orOpen(s.valueAt(sender)))
+}
+
+// matchValue compares the sender that a receiver asks for with a value. Only classes can be told apart.
+func (s *signalFinder) matchValue(wanted source, sender value) (found match) {
+	if wanted.isAbsent() {
+		return sureMatch
+	}
+	for _, made := range s.sourcesOf(wanted) {
+		text, isText := made.unit.writtenText(made.id)
+		for sent := range s.each(sender) {
+			if isText && sent.kind == classKind {
+				found = max(found, matchLabel(text.Value, s.classes[sent.class()], sent.flags&exact != 0))
+				continue
+			}
+			for asked := range s.each(s.orOpen(s.valueAt(made))) {
+				found = max(found, s.matchAtom(asked, sent))
+			}
+		}
+	}
+	return found
+}
+
+// matchAtom is like matchValue for one atom on each side. A signal compares senders by identity, so a base class does not match.
+func (s *signalFinder) matchAtom(asked, sent atom) match {
+	switch {
+	case asked.isTypeless() || sent.isTypeless():
+		return noMatch
+	case asked.kind == classKind && sent.kind == classKind:
+		a, b := s.classes[asked.class()], s.classes[sent.class()]
+		if a == b {
+			return sureMatch
+		}
+		if (sent.flags&exact != 0 || !a.derivesFrom(b)) && (asked.flags&exact != 0 || !b.derivesFrom(a)) {
+			return noMatch
+		}
+	case asked.kind == outsideKind && sent.kind == outsideKind && asked.outsideName() == sent.outsideName():
+		return sureMatch
+	case asked.kind == outsideKind && sent.kind == classKind && looksLikeClass(s.texts[asked.outsideName()]) && sent.flags&exact != 0:
+		return noMatch
+	}
+	return mayMatch
+}
+
+// matchLabel compares a class with a sender that is given as "app.Model".
+func matchLabel(label string, c *class, isExact bool) match {
+	isNamed := func(c *class) bool { return strings.EqualFold(c.unit.code.Words[c.Word], pyname.Last(label)) }
+	switch {
+	case isNamed(c) && slices.Contains(strings.Split(c.unit.Name, "."), pyname.Parent(label)):
+		return sureMatch
+	case isNamed(c), !isExact && slices.ContainsFunc(c.subclasses, isNamed):
+		return mayMatch
+	}
+	return noMatch
+}
