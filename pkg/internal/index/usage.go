@@ -38,6 +38,9 @@ type SymbolUsage struct {
 	// Outside names base classes from outside the project: a class's own, or those in which a member may override something.
 	Outside     []string
 	UnknownBase bool
+	// OutsideUse says how those bases may use a member. HasReadBases is set for a class if the source of them all was read.
+	OutsideUse   string
+	HasReadBases bool
 	// SubclassesListed is set if code asks the class for its subclasses. HasCreationHook is set if a metaclass or a base's
 	// hook runs when the class is created.
 	SubclassesListed, HasCreationHook bool
@@ -55,7 +58,7 @@ func PackUsage(symbols []SymbolUsage) []byte {
 	for i := range symbols {
 		s := &symbols[i]
 		entry = entry[:0]
-		entry.number(s.Decorator<<5 | bit(s.SubclassesListed)<<4 | bit(s.HasCreationHook)<<3 | int(s.Kind)<<1 | bit(s.UnknownBase))
+		entry.number(s.Decorator<<6 | bit(s.HasReadBases)<<5 | bit(s.SubclassesListed)<<4 | bit(s.HasCreationHook)<<3 | int(s.Kind)<<1 | bit(s.UnknownBase))
 		entry.number(s.Line)
 		entry.reaches(s.OwnReaches)
 		entry.reaches(s.Namesakes)
@@ -65,6 +68,7 @@ func PackUsage(symbols []SymbolUsage) []byte {
 		packList(&entry, s.MRO, id)
 		packList(&entry, s.Outside, entry.text)
 		entry.text(s.CalledBy)
+		entry.text(s.OutsideUse)
 		p.number(len(entry))
 		p = append(p, entry...)
 	}
@@ -94,9 +98,9 @@ func (m ModuleUsage) At(position int) SymbolUsage {
 	id := func() SymbolID { return SymbolID{u.number(), u.number()} }
 	head := u.number()
 	return SymbolUsage{
-		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, HasCreationHook: head>>3&1 == 1, SubclassesListed: head>>4&1 == 1, Decorator: head >> 5, Line: u.number(),
+		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, HasCreationHook: head>>3&1 == 1, SubclassesListed: head>>4&1 == 1, HasReadBases: head>>5&1 == 1, Decorator: head >> 6, Line: u.number(),
 		OwnReaches: u.reaches(), Namesakes: u.reaches(),
 		Uses: unpackList(&u, u.number), Parents: unpackList(&u, id), Children: unpackList(&u, id), MRO: unpackList(&u, id),
-		Outside: unpackList(&u, u.text), CalledBy: u.text(),
+		Outside: unpackList(&u, u.text), CalledBy: u.text(), OutsideUse: u.text(),
 	}
 }

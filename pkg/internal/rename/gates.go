@@ -52,7 +52,7 @@ func (p *symbolPlanner) checkEscapes() {
 		isTest := inTests && frameworks.IsTestFunction(p.oldName) && frameworks.IsTestFunction(p.newName)
 		switch {
 		case usage.Kind != index.ClassTarget && usage.Outside != nil && !isTest:
-			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "may override a member of "+strings.Join(usage.Outside, ", ")))
+			p.stop("overrides_outside", foundByOldName, p.definedAt(id, usage.OutsideUse))
 		case usage.CalledBy != "":
 			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "is called by "+usage.CalledBy))
 		case pyname.IsDunder(p.oldName), frameworks.IsPluginHook(p.oldName), inTests && frameworks.IsTestHook(p.oldName):

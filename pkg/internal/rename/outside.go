@@ -44,7 +44,7 @@ func (p *planner) libraryBases(classes []index.SymbolID) (bases []string) {
 }
 
 // checkInstanceAttribute compares an attribute that is only set on self with a library's bases.
-// Of those, only the attributes of the standard library's classes are known, and not what their constructors set.
+// Of the standard library's classes only the attributes are known, and not what their constructors set. For installed ones, the index has the answer.
 func (p *symbolPlanner) checkInstanceAttribute(id index.SymbolID) {
 	bases := p.libraryBases(p.holderOf(id))
 	if bases == nil || p.view.Usage(id).Kind != index.VariableTarget || len(p.definitions(p.module(id.Module), id)) > 0 {
@@ -53,6 +53,7 @@ func (p *symbolPlanner) checkInstanceAttribute(id index.SymbolID) {
 	isRead := slices.ContainsFunc(p.uses, func(u use) bool {
 		return p.spellings[u.group.Name] != "" && u.Role != facts.Defines && u.Role != facts.Writes
 	})
+	areRead := !slices.ContainsFunc(p.holderOf(id), func(class index.SymbolID) bool { return !p.view.Usage(class).HasReadBases })
 	for _, base := range bases {
 		isBuiltin := strings.HasPrefix(base, "builtins.")
 		switch isListed := isBuiltin || stdlib.Has(base); {
@@ -60,7 +61,7 @@ func (p *symbolPlanner) checkInstanceAttribute(id index.SymbolID) {
 			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "may set an attribute of "+base))
 		case isListed && stdlib.MayDefine(base, p.newName):
 			p.stop("would_override", foundByNewName, p.definedAt(id, "may then set an attribute of "+base))
-		case isBuiltin:
+		case isBuiltin, areRead && !isListed:
 		case !isRead:
 			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "the project never reads it, so "+base+" may"))
 		default:

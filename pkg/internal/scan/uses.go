@@ -92,6 +92,7 @@ func (t *useTables) describeSymbols() {
 		usage := t.of(id)
 		usage.Outside, usage.UnknownBase, usage.Decorator = info.Outside, info.UnknownBase, info.Decorator
 		usage.SubclassesListed, usage.HasCreationHook, usage.CalledBy = info.SubclassesListed, info.HasCreationHook, info.CalledBy
+		usage.OutsideUse, usage.HasReadBases = info.OutsideUse, info.HasReadBases
 		for _, base := range info.MRO {
 			usage.MRO = append(usage.MRO, t.ids[base])
 		}

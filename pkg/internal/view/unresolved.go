@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"codemap/pkg/internal/base/english"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
@@ -136,7 +135,7 @@ func (v *View) AddDefinitionEscapes(d *UnresolvedSites, id index.SymbolID) {
 // AddUnseenBases records that a member may override one that is not in the project.
 func (v *View) AddUnseenBases(d *UnresolvedSites, id index.SymbolID) {
 	if usage := v.Usage(id); usage.Outside != nil {
-		d.AddEscape(id, id.Module, usage.Line, "may override a member of "+english.JoinSome(usage.Outside, 3))
+		d.AddEscape(id, id.Module, usage.Line, usage.OutsideUse)
 	} else if usage.UnknownBase {
 		d.AddEscape(id, id.Module, usage.Line, "may override a member of a base class that could not be worked out")
 	}

@@ -3,6 +3,7 @@ package infer
 import (
 	"strings"
 
+	"codemap/pkg/internal/program/libraries"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
@@ -99,11 +100,28 @@ func (r *resolver) typeArgument(arguments value, position int) value {
 
 // outsideInstance returns the instances of an outside type, such as Optional[Cart] or list[Cart].
 func (r *resolver) outsideInstance(name string, arguments value, around *class) value {
-	argument := func(position int) value { return r.instanceOf(r.typeArgument(arguments, position), around) }
-	class, items, keys := r.intern(name), empty, empty
-	switch short := pyname.Last(name); {
+	switch {
 	case name == "typing.Self" && around != nil:
 		return r.one(instanceAtom(around.id, isSelf))
+	case name == "builtins.tuple" && arguments != empty:
+		return r.mapAtoms(arguments, func(a atom) value {
+			if a.kind != tupleKind {
+				return r.container(facts.Tuple, r.withoutSelf(r.instanceOf(r.one(a), around)), empty)
+			}
+			a.flags = annotated
+			return r.one(a)
+		})
+	}
+	if alias := r.installed.Resolve(name); len(alias) == 1 && alias[0].Kind == libraries.IsVariable {
+		return r.newInstalledReader(alias[0].File, unknownAtom).instances(alias[0].Value)
+	}
+	return r.outsideGeneric(name, arguments != empty, func(position int) value { return r.instanceOf(r.typeArgument(arguments, position), around) })
+}
+
+// outsideGeneric is outsideInstance for a type whose arguments a function gives, as instances. A negative position asks for any of them.
+func (r *resolver) outsideGeneric(name string, hasArguments bool, argument func(position int) value) value {
+	items, keys := empty, empty
+	switch short := pyname.Last(name); {
 	case name == "types.ModuleType":
 		return r.anyModule
 	case name == "builtins.type":
@@ -113,25 +131,17 @@ func (r *resolver) outsideInstance(name string, arguments value, around *class) 
 			}
 			return r.one(classAtom(a.class(), a.flags))
 		})
-	case name == "builtins.tuple" && arguments != empty:
-		return r.mapAtoms(arguments, func(a atom) value {
-			if a.kind != tupleKind {
-				return r.container(facts.Tuple, r.withoutSelf(r.instanceOf(r.one(a), around)), empty)
-			}
-			a.flags = annotated
-			return r.one(a)
-		})
 	case firstPart(name) == "typing" && typingForms[short] != nil:
 		return typingForms[short](r, argument)
-	case !stdlib.Has(name) && (!looksLikeClass(name) && arguments != empty || strings.Contains(name, "typing")):
+	case !stdlib.Has(name) && (!looksLikeClass(name) && hasArguments || strings.Contains(name, "typing")):
 		return open
-	case arguments == empty || !stdlib.Has(name):
+	case !hasArguments || !stdlib.Has(name):
 	case strings.HasSuffix(strings.ToLower(short), "dict") || strings.HasSuffix(short, "Mapping"):
 		items, keys = r.withoutSelf(argument(1)), r.withoutSelf(argument(0))
 	default:
 		items = r.withoutSelf(argument(0))
 	}
-	return r.one(objectAtom(class, 0, items, keys))
+	return r.one(objectAtom(r.intern(name), 0, items, keys))
 }
 
 type typingForm func(r *resolver, argument func(position int) value) value

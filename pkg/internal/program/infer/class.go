@@ -27,6 +27,7 @@ type class struct {
 	multiBaseSubclasses []*class // the subclasses with several bases
 	// outside lists the outside bases at any depth, except emptyBases.
 	outside []string
+	related []string // the cache of relatedOutside
 	// unknownBase is set if some base, at any depth, could not be worked out.
 	unknownBase bool
 	// hasAlternativeBases is set if a base, at any depth, may be one of several classes. mro then has them all.
@@ -38,7 +39,7 @@ type class struct {
 	hasStoreHook bool
 	// subclassesListed is set if some code asks for its __subclasses__.
 	subclassesListed bool
-	// meetsThirdParty is set if it or a subclass derives from a third party's class, so that all its methods escape by their definitions.
+	// meetsThirdParty is set if it or a subclass derives from a third party's class, which may call its methods.
 	meetsThirdParty bool
 	// hasInstanceHook is set if its own code decides what counts as an instance of it.
 	hasInstanceHook bool

@@ -6,7 +6,6 @@ import (
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
-	"codemap/pkg/internal/python/stdlib"
 )
 
 // overridden returns the classes whose member of this name c overrides: its
@@ -69,7 +68,7 @@ func (r *resolver) describeSymbols() {
 
 func (r *resolver) describeClass(c *class, info *SymbolInfo) {
 	info.Decorator, info.UnknownBase = int(c.Decorator), c.unknownBase
-	info.SubclassesListed = c.subclassesListed
+	info.SubclassesListed, info.HasReadBases = c.subclassesListed, r.hasReadBases(c)
 	info.HasCreationHook = c.metaclass != empty || firstDefiner(c.mro[1:], r.intern("__init_subclass__")) != nil
 	info.Outside = append(info.Outside, c.outsideBases...)
 	for _, base := range c.bases {
@@ -82,23 +81,16 @@ func (r *resolver) describeClass(c *class, info *SymbolInfo) {
 			info.MRO = append(info.MRO, symbol)
 		}
 	}
-	outside := c.outside
-	for _, sub := range c.subclasses {
-		if len(sub.bases)+len(sub.outsideBases) > 1 { // a mixin may override a member of its subclass's other bases
-			outside = append(outside[:len(outside):len(outside)], sub.outside...)
-		}
-	}
-	outside = slices.Compact(slices.Sorted(slices.Values(outside)))
 	for _, name := range c.names {
 		for symbol := range r.eachRef(r.symbolsOnly(r.declaredRefs(c, name))) {
 			if u, _ := r.definition(symbol); u == c.unit {
-				r.describeMember(c, name, symbol, outside)
+				r.describeMember(c, name, symbol)
 			}
 		}
 	}
 }
 
-func (r *resolver) describeMember(c *class, name word, symbol Symbol, outside []string) {
+func (r *resolver) describeMember(c *class, name word, symbol Symbol) {
 	info := &r.graph.Symbols[symbol]
 	if _, own := r.definition(symbol); own.Type == facts.Class {
 		return // Parents and Outside are its bases
@@ -111,7 +103,10 @@ func (r *resolver) describeMember(c *class, name word, symbol Symbol, outside []
 		}
 	}
 	text := r.texts[name]
-	if pyname.IsDunder(text) || !hasClassLevel([]*class{c}, name) {
+	if pyname.IsDunder(text) {
+		return
+	}
+	if r.describeOutsideUse(c, name, info); !hasClassLevel([]*class{c}, name) {
 		return
 	}
 	info.UnknownBase = c.unknownBase
@@ -120,10 +115,5 @@ func (r *resolver) describeMember(c *class, name word, symbol Symbol, outside []
 	}
 	if (text == "send" || text == "throw" || text == "close") && firstDefiner(c.suppliers(false), r.next) != nil {
 		info.CalledBy = "Python" // "yield from" and await pass these on to an iterator
-	}
-	for _, base := range outside {
-		if (stdlib.MayCall(base, text) || frameworks.CallsMethod(base, text)) && !slices.Contains(info.Outside, base) {
-			info.Outside = append(info.Outside, base)
-		}
 	}
 }

@@ -13,6 +13,8 @@ type escapeKey struct {
 	kind escapeKind
 	id   uint32
 	role facts.Role
+	// isOwnLibrary is set if the class goes to a library whose use of its members is known from its bases.
+	isOwnLibrary bool
 }
 
 type escapeKind uint8
@@ -24,6 +26,7 @@ const (
 	ofMade                         // metaclass: those of its instances
 	ofModule                       // place: its globals
 	ofName                         // refs: what a name in text may mean
+	ofString                       // word: the members of the libraries' subclasses that have this name
 )
 
 // emitEscape emits the sites of a use whose role lets symbols escape. Their targets are all labelled facts.Escaping,
@@ -111,34 +114,39 @@ func (r *resolver) products(c *class) value {
 }
 
 // emitMembers lets the members escape of the objects, classes and modules that a value is or holds.
-func (e *emitter) emitMembers(v value, site Site) {
+func (e *emitter) emitMembers(v value, site Site) { e.emitMembersFor("", v, site) }
+
+// emitMembersFor is emitMembers for a value that goes to a library's function, given by its dotted name.
+func (e *emitter) emitMembersFor(function string, v value, site Site) {
 	for _, id := range e.held(v, site.Role == facts.Substitutes) {
 		switch a := e.atoms[id]; {
 		case a.kind == moduleKind:
 			e.emitGlobals(a, site)
 		case a.kind == instanceKind && site.Role == facts.Walks: // only a metaclass's instance has methods in its own namespace
-			e.emitOnce(escapeKey{ofMade, uint32(a.class()), site.Role}, site, func() refs { return e.membersOf(e.classes[a.class()].made, site.Role) })
+			e.emitOnce(escapeKey{kind: ofMade, id: uint32(a.class()), role: site.Role}, site, func() refs { return e.membersOf(e.classes[a.class()].made, site.Role, false) })
 		case a.kind == instanceKind || a.kind == classKind:
-			e.emitClass(a, site)
+			e.emitClass(a, site, site.Role == facts.NamesClass || e.isOwnLibrary(e.classes[a.class()], function))
 		}
 	}
 }
 
 // emitClass emits a site for each base, so that a base's members are stored once however many of its subclasses escape.
-func (e *emitter) emitClass(a atom, site Site) {
+func (e *emitter) emitClass(a atom, site Site, isOwnLibrary bool) {
 	c := e.classes[a.class()]
 	for i, base := range c.mro {
-		e.emitOnce(escapeKey{ofClass, uint32(base.id), site.Role}, site, func() refs { return e.membersOf(c.mro[i:i+1], site.Role) })
+		e.emitOnce(escapeKey{ofClass, uint32(base.id), site.Role, isOwnLibrary}, site, func() refs { return e.membersOf(c.mro[i:i+1], site.Role, isOwnLibrary) })
 	}
 	if a.flags&exact == 0 {
-		e.emitOnce(escapeKey{ofSubclasses, uint32(c.id), site.Role}, site, func() refs { return e.membersOf(slices.Concat(c.subclasses, c.mixinsInOrder()), site.Role) })
+		e.emitOnce(escapeKey{ofSubclasses, uint32(c.id), site.Role, isOwnLibrary}, site, func() refs {
+			return e.membersOf(slices.Concat(c.subclasses, c.mixinsInOrder()), site.Role, isOwnLibrary)
+		})
 	}
 }
 
 // emitGlobals lets a module's names escape. Code that is run there can also reach the members of the classes among them.
 func (e *emitter) emitGlobals(module atom, site Site) {
 	names := e.globalNames(e.places.items[module.place()].Module())
-	e.emitOnce(escapeKey{ofModule, uint32(module.place()), site.Role}, site, func() refs {
+	e.emitOnce(escapeKey{kind: ofModule, id: uint32(module.place()), role: site.Role}, site, func() refs {
 		var list refList
 		for _, name := range names {
 			if mayEscape(name, site.Role) {
@@ -152,7 +160,7 @@ func (e *emitter) emitGlobals(module atom, site Site) {
 	}
 	for _, name := range names {
 		for a := range e.each(e.onlyKind(e.attribute(e.one(module), e.intern(name)).value, classKind)) {
-			e.emitClass(a, site)
+			e.emitClass(a, site, false)
 		}
 	}
 }
@@ -162,12 +170,12 @@ func mayEscape(name string, role facts.Role) bool {
 	return !strings.HasPrefix(name, "_") || role != facts.HandsOver && role != facts.NamesClass && !pyname.IsDunder(name)
 }
 
-// membersOf returns the members of some classes that escape in a role. It leaves out those that may override an unknown member, and so escape already.
-func (r *resolver) membersOf(classes []*class, role facts.Role) refs {
+// membersOf returns the members of some classes that escape in a role. It leaves out those whose own definitions say how they escape.
+func (r *resolver) membersOf(classes []*class, role facts.Role, isOwnLibrary bool) refs {
 	var list refList
 	for _, c := range classes {
+		isReached := !c.unknownBase && (!c.meetsThirdParty || !isOwnLibrary && r.hasReadBases(c))
 		for _, name := range c.names {
-			isReached := !c.unknownBase && !c.meetsThirdParty
 			if role == facts.Walks {
 				isReached = hasClassLevel([]*class{c}, name)
 			}
@@ -197,7 +205,7 @@ func (e *emitter) emitNamedInText(u *unit, id facts.ID, site Site) {
 	} else {
 		named = e.evaluate(u, id).refs
 	}
-	e.emitOnce(escapeKey{ofName, uint32(named), site.Role}, site, func() refs {
+	e.emitOnce(escapeKey{kind: ofName, id: uint32(named), role: site.Role}, site, func() refs {
 		var symbols []Symbol
 		for target := range e.eachRef(named) {
 			if p, isPseudo := e.pseudoOf(target); !isPseudo {
@@ -228,7 +236,9 @@ func (e *emitter) emitNamedClass(u *unit, position int, site Site) {
 			return
 		}
 	}
-	site.Role = facts.NamesClass
+	if site.Role = facts.NamesClass; e.isProjectsOption(u, site) {
+		return
+	}
 	for a := range e.each(valueOf(e.resolver, u, id)) {
 		// In a test's body, the name of one of the project's own classes is nearly always an expected value.
 		if a.kind == classKind && (!site.InBody || u.Entity != "test" || e.classes[a.class()].unit.Entity == "test") {

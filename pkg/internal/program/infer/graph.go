@@ -61,9 +61,11 @@ type SymbolInfo struct {
 	Parents []Symbol
 	MRO     []Symbol // all of a class's bases, in the order that Python searches them
 	// Outside names the bases of other distributions: a class's own, or those whose member it may override.
-	Outside     []string
-	UnknownBase bool
-	IsProperty  bool
+	Outside      []string
+	UnknownBase  bool
+	OutsideUse   string
+	HasReadBases bool
+	IsProperty   bool
 	// These are as in index.SymbolUsage.
 	SubclassesListed, HasCreationHook bool
 	CalledBy                          string

@@ -51,9 +51,22 @@ func (e *emitter) emitHandOver(u *unit, expr facts.Expr, site Site) {
 			}
 		}
 		if kind == libraryTaker || isStream {
-			e.emitMembers(e.underKey(u, argument, valueOf(e.resolver, u, argument)), site)
+			e.emitMembersFor(e.installedCallee(callee, given), e.underKey(u, argument, valueOf(e.resolver, u, argument)), site)
 		}
 	}
+}
+
+// installedCallee returns a dotted name in the library that a call goes to, or "" if that is not known or no library is read.
+func (r *resolver) installedCallee(callee facts.ID, given arguments) string {
+	if r.installed.Set == nil {
+		return ""
+	}
+	for a := range r.each(r.onlyKind(valueOf(r, given.unit, callee), classKind)) {
+		if at := slices.IndexFunc(r.classes[a.class()].outside, isThirdParty); at >= 0 {
+			return r.classes[a.class()].outside[at]
+		}
+	}
+	return r.libraryCallee(callee, given)
 }
 
 // appliesArgument reports whether a callee is named like a function that calls one of its arguments with the others, as map does.
@@ -194,15 +207,15 @@ func (e *emitter) emitStored(u *unit, holder facts.ID, given value, site Site) {
 	}
 	budget := originBudget
 	if name := e.origin(u, holder, &budget); name != "" && !ignoresMembers(name) {
-		e.emitMembers(given, site)
+		e.emitMembersFor(name, given, site)
 	} else if e.has(valueOf(e.resolver, u, holder), func(a atom) bool {
 		return a.kind == classKind && slices.ContainsFunc(e.classes[a.class()].outside, func(base string) bool {
 			return isThirdParty(base) && !ignoresMembers(base) && !frameworks.IsTestCase(base)
 		})
-	}) {
+	}) && !e.isProjectsOption(u, site) {
 		for _, id := range e.held(given, false) {
 			if a := e.atoms[id]; a.kind == classKind {
-				e.emitMembers(e.one(a), site)
+				e.emitMembersFor(e.installedCallee(holder, arguments{unit: u}), e.one(a), site)
 			}
 		}
 	}
@@ -250,7 +263,7 @@ func (r *resolver) origin(u *unit, id facts.ID, budget *int) string {
 		if a.kind == methodKind {
 			a = r.atoms[a.object()]
 		}
-		if a.kind == outsideKind || a.kind == objectKind && a.items() == empty && !stdlib.HandsBack(r.texts[a.outsideName()]) {
+		if a.kind == outsideKind || a.kind == objectKind && a.items() == empty && !stdlib.HandsBack(r.texts[a.outsideName()]) && !frameworks.IsTemplateContext(r.texts[a.outsideName()]) {
 			return r.texts[a.outsideName()]
 		}
 	}
@@ -272,7 +285,9 @@ func (r *resolver) origin(u *unit, id facts.ID, budget *int) string {
 				return r.origin(r.functions[a.function()].unit, r.functions[a.function()].Returns, budget)
 			}
 		}
-		return next(e.A)
+		if function := next(e.A); !frameworks.ReturnsProjects(function) {
+			return function
+		}
 	case facts.OpSubscript, facts.OpEnter, facts.OpAwait, facts.OpForward:
 		return next(e.A)
 	case facts.OpVariable, facts.OpDeclared:
@@ -311,7 +326,7 @@ func (r *resolver) originOfMember(receiver value, name word, budget *int) string
 				}
 			}
 		} else if at := slices.IndexFunc(c.outside, func(base string) bool { return stdlib.MayDefine(base, r.texts[name]) }); at >= 0 {
-			return c.outside[at] + "." + r.texts[name]
+			return r.outsideDefiner(c.outside[at:], name) + "." + r.texts[name]
 		}
 	}
 	return ""

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/python/facts"
 )
 
@@ -54,7 +55,7 @@ func (r *resolver) buildHierarchy() {
 	r.findClassChanges()
 	r.findBorrowed()
 	// Drop the cached lookups, since they saw only a part of the hierarchy.
-	for _, memo := range []*flatMap[cached]{&r.attributes, &r.specials, &r.operators, &r.instances} {
+	for _, memo := range []*flatMap[cached]{&r.attributes, &r.specials, &r.operators, &r.instances, &r.installed.values, &r.installed.members, &r.installed.results} {
 		*memo = flatMap[cached]{}
 	}
 	r.attributes.reserve(2 * int(r.symbolCount()))
@@ -170,7 +171,7 @@ func (r *resolver) resolveBases(c *class) *class {
 		c.outside, c.metaclass = append(c.outside, base.outside...), r.union(c.metaclass, base.metaclass)
 	}
 	slices.Sort(c.outside)
-	c.outside, c.mro = slices.Compact(c.outside), linearize(c)
+	c.outside, c.mro = slices.Compact(c.outside), lists.Linearize(c, c.bases, func(base *class) []*class { return base.mro })
 	return c
 }
 
@@ -193,34 +194,5 @@ func (r *resolver) addBase(c *class, a atom) {
 	case noneKind, additionKind:
 	default:
 		c.unknownBase = true
-	}
-}
-
-// linearize returns a class's method resolution order, by Python's C3 algorithm.
-// Where Python would refuse the bases as inconsistent, it takes the leftmost candidate.
-func linearize(c *class) []*class {
-	order := []*class{c}
-	if len(c.bases) == 1 {
-		return append(order, c.bases[0].mro...)
-	}
-	var pending [][]*class
-	for _, base := range c.bases {
-		pending = append(pending, base.mro)
-	}
-	pending = append(pending, c.bases)
-	isBlocked := func(candidate *class) bool {
-		return slices.ContainsFunc(pending, func(list []*class) bool { return slices.Contains(list[1:], candidate) })
-	}
-	for {
-		for i := range pending {
-			for len(pending[i]) > 0 && slices.Contains(order, pending[i][0]) {
-				pending[i] = pending[i][1:]
-			}
-		}
-		if pending = slices.DeleteFunc(pending, func(list []*class) bool { return len(list) == 0 }); len(pending) == 0 {
-			return order
-		}
-		free := slices.IndexFunc(pending, func(list []*class) bool { return !isBlocked(list[0]) })
-		order = append(order, pending[max(free, 0)][0])
 	}
 }

@@ -49,10 +49,11 @@ type resolver struct {
 	reflectsBlindly bool
 	lastSeenIn      []optional[int32] // by refs: the module in which indirectFinder saw them last
 
-	fakes    fakes
-	models   models
-	dispatch dispatch
-	routes   routes
+	installed installed
+	fakes     fakes
+	models    models
+	dispatch  dispatch
+	routes    routes
 
 	keywords []word // of the call that is being checked
 
@@ -101,6 +102,7 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 	for _, u := range r.units {
 		e.emitUnit(u)
 		e.emitLoads(u)
+		e.emitStringsForLibraries(u)
 		e.emitModelUses(u)
 		e.emitDispatches(u)
 		e.emitRouteUses(u)
@@ -122,7 +124,7 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 
 func newResolver(program *imports.Program) *resolver {
 	r := &resolver{
-		program: program, graph: new(Graph),
+		program: program, graph: new(Graph), installed: installed{Set: openLibraries(program)},
 		outsideModules: map[string]bool{}, aliases: map[string][]store{}, values: newSets[atomID](), refs: newSets[uint32](), epoch: hierarchyEpoch,
 	}
 	r.wordIDs.reserve(len(program.Modules) * 32)

@@ -67,7 +67,7 @@ func (r *resolver) outsideCallResult(callee atom, given arguments) value {
 	case frameworks.ImportsModule:
 		return r.importedByCall(given)
 	case frameworks.GroupsParameters:
-		if given.at(r, 1) == empty {
+		if given.unit == nil || given.at(r, 1) == empty {
 			return r.orOpen(given.at(r, 0))
 		}
 		return r.one(tupleAtom(given.unit, given.list))
@@ -77,6 +77,9 @@ func (r *resolver) outsideCallResult(callee atom, given arguments) value {
 		!slices.Contains([]string{"types", "typing", "enum"}, firstPart(name))
 	if class := returnsObject[name]; class != "" || isClass {
 		return r.one(objectAtom(r.intern(cmp.Or(class, name)), exact, empty, empty))
+	}
+	if r.installed.Set != nil && isThirdParty(name) && r.epoch != hierarchyEpoch {
+		return r.installedResult(callee, given)
 	}
 	return open
 }

@@ -53,7 +53,7 @@ func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 	if found.own != nil {
 		return
 	}
-	found.outside = mayInherit(c, r.texts[name])
+	found.outside = mayInherit(c, r.texts[name]) || !key.exact && r.subclassInherits(c, name)
 	// If no class has the attribute, assume that the code works and gets it from somewhere unseen.
 	found.unknown = r.delegates(key) || c.unknownBase || !found.outside && found.overrides == nil
 }
@@ -160,7 +160,7 @@ func (r *resolver) lookUpAfter(found *lookup, key lookupKey) {
 		found.unknown = !c.unknownBase && c.isMixedWithUnknown()
 	}
 	if found.own == nil {
-		found.outside = mayInherit(c, r.texts[key.name])
+		found.outside = mayInherit(c, r.texts[key.name]) || !key.exact && r.subclassInherits(c, key.name)
 		found.unknown = found.unknown || c.unknownBase || !found.outside && found.overrides == nil
 	}
 }
@@ -168,7 +168,7 @@ func (r *resolver) lookUpAfter(found *lookup, key lookupKey) {
 // derivedFromOutside returns the project's classes that define a name and may derive from an outside class.
 func (r *resolver) derivedFromOutside(base string, name word) (classes []*class) {
 	mayDerive := func(c *class) bool {
-		return c.unknownBase || slices.ContainsFunc(c.outside, func(own string) bool { return mayDeriveFrom(own, base) })
+		return c.unknownBase || slices.ContainsFunc(c.outside, func(own string) bool { return r.mayDeriveFrom(own, base) })
 	}
 	for _, definer := range r.byWord[name].definers {
 		if mayDerive(definer) || slices.ContainsFunc(definer.subclasses, mayDerive) {
@@ -178,8 +178,13 @@ func (r *resolver) derivedFromOutside(base string, name word) (classes []*class)
 	return classes
 }
 
-// mayDeriveFrom reports whether one outside class may derive from another. It judges by their names, since their source is not read.
-func mayDeriveFrom(class, base string) bool {
+// mayDeriveFrom reports whether one outside class may derive from another. Unless it is installed, it judges by their names.
+func (r *resolver) mayDeriveFrom(class, base string) bool {
+	if c := r.libraryClass(class); c != nil && c.Ancestry().Gap == "" && (stdlib.Has(base) || r.libraryClass(base) != nil) {
+		return r.isOutsideSubclass(class, base) || slices.ContainsFunc(c.Ancestry().Standard, func(above string) bool {
+			return !slices.Contains(emptyBases, above) && r.mayDeriveFrom(canonicalName(above), base)
+		})
+	}
 	isBuiltin := func(name string) bool { return firstPart(name) == "builtins" }
 	isException := func(name string) bool { return stdlib.MayDefine(name, "with_traceback") }
 	switch {

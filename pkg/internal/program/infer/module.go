@@ -38,6 +38,9 @@ func (r *resolver) outer(u *unit, name word) meaning {
 	if u.StarSources(text) != nil {
 		return r.starred(u, name)
 	}
+	if found, ok := r.starredFromLibrary(u, text); ok {
+		return found
+	}
 	if stdlib.IsBuiltin(text) {
 		return meaning{value: r.builtin(text)}
 	}
@@ -63,6 +66,16 @@ func (r *resolver) starred(u *unit, name word) (found meaning) {
 		found = r.both(found, r.attribute(r.moduleValue(source.Place()), name))
 	}
 	return found
+}
+
+// starredFromLibrary returns a name that a star import takes from an installed library.
+func (r *resolver) starredFromLibrary(u *unit, name string) (meaning, bool) {
+	for i := len(u.Facts.Imports) - 1; i >= 0 && r.installed.Set != nil; i-- {
+		if source, _ := u.Imported(i); u.Facts.Imports[i].Name == "*" && !source.Internal && r.installed.Exports(source.Name, name) {
+			return r.outside(source.Name + "." + name), true
+		}
+	}
+	return meaning{}, false
 }
 
 func (r *resolver) placeMeaning(place imports.Place) meaning {
@@ -193,6 +206,9 @@ func (r *resolver) moduleAttribute(place imports.Place, name word) meaning {
 	if u != nil {
 		if submodule := r.starredSubmodule(u, r.texts[name], map[*unit]bool{}); submodule.Exists() {
 			return r.placeMeaning(submodule)
+		}
+		if found, ok := r.starredFromLibrary(u, r.texts[name]); ok {
+			return found
 		}
 	}
 	if r.program.PossibleSubmodules(place, r.texts[name]) != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/program/libraries"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
@@ -37,10 +38,28 @@ func (r *resolver) outsideAttribute(owner word, name word) meaning {
 	if stdlib.Has(dotted) {
 		mayBeProjectObject = strings.HasPrefix(dotted, "sys.std")
 	}
+	if r.installed.Set != nil && isThirdParty(dotted) {
+		// An installed variable has the attributes of what it holds.
+		switch held := r.installedValue(owner); {
+		case r.isOpen(held):
+			mayBeProjectObject = mayBeProjectObject || r.installed.Resolve(dotted)[0].Kind == libraries.IsVariable && !looksLikeClass(dotted)
+		case r.onlyKind(held, outsideKind) != held:
+			return meaning{found.value, r.bothRefs(found.refs, r.attribute(r.mapAtoms(held, r.unlessOutside), name).refs)}
+		default:
+			mayBeProjectObject = mayBeProjectObject && r.installed.Resolve(dotted)[0].Kind == libraries.IsFunction
+		}
+	}
 	if mayBeProjectObject {
 		found.refs = r.bothRefs(found.refs, r.unknownRef(anyMember, name))
 	}
 	return found
+}
+
+func (r *resolver) unlessOutside(a atom) value {
+	if a.kind == outsideKind {
+		return empty
+	}
+	return r.one(a)
 }
 
 // looksLikeClass reports whether the last part of a dotted name is in CapWords.
@@ -67,6 +86,9 @@ func (r *resolver) noteOutsideModules(u *unit) {
 func (r *resolver) objectAttribute(id atomID, name word) meaning {
 	a := r.atoms[id]
 	class, text := r.texts[a.outsideName()], r.texts[name]
+	if installed := r.libraryClass(class); installed != nil {
+		return r.installedObjectAttribute(a, installed, name)
+	}
 	found := meaning{value: r.one(methodAtom(id, name))}
 	if !strings.HasPrefix(class, "builtins.") && containerMethods[text] == noResult {
 		found.value = open
@@ -86,20 +108,4 @@ func (r *resolver) objectAttribute(id atomID, name word) meaning {
 		}
 	}
 	return found
-}
-
-// inherited returns an attribute that one of the project's classes gets from a base outside the project.
-func (r *resolver) inherited(key lookupKey, _ atom) meaning {
-	if key.name == r.new {
-		return meaning{value: r.builtin("object.__new__")}
-	}
-	return meaning{value: open}
-}
-
-// isOutsideSubclass reports whether an outside class is base, or is known to derive from it. Both are given by dotted names.
-func (r *resolver) isOutsideSubclass(class, base string) bool { return class == base }
-
-// hasOutsideBase reports whether a class is known to derive from an outside class.
-func (r *resolver) hasOutsideBase(c *class, base string) bool {
-	return slices.ContainsFunc(r.resolveBases(c).outside, func(own string) bool { return r.isOutsideSubclass(own, base) })
 }

@@ -13,7 +13,13 @@ import (
 type reflectedNames struct {
 	literals []literal
 	patterns []pattern // one with neither start nor end matches every name
-	params   []facts.Expr
+	params   []nameParam
+}
+
+// nameParam is a parameter that gives the name, or with holdsNames a container of names.
+type nameParam struct {
+	function, position uint32
+	holdsNames         bool
 }
 
 // literal is a constant string, and the position of its use.
@@ -62,9 +68,9 @@ func (r *resolver) collectNames(u *unit, id facts.ID, items bool, found *reflect
 		found.literals = append(found.literals, literal{u, u.words[e.A], e.B})
 	case !items && e.Op == facts.OpPattern:
 		found.patterns = append(found.patterns, pattern{u.code.Words[e.A], u.code.Words[e.B]})
-	case !items && e.Op == facts.OpParam && u.code.Params[e.B].Flags&facts.Variadic == 0:
-		found.params = append(found.params, e)
-		next(uint32(u.code.Params[e.B].Hint), false)
+	case e.Op == facts.OpParam && u.code.Params[e.B].Flags&facts.Variadic == 0:
+		found.params = append(found.params, nameParam{e.A, e.B, items})
+		next(uint32(u.code.Params[e.B].Hint), items)
 	default:
 		if !slices.Contains(found.patterns, pattern{}) {
 			found.patterns = append(found.patterns, pattern{})
@@ -84,9 +90,11 @@ func (r *resolver) collectMatchArg(matchArgs value, position int, found *reflect
 	}
 }
 
-func (r *resolver) namesOf(u *unit, id facts.ID) (found reflectedNames) {
+func (r *resolver) namesOf(u *unit, id facts.ID) reflectedNames { return r.namesIn(u, id, false) }
+
+func (r *resolver) namesIn(u *unit, id facts.ID, items bool) (found reflectedNames) {
 	budget := 300
-	r.collectNames(u, id, false, &found, &budget)
+	r.collectNames(u, id, items, &found, &budget)
 	return found
 }
 
@@ -163,7 +171,8 @@ type reflection struct {
 	// properties holds those that hasattr, setattr or delattr may run by a computed name.
 	properties refs
 	// unfilled has an entry for each parameter that supplies the name. It is true until a call is seen to fill it.
-	unfilled map[uint32]bool
+	unfilled map[nameParam]bool
+	params   []nameParam // the same, in order
 	// isHandedOn is set if its function is used as a value, and so may be given any name.
 	isHandedOn bool
 }
@@ -180,13 +189,14 @@ func (e *emitter) reflectAll() {
 			if owner := u.code.Exprs[use.Expr].A; u.code.Exprs[owner].Op == facts.OpEnum && valueOf(e.resolver, u, owner) == empty {
 				continue // an ordinary subscript
 			}
-			site := &reflection{unit: u, expr: u.code.Exprs[use.Expr], role: use.Role(), unfilled: map[uint32]bool{}}
+			site := &reflection{unit: u, expr: u.code.Exprs[use.Expr], role: use.Role(), unfilled: map[nameParam]bool{}}
 			given := e.namesOf(u, facts.ID(site.expr.B))
 			e.reflect(site, valueOf(e.resolver, u, site.expr.A), given, false)
 			for _, param := range given.params {
-				f := &u.functions[param.A]
-				site.unfilled[param.B], helpers[f] = u.code.Params[param.B].Flags&facts.Parametrized == 0, append(helpers[f], site)
+				f := &u.functions[param.function]
+				site.unfilled[param], helpers[f] = u.code.Params[param.position].Flags&facts.Parametrized == 0, append(helpers[f], site)
 			}
+			site.params = given.params
 			e.reflections[usePosition{u, position}], all = site, append(all, site)
 		}
 	}
@@ -295,10 +305,10 @@ func (e *emitter) reflectInCall(site *reflection, f *function, skipped int, give
 			receiver = valueOf(e.resolver, given.unit, given.forParam(f, position, skipped))
 		}
 	}
-	for position := f.Params.Start; position < f.Params.End; position++ {
-		if _, givesName := site.unfilled[position]; givesName {
-			passed := e.namesOf(given.unit, given.forParam(f, int(position-f.Params.Start), skipped))
-			if site.unfilled[position] = false; passed.params != nil {
+	for _, param := range site.params {
+		if &site.unit.functions[param.function] == f {
+			passed := e.namesIn(given.unit, given.forParam(f, int(param.position-f.Params.Start), skipped), param.holdsNames)
+			if site.unfilled[param] = false; passed.params != nil {
 				passed.patterns = append(passed.patterns, pattern{})
 			}
 			e.reflect(site, receiver, passed, true)

@@ -19,6 +19,16 @@ func IgnoresMembers(function string) bool {
 		IsTestCase(pyname.Parent(function)) || rendersFile(function)
 }
 
+// ReturnsProjects reports whether a library's function, given by its dotted name, returns what the project supplies:
+// something that it imports by name, or the context of a template, whose uses are read.
+func ReturnsProjects(function string) bool {
+	switch pyname.Last(function) {
+	case "import_string", "symbol_by_name", "import_from_string", "get_context_data", "get_context":
+		return true
+	}
+	return false
+}
+
 // rendersFile reports whether a function renders a template in a file, whose uses are read. One in a string may use anything.
 func rendersFile(function string) bool {
 	switch pyname.Last(function) {

@@ -14,7 +14,7 @@ func IgnoresMembers(function string) bool {
 	switch module {
 	case "builtins", "abc", "argparse", "array", "atexit", "base64", "cmath", "concurrent", "contextvars", "copy", "copyreg", "dataclasses",
 		"datetime", "decimal", "enum", "fnmatch", "fractions", "functools", "gc", "glob", "graphlib", "heapq", "inspect",
-		"itertools", "locale", "math", "numbers", "operator", "os", "pathlib", "pprint", "queue", "random", "re", "reprlib", "statistics",
+		"itertools", "locale", "math", "numbers", "operator", "os", "ntpath", "posixpath", "pathlib", "pprint", "queue", "random", "re", "reprlib", "statistics",
 		"string", "struct", "textwrap", "threading", "time", "timeit", "traceback", "typing", "typing_extensions", "uuid", "warnings", "weakref":
 		return true
 	case "bisect":

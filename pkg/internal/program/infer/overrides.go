@@ -1,0 +1,195 @@
+package infer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/base/english"
+	"codemap/pkg/internal/program/libraries"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
+	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/python/stdlib"
+)
+
+// relatedOutside returns the outside bases of a class and of its subclasses. A mixin may override a member of its subclass's other bases.
+func (c *class) relatedOutside() []string {
+	if c.related == nil {
+		c.related = append([]string{}, c.outside...)
+		for _, sub := range c.subclasses {
+			if len(sub.bases)+len(sub.outsideBases) > 1 {
+				c.related = append(c.related, sub.outside...)
+			}
+		}
+		slices.Sort(c.related)
+		c.related = slices.Compact(c.related)
+	}
+	return c.related
+}
+
+// hasReadBases reports whether all the third parties' classes that a class meets are installed, and have no part that is not known.
+func (r *resolver) hasReadBases(c *class) bool {
+	return r.installed.Set != nil && !slices.ContainsFunc(c.relatedOutside(), func(base string) bool {
+		return isThirdParty(base) && (r.libraryClass(base) == nil || r.libraryClass(base).Ancestry().Gap != "")
+	})
+}
+
+// isProjectsOption reports whether a site is in a variable of a library's subclass that the library has no use for.
+// Only the project then reads what the variable holds.
+func (r *resolver) isProjectsOption(u *unit, site Site) bool {
+	if r.installed.Set == nil || site.InBody || site.Owner == facts.NoSymbol || u.Facts.Symbols[site.Owner].Type != facts.Variable {
+		return false
+	}
+	variable := u.Facts.Symbols[site.Owner].QualifiedName
+	at := slices.IndexFunc(u.classes, func(c *class) bool {
+		return c.unit == u && c.Symbol != facts.NoSymbol && u.Facts.Symbols[c.Symbol].QualifiedName == pyname.Parent(variable)
+	})
+	if at < 0 || !u.classes[at].meetsThirdParty || u.classes[at].unknownBase || !r.hasReadBases(u.classes[at]) {
+		return false
+	}
+	return !slices.ContainsFunc(u.classes[at].relatedOutside(), func(base string) bool {
+		if installed := r.libraryClass(base); installed != nil {
+			return installed.UseOf(libraries.Member{Name: pyname.Last(variable), IsDeclaration: true}) != ""
+		}
+		return mayCall(base, pyname.Last(variable))
+	})
+}
+
+// isOwnLibrary reports whether a function, given by its dotted name, belongs to a library that a class derives from. That library has
+// the class's objects anyway, and describeOutsideUse says what it may do with them.
+func (r *resolver) isOwnLibrary(c *class, function string) bool {
+	top := firstPart(function)
+	return top != "" && slices.ContainsFunc(c.relatedOutside(), func(base string) bool {
+		return r.libraryClass(base) != nil && slices.ContainsFunc(r.libraryClass(base).Ancestry().MRO, func(above *libraries.Class) bool {
+			return firstPart(above.File.Module.Name) == top
+		})
+	})
+}
+
+// describeOutsideUse finds the outside bases that may use a member, and says how.
+func (r *resolver) describeOutsideUse(c *class, name word, info *SymbolInfo) {
+	if len(c.relatedOutside()) == 0 {
+		return
+	}
+	member, isClassLevel := r.asLibraryMember(c, name, info), hasClassLevel([]*class{c}, name)
+	var known, guessed string
+	var unread []string
+	for _, base := range c.relatedOutside() {
+		installed, use := r.libraryClass(base), ""
+		if installed != nil {
+			use = installed.UseOf(member)
+		}
+		switch {
+		case use != "":
+			if known == "" || installed.Definer(member.Name) != nil && !strings.HasPrefix(known, "overrides") {
+				known = use
+			}
+		case !isClassLevel:
+			continue
+		case installed == nil && mayCall(base, member.Name):
+			unread = append(unread, base)
+		case installed == nil:
+			continue
+		case installed.Ancestry().Gap != "":
+			guessed = cmp.Or(guessed, base+", which "+installed.Ancestry().Gap)
+		default:
+			at := slices.IndexFunc(installed.Ancestry().Standard, func(above string) bool { return mayCall(canonicalName(above), member.Name) })
+			if at < 0 {
+				continue
+			}
+			guessed = cmp.Or(guessed, installed.Ancestry().Standard[at])
+		}
+		if !slices.Contains(info.Outside, base) {
+			info.Outside = append(info.Outside, base)
+		}
+	}
+	if info.Outside == nil && isClassLevel && c.meetsThirdParty {
+		for _, other := range r.baseLibraries() { // libraries hand objects to each other
+			if known = other.Expectation(member); known != "" {
+				info.Outside = []string{other.Name}
+				break
+			}
+		}
+	}
+	if guessed = cmp.Or(r.unreadBases(unread), guessed); known == "" && guessed != "" {
+		known = "may override a member of " + guessed
+	}
+	info.OutsideUse = cmp.Or(info.OutsideUse, known)
+}
+
+// baseLibraries returns one class of each distribution that the project's classes derive from.
+func (r *resolver) baseLibraries() []*libraries.Class {
+	if r.installed.bases == nil {
+		r.installed.bases = []*libraries.Class{}
+		for _, c := range r.classes {
+			for _, name := range c.outsideBases {
+				base := r.libraryClass(name)
+				if base != nil && !slices.ContainsFunc(r.installed.bases, func(other *libraries.Class) bool {
+					return other.File.Module.Distribution == base.File.Module.Distribution
+				}) {
+					r.installed.bases = append(r.installed.bases, base)
+				}
+			}
+		}
+	}
+	return r.installed.bases
+}
+
+func mayCall(base, member string) bool {
+	return !slices.Contains(emptyBases, base) && (stdlib.MayCall(base, member) || frameworks.CallsMethod(base, member))
+}
+
+// unreadBases names some bases whose source was not read, and says what would change that.
+func (r *resolver) unreadBases(bases []string) string {
+	names := english.JoinSome(bases, 3)
+	at := slices.IndexFunc(bases, isThirdParty)
+	switch {
+	case at < 0:
+		return names
+	case r.installed.Set == nil:
+		return names + "; naming the project's environment would settle it"
+	case r.installed.Module(firstPart(bases[at])) == nil:
+		return names + "; the environment has no " + firstPart(bases[at])
+	}
+	return names + "; the installed " + firstPart(bases[at]) + " compiles, computes or lacks that class"
+}
+
+func (r *resolver) asLibraryMember(c *class, name word, info *SymbolInfo) libraries.Member {
+	d := c.member(name)[0]
+	bound := d.unit.code.Exprs[d.Value]
+	isVariable := bound.Op == facts.OpVariable
+	for bound.Op == facts.OpVariable || bound.Op == facts.OpDeclared {
+		bound = d.unit.code.Exprs[bound.B]
+	}
+	// A metaclass collects fields, and has no use for a literal such as "ordering = []".
+	isDeclaration := isVariable && d.Flags&facts.OnSelf == 0 && (d.isField() || bound.Op == facts.OpCall || bound.Op.IsName() && bound.Op != facts.OpFunction)
+	return libraries.Member{Name: r.texts[name], IsMethod: bound.Op == facts.OpFunction && !info.IsProperty, IsDeclaration: isDeclaration}
+}
+
+// emitStringsForLibraries lets the members of a library's subclass escape through the strings that have their name, since libraries
+// take such names as options:
+//
+//	list_display = ["full_name"]
+func (e *emitter) emitStringsForLibraries(u *unit) {
+	if e.installed.Set == nil || e.reflectsBlindly { // then emitString lets more escape
+		return
+	}
+	for position, use := range u.code.Uses {
+		name := u.words[use.Word]
+		if _, isExplained := u.spelled[uint32(position)]; use.Role() != facts.NamesInString || use.Expr == facts.Nothing || e.byWord[name].definers == nil || isExplained {
+			continue
+		}
+		site := u.siteAt(int(use.Line), facts.NamesInString)
+		site.Column = int32(use.Column())
+		e.emitOnce(escapeKey{kind: ofString, id: uint32(name)}, site, func() refs {
+			var list refList
+			for _, c := range e.byWord[name].definers {
+				if c.meetsThirdParty && e.hasReadBases(c) {
+					list.add(e.resolver, e.symbolsOnly(e.declaredRefs(c, name)), facts.Escaping)
+				}
+			}
+			return list.set(e.resolver)
+		})
+	}
+}
