@@ -230,8 +230,11 @@ func (p *symbolPlanner) checkFamily(x *proof) {
 		}
 		before, after := p.view.Usage(id), x.after.Usage(found[0])
 		if len(after.Outside) > len(before.Outside) || pyname.IsDunder(p.newName) {
-			p.stop("would_override", foundByNewName,
-				p.definedAt(id, "may then override a member of "+cmp.Or(strings.Join(after.Outside, ", "), "object")))
+			reason := "with the new name: " + after.OutsideUse
+			if after.Outside == nil || strings.HasPrefix(after.OutsideUse, "may override") {
+				reason = "may then override a member of " + cmp.Or(strings.Join(after.Outside, ", "), "object")
+			}
+			p.stop("would_override", foundByNewName, p.definedAt(id, reason))
 		}
 	}
 }
