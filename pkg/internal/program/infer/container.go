@@ -1,6 +1,9 @@
 package infer
 
-import "codemap/pkg/internal/python/facts"
+import (
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
+)
 
 // tupleItem returns one item of a tuple, or any if position is negative.
 func (r *resolver) tupleItem(a atom, position int) (item value) {
@@ -121,6 +124,9 @@ func (r *resolver) subscript(container value, u *unit, index facts.ID) value {
 		case classKind:
 			return r.subscriptClass(a, valueOf(r, u, index))
 		case outsideKind, genericKind:
+			if a.kind == outsideKind && frameworks.IsMappedType(r.texts[a.outsideName()]) {
+				return valueOf(r, u, index)
+			}
 			return r.generic(a, valueOf(r, u, index))
 		}
 		return r.iterate(r.one(a))

@@ -10,7 +10,7 @@ import (
 // field returns the field that a keyword argument sets, if the class has a
 // generated constructor, as a dataclass does: the x of Point(x=1).
 func (r *resolver) field(u *unit, call facts.ID, name word) refs {
-	if r.byWord[name].definers == nil {
+	if r.byWord[name].definers == nil && r.models.names.keywords[name] == nil {
 		return 0
 	}
 	owners, _ := r.fieldOwners(u, call)
@@ -25,7 +25,12 @@ func (r *resolver) field(u *unit, call facts.ID, name word) refs {
 		// If the class's own __init__ takes the keyword, it names that parameter and not the field.
 		c := r.classes[a.class()]
 		owner, custom := firstDefiner(c.mro, name), firstDefiner(c.mro, r.init)
-		if owner != nil && owner.member(name)[0].Flags&facts.OnSelf == 0 && (custom == nil || !r.takesKeyword(custom, name)) {
+		if custom != nil && r.takesKeyword(custom, name) {
+			continue
+		}
+		if other := r.fieldWithKeyword(c, name); other != 0 {
+			list = append(list, r.refs.members(uint32(other))...)
+		} else if owner != nil && owner.member(name)[0].Flags&facts.OnSelf == 0 {
 			list.add(r, r.variablesOnly(r.declaredRefs(owner, name)), facts.ByType)
 		}
 	}

@@ -90,6 +90,9 @@ func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 	if isVariable && r.isOpen(result.value) && (r.isOverwritten(found.own, key.name) || key.class.becomes != nil && r.isOverwritten(found.overrides, key.name)) {
 		result.value = r.markReplaceable(result.value)
 	}
+	if isVariable && self.kind == classKind && declared != empty && r.isMapped(found.own[0], key.name) {
+		result.value = open // on the class it is a part of a query
+	}
 	if isVariable && r.models.isReady {
 		result.value = r.modelMember(&found, key, receiver, result.value)
 	}

@@ -15,6 +15,8 @@ type labels struct {
 	// byName holds the models that are not abstract, by their names in lower case.
 	byName map[string][]*model
 	apps   map[string]bool
+	// configured holds the labels that AppConfig classes give, by package.
+	configured map[string]string
 	// userRows is an instance of the user model.
 	userRows value
 }
@@ -29,7 +31,7 @@ func (r *resolver) findLabels() {
 			}
 		}
 	}
-	m.byName, m.apps = map[string][]*model{}, map[string]bool{}
+	m.byName, m.apps, m.configured = map[string][]*model{}, map[string]bool{}, configured
 	for _, each := range m.list {
 		each.app = cmp.Or(r.onlyText(r.classVariable(r.optionsOf(each.class), frameworks.AppLabelOption)), appLabel(each.unit.Name, configured))
 		if m.apps[each.app] = true; !each.isAbstract {
@@ -178,7 +180,7 @@ func (r *resolver) classesOfRows(rows value, flags atomFlags) value {
 
 // rowsByLabel returns the instances of the model that get_model("app.Model") or get_model("app", "Model") gives.
 func (r *resolver) rowsByLabel(given arguments) value {
-	first, second := given.written(0, "app_label"), given.written(1, "model_name")
+	first, second := given.written(0, frameworks.AppLabelOption), given.written(1, frameworks.ModelNameKeyword)
 	if second.isMissing() {
 		return r.rowsNamedBy(first, nil)
 	}

@@ -233,9 +233,3 @@ func (r *resolver) rowsOfClasses(classes value) value {
 		return open
 	})
 }
-
-type modelNames struct{}
-
-func (e *emitter) findModelUses() {}
-
-func (e *emitter) emitModelUses(*unit) {}

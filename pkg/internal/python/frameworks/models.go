@@ -1,5 +1,10 @@
 package frameworks
 
+import (
+	"slices"
+	"strings"
+)
+
 var pydantic = Framework{
 	Name: "Pydantic", Package: "pydantic",
 	FieldUsers: []string{"pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSettings", "pydantic.dataclasses.dataclass"},
@@ -15,3 +20,82 @@ var msgspec = Framework{Name: "msgspec", Package: "msgspec", FieldUsers: []strin
 func CopiesFields(function string) bool {
 	return function == "dataclasses.replace" || function == "copy.replace" || function == "attr.evolve" || function == "attrs.evolve"
 }
+
+// The packages whose classes have fields that strings name, besides Django's.
+const (
+	PydanticPackage = "pydantic"
+	MapperPackage   = "sqlalchemy"
+)
+
+// MapperPackages are the packages through which a project may use SQLAlchemy.
+var MapperPackages = []string{MapperPackage, "flask_sqlalchemy", "sqlmodel"}
+
+// NamesOwnFields reports whether the positional arguments of a method's decorator, given by its dotted name, are names of its class's fields.
+func NamesOwnFields(decorator string) bool {
+	switch shortName(decorator) {
+	case "pydantic.field_validator", "pydantic.validator", "pydantic.field_serializer", "sqlalchemy.validates":
+		return true
+	}
+	return false
+}
+
+// IsPydanticModel reports whether a library's class is a base of Pydantic's models.
+func IsPydanticModel(class string) bool {
+	return slices.Contains([]string{"pydantic.BaseModel", "pydantic_settings.BaseSettings", "sqlmodel.SQLModel"}, shortName(class))
+}
+
+// PydanticNaming returns how a method of a Pydantic model names its fields, or nil.
+func PydanticNaming(method string) *NamingCall {
+	switch method {
+	case "model_dump", "model_dump_json", "model_copy", "dict", "json", "copy":
+		return &NamingCall{Arguments: []Naming{{"include", 0, OwnMember}, {"exclude", 0, OwnMember}, {"update", 0, OwnMember}}}
+	}
+	return nil
+}
+
+// AliasKeywords give a field the name by which the constructor takes it.
+var AliasKeywords = []string{"validation_alias", "alias"}
+
+// MakesAttrsClass reports whether a decorator, given by its dotted name, is one of attrs.
+func MakesAttrsClass(decorator string) bool {
+	top, _, _ := strings.Cut(decorator, ".")
+	return slices.Contains(AttrsPackages, top)
+}
+
+// AttrsPackages are the names under which attrs is imported.
+var AttrsPackages = []string{"attr", "attrs"}
+
+// AttrsKeyword returns the keyword by which the constructor of an attrs class takes a field without an alias.
+func AttrsKeyword(field string) string { return strings.TrimLeft(field, "_") }
+
+// IsMappedType reports whether a generic class only marks its argument as the type of a mapped attribute.
+func IsMappedType(class string) bool {
+	return strings.HasSuffix(class, ".Mapped") && strings.HasPrefix(class, MapperPackage+".")
+}
+
+// The arguments of a relationship of SQLAlchemy's.
+const (
+	MapperTargetKeyword = "argument"
+	// MapperPartnerKeyword names the relationship that leads back.
+	MapperPartnerKeyword = "back_populates"
+)
+
+// MapperCodeKeywords take Python code in a string, in which each mapped class is known by its name.
+var MapperCodeKeywords = []string{"foreign_keys", "order_by", "primaryjoin", "secondaryjoin", "remote_side"}
+
+// IsRelationship reports whether a function, given by its last name, makes a relationship. Flask's extension offers it as a method.
+func IsRelationship(function string) bool {
+	return function == "relationship" || function == "Relationship"
+}
+
+// IsMappedColumn reports whether a function, given by its last name, makes a column that is named after its attribute unless a string comes first.
+func IsMappedColumn(function string) bool { return function == "Column" || function == "mapped_column" }
+
+// MapperTable is the class variable with the name of a mapped class's table. MapperColumnKeyword gives a column its name.
+const MapperTable, MapperColumnKeyword = "__tablename__", "name"
+
+// MapperForeignKey takes "table.column".
+const MapperForeignKey = "ForeignKey"
+
+// MapperFilter is the method of a query whose keywords are attributes.
+const MapperFilter = "filter_by"

@@ -312,5 +312,5 @@ func ORMFunctionNamed(function string) ORMFunction {
 	return NoFunction
 }
 
-// ModelGetter is the method of a registry of apps that finds a model by its label.
-const ModelGetter = "get_model"
+// ModelGetter is the method of a registry of apps that finds a model by its label, or by that of its app and ModelNameKeyword.
+const ModelGetter, ModelNameKeyword = "get_model", "model_name"

@@ -60,6 +60,9 @@ func (l *Lowerer) call(n *syntax.Node) facts.ID {
 	}
 	count := len(l.stack) - height
 	call := node(l, facts.OpCall, callee, l.list(height))
+	if name == frameworks.Condition {
+		call = l.appendExpr(l.code.Exprs[call]) // equal conditions may be given to different models
+	}
 	if last := firstInArguments - 1; last >= 0 && name != "" && l.code.Uses[last].Expr == callee && l.code.Uses[last].Role() == facts.Calls {
 		l.code.Uses[last].Expr = call
 	} else if n.First.Next != nil {
@@ -91,6 +94,10 @@ func (l *Lowerer) arguments(call *syntax.Node, callee string) {
 		switch role := argumentRole(callee, position, l.Name(c)); c.Kind {
 		case syntax.Keyword:
 			word, value := l.countWord(c), l.expression(c.First, role)
+			if c.First.IsString() && l.op(value) == facts.OpLiteral && frameworks.IsRelationship(callee) {
+				_, isPlain := l.plainText(c.First)
+				value = l.appendExpr(facts.Expr{Op: facts.OpText, A: uint32(l.keepText(c.First, isPlain))}) // it may be code
+			}
 			if l.push(node(l, facts.OpKeyword, word, value)); word == 0 {
 				l.spread(value, c.Start)
 			} else if frameworks.IsMockResult(l.code.Words[word]) {
