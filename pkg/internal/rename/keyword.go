@@ -7,6 +7,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/stdlib"
 	"codemap/pkg/internal/python/syntax"
 )
@@ -27,31 +28,34 @@ type callPlace struct{ module, line, column int }
 
 // renameKeywords handles the keywords that may set a field without being given to its class directly.
 func (p *symbolPlanner) renameKeywords() {
-	if !slices.ContainsFunc(p.family, p.isField) {
+	if p.oldKeyword == p.newKeyword || p.storage == notStored && !slices.ContainsFunc(p.family, p.isField) || p.storage == modelClass {
 		return
 	}
-	callees := p.callees()
+	callees, explained := p.callees(), p.sitesNamed(p.oldKeyword)
 	isUnpacked := p.mayGetMapping(callees)
-	for _, d := range p.filesWith(p.oldName) {
+	for _, d := range p.filesWith(p.oldKeyword) {
 		module := p.view.ModuleAt(d.path)
-		if module < 0 {
+		if module < 0 || p.storage == modelField && frameworks.IsMigration(d.path) {
 			continue
 		}
-		for _, o := range d.occurrences(p.oldName) {
+		for _, o := range d.occurrences(p.oldKeyword) {
 			start := int(o.NameStart)
 			if o.Kind != syntax.Keyword || o.parent().Kind != syntax.Call || d.renames(o) || p.isPossible(d, start) {
 				continue
+			}
+			if at := d.site("", start); p.storage == modelField && explained[callPlace{module, at.Line, at.Column}] {
+				continue // it is a lookup in another model
 			}
 			called := o.parent().First
 			site := d.site("", int(called.NameStart))
 			switch known := callees[callPlace{module, site.Line, site.Column}]; {
 			case known.symbols == nil && d.isSuperConstructor(called):
 				if p.inheritsField(d, module, o) {
-					p.addSite("keyword", d, start, int(o.NameEnd), p.newName)
+					p.addSite("keyword", d, start, int(o.NameEnd), p.newKeyword)
 				}
 			case known.symbols == nil && slices.Contains(collectors, d.syntax().Name(called)) && !isUnpacked && !d.unpacksMapping():
 			case p.mayForward(d, o.parent(), known):
-				p.addPossible("keyword", d, start, int(o.NameEnd), p.newName)
+				p.addPossible("keyword", d, start, int(o.NameEnd), p.newKeyword)
 			}
 		}
 	}
@@ -148,7 +152,7 @@ func (p *symbolPlanner) mayForward(d *document, call *syntax.Node, known callee)
 	name := d.syntax().Name(call.First)
 	switch {
 	case known.symbols != nil:
-		return slices.ContainsFunc(known.symbols, p.lacksParameter)
+		return slices.ContainsFunc(known.symbols, p.lacksParameter) || p.storage == modelField && slices.ContainsFunc(known.symbols, p.isFactory)
 	case known.isOutside, call.First.Kind == syntax.Name && stdlib.IsBuiltin(name), name == "format", name == "sort":
 		// As in executor.submit(Point, x=1).
 		isGivenClass := slices.ContainsFunc(slices.Collect(call.Children(syntax.Args)), func(argument *syntax.Node) bool {
@@ -157,7 +161,7 @@ func (p *symbolPlanner) mayForward(d *document, call *syntax.Node, known callee)
 		return isGivenClass || slices.Contains(forwarders, name) || slices.Contains(collectors, name)
 	}
 	// A function inside another is no symbol.
-	return !slices.ContainsFunc(d.occurrences(p.oldName), func(o occurrence) bool {
+	return !slices.ContainsFunc(d.occurrences(p.oldKeyword), func(o occurrence) bool {
 		return o.Kind == syntax.Arg && name != "" && !strings.HasPrefix(name, "__") && d.syntax().Name(o.scopes()[0]) == name
 	})
 }
@@ -171,6 +175,13 @@ func (p *symbolPlanner) lacksParameter(id index.SymbolID) bool {
 		}
 		parameters := o.Parameters()
 		return slices.ContainsFunc(parameters, func(n *syntax.Node) bool { return n.Field == syntax.KwArg }) &&
-			!slices.ContainsFunc(parameters, func(n *syntax.Node) bool { return d.syntax().Name(n) == p.oldName })
+			!slices.ContainsFunc(parameters, func(n *syntax.Node) bool { return d.syntax().Name(n) == p.oldKeyword })
+	})
+}
+
+// isFactory reports whether a symbol is a class that leaves its keywords to a library, and whose Meta says for which model.
+func (p *symbolPlanner) isFactory(id index.SymbolID) bool {
+	return p.libraryBases([]index.SymbolID{id}) != nil && slices.ContainsFunc(append(p.view.Usage(id).MRO, id), func(class index.SymbolID) bool {
+		return p.view.Lookup(class.Module, p.view.QualifiedName(class)+"."+frameworks.OptionsClass+"."+frameworks.ModelOption) != nil
 	})
 }

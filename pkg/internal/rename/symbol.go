@@ -7,6 +7,7 @@ import (
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/view"
 )
@@ -21,6 +22,9 @@ type symbolPlanner struct {
 	uses      []use
 	// fixture is set if the target is one of pytest's.
 	fixture *index.Fixture
+	storage storage
+	// oldKeyword and newKeyword are the names by which a generated constructor takes the target.
+	oldKeyword, newKeyword string
 }
 
 // use is a use of some member of the family.
@@ -59,9 +63,12 @@ func Symbol(project Project, options Options) (*Plan, error) {
 	if p.Remove {
 		p.remove()
 	} else {
+		p.storage, p.oldKeyword, p.newKeyword = p.findStorage(), p.keywordFor(p.oldName), p.keywordFor(p.newName)
 		p.renameUses()
+		p.renameDerived()
 		p.checkVariables()
 		p.renameKeywords()
+		p.checkStored()
 		p.renameMangled()
 		p.renameDocLinks()
 		p.renameInFiles()
@@ -122,11 +129,9 @@ func (p *symbolPlanner) findFamily() {
 				add(relative)
 			}
 		}
+		p.uses = append(p.uses, p.usesOf(id)...)
 		for _, reach := range p.view.Index.Reaches(p.view.Usage(id)) {
 			group := p.view.Group(int(reach.Number))
-			for each := range group.Uses {
-				p.uses = append(p.uses, use{each, id, reach.How, group})
-			}
 			for other := range group.OwnTargets {
 				if reach.How == facts.ByName && other.How == facts.ByName && group.Name == p.oldName && !strings.Contains(name+p.view.QualifiedName(other.SymbolID), ".") {
 					add(other.SymbolID)
@@ -140,6 +145,16 @@ func (p *symbolPlanner) findFamily() {
 		}
 	}
 	slices.Sort(p.Family)
+}
+
+func (p *symbolPlanner) usesOf(id index.SymbolID) (uses []use) {
+	for _, reach := range p.view.Index.Reaches(p.view.Usage(id)) {
+		group := p.view.Group(int(reach.Number))
+		for each := range group.Uses {
+			uses = append(uses, use{each, id, reach.How, group})
+		}
+	}
+	return uses
 }
 
 // isShared reports whether a site may also mean something that keeps its name.
@@ -159,6 +174,9 @@ func (p *symbolPlanner) renameUses() {
 	for _, u := range p.uses {
 		switch {
 		case seen[u.Use] || u.how == facts.Escaping:
+		case p.isHistory(u):
+			p.exempt[line{p.view.Path(u.Owner.Module), u.Line}] = true
+			p.Advisories = append(p.Advisories, p.remark(p.view.Path(u.Owner.Module), u.Line, "a migration keeps the old name"))
 		case p.spells(u) || u.Role == facts.Mocks && u.group.Name == "":
 			seen[u.Use] = true
 			p.renameUse(u)
@@ -170,6 +188,9 @@ func (p *symbolPlanner) renameUse(u use) {
 	d := p.module(u.Owner.Module)
 	start := d.offset(u.Line, u.Column)
 	written, end := d.wordAt(start)
+	if written != u.group.Name && strings.HasPrefix(written, u.group.Name+frameworks.LookupSeparator) {
+		written, end = u.group.Name, start+len(u.group.Name)
+	}
 	o, role := d.occurrenceAt(written, start), view.RoleName(u.Role, u.how)
 	switch {
 	case u.Column == 0 || p.spellings[written] == "":
@@ -179,6 +200,8 @@ func (p *symbolPlanner) renameUse(u use) {
 	case u.Role == facts.RequestsFixture && p.fixture != nil && p.hasOwnFixtureName():
 	case u.how == facts.Possibly || p.isShared(u):
 		p.addPossible(role, d, start, end, p.spellings[written])
+	case o.Node != nil && o.Kind == syntax.Keyword && p.newKeyword != p.newName:
+		p.addSite(role, d, start, end, p.newKeyword)
 	default:
 		p.addSite(role, d, start, end, p.spellings[written])
 		if p.checkBinding(d, start, p.spellings[written]); o.Node != nil && o.Kind == syntax.Arg {

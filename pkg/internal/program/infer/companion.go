@@ -131,7 +131,7 @@ func (r *resolver) findInMember(base *class, name word, family *frameworks.Compa
 		return
 	}
 	_, given, isField := r.declaredCall(d)
-	if !isField || family.Options == nil {
+	if isAnyClass := family.Packages == nil; !isField && (!isAnyClass || d.Flags&facts.OnSelf != 0) || family.Options == nil {
 		return
 	}
 	if r.isMethodField(base, name) {

@@ -160,7 +160,7 @@ func (m mapper) noteClass(source written, offset int, name string) (instances va
 	isPath := source.expr().Op == facts.OpDottedString && offset > 0 && m.symbolsOnly(m.evaluate(source.unit, facts.ID(source.expr().A)).refs) != 0
 	for _, c := range classes {
 		if !isPath { // a dotted name that starts at a module has its sites already
-			m.note(source.unit, text, offset, name, m.classRefs(c, how), facts.NamesInString)
+			m.note(source.unit, text, offset, name, m.ownClassRefs(c, how), facts.NamesInString)
 		}
 		if len(classes) == 1 {
 			instances = m.rowOf(c)

@@ -178,7 +178,7 @@ func (r *resolver) modelRefs(u *unit, found []*model, isSure bool) (named refs) 
 		how = facts.ByValue
 	}
 	for _, m := range found {
-		named = r.bothRefs(named, r.classRefs(m.class, how))
+		named = r.bothRefs(named, r.ownClassRefs(m.class, how))
 	}
 	return named
 }

@@ -37,10 +37,11 @@ func (r *resolver) findModelMembers(m *model) {
 	for _, name := range m.names {
 		d := m.member(name)[0]
 		callee, given, isCall := r.declaredCall(d)
-		if !isCall {
+		if !isCall && d.unit.code.Exprs[d.Value].Op != facts.OpPhi {
 			continue
 		}
-		if r.has(valueOf(r, d.unit, d.assigned()), r.isManager) {
+		made := valueOf(r, d.unit, d.assigned())
+		if r.has(made, r.isManager) {
 			m.managers = append(m.managers, name)
 			continue
 		}
@@ -54,7 +55,10 @@ func (r *resolver) findModelMembers(m *model) {
 			f.kind, f.holds, isUsual = kind, holds, isUsual && takesUsual
 		}
 		if f.kind == frameworks.NoField {
-			continue
+			if r.isManagerName(name) || !r.has(made, r.mayBeField) || r.traits[made].hasProjectAtom && r.isOpen(made) {
+				continue
+			}
+			f.kind = frameworks.OtherField // a function or a branch makes it
 		}
 		if f.kind.IsRelation() {
 			if f.target = r.rowsNamedBy(given.written(0, frameworks.TargetKeyword), m); !isUsual {
@@ -63,6 +67,19 @@ func (r *resolver) findModelMembers(m *model) {
 		}
 		m.fields[name], r.models.fieldsNamed[name] = f, append(r.models.fieldsNamed[name], f)
 	}
+}
+
+func (r *resolver) mayBeField(a atom) bool {
+	switch a.kind {
+	case instanceKind:
+		a = classAtom(a.class(), 0)
+	case objectKind:
+		a = outsideAtom(a.outsideName())
+	default:
+		return a.kind == unknownKind
+	}
+	kind, _, _ := r.fieldKindOf(a)
+	return kind != frameworks.NoField
 }
 
 // fieldKindOf returns the kind of the fields that a class makes. takesUsual is false if its own constructor may read the arguments in another way.

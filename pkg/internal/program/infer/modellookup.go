@@ -184,9 +184,9 @@ func (r *resolver) farEndRefs(end farEnd, isSure bool) (found refs) {
 		found = r.memberRefs(end.field.owner.class, end.field.name, facts.ByValue)
 	}
 	if end.isDerived && isSure {
-		return r.bothRefs(found, r.classRefs(end.source.class, facts.ByString))
+		return r.bothRefs(found, r.ownClassRefs(end.source.class, facts.ByString))
 	} else if end.isDerived {
-		return r.classRefs(end.source.class, facts.Possibly)
+		return r.ownClassRefs(end.source.class, facts.Possibly)
 	}
 	return found
 }

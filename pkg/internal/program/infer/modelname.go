@@ -128,7 +128,7 @@ func (r *resolver) memberRefs(c *class, name word, how facts.How) refs {
 	return r.relabeled(r.declaredRefs(c, name), how)
 }
 
-func (r *resolver) classRefs(c *class, how facts.How) refs {
+func (r *resolver) ownClassRefs(c *class, how facts.How) refs {
 	return r.relabeled(r.ownRef(c.unit, c.Symbol), how)
 }
 

@@ -333,3 +333,8 @@ func OperationNamed(class string) (op Operation, ok bool) {
 	}
 	return op, false
 }
+
+// IsFieldName reports whether Django allows a field to have a name.
+func IsFieldName(name string) bool {
+	return name != "pk" && !strings.HasSuffix(name, "_") && !strings.Contains(name, LookupSeparator)
+}
