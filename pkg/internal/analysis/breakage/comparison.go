@@ -38,8 +38,11 @@ type File struct {
 func Compare(v *view.View, sides *change.Sides, earlier *view.View) (c *Comparison, end func(), err error) {
 	c = &Comparison{Before: v, After: v}
 	needsIndex := false
-	files := make([]*File, len(sides.Paths))
-	parallel.Each(len(files), func(i int) { files[i] = compareFile(v, sides, sides.Paths[i]) })
+	files, isModule := make([]*File, len(sides.Paths)), make([]bool, len(sides.Paths))
+	for i, path := range sides.Paths { // a view is not safe for concurrent use
+		isModule[i] = workspace.MayBePython(path) && v.ModuleAt(path) >= 0
+	}
+	parallel.Each(len(files), func(i int) { files[i] = compareFile(v.Tree, sides, sides.Paths[i], isModule[i]) })
 	for i, path := range sides.Paths {
 		_, inOld := sides.Old[path]
 		_, inNew := sides.New[path]
@@ -73,13 +76,13 @@ func Compare(v *view.View, sides *change.Sides, earlier *view.View) (c *Comparis
 }
 
 // compareFile returns nil for a file that is not Python.
-func compareFile(v *view.View, sides *change.Sides, path string) *File {
+func compareFile(tree *workspace.Tree, sides *change.Sides, path string, isModule bool) *File {
 	if !workspace.MayBePython(path) {
 		return nil
 	}
-	oldContent, oldErr := v.Tree.ReadThrough(sides.Old, path, source.MaxSize, nil)
-	newContent, newErr := v.Tree.ReadThrough(sides.New, path, source.MaxSize, nil)
-	if v.ModuleAt(path) < 0 && !workspace.HoldsPython(path, oldContent) && !workspace.HoldsPython(path, newContent) {
+	oldContent, oldErr := tree.ReadThrough(sides.Old, path, source.MaxSize, nil)
+	newContent, newErr := tree.ReadThrough(sides.New, path, source.MaxSize, nil)
+	if !isModule && !workspace.HoldsPython(path, oldContent) && !workspace.HoldsPython(path, newContent) {
 		return nil
 	}
 	file := &File{Path: path, OldText: change.NewOutline(path, oldContent), NewText: change.NewOutline(path, newContent)}
