@@ -50,13 +50,14 @@ func (t *Tree) ChooseEnvironment(setting string, previous Environment) (Environm
 func (t *Tree) environmentDrift(s *Snapshot) (changed []string, bytesRead int64) {
 	name, source := t.nameEnvironment(s.EnvironmentSetting, s.Environment)
 	var path string
+	isSame := func() bool { return string([]rune(path)) == string([]rune(s.Environment.Path)) } // JSON replaces what is not UTF-8
 	if !isNone(name) {
 		// The one that the index has needs no check, since all that made it usable is observed.
-		if path, _ = t.findPrefix(name, source); path != "" && path != s.Environment.Path && t.checkPrefix(name, path) != nil {
+		if path, _ = t.findPrefix(name, source); path != "" && !isSame() && t.checkPrefix(name, path) != nil {
 			path = ""
 		}
 	}
-	if path != s.Environment.Path {
+	if !isSame() {
 		return []string{t.shortest(cmp.Or(path, s.Environment.Path))}, 0
 	}
 	for _, entry := range t.possiblyChanged(s, s.Observed) {
