@@ -8,7 +8,7 @@ var (
 	FileUses = Section[[]FileUse]{"file_uses"}
 	// FileNames has the names that could mean any symbol so named. It is sorted by name.
 	FileNames = Section[FileName]{"file_names"}
-	// Includes has the lines on which one template includes, extends or imports another.
+	// Includes has the lines on which one template includes, extends or imports another, and those on which Python names one.
 	Includes = Section[Include]{"includes"}
 )
 
@@ -39,7 +39,7 @@ type FileName struct {
 	Sites   []FileSite `json:"sites"`
 }
 
-// Include is a line of a template that names another template.
+// Include is a line that names a template. Its role is facts.NamesInString if it is Python.
 type Include struct {
 	FileSite
 	Name string `json:"name"`

@@ -25,6 +25,7 @@ var guide = []guideRow{
 	{"What do tests mock, set up, run?", "mock-rdeps, fixture-rdeps, fixture-graph, subprocess-rdeps"},
 	{"What lacks tests or docs?", "uncovered, coverage-gap, undocumented, xrefs --broken"},
 	{"Subclasses and overrides", "hierarchy SYMBOL"},
+	{"Which view serves a URL?", "routes [PATH-OR-NAME]"},
 	{"Who imports a module?", "rdeps MODULE [--details] [--depth 0]"},
 	{"What does a module import?", "deps MODULE [--internal]"},
 	{"Why does A depend on B?", "path A B"},

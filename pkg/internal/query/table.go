@@ -11,6 +11,7 @@ import (
 	"codemap/pkg/internal/query/modules"
 	"codemap/pkg/internal/query/quality"
 	"codemap/pkg/internal/query/source"
+	"codemap/pkg/internal/query/web"
 )
 
 // Commands returns the table of commands, in the order that help shows them.
@@ -46,6 +47,8 @@ func Commands() []*command.Command {
 		calls.Refs(),
 		calls.Hierarchy(),
 		calls.Context(),
+
+		web.Routes(),
 
 		impact.TestImpact(),
 		impact.DiffImpact(),

@@ -13,6 +13,7 @@ import (
 
 // renameInFiles renames the symbol in configuration and templates, and lists the possible sites there and in Cython files.
 func (p *symbolPlanner) renameInFiles() {
+	p.checkRoutes()
 	var sites []view.Site
 	for _, id := range p.family {
 		sites = append(sites, p.view.FileSitesOf(id)...)

@@ -78,6 +78,8 @@ func writeFileUses(w *index.Writer, program *imports.Program, graph *infer.Graph
 	index.Put(w, index.FileNames, len(graph.FileNames), func(i int) index.FileName { return graph.FileNames[i] })
 	includes := findIncludes(program, snapshot)
 	index.Put(w, index.Includes, len(includes), func(i int) index.Include { return includes[i] })
+	index.Put(w, index.Routes, len(graph.Routes), func(i int) index.Route { return graph.Routes[i] })
+	index.Put(w, index.RouteGaps, len(graph.RouteGaps), func(i int) index.RouteGap { return graph.RouteGaps[i] })
 }
 
 // findIncludes binds each template's includes to the files that have that path within a templates folder.
@@ -107,6 +109,28 @@ func findIncludes(program *imports.Program, snapshot *workspace.Snapshot) (inclu
 			targets = slices.DeleteFunc(slices.Clone(targets), func(target int) bool { return target == site.File && len(targets) > 1 })
 			includes = append(includes, index.Include{FileSite: site, Name: ref.Text, Targets: targets})
 		}
+	}
+	if len(byEnding) > 0 {
+		for _, m := range program.Modules {
+			includes = appendNamedTemplates(includes, program.FileNumber(m.Path), &m.Facts.Code, byName, byEnding)
+		}
+	}
+	return includes
+}
+
+// appendNamedTemplates adds the strings of a module that are the name of a template.
+func appendNamedTemplates(includes []index.Include, file int, code *facts.Code, byName, byEnding map[string][]int) []index.Include {
+	for _, text := range code.Texts {
+		targets := byEnding[text.Value]
+		if targets == nil {
+			continue
+		} else if byName[text.Value] != nil {
+			targets = byName[text.Value]
+		} else if !slices.ContainsFunc(frameworks.TemplateWords, func(word string) bool { return slices.Contains(code.Words, word) }) {
+			continue
+		}
+		site := index.FileSite{File: file, Line: text.Line, Column: text.Column, Role: facts.NamesInString}
+		includes = append(includes, index.Include{FileSite: site, Name: text.Value, Targets: targets})
 	}
 	return includes
 }

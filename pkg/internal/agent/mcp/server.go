@@ -50,7 +50,7 @@ func New(options Options) *sdk.Server {
 	}
 	add(&sdk.Tool{
 		Name: anyCommand, InputSchema: anyCommandSchema(),
-		Description: "Run any other codemap command: refs (every use of a name), outline, search, brief, deps, fn-deps, fn-blast, hierarchy, dead-symbols and more.",
+		Description: "Run any other codemap command: refs (every use of a name), outline, search, brief, deps, fn-deps, fn-blast, hierarchy, routes (URL to view), dead-symbols and more.",
 	}, func(arguments map[string]any) (*command.Command, []string) {
 		return query.Named(arguments["command"].(string)), wordsOf(arguments["args"])
 	})

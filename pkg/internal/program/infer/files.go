@@ -35,14 +35,20 @@ type nameKey struct {
 	kind fileref.Kind
 }
 
-func (e *emitter) resolveFiles() {
-	r := fileResolver{e, map[string][]registration{}, map[string][]*unit{}, map[nameKey][]index.FileSite{}}
+func (e *emitter) newFileResolver() *fileResolver {
+	r := &fileResolver{emitter: e, registered: map[string][]registration{}, byLastName: map[string][]*unit{}}
 	for _, u := range e.units {
 		r.byLastName[pyname.Last(u.Name)] = append(r.byLastName[pyname.Last(u.Name)], u)
 		for _, name := range u.Facts.TemplateNames {
 			r.registered[name.Name] = append(r.registered[name.Name], registration{name, u})
 		}
 	}
+	return r
+}
+
+func (e *emitter) resolveFiles() {
+	r := e.newFileResolver()
+	r.named = map[nameKey][]index.FileSite{}
 	for i := range e.program.OtherFiles {
 		r.resolveFile(&e.program.OtherFiles[i])
 	}
@@ -66,7 +72,7 @@ func (r *fileResolver) resolveFile(file *imports.OtherFile) {
 				r.addUse(r.units[m.ID].codeID(), index.FileUse{FileSite: site, Possible: len(scripts) > 1})
 			}
 		case fileref.Library:
-			libraries := slices.DeleteFunc(slices.Clone(r.byLastName[ref.Text]), func(u *unit) bool { return !u.IsTagLibrary() })
+			libraries := r.tagLibraries(ref.Text)
 			for _, u := range libraries {
 				r.addUse(u.codeID(), index.FileUse{FileSite: site, Name: ref.Text, Possible: len(libraries) > 1})
 			}
@@ -77,7 +83,15 @@ func (r *fileResolver) resolveFile(file *imports.OtherFile) {
 			}
 		case fileref.InModule:
 			r.addByModuleName(ref, site)
-		case fileref.Tag, fileref.Filter, fileref.Callee, fileref.Endpoint:
+		case fileref.RouteName:
+			r.addRouteName(ref.Text, site)
+		case fileref.Endpoint:
+			if !r.addRouteName(ref.Text, site) { // its route may be declared in a way that was not followed
+				key := nameKey{lastRouteName(ref.Text), fileref.Callee}
+				site.Column += len(ref.Text) - len(key.name)
+				r.named[key] = append(r.named[key], site)
+			}
+		case fileref.Tag, fileref.Filter, fileref.Callee:
 			if !r.addRegistered(ref, site, loaded) { // it may be registered in a way that was not followed
 				key := nameKey{ref.Text, fileref.Callee}
 				r.named[key] = append(r.named[key], site)
@@ -190,25 +204,45 @@ func (r *fileResolver) addLoads() {
 	}
 }
 
-// addRegistered adds the use of a tag, filter or global. If several modules register its name, the libraries that the template has loaded decide.
-func (r *fileResolver) addRegistered(ref fileref.Ref, site index.FileSite, loaded []*unit) (isFound bool) {
-	kinds := map[fileref.Kind][]facts.TemplateNameKind{
-		fileref.Tag: {facts.TemplateTag, facts.TemplateBlockTag}, fileref.Filter: {facts.TemplateFilter}, fileref.Variable: {facts.TemplateGlobal},
-		fileref.Callee: {facts.TemplateGlobal, facts.TemplateFilter},
-	}[ref.Kind]
-	if opening, isEnd := strings.CutPrefix(ref.Text, "end"); isEnd && ref.Kind == fileref.Tag && r.registered[ref.Text] == nil {
-		ref.Text, site.Column, kinds = opening, site.Column+len("end"), []facts.TemplateNameKind{facts.TemplateBlockTag}
+func (r *fileResolver) tagLibraries(name string) []*unit {
+	return slices.DeleteFunc(slices.Clone(r.byLastName[name]), func(u *unit) bool { return !u.IsTagLibrary() })
+}
+
+// registrations returns what a tag, filter or global may be. If several modules register its name, the libraries that the template has loaded decide.
+func (r *fileResolver) registrations(ref fileref.Ref, loaded []*unit) []registration {
+	var kinds []facts.TemplateNameKind
+	switch opening, isEnd := strings.CutPrefix(ref.Text, "end"); {
+	case ref.Kind == fileref.Tag && isEnd && r.registered[ref.Text] == nil:
+		ref.Text, kinds = opening, []facts.TemplateNameKind{facts.TemplateBlockTag}
+	case ref.Kind == fileref.Tag:
+		kinds = []facts.TemplateNameKind{facts.TemplateTag, facts.TemplateBlockTag}
+	case ref.Kind == fileref.Filter:
+		kinds = []facts.TemplateNameKind{facts.TemplateFilter}
+	case ref.Kind == fileref.Variable:
+		kinds = []facts.TemplateNameKind{facts.TemplateGlobal}
+	default:
+		kinds = []facts.TemplateNameKind{facts.TemplateGlobal, facts.TemplateFilter}
 	}
 	candidates := slices.DeleteFunc(slices.Clone(r.registered[ref.Text]), func(c registration) bool { return !slices.Contains(kinds, c.Kind) })
 	isLoaded := func(c registration) bool { return slices.Contains(loaded, c.unit) }
 	if slices.ContainsFunc(candidates, isLoaded) {
-		candidates = slices.DeleteFunc(candidates, func(c registration) bool { return !isLoaded(c) })
+		return slices.DeleteFunc(candidates, func(c registration) bool { return !isLoaded(c) })
 	}
+	return candidates
+}
+
+// mayBeAnother reports whether the name may be a built-in one or another distribution's, as a library's is without a {% load %}.
+func (c registration) mayBeAnother(loaded []*unit) bool {
+	return c.unit.IsTagLibrary() && !slices.Contains(loaded, c.unit)
+}
+
+// addRegistered adds the use of a tag, filter or global.
+func (r *fileResolver) addRegistered(ref fileref.Ref, site index.FileSite, loaded []*unit) (isFound bool) {
+	candidates := r.registrations(ref, loaded)
 	for _, c := range candidates {
-		// Without a {% load %}, a library's tag may be a built-in one or another distribution's. A variable may come from the context.
-		use := index.FileUse{FileSite: site, Possible: len(candidates) > 1 || c.unit.IsTagLibrary() && !isLoaded(c)}
-		if c.IsDerived {
-			use.Name = ref.Text
+		use := index.FileUse{FileSite: site, Possible: len(candidates) > 1 || c.mayBeAnother(loaded)}
+		if use.Column += len(ref.Text) - len(c.Name); c.IsDerived { // the name may follow "end"
+			use.Name = c.Name
 		}
 		for _, target := range r.namedIn(c.unit, c.Target) {
 			r.addUse(target, use)

@@ -19,6 +19,8 @@ type Graph struct {
 	Modules        []ModuleInfo
 	FileNames      []index.FileName
 	BrokenDocLinks []index.BrokenDocLink
+	Routes         []index.Route
+	RouteGaps      []index.RouteGap
 }
 
 // Group is the sites that spell one name and have the same targets.

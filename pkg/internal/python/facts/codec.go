@@ -66,6 +66,12 @@ func (c *codec) file(f *File) {
 		c.bools(&e.Open)
 	})
 	optional(c, &f.Setup, c.setup)
+	optional(c, &f.Web, func(w *Web) {
+		c.strings(&w.Source)
+		list(c, &w.Declarations, func(line *int) { c.ints(line) })
+		list(c, &w.Factories, func(line *int) { c.ints(line) })
+		c.bools(&w.HasRouter, &w.Registers)
+	})
 	c.runtime(f)
 	c.code(&f.Code)
 }

@@ -57,6 +57,7 @@ type File struct {
 
 	TemplateNames []TemplateName
 	Templates     []Template
+	Web           *Web // nil if it has nothing to do with routes
 
 	Code Code
 }

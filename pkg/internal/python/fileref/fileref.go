@@ -32,6 +32,7 @@ const (
 	Filter    // {{ price|money }}
 	Callee    // {{ total(cart) }}, or the "money" of map("money")
 	Endpoint  // {{ url_for("shop.cart") }}
+	RouteName // {% url "shop:cart" %}
 	Library   // {% load shop_tags %}
 	Include   // {% include "cart.html" %}
 

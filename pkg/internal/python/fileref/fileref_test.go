@@ -9,7 +9,7 @@ import (
 )
 
 func show(refs []Ref) string {
-	kinds := strings.Fields("dotted module script in-module inline attribute variable tag filter callee endpoint library include name member import")
+	kinds := strings.Fields("dotted module script in-module inline attribute variable tag filter callee endpoint route library include name member import")
 	var shown []string
 	for _, ref := range refs {
 		shown = append(shown, kinds[ref.Kind]+" "+ref.Text+map[bool]string{true: "?"}[ref.MayBeData])
@@ -54,10 +54,10 @@ func TestInTemplate(t *testing.T) {
 		"total {{ cart.items.0.total|money:rate }} total":          "variable cart, attribute items, attribute total, filter money, variable rate",
 		`{%- set x = cart["total"] -%}`:                            "tag set, variable cart, attribute total",
 		`{{ carts|map(attribute="owner.name") }}`:                  "variable carts, filter map, attribute owner, attribute name",
-		`{% url "cart" pk=cart.pk as link %}`:                      "tag url, variable cart, attribute pk",
+		`{% url "cart" pk=cart.pk as link %}`:                      "tag url, route cart, variable cart, attribute pk",
 		"{% regroup orders by status as groups %}":                 "tag regroup, variable orders, attribute status",
 		"{% load i18n shop_tags %}{% load badge from shop_tags %}": "tag load, library i18n, library shop_tags, tag load, tag badge, filter badge, library shop_tags",
-		`{{ url_for("shop.cart") }}{{ x|map("money") }}`:           "callee url_for, endpoint cart, variable x, filter map, callee money",
+		`{{ url_for("shop.cart") }}{{ x|map("money") }}`:           "callee url_for, endpoint shop.cart, variable x, filter map, callee money",
 		"{% filter upper|money %}":                                 "tag filter, filter upper, filter money",
 		"{% extends 'base.html' %}{% block total %}":               "tag extends, include base.html, tag block",
 		`{{ f({"a": {"b": "}}"}}).total }}`:                        "callee f, attribute total",

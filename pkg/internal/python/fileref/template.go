@@ -119,6 +119,10 @@ func appendTag(refs []Ref, tokens []token) []Ref {
 		if len(arguments) > 0 && arguments[0].isString {
 			refs = append(refs, newRef(Include, arguments[0].text, arguments[0].offset))
 		}
+	case frameworks.URLTag:
+		if len(arguments) > 0 && arguments[0].isString && arguments[0].text != "" {
+			refs = append(refs, newRef(RouteName, arguments[0].text, arguments[0].offset))
+		}
 	case "filter":
 		return appendExpression(refs, arguments, "|")
 	}
@@ -131,8 +135,9 @@ func appendExpression(refs []Ref, tokens []token, previous string) []Ref {
 	for i, t := range tokens {
 		isKeyword := i+2 < len(tokens) && tokens[i+1].text == "=" && tokens[i+2].text != "="
 		switch {
-		case t.isString && previous == "(" && i >= 2 && pyname.IsDotted(t.text) && slices.Contains(frameworks.EndpointFunctions, tokens[i-2].text):
-			refs = append(refs, newRef(Endpoint, pyname.Last(t.text), t.offset+len(t.text)-len(pyname.Last(t.text))))
+		case t.isString && previous == "(" && i >= 2 && t.text != "" && slices.Contains(frameworks.EndpointFunctions, tokens[i-2].text),
+			t.isString && previous == "=" && i >= 4 && t.text != "" && tokens[i-2].text == frameworks.EndpointKeyword && slices.Contains(frameworks.EndpointFunctions, tokens[i-4].text):
+			refs = append(refs, newRef(Endpoint, t.text, t.offset))
 		case t.isString && previous != "=" && pyname.IsDotted(t.text) && slices.Contains(frameworks.FilterTakers, filter) && (previous == ",") == strings.HasSuffix(filter, "attr"):
 			refs = append(refs, newRef(Callee, t.text, t.offset))
 		case t.isString:

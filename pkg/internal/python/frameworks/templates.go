@@ -22,6 +22,12 @@ var FilterTakers = []string{"map", "select", "reject", "selectattr", "rejectattr
 // EndpointFunctions take the name of a route, which Flask and Starlette take from its function unless they are given one.
 var EndpointFunctions = []string{"url_for", "url_path_for"}
 
+// EndpointKeyword is the keyword under which Flask's may be given it.
+const EndpointKeyword = "endpoint"
+
+// TemplateWords show that a module renders templates, so that a string in it may name one outside TemplateFolders.
+var TemplateWords = []string{"render", "render_template", "render_to_string", "get_template", "select_template", "TemplateResponse", "template_name"}
+
 // FunctionKeywords are the keywords under which a registrar may be given its function.
 var FunctionKeywords = []string{"func", "filter_func", "compile_function", "f"}
 

@@ -53,7 +53,11 @@ func templateImports(v *view.View) (outgoing, incoming map[int][]view.FileImport
 	outgoing, incoming = map[int][]view.FileImport{}, map[int][]view.FileImport{}
 	add := func(at index.FileSite, target int, written string) {
 		file := view.OtherFile(at.File)
-		outgoing[file] = append(outgoing[file], view.FileImport{Far: target, Written: written, File: file, Line: at.Line})
+		if at.Role == facts.NamesInString {
+			file = v.ModuleAt(v.Path(file))
+		} else {
+			outgoing[file] = append(outgoing[file], view.FileImport{Far: target, Written: written, File: file, Line: at.Line})
+		}
 		incoming[target] = append(incoming[target], view.FileImport{Far: file, Written: written, File: file, Line: at.Line})
 	}
 	for _, include := range index.All(v.Index, index.Includes) {
@@ -68,6 +72,7 @@ func templateImports(v *view.View) (outgoing, incoming map[int][]view.FileImport
 		for _, use := range uses {
 			if use.Role == facts.InTemplate && use.Position == index.ModuleCode {
 				add(use.FileSite, module, use.Name)
+				delete(incoming, module) // a module that names a template does not pass that on to the templates that load it
 			}
 		}
 	}
@@ -77,7 +82,7 @@ func templateImports(v *view.View) (outgoing, incoming map[int][]view.FileImport
 
 func fromTemplates() view.Completeness {
 	return view.Completeness{Method: "by-name", Remedies: []view.Remedy{{
-		Reason: "by_name", Remedy: "only includes with a constant name are followed; search for the template's name finds the Python code that renders it",
+		Reason: "by_name", Remedy: "only names that are written out are followed; a name may also be computed, or be a class-based view's default",
 	}}}
 }
 

@@ -20,7 +20,7 @@ import (
 
 func Brief() *command.Command {
 	return &command.Command{
-		Name: "brief", Operands: "[DIR]", Summary: "Orient a newcomer: packages, entry points, tests, and the most used modules and symbols",
+		Name: "brief", Operands: "[DIR]", Summary: "Orient a newcomer: packages, frameworks, entry points, tests, and the most used modules and symbols",
 		Details: "Modules are ranked by PageRank on the imports outside tests, and symbols by the rank of the modules that use them. " +
 			"users counts those modules. The lists share the budget, and omitted counts what was cut.",
 		Example: "--format text", Result: new(briefResult), New: command.With[briefOptions],
@@ -37,15 +37,18 @@ func (o *briefOptions) Bind(f command.Flags) {
 
 type briefResult struct {
 	command.Versioned
-	Dir         string         `json:"dir"`
-	Languages   []portion      `json:"languages"`
-	Packages    []portion      `json:"packages"`
-	EntryPoints []string       `json:"entry_points"`
-	Tests       []portion      `json:"tests"`
-	Modules     []used         `json:"modules"`
-	Symbols     []used         `json:"symbols"`
-	Omitted     map[string]int `json:"omitted"`
-	Skipped     view.Skipped   `json:"skipped"`
+	Dir           string         `json:"dir"`
+	Languages     []portion      `json:"languages"`
+	Frameworks    []string       `json:"frameworks"`
+	RouteCount    int            `json:"route_count"`
+	TemplateCount int            `json:"template_count"`
+	Packages      []portion      `json:"packages"`
+	EntryPoints   []string       `json:"entry_points"`
+	Tests         []portion      `json:"tests"`
+	Modules       []used         `json:"modules"`
+	Symbols       []used         `json:"symbols"`
+	Omitted       map[string]int `json:"omitted"`
+	Skipped       view.Skipped   `json:"skipped"`
 	view.Assessment
 }
 
@@ -152,6 +155,7 @@ func (o *briefOptions) Run(v *view.View, operands []string) (command.Result, err
 	result.Languages = portions(all, func(file *index.Summary) string { return workspace.Language(file.Path) })
 	result.Tests = portions(tests, func(file *index.Summary) string { return cmp.Or(view.TestFolder(file.Path), path.Dir(file.Path)) + "/" })
 	result.Modules, result.Symbols = mostUsed(v, ids, dir)
+	result.Frameworks, result.RouteCount, result.TemplateCount = frameworksIn(v, dir), countRoutes(v, dir), countTemplates(v, dir)
 	result.fit(o.budget)
 	v.CheckAbsentIn(&c, dir)
 	result.Assessment = v.Assess(c)
@@ -189,7 +193,7 @@ func (r *briefResult) lists() []briefList {
 
 // fit cuts the lists to a number of tokens. They take turns, so that each keeps its first rows.
 func (r *briefResult) fit(tokens int) {
-	lists, left := r.lists(), tokens*outline.BytesPerToken
+	lists, left := r.lists(), tokens*outline.BytesPerToken-len(r.frameworkLine())
 	for took := true; took; {
 		took = false
 		for _, list := range lists {
@@ -220,5 +224,8 @@ func (r *briefResult) Text(t *render.Text) {
 		} else if text != "" {
 			t.Line("%s: %s", list.title, text)
 		}
+	}
+	if line := r.frameworkLine(); line != "" {
+		t.Line("%s", line)
 	}
 }

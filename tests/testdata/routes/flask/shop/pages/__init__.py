@@ -1,0 +1,5 @@
+from flask import Blueprint
+
+pages = Blueprint("pages", __name__, static_folder="assets")
+
+from . import views
