@@ -86,12 +86,23 @@ func (p *symbolPlanner) checkSettingStrings(hits []mentions.Hit) []mentions.Hit 
 	}
 	return slices.DeleteFunc(hits, func(hit mentions.Hit) bool {
 		defines := slices.ContainsFunc(p.family, func(id index.SymbolID) bool { return p.view.Path(id.Module) == hit.Path })
-		isName := isWholeString(&hit) && !defines && !strings.Contains(strings.ToLower(hit.Before), "env")
+		isName := isWholeString(&hit) && (!defines || p.isListed(&hit)) && !strings.Contains(strings.ToLower(hit.Before), "env")
 		if isName {
 			p.stop("computed_getattr", "text is likely to reach it by its old name", Remark{hit.Path, hit.Line, "a string is the setting's name", shorten(hit.Text)})
 		}
 		return isName
 	})
+}
+
+// isListed reports whether a hit in Python is an item of a list or a tuple.
+func (p *planner) isListed(hit *mentions.Hit) (found bool) {
+	d := p.open(hit.Path)
+	offset := uint32(d.offset(hit.Line, hit.Column))
+	d.syntax().Root.Walk(func(n *syntax.Node) bool {
+		found = found || n.IsString() && n.Field == syntax.Elts && n.Start <= offset && offset < n.End
+		return !found
+	})
+	return found
 }
 
 // isWholeString reports whether a hit is all that a string in Python holds.

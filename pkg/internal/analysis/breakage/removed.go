@@ -1,10 +1,12 @@
 package breakage
 
 import (
+	"slices"
 	"strings"
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/view"
 )
@@ -14,13 +16,14 @@ func (b *finder) addLeftovers(file *File) {
 	for _, id := range file.Removed {
 		name := pyname.Last(b.Before.QualifiedName(id))
 		var resolved map[[2]int]bool
+		isSetting := b.isOwnSetting(id, name)
 		for _, site := range b.Before.SitesOf(id) {
 			module := b.After.ModuleAt(b.Before.Path(site.Owner.Module))
 			if site.Role == facts.Configures {
 				b.addEntryPoint(b.After.ModuleAt(file.Path), name)
 			}
 			isMember := strings.Contains(b.Before.QualifiedName(id), ".")
-			if module < 0 || site.Name != name || site.Target.How >= facts.ByOverride || site.Role == facts.Defines || site.Role == facts.Writes || !isMember && site.Role != facts.RequestsFixture {
+			if module < 0 || site.Name != name || site.Target.How >= facts.ByOverride || site.Role == facts.Defines || site.Role == facts.Writes || !isMember && site.Role != facts.RequestsFixture && (!isSetting || !b.readsAttribute(site.Use)) {
 				continue
 			}
 			if resolved == nil {
@@ -35,6 +38,21 @@ func (b *finder) addLeftovers(file *File) {
 			}
 		}
 	}
+}
+
+// isOwnSetting reports whether a symbol was a setting for which Django has no default.
+func (b *finder) isOwnSetting(id index.SymbolID, name string) bool {
+	if !frameworks.IsSettingName(name) || frameworks.IsDjangoSetting(name) {
+		return false
+	}
+	sites, _ := b.Before.OutsideSites(frameworks.SettingsObject + "." + name)
+	return slices.ContainsFunc(sites, func(site view.Site) bool { return site.Role == facts.Defines && site.Owner == id })
+}
+
+// readsAttribute tells settings.NAME from a string, which getattr may have a default for, and from a bare name, which dangles by itself.
+func (b *finder) readsAttribute(use index.Use) bool {
+	lines := b.Before.File(use.Owner.Module).Lines
+	return use.Role != facts.Mocks && lines != nil && use.Column > 1 && strings.HasPrefix(lines.Text(use.Line)[min(use.Column-2, len(lines.Text(use.Line))):], ".")
 }
 
 // addStubbed handles the uses of a removed symbol that now lead only to its declaration in a stub.

@@ -24,6 +24,24 @@ func FuzzResolve(f *testing.F) {
 		f.Add(data)
 	}
 	f.Add([]byte("from m import *\nfrom m import A as B\nclass A(B, A): x = A.x\nA = A().x = [A]\nwhile A: A = A[0](A), {A: A}\n"))
+	f.Add([]byte(`import blinker, click, typer
+from typing import Annotated
+from celery import shared_task
+from django.conf import settings
+from fastapi import APIRouter, Depends
+INSTALLED_APPS = [settings.INSTALLED_APPS, getattr(settings, "INSTALLED_" + x)]
+router, app, sent = APIRouter(dependencies=[Depends(f)]), typer.Typer(), blinker.signal("a")
+Needs = Annotated[Needs, Depends()]
+@router.get("/")
+@sent.connect
+@shared_task(bind=True)
+@f.group()
+@click.group()
+def f(self, a: Needs, b=Depends(f)):
+    f.delay(sent.send(f), {"task": "m.f"})
+    router.dependency_overrides[f] = f
+router.include_router(router), app.add_typer(app), f.add_command(f), app.invoke(app, ["f"])
+`))
 	var extractor extract.Extractor
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file := extractor.Extract(data)

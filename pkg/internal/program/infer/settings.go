@@ -159,8 +159,11 @@ func (r *resolver) starImports(u *unit) (modules []*unit) {
 // setting returns an attribute of the settings object that a settings module binds. Its value is open, since tests and deployments override it.
 func (r *resolver) setting(owner, name word) (meaning, bool) {
 	s := &r.dispatch.settings
-	if owner != s.owner || s.binders[name] == nil {
+	switch {
+	case owner != s.owner:
 		return meaning{}, false
+	case s.binders[name] == nil:
+		return meaning{value: s.object}, r.texts[name] == frameworks.WrappedSettings
 	}
 	found := meaning{open, r.bothRefs(r.settingRefs(name), r.outsideSetting(name))}
 	for _, u := range s.binders[name] {

@@ -44,13 +44,13 @@ func (r *resolver) isSettings(v value) bool {
 	return r.has(v, func(a atom) bool { return a.kind == outsideKind && a.outsideName() == r.dispatch.settings.owner })
 }
 
+// passesSettings reports whether the settings object is used as a value. A test that has it as a fixture may pass it on unseen.
 func (r *resolver) passesSettings() bool {
-	for use := range r.usesNamed(pyname.Last(frameworks.SettingsObject)) {
-		if use.Role() == facts.Passes && r.isSettings(valueOf(r, use.unit, use.Expr)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.units, func(u *unit) bool {
+		return slices.ContainsFunc(u.code.Uses, func(use facts.Use) bool {
+			return (use.Role() == facts.Passes || use.Role() == facts.RequestsFixture) && r.isSettings(valueOf(r, u, use.Expr))
+		})
+	})
 }
 
 // overridesSettings reports whether the keywords of a call are settings.

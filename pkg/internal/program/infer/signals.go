@@ -2,11 +2,9 @@ package infer
 
 import (
 	"slices"
-	"strings"
 
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
-	"codemap/pkg/internal/python/pyname"
 )
 
 // signalFinder leads from the lines that send a signal to its receivers.
@@ -181,7 +179,7 @@ func (s *signalFinder) matchValue(wanted source, sender value) (found match) {
 		text, isText := made.unit.writtenText(made.id)
 		for sent := range s.each(sender) {
 			if isText && sent.kind == classKind {
-				found = max(found, matchLabel(text.Value, s.classes[sent.class()], sent.flags&exact != 0))
+				found = max(found, s.matchLabel(text.Value, sent))
 				continue
 			}
 			for asked := range s.each(s.orOpen(s.valueAt(made))) {
@@ -214,13 +212,13 @@ func (s *signalFinder) matchAtom(asked, sent atom) match {
 }
 
 // matchLabel compares a class with a sender that is given as "app.Model".
-func matchLabel(label string, c *class, isExact bool) match {
-	isNamed := func(c *class) bool { return strings.EqualFold(c.unit.code.Words[c.Word], pyname.Last(label)) }
-	switch {
-	case isNamed(c) && slices.Contains(strings.Split(c.unit.Name, "."), pyname.Parent(label)):
-		return sureMatch
-	case isNamed(c), !isExact && slices.ContainsFunc(c.subclasses, isNamed):
-		return mayMatch
+func (s *signalFinder) matchLabel(label string, sent atom) (found match) {
+	labelled, isSure := s.labelledFrom(nil, label)
+	for _, m := range labelled {
+		found = max(found, s.matchAtom(classAtom(m.id, exact), sent))
 	}
-	return noMatch
+	if !isSure {
+		return min(found, mayMatch)
+	}
+	return found
 }

@@ -3,7 +3,6 @@ package infer
 import (
 	"slices"
 
-	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
 )
 
@@ -24,7 +23,7 @@ func (s *signalFinder) addModelWrites() {
 			object, _ := call.method()
 			if kind.OnRelation {
 				s.addRelationWrite(call, kind, object)
-			} else if models := s.writtenModels(call.source, kind, object); models != empty {
+			} else if models := s.writtenModels(kind, s.valueAt(object)); models != empty {
 				s.addFrameworkCall(call.site, s.receiversOfWrite(modelWrite{kind, models}))
 			}
 		}
@@ -42,70 +41,83 @@ func (s *signalFinder) receiversOfWrite(write modelWrite) refs {
 	return found
 }
 
-// writtenModels returns the classes that a call of a method on an object writes to.
-func (s *signalFinder) writtenModels(call source, kind *frameworks.ModelWrite, object source) (models value) {
-	if kind.OnInstance {
-		models = s.modelsAmong(s.valueAt(object), instanceKind)
-	}
-	if kind.OnManager && models == empty {
-		models = s.union(s.modelsAmong(s.valueAt(call), instanceKind), s.modelsAmong(s.iterate(s.valueAt(object)), instanceKind))
-	}
-	if kind.OnManager && models == empty {
-		models = s.managedModels(object)
-	}
-	return models
-}
-
-// managedModels returns the Order of Order.objects.filter(paid=False).
-func (s *signalFinder) managedModels(queryset source) value {
-	for {
-		object, name := queryset.method()
-		switch {
-		case name == "":
-			return empty
-		case !queryset.isCall() && frameworks.IsManagerName(name):
-			return s.modelsAmong(s.valueAt(object), classKind)
-		case !queryset.isCall():
-			return empty
-		}
-		queryset = object
-	}
-}
-
-// modelsAmong returns the classes of the models among a value's classes or instances.
-func (s *signalFinder) modelsAmong(v value, wanted kind) value {
-	return s.mapAtoms(v, func(a atom) value {
-		if a.kind == superKind && wanted == instanceKind {
+// writtenModels returns the classes that a method of an object writes to.
+func (s *signalFinder) writtenModels(kind *frameworks.ModelWrite, object value) value {
+	return s.mapAtoms(object, func(a atom) value {
+		if a.kind == superKind {
 			a = s.atoms[a.receiver()]
 		}
-		if a.kind != wanted || !s.extendsAny(s.classes[a.class()], frameworks.SignallingModels) {
+		switch {
+		case kind.OnManager && (s.isManager(a) || s.isQueryset(a)):
+			return s.modelsOf(s.rowsOf(a))
+		case kind.OnInstance:
+			return s.modelsOf(s.one(a))
+		}
+		return empty
+	})
+}
+
+// modelsOf returns the classes of the instances of models in a value.
+func (s *signalFinder) modelsOf(v value) value {
+	return s.mapAtoms(v, func(a atom) value {
+		if a.kind != instanceKind || s.models.byClass[s.classes[a.class()]] == nil {
 			return empty
 		}
 		return s.one(classAtom(a.class(), a.flags&exact))
 	})
 }
 
-// addRelationWrite handles post.tags.add(tag), which sends a signal whose sender is Post.tags.through.
+// addRelationWrite handles post.tags.add(tag) and tag.posts.add(post), which send a signal whose sender is Post.tags.through.
 func (s *signalFinder) addRelationWrite(call placedCall, kind *frameworks.ModelWrite, relation source) {
-	instance, field := relation.method()
-	if field == "" || relation.isCall() || s.modelsAmong(s.valueAt(instance), instanceKind) == empty {
+	written := s.manyToMany(relation)
+	if written == nil {
 		return
 	}
-	written := s.symbolsOnly(s.evaluate(relation.unit, relation.id).refs)
-	matches := func(wanted source) match {
-		through, name := wanted.method()
-		if name != frameworks.ThroughModel {
-			return mayMatch // not every such attribute is a many-to-many relation
-		}
-		switch asked := s.symbolsOnly(s.evaluate(through.unit, through.id).refs); {
-		case asked != 0 && s.relabeled(asked, facts.ByName) == s.relabeled(written, facts.ByName):
+	matches := func(wanted source) (found match) {
+		if wanted.isAbsent() {
 			return sureMatch
-		case asked != 0 && written != 0:
-			return noMatch
 		}
-		return mayMatch // the relation may be used from its other end
+		for _, made := range s.sourcesOf(wanted) {
+			field, name := made.method()
+			switch asked := s.manyToMany(field); {
+			case name != frameworks.ThroughModel || asked == nil:
+				found = max(found, mayMatch)
+			case slices.ContainsFunc(asked, func(f *modelField) bool { return slices.Contains(written, f) }):
+				return sureMatch
+			}
+		}
+		return found
 	}
 	for _, name := range kind.Signals {
 		s.addFrameworkCall(call.site, s.receiversOf(signal{name: name}, matches))
 	}
+}
+
+// manyToMany returns the many-to-many fields that an attribute of a model or of its instance stands for, from either end.
+func (s *signalFinder) manyToMany(attribute source) (fields []*modelField) {
+	holder, text := attribute.method()
+	if text == "" || attribute.isCall() {
+		return nil
+	}
+	name := s.intern(text)
+	for a := range s.each(s.valueAt(holder)) {
+		if a.kind != instanceKind && a.kind != classKind {
+			continue
+		}
+		c := s.classes[a.class()]
+		for _, field := range s.models.fieldsNamed[name] {
+			if c.derivesFrom(field.owner.class) {
+				fields = append(fields, field)
+			}
+		}
+		for _, end := range s.models.accessors[name] {
+			if end.field != nil && s.has(end.target, func(t atom) bool { return t.kind == instanceKind && c.derivesFrom(s.classes[t.class()]) }) {
+				fields = append(fields, end.field)
+			}
+		}
+	}
+	if fields = slices.DeleteFunc(fields, func(f *modelField) bool { return f.kind != frameworks.ManyToMany }); len(fields) == 0 {
+		return nil
+	}
+	return fields
 }

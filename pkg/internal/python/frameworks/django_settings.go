@@ -12,6 +12,7 @@ const (
 	SettingsObject   = "django.conf.settings"
 	SettingsVariable = "DJANGO_SETTINGS_MODULE"
 	SettingsFixture  = "settings" // of pytest-django
+	WrappedSettings  = "_wrapped" // an attribute of the object that has the settings too
 	// InstalledApps is a setting that only a settings module has. Its strings name packages.
 	InstalledApps = "INSTALLED_APPS"
 )

@@ -53,9 +53,6 @@ func IsLibrarySignal(dotted string) bool {
 	return strings.Contains(dotted, ".signals.") || strings.HasPrefix(dotted, "flask.") || strings.HasPrefix(dotted, "django.contrib.auth.user_")
 }
 
-// SignallingModels are the short names of the base classes whose instances send the model signals.
-var SignallingModels = []string{"django.Model", "django.AbstractUser", "django.AbstractBaseUser", "django.PermissionsMixin"}
-
 // ModelWrite is a kind of method that makes Django send signals.
 type ModelWrite struct {
 	Methods, Signals []string
@@ -75,11 +72,6 @@ var saveSignals = []string{"django.pre_save", "django.post_save"}
 
 // ThroughModel is the attribute of a many-to-many field that is the sender of its signal.
 const ThroughModel = "through"
-
-// IsManagerName reports whether an attribute of a model is named as its managers are.
-func IsManagerName(name string) bool {
-	return strings.HasSuffix(name, "objects") || name == "_default_manager" || name == "_base_manager"
-}
 
 // The names by which Django runs a management command.
 const (
