@@ -20,10 +20,10 @@ func (e *emitter) findSettingUses() {
 		names[i] = e.texts[name]
 	}
 	for use := range e.usesNamed(names...) {
-		switch expr := use.unit.code.Exprs[use.Expr]; {
-		case expr.Op == facts.OpField:
+		switch expr := use.unit.code.Exprs[use.Expr]; expr.Op {
+		case facts.OpField:
 			e.addSettingKeyword(use, source{unit: use.unit, id: facts.ID(expr.A)})
-		case expr.Op == facts.OpPath:
+		case facts.OpPath:
 			e.addSettingInPath(use, facts.ID(expr.A))
 		default:
 			e.respellSetting(use)
