@@ -91,17 +91,15 @@ func (s *signalFinder) connect(sources []source, added receiver) {
 
 func (s *signalFinder) signalsAmong(sources []source) (signals []signal) {
 	for _, made := range sources {
-		switch object, method := made.method(); {
+		switch namespaces := s.namespacesOf(made); {
 		case s.isCallOf(made, frameworks.SignalClasses...):
 			signals = append(signals, signal{made: made})
+		case namespaces != nil: // first, since the method has the short name of the function
+			for _, namespace := range namespaces {
+				signals = append(signals, s.namedSignals(namespace, made)...)
+			}
 		case s.isCallOf(made, frameworks.SharedNamedSignal):
 			signals = append(signals, s.namedSignals(source{}, made)...)
-		case made.isCall() && method == frameworks.NamedSignal:
-			for _, namespace := range s.sourcesOf(object) {
-				if s.isCallOf(namespace, frameworks.SignalNamespaces...) {
-					signals = append(signals, s.namedSignals(namespace, made)...)
-				}
-			}
 		default:
 			for _, name := range s.libraryNames(made) {
 				if frameworks.IsLibrarySignal(name) {
@@ -111,6 +109,18 @@ func (s *signalFinder) signalsAmong(sources []source) (signals []signal) {
 		}
 	}
 	return signals
+}
+
+// namespacesOf returns the namespaces that a call asks for a signal, or nil.
+func (s *signalFinder) namespacesOf(call source) (namespaces []source) {
+	if object, method := call.method(); call.isCall() && method == frameworks.NamedSignal {
+		for _, made := range s.sourcesOf(object) {
+			if s.isCallOf(made, frameworks.SignalNamespaces...) {
+				namespaces = append(namespaces, made)
+			}
+		}
+	}
+	return namespaces
 }
 
 func (s *signalFinder) namedSignals(namespace, call source) (signals []signal) {
