@@ -30,6 +30,9 @@ func validate(name string, value any) error {
 
 // validateOutput picks the schema for one JSON value that a command line printed.
 func validateOutput(binary string, args []string, value any) error {
+	if binary == "scan-index" && slices.Contains(args, "library") {
+		return validate("scan-index/library", value)
+	}
 	if binary == "scan-index" && slices.Contains(args, "outline") {
 		return validate("scan-index/outline", value)
 	} else if binary == "scan-index" {

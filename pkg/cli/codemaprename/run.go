@@ -64,7 +64,9 @@ func (p *program) run(project rename.Project, makePlan planner) error {
 		if snapshot = v.Index.Snapshot; !v.IsCurrent() {
 			return errors.New("the index is stale, and SCAN_NO_AUTOBUILD keeps it so; run scan-index")
 		}
-		plan, err = makePlan(project, p.Options)
+		if plan, err = makePlan(project, p.Options); err != nil {
+			return v.RefuseLibraryEdit(p.Old, err)
+		}
 		return err
 	})
 	if err == nil && p.dryRun {

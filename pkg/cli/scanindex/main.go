@@ -1,5 +1,6 @@
 // Package scanindex is the command line of scan-index. It parses the flags, has package scan build an index, and
-// prints a summary. Its outline command prints the outlines of single files, without an index.
+// prints a summary. Its outline command prints the outlines of single files, without an index,
+// and its library command says where installed libraries define names.
 package scanindex
 
 import (
@@ -62,7 +63,7 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
 	flags.BoolVar(&c.asJSON, "json", false, "print the summary as JSON on stdout")
 	root.MarkFlagsRequiredTogether("overlay", "out")
 	root.MarkFlagsMutuallyExclusive("overlay", "with-coverage", "other-languages")
-	root.AddCommand(c.outlineCommand(), cmdline.CompletionCommand())
+	root.AddCommand(c.outlineCommand(), c.libraryCommand(), cmdline.CompletionCommand())
 	code, ran := cmdline.Execute(root, args, c.Streams)
 	switch {
 	case ran == root && c.overlay != "":

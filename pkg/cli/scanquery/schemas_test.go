@@ -19,6 +19,7 @@ import (
 	"codemap/pkg/internal/agent/integrate"
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/index/library"
 	"codemap/pkg/internal/index/outline"
 	"codemap/pkg/internal/journal"
 	"codemap/pkg/internal/python/facts"
@@ -92,6 +93,7 @@ func TestSchemasMatchTheTypes(t *testing.T) {
 	}
 	check("codemap-hook/reply", "What codemap-hook prints, unless it prints nothing", reply)
 	check("journal", "A journal in .codemap", versionedSchema(t, journal.Journal{}))
+	check("scan-index/library", "One line of scan-index library", versionedSchema(t, library.Record{}))
 	check("scan-index/outline", "One line of scan-index outline", versionedSchema(t, outline.Record{}))
 	check("scan-index/report", "The output of scan-index --json", versionedSchema(t, index.Report{}))
 	check("scan-index/index", "The index file; its other keys are private", versionedSchema(t, struct {

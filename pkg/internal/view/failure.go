@@ -127,6 +127,8 @@ func (v *View) SymbolNotIndexed(target, name string) *Failure {
 	failure := v.NotIndexed("symbol not indexed", target, v.suggestSymbols(name), v.Unparsed(nil, Mentioning(pyname.Last(name))))
 	if ids := v.FindModule(target, false); len(ids) == 1 {
 		failure.Detail = "that is a module; symbols lists what it defines"
+	} else if sites, _ := v.OutsideSites(target); sites != nil {
+		failure.Fix = "it is from outside the project, and refs lists its uses"
 	}
 	return failure
 }

@@ -29,6 +29,7 @@ func (v *View) FindPath(given string) (file string, info os.FileInfo) {
 }
 
 // Confine refuses a path of FindPath that leads out of the project, if the view is confined.
+// The Python files of its environment are allowed.
 func (v *View) Confine(file string) error {
 	if !v.options.Confined {
 		return nil
@@ -37,7 +38,7 @@ func (v *View) Confine(file string) error {
 	if real, err := filepath.EvalSymlinks(place); err == nil {
 		place = real
 	}
-	if _, inside := v.Tree.Rel(place); !inside {
+	if _, inside := v.Tree.Rel(place); !inside && v.LibraryOf(file) == nil {
 		return RejectFile("it lies outside the project", file)
 	}
 	return nil

@@ -28,6 +28,8 @@ type File struct {
 	Skipped string `json:"skipped,omitempty"`
 	// Cut says what Fit left out to meet a budget.
 	Cut string `json:"cut,omitempty"`
+	// Library is set by a query, for a file of the environment.
+	Library *Library `json:"library,omitempty"`
 }
 
 // Record is a line of "scan-index outline".

@@ -26,7 +26,7 @@ func (s *Symbol) line() string {
 
 // Text returns the lines of the text form. The first names the file.
 func (f *File) Text() []string {
-	lines := []string{fmt.Sprintf("%s (%d lines)", f.Path, f.Lines)}
+	lines := []string{fmt.Sprintf("%s (%d lines)%s", f.Path, f.Lines, f.Library.Mark())}
 	for i := range f.Symbols {
 		lines = append(lines, f.Symbols[i].line())
 	}

@@ -16,7 +16,8 @@ func Hierarchy() *command.Command {
 	return &command.Command{
 		Name: "hierarchy", Operands: "SYMBOL", Summary: "List a class's bases and subclasses, or what a method overrides and is overridden by",
 		Details: "The lists are transitive, and depth 1 is direct. Bases come in the order that Python searches them, then those of other distributions. " +
-			"A class inside a function is listed under that function.",
+			"A class inside a function is listed under that function. " +
+			"A row from an installed library has the key library, and its place in library_path and library_line. For a library's class or member, subclasses and overridden_by are the project's.",
 		Example: "Cart", Result: new(hierarchyResult), New: command.With[hierarchyOptions],
 	}
 }
@@ -33,6 +34,7 @@ func (o *hierarchyOptions) Bind(f command.Flags) {
 type hierarchyResult struct {
 	command.Versioned
 	view.Subject
+	inLibrary
 	Bases        []relative          `json:"bases"`
 	Subclasses   []relative          `json:"subclasses"`
 	Overrides    []relative          `json:"overrides"`
@@ -48,6 +50,7 @@ type relative struct {
 	Path     string `json:"path"` // "" outside the project
 	Line     int    `json:"line"`
 	Depth    int    `json:"depth"`
+	inLibrary
 
 	id index.SymbolID
 }
@@ -67,7 +70,7 @@ func related(v *view.View, start index.SymbolID, relation string, next func(inde
 }
 
 func newRelative(v *view.View, id index.SymbolID, relation string, depth int) relative {
-	return relative{v.QName(id), relation, v.Path(id.Module), v.Usage(id).Line, depth, id}
+	return relative{v.QName(id), relation, v.Path(id.Module), v.Usage(id).Line, depth, inLibrary{}, id}
 }
 
 // familyOf returns the members that a member overrides, or is overridden by. A member's depth is one more than the number of
@@ -91,22 +94,10 @@ func above(usage index.SymbolUsage) []index.SymbolID { return usage.Parents }
 func below(usage index.SymbolUsage) []index.SymbolID { return usage.Children }
 
 func (o *hierarchyOptions) Run(v *view.View, operands []string) (command.Result, error) {
-	id, subject, err := v.ResolveSymbol(operands[0])
-	if err != nil {
+	var d view.UnresolvedSites
+	result, c := new(hierarchyResult), view.FromCalls("")
+	if err := result.relate(v, operands[0], &d, &c); err != nil {
 		return nil, err
-	}
-	result, c := &hierarchyResult{Subject: subject}, view.FromCalls("")
-	d := view.UnresolvedSites{Names: []string{pyname.Last(v.QualifiedName(id))}}
-	switch qualified := v.QualifiedName(id); {
-	case v.Usage(id).Kind == index.ClassTarget:
-		result.Bases, result.Subclasses = basesOf(v, id, &d), subclassesOf(v, id, &d)
-	case qualified == pyname.Last(qualified):
-		failure := view.NewFailure(process.Failed, "a class or a member of one is needed", "")
-		failure.RejectedTarget = &operands[0]
-		return nil, failure
-	default:
-		result.Overrides, result.OverriddenBy = familyOf(v, id, "overrides", above, below), overriders(v, id)
-		v.AddUnseenBases(&d, id)
 	}
 	for _, list := range []*[]relative{&result.Bases, &result.Subclasses, &result.Overrides, &result.OverriddenBy} {
 		*list = view.Truncate(slices.DeleteFunc(*list, func(row relative) bool { return row.Path != "" && !o.Keeps(v.Summary(row.id.Module)) }), o.Limit, &c)
@@ -114,6 +105,32 @@ func (o *hierarchyOptions) Run(v *view.View, operands []string) (command.Result,
 	result.Possible, result.Unresolved = v.ListUnresolved(&d, o.Listing, "possible", false, &c)
 	result.Assessment = v.Assess(c)
 	return result, nil
+}
+
+// relate fills in the subject and its relatives.
+func (r *hierarchyResult) relate(v *view.View, target string, d *view.UnresolvedSites, c *view.Completeness) error {
+	id, subject, err := v.ResolveSymbol(target)
+	if err != nil {
+		return r.relateLibrary(v, target, err, d, c)
+	}
+	qualified := v.QualifiedName(id)
+	switch r.Subject, d.Names = subject, []string{pyname.Last(qualified)}; {
+	case v.Usage(id).Kind == index.ClassTarget:
+		r.Bases, err = addLibraryBases(v, id, basesOf(v, id, d), d)
+		r.Subclasses = subclassesOf(v, id, d)
+	case qualified == pyname.Last(qualified):
+		return notInClass(target)
+	default:
+		r.Overrides, err = addLibraryOverrides(v, id, familyOf(v, id, "overrides", above, below), d)
+		r.OverriddenBy = overriders(v, id)
+	}
+	return err
+}
+
+func notInClass(target string) error {
+	failure := view.NewFailure(process.Failed, "a class or a member of one is needed", "")
+	failure.RejectedTarget = &target
+	return failure
 }
 
 func basesOf(v *view.View, id index.SymbolID, d *view.UnresolvedSites) []relative {
@@ -160,9 +177,11 @@ func overriders(v *view.View, id index.SymbolID) []relative {
 	return found
 }
 
+const localsSuffix = ".<locals>"
+
 // localRelative stands for a class inside a function, which is no symbol.
 func localRelative(v *view.View, site view.Site, relation string, depth int) relative {
-	return relative{v.QName(site.Owner) + ".<locals>", relation, v.Path(site.Owner.Module), site.Line, depth, site.Owner}
+	return relative{v.QName(site.Owner) + localsSuffix, relation, v.Path(site.Owner.Module), site.Line, depth, inLibrary{}, site.Owner}
 }
 
 func (r *hierarchyResult) all() []relative {
@@ -180,7 +199,9 @@ func (r *hierarchyResult) Text(t *render.Text) {
 
 func writeRelatives(t *render.Text, rows []relative) {
 	for _, row := range rows {
-		if row.Path == "" {
+		if row.Library != nil {
+			t.Line("%s %s%s %s:%d", row.Relation, row.QName, row.Library.Mark(), row.LibraryPath, row.LibraryLine)
+		} else if row.Path == "" {
 			t.Line("%s %s", row.Relation, row.QName)
 		} else {
 			t.Site(row.Path, row.Line, row.Relation+" "+row.QName)

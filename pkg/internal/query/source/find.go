@@ -21,7 +21,8 @@ func Find() *command.Command {
 	return &command.Command{
 		Name: "find", Operands: "NAME...", Summary: "Find where names are defined, in any language",
 		Details: "Exact names come first, then other naming conventions, then near misses. Names that only contain NAME are listed if there is nothing better. " +
-			"offset and limit are the lines to read. --limit counts for each name.",
+			"offset and limit are the lines to read. --limit counts for each name. " +
+			"If the project has no exact match, those in its installed libraries follow, and have the key library.",
 		Example: "total --format text", Result: new(findResult), New: command.With[findOptions],
 	}
 }
@@ -55,6 +56,9 @@ type found struct {
 	EndLine       int    `json:"end_line"`
 	Offset        int    `json:"offset"`
 	Limit         int    `json:"limit"`
+	// Library and QName are set for a library's definition.
+	Library *outline.Library `json:"library,omitempty"`
+	QName   string           `json:"qname,omitempty"`
 }
 
 // closeness is how well a name fits, the best first.
@@ -156,29 +160,46 @@ func (o *findOptions) Run(v *view.View, operands []string) (command.Result, erro
 	}
 	c, total, names := view.FromLookup(), 0, []string(nil)
 	result := &findResult{Matches: []found{}, Skipped: v.SkippedFiles(&c)}
+	c.NotCovered = []string{"fields-outside-python", "languages-without-an-outline"}
 	for _, query := range operands {
 		all := findCandidates(v, query, o.Filter)
 		name := pyname.Last(view.Dotted(query))
-		if total, names = total+len(all), append(names, name); len(all) == 0 || all[0].closeness != exactName {
-			noteUnlisted(v, name, &c)
+		var installed []found
+		if len(all) == 0 || all[0].closeness != exactName {
+			var err error
+			if installed, err = libraryMatches(v, query, &c); err != nil {
+				return nil, err
+			}
+			if installed == nil {
+				noteUnlisted(v, name, &c)
+			} else {
+				all = slices.DeleteFunc(all, func(c candidate) bool { return c.closeness == partOfName })
+			}
+		} else if v.HasEnvironment() {
+			noteNotCovered(&c, "installed-libraries")
 		}
-		for _, match := range view.Truncate(all, o.Limit, &c) {
+		total, names = total+len(all)+len(installed), append(names, name)
+		if o.Limit > 0 && len(all)+len(installed) > o.Limit { // a library's exact match is worth more than a near miss
+			installed, c.TotalAvailable = installed[:min(len(installed), o.Limit)], total
+			all = all[:o.Limit-len(installed)]
+		}
+		for _, match := range all {
 			if v.File(match.Module).Lines == nil {
 				continue
 			}
 			symbol, file := v.OutlineOf(match.Module)[match.Position], v.Path(match.Module)
 			result.Matches = append(result.Matches, found{
 				query, [...]string{"exact", "convention", "near", "partial"}[match.closeness], symbol.Name, symbol.QualifiedName, symbol.Type,
-				workspace.Language(file), file, symbol.StartLine, symbol.EndLine, symbol.First(), symbol.EndLine - symbol.First() + 1,
+				workspace.Language(file), file, symbol.StartLine, symbol.EndLine, symbol.First(), symbol.EndLine - symbol.First() + 1, nil, "",
 			})
 		}
+		result.Matches = append(result.Matches, installed...)
 	}
 	if c.TotalAvailable > 0 {
 		c.TotalAvailable = total
 	}
 	c.Unparsed = v.Unparsed(v.Keeper(o.Filter), mayDefine(func(word string) bool { return slices.Contains(names, word) }))
 	v.CheckUnseenDefinitions(&c, names...)
-	c.NotCovered = []string{"fields-outside-python", "languages-without-an-outline"}
 	result.Count, result.Assessment = len(result.Matches), v.Assess(c)
 	return result, nil
 }
@@ -211,7 +232,7 @@ func (r *findResult) Rows() render.Rows { return command.RowsOf(r.Matches).Under
 
 func (r *findResult) Text(t *render.Text) {
 	for _, match := range r.Matches {
-		remark := ""
+		remark := match.Library.Mark()
 		if match.Match != "exact" {
 			remark = "  [" + match.Match + "]"
 		}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -13,7 +14,7 @@ import (
 func Outline() *command.Command {
 	return &command.Command{
 		Name: "outline", Operands: "FILE...", Summary: "List what files define, nested, with line ranges and signatures",
-		Details: "It reads the live files, in any supported language, and needs no index. " +
+		Details: "It reads the live files, in any supported language, and needs no index. A module's name, of the project or of an installed library, stands for its file. " +
 			"Under a budget it drops signatures, then variables, then the deepest symbols, and cut says what is missing.",
 		Example: "shop/cart.py --format text", Result: new(outlineResult), Indexless: true, New: command.With[outlineOptions],
 	}
@@ -37,15 +38,23 @@ type outlineResult struct {
 type outlineRow struct {
 	Path string `json:"path"`
 	outline.Symbol
+	Library *outline.Library `json:"library,omitempty"`
 }
 
 func (o *outlineOptions) Run(v *view.View, operands []string) (command.Result, error) {
 	if err := v.OpenTree(); err != nil {
 		return nil, err
 	}
-	files := make([]string, len(operands))
+	files, advice := make([]string, len(operands)), make([]string, len(operands))
 	for i, given := range operands {
-		files[i], _ = v.FindPath(given)
+		file, info := v.FindPath(given)
+		if files[i] = file; info == nil {
+			module, fix, err := moduleFile(v, given)
+			if err != nil {
+				return nil, err
+			}
+			files[i], advice[i] = cmp.Or(module, file), fix
+		}
 	}
 	records, err := liveOutlines(v, files...)
 	if err != nil {
@@ -55,9 +64,12 @@ func (o *outlineOptions) Run(v *view.View, operands []string) (command.Result, e
 	result := new(outlineResult)
 	for i, record := range records {
 		if record.Hash = ""; record.Error != "" {
-			result.Rejected = append(result.Rejected, *view.RejectFile(record.Error, operands[i]))
+			failure := view.RejectFile(record.Error, operands[i])
+			failure.Fix = advice[i]
+			result.Rejected = append(result.Rejected, *failure)
 			continue
 		}
+		record.Library = v.LibraryOf(files[i])
 		result.Files = append(result.Files, record.File)
 		noteGaps(&record.File, &c)
 	}
@@ -101,7 +113,7 @@ func (r *outlineResult) Rows() render.Rows {
 	var rows []outlineRow
 	for _, file := range r.Files {
 		for _, symbol := range file.Symbols {
-			rows = append(rows, outlineRow{file.Path, symbol})
+			rows = append(rows, outlineRow{file.Path, symbol, file.Library})
 		}
 	}
 	return command.RowsOf(rows).Under("files")

@@ -26,7 +26,8 @@ func Show() *command.Command {
 	return &command.Command{
 		Name: "show", Operands: "TARGET...", Summary: "Print numbered source: a symbol, a heading, some lines or a file",
 		Details: "A target is a symbol or heading, PATH::NAME, PATH:10-40, PATH:LINE for whatever encloses that line, a file or a module. " +
-			"A file of more than 300 lines comes as its outline. A target with a path needs no index.",
+			"A file of more than 300 lines comes as its outline. A target with a path needs no index. " +
+			"What the project does not define is looked for in its installed libraries, and has the key library.",
 		Example: "Cart.total shop/money.py:1-3 --format text", Result: new(showResult), Indexless: true, New: command.With[showOptions],
 	}
 }
@@ -53,8 +54,16 @@ type excerpt struct {
 	StartLine     int    `json:"start_line"`
 	EndLine       int    `json:"end_line"`
 	// Source is empty where Outline stands for it.
-	Source  string        `json:"source"`
-	Outline *outline.File `json:"outline,omitempty"`
+	Source  string           `json:"source"`
+	Outline *outline.File    `json:"outline,omitempty"`
+	Library *outline.Library `json:"library,omitempty"`
+}
+
+func markExcerpts(found []excerpt, library *outline.Library) []excerpt {
+	for i := range found {
+		found[i].Library = library
+	}
+	return found
 }
 
 func (o *showOptions) Run(v *view.View, operands []string) (command.Result, error) {
@@ -85,9 +94,10 @@ func findExcerpts(v *view.View, target string, o *showOptions, c *view.Completen
 		}
 		given.Path = file
 		found, err := fileExcerpts(v, target, given, o, c)
+		library := v.LibraryOf(file)
 		// The index also knows a module's attributes, inherited members and re-exports.
-		if err == nil || view.AsFailure(err).Code() != process.NotIndexed || !workspace.MayBePython(file) || filepath.IsAbs(file) {
-			return found, err
+		if err == nil || view.AsFailure(err).Code() != process.NotIndexed || !workspace.MayBePython(file) || filepath.IsAbs(file) && library == nil {
+			return markExcerpts(found, library), err
 		}
 		break
 	}
@@ -102,7 +112,7 @@ func findExcerpts(v *view.View, target string, o *showOptions, c *view.Completen
 	}
 	id, _, err := v.ResolveInAnyLanguage(target)
 	if err != nil {
-		return nil, err
+		return libraryExcerpts(v, target, err, o, c)
 	}
 	given, lines := view.FileTarget{Path: v.Path(id.Module), Name: v.QualifiedName(id)}, v.File(id.Module).Lines
 	if id.Position == index.ModuleCode {
@@ -200,11 +210,11 @@ func (r *showResult) Text(t *render.Text) {
 	for _, shown := range r.Shown {
 		if shown.Outline != nil {
 			lines := shown.Outline.Text()
-			t.Heading("%s: its outline; --full prints it all", lines[0])
+			t.Heading("%s: its outline; --full prints it all%s", lines[0], shown.Library.Mark())
 			t.Lines(lines[1:])
 			continue
 		}
-		t.Heading("%s", strings.TrimSuffix(fmt.Sprintf("%s:%d-%d: %s", shown.Path, shown.StartLine, shown.EndLine, shown.QualifiedName), ": "))
+		t.Heading("%s%s", strings.TrimSuffix(fmt.Sprintf("%s:%d-%d: %s", shown.Path, shown.StartLine, shown.EndLine, shown.QualifiedName), ": "), shown.Library.Mark())
 		lines := source.NewLines(shown.Source)
 		for number := shown.StartLine; number <= shown.EndLine; number++ {
 			t.Line("%d\t%s", number, lines.Text(number-shown.StartLine+1))
