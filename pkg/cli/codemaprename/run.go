@@ -67,7 +67,7 @@ func (p *program) run(project rename.Project, makePlan planner) error {
 		if plan, err = makePlan(project, p.Options); err != nil {
 			return v.RefuseLibraryEdit(p.Old, err)
 		}
-		return err
+		return nil
 	})
 	if err == nil && p.dryRun {
 		plan.Diff, err = plan.UnifiedDiff()
