@@ -38,14 +38,13 @@ func moduleFile(v *view.View, name string) (file, advice string, err error) {
 	if !view.IsDottedName(name) || workspace.IsPython(name) || workspace.Language(name) != "" && !v.HasEnvironment() {
 		return "", "", nil
 	}
-	if err := v.Open(); err != nil {
-		return "", "", err
-	}
-	if id := v.ModuleNamed(name); id >= 0 {
-		return v.Path(id), "", nil
-	}
-	if !v.HasEnvironment() && v.IsImportedLibrary(name) {
-		return "", "a library may have this module, and " + view.NameEnvironment, nil
+	if v.Open() == nil { // the other operands need no index
+		if id := v.ModuleNamed(name); id >= 0 {
+			return v.Path(id), "", nil
+		}
+		if !v.HasEnvironment() && v.IsImportedLibrary(name) {
+			return "", "a library may have this module, and " + view.NameEnvironment, nil
+		}
 	}
 	records, err := v.AskLibraries([]string{name}, "")
 	if module := records[name].Module; module != nil {

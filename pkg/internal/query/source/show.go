@@ -99,6 +99,9 @@ func findExcerpts(v *view.View, target string, o *showOptions, c *view.Completen
 		if err == nil || view.AsFailure(err).Code() != process.NotIndexed || !workspace.MayBePython(file) || filepath.IsAbs(file) && library == nil {
 			return markExcerpts(found, library), err
 		}
+		if library != nil && v.Open() == nil {
+			return libraryExcerpts(v, target, err, o, c)
+		}
 		break
 	}
 	if given := view.ParseFileTarget(target); given.Last > 0 {
