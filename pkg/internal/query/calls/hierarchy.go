@@ -199,11 +199,12 @@ func (r *hierarchyResult) Text(t *render.Text) {
 
 func writeRelatives(t *render.Text, rows []relative) {
 	for _, row := range rows {
-		if row.Library != nil {
+		switch {
+		case row.Library != nil:
 			t.Line("%s %s%s %s:%d", row.Relation, row.QName, row.Library.Mark(), row.LibraryPath, row.LibraryLine)
-		} else if row.Path == "" {
+		case row.Path == "":
 			t.Line("%s %s", row.Relation, row.QName)
-		} else {
+		default:
 			t.Site(row.Path, row.Line, row.Relation+" "+row.QName)
 		}
 	}
