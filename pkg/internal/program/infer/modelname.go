@@ -299,13 +299,10 @@ func (r *resolver) findInArguments(given arguments, naming *frameworks.NamingCal
 			position++
 		}
 		form, _ := naming.FormOf(keyword, position)
-		if keyword == spreadArgument {
-			// * gives an item of what it spreads, and ** the mapping itself.
-			if form = naming.Positional; argument.expr().Op != facts.OpIterate {
-				if form = frameworks.Expression; naming.Keywords {
-					form = frameworks.Lookup
-				}
-			}
+		if keyword == spreadArgument && naming.Keywords {
+			form = frameworks.Lookup // for the keys that ** spreads
+		} else if keyword == spreadArgument {
+			form = naming.Positional
 		}
 		r.findNames(argument, s.as(form))
 	}
