@@ -30,7 +30,7 @@ func TestRenamedModelsStillRun(t *testing.T) {
 		{"models-libraries", []string{"sqlalchemy", "pydantic", "attrs"}, [][3]string{
 			{"farm::Cow", "Ox"}, {"farm::Barn", "Shed"}, {"Cow.barn", "shed"}, {"Barn.cows", "herd"}, {"Barn.number", "code"},
 			{"Cow.home", "place"}, {"Cow.age", "years", "rename"},
-			{"Signup.nick", "handle"}, {"Signup.mail", "address"}, {"Vault._pin", "_code"}, {"Vault.size", "_room"},
+			{"Signup.nick", "handle"}, {"Signup.mail", "address"}, {"Vault._pin", "_code"}, {"Vault.size", "_room"}, {"Vault._pin", "pin"},
 		}},
 	} {
 		t.Run(project.script, func(t *testing.T) {

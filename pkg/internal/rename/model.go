@@ -30,12 +30,19 @@ func (p *symbolPlanner) findStorage() storage {
 		return modelClass
 	case slices.ContainsFunc(p.family, p.isModelField):
 		return modelField
-	case p.view.Usage(p.target).Kind == index.VariableTarget && p.holderOf(p.target) != nil && slices.ContainsFunc(p.librariesUsedBy(p.target), func(name string) bool {
-		return strings.HasPrefix(name, frameworks.MapperPackage+".") && (frameworks.IsMappedColumn(pyname.Last(name)) || frameworks.IsMappedType(name))
-	}):
+	case p.isMappedColumn(p.target):
 		return mappedColumn
 	}
 	return notStored
+}
+
+func (p *symbolPlanner) isMappedColumn(id index.SymbolID) bool {
+	if p.view.Usage(id).Kind != index.VariableTarget || p.holderOf(id) == nil {
+		return false
+	}
+	names := slices.DeleteFunc(p.librariesUsedBy(id), func(name string) bool { return !strings.HasPrefix(name, frameworks.MapperPackage+".") })
+	return slices.ContainsFunc(names, func(name string) bool { return frameworks.IsMappedColumn(pyname.Last(name)) || frameworks.IsMappedType(name) }) &&
+		!slices.ContainsFunc(names, func(name string) bool { return frameworks.IsRelationship(pyname.Last(name)) })
 }
 
 // librariesUsedBy returns the names of libraries that a symbol's own code uses, and the bases of the project's classes that it calls.
@@ -137,6 +144,9 @@ func (p *symbolPlanner) renameDerived() {
 		default:
 			p.addSite(role, d, start, end, text)
 		}
+		if text == p.newName {
+			p.exempt[line{d.path, u.Line}] = true // the proof would see a site that it did not see before
+		}
 		// The name may be that of a method or an attribute too, whose own uses must follow.
 		for _, id := range p.definedIn(u) {
 			if taken := p.view.Lookup(id.Module, withLastPart(p.view.QualifiedName(id), text)); len(taken) > 0 {
@@ -217,13 +227,14 @@ func (p *symbolPlanner) listFieldStrings() {
 
 // checkDerivedMentions refuses, until forced, if a derived name stands where it cannot be resolved, as in a template.
 func (p *symbolPlanner) checkDerivedMentions() {
-	link := frameworks.ParentLinkAffix.Around(strings.ToLower(p.oldName))
-	words := []string{link, frameworks.KeyAffix.Around(link), strings.ToLower(p.oldName) + frameworks.AccessorSuffix}
-	if p.storage == modelField {
-		words = []string{frameworks.KeyAffix.Around(p.oldName)}
-		for _, affix := range frameworks.MethodAffixes {
-			words = append(words, affix.Around(p.oldName))
-		}
+	name, affixes := p.oldName, append([]frameworks.Affix{frameworks.KeyAffix}, frameworks.MethodAffixes...)
+	accessor := strings.ToLower(name) + frameworks.AccessorSuffix
+	var words []string
+	if p.storage == modelClass {
+		name, affixes, words = strings.ToLower(name), frameworks.ModelAffixes, []string{accessor}
+	}
+	for _, affix := range affixes {
+		words = append(words, affix.Around(name))
 	}
 	hits, _ := mentions.Search(p.view, words...)
 	for _, hit := range hits {
@@ -232,7 +243,7 @@ func (p *symbolPlanner) checkDerivedMentions() {
 		case frameworks.IsMigration(hit.Path), d != nil && (p.exempt[line{hit.Path, hit.Line}] || d.isEdited(d.offset(hit.Line, hit.Column))):
 		case workspace.IsTemplate(hit.Path) && hit.IsInExpression() && strings.HasSuffix(hit.Before, "."):
 			p.stop("used_outside_python", strandsFile, remark)
-		case p.storage == modelClass && p.view.ModuleAt(hit.Path) >= 0 && !hit.Kind.IsForPeople() && strings.Contains(hit.Text, link):
+		case p.storage == modelClass && p.view.ModuleAt(hit.Path) >= 0 && hit.Kind != mentions.Name && !hit.Kind.IsForPeople() && !strings.Contains(hit.Text, accessor):
 			p.stop("overrides_outside", foundByOldName, remark)
 		default:
 			p.Advisories = append(p.Advisories, remark)

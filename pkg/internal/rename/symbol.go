@@ -202,6 +202,7 @@ func (p *symbolPlanner) renameUse(u use) {
 		p.addPossible(role, d, start, end, p.spellings[written])
 	case o.Node != nil && o.Kind == syntax.Keyword && p.newKeyword != p.newName:
 		p.addSite(role, d, start, end, p.newKeyword)
+		p.exempt[line{d.path, u.Line}] = true // the proof compares only the sites that spell the name
 	default:
 		p.addSite(role, d, start, end, p.spellings[written])
 		if p.checkBinding(d, start, p.spellings[written]); o.Node != nil && o.Kind == syntax.Arg {

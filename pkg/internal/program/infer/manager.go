@@ -217,7 +217,10 @@ func (r *resolver) ofUnknown(name word) value {
 	if !r.models.isReady || !r.isManagerName(name) || r.byWord[name].stores != nil {
 		return open
 	}
-	if slices.ContainsFunc(r.byWord[name].definers, func(c *class) bool { return r.models.byClass[c] == nil }) {
+	r.dependOnModels()
+	if slices.ContainsFunc(r.byWord[name].definers, func(c *class) bool {
+		return r.models.byClass[c] == nil || !slices.Contains(r.models.byClass[c].managers, name)
+	}) {
 		return open
 	}
 	return r.anyManager()

@@ -102,6 +102,14 @@ func (m mapper) findInRelationship(given arguments, d declaration) {
 			m.noteAttributes(source.unit, text, m.orOpen(targets))
 		}
 	})
+	// A backref makes an attribute, which the target may declare for the sake of its type.
+	made := given.written(-1, frameworks.MapperBackref)
+	if m.calleeName(made) == frameworks.MapperBackref {
+		made = made.arguments().written(0, "")
+	}
+	if text, isText := made.text(); isText {
+		m.noteMember(made.unit, text, m.orOpen(targets))
+	}
 	for _, keyword := range frameworks.MapperCodeKeywords {
 		m.findInCode(given.written(-1, keyword))
 	}

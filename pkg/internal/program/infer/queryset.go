@@ -56,6 +56,8 @@ func (r *resolver) queryAttribute(a atom, name word) meaning {
 	switch member := frameworks.ORMMemberNamed(text); {
 	case member == frameworks.ModelMember:
 		return meaning{value: r.classesOfRows(r.rowsOf(a), 0)}
+	case (member == frameworks.PlainMember || member == frameworks.RelationEdit) && r.isManager(a) && slices.ContainsFunc(r.byWord[name].definers, r.mayBeQueryset):
+		// A queryset of the project has a method of this name, which the manager may pass on.
 	case member == frameworks.PlainMember:
 		return meaning{value: open}
 	case r.isQueryset(a) && result != frameworks.UnknownResult:
@@ -86,13 +88,22 @@ func (r *resolver) libraryQueryAttribute(a atom, name word) meaning {
 	}
 	var list refList
 	for _, c := range r.byWord[name].definers {
-		isAlike := func(c *class) bool { return r.models.roles[c] == r.roleOf(a) }
-		if c.unknownBase || isAlike(c) || slices.ContainsFunc(c.subclasses, isAlike) {
+		if c.unknownBase || r.mayPlay(c, r.roleOf(a)) {
 			list.add(r, r.declaredRefs(c, name), facts.Possibly)
 		}
 	}
 	return r.both(found, meaning{refs: list.set(r)})
 }
+
+// mayPlay reports whether the members of a class may be those of a manager or of a queryset.
+func (r *resolver) mayPlay(c *class, role frameworks.ORMRole) bool {
+	plays := func(c *class) bool {
+		return r.models.roles[c] == role || slices.ContainsFunc(c.outside, func(base string) bool { return frameworks.IsNamedLike(base, role) })
+	}
+	return plays(c) || slices.ContainsFunc(c.subclasses, plays)
+}
+
+func (r *resolver) mayBeQueryset(c *class) bool { return r.mayPlay(c, frameworks.QuerySet) }
 
 // ormMethodResult returns what one of Django's methods gives.
 func (r *resolver) ormMethodResult(receiver atom, name string, given arguments) value {

@@ -108,11 +108,15 @@ func (r *resolver) sources(w written, visit func(source written, isShared bool))
 func (r *resolver) definitionsBehind(w written) (found []written) {
 	switch e := w.expr(); e.Op {
 	case facts.OpGlobal, facts.OpOuter, facts.OpImport, facts.OpAttribute:
-		for target := range r.eachRef(r.symbolsOnly(r.evaluate(w.unit, w.id).refs)) {
+		named := r.evaluate(w.unit, w.id)
+		for target := range r.eachRef(r.symbolsOnly(named.refs)) {
 			u, symbol := r.definition(target)
 			name := r.intern(facts.MangledName(symbol.QualifiedName))
 			if symbol.Type != facts.Variable {
 				return nil
+			}
+			if r.isOpen(named.value) || r.byWord[name].stores != nil {
+				found = append(found, written{u, facts.Anything})
 			}
 			if r.texts[name] == symbol.QualifiedName {
 				found = append(found, written{u, u.globals[name]})

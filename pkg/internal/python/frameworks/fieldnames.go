@@ -292,8 +292,8 @@ var KeyAffix = Affix{"", "_id"}
 // MethodAffixes make the methods that a model gets for a field.
 var MethodAffixes = []Affix{{"get_", "_display"}, {"get_next_by_", ""}, {"get_previous_by_", ""}}
 
-// ParentLinkAffix makes, from the name of a model in lower case, the field by which its subclasses refer to it.
-var ParentLinkAffix = Affix{"", "_ptr"}
+// ModelAffixes make names from that of a model in lower case: the field by which its subclasses refer to it, and its permissions.
+var ModelAffixes = []Affix{{"", "_ptr"}, {"", "_ptr_id"}, {"add_", ""}, {"change_", ""}, {"delete_", ""}, {"view_", ""}}
 
 // FieldAffixes returns every way in which a name is made from a field's.
 func FieldAffixes() []Affix {

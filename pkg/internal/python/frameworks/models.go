@@ -78,6 +78,8 @@ const (
 	MapperTargetKeyword = "argument"
 	// MapperPartnerKeyword names the relationship that leads back.
 	MapperPartnerKeyword = "back_populates"
+	// MapperBackref makes that relationship. It is a keyword, and the function that may wrap its value.
+	MapperBackref = "backref"
 )
 
 // MapperCodeKeywords take Python code in a string, in which each mapped class is known by its name.

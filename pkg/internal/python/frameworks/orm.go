@@ -86,6 +86,11 @@ func ORMRoleOf(class string) ORMRole {
 	return NoRole
 }
 
+// IsNamedLike reports whether the name of a library's class suggests that it is a manager, or a queryset.
+func IsNamedLike(class string, role ORMRole) bool {
+	return role == Manager && strings.HasSuffix(class, "Manager") || role == QuerySet && strings.HasSuffix(class, "QuerySet")
+}
+
 // MayBeLibraryModel reports whether a library's class is where Django looks for models.
 func MayBeLibraryModel(class string) bool { return strings.Contains(class, "."+ModelsModule+".") }
 
