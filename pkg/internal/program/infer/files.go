@@ -86,7 +86,9 @@ func (r *fileResolver) resolveFile(file *imports.OtherFile) {
 		case fileref.RouteName:
 			r.addRouteName(ref.Text, site)
 		case fileref.Endpoint:
-			if !r.addRouteName(ref.Text, site) { // its route may be declared in a way that was not followed
+			if ref.MayBeData {
+				r.addLooseEndpoint(ref.Text, site)
+			} else if !r.addRouteName(ref.Text, site) { // its route may be declared in a way that was not followed
 				key := nameKey{lastRouteName(ref.Text), fileref.Callee}
 				site.Column += len(ref.Text) - len(key.name)
 				r.named[key] = append(r.named[key], site)

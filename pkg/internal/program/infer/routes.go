@@ -19,8 +19,9 @@ type routes struct {
 	byLastName map[string][]int
 	// naming holds, by module, the calls that take the name of a route.
 	naming map[*unit][]routeNaming
-	// hasComputedEndpoint is set if some url_for is given a name that is not written there.
-	hasComputedEndpoint, hasEndpoints bool
+	// computesEndpoint holds the modules in which url_for is given a name that is not written there.
+	computesEndpoint map[*unit]bool
+	hasEndpoints     bool
 
 	templates templates
 }
@@ -39,6 +40,7 @@ func (e *emitter) findRoutes() {
 		return
 	}
 	e.routes.byName, e.routes.byLastName, e.routes.naming = map[string][]int{}, map[string][]int{}, map[*unit][]routeNaming{}
+	e.routes.computesEndpoint = map[*unit]bool{}
 	seen := map[[2]string]bool{}
 	for i := range e.graph.Routes {
 		route := &e.graph.Routes[i]
@@ -86,7 +88,9 @@ func (e *emitter) findNamings(u *unit) {
 		}
 		keyword := max(slices.Index(u.code.Words, namer.Argument.Keyword), 0)
 		if !e.addNamings(u, u.code.Argument(facts.ID(call.B), namer.Argument.Position, facts.Word(keyword)), routeNaming{site: site, takesEndpoint: namer.TakesEndpoint}, 0) {
-			e.routes.hasComputedEndpoint = e.routes.hasComputedEndpoint || namer.TakesEndpoint
+			if namer.TakesEndpoint {
+				e.routes.computesEndpoint[u] = true
+			}
 		}
 	}
 }
@@ -215,7 +219,7 @@ func (e *emitter) emitEndpoint(text facts.Text, functions refList, site Site) {
 //
 // A name without a blueprint is a common word, so it counts only where something suggests that use.
 func (e *emitter) emitLooseEndpoints(u *unit, seen map[facts.Text]bool) {
-	takesWords := e.routes.hasComputedEndpoint || slices.ContainsFunc(frameworks.EndpointWords, func(word string) bool { return slices.Contains(u.code.Words, word) })
+	takesWords := len(e.routes.computesEndpoint) > 0 || slices.ContainsFunc(frameworks.EndpointWords, func(word string) bool { return slices.Contains(u.code.Words, word) })
 	for id := range u.code.Exprs {
 		text, isText := u.writtenText(facts.ID(id))
 		if !isText || seen[text] || !takesWords && !strings.ContainsAny(text.Value[min(1, len(text.Value)):], ".:") {
@@ -224,6 +228,8 @@ func (e *emitter) emitLooseEndpoints(u *unit, seen map[facts.Text]bool) {
 		positions := e.routes.byName[text.Value]
 		if strings.HasPrefix(text.Value, ".") {
 			positions = e.routes.byLastName[text.Value[1:]]
+		} else if positions == nil && e.routes.computesEndpoint[u] { // url_for("pages." + name)
+			positions = e.routes.byLastName[text.Value]
 		}
 		var functions refList
 		for _, position := range positions {
@@ -257,4 +263,14 @@ func (r *fileResolver) addRouteName(name string, site index.FileSite) bool {
 		}
 	}
 	return positions != nil
+}
+
+// addLooseEndpoint adds a string of a template that may be an endpoint's name, as in request.endpoint == "pages.about".
+func (r *fileResolver) addLooseEndpoint(name string, site index.FileSite) {
+	site.Column += len(name) - len(lastRouteName(name))
+	for _, position := range r.routes.byName[name] {
+		if route := &r.graph.Routes[position]; route.IsEndpoint {
+			r.addUse(route.Targets[0], index.FileUse{FileSite: site, Name: lastRouteName(name), Possible: true})
+		}
+	}
 }

@@ -303,9 +303,12 @@ func (in *interpreter) decorate(n *syntax.Node, defined value, s *scope) {
 			callee = decorator.First
 		}
 		name := s.module.name(callee)
-		if strings.Contains(name, frameworks.RegistersWord) || strings.Contains(name, "route") || callee != decorator && slices.Contains(frameworks.RouteDecorators, name) {
-			in.at = place{s.module, s.module.lineOf(decorator)}
-			in.call(in.evaluate(decorator, s), arguments{positional: []value{defined}, at: in.at})
+		at, entries := place{s.module, s.module.lineOf(decorator)}, in.entries
+		if _, isDeclaration := slices.BinarySearch(s.module.Facts.Web.Declarations, at.line); isDeclaration || strings.Contains(name, frameworks.RegistersWord) || strings.Contains(name, "route") {
+			in.at = at
+			in.call(in.evaluate(decorator, s), arguments{positional: []value{defined}, at: at})
+			// A project's own decorator declares its route on another line, which answers for it.
+			in.listed[at] = in.listed[at] || in.entries > entries
 		}
 	}
 }

@@ -32,6 +32,7 @@ type entry struct {
 }
 
 func (in *interpreter) newEntry(at place, style patternStyle, pattern string) *entry {
+	in.entries++
 	return &entry{at: at, segment: segment{style, pattern}, isConditional: in.doubt > 0, isListed: new(bool)}
 }
 
@@ -144,8 +145,14 @@ func (in *interpreter) listRoute(e *entry, m mount) {
 	if e.name != "" {
 		route.Name = visible(m.namespace + e.name)
 	}
-	if route.Handler, route.Targets = in.describe(e.handler); len(route.Methods) == 0 {
-		route.Methods = in.methodsOf(e.handler)
+	served := in.handlers[e.handler]
+	if served == nil {
+		served = &description{methods: in.methodsOf(e.handler)}
+		served.name, served.targets = in.describe(e.handler)
+		in.handlers[e.handler] = served
+	}
+	if route.Handler, route.Targets = served.name, served.targets; len(route.Methods) == 0 {
+		route.Methods = served.methods
 	}
 	if slices.ContainsFunc(route.Methods, func(method string) bool { return !isKnown(method) }) {
 		route.Methods = nil
@@ -161,6 +168,8 @@ func (in *interpreter) listRoute(e *entry, m mount) {
 		in.addGap(cmp.Or(m.unknownAt, e.at), "a part of a route's name could not be worked out", gap)
 	case m.unknownAt.module != nil || !isKnown(e.text) && !m.isLoose:
 		in.addGap(cmp.Or(m.unknownAt, e.at), "a part of a route's pattern could not be worked out", gap)
+	case route.Handler == index.UnknownPart && e.doubt == "":
+		in.addGap(e.at, "its handler could not be worked out", gap)
 	}
 }
 

@@ -19,6 +19,13 @@ type view struct {
 	attributes       dict
 }
 
+// description is what a route says of its handler.
+type description struct {
+	name    string
+	targets []index.SymbolID
+	methods []string
+}
+
 func asView(c value) value {
 	return &native{func(given arguments) value {
 		made := &view{handler: c}

@@ -31,8 +31,10 @@ type interpreter struct {
 	// ruledOut holds the statements of branches that are known not to run.
 	ruledOut map[*syntax.Node]*module
 
-	routers []*instance
-	django  djangoState
+	entries  int // how many have been made
+	handlers map[value]*description
+	routers  []*instance
+	django   djangoState
 
 	// listed holds the declarations that are accounted for.
 	listed map[place]bool

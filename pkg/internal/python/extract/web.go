@@ -34,23 +34,47 @@ func (f *file) findWeb(has func(name string) bool) {
 		}
 	}
 	isWeb := w.imported != nil || has(frameworks.URLPatterns) || has(frameworks.InstalledAppsSetting) || has(frameworks.RootURLsSetting)
-	if !isWeb && !slices.ContainsFunc(frameworks.RouterCalls, has) && !has("mount") && !has("router") && !w.hasRouteDecorator() {
+	isWeb = isWeb || w.holdsPrefix()
+	if !isWeb && !slices.ContainsFunc(frameworks.RouterCalls, has) && !has("mount") && !has("router") && !has("route") && !w.hasRouteDecorator() {
 		return
 	}
 	w.visit(f.Root, nil)
 	if isWeb || w.web.HasRouter {
+		slices.Sort(w.web.Declarations)
 		w.web.Source = w.withoutTests()
 		f.out.Web = new(w.web)
 	}
 }
 
-// hasRouteDecorator reports whether some decorator is a call of a method that has the name of a route's.
+// holdsPrefix reports whether the file may compute the start of a path for another: it defines settings, or has PREFIX = f"/api/{VERSION}".
+func (w *webFinder) holdsPrefix() bool {
+	for n := w.Root.First; n != nil; n = n.Next {
+		if n.Kind == syntax.ImportFrom && strings.Contains(w.Text(n), frameworks.SettingsClass) {
+			return true
+		} else if n.Kind != syntax.Assign && n.Kind != syntax.AnnAssign {
+			continue
+		}
+		if value := n.Child(syntax.Value); value.Is(syntax.JoinedStr) || value.Is(syntax.BinOp) {
+			if start := value.First; start.IsString() && strings.HasPrefix(w.StringValue(start), "/") || start != nil && start.Next.IsString() && strings.HasPrefix(w.StringValue(start.Next), "/") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// hasRouteDecorator reports whether some decorator is given a path, or calls a method that has the name of a route's.
 func (w *webFinder) hasRouteDecorator() bool {
 	code := &w.out.Code
 	for i := range code.Functions {
 		for decorator := range code.Items(code.Functions[i].Decorators) {
-			if call := code.Exprs[decorator]; call.Op == facts.OpCall && code.Exprs[call.A].Op == facts.OpAttribute &&
-				slices.Contains(frameworks.RouteDecorators, code.Words[code.Exprs[call.A].B]) {
+			call := code.Exprs[decorator]
+			if call.Op != facts.OpCall {
+				continue
+			}
+			callee, first := code.Exprs[call.A], code.Exprs[code.Argument(facts.ID(call.B), 0, 0)]
+			if callee.Op == facts.OpAttribute && slices.Contains(frameworks.RouteDecorators, code.Words[callee.B]) ||
+				first.Op == facts.OpText && strings.HasPrefix(code.Texts[first.A].Value, "/") {
 				return true
 			}
 		}
@@ -82,22 +106,29 @@ func (w *webFinder) isDecoratedAsRoute(def *syntax.Node) bool {
 	return slices.ContainsFunc(slices.Collect(def.Children(syntax.Decorators)), w.isRouteDecorator)
 }
 
-// isRouteDecorator tells @app.patch("/cart") from @mock.patch("shop.cart").
+// isRouteDecorator tells @app.patch("/cart") from @mock.patch("shop.cart"). A project's own decorator counts if it is given a path.
 func (w *webFinder) isRouteDecorator(call *syntax.Node) bool {
-	if call.Kind != syntax.Call || call.Field != syntax.Decorators || call.First.Kind != syntax.Attribute || !slices.Contains(frameworks.RouteDecorators, w.Name(call.First)) {
+	if call.Kind != syntax.Call || call.First.Next == nil {
 		return false
 	}
-	if first := call.Child(syntax.Args); first.IsString() {
-		return w.StringValue(first) == "" || w.StringValue(first)[0] == '/'
+	name, first := w.Name(call.First), call.Child(syntax.Args)
+	isMethod := call.First.Kind == syntax.Attribute && slices.Contains(frameworks.RouteDecorators, name)
+	switch {
+	case call.Field != syntax.Decorators && (!isMethod || !strings.HasSuffix(name, "route")):
+		return false
+	case first.IsString():
+		return w.StringValue(first) == "" && isMethod || strings.HasPrefix(w.StringValue(first), "/")
+	case call.Field != syntax.Decorators:
+		return first.Is(syntax.JoinedStr) || first.Is(syntax.BinOp)
 	}
-	return !frameworks.IsTestTool(pyname.Last(w.Dotted(call.First.First))) && !strings.Contains(w.Text(call.First), "mock")
+	return isMethod && !frameworks.IsTestTool(pyname.Last(w.Dotted(call.First.First))) && !strings.Contains(w.Text(call.First), "mock")
 }
 
 func (w *webFinder) noteCall(call, function *syntax.Node) {
 	name := w.Name(call.First)
 	w.web.Registers = w.web.Registers || function == nil && strings.Contains(name, frameworks.RegistersWord)
 	isMethod := call.First.Kind == syntax.Attribute
-	if first := call.Child(syntax.Args); isMethod && (slices.Contains(frameworks.RouterCalls, name) || w.isRouteDecorator(call) ||
+	if first := call.Child(syntax.Args); w.isRouteDecorator(call) || isMethod && (slices.Contains(frameworks.RouterCalls, name) ||
 		name == "mount" && first.IsString() && strings.HasPrefix(w.StringValue(first), "/")) {
 		w.web.Declarations, w.web.HasRouter = append(w.web.Declarations, w.line(call.Start)), true
 		return

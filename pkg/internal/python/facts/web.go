@@ -5,7 +5,7 @@ package facts
 type Web struct {
 	// Source is the file's text with the bodies of its tests left out. Lines keep their numbers.
 	Source string
-	// Declarations are the lines on which a call that declares a route starts.
+	// Declarations are the lines, in order, on which a call that declares a route starts.
 	Declarations []int
 	// Factories are the lines of the top-level functions that make an app or a router.
 	Factories []int

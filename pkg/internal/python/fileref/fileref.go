@@ -11,7 +11,7 @@ type Ref struct {
 	Text string
 	// Offset is where Text starts in the file's text.
 	Offset int
-	// MayBeData is set for a dotted name that could as well be the name of a file, a host or a key.
+	// MayBeData is set for a dotted name that could as well be the name of a file, a host or a key, and for a string that could be an endpoint.
 	MayBeData bool
 }
 

@@ -54,6 +54,7 @@ func TestInTemplate(t *testing.T) {
 		"total {{ cart.items.0.total|money:rate }} total":          "variable cart, attribute items, attribute total, filter money, variable rate",
 		`{%- set x = cart["total"] -%}`:                            "tag set, variable cart, attribute total",
 		`{{ carts|map(attribute="owner.name") }}`:                  "variable carts, filter map, attribute owner, attribute name",
+		`{{ request.endpoint == "shop.cart" }}`:                    "variable request, attribute endpoint, endpoint shop.cart?",
 		`{% url "cart" pk=cart.pk as link %}`:                      "tag url, route cart, variable cart, attribute pk",
 		"{% regroup orders by status as groups %}":                 "tag regroup, variable orders, attribute status",
 		"{% load i18n shop_tags %}{% load badge from shop_tags %}": "tag load, library i18n, library shop_tags, tag load, tag badge, filter badge, library shop_tags",

@@ -10,7 +10,18 @@ import (
 
 // InTemplate returns the names in the expressions and tags of a Django or Jinja template.
 // Text outside them is left out, as are comments and verbatim or raw blocks.
-func InTemplate(text string) (refs []Ref) {
+func InTemplate(text string) []Ref {
+	refs := namesInTemplate(text)
+	// Any string could be an endpoint's name, but only in a template that compares one or gives url_for a variable.
+	if strings.Contains(text, frameworks.EndpointKeyword) || slices.ContainsFunc(frameworks.EndpointFunctions, func(name string) bool {
+		return strings.Count(text, name+"(") > strings.Count(text, name+`("`)+strings.Count(text, name+"('")
+	}) {
+		return refs
+	}
+	return slices.DeleteFunc(refs, func(ref Ref) bool { return ref.MayBeData })
+}
+
+func namesInTemplate(text string) (refs []Ref) {
 	skipsUntil := "" // the tag that ends a block which is not evaluated
 	for at := 0; ; {
 		step := strings.IndexByte(text[at:], '{')
@@ -147,6 +158,8 @@ func appendExpression(refs []Ref, tokens []token, previous string) []Ref {
 					part, _, _ := strings.Cut(t.text[offset-t.offset:], ".")
 					refs, offset = append(refs, newRef(Attribute, part, offset)), offset+len(part)
 				}
+			} else if pyname.IsDotted(t.text) {
+				refs = append(refs, Ref{Kind: Endpoint, Text: t.text, Offset: t.offset, MayBeData: true})
 			}
 		case !t.isName:
 		case previous == "." || previous == "by": // {% regroup orders by status %}

@@ -231,6 +231,9 @@ var RouterCalls = []string{
 // RouteDecorators are the decorators that declare a route, if their first argument could be a path.
 var RouteDecorators = []string{"route", "api_route", "websocket", "websocket_route", "get", "post", "put", "patch", "delete", "head", "options", "trace"}
 
+// SettingsClass is the base of Pydantic's settings, which often hold an app's prefix.
+const SettingsClass = "BaseSettings"
+
 // RegistersWord is part of the name of a function that adds to a registry, from which routes may be built.
 const RegistersWord = "register"
 

@@ -63,7 +63,7 @@ func (o *depsOptions) Run(v *view.View, operands []string) (command.Result, erro
 	if err == nil {
 		return result, nil
 	}
-	if template := templateAt(v, operands[0]); template >= 0 && workspace.Language(operands[0]) == "" {
+	if template := v.TemplateAt(operands[0]); template >= 0 && workspace.Language(operands[0]) == "" {
 		return o.ofTemplate(v, template), nil
 	}
 	target, files, err := filesInstead(v, operands[0], err, o.stdlib || o.thirdParty || o.kinds.isGiven)

@@ -8,7 +8,6 @@ import (
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/view"
-	"codemap/pkg/internal/workspace"
 )
 
 // configRef is a line of configuration, or of a template, that names a module.
@@ -36,15 +35,6 @@ func fileRefs(v *view.View, module int) (sure []configRef, possible []command.Po
 	}
 	slices.SortStableFunc(sure, func(a, b configRef) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return slices.Compact(sure), possible
-}
-
-// templateAt returns the id of the template at a path, or -1.
-func templateAt(v *view.View, given string) int {
-	file, _ := v.FindPath(given)
-	if position, isListed := v.Index.Snapshot.Position(file); isListed && workspace.IsTemplate(file) {
-		return view.OtherFile(position)
-	}
-	return -1
 }
 
 // templateImports returns the includes by the template that has them, and by the template that they lead to.

@@ -179,7 +179,7 @@ func (o *rdepsOptions) Run(v *view.View, operands []string) (command.Result, err
 	if err == nil {
 		return result, nil
 	}
-	if template := templateAt(v, operands[0]); template >= 0 && workspace.Language(operands[0]) == "" {
+	if template := v.TemplateAt(operands[0]); template >= 0 && workspace.Language(operands[0]) == "" {
 		return o.ofTemplate(v, template), nil
 	}
 	target, files, err := filesInstead(v, operands[0], err, o.and != "" || o.throughReexports || o.submodules || o.kinds.isGiven)

@@ -127,7 +127,7 @@ func (t table) named(name string) (found selection) {
 // explains reports whether a gap is the reason for an unknown part of one of the routes.
 func (s *selection) explains(gap index.RouteGap) bool {
 	return slices.ContainsFunc(s.matches, func(m match) bool {
-		return strings.Contains(m.Pattern+m.Name, index.UnknownPart) && (gap.IsLoose && gap.App == m.App || gap.App == m.App && gap.Position == m.position)
+		return strings.Contains(m.Pattern+m.Name+m.Handler, index.UnknownPart) && (gap.IsLoose && gap.App == m.App || gap.App == m.App && gap.Position == m.position)
 	})
 }
 
