@@ -97,7 +97,9 @@ def fastapi_truth(requests: list[str]) -> tuple[list[Route], list[str | None]]:
 
 
 def ask(root: Path, *operands: str) -> list[dict[str, Any]]:
-    done = subprocess.run(["scan-query", "routes", *operands, "--limit", "0", "--format", "json"], cwd=root, capture_output=True, check=True)
+    done = subprocess.run(
+        ["scan-query", "routes", *operands, "--limit", "0", "--format", "json"], cwd=root, capture_output=True, check=True
+    )
     return list(json.loads(done.stdout)["routes"])
 
 
