@@ -18,6 +18,17 @@ const firstOtherFile = 1 << 29
 // OtherFile returns the id of a file, given its position in the snapshot.
 func OtherFile(position int) int { return firstOtherFile + position }
 
+// FileAt returns the id of a module or of another listed file, by its path from the root, or -1.
+func (v *View) FileAt(path string) int {
+	if module := v.ModuleAt(path); module >= 0 {
+		return module
+	}
+	if position, ok := v.Index.Snapshot.Position(path); ok {
+		return OtherFile(position)
+	}
+	return -1
+}
+
 func isOtherFile(id int) bool { return id >= firstOtherFile && id < firstNonPython }
 
 func (v *View) otherFileSummary(id int) *index.Summary {

@@ -7,7 +7,6 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/view"
 )
 
@@ -30,7 +29,7 @@ type finder struct {
 	earlier []placedDangling
 	// removedNames holds the last names that some file no longer defines or imports.
 	removedNames map[string]bool
-	trees        map[int]*syntax.Tree
+	addedWords   map[string]bool // the cache of addsWord
 	sites        []Site
 }
 
@@ -39,7 +38,7 @@ func (c *Comparison) Broken() (broken, possibly []Site) {
 	if c.Before == c.After {
 		return nil, nil
 	}
-	b := finder{Comparison: c, earlier: allDanglings(c.Before), removedNames: map[string]bool{}, trees: map[int]*syntax.Tree{}}
+	b := finder{Comparison: c, earlier: allDanglings(c.Before), removedNames: map[string]bool{}}
 	for _, file := range c.Files {
 		for _, id := range file.Removed {
 			b.removedNames[facts.MangledName(c.Before.QualifiedName(id))] = true
@@ -83,11 +82,8 @@ func (b *finder) sorted() (broken, possibly []Site) {
 
 // add reports a dangling use, unless the code around it expects it to fail.
 func (b *finder) add(d placedDangling, reason string) {
-	if lines := b.After.File(d.module).Lines; lines != nil {
-		if b.trees[d.module] == nil {
-			b.trees[d.module] = new(syntax.Parser).Parse(lines.Source())
-		}
-		expected, isFallback := guards(b.trees[d.module], lines, &d.Dangling)
+	if code := b.codeOf(b.After, d.module); code != nil {
+		expected, isFallback := guards(code.Tree, code.lines, &d.Dangling)
 		if d.Unsure = d.Unsure || isFallback; expected {
 			return
 		}

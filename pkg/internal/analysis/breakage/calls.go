@@ -2,7 +2,6 @@ package breakage
 
 import (
 	"slices"
-	"strings"
 
 	"codemap/pkg/internal/analysis/change"
 	"codemap/pkg/internal/index"
@@ -16,14 +15,13 @@ func (b *finder) judgeCall(d placedDangling) {
 	}
 	if d.Wrapped || d.Unsure {
 		// The call may run something else. It is reported only if it was there before the change, and the header of its callee changed.
+		// If the callee is a function that the index has, addReshaped judges all its calls.
 		at := slices.IndexFunc(b.Files, func(file *File) bool { return file.NewModule == d.Holder.Module })
-		if at < 0 {
+		if at < 0 || b.shapeAfter(d.Holder) != nil {
 			return
 		}
-		text := b.After.LineText(d.module, d.Line)
 		sameSignature, sameDecorators := change.CompareHeaders(b.Files[at].OldText, b.Files[at].NewText, b.After.QualifiedName(d.Holder))
-		wasMisread := slices.ContainsFunc(b.earlier, func(e placedDangling) bool { return e.Name == d.Name && e.Mismatch != "" && e.Unsure && d.Unsure })
-		if sameSignature && sameDecorators || wasMisread || !b.oldText(d.module, func(_ *index.Degraded, line string) bool { return strings.TrimSpace(line) == text }) {
+		if sameSignature && sameDecorators || !b.isOldLine(d.module, d.Line) {
 			return
 		}
 		d.Unsure = d.Unsure || !sameDecorators

@@ -21,6 +21,10 @@ type Comparison struct {
 	Files         []*File
 	// Unmapped holds the changed files that are no module on either side.
 	Unmapped, Unaffected []string
+	// Unchecked holds the definitions with more uses that could not be judged than Broken lists.
+	Unchecked []string
+
+	parsed map[sideModule]*code
 }
 
 // File is a Python file in which more than comments and layout differ.
@@ -36,7 +40,7 @@ type File struct {
 // Compare compares the two sides of a change. It indexes them only if some code or configuration differs. earlier may be a view
 // of the old side, which saves a scan. The caller must call MapSymbols, and end when it is done.
 func Compare(v *view.View, sides *change.Sides, earlier *view.View) (c *Comparison, end func(), err error) {
-	c = &Comparison{Before: v, After: v}
+	c = &Comparison{Before: v, After: v, parsed: map[sideModule]*code{}}
 	needsIndex := false
 	files, isModule := make([]*File, len(sides.Paths)), make([]bool, len(sides.Paths))
 	for i, path := range sides.Paths { // a view is not safe for concurrent use

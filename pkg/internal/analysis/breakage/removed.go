@@ -6,53 +6,130 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/view"
 )
 
-// addLeftovers reports the uses of a removed symbol that are still in the code and no longer resolve to anything.
+// danglingText is the kind of a string, a template or a line of configuration that names what is gone.
+const danglingText index.DanglingKind = "string"
+
+// addLeftovers judges each use of a removed symbol that is still in the code, and no longer leads to anything.
 func (b *finder) addLeftovers(file *File) {
 	for _, id := range file.Removed {
-		name := pyname.Last(b.Before.QualifiedName(id))
-		var resolved map[[2]int]bool
-		isSetting := b.isOwnSetting(id, name)
-		for _, site := range b.Before.SitesOf(id) {
-			module := b.After.ModuleAt(b.Before.Path(site.Owner.Module))
-			if site.Role == facts.Configures {
-				b.addEntryPoint(b.After.ModuleAt(file.Path), name)
-			}
-			isMember := strings.Contains(b.Before.QualifiedName(id), ".")
-			if module < 0 || site.Name != name || site.Target.How >= facts.ByOverride || site.Role == facts.Defines || site.Role == facts.Writes || !isMember && site.Role != facts.RequestsFixture && (!isSetting || !b.readsAttribute(site.Use)) {
-				continue
-			}
-			if resolved == nil {
-				resolved = resolvedLines(b.After, name)
-			}
-			if line := b.sameLine(site.Use, module); line > 0 && !resolved[[2]int{module, line}] {
-				d := index.Dangling{Kind: index.MissingAttribute, Owner: index.ModuleCode, Line: line, Name: name, Unsure: true}
-				if owner, ok := b.After.SymbolNamed(module, b.Before.QualifiedName(site.Owner)); ok {
-					d.Owner, d.InBody = owner.Position, true
-				}
-				b.add(placedDangling{d, module}, "it used "+b.Before.QName(id)+", which is gone")
-			}
+		gone := removal{finder: b, id: id, name: pyname.Last(b.Before.QualifiedName(id)), module: b.After.ModuleAt(file.Path)}
+		gone.judgeAll()
+	}
+}
+
+// removal is a symbol of the old side that the new side lacks.
+type removal struct {
+	*finder
+	id     index.SymbolID
+	name   string
+	module int // its own on the new side, or -1
+	// resolved holds the modules and lines of the new side where its name leads to some symbol.
+	resolved map[[2]int]bool
+	doubts   doubts
+}
+
+func (r *removal) judgeAll() {
+	qualified, sites := r.Before.QualifiedName(r.id), r.Before.SitesOf(r.id)
+	// A use that only may mean a member is in no danger if its class is gone too, or now inherits the member.
+	holder := pyname.Parent(qualified)
+	isMissed := r.module < 0 && holder == "" || r.module >= 0 && r.After.Lookup(r.module, qualified) == nil && (holder == "" || r.After.Lookup(r.module, holder) != nil)
+	isMissed = isMissed && !strings.HasPrefix(r.Before.Usage(r.id).OutsideUse, "overrides")
+	isWritten := slices.ContainsFunc(sites, func(s view.Site) bool {
+		return s.Target.How.IsResolved() && s.Name != "" && s.Role != facts.Defines && s.Role != facts.Writes
+	})
+	for _, site := range sites {
+		switch how := site.Target.How; {
+		case site.Role == facts.Configures && r.addEntryPoint(r.module, r.name):
+		case site.Role == facts.Defines, site.Role == facts.Writes && site.Name != "" && r.Before.Usage(r.id).Kind != index.PropertyTarget:
+		case how < facts.ByOverride && (site.Name != "" || site.Role == facts.CallsImplicitly && isMissed && !slices.Contains(onEveryObject, r.name)):
+			r.judgeResolved(site)
+		case !isMissed, how == facts.ByValue, how == facts.ByConstructor, how == facts.Escaping && isWritten:
+		case how == facts.Escaping || how == facts.ByPattern:
+			r.doubt(site, "it may reach "+r.Before.QName(r.id)+" by a computed name or through a library, and that is gone")
+		default:
+			r.doubt(site, "it may have used "+r.Before.QName(r.id)+", which is gone")
 		}
 	}
+	r.addDoubts(&r.doubts, r.Before.QName(r.id))
 }
 
-// isOwnSetting reports whether a symbol was a setting for which Django has no default.
-func (b *finder) isOwnSetting(id index.SymbolID, name string) bool {
-	if !frameworks.IsSettingName(name) || frameworks.IsDjangoSetting(name) {
+// leftover returns a site of the old side as it is on the new. It reports false if the line has changed, or if its name means something else now.
+func (r *removal) leftover(site view.Site) (view.Site, bool) {
+	module := r.After.FileAt(r.Before.Path(site.Owner.Module))
+	if module < 0 {
+		return site, false
+	}
+	if r.resolved == nil {
+		r.resolved = resolvedLines(r.After, r.name)
+	}
+	owner, isInSymbol := view.ModuleCode(module), false
+	if r.After.IsModule(module) {
+		if found, ok := r.After.SymbolNamed(module, r.Before.QualifiedName(site.Owner)); ok {
+			owner, isInSymbol = found, true
+		} else if site.Owner.Position != index.ModuleCode && site.Name == "" {
+			return site, false
+		}
+	}
+	site.Line, site.Owner, site.InBody = r.sameLine(site.Use, module), owner, site.InBody && isInSymbol
+	return site, site.Line > 0 && (site.Name == "" || !r.resolved[[2]int{module, site.Line}])
+}
+
+func (r *removal) doubt(site view.Site, reason string) {
+	if left, ok := r.leftover(site); ok {
+		r.doubts.add(left, index.MissingAttribute, reason)
+	}
+}
+
+// judgeResolved judges a use that surely meant the symbol. The new side lists those of a global that dangle, so they need no report here.
+func (r *removal) judgeResolved(site view.Site) {
+	isMember := strings.Contains(r.Before.QualifiedName(r.id), ".")
+	isInText := site.Role == facts.NamesInString || site.Role == facts.Configures || site.Role == facts.InTemplate
+	if !isMember && !isInText && site.Role != facts.RequestsFixture || site.Name != r.name && site.Name != "" && !isInText {
+		return
+	}
+	left, ok := r.leftover(site)
+	if !ok || isInText && r.isStillThere() {
+		return
+	}
+	kind, isCertain := index.MissingAttribute, isMember && !isInText && site.Target.How <= facts.ByType && site.Name != "" && r.isLacked()
+	if isInText {
+		kind = danglingText
+	}
+	r.add(danglingAt(left, kind, !isCertain), "it used "+r.Before.QName(r.id)+", which is gone")
+}
+
+// isStillThere reports whether the symbol's module imports its name now, perhaps from a library.
+func (r *removal) isStillThere() bool {
+	return r.Before.QualifiedName(r.id) == r.name && r.codeOf(r.After, r.module).imports(r.name)
+}
+
+// isLacked reports whether the class of a removed member surely has no attribute of that name now, nor any class related to it.
+func (r *removal) isLacked() bool {
+	if r.module < 0 || r.addsWord(r.name, "setattr", "__getattr__") || pyname.IsDunder(r.name) {
 		return false
 	}
-	sites, _ := b.Before.OutsideSites(frameworks.SettingsObject + "." + name)
-	return slices.ContainsFunc(sites, func(site view.Site) bool { return site.Role == facts.Defines && site.Owner == id })
-}
-
-// readsAttribute tells settings.NAME from a string, which getattr may have a default for, and from a bare name, which dangles by itself.
-func (b *finder) readsAttribute(use index.Use) bool {
-	lines := b.Before.File(use.Owner.Module).Lines
-	return use.Role != facts.Mocks && lines != nil && use.Column > 1 && strings.HasPrefix(lines.Text(use.Line)[min(use.Column-2, len(lines.Text(use.Line))):], ".")
+	holder := r.After.Lookup(r.module, pyname.Parent(r.Before.QualifiedName(r.id)))
+	if len(holder) != 1 || r.Before.Usage(r.id).Outside != nil || r.Before.Usage(r.id).Parents != nil {
+		return false
+	}
+	family := append([]index.SymbolID{holder[0]}, r.After.Usage(holder[0]).MRO...)
+	for i := 0; i < len(family); i++ {
+		class := r.After.Usage(family[i])
+		if class.UnknownBase || r.After.MembersOf(family[i], r.name) != nil || r.After.MembersOf(family[i], "__getattr__") != nil {
+			return false
+		}
+		if i == 0 || !slices.Contains(r.After.Usage(holder[0]).MRO, family[i]) {
+			family = append(family, slices.DeleteFunc(class.Children, func(sub index.SymbolID) bool { return slices.Contains(family, sub) })...)
+		}
+	}
+	// Code outside the class may set the attribute, and a new base may bring it.
+	earlier := r.Before.Lookup(r.id.Module, pyname.Parent(r.Before.QualifiedName(r.id)))
+	return !slices.ContainsFunc(r.Before.SitesOf(r.id), func(s view.Site) bool { return s.Role == facts.Writes && s.Target.How != facts.BySelf }) &&
+		slices.Equal(r.Before.Usage(earlier[0]).Outside, r.After.Usage(holder[0]).Outside)
 }
 
 // addStubbed handles the uses of a removed symbol that now lead only to its declaration in a stub.
@@ -75,10 +152,10 @@ func (b *finder) addStubbed(file *File) {
 	}
 }
 
-// addEntryPoint reports the entry points that still name a removed symbol.
-func (b *finder) addEntryPoint(module int, name string) {
+// addEntryPoint reports the entry points that still name a removed symbol, and returns whether there are any.
+func (b *finder) addEntryPoint(module int, name string) (found bool) {
 	if module < 0 {
-		return
+		return false
 	}
 	for _, point := range b.After.Module(module).EntryPoints {
 		if pyname.Last(point.Symbol) == name && b.After.Lookup(module, point.Symbol) == nil {
@@ -86,8 +163,10 @@ func (b *finder) addEntryPoint(module int, name string) {
 			b.sites = append(b.sites, Site{
 				Path: point.File, Line: point.Line, Reason: "the entry point " + target + " is gone", Kind: "entry-point", Text: point.Name + " = " + target, Owner: view.ModuleCode(module),
 			})
+			found = true
 		}
 	}
+	return found
 }
 
 // resolvedLines returns the modules and lines where a name leads to some symbol.

@@ -12,7 +12,7 @@ import (
 	"codemap/pkg/internal/index"
 )
 
-// rule is one kind of breakage. It has either judge or check.
+// rule is one kind of breakage. It has a judge for dangling uses, a check of files, or only says what a kind that a check reports raises.
 type rule struct {
 	// judge decides on each new dangling use of this kind. Code that catches one of raises expects the failure.
 	dangling index.DanglingKind
@@ -34,13 +34,18 @@ func rules() []rule {
 		{check: (*finder).addImportsOfRemoved},
 		{check: (*finder).addLeftovers},
 		{check: (*finder).addStubbed},
+		{check: (*finder).addReshaped},
+		{dangling: wrongResult, raises: []string{"TypeError", "ValueError", "AttributeError", "IndexError"}},
+		{dangling: wrongAwaited, raises: []string{"TypeError", "AttributeError"}},
+		{dangling: danglingText, raises: []string{"ImportError", "AttributeError"}},
+		{dangling: wrongAccess, raises: []string{"TypeError"}},
 	}
 }
 
-// ruleFor returns the rule for a kind of dangling use. Only a damaged index has a kind without one.
+// ruleFor returns the rule for a kind of broken site, or a default one.
 func ruleFor(kind index.DanglingKind) rule {
 	all := rules()
-	at := slices.IndexFunc(all, func(r rule) bool { return r.judge != nil && r.dangling == kind })
+	at := slices.IndexFunc(all, func(r rule) bool { return r.dangling == kind })
 	if at < 0 {
 		return rule{judge: (*finder).judgeMember}
 	}

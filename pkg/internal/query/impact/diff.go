@@ -30,9 +30,9 @@ func DiffImpact() *command.Command {
 
 type diffOptions struct {
 	selectionOptions
-	base, diffFile       string
-	staged, failOnBroken bool
-	flags                command.Flags
+	base, diffFile                       string
+	staged, failOnBroken, failOnAPIBreak bool
+	flags                                command.Flags
 	// patch is kept so that a retry does not read stdin again.
 	patch *change.Patch
 }
@@ -43,6 +43,7 @@ func (o *diffOptions) Bind(f command.Flags) {
 	f.StringVar(&o.diffFile, "diff-file", "", "take the change from a unified diff in `FILE` (- is stdin), applied or not")
 	f.Switch(&o.staged, "staged", "take only what is staged for the next commit")
 	f.Switch(&o.failOnBroken, "fail-on-broken", "exit with 1 if broken is not empty")
+	f.Switch(&o.failOnAPIBreak, "fail-on-api-break", "exit with 1 if a public name is gone or has changed incompatibly")
 	o.bind(f)
 }
 
@@ -52,17 +53,19 @@ type diffResult struct {
 	ChangedFiles   int             `json:"changed_files"`
 	ChangedModules []changedModule `json:"changed_modules"`
 	// Unmapped holds the changed files that are no modules, and Unaffected those in which only comments and layout differ.
-	Unmapped    []string        `json:"unmapped_files"`
-	Unaffected  []string        `json:"unaffected_files"`
-	Removed     []string        `json:"removed_symbols"`
-	Moved       []breakage.Move `json:"moved_symbols"`
-	Broken      []breakage.Site `json:"broken"`
-	Possibly    []breakage.Site `json:"possibly_broken"`
-	Tests       TestSelection   `json:"test_impact"`
-	HighestRisk string          `json:"highest_risk"`
+	Unmapped    []string                   `json:"unmapped_files"`
+	Unaffected  []string                   `json:"unaffected_files"`
+	Removed     []string                   `json:"removed_symbols"`
+	Moved       []breakage.Move            `json:"moved_symbols"`
+	Broken      []breakage.Site            `json:"broken"`
+	Possibly    []breakage.Site            `json:"possibly_broken"`
+	Signatures  []breakage.SignatureChange `json:"signature_changes"`
+	APIBreaks   []breakage.APIBreak        `json:"api_breaks"`
+	Tests       TestSelection              `json:"test_impact"`
+	HighestRisk string                     `json:"highest_risk"`
 	view.Assessment
 
-	fails bool
+	fails, failsOnAPI bool
 }
 
 type changedModule struct {
@@ -86,6 +89,10 @@ var risks = []string{"LOW", "MODERATE", "HIGH"}
 
 // Err implements Verdict.
 func (r *diffResult) Err() error {
+	if r.failsOnAPI && !r.fails {
+		first := r.APIBreaks[0]
+		return process.Errorf(process.Failed, "the change breaks %d public %s; the first is %s, which %s", len(r.APIBreaks), english.Plural(len(r.APIBreaks), "name"), first.QName, first.Reason)
+	}
 	if !r.fails {
 		return nil
 	}
@@ -156,7 +163,10 @@ func (o *diffOptions) Run(v *view.View, operands []string) (command.Result, erro
 	broken, possibly := c.Broken()
 	result.Broken, result.Possibly, result.fails = lists.OrEmpty(broken), lists.OrEmpty(possibly), o.failOnBroken && broken != nil
 
+	signatures, breaks := c.Review()
+	result.Signatures, result.APIBreaks, result.failsOnAPI = lists.OrEmpty(signatures), lists.OrEmpty(breaks), o.failOnAPIBreak && len(breaks) > 0
 	certain := fromTests("diff-impact")
+	noteUnchecked(c, &certain)
 	certain.PossibleCount, certain.PossibleKey = len(possibly), "possibly_broken"
 	if others := slices.DeleteFunc(slices.Clone(c.Unmapped), isProse); len(others) > 0 {
 		certain.Remedies = append(certain.Remedies, view.Remedy{Reason: "unmapped_files", Remedy: fmt.Sprintf("no test is selected for %s; run all tests if they depend on that", english.JoinSome(others, 3))})
@@ -171,6 +181,14 @@ func (o *diffOptions) Run(v *view.View, operands []string) (command.Result, erro
 	checkUnseen(c, slices.Concat(broken, possibly), &certain)
 	result.Assessment = v.Assess(certain)
 	return result, nil
+}
+
+// noteUnchecked makes an answer incomplete if some uses of a changed definition were neither judged nor listed.
+func noteUnchecked(c *breakage.Comparison, certain *view.Completeness) {
+	if names := lists.SortedSet(c.Unchecked); len(names) > 0 {
+		remedy := "more lines may reach " + english.JoinSome(names, 3) + " than could be checked; refs lists them, for a removed name on the old side"
+		certain.Remedies = append(certain.Remedies, view.Remedy{Reason: "unchecked_uses", Remedy: remedy})
+	}
 }
 
 // checkUnseen notes the files that are not indexed and that the change could break, or that could lead a test to it.
@@ -239,6 +257,12 @@ func (r *diffResult) Text(t *render.Text) {
 		if len(list.items) > 0 {
 			t.Heading("%s", list.title)
 			t.Lines(list.items)
+		}
+	}
+	if r.failsOnAPI {
+		t.Heading("public names broken:")
+		for _, lost := range r.APIBreaks {
+			t.Line("%s %s", lost.QName, lost.Reason)
 		}
 	}
 	writeBroken(t, r.Broken, r.Possibly)

@@ -75,6 +75,7 @@ func (o *editOptions) Run(v *view.View, operands []string) (command.Result, erro
 	result.Broken, result.Possibly = lists.OrEmpty(slices.DeleteFunc(broken, isWritten)), lists.OrEmpty(slices.DeleteFunc(possibly, isWritten))
 	certain := view.FromCalls("edit-impact")
 	certain.PossibleCount, certain.PossibleKey = len(result.Possibly), "possibly_broken"
+	noteUnchecked(c, &certain)
 	if names := c.TouchedNames(); names != nil {
 		certain.Unparsed = v.Unparsed(nil, view.Mentioning(names...))
 		v.CheckUnseenUses(&certain, names...)
