@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
@@ -67,7 +68,7 @@ func (b *finder) sorted() (broken, possibly []Site) {
 	for _, unsure := range []bool{false, true} {
 		for _, site := range b.sites {
 			place := fmt.Sprint(site.Path, ":", site.Line)
-			if site.IsPossible != unsure || isBroken[place+site.Reason] || unsure && isBroken[place] {
+			if site.IsPossible != unsure || isBroken[place+site.Reason] || (unsure || strings.HasPrefix(site.Reason, usedGone)) && isBroken[place] {
 				continue
 			}
 			if isBroken[place], isBroken[place+site.Reason] = true, true; unsure {
@@ -80,16 +81,17 @@ func (b *finder) sorted() (broken, possibly []Site) {
 	return broken, possibly
 }
 
-// add reports a dangling use, unless the code around it expects it to fail.
-func (b *finder) add(d placedDangling, reason string) {
+// add reports a dangling use, unless the code around it expects it to fail. It returns whether it did.
+func (b *finder) add(d placedDangling, reason string) bool {
 	if code := b.codeOf(b.After, d.module); code != nil {
 		expected, isFallback := guards(code.Tree, code.lines, &d.Dangling)
 		if d.Unsure = d.Unsure || isFallback; expected {
-			return
+			return false
 		}
 	}
 	owner := view.CallerOf(index.Use{Owner: index.SymbolID{Module: d.module, Position: d.Owner}, InBody: d.InBody})
 	b.report(owner, d.Line, string(d.Kind), reason, d.Unsure)
+	return true
 }
 
 // report adds a line of the new side, which lies in the code of owner.

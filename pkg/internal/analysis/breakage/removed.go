@@ -13,6 +13,9 @@ import (
 // danglingText is the kind of a string, a template or a line of configuration that names what is gone.
 const danglingText index.DanglingKind = "string"
 
+// usedGone starts the reason for a use of a removed symbol. It is left out where the new side gives a reason of its own.
+const usedGone = "it used "
+
 // addLeftovers judges each use of a removed symbol that is still in the code, and no longer leads to anything.
 func (b *finder) addLeftovers(file *File) {
 	for _, id := range file.Removed {
@@ -99,7 +102,7 @@ func (r *removal) judgeResolved(site view.Site) {
 	if isInText {
 		kind = danglingText
 	}
-	r.add(danglingAt(left, kind, !isCertain), "it used "+r.Before.QName(r.id)+", which is gone")
+	r.add(danglingAt(left, kind, !isCertain), usedGone+r.Before.QName(r.id)+", which is gone")
 }
 
 // isStillThere reports whether the symbol's module imports its name now, perhaps from a library.

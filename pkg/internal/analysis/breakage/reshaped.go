@@ -309,7 +309,7 @@ func (r *reshaped) addVerdict(site view.Site, code *code, path nodePath, kind in
 	reason = r.After.QName(r.id) + " " + reason
 	how := site.Target.How
 	isDirect := how <= facts.ByType || how == facts.ByConstructor || how == facts.ByValue
-	if v < fails || !isDirect || r.now.isPlaceholder || r.now.wrappers != r.earlier.wrappers || r.now.wrappers != "" && kind != index.MismatchedCall && kind != wrongResult {
+	if v < fails || !isDirect || r.now.isPlaceholder && r.After.Usage(r.id).Children != nil || r.now.wrappers != r.earlier.wrappers || r.now.wrappers != "" && kind != index.MismatchedCall && kind != wrongResult {
 		if how.IsResolved() && v != unchecked {
 			r.add(danglingAt(site, kind, true), reason)
 		} else {
@@ -317,5 +317,8 @@ func (r *reshaped) addVerdict(site view.Site, code *code, path nodePath, kind in
 		}
 		return
 	}
-	r.add(danglingAt(site, kind, false), reason)
+	// The line worked before, so code that catches the error does not expect it. It only hides it.
+	if use := danglingAt(site, kind, false); !r.add(use, reason) && r.isOld(site, code, path.node()) && r.After.Summary(site.Owner.Module).Entity != "test" {
+		r.report(view.CallerOf(site.Use), site.Line, string(kind), reason+"; the code around catches that", true)
+	}
 }
