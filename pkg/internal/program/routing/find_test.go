@@ -2,7 +2,6 @@ package routing_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -23,12 +22,12 @@ import (
 func find(archive *txtar.Archive) (routes []index.Route, gaps []index.RouteGap, shown string) {
 	var files []imports.File
 	for _, file := range archive.Files {
-		if strings.HasSuffix(file.Name, ".py") && filepath.IsLocal(file.Name) && filepath.ToSlash(filepath.Clean(file.Name)) == file.Name {
+		if strings.HasSuffix(file.Name, ".py") {
 			files = append(files, imports.File{Path: file.Name, Facts: new(extract.Extractor).Extract(file.Data)})
 		}
 	}
 	slices.SortFunc(files, func(a, b imports.File) int { return strings.Compare(a.Path, b.Path) })
-	program := imports.Resolve(imports.Input{Files: slices.CompactFunc(files, func(a, b imports.File) bool { return a.Path == b.Path })})
+	program := imports.Resolve(imports.Input{Files: files})
 	routes, gaps = routing.Find(program)
 	for _, r := range routes {
 		fields := []string{strings.Join(r.Methods, ","), r.Pattern, r.Name, r.Handler, map[bool]string{true: "conditional"}[r.Conditional]}
@@ -71,12 +70,14 @@ func TestLongListsAreKeptWhole(t *testing.T) {
 // FuzzFind checks that any code ends without an internal error, and gives regular expressions that compile.
 func FuzzFind(f *testing.F) {
 	for _, path := range archives(f) {
-		data, err := os.ReadFile(path)
+		archive, err := txtar.ParseFile(path)
 		require.NoError(f, err)
-		f.Add(data)
+		for _, file := range archive.Files {
+			f.Add(file.Data)
+		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		routes, _, shown := find(txtar.Parse(data))
+		routes, _, shown := find(&txtar.Archive{Files: []txtar.File{{Name: "urls.py", Data: data}}})
 		require.NotContains(t, shown, "internal error: runtime")
 		for _, route := range routes {
 			_, err := regexp.Compile(strings.ToValidUTF8(route.Regexp, "?"))
