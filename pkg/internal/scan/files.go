@@ -122,11 +122,12 @@ func findIncludes(program *imports.Program, snapshot *workspace.Snapshot) (inclu
 func appendNamedTemplates(includes []index.Include, file int, code *facts.Code, byName, byEnding map[string][]int) []index.Include {
 	for _, text := range code.Texts {
 		targets := byEnding[text.Value]
-		if targets == nil {
+		switch {
+		case targets == nil:
 			continue
-		} else if byName[text.Value] != nil {
+		case byName[text.Value] != nil:
 			targets = byName[text.Value]
-		} else if !slices.ContainsFunc(frameworks.TemplateWords, func(word string) bool { return slices.Contains(code.Words, word) }) {
+		case !slices.ContainsFunc(frameworks.TemplateWords, func(word string) bool { return slices.Contains(code.Words, word) }):
 			continue
 		}
 		site := index.FileSite{File: file, Line: text.Line, Column: text.Column, Role: facts.NamesInString}

@@ -174,9 +174,10 @@ func (in *interpreter) dictMethod(d *dict, name string) value {
 		case "keys", "values", "items":
 			items := in.itemsOf(d)
 			for i, key := range d.keys {
-				if name == "values" {
+				switch name {
+				case "values":
 					items[i] = d.values[key]
-				} else if name == "items" {
+				case "items":
 					items[i] = &list{items: []value{key, d.values[key]}, isTuple: true}
 				}
 			}

@@ -155,11 +155,12 @@ func (in *interpreter) assign(target *syntax.Node, v value, s *scope) {
 	switch target.Kind {
 	case syntax.Name:
 		name := s.module.name(target)
-		if !slices.Contains(s.globals, name) {
+		switch {
+		case !slices.Contains(s.globals, name):
 			s.variables[name] = v
-		} else if in.doubt > 0 {
+		case in.doubt > 0:
 			s.module.scope.variables[name] = in.either(in.global(s.module, name), v)
-		} else {
+		default:
 			in.runModule(s.module)
 			s.module.scope.variables[name] = v
 		}
