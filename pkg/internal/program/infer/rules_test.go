@@ -27,11 +27,23 @@ const (
 
 // TestRules compares the marks in the comments of testdata/rules with the index of those files.
 func TestRules(t *testing.T) {
-	files := readFiles(t, os.DirFS("testdata/rules"))
+	checkMarks(t, readFiles(t, os.DirFS("testdata/rules")), 50)
+}
+
+// TestInstalledRules does the same for testdata/installed, whose folder site-packages is the project's environment.
+func TestInstalledRules(t *testing.T) {
+	files := map[string]string{".venv/pyvenv.cfg": ""}
+	for path, text := range readFiles(t, os.DirFS("testdata/installed")) {
+		files[strings.Replace(path, "site-packages/", ".venv/lib/python3.13/site-packages/", 1)] = text
+	}
+	checkMarks(t, files, 5)
+}
+
+func checkMarks(t *testing.T, files map[string]string, atLeast int) {
 	_, reader := scantest.Scan(t, files)
 	expected, got := marksInComments(files), marksInIndex(reader)
 
-	require.Greater(t, len(expected[resolved]), 50)
+	require.Greater(t, len(expected[resolved]), atLeast)
 	for place, names := range expected[resolved] {
 		assert.Equal(t, sorted(names), sorted(got[resolved][place]), "resolved at %s", place)
 	}
