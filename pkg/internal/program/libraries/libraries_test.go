@@ -35,9 +35,9 @@ func open(t *testing.T, root string) *Set {
 	tree, err := workspace.Open(root)
 	require.NoError(t, err)
 	t.Cleanup(tree.Close)
-	config, problems := tree.Config(nil)
+	chosen, problems := tree.ChooseEnvironment("", workspace.Environment{})
 	require.Empty(t, problems)
-	return Open(environment.Open(tree, config.Chosen), func(top string) bool { return top == "shop" })
+	return Open(environment.Open(tree, chosen), func(top string) bool { return top == "shop" })
 }
 
 func describe(definitions []Definition) string {

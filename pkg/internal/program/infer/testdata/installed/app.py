@@ -33,7 +33,7 @@ def results(thing):
     kit.same(thing).get("/")  # ? Patient.get Store.get
     kit.stubbed().get("/")  # ? Patient.get Store.get
     kit.Options(client=thing).client.get("/")  # ? Patient.get Store.get
-    kit.load(Form, 1).save()  # -> Form.save
+    kit.load(Form, 1).save()  # -> Form Form.save
 
 
 # A library's code reads the attributes of the project's subclass.
