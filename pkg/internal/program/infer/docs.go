@@ -154,7 +154,7 @@ func (d *docResolver) bySuffix(parts []string) (found dottedPath) {
 	for _, symbol := range d.byWord[d.intern(parts[0])].symbols {
 		if u, defined := d.definition(symbol); u.Entity != "test" && (len(parts) == 1 || defined.Type == facts.Class) {
 			own := d.follow(meaning{value: d.moduleValue(u.Place())}, strings.Split(defined.QualifiedName, "."))
-			starts = append(starts, meaning{own.end().value, d.refTo(symbol, facts.ByName)})
+			starts = append(starts, meaning{own.end().value, d.refTo(symbol)})
 		}
 		if len(starts) > maxAtoms {
 			return dottedPath{}

@@ -60,9 +60,11 @@ func (r *resolver) isOutsideSubclass(class, base string) bool {
 	return c != nil && (slices.Contains(c.Ancestry().Standard, base) || r.libraryClass(base) != nil && c.DerivesFrom(r.libraryClass(base)))
 }
 
-// hasOutsideBase reports whether a class is known to derive from an outside class.
-func (r *resolver) hasOutsideBase(c *class, base string) bool {
-	return slices.ContainsFunc(r.resolveBases(c).outside, func(own string) bool { return r.isOutsideSubclass(own, base) })
+// hasInstalledMetaclass reports whether a library may rework the variables of a class as it is made.
+func (r *resolver) hasInstalledMetaclass(c *class) bool {
+	return slices.ContainsFunc(c.relatedOutside(), func(base string) bool {
+		return isThirdParty(base) && (r.libraryClass(base) == nil || r.libraryClass(base).Ancestry().Metaclass != "")
+	})
 }
 
 // installedValue returns what a third party's dotted name holds. A variable gives its value, and a definition its own name.
@@ -101,13 +103,9 @@ func (r *resolver) valueOfDefinitions(definitions []libraries.Definition) (v val
 	return v
 }
 
-// asClassVariable opens a value in a class's namespace if reading it gives something else: a descriptor's
-// result or, with a metaclass, whatever that has made of a library's object.
+// asClassVariable opens a library's object in a class's namespace if it may be a descriptor, or if a metaclass may have replaced it.
 func (r *resolver) asClassVariable(v value, hasMetaclass bool) value {
 	return r.mapAtoms(v, func(a atom) value {
-		if a.kind == propertyKind {
-			return open
-		}
 		if a.kind != objectKind {
 			return r.one(a)
 		}

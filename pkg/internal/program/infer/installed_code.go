@@ -73,7 +73,9 @@ func (l *installedReader) value(id facts.ID) value {
 	case facts.OpAttribute:
 		return l.attributeValue(l.value(a), code.Words[e.B])
 	case facts.OpCall:
-		return l.callResult(l.value(a), arguments{})
+		if result := l.callResult(l.value(a), arguments{}); l.onlyKind(result, propertyKind) == empty {
+			return result
+		}
 	case facts.OpAwait:
 		return l.awaited(l.value(a))
 	}

@@ -59,7 +59,8 @@ func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 	if how = facts.ByOverride; self.flags&widened != 0 && found.own == nil {
 		how = facts.Possibly
 	}
-	followsOverrides := len(found.overrides) <= maxAtoms && how.IsResolved()
+	// A class variable, such as a view's model, is cheap to read, and each of many subclasses may set it.
+	followsOverrides := (len(found.overrides) <= maxAtoms || isVariable && found.own != nil && len(found.overrides) <= maxStores) && how.IsResolved()
 	if !followsOverrides {
 		assigned = r.union(assigned, open)
 	}
@@ -152,6 +153,9 @@ func (r *resolver) memberValue(c *class, d declaration, name word, receiver atom
 	}
 	if c.isEnum && d.unit.code.Exprs[d.Value].Op == facts.OpVariable && r.texts[name][0] != '_' {
 		return r.one(instanceAtom(c.id, exact))
+	}
+	if r.installed.Set != nil && r.traits[v].hasNonBuiltin && r.epoch != hierarchyEpoch {
+		v = r.asClassVariable(v, r.hasInstalledMetaclass(c))
 	}
 	return r.union(r.givenToField(c, d, name), r.readFromClass(v, receiver))
 }

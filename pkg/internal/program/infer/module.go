@@ -120,7 +120,12 @@ func (r *resolver) imported(u *unit, position int) meaning {
 			if edge.To != nil && edge.To == source.Module() && slices.ContainsFunc(edge.Possible, func(m *imports.Module) bool { return isRival(m, edge.To) }) {
 				found = r.contested(found)
 			}
-			found = r.both(found, r.possiblyImported(edge.Possible, statement))
+			rivals := r.possiblyImported(edge.Possible, statement)
+			// A module inside one of the project's packages is most unlikely to hide an installed library, so only its names stay possible.
+			if edge.To == nil && r.installed.Module(edge.Name) != nil && !slices.ContainsFunc(edge.Possible, func(m *imports.Module) bool { return m.Name == edge.Name }) {
+				rivals.value = empty
+			}
+			found = r.both(found, rivals)
 		}
 	}
 	return found

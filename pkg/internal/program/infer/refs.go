@@ -41,12 +41,12 @@ const howBits = 4
 
 func packRef(symbol Symbol, how facts.How) uint32 { return uint32(symbol)<<howBits | uint32(how) }
 
-func (r *resolver) refTo(symbol Symbol, how facts.How) refs {
-	return refs(r.refs.ofSorted([]uint32{packRef(symbol, how)}))
+func (r *resolver) refTo(symbol Symbol) refs {
+	return refs(r.refs.ofSorted([]uint32{packRef(symbol, facts.ByName)}))
 }
 
 func (r *resolver) pseudoRef(kind pseudoKind, id uint32) refs {
-	return r.refTo(r.symbolCount()+Symbol(r.pseudos.id(pseudo{kind, id})), facts.ByName)
+	return r.refTo(r.symbolCount()+Symbol(r.pseudos.id(pseudo{kind, id})))
 }
 
 // unknownRef returns the pseudo target for "any symbol of this name", or no refs if the project has no such symbol.
@@ -118,7 +118,7 @@ func (r *resolver) relabeled(set refs, how facts.How) refs {
 // other. Set 0 is the empty one, so ownRef can compute such a set as symbol + 1.
 func (r *resolver) numberOwnRefs() {
 	for symbol := range r.symbolCount() {
-		r.refTo(symbol, facts.ByName)
+		r.refTo(symbol)
 	}
 }
 

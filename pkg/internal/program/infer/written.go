@@ -123,7 +123,7 @@ func (r *resolver) definitionsBehind(w written) (found []written) {
 				continue
 			}
 			for _, c := range u.classes {
-				if c.defines(name) && r.declaredRefs(c, name) == r.refTo(target, facts.ByName) {
+				if c.defines(name) && r.declaredRefs(c, name) == r.refTo(target) {
 					for _, d := range c.member(name) {
 						found = append(found, written{d.unit, d.Value})
 					}
