@@ -239,6 +239,10 @@ func (r *resolver) libraryCallee(callee facts.ID, given arguments) string {
 		}
 		name = "." + method // nothing in the project has that name
 	}
+	// An object that comes out of a library is the project's if only the project has such a method.
+	if info.definers != nil && r.installed.Lacks(name, method) {
+		return ""
+	}
 	if stdlib.IsLogMethod(method) || !isThirdParty(name) && !pyname.IsDunder(method) && stdlib.IsContainerMethod(method) {
 		return ""
 	}

@@ -257,12 +257,12 @@ func (r *resolver) inherited(key lookupKey, self atom) (found meaning) {
 	return found
 }
 
-// subclassInherits reports whether a library gives an attribute to some subclass of a mixin:
+// libraryDefines reports whether an installed base gives an attribute to a class or, as here, to some subclass:
 //
 //	class Helpers:
 //	    def login(self): self.client.post("/login")
 //	class Tests(Helpers, TestCase): ...
-func (r *resolver) subclassInherits(c *class, name word) bool {
+func (r *resolver) libraryDefines(c *class, name word) bool {
 	return r.installed.Set != nil && r.epoch != hierarchyEpoch && slices.ContainsFunc(c.relatedOutside(), func(base string) bool {
 		return r.libraryClass(base) != nil && r.libraryClass(base).Definer(r.texts[name]) != nil
 	})

@@ -63,6 +63,9 @@ func (r *resolver) outsideCallResult(callee atom, given arguments) value {
 	case "importlib.import_module", "builtins.__import__":
 		return r.importedByCall(given)
 	}
+	if base := frameworks.BaseArgument(name); base.Exists() {
+		return r.union(open, r.subclassesOf(r.union(r.keywordArgument(given, base.Keyword), given.at(r, base.Position))))
+	}
 	switch frameworks.CallNamed(name).Effect {
 	case frameworks.ImportsModule:
 		return r.importedByCall(given)
@@ -199,4 +202,9 @@ func (r *resolver) importedByCall(given arguments) value {
 		return r.union(module, r.anyModule) // __import__("a.b") returns a
 	}
 	return module
+}
+
+// subclassesOf returns classes that derive from those of a value.
+func (r *resolver) subclassesOf(v value) value {
+	return r.mapAtoms(r.onlyKind(v, classKind), func(a atom) value { return r.one(classAtom(a.class(), a.flags&exact|replaceable)) })
 }

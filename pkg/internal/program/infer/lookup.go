@@ -51,9 +51,11 @@ func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 		}
 	}
 	if found.own != nil {
+		// An attribute that the project sets on self may be set by a library's base too.
+		found.outside = r.installed.Set != nil && !hasClassLevel(found.own, name) && r.libraryDefines(c, name)
 		return
 	}
-	found.outside = mayInherit(c, r.texts[name]) || !key.exact && r.subclassInherits(c, name)
+	found.outside = mayInherit(c, r.texts[name]) || !key.exact && r.libraryDefines(c, name)
 	// If no class has the attribute, assume that the code works and gets it from somewhere unseen.
 	found.unknown = r.delegates(key) || c.unknownBase || !found.outside && found.overrides == nil
 }
@@ -160,7 +162,7 @@ func (r *resolver) lookUpAfter(found *lookup, key lookupKey) {
 		found.unknown = !c.unknownBase && c.isMixedWithUnknown()
 	}
 	if found.own == nil {
-		found.outside = mayInherit(c, r.texts[key.name]) || !key.exact && r.subclassInherits(c, key.name)
+		found.outside = mayInherit(c, r.texts[key.name]) || !key.exact && r.libraryDefines(c, key.name)
 		found.unknown = found.unknown || c.unknownBase || !found.outside && found.overrides == nil
 	}
 }

@@ -56,7 +56,7 @@ func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 		}
 	}
 	// A widened receiver stands for only some of its subclasses, so a member that only a subclass has is just possible.
-	if how = facts.ByOverride; self.flags&widened != 0 && found.own == nil {
+	if how = facts.ByOverride; self.flags&widened != 0 && found.own == nil || self.flags&fetched != 0 && found.own != nil && !isVariable {
 		how = facts.Possibly
 	}
 	// A class variable, such as a view's model, is cheap to read, and each of many subclasses may set it.

@@ -217,7 +217,7 @@ func (r *resolver) heirs(m *model) (heirs []*model) {
 }
 
 // rowOf returns an instance of a model. It may be one of a subclass: querysets can be made to yield those, and relations accept them.
-func (r *resolver) rowOf(c *class) value { return r.one(instanceAtom(c.id, 0)) }
+func (r *resolver) rowOf(c *class) value { return r.one(instanceAtom(c.id, fetched)) }
 
 // rowsOfClasses returns the instances of the models that a value may be.
 func (r *resolver) rowsOfClasses(classes value) value {

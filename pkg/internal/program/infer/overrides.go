@@ -56,13 +56,18 @@ func (r *resolver) isProjectsOption(u *unit, site Site) bool {
 	})
 }
 
-// isOwnLibrary reports whether a function, given by its dotted name, belongs to a library that a class derives from. That library has
-// the class's objects anyway, and describeOutsideUse says what it may do with them.
+// isOwnLibrary reports whether a function, given by its dotted name, belongs to a library that a class derives from, or to an
+// extension of one. Those have the class's objects anyway, and describeOutsideUse says what they may do with them.
 func (r *resolver) isOwnLibrary(c *class, function string) bool {
-	top := firstPart(function)
-	return top != "" && slices.ContainsFunc(c.relatedOutside(), func(base string) bool {
+	if function == "" || !c.meetsThirdParty && !slices.ContainsFunc(c.subclasses, func(sub *class) bool { return sub.meetsThirdParty }) {
+		return false
+	}
+	taker := r.installed.DistributionOf(function)
+	at := slices.IndexFunc(r.baseLibraries(), func(base *libraries.Class) bool { return base.File.Module.Distribution == taker })
+	return taker != nil && slices.ContainsFunc(c.relatedOutside(), func(base string) bool {
 		return r.libraryClass(base) != nil && slices.ContainsFunc(r.libraryClass(base).Ancestry().MRO, func(above *libraries.Class) bool {
-			return firstPart(above.File.Module.Name) == top
+			own := above.File.Module.Distribution
+			return own.Name == taker.Name || at >= 0 && slices.Contains(taker.Requires(), own.Name)
 		})
 	})
 }

@@ -104,7 +104,7 @@ func (c *Class) MayConstructOther() bool {
 		if own := base.members["__new__"]; own != nil && !base.File.onlyAllocates(own[0].Value) {
 			return true
 		}
-		return base.ClassDef.Metaclass != facts.Nothing && slices.ContainsFunc(base.File.Named(base.ClassDef.Metaclass), func(d Definition) bool {
+		return base.Metaclass != facts.Nothing && slices.ContainsFunc(base.File.Named(base.Metaclass), func(d Definition) bool {
 			return d.Kind != Standard && (d.Kind != IsClass || d.Class.Definer("__call__") != nil)
 		})
 	})
@@ -153,8 +153,8 @@ func (c *Class) Ancestry() *Ancestry {
 	if c.members["__init_subclass__"] != nil {
 		a.Metaclass = c.QName() + ".__init_subclass__"
 	}
-	if c.ClassDef.Metaclass != facts.Nothing {
-		for _, found := range c.File.Named(c.ClassDef.Metaclass) {
+	if c.Metaclass != facts.Nothing {
+		for _, found := range c.File.Named(c.Metaclass) {
 			if found.Kind == IsClass {
 				a.Metaclass = found.Class.QName()
 			} else if found.Kind != Standard {

@@ -58,3 +58,28 @@ func (s *Set) Module(name string) *Module {
 	}
 	return m
 }
+
+// DistributionOf returns the distribution that a dotted name starts in, or nil.
+func (s *Set) DistributionOf(dotted string) *environment.Distribution {
+	if m := s.firstModule(dotted); m != nil {
+		return m.Distribution
+	}
+	return nil
+}
+
+// firstModule returns the first module along a dotted name that is no namespace package, or nil.
+func (s *Set) firstModule(dotted string) *Module {
+	parts := strings.Split(dotted, ".")
+	for count := range parts {
+		if m := s.Module(strings.Join(parts[:count+1], ".")); m == nil || m.Distribution != nil {
+			return m
+		}
+	}
+	return nil
+}
+
+// Lacks reports whether the distribution that a dotted name starts in has no function of a name, and never uses one.
+func (s *Set) Lacks(dotted, name string) bool {
+	m := s.firstModule(dotted)
+	return m != nil && m.Source != "" && m.vocabulary().words[name].ways == 0
+}

@@ -42,10 +42,12 @@ const (
 	quoted                   // "name"
 )
 
-func (c *Class) vocabulary() *vocabulary {
-	s, owner := c.File.Module.set, c.File.Module.Distribution
+func (c *Class) vocabulary() *vocabulary { return c.File.Module.vocabulary() }
+
+func (m *Module) vocabulary() *vocabulary {
+	s, owner := m.set, m.Distribution
 	if s.vocabularies[owner] == nil {
-		encoded, _ := s.cache.get(owner, "vocabulary", func() ([]byte, error) { return s.readVocabulary(c.File.Module).encode(), nil })
+		encoded, _ := s.cache.get(owner, "vocabulary", func() ([]byte, error) { return s.readVocabulary(m).encode(), nil })
 		s.vocabularies[owner] = decodeVocabulary(encoded)
 	}
 	return s.vocabularies[owner]
@@ -173,7 +175,7 @@ func (v *vocabulary) encode() (encoded []byte) {
 		encoded = fmt.Appendln(encoded, p)
 	}
 	for _, word := range slices.Sorted(maps.Keys(v.words)) {
-		if u := v.words[word]; u.ways != defined {
+		if u := v.words[word]; u.ways != defined || u.modules != nil {
 			encoded = fmt.Appendln(encoded, word, u.ways, strings.Join(u.modules, " "))
 		}
 	}

@@ -68,3 +68,11 @@ func TypeOfMember(class, member string) string {
 
 // IsTemplateContext reports whether a class, given by the name where it is defined, only holds a template's variables.
 func IsTemplateContext(class string) bool { return strings.HasPrefix(class, "django.template.context.") }
+
+// BaseArgument returns the argument from which a function, given by its dotted name, derives the class that it returns.
+func BaseArgument(function string) Argument {
+	if strings.HasPrefix(function, "django.forms.") && strings.HasSuffix(function, ".modelform_factory") {
+		return Argument{1, "form"}
+	}
+	return Argument{}
+}
