@@ -107,8 +107,11 @@ func (r *resolver) sources(w written, visit func(source written, isShared bool))
 // definitionsBehind returns what is assigned to the global or class variable that an expression reads, or what the function that it calls returns.
 func (r *resolver) definitionsBehind(w written) (found []written) {
 	switch e := w.expr(); e.Op {
-	case facts.OpGlobal, facts.OpOuter, facts.OpImport, facts.OpAttribute:
+	case facts.OpGlobal, facts.OpOuter, facts.OpImport, facts.OpAttribute, facts.OpReflect:
 		named := r.evaluate(w.unit, w.id)
+		if name := w.operand(e.B); e.Op == facts.OpReflect && name.expr().Op == facts.OpString {
+			named = r.attribute(w.operand(e.A).value(r), w.unit.words[name.expr().A])
+		}
 		for target := range r.eachRef(r.symbolsOnly(named.refs)) {
 			u, symbol := r.definition(target)
 			name := r.intern(facts.MangledName(symbol.QualifiedName))

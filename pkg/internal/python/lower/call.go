@@ -164,7 +164,7 @@ func (l *Lowerer) functionCall(n *syntax.Node, name string, call, first, second 
 			break
 		}
 		if value := l.reflect(first, second, pick(name == "getattr", facts.Reflects, facts.Probes), n.Start); name == "getattr" {
-			return l.either(value, l.defaultOf(n))
+			return l.either(value, l.defaultOf(n, call))
 		}
 	case "super":
 		if state := l.scope.function; first != facts.Nothing {

@@ -88,8 +88,12 @@ func (l *Lowerer) reflectingCall(n *syntax.Node, name string, call, first facts.
 }
 
 // defaultOf returns what getattr gives for a missing attribute.
-func (l *Lowerer) defaultOf(call *syntax.Node) facts.ID {
-	if fallback := l.Argument(call, 2, ""); fallback != nil && fallback.Kind != syntax.Constant {
+func (l *Lowerer) defaultOf(n *syntax.Node, call facts.ID) facts.ID {
+	// A dotted name is often the default of a setting, as in getattr(settings, "USER_MODEL", "auth.User").
+	if given := l.code.Argument(facts.ID(l.code.Exprs[call].B), 2, 0); l.op(given) == facts.OpDottedString {
+		return given
+	}
+	if fallback := l.Argument(n, 2, ""); fallback != nil && fallback.Kind != syntax.Constant {
 		return l.peek(fallback)
 	}
 	return facts.Nothing
