@@ -81,8 +81,10 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 	r.findModels()
 
 	// 2. Arguments flow to parameters, and from there into the next calls.
-	for range maxRounds {
-		r.epoch++
+	for round := range maxRounds {
+		if r.epoch++; round == 0 {
+			r.addSignalHints()
+		}
 		if !r.propagateHints() || r.evaluations > roundBudget {
 			break
 		}

@@ -232,6 +232,9 @@ func (r *resolver) inherited(key lookupKey, self atom) (found meaning) {
 	if key.name == r.new {
 		return meaning{value: r.builtin("object.__new__")}
 	}
+	if rows := r.formRow(key); rows != empty {
+		return meaning{value: r.union(open, rows)}
+	}
 	if r.installed.Set == nil || key.name == r.init || r.epoch == hierarchyEpoch {
 		return meaning{value: open}
 	}

@@ -32,18 +32,7 @@ func (e *emitter) findSignals() {
 		return
 	}
 	s := signalFinder{e, map[signal][]receiver{}, map[modelWrite]refs{}}
-	for _, f := range e.functions {
-		for decorator := range f.decorators() {
-			s.connectDecorated(decorator, e.functionValue(f))
-		}
-	}
-	for call := range e.allCalls() {
-		if given := call.argument(frameworks.ConnectedReceiver); call.callee().isCall() {
-			s.connectDecorated(call.callee(), e.valueAt(given))
-		} else if object, method := connectingMethod(call.source); method != nil && !method.Decorates && !given.isAbsent() {
-			s.connect(e.sourcesOf(object), receiver{e.valueAt(given), call.argument(method.Sender)})
-		}
-	}
+	e.eachConnection(s.connect)
 	if len(s.receivers) == 0 {
 		return
 	}
@@ -51,6 +40,42 @@ func (e *emitter) findSignals() {
 		s.addSend(call)
 	}
 	s.addModelWrites()
+}
+
+// eachConnection visits each receiver, with the sources of the signals that it is connected to.
+func (r *resolver) eachConnection(visit func([]source, receiver)) {
+	for _, f := range r.functions {
+		for decorator := range f.decorators() {
+			r.connectDecorated(decorator, r.functionValue(f), visit)
+		}
+	}
+	for call := range r.allCalls() {
+		if given := call.argument(frameworks.ConnectedReceiver); call.callee().isCall() {
+			r.connectDecorated(call.callee(), r.valueAt(given), visit)
+		} else if object, method := connectingMethod(call.source); method != nil && !method.Decorates && !given.isAbsent() {
+			visit(r.sourcesOf(object), receiver{r.valueAt(given), call.argument(method.Sender)})
+		}
+	}
+}
+
+// addSignalHints gives a receiver that is connected for one model a row of it:
+//
+//	@receiver(post_save, sender=Book)
+//	def index(instance, **kwargs): instance.summarize()
+func (r *resolver) addSignalHints() {
+	if !r.models.isReady {
+		return
+	}
+	instance := r.intern(frameworks.SentInstance)
+	r.eachConnection(func(_ []source, connected receiver) {
+		r.eachCallee(connected.function, func(f *function, _ int) {
+			for i, param := range f.params() {
+				if f.unit.words[param.Word] == instance && !connected.sender.isAbsent() {
+					r.addHint(&f.unit.hints[int(f.Params.Start)+i], r.rowsOfClasses(r.valueAt(connected.sender)))
+				}
+			}
+		})
+	})
 }
 
 func connectingMethod(s source) (object source, method *frameworks.ConnectingMethod) {
@@ -61,16 +86,16 @@ func connectingMethod(s source) (object source, method *frameworks.ConnectingMet
 	return object, method
 }
 
-func (s *signalFinder) connectDecorated(decorator source, function value) {
-	if s.isCallOf(decorator, frameworks.ReceiverDecorator) {
+func (r *resolver) connectDecorated(decorator source, function value, visit func([]source, receiver)) {
+	if r.isCallOf(decorator, frameworks.ReceiverDecorator) {
 		given := decorator.argument(frameworks.ReceivedSignal)
-		s.connect(slices.Concat(s.sourcesOf(given), s.itemsOf(given)), receiver{function, decorator.argument(frameworks.DecoratorSender)})
+		visit(slices.Concat(r.sourcesOf(given), r.itemsOf(given)), receiver{function, decorator.argument(frameworks.DecoratorSender)})
 	} else if object, method := connectingMethod(decorator); method != nil {
 		sender := frameworks.DecoratorSender
 		if method.Decorates {
 			sender = method.Sender
 		}
-		s.connect(s.sourcesOf(object), receiver{function, decorator.argument(sender)})
+		visit(r.sourcesOf(object), receiver{function, decorator.argument(sender)})
 	}
 }
 

@@ -29,7 +29,7 @@ func (r *resolver) widen(set uint32) value {
 		isTypeless := a.isTypeless()
 		t.open, t.hasSelf, t.hasProjectAtom = t.open || a.kind == unknownKind, t.hasSelf || a.flags&isSelf != 0, t.hasProjectAtom || r.isProjectAtom(a)
 		t.informative = t.informative || !isTypeless
-		t.hasNonBuiltin = t.hasNonBuiltin || !isTypeless && a.kind != tupleKind && (a.kind != objectKind || a.flags&exact == 0)
+		t.hasNonBuiltin = t.hasNonBuiltin || !isTypeless && a.kind != tupleKind && (a.kind != objectKind || a.flags&exact == 0 || r.installed.Set != nil && isThirdParty(r.texts[a.outsideName()]))
 	}
 	r.traits = append(r.traits, t)
 	if ids := r.atomsOf(t.widened); len(ids) > 1 {

@@ -99,3 +99,6 @@ func RunsManagementCommand(text string) bool {
 	return slices.ContainsFunc([]string{"manage.py", "django-admin", "-m django", "call_command", "execute_from_command_line", "load_command_class"},
 		func(word string) bool { return strings.Contains(text, word) })
 }
+
+// SentInstance is the keyword under which a model's signals send the row.
+const SentInstance = "instance"

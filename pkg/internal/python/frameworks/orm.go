@@ -319,3 +319,6 @@ func ORMFunctionNamed(function string) ORMFunction {
 
 // ModelGetter is the method of a registry of apps that finds a model by its label, or by that of its app and ModelNameKeyword.
 const ModelGetter, ModelNameKeyword = "get_model", "model_name"
+
+// FormInstance is the attribute in which a model form or a serializer holds its row.
+const FormInstance = "instance"

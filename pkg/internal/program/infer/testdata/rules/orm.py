@@ -1,7 +1,9 @@
 from django.contrib.auth import get_user_model
 from django.contrib.auth.models import AbstractUser
 from django.conf import settings
+from django import forms
 from django.db import models
+from django.db.models.signals import post_save
 from modelcluster.fields import ParentalKey
 from treebeard.mp_tree import MP_Node
 
@@ -74,8 +76,8 @@ async def queries(disc: Disc, anything):
     Song.objects.ordered()  # -> SongQuerySet.ordered
     (Song.objects.all() | Song.objects.none())[:3].charted()  # -> SongQuerySet.charted
 
-    # A row may be of a subclass.
-    Song.objects.latest().play()  # -> Song.play Remix.play
+    # A row is of a subclass only in rare cases.
+    Song.objects.latest().play()  # -> Song.play ? Remix.play
     (await Remix.objects.aget()).play()  # -> Remix.play
     song, _ = Remix.objects.get_or_create()
     song.play()  # -> Remix.play
@@ -92,3 +94,18 @@ async def queries(disc: Disc, anything):
 
     # Only a manager has this name, so its methods are no stranger's.
     anything.objects.latest()  # -> -
+
+
+class DiscForm(forms.ModelForm):
+    class Meta:
+        model = Disc
+
+    def owner(self):
+        self.instance.keeper.greet()  # -> Member.greet ? Stranger.greet
+
+
+def on_saved(instance, **kwargs):
+    instance.keeper.greet()  # -> Member.greet ? Stranger.greet
+
+
+post_save.connect(on_saved, sender=Disc)
