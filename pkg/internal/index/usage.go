@@ -25,6 +25,24 @@ func (u *unpacker) reaches() []Reach {
 	})
 }
 
+// OutsideUse says how a library may use a member of one of its subclasses.
+type OutsideUse struct {
+	Kind   OutsideUseKind
+	Reason string
+}
+
+// OutsideUseKind orders those uses, the surest last.
+type OutsideUseKind uint8
+
+// The kinds.
+const (
+	NotUsedOutside   OutsideUseKind = iota
+	BaseNotRead                     // nothing is known
+	UsedByLibrary                   // code other than the bases uses the name, or a metaclass collects the member
+	UsedByBase                      // a base's own code uses the name
+	OverridesOutside                // a base defines it
+)
+
 // SymbolUsage says how a symbol is used, and what it uses.
 type SymbolUsage struct {
 	Kind TargetKind
@@ -39,7 +57,7 @@ type SymbolUsage struct {
 	Outside     []string
 	UnknownBase bool
 	// OutsideUse says how those bases may use a member. HasReadBases is set for a class if the source of them all was read.
-	OutsideUse   string
+	OutsideUse   OutsideUse
 	HasReadBases bool
 	// SubclassesListed is set if code asks the class for its subclasses. HasCreationHook is set if a metaclass or a base's
 	// hook runs when the class is created.
@@ -68,7 +86,8 @@ func PackUsage(symbols []SymbolUsage) []byte {
 		packList(&entry, s.MRO, id)
 		packList(&entry, s.Outside, entry.text)
 		entry.text(s.CalledBy)
-		entry.text(s.OutsideUse)
+		entry.number(int(s.OutsideUse.Kind))
+		entry.text(s.OutsideUse.Reason)
 		p.number(len(entry))
 		p = append(p, entry...)
 	}
@@ -101,6 +120,6 @@ func (m ModuleUsage) At(position int) SymbolUsage {
 		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, HasCreationHook: head>>3&1 == 1, SubclassesListed: head>>4&1 == 1, HasReadBases: head>>5&1 == 1, Decorator: head >> 6, Line: u.number(),
 		OwnReaches: u.reaches(), Namesakes: u.reaches(),
 		Uses: unpackList(&u, u.number), Parents: unpackList(&u, id), Children: unpackList(&u, id), MRO: unpackList(&u, id),
-		Outside: unpackList(&u, u.text), CalledBy: u.text(), OutsideUse: u.text(),
+		Outside: unpackList(&u, u.text), CalledBy: u.text(), OutsideUse: OutsideUse{OutsideUseKind(u.number()), u.text()},
 	}
 }

@@ -43,7 +43,6 @@ func (p *symbolPlanner) renameInFiles() {
 			p.addPossible(site.RoleName(), d, start, end, p.spellings[site.Name])
 		}
 	}
-	p.checkDispatch()
 }
 
 const strandsFile = "a file that is not Python uses it, and cannot be edited to follow it"

@@ -51,8 +51,8 @@ func (p *symbolPlanner) checkEscapes() {
 		usage, inTests := p.view.Usage(id), p.view.Module(id.Module).IsTest
 		isTest := inTests && frameworks.IsTestFunction(p.oldName) && frameworks.IsTestFunction(p.newName)
 		switch {
-		case usage.Kind != index.ClassTarget && usage.Outside != nil && !isTest:
-			p.stop("overrides_outside", foundByOldName, p.definedAt(id, usage.OutsideUse))
+		case usage.Kind != index.ClassTarget && usage.Outside != nil && !isTest && !p.isOwnField(usage):
+			p.stop("overrides_outside", foundByOldName, p.definedAt(id, usage.OutsideUse.Reason))
 		case usage.CalledBy != "":
 			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "is called by "+usage.CalledBy))
 		case pyname.IsDunder(p.oldName), frameworks.IsPluginHook(p.oldName), inTests && frameworks.IsTestHook(p.oldName):

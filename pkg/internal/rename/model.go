@@ -41,7 +41,9 @@ func (p *symbolPlanner) isMappedColumn(id index.SymbolID) bool {
 		return false
 	}
 	names := slices.DeleteFunc(p.librariesUsedBy(id), func(name string) bool { return !strings.HasPrefix(name, frameworks.MapperPackage+".") })
-	return slices.ContainsFunc(names, func(name string) bool { return frameworks.IsMappedColumn(pyname.Last(name)) || frameworks.IsMappedType(name) }) &&
+	return slices.ContainsFunc(names, func(name string) bool {
+		return frameworks.IsMappedColumn(pyname.Last(name)) || frameworks.IsMappedType(name)
+	}) &&
 		!slices.ContainsFunc(names, func(name string) bool { return frameworks.IsRelationship(pyname.Last(name)) })
 }
 
@@ -77,6 +79,15 @@ func (p *symbolPlanner) isModel(id index.SymbolID) bool {
 		}
 	}
 	return false
+}
+
+// isOwnField reports whether the symbol is a column whose name is the project's choice. The ORM collects it, but no base asks for it by name.
+func (p *symbolPlanner) isOwnField(usage index.SymbolUsage) bool {
+	if p.storage != modelField && p.storage != mappedColumn {
+		return false
+	}
+	return usage.OutsideUse.Kind == index.UsedByLibrary ||
+		usage.OutsideUse.Kind == index.BaseNotRead && !slices.ContainsFunc(usage.Outside, func(base string) bool { return !frameworks.IsBareModel(base) })
 }
 
 // isModelField reports whether a symbol is a variable of a model that is assigned a field.

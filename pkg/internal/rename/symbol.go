@@ -72,6 +72,7 @@ func Symbol(project Project, options Options) (*Plan, error) {
 		p.renameMangled()
 		p.renameDocLinks()
 		p.renameInFiles()
+		p.checkDispatch()
 		p.renameListed()
 		if err := p.renameInDoctests(p.doctestSites); err != nil {
 			return nil, err

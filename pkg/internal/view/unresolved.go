@@ -135,7 +135,7 @@ func (v *View) AddDefinitionEscapes(d *UnresolvedSites, id index.SymbolID) {
 // AddUnseenBases records that a member may override one that is not in the project.
 func (v *View) AddUnseenBases(d *UnresolvedSites, id index.SymbolID) {
 	if usage := v.Usage(id); usage.Outside != nil {
-		d.AddEscape(id, id.Module, usage.Line, usage.OutsideUse)
+		d.AddEscape(id, id.Module, usage.Line, usage.OutsideUse.Reason)
 	} else if usage.UnknownBase {
 		d.AddEscape(id, id.Module, usage.Line, "may override a member of a base class that could not be worked out")
 	}

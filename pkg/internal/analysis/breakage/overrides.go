@@ -3,7 +3,6 @@ package breakage
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/pyname"
@@ -54,8 +53,8 @@ func (b *finder) survivingBase(usage index.SymbolUsage) string {
 			return b.Before.QName(parent)
 		}
 	}
-	if base, ok := strings.CutPrefix(usage.OutsideUse, "overrides "); ok {
-		return base
+	if usage.OutsideUse.Kind == index.OverridesOutside {
+		return "a method of " + usage.Outside[0]
 	}
 	return ""
 }

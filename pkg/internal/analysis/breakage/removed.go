@@ -40,7 +40,7 @@ func (r *removal) judgeAll() {
 	// A use that only may mean a member is in no danger if its class is gone too, or now inherits the member.
 	holder := pyname.Parent(qualified)
 	isMissed := r.module < 0 && holder == "" || r.module >= 0 && r.After.Lookup(r.module, qualified) == nil && (holder == "" || r.After.Lookup(r.module, holder) != nil)
-	isMissed = isMissed && !strings.HasPrefix(r.Before.Usage(r.id).OutsideUse, "overrides")
+	isMissed = isMissed && r.Before.Usage(r.id).OutsideUse.Kind != index.OverridesOutside
 	isWritten := slices.ContainsFunc(sites, func(s view.Site) bool {
 		return s.Target.How.IsResolved() && s.Name != "" && s.Role != facts.Defines && s.Role != facts.Writes
 	})

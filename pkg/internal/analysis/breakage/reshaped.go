@@ -119,7 +119,7 @@ func (r *reshaped) judgeDefinition() {
 	case pyname.IsDunder(name):
 		caller = "Python calls it"
 	case usage.Outside != nil:
-		caller = "a library may call it (" + usage.OutsideUse + ")"
+		caller = "a library may call it (" + usage.OutsideUse.Reason + ")"
 	case usage.Decorator > 0 && r.now.wrappers == r.earlier.wrappers && !slices.ContainsFunc(r.After.SitesOf(r.id), func(s view.Site) bool { return s.IsCall() }):
 		caller = "its decorator may call it"
 	}

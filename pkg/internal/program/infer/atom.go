@@ -66,7 +66,7 @@ const (
 	widened                           // the instance replaces instances of several subclasses; see mergeInstances
 	replaceable                       // calling the class or function may run something else, such as a subclass made at run time
 	annotated                         // the tuple's items are types, as in tuple[A, B]
-	fetched // the instance is a model's row, which is of a subclass only if a custom queryset or an assignment has made it so
+	fetched                           // the instance is a model's row, which is of a subclass only if a custom queryset or an assignment has made it so
 	plainRows                         // the queryset yields dictionaries or tuples
 	ofSelf                            // the queryset comes from the self of a manager; see forManager
 )

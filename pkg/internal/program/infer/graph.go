@@ -65,7 +65,7 @@ type SymbolInfo struct {
 	// Outside names the bases of other distributions: a class's own, or those whose member it may override.
 	Outside      []string
 	UnknownBase  bool
-	OutsideUse   string
+	OutsideUse   index.OutsideUse
 	HasReadBases bool
 	IsProperty   bool
 	// These are as in index.SymbolUsage.

@@ -3,9 +3,9 @@ package infer
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"codemap/pkg/internal/base/english"
+	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/program/libraries"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
@@ -50,7 +50,7 @@ func (r *resolver) isProjectsOption(u *unit, site Site) bool {
 	}
 	return !slices.ContainsFunc(u.classes[at].relatedOutside(), func(base string) bool {
 		if installed := r.libraryClass(base); installed != nil {
-			return installed.UseOf(libraries.Member{Name: pyname.Last(variable), IsDeclaration: true}) != ""
+			return installed.UseOf(libraries.Member{Name: pyname.Last(variable), IsDeclaration: true}).Kind != index.NotUsedOutside
 		}
 		return mayCall(base, pyname.Last(variable))
 	})
@@ -78,16 +78,16 @@ func (r *resolver) describeOutsideUse(c *class, name word, info *SymbolInfo) {
 		return
 	}
 	member, isClassLevel := r.asLibraryMember(c, name, info), hasClassLevel([]*class{c}, name)
-	var known, guessed string
+	known, guessed := info.OutsideUse, ""
 	var unread []string
 	for _, base := range c.relatedOutside() {
-		installed, use := r.libraryClass(base), ""
+		installed, use := r.libraryClass(base), index.OutsideUse{}
 		if installed != nil {
 			use = installed.UseOf(member)
 		}
 		switch {
-		case use != "":
-			if known == "" || installed.Definer(member.Name) != nil && !strings.HasPrefix(known, "overrides") {
+		case use.Kind != index.NotUsedOutside:
+			if use.Kind > known.Kind {
 				known = use
 			}
 		case !isClassLevel:
@@ -111,16 +111,16 @@ func (r *resolver) describeOutsideUse(c *class, name word, info *SymbolInfo) {
 	}
 	if info.Outside == nil && isClassLevel && c.meetsThirdParty {
 		for _, other := range r.baseLibraries() { // libraries hand objects to each other
-			if known = other.Expectation(member); known != "" {
-				info.Outside = []string{other.Name}
+			if reason := other.Expectation(member); reason != "" {
+				info.Outside, known = []string{other.Name}, index.OutsideUse{Kind: index.UsedByLibrary, Reason: reason}
 				break
 			}
 		}
 	}
-	if guessed = cmp.Or(r.unreadBases(unread), guessed); known == "" && guessed != "" {
-		known = "may override a member of " + guessed
+	if guessed = cmp.Or(r.unreadBases(unread), guessed); known.Kind < index.UsedByBase && guessed != "" {
+		known = index.OutsideUse{Kind: index.BaseNotRead, Reason: "may override a member of " + guessed}
 	}
-	info.OutsideUse = cmp.Or(info.OutsideUse, known)
+	info.OutsideUse = known
 }
 
 // baseLibraries returns one class of each distribution that the project's classes derive from.

@@ -46,7 +46,7 @@ func (r *resolver) refTo(symbol Symbol) refs {
 }
 
 func (r *resolver) pseudoRef(kind pseudoKind, id uint32) refs {
-	return r.refTo(r.symbolCount()+Symbol(r.pseudos.id(pseudo{kind, id})))
+	return r.refTo(r.symbolCount() + Symbol(r.pseudos.id(pseudo{kind, id})))
 }
 
 // unknownRef returns the pseudo target for "any symbol of this name", or no refs if the project has no such symbol.

@@ -53,11 +53,11 @@ func TestResolveFollowsImportsAndAliases(t *testing.T) {
 	s := open(t, install(t, "1", map[string]string{
 		"kit/__init__.py": "from .core import Base as Renamed\nfrom .more import *\nfrom . import core\nfrom .loop import a\nfrom collections import OrderedDict\n" +
 			"from shop import Cart\nfrom ._native import Fast\nAlias = Renamed\ntry:\n    from .core import run\nexcept ImportError:\n    def run(): ...\n",
-		"kit/core.py":     "class Base:\n    def save(self): ...\n    class Options: ...\nclass Sub(Base): ...\ndef run(): ...\ndefault = Base()\n",
-		"kit/more.py":     "from kit import *\n__all__ = ['listed']\ndef listed(): ...\ndef unlisted(): ...\n",
-		"kit/loop.py":     "from kit import a\n",
-		"kit/_native.so":  "",
-		"kit/_native.pyi": "class Fast: ...\n",
+		"kit/core.py":      "class Base:\n    def save(self): ...\n    class Options: ...\nclass Sub(Base): ...\ndef run(): ...\ndefault = Base()\n",
+		"kit/more.py":      "from kit import *\n__all__ = ['listed']\ndef listed(): ...\ndef unlisted(): ...\n",
+		"kit/loop.py":      "from kit import a\n",
+		"kit/_native.so":   "",
+		"kit/_native.pyi":  "class Fast: ...\n",
 		"shop/__init__.py": "class Cart: ...\n",
 	}))
 	for dotted, expected := range map[string]string{
@@ -115,7 +115,7 @@ func TestUseOfSaysHowALibraryMayUseAMember(t *testing.T) {
 		{"kit.command.Shell", Member{Name: "anything"}, "kit.command::Shell.run looks up members by a computed name"},
 		{"kit.command.Shell", Member{Name: "_private"}, ""},
 	} {
-		assert.Equal(t, row.expected, s.Resolve(row.class)[0].Class.UseOf(row.member), "%s %+v", row.class, row.member)
+		assert.Equal(t, row.expected, s.Resolve(row.class)[0].Class.UseOf(row.member).Reason, "%s %+v", row.class, row.member)
 	}
 }
 

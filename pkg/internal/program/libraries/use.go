@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/stdlib"
@@ -19,24 +20,27 @@ type Member struct {
 	IsDeclaration bool
 }
 
-// UseOf says in a few words how the library may use a member of a subclass, or returns "" if it cannot.
+// UseOf says how the library may use a member of a subclass, or returns the zero value if it cannot.
 // It knows nothing of what Ancestry.Gap hides, nor of the bases in the standard library.
-func (c *Class) UseOf(m Member) string {
+func (c *Class) UseOf(m Member) index.OutsideUse {
 	if definer := c.Definer(m.Name); definer != nil {
-		return "overrides " + definer.QName() + "." + m.Name
+		return index.OutsideUse{Kind: index.OverridesOutside, Reason: "overrides " + definer.QName() + "." + m.Name}
 	}
 	ancestry := c.Ancestry()
-	for _, use := range [...]func(*Class, Member) string{(*Class).useOnSelf, (*Class).useByName, (*Class).useByDistribution} {
+	for _, rule := range [...]struct {
+		kind index.OutsideUseKind
+		use  func(*Class, Member) string
+	}{{index.UsedByBase, (*Class).useOnSelf}, {index.UsedByBase, (*Class).useByName}, {index.UsedByLibrary, (*Class).useByDistribution}} {
 		for _, base := range ancestry.MRO {
-			if reason := use(base, m); reason != "" {
-				return reason
+			if reason := rule.use(base, m); reason != "" {
+				return index.OutsideUse{Kind: rule.kind, Reason: reason}
 			}
 		}
 	}
 	if m.IsDeclaration && ancestry.Metaclass != "" {
-		return ancestry.Metaclass + " may collect it by its name"
+		return index.OutsideUse{Kind: index.UsedByLibrary, Reason: ancestry.Metaclass + " may collect it by its name"}
 	}
-	return ""
+	return index.OutsideUse{}
 }
 
 func (c *Class) methodName(method *facts.FunctionDef) string {

@@ -81,7 +81,7 @@ const (
 	OpAttribute // receiver, word
 	OpPath      // OpPath or nothing, word: a part of a dotted name in a string
 	OpPhi       // binding, binding: a variable where two branches meet
-	OpForward   // expression: a reference to one that was made later, as in a loop
+	OpForward   // expression, the extras of Annotated: a reference to one that was made later, as in a loop
 
 	OpEither     // value, value: either of them
 	OpParam      // position in Functions, position in Params

@@ -33,9 +33,9 @@ var CommandApps = []string{"typer.Typer", "click.Group", "rich_click.RichGroup",
 
 // The last names of the functions and methods that build a command line.
 const (
-	MakesCommand  = "command"
-	MakesGroup    = "group"
-	CommandMain   = "main" // runs a command, as calling it does
+	MakesCommand = "command"
+	MakesGroup   = "group"
+	CommandMain  = "main" // runs a command, as calling it does
 )
 
 // The methods of groups and contexts.

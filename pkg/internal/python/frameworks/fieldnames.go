@@ -123,7 +123,7 @@ func FunctionNaming(function string) *NamingCall {
 	if kind := ORMFunctionNamed(function); kind >= GetsRow && kind <= AwaitsRows {
 		return &takesConditions
 	}
-	switch shortName(function) {
+	switch ShortName(function) {
 	case "django.modelform_factory", "django.modelformset_factory", "django.model_to_dict":
 		return &takesFormOptions
 	}
@@ -190,7 +190,7 @@ type ImpliedField struct{ Keyword, Default string }
 
 // ImpliedFields returns those arguments of a library's class, in the order of their positions.
 func ImpliedFields(class string) []ImpliedField {
-	if shortName(class) == "django.GenericForeignKey" {
+	if ShortName(class) == "django.GenericForeignKey" {
 		return []ImpliedField{{"ct_field", "content_type"}, {"fk_field", "object_id"}}
 	}
 	return nil
@@ -274,7 +274,7 @@ const AdminRegistration, AdminKeyword = "register", "admin_class"
 
 // DecoratorNaming returns how a library's decorator of a companion's method names fields, or nil.
 func DecoratorNaming(decorator string) *NamingCall {
-	if shortName(decorator) == "django.display" {
+	if ShortName(decorator) == "django.display" {
 		return &NamingCall{Arguments: []Naming{{"ordering", 0, Lookup}}}
 	}
 	return nil

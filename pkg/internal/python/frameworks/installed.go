@@ -67,7 +67,9 @@ func TypeOfMember(class, member string) string {
 }
 
 // IsTemplateContext reports whether a class, given by the name where it is defined, only holds a template's variables.
-func IsTemplateContext(class string) bool { return strings.HasPrefix(class, "django.template.context.") }
+func IsTemplateContext(class string) bool {
+	return strings.HasPrefix(class, "django.template.context.")
+}
 
 // BaseArgument returns the argument from which a function, given by its dotted name, derives the class that it returns.
 func BaseArgument(function string) Argument {

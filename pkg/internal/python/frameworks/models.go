@@ -32,7 +32,7 @@ var MapperPackages = []string{MapperPackage, "flask_sqlalchemy", "sqlmodel"}
 
 // NamesOwnFields reports whether the positional arguments of a method's decorator, given by its dotted name, are names of its class's fields.
 func NamesOwnFields(decorator string) bool {
-	switch shortName(decorator) {
+	switch ShortName(decorator) {
 	case "pydantic.field_validator", "pydantic.validator", "pydantic.field_serializer", "sqlalchemy.validates":
 		return true
 	}
@@ -41,7 +41,7 @@ func NamesOwnFields(decorator string) bool {
 
 // IsPydanticModel reports whether a library's class is a base of Pydantic's models.
 func IsPydanticModel(class string) bool {
-	return slices.Contains([]string{"pydantic.BaseModel", "pydantic_settings.BaseSettings", "sqlmodel.SQLModel"}, shortName(class))
+	return slices.Contains([]string{"pydantic.BaseModel", "pydantic_settings.BaseSettings", "sqlmodel.SQLModel"}, ShortName(class))
 }
 
 // PydanticNaming returns how a method of a Pydantic model names its fields, or nil.

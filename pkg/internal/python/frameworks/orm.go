@@ -63,12 +63,6 @@ var modelBases = []string{
 	"taggit.TagBase", "taggit.ItemBase", "taggit.TaggedItemBase", "taggit.GenericTaggedItemBase", "wagtail.Page", "wagtail.Orderable",
 }
 
-// shortName returns the top-level package and the last part of a dotted name. A library offers one class under several paths.
-func shortName(dotted string) string {
-	top, _, _ := strings.Cut(dotted, ".")
-	return top + "." + pyname.Last(dotted)
-}
-
 // ORMRoleOf returns the role of a library's class, given by its dotted name.
 func ORMRoleOf(class string) ORMRole {
 	top, _, _ := strings.Cut(class, ".")
@@ -76,7 +70,7 @@ func ORMRoleOf(class string) ORMRole {
 	extendsORM := top == ORMPackage && (strings.Contains(class, ".models") || strings.Contains(class, ".base_user") || strings.Contains(class, ".managers")) ||
 		slices.Contains([]string{"treebeard", "mptt", "polymorphic", "model_utils"}, top)
 	switch {
-	case slices.Contains(modelBases, shortName(class)):
+	case slices.Contains(modelBases, ShortName(class)):
 		return Model
 	case extendsORM && strings.HasSuffix(name, "Manager"):
 		return Manager
@@ -96,7 +90,7 @@ func MayBeLibraryModel(class string) bool { return strings.Contains(class, "."+M
 
 // IsUserBase reports whether a library's class is one that a project's user model derives from.
 func IsUserBase(class string) bool {
-	return shortName(class) == "django.AbstractUser" || shortName(class) == "django.AbstractBaseUser"
+	return ShortName(class) == "django.AbstractUser" || ShortName(class) == "django.AbstractBaseUser"
 }
 
 // IsContribLabel reports whether an app label is that of one of Django's own apps.
@@ -139,7 +133,7 @@ var RelationClasses = [...]string{
 // The answer holds only in the body of a model, since forms and serializers have fields of the same names.
 func FieldOf(class string) (kind FieldKind, holds string) {
 	name := pyname.Last(class)
-	switch shortName(class) {
+	switch ShortName(class) {
 	case "django.ForeignKey", "modelcluster.ParentalKey", "mptt.TreeForeignKey":
 		return ManyToOne, ""
 	case "django.OneToOneField", "mptt.TreeOneToOneField", "annoying.AutoOneToOneField":
@@ -322,3 +316,12 @@ const ModelGetter, ModelNameKeyword = "get_model", "model_name"
 
 // FormInstance is the attribute in which a model form or a serializer holds its row.
 const FormInstance = "instance"
+
+// IsBareModel reports whether a base class, given by its dotted name, makes a model and expects no field of it.
+func IsBareModel(base string) bool {
+	switch ShortName(base) {
+	case "django.Model", "sqlalchemy.DeclarativeBase":
+		return true
+	}
+	return false
+}

@@ -162,7 +162,7 @@ func addLibraryOverrides(v *view.View, id index.SymbolID, overrides []relative, 
 	}
 	rows, usage := libraryOverrides(v, lineage.Of(class), orders, known), v.Usage(id)
 	// The escape is settled if all that it says is now listed.
-	if rows == nil || usage.UnknownBase || !v.Usage(class).HasReadBases || !strings.HasPrefix(usage.OutsideUse, "overrides ") {
+	if rows == nil || usage.UnknownBase || !v.Usage(class).HasReadBases || usage.OutsideUse.Kind != index.OverridesOutside {
 		v.AddUnseenBases(d, id)
 	}
 	return append(overrides, rows...), err
