@@ -75,6 +75,9 @@ func newReference(v *view.View, site view.Site) reference {
 
 // usesOfTarget finds the uses of a symbol or else of an outside name.
 func usesOfTarget(v *view.View, target string, d *view.UnresolvedSites) (sites []view.Site, subject view.Subject, err error) {
+	if template := v.TemplateAt(target); template >= 0 {
+		return v.TemplateSites(template, d), view.Subject{QName: v.Path(template)}, nil
+	}
 	id, subject, err := v.ResolveSymbol(target)
 	if err == nil {
 		v.AddDefinitionEscapes(d, id)
