@@ -46,7 +46,11 @@ func (w *walker) list(known *GitSettings) *Snapshot {
 	for w.next = []folder{top}; len(w.next) > 0; {
 		level, contents := w.next, make([]folderContent, len(w.next))
 		w.next = nil
-		parallel.Each(len(level), func(i int) { contents[i] = w.readFolder(path.Clean(level[i].path)) })
+		parallel.Each(len(level), func(i int) {
+			if contents[i].watch.Path = path.Clean(level[i].path); !level[i].hidesDisk {
+				contents[i] = w.readFolder(contents[i].watch.Path)
+			}
+		})
 		for i, dir := range level {
 			w.walk(dir, w.entriesOf(dir, contents[i]))
 		}
@@ -86,7 +90,9 @@ type folder struct {
 	ignored  bool // by git
 	excluded bool // by the configuration, or as third-party code
 	included bool
-	inVenv   bool // the project itself is a virtual environment
+	// hidesDisk is set if an overlay has the folder, or one above it, as absent. Only what the overlay puts in it is there.
+	hidesDisk bool
+	inVenv    bool // the project itself is a virtual environment
 	// unlisted is set if it is walked only for its unseen files, and unrelated if none of its files counts as one.
 	unlisted, unrelated bool
 	repository          string    // the outermost nested one that it lies in
@@ -216,7 +222,7 @@ func (w *walker) descend(parent folder, name string) {
 		return
 	}
 	dir := parent
-	dir.path = path + "/"
+	dir.path, dir.hidesDisk = path+"/", dir.hidesDisk || w.isReplaced(path)
 	dir.included = dir.included || matchesAny(w.config.include, path, name)
 	dir.excluded = dir.excluded || matchesAny(w.config.exclude, path, name)
 	dir.ignored = dir.ignored || dir.rules.ignores(w.prefix+path, true, w.out.Git.IgnoreCase)
@@ -303,7 +309,7 @@ func (w *walker) entriesOf(dir folder, content folderContent) (entries []dirEntr
 	overlaid := w.overlaid[dir.path]
 	for _, entry := range content.found {
 		mode, replaced := overlaid[entry.Name()]
-		if replaced && mode.IsDir() && entry.Type()&fs.ModeSymlink != 0 {
+		if replaced && mode.IsDir() && entry.Type()&fs.ModeSymlink != 0 && !w.isReplaced(dir.path+entry.Name()) {
 			delete(overlaid, entry.Name()) // following the link could leave the project
 		} else if !replaced {
 			entries = append(entries, dirEntry{entry.Name(), entry.Type()})
@@ -315,6 +321,11 @@ func (w *walker) entriesOf(dir folder, content folderContent) (entries []dirEntr
 		}
 	}
 	return entries
+}
+
+func (w *walker) isReplaced(path string) bool {
+	_, replaced := w.overlay[path]
+	return replaced
 }
 
 func overlaidEntries(overlay Overlay) map[string]map[string]fs.FileMode {

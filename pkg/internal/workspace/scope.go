@@ -14,6 +14,7 @@ const (
 	PythonScope    Scope = iota // Python, with the configuration, templates and documentation that its index reads
 	LanguagesScope              // the languages other than Python, with the manifests that their imports depend on
 	AnyScope
+	CodeScope // only the files that may hold Python
 )
 
 // With returns the same project with another scope. The two share a handle, so closing t closes both.
@@ -25,6 +26,8 @@ func (s Scope) lists(file string) bool {
 		return FeedsIndex(file)
 	case LanguagesScope: // a tsconfig.json can extend a JSON file of any name
 		return Language(file) != "" && !IsPython(file) || IsManifest(file) || path.Ext(file) == ".json" || file == pyproject || file == codemapIgnore
+	case CodeScope:
+		return MayBePython(file)
 	}
 	return true
 }

@@ -4,8 +4,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-
-	"codemap/pkg/internal/workspace"
 )
 
 // flaggedFile is one that git was told not to look at on disk, by assume-unchanged or skip-worktree.
@@ -58,7 +56,7 @@ func (r repository) flagged() (map[string]flaggedFile, error) {
 }
 
 // differingFromDisk is differing for a tree, or else the staging area, against the working tree, flagged files included.
-func (r repository) differingFromDisk(tree ...string) (map[string]string, error) {
+func (r repository) differingFromDisk(tree ...string) (map[string]blob, error) {
 	blobs, err := r.differing(tree...)
 	if err != nil {
 		return nil, err
@@ -68,9 +66,9 @@ func (r repository) differingFromDisk(tree ...string) (map[string]string, error)
 			continue
 		}
 		if _, differs := blobs[name]; !differs {
-			blobs[name] = file.staged
+			blobs[name] = blob{id: file.staged}
 		}
-		if blobs[name] == file.onDisk {
+		if blobs[name].id == file.onDisk {
 			delete(blobs, name)
 		}
 	}
@@ -78,15 +76,15 @@ func (r repository) differingFromDisk(tree ...string) (map[string]string, error)
 }
 
 // addLeftOut gives each side the changed files that are left out of the working tree, where it has no other version of them.
-func (r repository) addLeftOut(sides *Sides) error {
-	for _, overlay := range []workspace.Overlay{sides.Old, sides.New} {
-		blobs := map[string]string{}
-		for _, name := range sides.Paths {
-			if _, isReplaced := overlay[name]; !isReplaced && r.flags[name].isLeftOut {
-				blobs[name] = r.flags[name].staged
+func (r repository) addLeftOut(paths []string, sides ...version) error {
+	for _, side := range sides {
+		blobs := map[string]blob{}
+		for _, name := range paths {
+			if _, isReplaced := side.files[name]; !isReplaced && r.flags[name].isLeftOut {
+				blobs[name] = blob{id: r.flags[name].staged}
 			}
 		}
-		if err := r.load(overlay, blobs); err != nil {
+		if err := r.load(side, blobs); err != nil {
 			return err
 		}
 	}

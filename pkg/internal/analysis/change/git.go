@@ -27,11 +27,19 @@ type repository struct {
 	ctx   context.Context
 	tree  *workspace.Tree
 	flags map[string]flaggedFile
+	env   []string // added to git's
+}
+
+// blob is what git has at a path. The zero value stands for nothing, or a submodule.
+type blob struct {
+	id     string
+	isLink bool
 }
 
 func (r repository) git(stdin string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	command := r.tree.Git(r.ctx, args...)
+	command.Env = append(command.Env, r.env...)
 	command.Stdin, command.Stderr = strings.NewReader(stdin), &stderr
 	out, err := command.Output()
 	if err != nil {
@@ -76,17 +84,17 @@ func (r repository) ends(base string) (from, to string, err error) {
 	return from, to, err
 }
 
-// differing returns the files that "git diff" lists, each with its blob on the left; "" if it is not a file there.
-func (r repository) differing(args ...string) (map[string]string, error) {
-	out, err := r.git("", slices.Concat([]string{"diff", "--raw", "-z", "--no-renames", "--no-abbrev", "--relative", "--no-ext-diff", "--ignore-submodules=dirty"}, args, []string{"--"})...)
-	blobs := map[string]string{}
+// differing returns the files that "git diff" lists, each with its blob on the left.
+func (r repository) differing(args ...string) (map[string]blob, error) {
+	out, err := r.git("", slices.Concat([]string{"diff", "--raw", "-z", "--no-renames", "--no-abbrev", "--relative", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty"}, args, []string{"--"})...)
+	blobs := map[string]blob{}
 	for fields := strings.Split(string(out), "\x00"); len(fields) >= 2; fields = fields[2:] {
 		record := strings.Fields(fields[0])
 		if len(record) != 5 || record[4] == "U" {
 			return nil, fmt.Errorf("%s has a merge conflict", fields[1])
 		}
-		if blobs[fields[1]] = ""; strings.HasPrefix(record[0], ":10") {
-			blobs[fields[1]] = record[2]
+		if blobs[fields[1]] = (blob{}); strings.HasPrefix(record[0], ":10") || record[0] == ":120000" {
+			blobs[fields[1]] = blob{record[2], record[0] == ":120000"}
 		}
 	}
 	return blobs, err
@@ -110,29 +118,30 @@ func (r repository) untracked() ([]string, error) {
 }
 
 // overlay returns what turns the working tree into a tree of git's, or into the staging area if none is given.
-func (r repository) overlay(untracked []string, tree ...string) (workspace.Overlay, error) {
+func (r repository) overlay(untracked []string, tree ...string) (version, error) {
 	blobs, err := r.differingFromDisk(tree...)
 	if err != nil {
-		return nil, err
+		return version{}, err
 	}
 	for _, file := range untracked {
 		if _, isListed := blobs[file]; !isListed {
-			blobs[file] = ""
+			blobs[file] = blob{}
 		}
 	}
-	overlay := workspace.Overlay{}
-	return overlay, r.load(overlay, blobs)
+	side := newVersion()
+	return side, r.load(side, blobs)
 }
 
-// load puts the content of some blobs into an overlay. A file whose blob is "" is absent.
-func (r repository) load(overlay workspace.Overlay, blobs map[string]string) error {
+// load puts the content of some blobs into a version.
+func (r repository) load(side version, blobs map[string]blob) error {
+	overlay := side.files
 	var wanted, ids []string
 	for _, file := range slices.Sorted(maps.Keys(blobs)) {
 		if !feedsCode(file) {
 			continue
 		}
-		if overlay[file] = nil; blobs[file] != "" {
-			wanted, ids = append(wanted, file), append(ids, blobs[file]+"\n")
+		if overlay[file] = nil; blobs[file].id != "" {
+			wanted, ids = append(wanted, file), append(ids, blobs[file].id+"\n")
 		}
 	}
 	if wanted == nil {
@@ -146,8 +155,11 @@ func (r repository) load(overlay workspace.Overlay, blobs map[string]string) err
 			return cmp.Or(err, fmt.Errorf("git lacks the earlier content of %s; in a partial clone, fetch it first", file))
 		}
 		overlay[file], out = rest[:size:size], rest[size+1:]
+		if blobs[file].isLink {
+			side.links[file], overlay[file] = string(overlay[file]), nil
+		}
 	}
-	return nil
+	return r.convert(overlay, wanted, blobs)
 }
 
 // feedsCode reports whether a file can change what the index says of code.
@@ -157,7 +169,7 @@ func feedsCode(file string) bool {
 
 // FromGit compares a revision with the working tree or the staging area, or the two ends of a range.
 func FromGit(ctx context.Context, tree *workspace.Tree, base string, staged bool) (*Sides, error) {
-	r := repository{ctx: ctx, tree: tree}
+	r := repository{ctx: ctx, tree: tree, env: withoutFilters(tree.Git(ctx, "config"))}
 	if _, err := r.line("rev-parse", "--show-toplevel"); err != nil {
 		return nil, fmt.Errorf("%w; outside git, give --diff-file", err)
 	}
@@ -172,18 +184,19 @@ func FromGit(ctx context.Context, tree *workspace.Tree, base string, staged bool
 	if r.flags, err = r.flagged(); err != nil {
 		return nil, err
 	}
-	sides, compared, differing := &Sides{New: workspace.Overlay{}}, []string{from}, r.differing
+	var paths []string
+	after, compared, differing := newVersion(), []string{from}, r.differing
 	switch {
 	case to != "" && staged:
 		return nil, errors.New("--staged needs one revision, not a range")
 	case to != "":
 		compared = append(compared, to)
-		sides.New, err = r.overlay(untracked, to)
+		after, err = r.overlay(untracked, to)
 	case staged:
 		compared = append(compared, "--cached")
-		sides.New, err = r.overlay(untracked)
+		after, err = r.overlay(untracked)
 	default:
-		sides.Paths, differing = untracked, r.differingFromDisk
+		paths, differing = untracked, r.differingFromDisk
 	}
 	if err != nil {
 		return nil, err
@@ -192,9 +205,13 @@ func FromGit(ctx context.Context, tree *workspace.Tree, base string, staged bool
 	if err != nil {
 		return nil, err
 	}
-	if sides.Old, err = r.overlay(untracked, from); err != nil {
+	before, err := r.overlay(untracked, from)
+	if err != nil {
 		return nil, err
 	}
-	sides.Paths = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(sides.Paths), maps.Keys(changed)))))
-	return sides, r.addLeftOut(sides)
+	paths = slices.AppendSeq(slices.Clone(paths), maps.Keys(changed))
+	if err := r.addLeftOut(paths, before, after); err != nil {
+		return nil, err
+	}
+	return newSides(tree, before, after, paths), nil
 }

@@ -44,25 +44,17 @@ func ParsePatch(data []byte) (*Patch, error) {
 	if unread > 0 {
 		return nil, fmt.Errorf("%d of its hunks cannot be read; the lines that start with @@ need plain spaces and true counts", unread)
 	}
+	// diff, unlike git, gives such a file no header.
+	for _, found := range regexp.MustCompile(`(?m)^(index .*\n)?Binary files .* and (.*\.(?:pyi?|ipynb)) differ$`).FindAllStringSubmatch(text, -1) {
+		if found[1] == "" {
+			return nil, onlyAsBinary(found[2])
+		}
+	}
 	return &Patch{files}, nil
 }
 
-// withPrefixes turns what "git diff --no-prefix" writes into git's usual form.
-func withPrefixes(text string) string {
-	lines, name := strings.SplitAfter(text, "\n"), ""
-	for i, line := range lines {
-		names, isHeader := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "diff --git ")
-		switch half := len(names) / 2; {
-		case isHeader && half > 0 && names[:half] == names[half+1:] && names[0] != '"':
-			name = names[:half]
-			lines[i] = "diff --git a/" + name + " b/" + name + "\n"
-		case isHeader, strings.HasPrefix(line, "@@"):
-			name = ""
-		case name != "" && (strings.HasPrefix(line, "--- "+name) || strings.HasPrefix(line, "+++ "+name)):
-			lines[i] = line[:4] + "a/" + line[4:]
-		}
-	}
-	return strings.Join(lines, "")
+func onlyAsBinary(name string) error {
+	return fmt.Errorf("it gives %s only as a binary file; make the diff with --text", name)
 }
 
 // attempt is one reading of a patch: a way to take its paths, and a direction.
@@ -72,6 +64,7 @@ type attempt struct {
 	reverse bool
 
 	contents workspace.Overlay // of every file that it touches, afterwards
+	links    map[string]string // the targets of those that are links
 	// matched counts the lines that it found in the tree, and fitted the files.
 	matched, fitted int
 	err             error
@@ -98,7 +91,7 @@ func (p *Patch) Sides(tree *workspace.Tree) (*Sides, error) {
 	var best *attempt
 	for _, prefix := range readings {
 		for _, reverse := range []bool{true, false} {
-			a := &attempt{tree: tree, prefix: prefix, reverse: reverse, contents: workspace.Overlay{}}
+			a := &attempt{tree: tree, prefix: prefix, reverse: reverse, contents: workspace.Overlay{}, links: map[string]string{}}
 			if a.run(p.files); best == nil || a.isBetterThan(best) {
 				best = a
 			}
@@ -107,14 +100,14 @@ func (p *Patch) Sides(tree *workspace.Tree) (*Sides, error) {
 	if best.err != nil {
 		return nil, best.err
 	}
-	sides := &Sides{Paths: slices.Sorted(maps.Keys(best.contents))}
+	paths := slices.Collect(maps.Keys(best.contents))
 	maps.DeleteFunc(best.contents, func(file string, _ []byte) bool { return !feedsCode(file) })
+	maps.DeleteFunc(best.links, func(file, _ string) bool { return !feedsCode(file) })
+	before, after := newVersion(), version{best.contents, best.links}
 	if best.reverse {
-		sides.Old = best.contents
-	} else {
-		sides.New = best.contents
+		before, after = after, before
 	}
-	return sides, nil
+	return newSides(tree, before, after, paths), nil
 }
 
 // isBetterThan prefers what fits, and then what finds more: a patch that only adds lines may fit both ways.
@@ -157,8 +150,11 @@ func (a *attempt) apply(file *gitdiff.File) (err error) {
 	if creates {
 		from = to
 	}
+	if (file.OldMode|file.NewMode)&0o170000 == 0o120000 && filepath.IsLocal(from) && (deletes || filepath.IsLocal(to)) {
+		return a.applyToLink(file, from, to, creates, deletes)
+	}
 	content, err := a.read(from)
-	switch isOpaque := file.IsBinary || (file.OldMode|file.NewMode)&0o20000 != 0; { // or a link, or a submodule
+	switch isOpaque := file.IsBinary || (file.OldMode|file.NewMode)&0o20000 != 0; { // or a submodule
 	case !filepath.IsLocal(to) && !deletes:
 		return fmt.Errorf("%s lies outside the project", to)
 	case filepath.IsLocal(from) && (isOpaque || err != nil) && !feedsCode(from):
@@ -170,6 +166,9 @@ func (a *attempt) apply(file *gitdiff.File) (err error) {
 		return fmt.Errorf("%s exists already", from)
 	case !creates && content == nil:
 		return fmt.Errorf("%s does not exist", from)
+	case file.IsBinary && !deletes && (workspace.HoldsPython(to, content) || source.IsNotebook(to)):
+		a.matched++ // this reading found the file, so its error is the one to show
+		return onlyAsBinary(to)
 	}
 	if content, err = a.applyHunks(content, file.TextFragments); err != nil {
 		return fmt.Errorf("%s %w", from, err)
@@ -182,6 +181,28 @@ func (a *attempt) apply(file *gitdiff.File) (err error) {
 	}
 	if !deletes {
 		a.contents[to] = content
+	}
+	return nil
+}
+
+// applyToLink is apply for a symbolic link, whose one line is its target.
+func (a *attempt) applyToLink(file *gitdiff.File, from, to string, creates, deletes bool) error {
+	target := version{a.contents, a.links}.linkAt(a.tree, from)
+	if content, _ := a.read(from); creates && (target != "" || content != nil) {
+		return fmt.Errorf("%s exists already", from)
+	} else if !creates && target == "" {
+		return fmt.Errorf("%s is not a link", from)
+	}
+	content, err := a.applyHunks([]byte(target), file.TextFragments)
+	if err != nil {
+		return fmt.Errorf("%s %w", from, err)
+	}
+	if deletes || !file.IsCopy {
+		a.contents[from] = nil
+		delete(a.links, from)
+	}
+	if !deletes {
+		a.contents[to], a.links[to] = nil, string(content)
 	}
 	return nil
 }
