@@ -150,7 +150,7 @@ func (h *host) sync(flags ...string) {
 	assert.Contains(h.t, h.run("sh", "-c", command[1]), `"state":"complete"`)
 }
 
-// checkSession has the model read a long file, break a caller, ask for callers, and search for them again.
+// checkSession has the model read a long file, break a caller, ask for callers, search for them again, and edit from the shell.
 func (h *host) checkSession(skillPrefix, claudeMCP string) {
 	t, always := h.t, func(call toolCall) func(string) toolCall { return func(string) toolCall { return call } }
 	shell := func(line string) toolCall { return toolCall{name: "Bash", input: object{"command": line}} }
@@ -182,6 +182,8 @@ func (h *host) checkSession(skillPrefix, claudeMCP string) {
 	h.model.script = []func(string) toolCall{
 		always(read), wholeFile, always(look), always(edit), always(callers), always(shell(`grep -rn 'total(' .`)),
 		always(shell("scan-query rdeps shop.cart")), always(skill),
+		always(shell("sed -i 's/def total/def amount/' shop/cart.py")),
+		always(shell("echo 'money.invented()' >> shop/cart.py && false")),
 	}
 	printed := h.run(session...)
 	requests, results := h.model.requests, h.model.results
@@ -203,6 +205,10 @@ func (h *host) checkSession(skillPrefix, claudeMCP string) {
 	contains(requests[4], "shop/cart.py:14: return money.rounded(sum(self.prices))  [shop.money has no rounded]")
 	contains(results[4], "shop/cli.py:10: print(cart.total())")
 	contains(results[5], "This search repeats `scan-query fn-rdeps Cart.total`")
+
+	contains(requests[9], "shop/cli.py:10: print(cart.total())  [shop.cart::Cart has no total]")
+	contains(requests[10], "money.invented()  [shop.money has no invented]")
+	assert.Equal(t, 1, strings.Count(requests[10], "shop/cli.py:10: print(cart.total())  ["), "each line is said once")
 
 	shards, _ := filepath.Glob(filepath.Join(h.root, ".cache/codemap/logs", h.name, "*.jsonl"))
 	require.Len(t, shards, 3, "the hooks, the server and the shell log under one session: %v", shards)

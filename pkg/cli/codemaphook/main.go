@@ -29,7 +29,8 @@ Usage:
 Events:
   session-start, prompt  say once that there is an index, and refresh a stale one in the background
   pre-tool               give the outline of a long file, or the answer that a search only repeats
-  post-tool              list the lines that an edit to Python broke
+  post-tool              list the lines that an edit to Python broke, and the mistakes in those that it wrote
+  post-tool-failure      the same, after a shell command that failed
 
 Examples:
   echo '{"tool_name": "Bash", "tool_input": {"command": "cat shop/cart.py"}}' | codemap-hook pre-tool --min-lines 10
@@ -38,7 +39,7 @@ Flags:
       --min-lines N      outline files of more than N lines (default 300); CODE_MAP_HOOK_MIN_LINES overrides it
       --root DIR         the project (default: the one around the payload's cwd)
       --runtime HOST     claude or codex (default: CODEMAP_RUNTIME, else told from the payload)
-      --timeout SECONDS  give up after this long (default 10 for post-tool, else 3)
+      --timeout SECONDS  give up after this long (default 10 after a tool, else 3)
   -h, --help             help for codemap-hook
   -v, --version          version for codemap-hook
 `
@@ -96,7 +97,7 @@ func parse(args []string) (event hook.Event, options hook.Options, err error) {
 	}
 	position := slices.IndexFunc(hook.Events, func(e hook.Event) bool { return slices.Equal(operands, []string{e.Name}) })
 	if err == nil && position < 0 {
-		err = errors.New("expected one of the events session-start, prompt, pre-tool and post-tool")
+		err = errors.New("expected one of the events session-start, prompt, pre-tool, post-tool and post-tool-failure")
 	}
 	if err != nil {
 		return event, options, err
@@ -109,7 +110,7 @@ func parse(args []string) (event hook.Event, options hook.Options, err error) {
 	}
 	if *seconds > 0 {
 		options.Timeout = time.Duration(min(*seconds, 3600) * float64(time.Second))
-	} else if event.Name == "post-tool" {
+	} else if strings.HasPrefix(event.Name, "post-tool") {
 		options.Timeout = 10 * time.Second
 	}
 	return event, options, nil

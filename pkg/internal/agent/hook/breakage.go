@@ -7,12 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"codemap/pkg/internal/agent/shell"
+	"codemap/pkg/internal/base/english"
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/base/textfile"
 	"codemap/pkg/internal/python/source"
@@ -80,7 +83,7 @@ func (c *invocation) saveBeforeEdit(files []string) error {
 		return err
 	}
 	defer tree.Close()
-	earlier, mayBreak := workspace.Overlay{}, false
+	earlier := workspace.Overlay{}
 	for _, file := range files {
 		path, inside := c.inProject(c.dir, file)
 		if !inside || !workspace.MayBePython(path) {
@@ -93,93 +96,110 @@ func (c *invocation) saveBeforeEdit(files []string) error {
 		if !workspace.HoldsPython(path, content) {
 			continue // such as a Makefile, whose edit must not cost a scan
 		}
-		// Creating a file breaks nothing, unless it is an __init__.py whose package hides a module.
-		earlier[path], mayBreak = content, mayBreak || err == nil || filepath.Base(path) == "__init__.py"
-		if parsed, err := c.notes().Read(c.lastParsedName(path, content)); err == nil {
-			earlier[path] = parsed
-		}
+		earlier[path] = content
 	}
-	if !mayBreak {
+	if len(earlier) == 0 {
 		return nil
 	}
 	return c.notes().Write(c.beforeEditName(files), earlier.Records())
 }
 
-// breakage is the answer of "scan-query edit-impact".
-type breakage struct {
-	Broken   []brokenLine
-	Possibly []brokenLine `json:"possibly_broken"`
-	Unparsed []string     `json:"unparsed_files"`
+// edit is a change to check.
+type edit struct {
+	earlier workspace.Overlay // the files that changed, as they were
+	started time.Time
+	// inOtherRoot is set if the files are not in the project around the agent's working folder.
+	byCommand, inOtherRoot bool
 }
 
-type brokenLine struct {
-	Path, Reason, Text string
-	Line               int
-}
-
-// listBroken lists the lines that an edit broke. It deletes the saved text, so that nothing is reported twice.
+// listBroken lists what an edit by the host's tools broke. It deletes the saved text, so that nothing is reported twice.
 func (c *invocation) listBroken(files []string) (Reply, error) {
-	heading := "[codemap] Your edit was applied, and it affects lines elsewhere"
-	root := c.root
-	if c.enterCheckoutOf(files[0]); c.root != root {
-		heading += ", in " + textfile.Printable(c.root)
-	}
-	earlier, err := c.notes().Read(c.beforeEditName(files))
-	if err != nil || !c.notes().Remove(c.beforeEditName(files)) {
+	here := c.root
+	c.enterCheckoutOf(files[0])
+	records, started, ok := c.takeNote(c.beforeEditName(files))
+	if !ok {
 		return Reply{}, nil
 	}
-	answer, _, err := c.runSibling(c.root, bytes.NewReader(earlier), "scan-query", "edit-impact")
+	tree, err := workspace.Open(c.root)
+	if err != nil {
+		return Reply{}, err
+	}
+	earlier, err := tree.ParseOverlay(records)
+	if tree.Close(); err != nil {
+		return Reply{}, err
+	}
+	return c.checkEdit(edit{earlier: earlier, started: started, inOtherRoot: c.root != here})
+}
+
+// checkEdit lists the mistakes in the lines that an edit wrote, and the other lines that it broke.
+func (c *invocation) checkEdit(e edit) (Reply, error) {
+	c.goBackToParsed(&e)
+	answer, _, err := c.runSibling(c.root, bytes.NewReader(e.earlier.Records()), "scan-query", "edit-impact")
 	if failure, ok := errors.AsType[*Failure](err); ok && failure.Class == timedOut {
 		_ = c.refreshLater() // otherwise a large project would never get its first index
 	}
-	var found breakage
+	var found findings
 	if err == nil {
 		err = json.Unmarshal(answer, &found)
 	}
 	if err == nil && len(found.Unparsed) > 0 {
-		if postponed, err := c.postpone(earlier, found.Unparsed); postponed || err != nil {
-			return Reply{}, err
-		}
+		err = c.postpone(e, found.Unparsed)
 	}
-	if err != nil || len(found.Broken)+len(found.Possibly) == 0 {
+	if err != nil {
 		return Reply{}, err
 	}
-	text := heading + ":" + found.text()
-	c.log(telemetry.Record{Layer: telemetry.Tool, Tool: c.Tool, Target: telemetry.Relative(c.root, c.dir, files[0]), Action: telemetry.BrokenListed, ReplyBytes: len(text)})
+	if len(found.Unparsed) == len(e.earlier) {
+		found.Broken, found.Possibly = nil, nil
+	}
+	c.dropSaid(&found, e.started)
+	lines := c.say(&found)
+	if lines == "" {
+		return Reply{}, nil
+	}
+	text := "[codemap] Your edit was applied"
+	if e.byCommand {
+		text = fmt.Sprintf("[codemap] There was an edit to %d Python %s while your command ran", len(e.earlier), english.Plural(len(e.earlier), "file"))
+	}
+	if len(found.Broken)+len(found.Possibly) > 0 {
+		text += ", and it affects lines elsewhere"
+	}
+	if e.inOtherRoot {
+		text += ", in " + textfile.Printable(c.root)
+	}
+	text += ":" + lines
+	c.log(telemetry.Record{Layer: telemetry.Tool, Tool: c.Tool, Target: slices.Min(slices.Collect(maps.Keys(e.earlier))), Action: telemetry.BrokenListed, ReplyBytes: len(text)})
 	return Reply{Context: text}, nil
 }
 
-// postpone keeps the last valid text of files that no longer parse, so that the edit that fixes them is compared with
-// it. It reports whether none of the edited files parses.
-func (c *invocation) postpone(records []byte, unparsed []string) (bool, error) {
-	tree, err := workspace.Open(c.root)
-	if err != nil {
-		return false, err
-	}
-	defer tree.Close()
-	earlier, err := tree.ParseOverlay(records)
-	for _, path := range unparsed {
-		if content, failed := tree.Read(path, source.MaxSize, nil); failed == nil && earlier[path] != nil {
-			err = errors.Join(err, c.notes().Write(c.lastParsedName(path, content), earlier[path]))
+// goBackToParsed makes an edit start from the last valid text of each file that had a syntax error.
+func (c *invocation) goBackToParsed(e *edit) {
+	for path, content := range e.earlier {
+		name := c.lastParsedName(path, content)
+		if parsed, err := c.notes().Read(name); err == nil {
+			e.earlier[path] = parsed
+			if started, ok := c.noteTime(name); ok && started.Before(e.started) {
+				e.started = started
+			}
 		}
 	}
-	return len(unparsed) == len(earlier), err
 }
 
-func (b *breakage) text() (text string) {
-	const mostLines = 40
-	all := slices.Concat(b.Broken, b.Possibly)
-	for i, site := range all {
-		line := textfile.Printable(fmt.Sprintf("%s:%d: %s  [%s]", site.Path, site.Line, site.Text, site.Reason))
-		if i == len(b.Broken) {
-			line = "possibly broken:\n" + line
-		} else if i == 0 {
-			line = "broken:\n" + line
-		}
-		if i == mostLines || len(text)+len(line) > longestReply-1000 {
-			return text + fmt.Sprintf("\n(%d more; %s diff-impact --format text lists all that is broken since the last commit)", len(all)-i, scanQuery())
-		}
-		text += "\n" + line
+// postpone keeps the last valid text of files that no longer parse, so that the edit that fixes them is compared with
+// it. That of a new file is empty. Each note is dated from the start of the edit.
+func (c *invocation) postpone(e edit, unparsed []string) error {
+	tree, err := workspace.Open(c.root)
+	if err != nil {
+		return err
 	}
-	return text
+	defer tree.Close()
+	for _, path := range unparsed {
+		if content, failed := tree.Read(path, source.MaxSize, nil); failed == nil {
+			name := c.lastParsedName(path, content)
+			if err := c.notes().Write(name, e.earlier[path]); err != nil {
+				return err
+			}
+			_ = os.Chtimes(c.notes().Path(name), e.started, e.started) // if this fails, the error may be said twice
+		}
+	}
+	return nil
 }

@@ -16,12 +16,16 @@ type Event struct {
 	handle   func(*invocation) (Reply, error)
 }
 
+// AfterFailure is the event that Claude Code sends in place of PostToolUse when a command exits with an error. Codex has none.
+const AfterFailure = "PostToolUseFailure"
+
 // Events lists the events that the hook handles.
 var Events = []Event{
 	{"session-start", "SessionStart", (*invocation).announceIndex},
 	{"prompt", "UserPromptSubmit", (*invocation).announceIndex},
 	{"pre-tool", "PreToolUse", (*invocation).beforeTool},
 	{"post-tool", "PostToolUse", (*invocation).afterTool},
+	{"post-tool-failure", AfterFailure, (*invocation).afterFailure},
 }
 
 // Payload is the JSON that a host sends on stdin.

@@ -1,7 +1,8 @@
 // Package hook handles one event of an agent host, which is Claude Code or Codex.
 //
 // At the start of a session it tells the agent about the index. Before a tool call, it answers the read of a long file
-// with an outline, and denies a search that repeats a complete answer. After an edit, it lists the lines that broke.
+// with an outline, and denies a search that repeats a complete answer. After an edit, by a tool or a
+// shell command, it lists the lines that broke.
 // Between events it keeps notes, which are small files beside the index.
 //
 // The hook runs on nearly every tool call and usually has nothing to say, so it must start fast. It therefore links
@@ -177,7 +178,12 @@ func (c *invocation) beforeTool() (Reply, error) {
 	} else if file := c.wholeFileRead(); file != "" {
 		return c.outlineInstead(file)
 	} else if search, dir, ok := c.search(); ok {
-		return c.denyRepeat(search, dir)
+		if reply, err := c.denyRepeat(search, dir); err != nil || reply != (Reply{}) {
+			return reply, err
+		}
+	}
+	if c.commandMayEdit() {
+		return Reply{}, c.saveBeforeCommand()
 	}
 	return Reply{}, nil
 }
@@ -191,7 +197,18 @@ func (c *invocation) afterTool() (Reply, error) {
 		return c.listBroken(files)
 	}
 	c.logUse()
-	return Reply{}, c.rememberAnswer()
+	if err := c.rememberAnswer(); err != nil || !c.commandMayEdit() {
+		return Reply{}, err
+	}
+	return c.listBrokenByCommand()
+}
+
+// afterFailure checks a command such as "sed -i ... && pytest", which edits and then fails.
+func (c *invocation) afterFailure() (Reply, error) {
+	if c.IsRemote || !c.commandMayEdit() {
+		return Reply{}, nil
+	}
+	return c.listBrokenByCommand()
 }
 
 // soleCommand returns a Bash call's command and working folder, if the command line runs nothing else.

@@ -14,10 +14,12 @@ import (
 
 // The kinds of note. Each note is a separate file, since a host may run several hooks at once.
 const (
-	announcedNote  = "told"    // the state of the index that the agent was last told
-	answerNote     = "answer"  // a query that got a complete answer
-	beforeEditNote = "earlier" // the text of files before an edit
-	lastParsedNote = "parsed"  // the last valid text of a file that now has a syntax error
+	announcedNote     = "told"    // the state of the index that the agent was last told
+	answerNote        = "answer"  // a query that got a complete answer
+	beforeEditNote    = "earlier" // the text of files before an edit
+	lastParsedNote    = "parsed"  // the last valid text of a file that now has a syntax error
+	beforeCommandNote = "command" // the name of the baseline that was taken before a shell command
+	saidNote          = "said"    // a broken line that the agent was told of
 )
 
 func (p *place) notes() statedir.Folder { return statedir.Beside(p.root, "hook") }
@@ -29,6 +31,22 @@ func (p *place) notePrefix(kind string) string {
 func (p *place) noteName(kind string, key ...string) string {
 	hash := workspace.HashOf([]byte(strings.Join(key, "\x00")))
 	return fmt.Sprintf("%s%x", p.notePrefix(kind), hash[:8])
+}
+
+// noteTime returns when a note was written.
+func (p *place) noteTime(name string) (time.Time, bool) {
+	info, err := os.Lstat(p.notes().Path(name))
+	if err != nil {
+		return time.Time{}, false
+	}
+	return info.ModTime(), true
+}
+
+// takeNote reads a note and removes it. Of several hooks that try, one succeeds.
+func (p *place) takeNote(name string) (content []byte, written time.Time, ok bool) {
+	written, _ = p.noteTime(name)
+	content, err := p.notes().Read(name)
+	return content, written, err == nil && p.notes().Remove(name)
 }
 
 // removeOldNotes removes notes older than a day, which ended sessions and cancelled edits leave behind.

@@ -118,9 +118,16 @@ func (d *draft) withHooks(text string, h *host, elsewhere map[string]string) (st
 	var plugin, registered hookFile
 	source, _ := codemap.Plugin.ReadFile(h.registration)
 	err := errors.Join(settings.DecodeJSON(string(source), &plugin), settings.DecodeJSON(text, &registered))
+	ownPostTool, _, _ := findHandler(&registered, "PostToolUse", func(command string) bool {
+		return anyHookCommand.MatchString(command) && !ourCommand.MatchString(command)
+	})
+	hasOwnPostTool := ownPostTool != nil || elsewhere["PostToolUse"] != ""
 	for _, event := range hook.Events {
 		if err != nil {
 			break
+		}
+		if plugin.Hooks[event.HostName] == nil { // the host has no such event
+			continue
 		}
 		handlerPath, removalPath, current := findHandler(&registered, event.HostName, ourCommand.MatchString)
 		theirs, _, _ := findHandler(&registered, event.HostName, anyHookCommand.MatchString)
@@ -137,6 +144,8 @@ func (d *draft) withHooks(text string, h *host, elsewhere map[string]string) (st
 		case elsewhere[event.HostName] != "" && handlerPath != nil: // the hook would run twice, once from each file
 			text, err = settings.RemoveJSON(text, removalPath)
 		case elsewhere[event.HostName] != "":
+		case theirs == nil && event.HostName == hook.AfterFailure && hasOwnPostTool:
+			d.note("to check the edits of commands that fail, add \"codemap-hook %s\" for %s beside your own post-tool entry", event.Name, event.HostName)
 		case theirs == nil:
 			text, err = settings.PutJSON(text, []string{"hooks", event.HostName, settings.End}, group)
 		case handlerPath != nil && current != ours.Command:

@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -17,8 +18,8 @@ import (
 
 func EditImpact() *command.Command {
 	return &command.Command{
-		Name: "edit-impact", Operands: "[FILE]", Summary: "List the other lines that an edit broke, given the files as they were before it",
-		Details: "FILE, or else stdin, holds the records of scan-index --overlay. The lines that the edit wrote are left out. It needs no git.",
+		Name: "edit-impact", Operands: "[FILE]", Summary: "List the lines that an edit broke, given the files as they were before it",
+		Details: "FILE, or else stdin, holds the records of scan-index --overlay. The lines that the edit wrote are listed apart, in written_broken and written_possibly_broken. It needs no git.",
 		Result:  new(editResult), Indexless: true, ReadsInput: true, New: command.With[editOptions],
 	}
 }
@@ -34,6 +35,9 @@ type editResult struct {
 	command.Versioned
 	Broken   []breakage.Site `json:"broken"`
 	Possibly []breakage.Site `json:"possibly_broken"`
+	// Written and WrittenPossibly hold the lines that the edit wrote, which Broken and Possibly leave out.
+	Written         []breakage.Site `json:"written_broken"`
+	WrittenPossibly []breakage.Site `json:"written_possibly_broken"`
 	// Unparsed holds the files that the edit has left with a syntax error. What they have lost shows only once that is mended.
 	Unparsed []string `json:"unparsed_files"`
 	view.Assessment
@@ -67,8 +71,10 @@ func (o *editOptions) Run(v *view.View, operands []string) (command.Result, erro
 	c.MapSymbols()
 	broken, possibly := c.Broken()
 	result, isWritten := &editResult{Unparsed: []string{}}, writtenBy(o.earlier)
-	for _, site := range broken {
-		if site.Kind == "syntax" {
+	written, writtenPossibly := c.Mistakes(slices.Concat(broken, possibly), isWritten)
+	result.Written, result.WrittenPossibly = lists.OrEmpty(written), lists.OrEmpty(writtenPossibly)
+	for _, site := range written {
+		if !c.Parses(site.Path) && !slices.Contains(result.Unparsed, site.Path) {
 			result.Unparsed = append(result.Unparsed, site.Path)
 		}
 	}
@@ -101,4 +107,12 @@ func writtenBy(earlier workspace.Overlay) func(breakage.Site) bool {
 
 func (r *editResult) Rows() render.Rows { return command.RowsOf(r.Broken).Under("broken") }
 
-func (r *editResult) Text(t *render.Text) { writeBroken(t, r.Broken, r.Possibly) }
+func (r *editResult) Text(t *render.Text) {
+	writeBroken(t, r.Broken, r.Possibly)
+	for i, site := range slices.Concat(r.Written, r.WrittenPossibly) {
+		if i == 0 || i == len(r.Written) {
+			t.Heading("%sin the new lines:", map[bool]string{true: "possibly wrong "}[site.IsPossible])
+		}
+		t.Site(site.Path, site.Line, cmp.Or(site.Text, "?")+"  ["+site.Reason+"]")
+	}
+}
