@@ -14,6 +14,7 @@ entered   function -> the nearest project code on the stack when it started, how
 """
 
 import ast
+import builtins
 import functools
 import gc
 import inspect
@@ -66,12 +67,20 @@ def owner_of(code: types.CodeType | None) -> str:
     return f"{module_of(code.co_filename)}::{outermost if is_function and '<' not in outermost else '<module>'}"
 
 
+def file_of_class(cls: type) -> str:
+    """Go by a method if there is one, since a package may set `__module__` to the place that exports the class."""
+    for member in vars(cls).values():
+        if type(member) is types.FunctionType and member.__code__.co_qualname == f"{cls.__qualname__}.{member.__name__}":
+            return member.__code__.co_filename
+    return getattr(sys.modules.get(cls.__module__), "__file__", None) or ""
+
+
 def definition_of(target: Any) -> str:
     """Name the `def` or `class` behind a callable, looking through decorators."""
     if issubclass(type(target), mock.NonCallableMock):
         return MOCKED
     if issubclass(type(target), type):
-        module = module_of(getattr(sys.modules.get(target.__module__), "__file__", None) or "")
+        module = module_of(file_of_class(target))
         return f"{module}::{target.__qualname__}" if module else OUTSIDE
     for _ in range(20):
         if type(target) in (types.MethodType, staticmethod, classmethod):
@@ -87,7 +96,8 @@ def definition_of(target: Any) -> str:
 
 
 def on_call(code: types.CodeType, offset: int, target: object, _first_argument: object) -> object:
-    if module_of(code.co_filename):
+    # A class statement is a call too, and ends where the last call in its last method does.
+    if module_of(code.co_filename) and target is not builtins.__build_class__:
         reached[(code.co_filename, code), offset].add(definition_of(target))
     return MONITOR.DISABLE
 
