@@ -180,7 +180,7 @@ func (h *host) checkSession(skillPrefix, claudeMCP string) {
 		return shell(way[1] + " " + way[2])
 	}
 	h.model.script = []func(string) toolCall{
-		always(read), wholeFile, always(look), always(edit), always(callers), always(shell(`grep -rn 'total(' .`)),
+		always(read), wholeFile, always(look), always(edit), always(callers), always(shell(`grep -rn '\.total(' .`)),
 		always(shell("scan-query rdeps shop.cart")), always(skill),
 		always(shell("sed -i 's/def total/def amount/' shop/cart.py")),
 		always(shell("echo 'money.invented()' >> shop/cart.py && false")),
@@ -208,7 +208,7 @@ func (h *host) checkSession(skillPrefix, claudeMCP string) {
 
 	contains(requests[9], "shop/cli.py:10: print(cart.total())  [shop.cart::Cart has no total]")
 	contains(requests[10], "money.invented()  [shop.money has no invented]")
-	assert.Equal(t, 1, strings.Count(requests[10], "shop/cli.py:10: print(cart.total())  ["), "each line is said once")
+	assert.Equal(t, 1, strings.Count(requests[10], "print(cart.total())  [shop.cart::Cart has no total]"), "each line is said once")
 
 	shards, _ := filepath.Glob(filepath.Join(h.root, ".cache/codemap/logs", h.name, "*.jsonl"))
 	require.Len(t, shards, 3, "the hooks, the server and the shell log under one session: %v", shards)

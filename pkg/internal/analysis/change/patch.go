@@ -53,10 +53,6 @@ func ParsePatch(data []byte) (*Patch, error) {
 	return &Patch{files}, nil
 }
 
-func onlyAsBinary(name string) error {
-	return fmt.Errorf("it gives %s only as a binary file; make the diff with --text", name)
-}
-
 // attempt is one reading of a patch: a way to take its paths, and a direction.
 type attempt struct {
 	tree    *workspace.Tree
@@ -167,8 +163,9 @@ func (a *attempt) apply(file *gitdiff.File) (err error) {
 	case !creates && content == nil:
 		return fmt.Errorf("%s does not exist", from)
 	case file.IsBinary && !deletes && (workspace.HoldsPython(to, content) || source.IsNotebook(to)):
-		a.matched++ // this reading found the file, so its error is the one to show
-		return onlyAsBinary(to)
+		if content, err = a.applyBinary(file, to, content); err != nil {
+			return err
+		}
 	}
 	if content, err = a.applyHunks(content, file.TextFragments); err != nil {
 		return fmt.Errorf("%s %w", from, err)
