@@ -31,6 +31,7 @@ func rules() []rule {
 		{dangling: index.MissingPatch, raises: []string{"AttributeError", "ImportError", "ModuleNotFoundError"}, judge: (*finder).judgeMember},
 		{dangling: index.MismatchedCall, raises: []string{"TypeError"}, judge: (*finder).judgeCall},
 		{check: (*finder).addSyntaxError},
+		{check: (*finder).addCompileErrors},
 		{check: (*finder).addImportsOfRemoved},
 		{check: (*finder).addLeftovers},
 		{check: (*finder).addStubbed},
