@@ -10,6 +10,8 @@ var (
 	BrokenDocLinks = Section[BrokenDocLink]{"broken_doc_links"}
 	// Danglings has, for each module, its uses of things that do not exist and its calls with wrong arguments.
 	Danglings = Section[[]Dangling]{"danglings"}
+	// Unbound has, for each module, its uses of names that no statement binds, and that a Supplier may still provide.
+	Unbound = Section[[]Dangling]{"unbound"}
 )
 
 // ModuleRuntime is how a module takes part in programs and test runs.
@@ -116,6 +118,12 @@ type Dangling struct {
 	// Unsure is set if the call may run something else, and Wrapped if a decorator stands in between.
 	Unsure  bool `json:"unsure,omitempty"`
 	Wrapped bool `json:"wrapped,omitempty"`
+	// Supplier is what may give a module the name all the same, such as exec.
+	Supplier string `json:"supplier,omitempty"`
+	// IsSetElsewhere is set if some code assigns an attribute of this name to another object, and MayBeSet if it assigns
+	// one of a computed name to an object of unknown type.
+	IsSetElsewhere bool `json:"is_set_elsewhere,omitempty"`
+	MayBeSet       bool `json:"may_be_set,omitempty"`
 }
 
 // DanglingKind says what is missing or wrong.
@@ -130,3 +138,6 @@ const (
 	MissingPatch     DanglingKind = "patch"
 	MismatchedCall   DanglingKind = "call"
 )
+
+// ByGlobals is the Supplier of a module that has no other, and calls globals().
+const ByGlobals = "globals()"

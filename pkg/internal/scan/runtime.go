@@ -34,8 +34,12 @@ func writeRuntimes(w *index.Writer, program *imports.Program, projects []*packag
 	})
 	index.Put(w, index.DocLinks, count, func(id int) []index.DocLink { return graph.Modules[id].DocLinks })
 	index.Put(w, index.BrokenDocLinks, len(graph.BrokenDocLinks), func(i int) index.BrokenDocLink { return graph.BrokenDocLinks[i] })
+	danglingsOf := func(id int, hasSupplier bool) []index.Dangling {
+		return slices.DeleteFunc(slices.Clone(graph.Modules[id].Danglings), func(d index.Dangling) bool { return d.Supplier != "" != hasSupplier })
+	}
+	index.Put(w, index.Unbound, count, func(id int) []index.Dangling { return danglingsOf(id, true) })
 	index.Put(w, index.Danglings, count, func(id int) []index.Dangling {
-		m, danglings := program.Modules[id], graph.Modules[id].Danglings
+		m, danglings := program.Modules[id], danglingsOf(id, false)
 		for _, edge := range m.Edges {
 			if edge.Dangling && !m.IsStub() {
 				danglings = append(danglings, index.Dangling{

@@ -22,18 +22,22 @@ func allDanglings(v *view.View) (all []placedDangling) {
 	return all
 }
 
-// danglingKeys returns four keys for matching a dangling use with one on the other side, from the strictest to the loosest.
-func danglingKeys(v *view.View, d *placedDangling) [4]string {
+// danglingKeys returns keys for matching a dangling use with one on the other side, from the strictest to the loosest.
+// The last two leave out what is wrong with a call.
+func danglingKeys(v *view.View, d *placedDangling) [6]string {
 	what, text := string(d.Kind)+" "+d.Name+" ", v.LineText(d.module, d.Line)
 	where := v.Path(d.module) + " " + v.QualifiedName(index.SymbolID{Module: d.module, Position: d.Owner}) + " "
-	return [...]string{what + where + text, what + text, what + where, what + v.Path(d.module) + " " + d.Mismatch}
+	exactly := what + d.Mismatch + " "
+	return [...]string{exactly + where + text, exactly + text, exactly + where, exactly + v.Path(d.module), what + where + text, what + where}
 }
 
-// newDanglings returns the dangling uses of the new side that the old side does not have.
-func (c *Comparison) newDanglings(earlier []placedDangling) []placedDangling {
+const firstKeyWithoutMismatch = 4
+
+// newDanglings returns the dangling uses of the new side that the old side does not have, and then one of the kind wholeChange.
+func (c *Comparison) newDanglings(earlier []placedDangling) (found []placedDangling) {
 	fresh := allDanglings(c.After)
 	earlier = slices.Clone(earlier)
-	for looseness := range 4 {
+	for looseness := range 6 {
 		left := map[string]int{}
 		for i := range earlier {
 			left[danglingKeys(c.Before, &earlier[i])[looseness]]++
@@ -41,10 +45,15 @@ func (c *Comparison) newDanglings(earlier []placedDangling) []placedDangling {
 		paired := map[string]int{}
 		fresh = slices.DeleteFunc(fresh, func(d placedDangling) bool {
 			key := danglingKeys(c.After, &d)[looseness]
-			if paired[key] == left[key] {
+			// What the holder had before cannot have been missing from it, however much an old use looks like this one.
+			if paired[key] == left[key] || looseness > 0 && d.Kind != index.MismatchedCall && d.Kind != index.MissingModule && c.hadName(d) {
 				return false
 			}
-			paired[key]++
+			// A call that was wrong before is now wrong in another way. The same blind spot may explain both.
+			if paired[key]++; looseness >= firstKeyWithoutMismatch {
+				d.Unsure = true
+				found = append(found, d)
+			}
 			return true
 		})
 		earlier = slices.DeleteFunc(earlier, func(d placedDangling) bool {
@@ -53,5 +62,5 @@ func (c *Comparison) newDanglings(earlier []placedDangling) []placedDangling {
 			return paired[key] >= 0
 		})
 	}
-	return fresh
+	return append(slices.Concat(fresh, found), placedDangling{Dangling: index.Dangling{Kind: wholeChange}})
 }

@@ -10,9 +10,10 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/frameworks"
 )
 
-// rule is one kind of breakage. It has a judge for dangling uses, a check of files, or only says what a kind that a check reports raises.
+// rule is one kind of breakage. It has a judge for dangling uses, a check of files, a survey, or only says what a kind that a check reports raises.
 type rule struct {
 	// judge decides on each new dangling use of this kind. Code that catches one of raises expects the failure.
 	dangling index.DanglingKind
@@ -20,6 +21,8 @@ type rule struct {
 	judge    func(*finder, placedDangling)
 	// check looks at each changed file.
 	check func(*finder, *File)
+	// survey looks once at the whole change, which includes the files that are not Python.
+	survey func(*finder)
 }
 
 func rules() []rule {
@@ -37,6 +40,19 @@ func rules() []rule {
 		{check: (*finder).addStubbed},
 		{check: (*finder).addReshaped},
 		{check: (*finder).addLostOverrides},
+		{check: (*finder).addTypeOnlyUses},
+		{check: (*finder).addLostFields},
+		{check: (*finder).addNamesOfRemovedModule},
+		{survey: (*finder).addUnbound},
+		{survey: (*finder).addFailingCycles},
+		{survey: (*finder).addAbstractCalls},
+		{survey: (*finder).addLostTemplates},
+		{survey: (*finder).addLostRoutes},
+		{dangling: wholeChange, judge: (*finder).runSurveys},
+		{dangling: lostMember, raises: []string{"KeyError"}},
+		{dangling: abstractCall, raises: []string{"TypeError"}},
+		{dangling: lostTemplate, raises: frameworks.MissingTemplateErrors},
+		{dangling: lostRoute, raises: frameworks.MissingRouteErrors},
 		{dangling: wrongResult, raises: []string{"TypeError", "ValueError", "AttributeError"}},
 		{dangling: wrongAwaited, raises: []string{"TypeError", "AttributeError"}},
 		{dangling: danglingText, raises: []string{"ImportError", "AttributeError"}},
@@ -52,4 +68,15 @@ func ruleFor(kind index.DanglingKind) rule {
 		return rule{judge: (*finder).judgeMember}
 	}
 	return all[at]
+}
+
+// wholeChange is the kind of the entry that ends the list of new dangling uses, and starts the surveys.
+const wholeChange index.DanglingKind = "change"
+
+func (b *finder) runSurveys(placedDangling) {
+	for _, rule := range rules() {
+		if rule.survey != nil {
+			rule.survey(b)
+		}
+	}
 }

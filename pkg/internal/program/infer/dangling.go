@@ -21,7 +21,8 @@ var implicitNames = []string{
 	"__annotations__", "__class__", "__module__", "__qualname__",
 }
 
-// checkName records a use as dangling if its name is provably undefined. It is called for uses whose value is wholly unknown.
+// checkName records a use as dangling if its name is undefined, or is so unless some supplier provides it.
+// It is called for uses whose value is wholly unknown.
 func (r *resolver) checkName(u *unit, id facts.ID, site Site) {
 	var found index.Dangling
 	isMissing := false
@@ -30,20 +31,27 @@ func (r *resolver) checkName(u *unit, id facts.ID, site Site) {
 	case e.Op == facts.OpAttribute:
 		found = index.Dangling{Kind: index.MissingAttribute, Name: u.code.Words[e.B]}
 		found.Holder, isMissing = r.lacks(valueOf(r, u, e.A), u.words[e.B])
+		if found.IsSetElsewhere, found.MayBeSet = r.byWord[u.words[e.B]].stores != nil, isMissing && r.storesBlindly(); !isMissing {
+			r.noteSupplier(&found, valueOf(r, u, e.A))
+		}
 		// The attributes that a library's class sets on its instances are not known.
 		found.Unsure = isMissing && r.has(valueOf(r, u, e.A), func(a atom) bool {
 			return a.kind == instanceKind && slices.ContainsFunc(r.classes[a.class()].outside, func(base string) bool { return firstPart(base) != "builtins" || base == "builtins.tuple" })
 		})
 	case e.Op == facts.OpGlobal || e.Op == facts.OpOuter:
 		found = index.Dangling{Kind: index.MissingName, Name: u.code.Words[e.A], Holder: u.codeID()}
-		isMissing = !stdlib.IsBuiltin(found.Name) && r.moduleLacks(u, u.words[e.A], site.Role == facts.Exported)
+		if !stdlib.IsBuiltin(found.Name) {
+			isMissing, found.Supplier = r.isUnbound(u, u.words[e.A], site.Role == facts.Exported)
+		}
 	case e.Op == facts.OpImport && site.Role == facts.Imports:
 		if source, submodule := u.Imported(int(e.A)); source.Module() != nil && !submodule.Exists() {
 			found = index.Dangling{Kind: index.MissingImport, Name: u.Facts.Imports[e.A].Name}
-			found.Holder, isMissing = r.lacks(r.moduleValue(source.Place), r.intern(found.Name))
+			if found.Holder, isMissing = r.lacks(r.moduleValue(source.Place), r.intern(found.Name)); !isMissing {
+				r.noteSupplier(&found, r.moduleValue(source.Place))
+			}
 		}
 	}
-	if isMissing && !slices.Contains(implicitNames, found.Name) {
+	if (isMissing || found.Supplier != "") && !slices.Contains(implicitNames, found.Name) {
 		r.addDangling(site, found)
 	}
 }
@@ -88,37 +96,84 @@ func (r *resolver) classLacks(key lookupKey) bool {
 		r.storedOn(c, key.name) == empty
 }
 
-// moduleLacks reports whether a module surely has no such name. From outside, its submodules count as names.
-func (r *resolver) moduleLacks(u *unit, name word, fromOutside bool) bool {
-	if _, isBound := r.boundInModule(u, name); isBound || r.hasUnlistedNames(u, map[*unit]bool{}) || r.storedOnModule(u, name) != empty {
-		return false
+// noteSupplier records what may supply a name that is missing from a receiver, if that is one module.
+func (r *resolver) noteSupplier(found *index.Dangling, receiver value) {
+	var only *unit
+	for a := range r.each(receiver) {
+		if only != nil || a.kind != moduleKind || r.places.items[a.place()].Module() == nil {
+			return
+		}
+		only = r.units[r.places.items[a.place()].Module().ID]
 	}
-	if !fromOutside {
-		return true
+	if only != nil && !r.isOpen(receiver) {
+		found.Holder = only.codeID()
+		_, found.Supplier = r.isUnbound(only, r.intern(found.Name), true)
 	}
-	_, hasGetattr := u.globals[r.getattr]
-	return !hasGetattr && !r.program.Submodule(u.Place(), r.texts[name]).Exists()
 }
 
-// hasUnlistedNames reports whether a module may have names that none of its
-// statements binds, for example through exec, globals() or a star import of unknown names.
-func (r *resolver) hasUnlistedNames(u *unit, seen map[*unit]bool) bool {
+// storesBlindly reports whether some code assigns an attribute where neither its name nor the receiver is known.
+func (r *resolver) storesBlindly() bool {
+	stores := r.byWord[0].stores
+	return len(stores) > maxStores ||
+		slices.ContainsFunc(stores, func(s store) bool { return r.isOpen(r.orOpen(valueOf(r, s.unit, s.receiver))) })
+}
+
+// moduleLacks reports whether a module surely has no such name. From outside, its submodules count as names.
+func (r *resolver) moduleLacks(u *unit, name word, fromOutside bool) bool {
+	isUnbound, supplier := r.isUnbound(u, name, fromOutside)
+	return isUnbound && supplier == ""
+}
+
+// isUnbound reports whether no statement gives a module a name and, if so, what else may.
+func (r *resolver) isUnbound(u *unit, name word, fromOutside bool) (_ bool, supplier string) {
+	if r.texts[name] == "" { // as for "python -m shop", which names no function
+		return true, ""
+	}
+	if _, isBound := r.boundInModule(u, name); isBound || u.Facts.Problem != nil || r.storedOnModule(u, name) != empty ||
+		fromOutside && r.program.Submodule(u.Place(), r.texts[name]).Exists() {
+		return false, ""
+	}
+	if _, hasGetattr := u.globals[r.getattr]; hasGetattr && fromOutside {
+		return true, "__getattr__"
+	}
+	return true, r.supplierOf(u, map[*unit]bool{})
+}
+
+// supplierOf returns what may give a module names that none of its statements binds, or "".
+func (r *resolver) supplierOf(u *unit, seen map[*unit]bool) string {
 	if seen[u] {
-		return false
+		return ""
 	}
 	seen[u] = true
-	if u.Facts.Problem != nil || slices.Contains(u.code.Words, "exec") || slices.Contains(u.code.Words, "global_enum") ||
-		slices.ContainsFunc(u.code.Stores, func(s facts.Store) bool {
-			return s.Word == 0 && r.has(valueOf(r, u, s.Receiver), func(a atom) bool { return a.kind == moduleKind || a.kind == anyModuleKind })
-		}) || slices.Contains(u.code.Words, "globals") || u.Facts.ReplacesItself {
-		return true
+	switch {
+	case u.Facts.Problem != nil:
+		return "code that does not parse"
+	case u.Facts.ReplacesItself:
+		return "sys.modules"
+	case u.usesBuiltin("exec"):
+		return "exec"
+	case slices.Contains(u.code.Words, "global_enum"):
+		return "global_enum"
+	case slices.ContainsFunc(u.code.Stores, func(s facts.Store) bool {
+		return s.Word == 0 && r.has(valueOf(r, u, s.Receiver), func(a atom) bool { return a.kind == moduleKind || a.kind == anyModuleKind })
+	}):
+		return "an assignment by a computed name"
 	}
 	for i := range u.Facts.Imports {
 		if source, _ := u.Imported(i); u.Facts.Imports[i].Name == "*" {
-			if m := source.Module(); m == nil || m.ExportsOpen || m.Exports == nil && r.hasUnlistedNames(r.units[m.ID], seen) {
-				return true
+			if m := source.Module(); m == nil || m.ExportsOpen || m.Exports == nil && r.supplierOf(r.units[m.ID], seen) != "" {
+				return "a star import"
 			}
 		}
 	}
-	return false
+	if u.usesBuiltin("globals") {
+		return index.ByGlobals
+	}
+	return ""
+}
+
+// usesBuiltin reports whether a module reads a name as a variable, and not as an attribute or in an import.
+func (u *unit) usesBuiltin(name string) bool {
+	at := slices.Index(u.code.Words, name)
+	return at >= 0 && slices.ContainsFunc(u.code.Exprs, func(e facts.Expr) bool { return (e.Op == facts.OpGlobal || e.Op == facts.OpOuter) && int(e.A) == at })
 }

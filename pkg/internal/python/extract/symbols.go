@@ -77,7 +77,7 @@ func (f *file) assignment(n *syntax.Node, at place) {
 		f.out.ExtendsPath = true
 	case name == "__lazy_modules__":
 		f.lazyModules, _ = f.stringList(value)
-	case value != nil && value.Kind != syntax.Constant && f.isTypeCheckFlag(value):
+	case value != nil && value.Kind != syntax.Constant && f.IsTypeCheckFlag(value, f.typeCheckFlag):
 		f.typeCheckFlag = append(f.typeCheckFlag, name)
 	}
 }

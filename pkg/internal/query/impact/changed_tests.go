@@ -67,7 +67,9 @@ func changesToTest(c *breakage.Comparison, broken []breakage.Site) (gone, presen
 		}
 	}
 	for _, site := range broken {
-		present.Symbols = append(present.Symbols, site.Owner)
+		if c.After.IsModule(site.Owner.Module) { // and not a template or configuration
+			present.Symbols = append(present.Symbols, site.Owner)
+		}
 	}
 	return gone, present
 }
