@@ -49,9 +49,8 @@ func (c *Comparison) newDanglings(earlier []placedDangling) (found []placedDangl
 			if paired[key] == left[key] || looseness > 0 && d.Kind != index.MismatchedCall && d.Kind != index.MissingModule && c.hadName(d) {
 				return false
 			}
-			// A call that was wrong before is now wrong in another way. The same blind spot may explain both.
-			if paired[key]++; looseness >= firstKeyWithoutMismatch {
-				d.Unsure = true
+			if paired[key]++; looseness >= firstKeyWithoutMismatch && d.Kind == index.MismatchedCall && !d.Unsure && !d.Wrapped {
+				d.Kind = otherMismatch
 				found = append(found, d)
 			}
 			return true
@@ -63,4 +62,13 @@ func (c *Comparison) newDanglings(earlier []placedDangling) (found []placedDangl
 		})
 	}
 	return append(slices.Concat(fresh, found), placedDangling{Dangling: index.Dangling{Kind: wholeChange}})
+}
+
+// otherMismatch is the kind of a call that was wrong before, and is now wrong in another way.
+const otherMismatch index.DanglingKind = "other call"
+
+// judgeOtherMismatch only doubts the call, since one thing that was not understood may explain both faults.
+func (b *finder) judgeOtherMismatch(d placedDangling) {
+	d.Kind, d.Unsure = index.MismatchedCall, true
+	b.add(d, d.Name+" "+d.Mismatch)
 }

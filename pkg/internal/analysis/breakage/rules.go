@@ -48,6 +48,7 @@ func rules() []rule {
 		{survey: (*finder).addAbstractCalls},
 		{survey: (*finder).addLostTemplates},
 		{survey: (*finder).addLostRoutes},
+		{dangling: otherMismatch, judge: (*finder).judgeOtherMismatch},
 		{dangling: wholeChange, judge: (*finder).runSurveys},
 		{dangling: lostMember, raises: []string{"KeyError"}},
 		{dangling: abstractCall, raises: []string{"TypeError"}},
