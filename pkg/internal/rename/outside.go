@@ -43,9 +43,12 @@ func (p *planner) libraryBases(classes []index.SymbolID) (bases []string) {
 	return bases
 }
 
-// checkInstanceAttribute compares an attribute that is only set on self with a library's bases.
+// checkInstanceAttribute compares an inner class, or an attribute that is only set on self, with a library's bases.
 // Of the standard library's classes only the attributes are known, and not what their constructors set. For installed ones, the index has the answer.
 func (p *symbolPlanner) checkInstanceAttribute(id index.SymbolID) {
+	if usage := p.view.Usage(id); usage.Kind == index.ClassTarget && usage.OutsideUse.Kind != index.NotUsedOutside {
+		p.stop("overrides_outside", foundByOldName, p.definedAt(id, usage.OutsideUse.Reason))
+	}
 	bases := p.libraryBases(p.holderOf(id))
 	if bases == nil || p.view.Usage(id).Kind != index.VariableTarget || len(p.definitions(p.module(id.Module), id)) > 0 {
 		return

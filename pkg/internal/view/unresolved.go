@@ -128,6 +128,8 @@ func (v *View) AddDefinitionEscapes(d *UnresolvedSites, id index.SymbolID) {
 	}
 	if usage.Kind != index.ClassTarget {
 		v.AddUnseenBases(d, id)
+	} else if usage.OutsideUse.Kind != index.NotUsedOutside {
+		d.AddEscape(id, id.Module, usage.Line, usage.OutsideUse.Reason)
 	}
 	v.addFileEscapes(d, id)
 }

@@ -93,6 +93,7 @@ func (r *resolver) describeClass(c *class, info *SymbolInfo) {
 func (r *resolver) describeMember(c *class, name word, symbol Symbol) {
 	info := &r.graph.Symbols[symbol]
 	if _, own := r.definition(symbol); own.Type == facts.Class {
+		r.describeOptions(c, name, info)
 		return // Parents and Outside are its bases
 	}
 	for _, base := range r.overridden(c, name) {

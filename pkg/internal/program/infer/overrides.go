@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/base/english"
+	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/program/libraries"
 	"codemap/pkg/internal/python/facts"
@@ -74,7 +75,7 @@ func (r *resolver) isOwnLibrary(c *class, function string) bool {
 
 // describeOutsideUse finds the outside bases that may use a member, and says how.
 func (r *resolver) describeOutsideUse(c *class, name word, info *SymbolInfo) {
-	if len(c.relatedOutside()) == 0 {
+	if len(c.relatedOutside()) == 0 && r.installed.Set == nil {
 		return
 	}
 	member, isClassLevel := r.asLibraryMember(c, name, info), hasClassLevel([]*class{c}, name)
@@ -109,8 +110,8 @@ func (r *resolver) describeOutsideUse(c *class, name word, info *SymbolInfo) {
 			info.Outside = append(info.Outside, base)
 		}
 	}
-	if info.Outside == nil && isClassLevel && c.meetsThirdParty {
-		for _, other := range r.baseLibraries() { // libraries hand objects to each other
+	if info.Outside == nil && isClassLevel && (c.meetsThirdParty || member.IsMethod) {
+		for _, other := range r.baseLibraries() { // they get objects from each other, and as the results of overrides
 			if reason := other.Expectation(member); reason != "" {
 				info.Outside, known = []string{other.Name}, index.OutsideUse{Kind: index.UsedByLibrary, Reason: reason}
 				break
@@ -121,6 +122,49 @@ func (r *resolver) describeOutsideUse(c *class, name word, info *SymbolInfo) {
 		known = index.OutsideUse{Kind: index.BaseNotRead, Reason: "may override a member of " + guessed}
 	}
 	info.OutsideUse = known
+}
+
+// describeOptions finds out whether a library reads an inner class of its subclass. If so, it may read all that the inner class has:
+//
+//	class BookForm(ModelForm):
+//	    class Meta: fields = ["title"]
+func (r *resolver) describeOptions(holder *class, name word, info *SymbolInfo) {
+	inner := r.onlyKind(valueOf(r, holder.member(name)[0].unit, holder.member(name)[0].Value), classKind)
+	for _, base := range holder.relatedOutside() {
+		use := index.OutsideUse{}
+		if installed := r.libraryClass(base); installed != nil {
+			use = installed.UseOf(libraries.Member{Name: r.texts[name], IsClass: true})
+		}
+		isPlain := !r.has(inner, func(a atom) bool { return r.classes[a.class()].outside != nil })
+		if use.Kind == index.NotUsedOutside && isPlain && isThirdParty(base) && !frameworks.IsTestCase(base) && !r.hasReadBases(holder) {
+			use = index.OutsideUse{Kind: index.BaseNotRead, Reason: "may be read as options by " + r.unreadBases([]string{base})}
+		}
+		if use.Kind <= info.OutsideUse.Kind {
+			continue
+		}
+		info.OutsideUse = use
+		for a := range r.each(inner) {
+			for symbol := range r.eachRef(r.publicMembers(r.classes[a.class()])) {
+				if option := &r.graph.Symbols[symbol]; option.OutsideUse.Kind < index.UsedByBase {
+					option.OutsideUse = index.OutsideUse{Kind: index.UsedByBase, Reason: base + " may read the options in " + r.texts[name]}
+					option.Outside = lists.SortedSet(append(option.Outside, base))
+				}
+			}
+		}
+	}
+}
+
+// publicMembers returns the variables and methods that a class has or inherits, less those with a leading underscore.
+func (r *resolver) publicMembers(c *class) refs {
+	var list refList
+	for _, base := range c.mro {
+		for _, name := range base.names {
+			if d := base.member(name)[0]; r.texts[name][0] != '_' && d.unit.code.Exprs[d.Value].Op != facts.OpClass {
+				list.add(r, r.symbolsOnly(r.declaredRefs(base, name)), facts.ByName)
+			}
+		}
+	}
+	return list.set(r)
 }
 
 // baseLibraries returns one class of each distribution that the project's classes derive from.

@@ -20,6 +20,7 @@ type Class struct {
 	position int
 	members  map[string][]facts.Member
 	ancestry *Ancestry
+	helpers  *helperUses
 }
 
 // Ancestry is what a class derives from.

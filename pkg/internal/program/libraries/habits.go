@@ -24,6 +24,9 @@ type classHabits struct {
 	dispatcher *facts.FunctionDef
 	// readsByName is set if they read a member by a wholly computed name, and setsByName if __init__ sets one.
 	readsByName, setsByName bool
+	// readsOfKept and dispatchesOnKept are the same for the objects that self holds, as in self.target.close().
+	readsOfKept      map[string]bool
+	dispatchesOnKept bool
 }
 
 // pattern is a computed name with a known start and end.
@@ -59,6 +62,7 @@ func (f *File) allHabits() *fileHabits {
 				}
 				own.reads[code.Words[e.B]] = cmp.Or(own.reads[code.Words[e.B]], method)
 			}
+			f.noteOtherRead(e)
 		case facts.OpReflect:
 			if code.Exprs[e.A].Op != facts.OpEnum && !f.traceName(facts.ID(e.B), f.habits.add) {
 				hasComputedName = true
@@ -191,8 +195,37 @@ func (f *File) noteDispatch(id facts.ID) {
 		method := f.methodOfSelf(facts.ID(e.A))
 		if method != nil && !strings.HasPrefix(f.Code.Words[method.Word], "__getattr") && !f.traceName(facts.ID(e.B), func(*facts.Code, facts.Expr) {}) {
 			f.habits.classes[method.Class].dispatcher = method
+		} else if method = f.methodOfKept(facts.ID(e.A)); method != nil && !strings.HasPrefix(f.Code.Words[method.Word], "__getattr") && !f.traceName(facts.ID(e.B), func(*facts.Code, facts.Expr) {}) {
+			f.habits.classes[method.Class].dispatchesOnKept = true
 		}
 	})
+}
+
+// methodOfKept returns the method in which an expression is an attribute of self, or nil.
+func (f *File) methodOfKept(id facts.ID) *facts.FunctionDef {
+	if e := f.Code.Exprs[id]; e.Op == facts.OpAttribute {
+		return f.methodOfSelf(facts.ID(e.A))
+	}
+	return nil
+}
+
+// noteOtherRead looks at an attribute of what self holds, for self.target.close and type(self).__dict__.items.
+func (f *File) noteOtherRead(read facts.Expr) {
+	method := f.methodOfKept(facts.ID(read.A))
+	if method == nil {
+		return
+	}
+	own, kept, name := &f.habits.classes[method.Class], f.Code.Exprs[read.A], f.Code.Words[read.B]
+	if isOfClass := f.Code.Exprs[kept.A].Op != facts.OpParam || method.Flags&facts.ClassMethod != 0; f.Code.Words[kept.B] == "__dict__" {
+		if isOfClass && (name == "items" || name == "values") && f.Code.Words[method.Word] != "__init_subclass__" {
+			own.dispatcher = method
+		}
+		return
+	}
+	if own.readsOfKept == nil {
+		own.readsOfKept = map[string]bool{}
+	}
+	own.readsOfKept[name] = true
 }
 
 // noteListing looks at a call, for dir(self) and inspect.getmembers(self).

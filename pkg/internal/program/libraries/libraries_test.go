@@ -89,8 +89,11 @@ func TestUseOfSaysHowALibraryMayUseAMember(t *testing.T) {
 		"kit/command.py":  "class Shell:\n    def run(self, line):\n        handler = getattr(self, line)\n        handler()\n",
 		"kit/extra.py":    "from kit.base import Model\nclass User(Model):\n    def greet(self): ...\nclass Other:\n    def describe(self): ...\n",
 		"kit/use.py":      "def use(x):\n    x.greet(), x.describe(), x.pack(), x.caption\n    hasattr(x, 'slug'), getattr(x, 'as_%s' % x.kind)\n",
-		"kit/tests.py":    "class Sample:\n    def pack(self): ...\n",
-		"kit/page.html":   "{{ object.banner }}",
+		"kit/job.py": "from kit.help import finish, Bus\nclass Job:\n    def run(self): finish(1, self)\nclass Source:\n    def run(self): Bus(self)\n" +
+			"class Steps:\n    def run(self): return list(type(self).__dict__.items())\n",
+		"kit/help.py":   "def finish(code, job): job.describe()\nclass Bus:\n    def fire(self, name): getattr(self.target, PREFIX + name)()\n",
+		"kit/tests.py":  "class Sample:\n    def pack(self): ...\n",
+		"kit/page.html": "{{ object.banner }}",
 	}))
 	for _, row := range []struct {
 		class    string
@@ -114,6 +117,10 @@ func TestUseOfSaysHowALibraryMayUseAMember(t *testing.T) {
 		{"kit.visit.Visitor", Member{Name: "helper"}, ""},
 		{"kit.command.Shell", Member{Name: "anything"}, "kit.command::Shell.run looks up members by a computed name"},
 		{"kit.command.Shell", Member{Name: "_private"}, ""},
+		{"kit.job.Job", Member{Name: "describe", IsMethod: true}, "kit.help.finish is given the object, and uses a member of this name"},
+		{"kit.job.Job", Member{Name: "helper", IsMethod: true}, ""},
+		{"kit.job.Source", Member{Name: "on_save", IsMethod: true}, "kit.help::Bus is given the object, and may use a member of this name"},
+		{"kit.job.Steps", Member{Name: "first", IsMethod: true}, "kit.job::Steps.run looks up members by a computed name"},
 	} {
 		assert.Equal(t, row.expected, s.Resolve(row.class)[0].Class.UseOf(row.member).Reason, "%s %+v", row.class, row.member)
 	}

@@ -16,6 +16,7 @@ type Member struct {
 	Name string
 	// IsMethod is set for a def that is no property.
 	IsMethod bool
+	IsClass  bool
 	// IsDeclaration is set for a class variable that is annotated or holds a new object, as a form's fields do.
 	IsDeclaration bool
 }
@@ -30,14 +31,15 @@ func (c *Class) UseOf(m Member) index.OutsideUse {
 	for _, rule := range [...]struct {
 		kind index.OutsideUseKind
 		use  func(*Class, Member) string
-	}{{index.UsedByBase, (*Class).useOnSelf}, {index.UsedByBase, (*Class).useByName}, {index.UsedByLibrary, (*Class).useByDistribution}} {
+	}{{index.UsedByBase, (*Class).useOnSelf}, {index.UsedByBase, (*Class).useByName}, {index.UsedByBase, (*Class).useByHelper}, {index.UsedByLibrary, (*Class).useByDistribution}} {
 		for _, base := range ancestry.MRO {
 			if reason := rule.use(base, m); reason != "" {
 				return index.OutsideUse{Kind: rule.kind, Reason: reason}
 			}
 		}
 	}
-	if m.IsDeclaration && ancestry.Metaclass != "" {
+	// A metaclass also looks for options by name, such as an inner class Meta.
+	if ancestry.Metaclass != "" && (m.IsDeclaration || m.IsClass && slices.ContainsFunc(ancestry.MRO, func(base *Class) bool { return base.vocabulary().words[m.Name].has(quoted) })) {
 		return index.OutsideUse{Kind: index.UsedByLibrary, Reason: ancestry.Metaclass + " may collect it by its name"}
 	}
 	return index.OutsideUse{}
