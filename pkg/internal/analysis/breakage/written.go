@@ -50,11 +50,18 @@ func (b *finder) judgeWritten(d placedDangling) {
 			d.Unsure = d.Unsure || b.mayBeAddedToBuiltins(d.Name)
 			b.add(d, d.Name+" is not defined")
 		}
-	case d.Kind == index.MissingPatch, d.Kind == index.MissingImport, d.Kind == index.MissingAttribute && (!d.Unsure || !danglesElsewhere):
+	case d.Kind == index.MissingPatch, d.Kind == index.MissingImport, d.Kind == index.MissingAttribute && (!danglesElsewhere || !d.Unsure && !b.lackedBefore(d)):
 		// judgeMember has reported those that are certain, and sorted keeps that report.
 		d.Unsure = true
 		b.add(d, holderName(b.After, d.Holder)+" has no "+d.Name)
 	}
+}
+
+// lackedBefore reports whether code already used a class's missing attribute, as that of a mixin does.
+func (b *finder) lackedBefore(d placedDangling) bool {
+	return d.Holder.Position != index.ModuleCode && slices.ContainsFunc(b.earlier, func(e placedDangling) bool {
+		return e.Kind == d.Kind && e.Name == d.Name && holderName(b.Before, e.Holder) == holderName(b.After, d.Holder)
+	})
 }
 
 // mayBeAddedToBuiltins reports whether a name is the one that gettext installs, or is in a module that imports builtins.
