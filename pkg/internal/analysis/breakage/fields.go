@@ -1,11 +1,13 @@
 package breakage
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/view"
@@ -65,7 +67,15 @@ func (r *removal) judgeField(site view.Site, class index.SymbolID) {
 
 // hasGeneratedInit reports whether a decorator makes the constructor of a class from its fields.
 func (b *finder) hasGeneratedInit(class index.SymbolID) bool {
-	return b.After.Definition(class).DecoratorLine > 0 && b.After.MembersOf(class, "__init__") == nil
+	c := b.codeOf(b.After, class.Module)
+	for _, statement := range c.definitionsOf(b.After.QualifiedName(class)) {
+		for decorator := range statement.Children(syntax.Decorators) {
+			if slices.Contains(frameworks.FieldDecorators, c.Name(cmp.Or(decorator.Child(syntax.Func), decorator))) {
+				return b.After.MembersOf(class, "__init__") == nil
+			}
+		}
+	}
+	return false
 }
 
 // addShiftedCalls doubts the old calls that gave the removed field by position. That value now goes to another field, or to none.

@@ -60,11 +60,12 @@ func (m *importer) source(statement, named *syntax.Node) int {
 	}
 	found := -1
 	for _, edge := range m.edges[m.lines.Line(statement.Start)] {
-		if edge.Module == name {
+		switch {
+		case edge.Module == name:
 			return edge.ID
-		} else if found < 0 && pyname.EndsIn(edge.Module, name) { // a folder that is on sys.path
+		case found < 0 && pyname.EndsIn(edge.Module, name): // a folder that is on sys.path
 			found = edge.ID
-		} else if pyname.Parent(edge.Module) == name {
+		case pyname.Parent(edge.Module) == name:
 			found = m.side.ModuleNamed(name)
 		}
 	}

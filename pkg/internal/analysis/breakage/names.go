@@ -45,7 +45,7 @@ func (b *finder) judgeInvented(d placedDangling, holder string) {
 		d.Unsure = d.MayBeSet || b.mayBeGenerated(holder+"."+d.Name)
 	} else {
 		// A class that nothing here instantiates may be a mixin, whose users bring the attribute.
-		family := append(b.After.Usage(d.Holder).Children, d.Holder)
+		family := append([]index.SymbolID{d.Holder}, b.After.Usage(d.Holder).Children...)
 		d.Unsure = d.MayBeSet || !slices.ContainsFunc(family, func(class index.SymbolID) bool { return instantiations(b.After, class) != nil })
 	}
 	b.add(d, holder+" has no "+d.Name)

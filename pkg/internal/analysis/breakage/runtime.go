@@ -22,9 +22,10 @@ func (c *code) walkRunning(path nodePath, visit func(nodePath) bool) {
 		taken, known = c.RunTimeValue(n.Child(syntax.Test), nil)
 	}
 	for child := n.First; child != nil; child = child.Next {
-		if inner := append(path, child); (!known || child.Field == syntax.Test || taken == (child.Field == syntax.Body)) && visit(inner) {
-			c.walkRunning(inner, visit)
+		if path = append(path, child); (!known || child.Field == syntax.Test || taken == (child.Field == syntax.Body)) && visit(path) {
+			c.walkRunning(path, visit)
 		}
+		path = path.up()
 	}
 }
 

@@ -132,11 +132,12 @@ func (c *checker) comprehension(n *syntax.Node, at place) {
 func (c *checker) checkPlace(n *syntax.Node, at place) {
 	switch s := at.scope; n.Kind {
 	case syntax.Return:
-		if !s.node.IsFunction() {
+		switch {
+		case !s.node.IsFunction():
 			c.fail(n, "'return' is outside a function")
-		} else if at.inStarHandler {
+		case at.inStarHandler:
 			c.fail(n, "'return' cannot leave an except* block")
-		} else if n.First != nil {
+		case n.First != nil:
 			s.returns = append(s.returns, n)
 		}
 	case syntax.Yield, syntax.YieldFrom:

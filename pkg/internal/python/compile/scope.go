@@ -50,11 +50,12 @@ func (c *checker) bind(n *syntax.Node, name string, s *scope) {
 func (c *checker) noteNames(n *syntax.Node, s *scope) {
 	switch n.Kind {
 	case syntax.Name:
-		if n.Flags&syntax.Store != 0 {
+		switch {
+		case n.Flags&syntax.Store != 0:
 			c.bind(n, c.Name(n), s)
-		} else if n.Flags&syntax.Del != 0 {
+		case n.Flags&syntax.Del != 0:
 			s.names[c.Name(n)] |= assigned
-		} else {
+		default:
 			s.names[c.Name(n)] |= read
 		}
 	case syntax.FunctionDef, syntax.AsyncFunctionDef, syntax.ClassDef, syntax.ExceptHandler, syntax.MatchAs, syntax.MatchStar, syntax.MatchMapping:

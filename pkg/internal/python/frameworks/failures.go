@@ -22,3 +22,6 @@ var AnnotationReaders = []string{"pydantic", "pydantic_settings", "sqlmodel", "f
 
 // TemplateSearchWords show that a line says where templates are looked for.
 var TemplateSearchWords = []string{"DIRS", "template_folder", "FileSystemLoader", "PackageLoader", "DictLoader", "Jinja2Templates"}
+
+// FieldDecorators are the last names of the decorators of dataclasses and attrs, which make a constructor from the fields of a class.
+var FieldDecorators = []string{"dataclass", "define", "frozen", "mutable", "s", "attrs"}
