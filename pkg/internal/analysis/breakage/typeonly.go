@@ -29,12 +29,17 @@ func (b *finder) addTypeOnlyUses(file *File) {
 	}
 	earlier, had := b.codeOf(b.Before, file.OldModule), map[string]bool{}
 	earlierNames, _ := earlier.typeOnlyNames()
+	// Other code may put the names into the module. That is likely if it needed some before, and cannot be ruled out in a new one.
+	isInjected := map[string]bool{}
 	for _, use := range typeOnlyUses(b.Before, file.OldModule, earlier, earlierNames) {
 		had[use.name+" "+b.Before.LineText(file.OldModule, use.line)] = true
+		isInjected[use.name] = isInjected[use.name] || !use.isUnsure
+		mayBeSupplied = mayBeSupplied || !use.isUnsure
 	}
 	for _, use := range typeOnlyUses(b.After, file.NewModule, now, names) {
-		if !had[use.name+" "+b.After.LineText(file.NewModule, use.line)] {
-			b.add(b.useAt(file.NewModule, use.line, index.MissingName, use.name, use.isUnsure || mayBeSupplied), use.name+" exists only under TYPE_CHECKING")
+		if !had[use.name+" "+b.After.LineText(file.NewModule, use.line)] && !isInjected[use.name] {
+			isUnsure := use.isUnsure || mayBeSupplied || earlier == nil || b.assignsAttribute(use.name)
+			b.add(b.useAt(file.NewModule, use.line, index.MissingName, use.name, isUnsure), use.name+" exists only under TYPE_CHECKING")
 		}
 	}
 	maps.DeleteFunc(names, func(name string, _ bool) bool {
@@ -43,6 +48,14 @@ func (b *finder) addTypeOnlyUses(file *File) {
 	if len(names) > 0 && earlier != nil {
 		b.addTypeOnlyImports(file.NewModule, names, mayBeSupplied || b.After.Lookup(file.NewModule, "__getattr__") != nil)
 	}
+}
+
+// assignsAttribute reports whether a changed file assigns an attribute of some name to anything but self.
+func (b *finder) assignsAttribute(name string) bool {
+	return slices.ContainsFunc(b.Files, func(file *File) bool {
+		c := b.codeOf(b.After, file.NewModule)
+		return c != nil && strings.Count(c.Source, "."+name+" = ") > strings.Count(c.Source, "self."+name+" = ")
+	})
 }
 
 // typeOnlyNames returns the names that a module binds only for type checkers, and whether it may get them in another way.
@@ -74,10 +87,9 @@ func typeOnlyUses(v *view.View, module int, c *code, names map[string]bool) (use
 		return nil
 	}
 	isPostponed, oldest := c.postponesAnnotations(), -1
-	hasReader := importsFrom(v, module, frameworks.AnnotationReaders)
 	c.walkRunning(nodePath{c.Root}, func(path nodePath) bool {
 		n, annotation := path.node(), path.annotation()
-		isRead := len(annotation) > 0 && hasReader && annotation.mayBeRead()
+		isRead := len(annotation) > 0 && (n.IsString() || names[c.Name(n)]) && c.mayBeRead(v, module, annotation)
 		if n.IsString() && isRead {
 			for word := range view.Words(c.StringValue(n)) {
 				if names[word] {
@@ -105,13 +117,20 @@ func typeOnlyUses(v *view.View, module int, c *code, names map[string]bool) (use
 	return uses
 }
 
-// mayBeRead reports whether an annotation is one that a library could evaluate: of a field of a class with a base or a
-// decorator, or of a function of the module with a decorator.
-func (p nodePath) mayBeRead() bool {
-	if scope := p.scope(); p.up().node().Kind == syntax.AnnAssign {
-		return scope.Is(syntax.ClassDef) && (scope.Child(syntax.Bases) != nil || scope.Child(syntax.Decorators) != nil)
+// mayBeRead reports whether a library may evaluate an annotation: that of a field of its models, or of a function with a decorator such as @app.get("/").
+func (c *code) mayBeRead(v *view.View, module int, annotation nodePath) bool {
+	scope := annotation.scope()
+	if annotation.up().node().Kind != syntax.AnnAssign {
+		decorator := annotation.function().Child(syntax.Decorators)
+		return decorator.Child(syntax.Func).Is(syntax.Attribute) && !scope.Is(syntax.ClassDef) && importsFrom(v, module, frameworks.AnnotationReaders)
 	}
-	return p.function().Child(syntax.Decorators) != nil && !p.scope().Is(syntax.ClassDef)
+	class, ok := v.SymbolNamed(module, c.Name(scope))
+	return ok && scope.Is(syntax.ClassDef) && slices.ContainsFunc(append([]index.SymbolID{class}, v.Usage(class).MRO...), func(member index.SymbolID) bool {
+		return slices.ContainsFunc(v.Usage(member).Outside, func(base string) bool {
+			top, _, _ := strings.Cut(base, ".")
+			return slices.Contains(frameworks.AnnotationReaders, top)
+		})
+	})
 }
 
 // addTypeOnlyImports reports the code of other modules that takes one of some names from a module at run time.
