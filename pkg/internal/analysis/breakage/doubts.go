@@ -10,8 +10,11 @@ import (
 	"codemap/pkg/internal/view"
 )
 
-// maxDoubts bounds the lines that one definition adds to possibly_broken on weak evidence. A method named get has thousands.
-const maxDoubts = 20
+// These bound the lines that one definition adds to possibly_broken on weak evidence. A method named get has thousands.
+const (
+	maxDoubts  = 20
+	maxEscapes = 2 // of the lines that do not even have its name
+)
 
 // doubts collects the sites of one definition that could not be judged, or that may mean another.
 type doubts struct {
@@ -35,10 +38,14 @@ func (b *finder) addDoubts(d *doubts, qname string) {
 	slices.SortStableFunc(d.sites, func(x, y doubt) int {
 		return int(max(x.Target.How, facts.ByPattern)) - int(max(y.Target.How, facts.ByPattern))
 	})
-	for _, site := range d.sites[:min(len(d.sites), maxDoubts)] {
+	listed := min(len(d.sites), maxDoubts)
+	if escapes := slices.IndexFunc(d.sites, func(site doubt) bool { return site.Target.How == facts.Escaping }); escapes >= 0 {
+		listed = min(listed, escapes+maxEscapes)
+	}
+	for _, site := range d.sites[:listed] {
 		b.add(danglingAt(site.Site, site.kind, true), site.reason)
 	}
-	if d.hasMore || len(d.sites) > maxDoubts {
+	if d.hasMore || len(d.sites) > listed {
 		b.Unchecked = append(b.Unchecked, qname)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/python/stdlib"
 	"codemap/pkg/internal/view"
 )
 
@@ -44,6 +45,7 @@ func (r *removal) judgeAll() {
 	isWritten := slices.ContainsFunc(sites, func(s view.Site) bool {
 		return s.Target.How.IsResolved() && s.Name != "" && s.Role != facts.Defines && s.Role != facts.Writes
 	})
+	hasNamesake := stdlib.IsContainerMethod(r.name) || r.After.MatchNames(r.name, func(other string) bool { return pyname.EndsIn(other, r.name) }) != nil
 	for _, site := range sites {
 		switch how := site.Target.How; {
 		case site.Role == facts.Configures && r.addEntryPoint(r.module, r.name):
@@ -53,11 +55,18 @@ func (r *removal) judgeAll() {
 		case !isMissed, how == facts.ByValue, how == facts.ByConstructor, how == facts.Escaping && isWritten:
 		case how == facts.Escaping || how == facts.ByPattern:
 			r.doubt(site, "it may reach "+r.Before.QName(r.id)+" by a computed name or through a library, and that is gone")
+		case how == facts.Possibly && hasNamesake && !r.isNear(site.Owner.Module):
+			r.doubts.hasMore = true
 		default:
 			r.doubt(site, "it may have used "+r.Before.QName(r.id)+", which is gone")
 		}
 	}
 	r.addDoubts(&r.doubts, r.Before.QName(r.id))
+}
+
+// isNear reports whether a file of the old side is the symbol's own, imports that, or is no module.
+func (r *removal) isNear(file int) bool {
+	return file == r.id.Module || !r.Before.IsModule(file) || slices.ContainsFunc(r.Before.Importers(r.id.Module).Sites, func(s index.Site) bool { return s.ID == file })
 }
 
 // leftover returns a site of the old side as it is on the new. It reports false if the line has changed, or if its name means something else now.

@@ -95,6 +95,7 @@ func (r *reshaped) judgeAll() {
 	for _, site := range sites {
 		switch how := site.Target.How; {
 		case r.isOverride && how != facts.ByOverride, site.Role == facts.Defines, site.Role == facts.Imports, site.Role == facts.Exported, site.Role == facts.Mocks:
+		case how == facts.Possibly && r.After.IsConstructor(r.id) && site.Role == facts.Calls && pyname.IsDunder(site.Name): // the super() of a class with an unknown base
 		case how == facts.Escaping && isCalled: // its calls explain why it exists
 			r.doubts.hasMore = r.doubts.hasMore || r.incompatibility != ""
 		case how == facts.Escaping || how == facts.ByPattern:

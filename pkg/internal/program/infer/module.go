@@ -232,7 +232,7 @@ func (r *resolver) starredSubmodule(u *unit, name string, seen map[*unit]bool) (
 	for i := range u.Facts.Imports {
 		source, _ := u.Imported(i)
 		m := source.Module()
-		if u.Facts.Imports[i].Name != "*" || m == nil || m.Facts.Exports != nil && !slices.Contains(m.Exports, name) || name[0] == '_' || seen[r.units[m.ID]] {
+		if u.Facts.Imports[i].Name != "*" || m == nil || m.Facts.Exports != nil && !slices.Contains(m.Exports, name) || strings.HasPrefix(name, "_") || seen[r.units[m.ID]] {
 			continue
 		}
 		seen[r.units[m.ID]] = true

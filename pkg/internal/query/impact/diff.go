@@ -185,6 +185,12 @@ func (o *diffOptions) Run(v *view.View, operands []string) (command.Result, erro
 
 // noteUnchecked makes an answer incomplete if some uses of a changed definition were neither judged nor listed.
 func noteUnchecked(c *breakage.Comparison, certain *view.Completeness) {
+	for _, file := range c.Files {
+		if file.OldModule >= 0 && c.Before.Summary(file.OldModule).Status != index.StatusOK {
+			remedy := "the earlier text of " + file.Path + " does not parse, so what it lost is not known; if git stores it through a filter, give --diff-file"
+			certain.Remedies = append(certain.Remedies, view.Remedy{Reason: "unchecked_uses", Remedy: remedy})
+		}
+	}
 	if names := lists.SortedSet(c.Unchecked); len(names) > 0 {
 		remedy := "more lines may reach " + english.JoinSome(names, 3) + " than could be checked; refs lists them, for a removed name on the old side"
 		certain.Remedies = append(certain.Remedies, view.Remedy{Reason: "unchecked_uses", Remedy: remedy})
