@@ -41,6 +41,9 @@ func (c *Comparison) Broken() (broken, possibly []Site) {
 	}
 	b := finder{Comparison: c, earlier: allDanglings(c.Before), removedNames: map[string]bool{}}
 	for _, file := range c.Files {
+		// The rules work on a copy without the variables that only lost their declaration.
+		defer func(all []index.SymbolID) { file.Removed = all }(file.Removed)
+		file.Removed = slices.DeleteFunc(slices.Clone(file.Removed), b.isStillSet)
 		for _, id := range file.Removed {
 			b.removedNames[facts.MangledName(c.Before.QualifiedName(id))] = true
 		}
@@ -51,6 +54,7 @@ func (c *Comparison) Broken() (broken, possibly []Site) {
 	for _, d := range c.newDanglings(b.earlier) {
 		ruleFor(d.Kind).judge(&b, d)
 	}
+	b.runSurveys()
 	for _, file := range c.Files {
 		for _, rule := range rules() {
 			if rule.check != nil {

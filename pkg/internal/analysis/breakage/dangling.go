@@ -33,7 +33,7 @@ func danglingKeys(v *view.View, d *placedDangling) [6]string {
 
 const firstKeyWithoutMismatch = 4
 
-// newDanglings returns the dangling uses of the new side that the old side does not have, and then one of the kind wholeChange.
+// newDanglings returns the dangling uses of the new side that the old side does not have.
 func (c *Comparison) newDanglings(earlier []placedDangling) (found []placedDangling) {
 	fresh := allDanglings(c.After)
 	earlier = slices.Clone(earlier)
@@ -61,7 +61,7 @@ func (c *Comparison) newDanglings(earlier []placedDangling) (found []placedDangl
 			return paired[key] >= 0
 		})
 	}
-	return append(slices.Concat(fresh, found), placedDangling{Dangling: index.Dangling{Kind: wholeChange}})
+	return slices.Concat(fresh, found)
 }
 
 // otherMismatch is the kind of a call that was wrong before, and is now wrong in another way.

@@ -8,6 +8,7 @@ import (
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/stdlib"
+	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/view"
 )
 
@@ -23,6 +24,31 @@ func (b *finder) addLeftovers(file *File) {
 		gone := removal{finder: b, id: id, name: pyname.Last(b.Before.QualifiedName(id)), module: b.After.ModuleAt(file.Path)}
 		gone.judgeAll()
 	}
+}
+
+// isStillSet reports whether a removed attribute was only declared where it is gone, and gets its value elsewhere:
+//
+//	class Table:
+//	    rows: list  # set by "table.rows = ...", or by setattr
+func (b *finder) isStillSet(id index.SymbolID) bool {
+	class := pyname.Parent(b.Before.QualifiedName(id))
+	code, holder := b.codeOf(b.Before, id.Module), b.Before.Lookup(id.Module, class)
+	if class == "" || code == nil || len(holder) != 1 || b.Before.Usage(id).Kind != index.VariableTarget {
+		return false
+	}
+	line := b.Before.Usage(id).Line
+	statement := code.pathAt(line, 1+len(code.lines.Text(line))-len(strings.TrimLeft(code.lines.Text(line), " \t"))).up().node()
+	if statement.Kind != syntax.AnnAssign || statement.Child(syntax.Value) != nil {
+		return false
+	}
+	// In a dataclass or a library's model, the annotation is the field.
+	hasFields := code.fieldsOf(class) != nil || slices.ContainsFunc(append(b.Before.Usage(holder[0]).MRO, holder[0]), func(base index.SymbolID) bool {
+		return slices.ContainsFunc(b.Before.Usage(base).Outside, func(name string) bool { return !stdlib.Has(name) || name == "typing.TypedDict" })
+	})
+	return !hasFields && !slices.ContainsFunc(b.Before.SitesOf(id), func(site view.Site) bool {
+		module := b.After.ModuleAt(b.Before.Path(site.Owner.Module))
+		return site.Role == facts.Writes && site.Target.How.IsResolved() && (module < 0 || b.sameLine(site.Use, module) == 0) && !b.addsWord(site.Name)
+	})
 }
 
 // removal is a symbol of the old side that the new side lacks.

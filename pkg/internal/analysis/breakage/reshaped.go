@@ -303,15 +303,20 @@ func (r *reshaped) isOld(site view.Site, code *code, n *syntax.Node) bool {
 
 // addVerdict reports a site. It is surely broken only if it surely runs this function, as that is written.
 func (r *reshaped) addVerdict(site view.Site, code *code, path nodePath, kind index.DanglingKind, v verdict, reason string) {
+	// An override may differ from its base in many harmless ways, so only what surely fails counts.
+	if r.isOverride && (v < fails || kind != index.MismatchedCall && r.earlier.isPlaceholder) {
+		return
+	}
 	// Whoever wrote a line in this change has seen the new shape.
 	if v == fine || (v == unchecked || !site.Target.How.IsResolved()) && !r.isOld(site, code, path.node()) {
 		return
 	}
 	reason = r.After.QName(r.id) + " " + reason
 	how := site.Target.How
-	isDirect := how <= facts.ByType || how == facts.ByConstructor || how == facts.ByValue
+	// A variable may hold other classes and functions too. If it cannot, the new side lists the call as dangling.
+	isDirect := how <= facts.ByType || how == facts.ByConstructor && site.Name == pyname.Last(pyname.Parent(r.After.QualifiedName(r.id)))
 	if v < fails || !isDirect || r.now.isPlaceholder && r.After.Usage(r.id).Children != nil || r.now.wrappers != r.earlier.wrappers || r.now.wrappers != "" && kind != index.MismatchedCall && kind != wrongResult {
-		if how.IsResolved() && v != unchecked {
+		if how.IsResolved() && v != unchecked && !r.isOverride {
 			r.add(danglingAt(site, kind, true), reason)
 		} else {
 			r.doubts.add(site, kind, reason)

@@ -49,7 +49,6 @@ func rules() []rule {
 		{survey: (*finder).addLostTemplates},
 		{survey: (*finder).addLostRoutes},
 		{dangling: otherMismatch, judge: (*finder).judgeOtherMismatch},
-		{dangling: wholeChange, judge: (*finder).runSurveys},
 		{dangling: lostMember, raises: []string{"KeyError"}},
 		{dangling: abstractCall, raises: []string{"TypeError"}},
 		{dangling: lostTemplate, raises: frameworks.MissingTemplateErrors},
@@ -71,10 +70,7 @@ func ruleFor(kind index.DanglingKind) rule {
 	return all[at]
 }
 
-// wholeChange is the kind of the entry that ends the list of new dangling uses, and starts the surveys.
-const wholeChange index.DanglingKind = "change"
-
-func (b *finder) runSurveys(placedDangling) {
+func (b *finder) runSurveys() {
 	for _, rule := range rules() {
 		if rule.survey != nil {
 			rule.survey(b)

@@ -72,8 +72,8 @@ func (r *resolver) findAdminModels() map[*class]value {
 	}
 	for _, u := range r.units {
 		for _, c := range u.classes {
-			for id := range u.code.Items(c.Decorators) {
-				if call := (written{u, id}); call.expr().Op == facts.OpCall && isRegistration(call) {
+			for id := range c.unit.code.Items(c.Decorators) { // a stub has the classes of its source
+				if call := (written{c.unit, id}); call.expr().Op == facts.OpCall && isRegistration(call) {
 					for keyword, argument := range call.arguments().each {
 						if keyword == "" {
 							add(c, argument.value(r))

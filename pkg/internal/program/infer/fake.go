@@ -25,7 +25,9 @@ type fakes struct {
 	routes   map[annotatedType][]route
 	types    []atom // the keys of routes, in a fixed order
 	seen     map[routeKey]bool
-	members  map[typeMember][]atom // the cache of fakesWith
+	// found holds what the routes of each type bring, as far as they have been looked at.
+	found   map[annotatedType]*arrivals
+	members map[typeMember]refs // the cache of membersOfFakes
 }
 
 // objects is a set of instances, classes and modules. Unlike a value it has no bound, so it loses none.
@@ -41,6 +43,17 @@ type route struct {
 	// declared holds all that the signature allows. An object among those is taken to go where it belongs.
 	declared []atom
 }
+
+// arrivals are the fakes that may take the place of one annotated type.
+type arrivals struct {
+	objects
+	routesSeen int
+}
+
+// maxFakes is how many fakes of one type are told apart. With more, a receiver of that type may be of any class.
+const maxFakes = 128
+
+func (a *arrivals) isCrowded() bool { return len(a.list) > maxFakes }
 
 type routeKey struct {
 	from   *objects
@@ -58,6 +71,7 @@ const maxNesting = 3
 // findFakes looks at every call once values are final.
 func (r *resolver) findFakes() {
 	r.fakes = fakes{packed: new(objects), byMethod: map[word]*objects{}, routes: map[annotatedType][]route{}, seen: map[routeKey]bool{}}
+	r.fakes.found, r.fakes.members = map[annotatedType]*arrivals{}, map[typeMember]refs{}
 	for _, u := range r.units {
 		for _, e := range u.code.Exprs {
 			if e.Op == facts.OpCall && e.B != uint32(facts.Nothing) {
@@ -299,16 +313,16 @@ func (r *resolver) routeResults() {
 	}
 	done := map[memberOfFake]bool{}
 	for range maxNesting {
-		r.fakes.members = map[typeMember][]atom{}
 		before := len(done)
 		for _, genuine := range r.fakes.types {
-			if genuine.kind == objectKind {
+			fakes := r.fakesOf(genuine)
+			if genuine.kind == objectKind || fakes.list == nil || fakes.isCrowded() {
 				continue
 			}
 			for _, base := range r.classes[genuine.class()].mro {
 				for _, name := range base.names {
 					made := new(objects)
-					for _, fake := range r.fakesWith(genuine, name) {
+					for _, fake := range r.having(&fakes.objects, name) {
 						if key := (memberOfFake{typeMember{typeOfAtom(genuine), name}, r.atomID(fake)}); !done[key] {
 							done[key] = true
 							r.addObjects(made, results(fake, name))
@@ -324,13 +338,12 @@ func (r *resolver) routeResults() {
 			return
 		}
 	}
-	clear(r.fakes.members)
 }
 
 // having returns the objects that have a member.
 func (r *resolver) having(set *objects, name word) []atom {
 	found, known := set.byName[name]
-	if known {
+	if known || name == r.init || name == r.new {
 		return found
 	}
 	for _, a := range set.list {
@@ -351,26 +364,44 @@ func (r *resolver) having(set *objects, name word) []atom {
 	return found
 }
 
-// fakesWith returns the objects that may take the place of an annotated type, and have a member.
-func (r *resolver) fakesWith(genuine atom, name word) []atom {
-	key := typeMember{typeOfAtom(genuine), name}
-	routes := r.fakes.routes[key.annotatedType]
-	if routes == nil || name == r.init || name == r.new {
-		return nil
+// fakesOf returns the objects that may take the place of an annotated type.
+func (r *resolver) fakesOf(genuine atom) *arrivals {
+	key := typeOfAtom(genuine)
+	if r.fakes.found[key] == nil {
+		r.fakes.found[key] = new(arrivals)
 	}
-	found, known := r.fakes.members[key]
-	if known {
-		return found
-	}
-	for _, route := range routes {
-		for _, a := range r.having(route.from, name) {
-			if r.isFake(a, genuine, route.declared) && !slices.Contains(found, a) {
-				found = append(found, a)
+	found, routes := r.fakes.found[key], r.fakes.routes[key]
+	for ; found.routesSeen < len(routes) && !found.isCrowded(); found.routesSeen++ {
+		for _, a := range routes[found.routesSeen].from.list {
+			if !found.has[r.atomID(a)] && r.isFake(a, genuine, routes[found.routesSeen].declared) {
+				r.addObjects(&found.objects, r.one(a))
 			}
 		}
 	}
-	r.fakes.members[key] = found
 	return found
+}
+
+// membersOfFakes returns the members of a name that the fakes of an annotated type have, as possible targets.
+func (r *resolver) membersOfFakes(genuine atom, name word) refs {
+	key := typeMember{typeOfAtom(genuine), name}
+	if r.fakes.routes[key.annotatedType] == nil || name == r.init || name == r.new {
+		return 0
+	}
+	members, known := r.fakes.members[key]
+	if known {
+		return members
+	}
+	if fakes := r.fakesOf(genuine); !fakes.isCrowded() {
+		var list refList
+		for _, fake := range r.having(&fakes.objects, name) {
+			list.add(r, r.symbolsOnly(r.attribute(r.one(fake), name).refs), facts.Possibly)
+		}
+		members = list.set(r)
+	} else if !pyname.IsDunder(r.texts[name]) { // special methods escape anyway
+		members = r.unknownRef(anyMember, name)
+	}
+	r.fakes.members[key] = members
+	return members
 }
 
 // isFake reports whether an object can serve as genuine, though no annotation of a signature covers it. See undeclared.
@@ -401,22 +432,12 @@ func (r *resolver) withFakes(named refs, u *unit, use facts.Expr) refs {
 	return named
 }
 
+// withMembersOfFakes may add a target that named has already. The group keeps the surer of the two.
 func (r *resolver) withMembersOfFakes(named refs, receiver value, name word) refs {
-	var list refList
 	for genuine := range r.each(receiver) {
-		if genuine.flags&(exact|isSelf) != 0 {
-			continue
-		}
-		for _, fake := range r.fakesWith(genuine, name) {
-			for symbol := range r.eachRef(r.symbolsOnly(r.attribute(r.one(fake), name).refs)) {
-				if !slices.ContainsFunc(r.refs.members(uint32(named)), func(member uint32) bool { return Symbol(member>>howBits) == symbol }) {
-					list = append(list, packRef(symbol, facts.Possibly))
-				}
-			}
+		if genuine.flags&(exact|isSelf) == 0 {
+			named = r.bothRefs(named, r.membersOfFakes(genuine, name))
 		}
 	}
-	if list == nil {
-		return named
-	}
-	return r.bothRefs(named, list.set(r))
+	return named
 }
