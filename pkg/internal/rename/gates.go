@@ -23,14 +23,8 @@ func (p *symbolPlanner) checkTaken() {
 		holder := strings.TrimSuffix(p.view.QualifiedName(id), p.oldName)
 		others := p.view.Lookup(id.Module, holder+p.newName)
 		if holder != "" {
-			classes := p.view.Lookup(id.Module, strings.TrimSuffix(holder, "."))
-			for i := 0; i < len(classes); i++ {
-				others = append(others, p.view.Lookup(classes[i].Module, p.view.QualifiedName(classes[i])+"."+p.newName)...)
-				for _, below := range p.view.Usage(classes[i]).Children {
-					if !slices.Contains(classes, below) {
-						classes = append(classes, below)
-					}
-				}
+			for _, class := range p.withSubclasses(p.holderOf(id)) {
+				others = append(others, p.view.Lookup(class.Module, p.view.QualifiedName(class)+"."+p.newName)...)
 			}
 		}
 		for _, other := range others {
@@ -47,6 +41,7 @@ func (p *symbolPlanner) checkTaken() {
 // checkEscapes refuses, until forced, what is likely to be reached by its old name. Other escapes are advisories.
 func (p *symbolPlanner) checkEscapes() {
 	const computed = "a computed getattr is likely to reach it"
+	isWritten := slices.ContainsFunc(p.uses, p.isWrittenUse)
 	for _, id := range p.family {
 		usage, inTests := p.view.Usage(id), p.view.Module(id.Module).IsTest
 		isTest := inTests && frameworks.IsTestFunction(p.oldName) && frameworks.IsTestFunction(p.newName)
@@ -57,6 +52,8 @@ func (p *symbolPlanner) checkEscapes() {
 			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "is called by "+usage.CalledBy))
 		case pyname.IsDunder(p.oldName), frameworks.IsPluginHook(p.oldName), inTests && frameworks.IsTestHook(p.oldName):
 			p.stop("overrides_outside", foundByOldName, p.definedAt(id, "is called by Python or pytest"))
+		case usage.Kind != index.ClassTarget && usage.UnknownBase && !isTest:
+			p.checkUnknownBase(id, isWritten)
 		}
 		p.checkInstanceAttribute(id)
 		p.checkConventions(id)
@@ -66,7 +63,6 @@ func (p *symbolPlanner) checkEscapes() {
 			}
 		}
 	}
-	isWritten := slices.ContainsFunc(p.uses, p.isWrittenUse)
 	for _, u := range p.uses {
 		path := p.view.Path(u.Owner.Module)
 		switch {
@@ -78,6 +74,8 @@ func (p *symbolPlanner) checkEscapes() {
 			p.stop("computed_getattr", "text is likely to reach it by its old name", p.remark(path, u.Line, view.EscapeReason(u.Role)))
 		case u.how == facts.ByPattern, u.how == facts.Possibly && u.Role == facts.Reflects && !p.spells(u):
 			p.stop("computed_getattr", computed, p.remark(path, u.Line, "its constant part fits the name"))
+		case u.how == facts.Escaping && u.Role == facts.NamesInString && (p.storage.isField() || u.InBody && slices.Contains(p.family, u.Owner)):
+			// A field's strings are possible sites or belong to migrations, and a function's own cannot be what leads to it.
 		case u.how == facts.Escaping && !isWritten && u.Role == facts.NamesInString:
 			p.stop("computed_getattr", computed, p.remark(path, u.Line, "a string has the name, and no code writes it"))
 		case u.how == facts.Escaping && !isWritten:

@@ -9,6 +9,7 @@ import (
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
+	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -22,6 +23,9 @@ const (
 	modelClass
 	modelField
 	mappedColumn // of SQLAlchemy's
+	// No database knows the last two, but strings may name them as they do columns.
+	mappedRelationship
+	schemaField // of Pydantic's
 )
 
 func (p *symbolPlanner) findStorage() storage {
@@ -30,21 +34,29 @@ func (p *symbolPlanner) findStorage() storage {
 		return modelClass
 	case slices.ContainsFunc(p.family, p.isModelField):
 		return modelField
-	case p.isMappedColumn(p.target):
+	case p.isSchemaField(p.target):
+		return schemaField
+	}
+	return p.mappingOf(p.target)
+}
+
+// isField reports whether the target is a member that its class's library collects.
+func (s storage) isField() bool { return s >= modelField }
+
+func (p *symbolPlanner) mappingOf(id index.SymbolID) storage {
+	if p.view.Usage(id).Kind != index.VariableTarget || p.holderOf(id) == nil {
+		return notStored
+	}
+	names := slices.DeleteFunc(p.librariesUsedBy(id), func(name string) bool { return !strings.HasPrefix(name, frameworks.MapperPackage+".") })
+	switch {
+	case slices.ContainsFunc(names, func(name string) bool { return frameworks.IsRelationship(pyname.Last(name)) }):
+		return mappedRelationship
+	case slices.ContainsFunc(names, func(name string) bool {
+		return frameworks.IsMappedColumn(pyname.Last(name)) || frameworks.IsMappedType(name)
+	}):
 		return mappedColumn
 	}
 	return notStored
-}
-
-func (p *symbolPlanner) isMappedColumn(id index.SymbolID) bool {
-	if p.view.Usage(id).Kind != index.VariableTarget || p.holderOf(id) == nil {
-		return false
-	}
-	names := slices.DeleteFunc(p.librariesUsedBy(id), func(name string) bool { return !strings.HasPrefix(name, frameworks.MapperPackage+".") })
-	return slices.ContainsFunc(names, func(name string) bool {
-		return frameworks.IsMappedColumn(pyname.Last(name)) || frameworks.IsMappedType(name)
-	}) &&
-		!slices.ContainsFunc(names, func(name string) bool { return frameworks.IsRelationship(pyname.Last(name)) })
 }
 
 // librariesUsedBy returns the names of libraries that a symbol's own code uses, and the bases of the project's classes that it calls.
@@ -83,11 +95,13 @@ func (p *symbolPlanner) isModel(id index.SymbolID) bool {
 
 // isOwnField reports whether the symbol is a column whose name is the project's choice. The ORM collects it, but no base asks for it by name.
 func (p *symbolPlanner) isOwnField(usage index.SymbolUsage) bool {
-	if p.storage != modelField && p.storage != mappedColumn {
+	if !p.storage.isField() {
 		return false
 	}
-	return usage.OutsideUse.Kind == index.UsedByLibrary ||
-		usage.OutsideUse.Kind == index.BaseNotRead && !slices.ContainsFunc(usage.Outside, func(base string) bool { return !frameworks.IsBareModel(base) })
+	// A base's module has strings of all sorts, such as "code". The fields that it does expect are in frameworks.FieldDefaults.
+	isOnlyQuoted := usage.OutsideUse.Kind == index.UsedByBase && strings.HasSuffix(usage.OutsideUse.Reason, " looks up members by this name")
+	return usage.OutsideUse.Kind == index.UsedByLibrary || isOnlyQuoted ||
+		usage.OutsideUse.Kind == index.BaseNotRead && !slices.ContainsFunc(usage.Outside, func(base string) bool { return !frameworks.IsBareModel(base) && !frameworks.IsBareSchema(base) })
 }
 
 // isModelField reports whether a symbol is a variable of a model that is assigned a field.
@@ -120,6 +134,11 @@ func (p *symbolPlanner) derivedName(u use) string {
 	switch {
 	case p.spellings[written] != "" || u.how != facts.ByString && u.how != facts.Possibly:
 	case p.storage == modelClass && (strings.EqualFold(written, lower) || (u.Role == facts.Reads || u.Role == facts.Writes) && strings.Contains(written, lower)):
+		for _, affix := range frameworks.OrderAffixes {
+			if written == affix.Around(lower) {
+				return affix.Around(strings.ToLower(p.newName))
+			}
+		}
 		at := strings.LastIndex(strings.ToLower(strings.TrimSuffix(written, frameworks.AccessorSuffix)), lower) // the app's label comes first
 		return written[:max(at, 0)] + strings.ToLower(p.newName) + written[max(at, 0)+len(lower):]
 	case p.view.Usage(u.of).Kind != index.VariableTarget:
@@ -204,24 +223,37 @@ func (p *symbolPlanner) sitesNamed(name string) map[callPlace]bool {
 
 // checkStored handles what the database adds to a rename.
 func (p *symbolPlanner) checkStored() {
-	if p.storage == notStored {
-		return
+	if p.checkFarEnds(); p.storage != notStored && p.storage <= mappedColumn {
+		p.Advisories = append(p.Advisories, p.definedAt(p.target, needsMigration))
 	}
-	p.Advisories = append(p.Advisories, p.definedAt(p.target, needsMigration))
-	if p.storage == modelField && !frameworks.IsFieldName(p.newName) {
-		p.refuse("invalid_name", p.newName+" cannot be the name of a model's field, since lookups would misread it")
-	}
-	if p.storage != modelClass {
-		p.listFieldStrings()
-	}
-	if p.storage != mappedColumn {
+	switch p.storage {
+	case modelClass:
+		p.listComputedLookups(strings.ToLower(p.oldName), strings.ToLower(p.newName))
 		p.checkDerivedMentions()
+		p.checkModelViews()
+		p.checkOwnFarEnds()
+	case modelField:
+		if !frameworks.IsFieldName(p.newName) {
+			p.refuse("invalid_name", p.newName+" cannot be the name of a model's field, since lookups would misread it")
+		}
+		p.listFieldStrings(nil)
+		p.listComputedLookups(p.oldName, p.newName)
+		p.checkDerivedMentions()
+		p.checkFieldDefaults()
+	case mappedColumn:
+		p.listFieldStrings(nil)
+		p.checkTableSQL()
+	case mappedRelationship:
+		p.listFieldStrings(nil)
+	case schemaField:
+		p.checkSchemaKey()
 	}
 }
 
 // listFieldStrings takes each string that is just the field's name as possible, unless it is known to name something else.
 // Libraries take such names in more places than any table lists, and so do the keys of rows and of a form's data.
-func (p *symbolPlanner) listFieldStrings() {
+// kept is a statement of the target's file whose strings stay, or nil.
+func (p *symbolPlanner) listFieldStrings(kept *syntax.Node) {
 	explained := p.sitesNamed(p.oldName)
 	for _, d := range p.filesWith(p.oldName) {
 		module := p.view.ModuleAt(d.path)
@@ -229,6 +261,10 @@ func (p *symbolPlanner) listFieldStrings() {
 			continue
 		}
 		for _, at := range d.stringOffsets(d.syntax().Root, p.oldName, func(text string) bool { return text == p.oldName }) {
+			isTable := strings.HasPrefix(d.display(d.lineOf(uint32(at))), frameworks.MapperTable)
+			if isTable || kept != nil && module == p.target.Module && int(kept.Start) <= at && at < int(kept.End) {
+				continue
+			}
 			if site := d.site("", at); !explained[callPlace{module, site.Line, site.Column}] && !d.isEdited(at) {
 				p.addPossible("string", d, at, at+len(p.oldName), p.newName)
 			}
@@ -242,9 +278,9 @@ func (p *symbolPlanner) checkDerivedMentions() {
 	accessor := strings.ToLower(name) + frameworks.AccessorSuffix
 	var words []string
 	if p.storage == modelClass {
-		name, affixes, words = strings.ToLower(name), frameworks.ModelAffixes, []string{accessor}
+		name, affixes, words = strings.ToLower(name), slices.Concat(frameworks.ModelAffixes, frameworks.OrderAffixes), []string{accessor}
 	}
-	for _, affix := range affixes {
+	for _, affix := range slices.Concat(affixes, frameworks.AggregateAffixes) {
 		words = append(words, affix.Around(name))
 	}
 	hits, _ := mentions.Search(p.view, words...)

@@ -73,6 +73,7 @@ func (r *resolver) findMapperNames() {
 				declared[written{d.unit, d.assigned()}] = d
 			}
 		}
+		m.findInTableArguments(c)
 	}
 	for _, u := range r.units {
 		for call := range u.callsWithArguments {
@@ -188,11 +189,38 @@ func (m mapper) findColumn(w written) {
 		classes, how = m.byTable[""], facts.Possibly // an extension may name the table after the class
 	}
 	for _, c := range classes {
-		if owner := firstDefiner(c.mro, name); owner != nil {
-			_, given, _ := m.declaredCall(owner.member(name)[0])
-			if _, isNamed := given.written(0, frameworks.MapperColumnKeyword).text(); !isNamed {
-				m.note(w.unit, text, len(text.Value)-len(m.texts[name]), m.texts[name], m.memberRefs(owner, name, how), facts.NamesInString)
+		m.noteColumn(w, c, name, how)
+	}
+}
+
+// noteColumn notes the attribute of a class that a string ends with, unless its column is given a name of its own.
+func (m mapper) noteColumn(w written, c *class, name word, how facts.How) {
+	text, _ := w.text()
+	if owner := firstDefiner(c.mro, name); owner != nil {
+		_, given, _ := m.declaredCall(owner.member(name)[0])
+		if _, isNamed := given.written(0, frameworks.MapperColumnKeyword).text(); !isNamed {
+			m.note(w.unit, text, len(text.Value)-len(m.texts[name]), m.texts[name], m.memberRefs(owner, name, how), facts.NamesInString)
+		}
+	}
+}
+
+// findInTableArguments notes the columns that the constraints and the indexes of a class's table name.
+func (m mapper) findInTableArguments(c *class) {
+	all := m.classVariable(c, frameworks.MapperTableArguments)
+	if all.expr().Op != facts.OpTuple {
+		return
+	}
+	for item := range all.unit.code.Items(facts.ID(all.expr().A)) {
+		call := written{all.unit, item}
+		skipped, takesColumns := frameworks.FirstColumnArgument(m.calleeName(call))
+		if !takesColumns {
+			continue
+		}
+		for keyword, argument := range call.arguments().each {
+			if text, isText := argument.text(); isText && keyword == "" && skipped <= 0 {
+				m.noteColumn(argument, c, m.intern(text.Value), facts.ByString)
 			}
+			skipped--
 		}
 	}
 }

@@ -210,13 +210,24 @@ func (r *resolver) findDerivedNames() {
 			}
 		}
 	}
-	r.models.names.derived = derived
+	r.models.names.derived, r.models.names.ordered = derived, map[word][]farEnd{}
+	for _, m := range r.models.list {
+		relation := r.onlyText(r.classVariable(r.optionsOf(m.class), frameworks.OrderOption))
+		if relation == "" || m.isAbstract {
+			continue
+		}
+		end := farEnd{target: r.orOpen(r.lookupStep(r.rowOf(m.class), r.intern(relation)).value), source: m, isDerived: true}
+		for _, affix := range frameworks.OrderAffixes {
+			made := r.intern(affix.Around(m.lowerName()))
+			r.models.names.ordered[made] = append(r.models.names.ordered[made], end)
+		}
+	}
 }
 
 // derivedRefs returns the fields and models from whose names an attribute of some objects is made.
 func (r *resolver) derivedRefs(objects value, name word) (found refs) {
-	fields, ends := r.models.names.derived[name], r.models.accessors[name]
-	if fields == nil && ends == nil {
+	fields, ends := r.models.names.derived[name], slices.Concat(r.models.accessors[name], r.models.names.ordered[name])
+	if fields == nil && len(ends) == 0 {
 		return 0
 	}
 	for a := range r.each(r.orOpen(objects)) {
@@ -253,7 +264,7 @@ func (r *resolver) findStrayNames(u *unit) {
 		if e.Op == facts.OpCall && use.Role() == facts.Calls {
 			e = u.code.Exprs[e.A]
 		}
-		switch isDerived := r.models.names.derived[name] != nil || r.models.accessors[name] != nil; {
+		switch isDerived := r.models.names.derived[name] != nil || r.models.accessors[name] != nil || r.models.names.ordered[name] != nil; {
 		case name == 0:
 		case e.Op == facts.OpAttribute && isDerived:
 			r.note(u, textOfUse(u, use), 0, r.texts[name], r.derivedRefs(valueOf(r, u, e.A), name), roleOfDerived(use.Role()))
@@ -262,7 +273,7 @@ func (r *resolver) findStrayNames(u *unit) {
 			r.note(u, textOfUse(u, use), 0, r.texts[name], r.derivedRefs(r.onlyKind(callee, classKind), name), facts.Writes)
 		case e.Op == facts.OpFunction && isDerived && use.Role() == facts.Defines && u.functions[e.A].Class >= 0:
 			r.note(u, textOfUse(u, use), 0, r.texts[name], r.derivedRefs(r.rowOf(u.classes[u.functions[e.A].Class]), name), facts.Reads)
-		case e.Op == facts.OpField:
+		case e.Op == facts.OpField, e.Op == facts.OpAttribute && !strings.HasPrefix(r.texts[name], "_"): // row.price__max
 			stray(textOfUse(u, use), facts.Reads)
 		}
 	}

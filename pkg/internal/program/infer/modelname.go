@@ -31,6 +31,8 @@ type modelNames struct {
 	anyOf   map[fieldRange]refs  // the cache of anyOfFields
 	// derived holds the fields from which Django makes an attribute, by the name of that.
 	derived map[word][]*modelField
+	// ordered holds the relations that give their targets methods such as get_part_order, by the names of those.
+	ordered map[word][]farEnd
 	// keywords holds the fields that constructors take under another name, by that name.
 	keywords map[word][]renamedField
 }

@@ -168,7 +168,7 @@ func KeepsExpression(method string) bool { return method == "asc" || method == "
 // The options of a model: those in its Meta, and those in its own body.
 var (
 	ModelOptions = []Naming{
-		{"ordering", 0, Lookup}, {"unique_together", 0, Lookup}, {"index_together", 0, Lookup}, {"get_latest_by", 0, Lookup}, {"order_with_respect_to", 0, Lookup},
+		{"ordering", 0, Lookup}, {"unique_together", 0, Lookup}, {"index_together", 0, Lookup}, {"get_latest_by", 0, Lookup}, {OrderOption, 0, Lookup},
 		{"indexes", 0, Expression}, {"constraints", 0, Expression}, {DefaultManagerOption, 0, OwnMember}, {BaseManagerOption, 0, OwnMember},
 	}
 	ModelVariables = []Naming{{"USERNAME_FIELD", 0, Lookup}, {"EMAIL_FIELD", 0, Lookup}, {"REQUIRED_FIELDS", 0, Lookup}, {"node_order_by", 0, Lookup}}
@@ -294,6 +294,15 @@ var MethodAffixes = []Affix{{"get_", "_display"}, {"get_next_by_", ""}, {"get_pr
 
 // ModelAffixes make names from that of a model in lower case: the field by which its subclasses refer to it, and its permissions.
 var ModelAffixes = []Affix{{"", "_ptr"}, {"", "_ptr_id"}, {"add_", ""}, {"change_", ""}, {"delete_", ""}, {"view_", ""}}
+
+// OrderAffixes make, from the name of a model in lower case, the methods that the target of its OrderOption gets.
+var OrderAffixes = []Affix{{"get_", "_order"}, {"set_", "_order"}}
+
+// OrderOption names the relation within which the rows of a model are ordered.
+const OrderOption = "order_with_respect_to"
+
+// AggregateAffixes make the name that an aggregate of a field or a relation has by default.
+var AggregateAffixes = []Affix{{"", "__count"}, {"", "__sum"}, {"", "__avg"}, {"", "__min"}, {"", "__max"}, {"", "__stddev"}, {"", "__variance"}}
 
 // FieldAffixes returns every way in which a name is made from a field's.
 func FieldAffixes() []Affix {

@@ -101,3 +101,42 @@ const MapperForeignKey = "ForeignKey"
 
 // MapperFilter is the method of a query whose keywords are attributes.
 const MapperFilter = "filter_by"
+
+// MapperTableArguments is the class variable with the constraints and the indexes of a mapped class's table.
+const MapperTableArguments = "__table_args__"
+
+// FirstColumnArgument returns the position from which a constraint or an index, given by its last name, takes columns of its own table.
+func FirstColumnArgument(class string) (position int, ok bool) {
+	if class == "Index" {
+		return 1, true
+	}
+	return 0, class == "UniqueConstraint" || class == "PrimaryKeyConstraint"
+}
+
+// TakesSQL reports whether a function of SQLAlchemy's, given by its last name, takes SQL as text.
+func TakesSQL(function string) bool {
+	return slices.Contains([]string{"CheckConstraint", "ExcludeConstraint", "Computed", "text", "literal_column", "DDL"}, function)
+}
+
+// IsSQLKeyword reports whether a keyword of an index or a table takes SQL as text.
+func IsSQLKeyword(keyword string) bool {
+	return strings.HasSuffix(keyword, "_where") || strings.HasSuffix(keyword, "_partition_by")
+}
+
+// IsBareSchema reports whether a library's class makes a Pydantic model, and stores it nowhere.
+func IsBareSchema(class string) bool {
+	return IsPydanticModel(class) && strings.HasPrefix(class, PydanticPackage)
+}
+
+// IsSchemaField reports whether Pydantic makes a field of a variable with some name and annotation.
+func IsSchemaField(name, annotation string) bool {
+	return !strings.HasPrefix(name, "_") && name != "model_config" && !strings.Contains(annotation, "ClassVar")
+}
+
+// HidesFieldName reports whether the keywords of a Pydantic field give it another key, both to read and to write.
+func HidesFieldName(given map[string]bool) bool {
+	return given["alias"] || given["validation_alias"] && given["serialization_alias"]
+}
+
+// ByNameOptions make a Pydantic model take a field by its name though it has an alias.
+var ByNameOptions = []string{"populate_by_name", "validate_by_name", "allow_population_by_field_name"}
