@@ -42,9 +42,10 @@ func (p *symbolPlanner) listComputedLookups(name, newName string) {
 func (d *document) eachPiece(visit func(piece *syntax.Node, isFormatted bool)) {
 	var formattedUntil uint32
 	d.syntax().Root.Walk(func(n *syntax.Node) bool {
-		if n.Kind == syntax.JoinedStr {
+		switch n.Kind {
+		case syntax.JoinedStr:
 			formattedUntil = max(formattedUntil, n.End)
-		} else if n.Kind == syntax.Text {
+		case syntax.Text:
 			visit(n, n.Start < formattedUntil)
 		}
 		return true
