@@ -12,6 +12,9 @@ var (
 // UnknownPart stands in a route's pattern or name for a part that could not be worked out.
 const UnknownPart = "<?>"
 
+// NoMethod is the only method of a route whose view refuses all.
+const NoMethod = "NONE"
+
 // Route leads from some URLs to a handler.
 type Route struct {
 	// App is the root module of URL patterns, or the place where the app is made.
@@ -26,6 +29,8 @@ type Route struct {
 	Rank string `json:"rank,omitempty"`
 	// PassesOn is set if a request with another method goes on to the next route that matches.
 	PassesOn bool `json:"passes_on,omitempty"`
+	// Behind has the regular expressions of the mounts that come before it. A path that fits one never gets to it.
+	Behind []string `json:"behind,omitempty"`
 	// Conditional is set if it is declared under a condition that could not be decided.
 	Conditional bool `json:"conditional,omitempty"`
 	// IsLoose is set if nothing was seen to include it, and IsRepeat if another app has had the very same route before.

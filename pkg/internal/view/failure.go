@@ -2,6 +2,7 @@ package view
 
 import (
 	"errors"
+	"strings"
 
 	"codemap/pkg/internal/base/english"
 	"codemap/pkg/internal/base/fuzzy"
@@ -128,7 +129,9 @@ func (v *View) SymbolNotIndexed(target, name string) *Failure {
 	if ids := v.FindModule(target, false); len(ids) == 1 {
 		failure.Detail = "that is a module; symbols lists what it defines"
 	} else if sites, _ := v.OutsideSites(target); sites != nil {
-		failure.Fix = "it is from outside the project, and refs lists its uses"
+		failure.Fix, failure.Suggestions = "it is from outside the project, and refs lists its uses", []string{}
+	} else if strings.Contains(target, ".") && v.IsImportedLibrary(Dotted(target)) {
+		failure.Fix, failure.Suggestions = "that is a library's name; refs lists the project's uses of it", []string{}
 	}
 	return failure
 }

@@ -85,6 +85,8 @@ func EscapeReason(role facts.Role) string {
 	switch role {
 	case facts.NamesInString:
 		return "a string has its name, and the project has a computed getattr on an unknown receiver"
+	case facts.Passes:
+		return "a string has its dotted name, by which a framework may import it"
 	case facts.Probes:
 		return "a computed setattr, delattr or hasattr on its class"
 	case facts.HandsOver:

@@ -18,6 +18,9 @@ type dispatch struct {
 	dependencies dependencies
 	// sites waits here for emitDispatches, since sites must reach the sink in the order of modules.
 	sites map[*unit][]dispatchSite
+	// These are the caches of the methods of the same names.
+	pathsInSettings map[*unit]map[facts.ID]bool
+	keywordUses     map[*unit]map[facts.ID][]int
 }
 
 type dispatchSite struct {
@@ -28,7 +31,11 @@ type dispatchSite struct {
 
 func (e *emitter) findDispatches() {
 	e.dispatch.sites = map[*unit][]dispatchSite{}
+	e.dispatch.pathsInSettings, e.dispatch.keywordUses = map[*unit]map[facts.ID]bool{}, map[*unit]map[facts.ID][]int{}
 	e.findSettingUses()
+	e.findLoadedModules()
+	e.findViewUses()
+	e.findPayloads()
 	e.findSignals()
 	e.findManagementCalls()
 	e.findTaskCalls()

@@ -82,6 +82,7 @@ func (e *emitter) emitUnit(u *unit) {
 			e.emitHandOver(u, call, site)
 		} else if call.Op == facts.OpPath && site.Role == facts.NamesInString {
 			e.emitNamedClass(u, position, site)
+			e.emitNamedFunction(u, position, site)
 		}
 		switch op := u.code.Exprs[use.Expr].Op; {
 		case site.Role.IsEscape():

@@ -116,6 +116,7 @@ func (r *resolver) register(u *unit) {
 	for _, s := range u.code.Stores {
 		r.editWord(u.words[s.Word]).stores = append(r.editWord(u.words[s.Word]).stores, store{u, s.Receiver, s.Value})
 	}
+	r.noteViewOptions(u)
 	for _, found := range u.code.Updates {
 		info := r.editWord(u.words[found.Word])
 		info.updates = append(info.updates, update{u, facts.Operator(found.Operator), found.Operand})

@@ -22,6 +22,11 @@ type entry struct {
 	// hasOwnPrefix is set if the group's pattern takes the place of its router's prefix.
 	hasOwnPrefix  bool
 	isConditional bool
+	// isMount is set if the group takes every path below its own, even one for which it has no route.
+	isMount bool
+	// isCopy is set if the group copies a router's entries, of which there were then as many as copied.
+	isCopy bool
+	copied int
 	// doubt says why the entry may stand for routes that are not known.
 	doubt string
 
@@ -52,6 +57,24 @@ func (e *entry) attribute(name string) value {
 	return unknown{}
 }
 
+// taken returns the entries of a router that a group has. The order in which modules run is not sure,
+// so only what the group's own module adds too late is left out.
+func (in *interpreter) taken(group *entry, items []value, m mount) []value {
+	if !group.isCopy || group.copied >= len(items) {
+		return items
+	}
+	kept := slices.Clone(items[:group.copied])
+	for _, item := range items[group.copied:] {
+		if late, is := item.(*entry); is && late.at.module == group.at.module {
+			in.listed[late.at] = true
+			in.addGapIn(m, late.at, "it adds to a router that is included already, which has no effect before FastAPI 0.137")
+		} else {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
 // mount is where some entries lie in an app.
 type mount struct {
 	app       string
@@ -64,6 +87,8 @@ type mount struct {
 	unknownAt place
 	// isLoose is set if nothing includes the entries, so that the unknown start of their paths has its gap already.
 	isLoose bool
+	// isInCopy is set for the entries of a router that is copied. Its mounts are not.
+	isInCopy bool
 	// around holds the lists and routers on the way, to stop at a cycle.
 	around []value
 }
@@ -122,6 +147,11 @@ func (in *interpreter) listEntry(e *entry, m mount) {
 			in.listRouter(r, e, m)
 		}
 	}
+	if e.isMount && !e.isConditional && !m.isConditional && !m.isInCopy {
+		if below := in.compile(append(slices.Clip(m.segments), e.segment, segment{starlettePath, "/{path:path}"}), true); !below.isUnsure {
+			in.mounts[m.app] = append(in.mounts[m.app], below.regexp)
+		}
+	}
 }
 
 // addGapIn adds a gap for routes that would come next in a mount.
@@ -141,6 +171,7 @@ func (in *interpreter) listRoute(e *entry, m mount) {
 	route := index.Route{
 		App: m.app, Methods: e.methods, Pattern: pattern.text, Regexp: pattern.regexp, Unsure: pattern.isUnsure, Rank: pattern.rank, PassesOn: e.style > djangoRegexp,
 		Conditional: m.isConditional || e.isConditional, Module: e.at.module.ID, Line: e.at.line, NamedAfter: e.namedAfter, PathAfter: e.pathAfter,
+		Behind: slices.Clip(in.mounts[m.app]),
 	}
 	if e.name != "" {
 		route.Name = visible(m.namespace + e.name)

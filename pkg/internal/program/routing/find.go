@@ -28,7 +28,7 @@ func Find(program *imports.Program) (routes []index.Route, gaps []index.RouteGap
 	in := &interpreter{
 		program: program, modules: make([]*module, len(program.Modules)), called: map[place]bool{},
 		registered: map[registryKey][]value{}, marks: map[*function]*dict{}, ruledOut: map[*syntax.Node]*module{}, listed: map[place]bool{},
-		handlers: map[value]*description{}, seen: map[index.RouteKey]bool{},
+		handlers: map[value]*description{}, seen: map[index.RouteKey]bool{}, mounts: map[string][]string{},
 	}
 	in.at = place{in.moduleOf(web[0]), 1}
 	// A bug that one project triggers must not end the scan.

@@ -17,6 +17,8 @@ type view struct {
 	// actions are the methods of a viewset that serve it, and methods the HTTP methods for those.
 	actions, methods []string
 	attributes       dict
+	// allowed is what as_view is given in the place of the class's list of HTTP methods, or nil.
+	allowed value
 }
 
 // description is what a route says of its handler.
@@ -28,7 +30,7 @@ type description struct {
 
 func asView(c value) value {
 	return &native{func(given arguments) value {
-		made := &view{handler: c}
+		made := &view{handler: c, allowed: given.keywords.lookUp(frameworks.AllowedMethods)}
 		switch first := given.nth(0).(type) {
 		case string: // Flask's name for it
 			made.attributes.set("__name__", first)
@@ -102,23 +104,51 @@ func (in *interpreter) methodsOf(handler value) []string {
 	switch handler := handler.(type) {
 	case *view:
 		if handler.methods != nil {
-			return handler.methods
+			return in.onlyAllowed(handler.methods, handler.handler, handler.allowed)
+		}
+		if handler.allowed != nil {
+			return in.classMethods(handler.handler, handler.allowed)
 		}
 		return in.methodsOf(handler.handler)
 	case *function:
 		return in.allowedBy(handler)
 	case *class, outside:
-		has, isKnown := in.viewMembers(handler)
-		allowed, isLimited := in.lookUp(handler, "http_method_names").(*list)
-		var methods []string
-		for _, name := range frameworks.HTTPMethods {
-			if isKnown && has(name) && (!isLimited || allowed.hasHole() || slices.Contains(allowed.items, value(name))) {
-				methods = append(methods, strings.ToUpper(name))
-			}
-		}
-		return methods
+		return in.classMethods(handler, nil)
 	}
 	return nil
+}
+
+// classMethods returns the HTTP methods of a class-based view. allowed is as in view.
+func (in *interpreter) classMethods(c, allowed value) (methods []string) {
+	has, isKnown := in.viewMembers(c)
+	for _, name := range frameworks.HTTPMethods {
+		if isKnown && has(name) {
+			methods = append(methods, strings.ToUpper(name))
+		}
+	}
+	return in.onlyAllowed(methods, c, allowed)
+}
+
+// onlyAllowed drops the methods that a view's class, or else allowed, does not list. Django answers OPTIONS by itself.
+func (in *interpreter) onlyAllowed(methods []string, c, allowed value) []string {
+	if allowed == nil {
+		allowed = in.lookUp(c, frameworks.AllowedMethods)
+	}
+	listed, isList := allowed.(*list)
+	if !isList || listed.hasHole() || methods == nil {
+		return methods
+	}
+	names := in.methodList(listed)
+	if slices.ContainsFunc(slices.Concat(names, methods), func(name string) bool { return !isKnown(name) }) {
+		return methods
+	}
+	if kept := slices.DeleteFunc(slices.Clone(methods), func(name string) bool { return !slices.Contains(names, name) }); len(kept) > 0 {
+		return kept
+	}
+	if slices.Contains(names, "OPTIONS") {
+		return []string{"OPTIONS"}
+	}
+	return []string{index.NoMethod}
 }
 
 // viewMembers returns a test for the methods of a view class, and whether all that serve requests are known.

@@ -39,6 +39,7 @@ type interpreter struct {
 	// listed holds the declarations that are accounted for.
 	listed map[place]bool
 	seen   map[index.RouteKey]bool
+	mounts map[string][]string // by app: the regular expressions of the mounts so far
 	routes []index.Route
 	gaps   []index.RouteGap
 }

@@ -119,7 +119,7 @@ func (in *interpreter) callRouter(r *router, row *frameworks.RouterMethod, given
 		group := in.newEntry(given.at, style, textOr(prefix, ""))
 		group.children, group.name, group.hasOwnPrefix = orUnknown(given.get(row.Handler)), textOr(given.get(row.RouteName), ""), style == flaskRule && isGiven(prefix)
 		if child := routerOf(group.children); child != nil {
-			child.isIncluded = true
+			child.isIncluded, group.isCopy, group.copied = true, style == starlettePath, len(child.entries.items)
 		}
 		add(group)
 	case frameworks.MountsApp:
@@ -158,18 +158,34 @@ func (in *interpreter) routeEntry(style patternStyle, row *frameworks.RouterMeth
 	switch methods := given.get(row.Methods); {
 	case row.Method != "":
 		e.methods = []string{row.Method}
+	case style == flaskRule && !isGiven(methods) && isGiven(in.ownMethods(handler)):
+		e.methods = in.methodList(in.ownMethods(handler))
 	case isGiven(methods) || !isClass:
 		e.methods = in.methodList(methods)
-	case style == flaskRule && (in.lookUp(c, "methods") != nil || in.derivesFrom(c, frameworks.FlaskView)):
-		e.methods = in.methodList(in.lookUp(c, "methods"))
+	case style == flaskRule && (in.lookUp(c, frameworks.FlaskMethods) != nil || in.derivesFrom(c, frameworks.FlaskView)):
+		e.methods = in.methodList(in.lookUp(c, frameworks.FlaskMethods))
 	}
 	return e
+}
+
+// ownMethods returns the list of methods that code has set on a Flask view function, or nil.
+func (in *interpreter) ownMethods(handler value) value {
+	switch handler := handler.(type) {
+	case *function:
+		return in.marks[handler].lookUp(frameworks.FlaskMethods)
+	case *view:
+		if own := handler.attributes.lookUp(frameworks.FlaskMethods); own != nil {
+			return own
+		}
+		return in.ownMethods(handler.handler)
+	}
+	return nil
 }
 
 // mountEntry makes the group of a mounted app. An app that is not known gets one route for all its paths.
 func (in *interpreter) mountEntry(row *frameworks.RouterMethod, given arguments, routes value) *entry {
 	group, app := in.newEntry(given.at, starlettePath, strings.TrimRight(textOf(given.get(row.Path)), "/")), given.get(row.Handler)
-	group.name = textOr(given.get(row.RouteName), "")
+	group.name, group.isMount = textOr(given.get(row.RouteName), ""), true
 	switch child := routerOf(app); {
 	case child != nil:
 		group.children, child.isIncluded = app, true
@@ -219,7 +235,8 @@ func (in *interpreter) listRouter(r *router, group *entry, m mount) {
 		m = m.inside(group, ":")
 		m.segments = append(m.segments, segment{starlettePath, r.prefix})
 		m.notePart(r.prefix, r.at)
-		in.listEntries(r.entries.items, m)
+		m.isInCopy = group.isCopy
+		in.listEntries(in.taken(group, r.entries.items, m), m)
 		return
 	}
 	in.listBlueprint(r, group, "", m)

@@ -69,7 +69,9 @@ func matches(expression, path string) bool {
 
 // serving returns the routes that each app would try for a path, up to the first that surely takes it.
 func (t table) serving(path string) (found selection) {
-	candidates := t.where(func(route *index.Route) bool { return matches(route.Regexp, path) })
+	candidates := t.where(func(route *index.Route) bool {
+		return matches(route.Regexp, path) && !slices.ContainsFunc(route.Behind, func(mount string) bool { return matches(mount, path) })
+	})
 	slices.SortStableFunc(candidates, func(a, b match) int { return cmp.Compare(a.Rank, b.Rank) })
 	winners, taken := map[string]int{}, map[[2]string]bool{}
 	for _, m := range candidates {

@@ -1,0 +1,124 @@
+package infer
+
+import (
+	"slices"
+
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
+)
+
+// viewClassOf returns the class of a call of as_view whose keywords set attributes. Flask's takes a name first, and gives the rest to the constructor.
+func viewClassOf(call source) (view source, ok bool) {
+	view, name := call.method()
+	if name != frameworks.AsView || !call.isCall() {
+		return view, false
+	}
+	_, isNamed := call.unit.writtenText(call.argument(frameworks.Argument{}).id)
+	return view, !isNamed
+}
+
+// noteViewOptions records the keywords of as_view as assignments to the class's attributes, so that their values are followed.
+func (r *resolver) noteViewOptions(u *unit) {
+	if !slices.Contains(u.code.Words, frameworks.AsView) {
+		return
+	}
+	for _, id := range u.calls {
+		view, ok := viewClassOf(source{unit: u, id: id})
+		if !ok {
+			continue
+		}
+		for argument := range u.code.Items(facts.ID(u.code.Exprs[id].B)) {
+			if e := u.code.Exprs[argument]; e.Op == facts.OpKeyword && e.A != 0 {
+				info := r.editWord(u.words[e.A])
+				info.stores = append(info.stores, store{u, view.id, facts.ID(e.B)})
+			}
+		}
+	}
+}
+
+// findViewUses finds the keywords and strings that name the members of class-based views.
+func (e *emitter) findViewUses() {
+	if !e.importsAny(frameworks.SettingsPackage, frameworks.RestPackage) {
+		return
+	}
+	for call := range e.callsNamed(frameworks.AsView) {
+		if view, ok := viewClassOf(call.source); ok {
+			e.addViewOptions(call, e.valueAt(view), nil)
+			e.addMappedActions(call.source, e.valueAt(view))
+		}
+	}
+	for _, c := range e.classes {
+		for id := range c.unit.code.Items(c.Decorators) {
+			if decorator := (source{unit: c.unit, id: id}); e.isCallOf(decorator, frameworks.MethodDecorator) {
+				e.spellMembers(decorator.argument(frameworks.DecoratedMethod), e.one(classAtom(c.id, exact)), false)
+			}
+		}
+	}
+	if e.importsAny(frameworks.RestPackage) {
+		e.findActionUses()
+	}
+}
+
+// addViewOptions makes each keyword of a call, other than its own, a write of a view's attribute.
+func (e *emitter) addViewOptions(call placedCall, view value, own []string) {
+	u := call.unit
+	for _, position := range e.keywordUses(u)[call.id] {
+		if name := u.words[u.code.Uses[position].Word]; !slices.Contains(own, e.texts[name]) {
+			found := e.attribute(view, name).refs
+			if !e.isOpen(e.orOpen(view)) {
+				found = e.symbolsOnly(found)
+			}
+			e.addDispatch(u.siteOfUse(position), name, found)
+		}
+	}
+	for id := range u.code.Items(facts.ID(call.expr().B)) {
+		if spread := u.code.Exprs[id]; spread.Op == facts.OpKeyword && spread.A == 0 {
+			for _, key := range e.keysOf(call.part(spread.B)) {
+				e.spellMembers(key, view, false)
+			}
+		}
+	}
+}
+
+// keywordUses returns the positions of the keywords of each of a module's calls.
+func (r *resolver) keywordUses(u *unit) map[facts.ID][]int {
+	if r.dispatch.keywordUses[u] == nil {
+		found := map[facts.ID][]int{}
+		for position, use := range u.code.Uses {
+			if e := u.code.Exprs[use.Expr]; e.Op == facts.OpField {
+				found[facts.ID(e.A)] = append(found[facts.ID(e.A)], position)
+			}
+		}
+		r.dispatch.keywordUses[u] = found
+	}
+	return r.dispatch.keywordUses[u]
+}
+
+// addMappedActions handles as_view({"get": "ping"}).
+func (e *emitter) addMappedActions(call source, view value) {
+	for _, mapping := range e.sourcesOf(call.argument(frameworks.ViewActions)) {
+		if mapping.expr().Op == facts.OpDict {
+			e.spellMembers(mapping.part(mapping.expr().B), view, true)
+		}
+	}
+}
+
+// spellMembers makes the strings that an expression may be name members of a class. With calls, the code that has them is a caller.
+func (r *resolver) spellMembers(names source, owner value, calls bool) {
+	for _, s := range r.sourcesOf(names) {
+		text := s.expr()
+		if text.Op != facts.OpString {
+			continue
+		}
+		found := r.attribute(owner, s.unit.words[text.A]).refs
+		if !r.isOpen(r.orOpen(owner)) {
+			found = r.relabeled(r.symbolsOnly(found), facts.ByString)
+		}
+		if found != 0 {
+			s.unit.spell(text.B, r.bothRefs(found, s.unit.spelled[text.B].refs))
+			known := s.unit.spelled[text.B]
+			known.calls = known.calls || calls
+			s.unit.spelled[text.B] = known
+		}
+	}
+}
