@@ -131,7 +131,8 @@ func (v *View) SymbolNotIndexed(target, name string) *Failure {
 	} else if sites, _ := v.OutsideSites(target); sites != nil {
 		failure.Fix, failure.Suggestions = "it is from outside the project, and refs lists its uses", []string{}
 	} else if strings.Contains(target, ".") && v.IsImportedLibrary(Dotted(target)) {
-		failure.Fix, failure.Suggestions = "that is a library's name; refs lists the project's uses of it", []string{}
+		failure.Suggestions = []string{}
+		failure.Fix = "that is a library's name, which show looks up; uses through a subclass or an instance are not indexed, so search the text for " + pyname.Last(Dotted(target))
 	}
 	return failure
 }
