@@ -50,7 +50,7 @@ func (e *emitter) findViewUses() {
 	for _, c := range e.classes {
 		for id := range c.unit.code.Items(c.Decorators) {
 			if decorator := (source{unit: c.unit, id: id}); e.isCallOf(decorator, frameworks.MethodDecorator) {
-				e.spellMembers(decorator.argument(frameworks.DecoratedMethod), e.one(classAtom(c.id, exact)), false)
+				e.spellMembers(decorator.argument(frameworks.DecoratedMethod), e.one(classAtom(c.id, exact)), true)
 			}
 		}
 	}
@@ -103,8 +103,8 @@ func (e *emitter) addMappedActions(call source, view value) {
 	}
 }
 
-// spellMembers makes the strings that an expression may be name members of a class. With calls, the code that has them is a caller.
-func (r *resolver) spellMembers(names source, owner value, calls bool) {
+// spellMembers makes the strings that an expression may be name members of a class. With passes, the framework takes those as values.
+func (r *resolver) spellMembers(names source, owner value, passes bool) {
 	for _, s := range r.sourcesOf(names) {
 		text := s.expr()
 		if text.Op != facts.OpString {
@@ -114,11 +114,13 @@ func (r *resolver) spellMembers(names source, owner value, calls bool) {
 		if !r.isOpen(r.orOpen(owner)) {
 			found = r.relabeled(r.symbolsOnly(found), facts.ByString)
 		}
-		if found != 0 {
-			s.unit.spell(text.B, r.bothRefs(found, s.unit.spelled[text.B].refs))
-			known := s.unit.spelled[text.B]
-			known.calls = known.calls || calls
-			s.unit.spelled[text.B] = known
+		if found == 0 {
+			continue
+		}
+		s.unit.spell(text.B, r.bothRefs(found, s.unit.spelled[text.B].refs))
+		if site := s.unit.siteOfUse(int(text.B)); passes {
+			site.Role = facts.Passes
+			r.addDispatch(site, 0, found)
 		}
 	}
 }
