@@ -39,6 +39,7 @@ const (
 	NotUsedOutside   OutsideUseKind = iota
 	BaseNotRead                     // nothing is known
 	UsedByLibrary                   // code other than the bases uses the name, or a metaclass collects the member
+	QuotedByBase                    // a module of a base has the name in a string, and a computed getattr
 	UsedByBase                      // a base's own code uses the name
 	OverridesOutside                // a base defines it
 )

@@ -99,8 +99,7 @@ func (p *symbolPlanner) isOwnField(usage index.SymbolUsage) bool {
 		return false
 	}
 	// A base's module has strings of all sorts, such as "code". The fields that it does expect are in frameworks.FieldDefaults.
-	isOnlyQuoted := usage.OutsideUse.Kind == index.UsedByBase && strings.HasSuffix(usage.OutsideUse.Reason, " looks up members by this name")
-	return usage.OutsideUse.Kind == index.UsedByLibrary || isOnlyQuoted ||
+	return usage.OutsideUse.Kind == index.UsedByLibrary || usage.OutsideUse.Kind == index.QuotedByBase ||
 		usage.OutsideUse.Kind == index.BaseNotRead && !slices.ContainsFunc(usage.Outside, func(base string) bool { return !frameworks.IsBareModel(base) && !frameworks.IsBareSchema(base) })
 }
 

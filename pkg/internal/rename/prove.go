@@ -229,7 +229,8 @@ func (p *symbolPlanner) checkFamily(x *proof) {
 			continue
 		}
 		before, after := p.view.Usage(id), x.after.Usage(found[0])
-		if len(after.Outside) > len(before.Outside) && !p.isOwnField(after) || after.OutsideUse.Kind > max(before.OutsideUse.Kind, index.UsedByLibrary) || pyname.IsDunder(p.newName) {
+		isMoreUsed := len(after.Outside) > len(before.Outside) || after.OutsideUse.Kind > max(before.OutsideUse.Kind, index.UsedByLibrary)
+		if isMoreUsed && !p.isOwnField(after) || pyname.IsDunder(p.newName) {
 			reason := "with the new name: " + after.OutsideUse.Reason
 			if after.OutsideUse.Kind <= index.BaseNotRead {
 				reason = "may then override a member of " + cmp.Or(strings.Join(after.Outside, ", "), "object")

@@ -104,10 +104,15 @@ func (v *View) Key(text string) (index.Key, bool) {
 
 // ModuleAt returns the module of a file, by its path from the root, or -1.
 func (v *View) ModuleAt(path string) int {
-	if key, _ := v.Key(path); v.IsModule(key.ID) && v.Path(key.ID) == path {
-		return key.ID
+	module, known := v.modulesAt[path]
+	if !known {
+		key, _ := v.Key(path)
+		if module = key.ID; !v.IsModule(module) || v.Path(module) != path {
+			module = -1
+		}
+		v.modulesAt[path] = module
 	}
-	return -1
+	return module
 }
 
 // Submodules returns the modules and imported names whose name starts with a package's.

@@ -67,6 +67,7 @@ type opened struct {
 	runtimes    []index.ModuleRuntime
 	Languages   *languageIndex
 	fileUses    map[int][]index.FileUse
+	modulesAt   map[string]int
 	derived     map[any]any
 }
 
@@ -97,7 +98,7 @@ func (v *View) use(reader *index.Reader) {
 		v.opened = &opened{
 			Index: reader, summaries: map[int]*index.Summary{}, modules: map[int]*index.Module{},
 			importers: map[int]*index.Imported{}, sources: map[int]*File{},
-			symbolLists: map[int][]string{}, usage: map[int]index.ModuleUsage{}, groups: map[int]*index.Group{}, fileUses: map[int][]index.FileUse{}, derived: map[any]any{},
+			symbolLists: map[int][]string{}, usage: map[int]index.ModuleUsage{}, groups: map[int]*index.Group{}, fileUses: map[int][]index.FileUse{}, modulesAt: map[string]int{}, derived: map[any]any{},
 		}
 	}
 }

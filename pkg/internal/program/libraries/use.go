@@ -31,7 +31,7 @@ func (c *Class) UseOf(m Member) index.OutsideUse {
 	for _, rule := range [...]struct {
 		kind index.OutsideUseKind
 		use  func(*Class, Member) string
-	}{{index.UsedByBase, (*Class).useOnSelf}, {index.UsedByBase, (*Class).useByName}, {index.UsedByBase, (*Class).useByHelper}, {index.UsedByLibrary, (*Class).useByDistribution}} {
+	}{{index.UsedByBase, (*Class).useOnSelf}, {index.UsedByBase, (*Class).useByName}, {index.UsedByBase, (*Class).useByHelper}, {index.QuotedByBase, (*Class).useByString}, {index.UsedByLibrary, (*Class).useByDistribution}} {
 		for _, base := range ancestry.MRO {
 			if reason := rule.use(base, m); reason != "" {
 				return index.OutsideUse{Kind: rule.kind, Reason: reason}
@@ -57,12 +57,17 @@ func (c *Class) useOnSelf(m Member) string {
 	return ""
 }
 
-// useByName finds a getattr, in the class or beside it, that may be given the member's name.
+// useByString finds a string with the member's name, which a getattr in the class's module may be given.
+func (c *Class) useByString(m Member) string {
+	if c.File.allHabits().names[m.Name] {
+		return c.File.Module.Name + " looks up members by this name"
+	}
+	return ""
+}
+
+// useByName finds a getattr, in the class or beside it, whose computed name may be the member's.
 func (c *Class) useByName(m Member) string {
 	file, module := c.File.allHabits(), c.File.Module.Name
-	if file.names[m.Name] {
-		return module + " looks up members by this name"
-	}
 	if at := slices.IndexFunc(file.patterns, func(p pattern) bool { return p.matches(m.Name) }); at >= 0 {
 		return module + " looks up members named " + file.patterns[at].String()
 	}
