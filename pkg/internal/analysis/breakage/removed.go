@@ -126,7 +126,10 @@ func (r *removal) doubt(site view.Site, reason string) {
 func (r *removal) judgeResolved(site view.Site) {
 	isMember := strings.Contains(r.Before.QualifiedName(r.id), ".")
 	isInText := site.Role == facts.NamesInString || site.Role == facts.Configures || site.Role == facts.InTemplate
-	if !isMember && !isInText && site.Role != facts.RequestsFixture || site.Name != r.name && site.Name != "" && !isInText {
+	if r.isOwnSetting() { // a string may be given to a getattr with a default
+		isInText = false
+	}
+	if !isMember && !isInText && site.Role != facts.RequestsFixture && (!r.isOwnSetting() || !r.readsAttribute(site.Use)) || site.Name != r.name && site.Name != "" && !isInText {
 		return
 	}
 	left, ok := r.leftover(site)

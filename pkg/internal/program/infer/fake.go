@@ -50,8 +50,12 @@ type arrivals struct {
 	routesSeen int
 }
 
-// maxFakes is how many fakes of one type are told apart. With more, a receiver of that type may be of any class.
-const maxFakes = 128
+const (
+	// maxFakes is how many fakes of one type are told apart. With more, a receiver of that type may be of any class.
+	maxFakes = 1024
+	// maxFollowedFakes is how many of them have the results of their members followed too.
+	maxFollowedFakes = 128
+)
 
 func (a *arrivals) isCrowded() bool { return len(a.list) > maxFakes }
 
@@ -316,7 +320,7 @@ func (r *resolver) routeResults() {
 		before := len(done)
 		for _, genuine := range r.fakes.types {
 			fakes := r.fakesOf(genuine)
-			if genuine.kind == objectKind || fakes.list == nil || fakes.isCrowded() {
+			if genuine.kind == objectKind || fakes.list == nil || len(fakes.list) > maxFollowedFakes {
 				continue
 			}
 			for _, base := range r.classes[genuine.class()].mro {
