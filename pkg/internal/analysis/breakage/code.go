@@ -2,6 +2,7 @@ package breakage
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -107,6 +108,21 @@ func startOf(n *syntax.Node, absent uint32) uint32 {
 // linesOf returns the whole lines that a node lies in, without the space around them.
 func (c *code) linesOf(n *syntax.Node) string {
 	return strings.TrimSpace(c.lines.Slice(c.lines.Line(n.Start), c.lines.Line(max(n.End, n.Start+1)-1)))
+}
+
+// digest returns a text that is equal for expressions which differ only in layout and quotes.
+func (c *code) digest(expression *syntax.Node) string {
+	var text strings.Builder
+	expression.Walk(func(n *syntax.Node) bool {
+		switch fmt.Fprint(&text, n.Kind, n.Op, c.Name(n), " "); {
+		case n.IsString():
+			text.WriteString(c.StringValue(n))
+		case n.Kind == syntax.Constant:
+			text.WriteString(c.Text(n))
+		}
+		return n.Kind != syntax.Constant
+	})
+	return text.String()
 }
 
 // walkOwn visits the code of a function itself, and not that of the functions and classes in it.

@@ -15,9 +15,9 @@ type shape struct {
 	params  []parameter
 	binding binding
 	flavor  flavor
-	// wrappers are the decorators whose effect is not known, as they are written.
+	// wrappers is the digest of the decorators whose effect is not known.
 	wrappers string
-	// results has the text of each value that it returns. sizes has the length of each that is a tuple, written out.
+	// results has the digest of each value that it returns. sizes has the length of each that is a tuple, written out.
 	results []string
 	sizes   []int
 	// isPlaceholder is set if its body only stands in for that of an override.
@@ -99,7 +99,7 @@ func (c *code) readBody(def *syntax.Node, s *shape) {
 		if n.Kind != syntax.Return || n.First == nil || n.First.Op == syntax.None {
 			return
 		}
-		s.results = append(s.results, outline.OneLine(c.Text(n.First)))
+		s.results = append(s.results, c.digest(n.First))
 		s.mayReturnCallable = s.mayReturnCallable || slices.Contains([]syntax.Kind{syntax.Call, syntax.Name, syntax.Attribute, syntax.Subscript, syntax.Lambda, syntax.IfExp, syntax.BoolOp}, n.First.Kind)
 		if items := slices.Collect(n.First.Children(syntax.Elts)); n.First.Kind == syntax.Tuple && !slices.ContainsFunc(items, isStarred) {
 			s.sizes = append(s.sizes, len(items))
@@ -142,7 +142,7 @@ func (c *code) readDecorator(decorator *syntax.Node, s *shape) {
 	case slices.Contains([]string{"cache", "lru_cache", "deprecated", "final", "override", "no_type_check"}, name), frameworks.IsMark(c.Dotted(callee)):
 		return
 	default:
-		s.wrappers += "@" + outline.OneLine(c.Text(decorator)) + " "
+		s.wrappers += "@" + c.digest(decorator)
 		return
 	}
 	s.header = "@" + c.Name(callee) + " " + s.header
