@@ -191,7 +191,11 @@ func (c *Comparison) lookUpAfter(public publicName) (found []index.SymbolID, isK
 		return found, true
 	}
 	if holder := pyname.Parent(public.name); holder != "" && c.After.Lookup(modules[0], holder) != nil {
-		return nil, c.After.Lookup(modules[0], holder+".__getattr__") != nil
+		// A library's base or a metaclass may supply the member now, and __slots__ lists it as a string.
+		class := c.After.Lookup(modules[0], holder)[0]
+		usage, slots := c.After.Usage(class), c.codeOf(c.After, class.Module).assigned(c.After.QualifiedName(class)+".__slots__")
+		hasNewBase := slices.ContainsFunc(c.Before.Lookup(public.module, holder), func(old index.SymbolID) bool { return !slices.Equal(usage.Outside, c.Before.Usage(old).Outside) })
+		return nil, c.After.Lookup(modules[0], holder+".__getattr__") != nil || hasNewBase && usage.Outside != nil || strings.Contains(slots, " "+pyname.Last(public.name))
 	}
 	top, _, _ := strings.Cut(public.name, ".")
 	return nil, c.After.Lookup(modules[0], "__getattr__") != nil || c.codeOf(c.After, modules[0]).imports(top) ||

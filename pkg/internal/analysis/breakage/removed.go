@@ -150,7 +150,7 @@ func (r *removal) isStillThere() bool {
 
 // isLacked reports whether the class of a removed member surely has no attribute of that name now, nor any class related to it.
 func (r *removal) isLacked() bool {
-	if r.module < 0 || r.addsWord(r.name, "setattr", "__getattr__") || pyname.IsDunder(r.name) {
+	if r.module < 0 || r.addsWord(r.name, "setattr", "__setattr__", "__getattr__", "__dict__", "vars") || pyname.IsDunder(r.name) {
 		return false
 	}
 	holder := r.After.Lookup(r.module, pyname.Parent(r.Before.QualifiedName(r.id)))

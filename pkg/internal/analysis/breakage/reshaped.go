@@ -44,6 +44,7 @@ func (b *finder) addReshaped(file *File) {
 		now, earlier := after.shapeOf(name), before.shapeOf(name)
 		switch {
 		case now == nil:
+			b.judgeFields(id, after.fieldsOf(name), before.fieldsOf(name))
 		case earlier == nil:
 			b.judgeOverride(id)
 		case now.incompatibility(earlier) != "" || now.resultDiffers(earlier) || now.binding != earlier.binding:
@@ -55,6 +56,20 @@ func (b *finder) addReshaped(file *File) {
 			}
 		}
 	}
+}
+
+// judgeFields judges the calls of a class whose generated constructor takes fewer arguments by position. The new side lists other misfits as dangling.
+func (b *finder) judgeFields(id index.SymbolID, now, earlier *shape) {
+	if now == nil || earlier == nil || !strings.HasSuffix(now.lost(earlier), " position") {
+		return
+	}
+	r := &reshaped{finder: b, id: id, now: now, earlier: earlier}
+	for _, site := range b.After.SitesOf(id) {
+		if site.Role == facts.Calls && site.Target.How <= facts.ByType {
+			r.judge(site)
+		}
+	}
+	b.addDoubts(&r.doubts, b.After.QName(id))
 }
 
 // judgeOverride judges the calls that reach a method in the place of one that it overrides.

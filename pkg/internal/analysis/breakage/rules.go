@@ -39,6 +39,7 @@ func rules() []rule {
 		{check: (*finder).addLeftovers},
 		{check: (*finder).addStubbed},
 		{check: (*finder).addReshaped},
+		{check: (*finder).addRebound},
 		{check: (*finder).addLostOverrides},
 		{check: (*finder).addTypeOnlyUses},
 		{check: (*finder).addLostFields},
@@ -56,7 +57,7 @@ func rules() []rule {
 		{dangling: wrongResult, raises: []string{"TypeError", "ValueError", "AttributeError"}},
 		{dangling: wrongAwaited, raises: []string{"TypeError", "AttributeError"}},
 		{dangling: danglingText, raises: []string{"ImportError", "AttributeError"}},
-		{dangling: wrongAccess, raises: []string{"TypeError"}},
+		{dangling: wrongAccess, raises: []string{"TypeError", "AttributeError"}},
 	}
 }
 

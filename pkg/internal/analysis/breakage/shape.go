@@ -1,6 +1,7 @@
 package breakage
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type shape struct {
 	flavor  flavor
 	// wrappers is the digest of the decorators whose effect is not known.
 	wrappers string
+	// inner is the digest of the parameters of the functions in it, which for a decorator are its wrappers.
+	inner string
 	// results has the digest of each value that it returns. sizes has the length of each that is a tuple, written out.
 	results []string
 	sizes   []int
@@ -59,7 +62,11 @@ func (f flavor) String() string {
 }
 
 // shapeOf returns the shape of the function with a qualified name, or nil if there is none. Overloads and setters are passed over.
+// A function whose name is also assigned has no known shape, as after "send = partial(send, client)".
 func (c *code) shapeOf(name string) *shape {
+	if c.definitionsOf(name) == nil || c.assigned(name) != "" {
+		return nil
+	}
 	for _, n := range slices.Backward(c.definitionsOf(name)) {
 		if n.IsFunction() && !slices.ContainsFunc(slices.Collect(n.Children(syntax.Decorators)), func(d *syntax.Node) bool {
 			return slices.Contains([]string{"overload", "setter", "deleter"}, c.Name(d))
@@ -95,6 +102,12 @@ func (c *code) readBody(def *syntax.Node, s *shape) {
 	yields := false
 	walkOwn(def, func(path nodePath) {
 		n := path.node()
+		if n.IsFunction() || n.Kind == syntax.Lambda {
+			for _, p := range n.Parameters() {
+				s.inner += fmt.Sprint(n.Kind, p.Field, p.Next == nil || p.Next.Kind == syntax.Arg)
+			}
+			s.inner += ";"
+		}
 		yields = yields || n.Kind == syntax.Yield || n.Kind == syntax.YieldFrom
 		if n.Kind != syntax.Return || n.First == nil || n.First.Op == syntax.None {
 			return
@@ -161,6 +174,7 @@ func (s *shape) resultDiffers(earlier *shape) bool {
 }
 
 // fieldsOf returns the shape of the constructor that a dataclass or the like gets from its own fields, or nil for any other class.
+// One with a base may inherit fields, and so has none.
 func (c *code) fieldsOf(name string) *shape {
 	definitions := c.definitionsOf(name)
 	if len(definitions) != 1 || definitions[0].Kind != syntax.ClassDef || c.definitionsOf(name+".__init__") != nil {
@@ -170,7 +184,10 @@ func (c *code) fieldsOf(name string) *shape {
 	for n := class.First; n != nil; n = n.Next {
 		if callee := n; n.Field == syntax.Decorators || n.Field == syntax.Bases {
 			if n.Kind == syntax.Call {
-				callee, byPosition = n.First, c.Argument(n, -1, "kw_only") == nil
+				callee, byPosition = n.First, byPosition && !c.hasOption(n, "kw_only", syntax.True)
+			}
+			if n.Field == syntax.Bases && c.Name(n) != "NamedTuple" && (n.Kind != syntax.Subscript || c.Name(n.First) != "Generic") {
+				return nil
 			}
 			hasFields = hasFields || slices.Contains([]string{"dataclass", "define", "frozen", "NamedTuple"}, c.Name(callee))
 		}
@@ -179,6 +196,9 @@ func (c *code) fieldsOf(name string) *shape {
 		return nil
 	}
 	s, written := new(shape), []string{}
+	if !byPosition {
+		written = append(written, "*")
+	}
 	for field := range class.Children(syntax.Body) {
 		if field.Kind != syntax.AnnAssign || strings.Contains(c.Text(field.Child(syntax.Annotation)), "ClassVar") {
 			continue
@@ -187,9 +207,23 @@ func (c *code) fieldsOf(name string) *shape {
 			byPosition, written = false, append(written, "*")
 			continue
 		}
-		s.params = append(s.params, parameter{name: c.Name(field.First), byPosition: byPosition, byKeyword: true, isRequired: field.Child(syntax.Value) == nil})
+		if value := field.Child(syntax.Value); !c.hasOption(value, "init", syntax.False) {
+			s.params = append(s.params, parameter{name: c.Name(field.First), byPosition: byPosition && !c.hasOption(value, "kw_only", syntax.True), byKeyword: true, isRequired: value == nil})
+		}
 		written = append(written, outline.OneLine(c.Text(field)))
 	}
+	// Python puts the keyword-only fields last.
+	byKeyword := slices.DeleteFunc(slices.Clone(s.params), func(p parameter) bool { return p.byPosition })
+	s.params = append(slices.DeleteFunc(s.params, func(p parameter) bool { return !p.byPosition }), byKeyword...)
 	s.header = "class " + c.Name(class) + "(" + strings.Join(written, ", ") + ")"
 	return s
+}
+
+// hasOption reports whether an expression is a call that gives a keyword a constant.
+func (c *code) hasOption(call *syntax.Node, keyword string, constant syntax.Op) bool {
+	if !call.Is(syntax.Call) {
+		return false
+	}
+	given := c.Argument(call, -1, keyword)
+	return given.Is(syntax.Constant) && given.Op == constant
 }
