@@ -61,7 +61,7 @@ func (s *scanner) importsInput() imports.Input {
 	for i, file := range s.files {
 		switch entry := &s.snapshot.Files[i]; {
 		case file.facts != nil:
-			in.Files = append(in.Files, imports.File{Path: entry.Path, Facts: file.facts})
+			in.Files = append(in.Files, imports.File{Path: entry.Path, Facts: file.facts, Hash: file.hash})
 			if file.facts.Templates != nil {
 				in.OtherFiles = append(in.OtherFiles, inlineTemplates(entry.Path, file.facts))
 			}

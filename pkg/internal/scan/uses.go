@@ -45,19 +45,17 @@ func resolveUses(program *imports.Program, grouped func(*useTables)) *useTables 
 		}
 	})
 	var batch []groupedSite
-	infer.Resolve(program, func(group int, site infer.Site) {
+	t.graph = infer.Resolve(program, nil, func(group int, site infer.Site) {
 		if batch = append(batch, groupedSite{int32(group), site}); len(batch) == batchSize {
 			full <- batch
 			batch = <-spare
 		}
-	}, func(graph *infer.Graph) {
-		full <- batch
-		close(full)
-		packer.Wait()
-		t.graph = graph
-		t.invertGroups()
-		grouped(t)
 	})
+	full <- batch
+	close(full)
+	packer.Wait()
+	t.invertGroups()
+	grouped(t)
 	t.describeSymbols()
 	return t
 }

@@ -11,7 +11,7 @@ import (
 
 // reader returns a stand-in module for a configuration file, so that its names can be looked up like imports.
 func (l *layout) reader(file string) *Module {
-	return &Module{folder: cmp.Or(l.top.find(path.Dir(file)), l.top), File: File{file, new(facts.File)}}
+	return &Module{folder: cmp.Or(l.top.find(path.Dir(file)), l.top), File: File{Path: file, Facts: new(facts.File)}}
 }
 
 func (p *Program) bindEntryPoints(projects []*packaging.Project) {

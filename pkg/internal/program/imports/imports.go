@@ -29,6 +29,7 @@ import (
 type File struct {
 	Path  string
 	Facts *facts.File
+	Hash  workspace.Hash // of the content
 }
 
 // Input is everything that decides the result of [Resolve].

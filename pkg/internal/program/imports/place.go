@@ -101,3 +101,14 @@ func (m *Module) Imported(position int) (Source, Place) {
 
 // MayOffer reports whether any folder of the project has a module or package of this name.
 func (p *Program) MayOffer(name string) bool { return p.layout.mayOffer(name) }
+
+// FolderPath returns the path of a place that has no file.
+func (p Place) FolderPath() string { return p.folder.path }
+
+// FolderAt is the inverse of FolderPath.
+func (p *Program) FolderAt(path string) Place {
+	if f := p.layout.top.find(path); f != nil {
+		return f.place()
+	}
+	return Place{}
+}

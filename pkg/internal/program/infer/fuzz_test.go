@@ -49,11 +49,12 @@ router.include_router(router), app.add_typer(app), f.add_command(f), app.invoke(
 			require.NotContains(t, file.Problem.Reason, "internal error")
 		}
 		groups := 0
-		infer.Resolve(imports.Resolve(imports.Input{Files: []imports.File{{Path: "m.py", Facts: file}}}), func(group int, site infer.Site) {
+		graph := infer.Resolve(imports.Resolve(imports.Input{Files: []imports.File{{Path: "m.py", Facts: file}}}), nil, func(group int, site infer.Site) {
 			groups = max(groups, group+1)
 			if site.Line < 1 || int(site.Line) > file.Lines || int(site.Owner) >= len(file.Symbols) {
 				t.Fatalf("site out of range: %+v", site)
 			}
-		}, func(graph *infer.Graph) { assert.Len(t, graph.Groups, groups) })
+		})
+		assert.Len(t, graph.Groups, groups)
 	})
 }

@@ -10,6 +10,16 @@ type Symbol int32
 
 // Graph is the result of Resolve: the targets of every group of sites, and what is known of each symbol and module.
 type Graph struct {
+	// Resolved says, by module, whose uses the graph holds. It is nil if it holds those of all.
+	// What any other module adds to the index is as it was, but for the numbers of modules, symbols and files.
+	Resolved []bool
+	// These say whether the graph holds the uses in configuration, templates and Cython, those in pages of documentation, and the routes.
+	ResolvedFiles, ResolvedPages, ResolvedRoutes bool
+	// State is for the next run. It follows Earlier.State, or replaces that if Resolved is nil.
+	State []byte
+	// WhyAll says why all modules were resolved although there was an earlier run.
+	WhyAll string
+
 	// FirstSymbol has the number of each module's first symbol, and then the total.
 	FirstSymbol []Symbol
 	Groups      []Group

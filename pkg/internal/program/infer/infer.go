@@ -3,7 +3,6 @@ package infer
 import (
 	"slices"
 
-	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/python/facts"
 )
@@ -69,10 +68,15 @@ type resolver struct {
 	rewritten                                  flatMap[optional[value]]
 }
 
-// Resolve resolves every use, and hands the sites to sink in the order of modules.
-// After the last site it calls grouped with a graph that is still being filled in:
-// until Resolve returns, only Groups, Namesakes and SymbolInfo.IsProperty may be read.
-func Resolve(program *imports.Program, sink func(group int, site Site), grouped func(*Graph)) {
+// Earlier is what earlier runs left for this one.
+type Earlier struct {
+	// State holds their Graph.State, one after another.
+	State []byte
+}
+
+// Resolve resolves the uses of a program, and hands the sites to sink in the order of modules.
+// Given an earlier run, it may leave out the modules whose results are still the same.
+func Resolve(program *imports.Program, _ *Earlier, sink func(group int, site Site)) *Graph {
 	r := newResolver(program)
 
 	// 1. Attributes cannot be looked up until every class knows its bases and subclasses.
@@ -115,13 +119,12 @@ func Resolve(program *imports.Program, sink func(group int, site Site), grouped 
 	// 4. Possible targets come last, since they depend on which functions and modules any code uses as a value.
 	e.finishGroups()
 
-	// 5. The groups are final, so the caller can have them while the rest is described.
-	parallel.Both(func() {
-		r.describeSymbols()
-		r.listReexports()
-		r.resolveDocs()
-		e.resolveFiles()
-	}, func() { grouped(r.graph) })
+	r.describeSymbols()
+	r.listReexports()
+	r.resolveDocs()
+	e.resolveFiles()
+	r.graph.ResolvedFiles, r.graph.ResolvedPages, r.graph.ResolvedRoutes = true, true, true
+	return r.graph
 }
 
 func newResolver(program *imports.Program) *resolver {
