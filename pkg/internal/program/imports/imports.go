@@ -85,6 +85,7 @@ type Module struct {
 	EntryPoints []packaging.EntryPoint
 	Hooks       []packaging.Hook
 
+	program    *Program
 	folder     *folder
 	stem       string
 	imported   []imported // one for each of Facts.Imports

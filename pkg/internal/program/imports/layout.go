@@ -17,6 +17,7 @@ type layout struct {
 	modules []*Module // by path
 	members []*member
 	roots   []*folder
+	mounts  []mount
 	// offers holds what each top-level name could mean.
 	offers map[string][]offer
 	// hidden and inner hold what it could mean only after a change to sys.path:
@@ -47,10 +48,10 @@ func newLayout(in Input) *layout {
 	l.addLinks(in.Links)
 	l.declare(in)
 	l.gatherEvidence()
-	mounts := l.findMounts(in.Projects)
+	l.mounts = l.findMounts(in.Projects)
 	l.top.walk(l.classify)
 	l.top.walk(l.collectOffers)
-	for _, m := range mounts {
+	for _, m := range l.mounts {
 		l.attach(m)
 	}
 	l.extendPaths()

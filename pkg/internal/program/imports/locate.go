@@ -72,10 +72,13 @@ func (p Place) follow(dotted string) (reached Place, closed bool) {
 // preloaded modules are built in or already imported when a program starts, so nothing can shadow them.
 var preloaded = []string{"sys", "builtins", "os", "io", "abc", "time", "codecs", "site", "stat", "marshal", "posix", "errno", "gc", "itertools", "atexit"}
 
+// isStdlib reports whether the project is Python's standard library.
+func (l *layout) isStdlib() bool { return l.offers["encodings"] != nil }
+
 // visibleOffers returns what a top-level name may mean to the importer, the likeliest first.
 func (l *layout) visibleOffers(importer *Module, name string) (visible []offer) {
 	home, inStdlib := importer.folder, stdlib.Has(name)
-	if slices.Contains(preloaded, name) && l.offers["encodings"] == nil { // unless the project is the standard library
+	if slices.Contains(preloaded, name) && !l.isStdlib() {
 		return nil
 	}
 	for _, candidate := range l.offers[name] {

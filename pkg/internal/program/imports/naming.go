@@ -44,7 +44,7 @@ func (p *Program) nameModules() {
 	p.Clashes = len(clashed)
 	slices.SortFunc(modules, func(a, b *Module) int { return strings.Compare(a.Name, b.Name) })
 	for id, m := range modules {
-		m.ID = id
+		m.ID, m.program = id, p
 	}
 	p.Modules = modules
 }
