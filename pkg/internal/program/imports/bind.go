@@ -32,52 +32,87 @@ type Edge struct {
 	AsScript bool
 	// Dangling is set if the module would lie in the project, and does not exist.
 	Dangling bool
-	Via      string // how a dynamic import's name was worked out
 	// Unbuilt is set if the module is not indexed, and the project generates or compiles it.
 	Unbuilt bool
+	Via     string // how a dynamic import's name was worked out
 	// Possible lists the other modules that the import may mean.
 	Possible []*Module
 }
 
-// imported is what one facts.Import refers to.
-type imported struct {
+// binding is what an imported name refers to. The names of one statement share it, except for submodules.
+type binding struct {
 	source    Source // the module after "import" or "from"
 	submodule Place  // set if the imported name is a module of that package
 }
 
-func (p *Program) bindImports(m *Module) {
-	m.imported, m.asksItself = make([]imported, len(m.Facts.Imports)), map[string]bool{}
+// binder binds the imports of one module after another, on one goroutine.
+type binder struct {
+	*layout
+	module *Module
+	front  frontFolders
+	// A module's lists are made here and then copied, since their lengths are not known beforehand.
+	edges    []Edge
+	bindings []binding
+}
+
+func (b *binder) bindImports(m *Module) {
+	b.layout, b.module, b.front = m.program.layout, m, m.program.layout.frontOf(m)
+	m.Edges, m.bindingOf, b.bindings = b.edges[:0], make([]int32, len(m.Facts.Imports)), b.bindings[:0]
+	var source Source
 	for i := range m.Facts.Imports {
-		statement, bound := &m.Facts.Imports[i], &m.imported[i]
-		if i > 0 && m.Facts.Imports[i-1].Module == statement.Module {
-			bound.source = m.imported[i-1].source
-		} else {
-			bound.source = p.layout.locate(m, statement.Module)
+		statement := &m.Facts.Imports[i]
+		isSameSource := i > 0 && m.Facts.Imports[i-1].Module == statement.Module
+		if !isSameSource {
+			source = b.locate(m, statement.Module)
 		}
-		edge, inner := m.edgeOf(statement), joinModule(statement.Module, statement.Name)
-		if bound.submodule = p.submodule(m, statement, bound.source); bound.submodule.Exists() {
-			bound.source.Internal = true
-			edge.Possible = p.layout.possibleTargets(m, inner, bound.submodule)
-			m.addEdge(edge, sourceAt(bound.submodule))
-			edge.Package = true
-		} else if isOtherPortion(statement, bound.source) {
-			edge.Possible = p.layout.possibleTargets(m, inner, Place{})
-			m.addEdge(edge, Source{Name: bound.source.Name + "." + statement.Name})
-			edge.Package = true
-		} else if bound.source.module == m && statement.Name != "" {
-			m.asksItself[statement.Name] = true
+		bound := binding{source, b.submodule(statement, source)}
+		if bound.submodule.Exists() {
+			bound.source.Internal, source.Internal = true, true
 		}
-		if edge.Possible = nil; !edge.Package || bound.source.module != nil {
-			edge.Possible = p.layout.possibleTargets(m, statement.Module, bound.source.Place)
+		isRepeat := isSameSource && bound == b.bindings[len(b.bindings)-1]
+		if !isRepeat {
+			b.bindings = append(b.bindings, bound)
 		}
-		if source := bound.source.module; !edge.Package && statement.Name != "" && (source == nil || source.Facts.PathFolders != nil && !source.defines(statement.Name)) {
-			edge.Possible = append(edge.Possible, p.layout.possibleTargets(m, inner, Place{})...)
+		m.bindingOf[i] = int32(len(b.bindings) - 1)
+		if statement.Name == "*" && source.module != nil {
+			m.stars = append(m.stars, star{source.module, statement.Line})
 		}
-		m.addEdge(edge, bound.source)
+		// A further name from an ordinary module adds nothing to the statement's edge.
+		isOrdinary := source.module != nil && source.module != m && source.module.Facts.PathFolders == nil
+		if !isRepeat || !isOrdinary || m.Facts.Imports[i-1].Line != statement.Line || m.Facts.Imports[i-1].Kind != statement.Kind {
+			b.addEdges(statement, bound)
+		}
 	}
 	for _, dynamic := range m.Facts.DynamicImports {
-		p.bindDynamicImport(m, dynamic)
+		b.bindDynamicImport(dynamic)
 	}
+	b.edges, m.Edges, m.bindings = m.Edges, append([]Edge(nil), m.Edges...), slices.Clone(b.bindings)
+}
+
+func (b *binder) addEdges(statement *facts.Import, bound binding) {
+	m, source := b.module, bound.source.module
+	edge := m.edgeOf(statement)
+	possibleInner := func() []*Module {
+		return b.possibleTargets(joinModule(statement.Module, statement.Name), bound.submodule)
+	}
+	if bound.submodule.Exists() {
+		edge.Possible = possibleInner()
+		m.addEdge(edge, sourceAt(bound.submodule))
+		edge.Package = true
+	} else if isOtherPortion(statement, bound.source) {
+		edge.Possible = possibleInner()
+		m.addEdge(edge, Source{Name: bound.source.Name + "." + statement.Name})
+		edge.Package = true
+	} else if source == m && statement.Name != "" {
+		put(&m.asksItself, statement.Name, true)
+	}
+	if edge.Possible = nil; !edge.Package || source != nil {
+		edge.Possible = b.possibleTargets(statement.Module, bound.source.Place)
+	}
+	if !edge.Package && statement.Name != "" && (source == nil || source.Facts.PathFolders != nil && !source.defines(statement.Name)) {
+		edge.Possible = append(edge.Possible, possibleInner()...)
+	}
+	m.addEdge(edge, bound.source)
 }
 
 func (m *Module) edgeOf(statement *facts.Import) Edge {
@@ -101,17 +136,17 @@ func sourceAt(p Place) Source {
 }
 
 // submodule returns the module that "from source import name" loads, if name is one.
-func (p *Program) submodule(m *Module, statement *facts.Import, source Source) Place {
+func (b *binder) submodule(statement *facts.Import, source Source) Place {
 	if statement.Name == "" || statement.Name == "*" {
 		return Place{}
 	}
 	found := source.Child(statement.Name)
-	if found.module == nil && (source.module == nil || source.module.Facts.ExtendsPath) && p.layout.mayOffer(statement.Module) {
-		if elsewhere := p.layout.locate(m, joinModule(statement.Module, statement.Name)); elsewhere.Exists() {
+	if found.module == nil && (source.module == nil || source.module.Facts.ExtendsPath) && b.mayOffer(statement.Module) {
+		if elsewhere := b.locate(b.module, joinModule(statement.Module, statement.Name)); elsewhere.Exists() {
 			return elsewhere.Place
 		}
 	}
-	if found.module == nil && source.module != nil && source.module.defines(statement.Name) {
+	if found.module == nil && found.Exists() && source.module != nil && source.module.defines(statement.Name) {
 		return Place{} // a folder of data or scripts does not outrank a real name
 	}
 	return found
@@ -120,7 +155,8 @@ func (p *Program) submodule(m *Module, statement *facts.Import, source Source) P
 // mayOffer reports whether any folder of the project has the first part of a name. If none has, no search is needed.
 func (l *layout) mayOffer(module string) bool {
 	first := firstPart(module)
-	return first == "" || l.offers[first] != nil || l.hidden[first] != nil
+	top := l.named(first)
+	return first == "" || top.offers != nil || top.hidden != nil
 }
 
 func (m *Module) defines(name string) bool {
@@ -158,19 +194,23 @@ func (m *Module) addEdge(edge Edge, to Source) {
 
 // Expand fills in what a name's placeholders stand for in module m.
 func (m *Module) Expand(name string) string {
-	name = strings.ReplaceAll(name, facts.ModuleName, m.importName())
+	if !strings.ContainsAny(name, facts.ModuleName+facts.PackageName) {
+		return name
+	}
+	name = strings.ReplaceAll(name, facts.ModuleName, m.ownName)
 	return strings.ReplaceAll(name, facts.PackageName, m.folder.dottedName())
 }
 
-func (p *Program) bindDynamicImport(m *Module, dynamic facts.DynamicImport) {
+func (b *binder) bindDynamicImport(dynamic facts.DynamicImport) {
+	m := b.module
 	edge := Edge{Line: dynamic.Line, Kind: facts.Dynamic, Via: dynamic.Via}
 	name := m.Expand(dynamic.Module)
 	if name == "" {
 		return
 	}
 	if !strings.Contains(name, facts.Wildcard) {
-		found := p.layout.locate(m, name)
-		edge.Possible = p.layout.possibleTargets(m, name, found.Place)
+		found := b.locate(m, name)
+		edge.Possible = b.possibleTargets(name, found.Place)
 		if found.Exists() || !dynamic.IfPresent {
 			m.addEdge(edge, found)
 		}
@@ -178,13 +218,13 @@ func (p *Program) bindDynamicImport(m *Module, dynamic facts.DynamicImport) {
 	}
 	if name[0] == '.' {
 		rest := strings.TrimLeft(name, ".")
-		anchor := p.layout.locate(m, name[:len(name)-len(rest)])
+		anchor := b.locate(m, name[:len(name)-len(rest)])
 		name = joinDotted(strings.Trim(anchor.Name, "."), rest)
 	}
 	if strings.Trim(name, facts.Wildcard+"._") != "" {
 		pieces := strings.Split(name, facts.Wildcard)
-		for _, candidate := range p.Modules {
-			if candidate != m && candidate.StubOf == nil && fits(candidate.importName(), pieces) {
+		for _, candidate := range m.program.Modules {
+			if candidate != m && candidate.StubOf == nil && fits(candidate.ownName, pieces) {
 				edge.Possible = append(edge.Possible, candidate)
 			}
 		}
@@ -205,10 +245,16 @@ func fits(name string, pieces []string) bool {
 
 // sortEdges puts a module's edges in their final order.
 func (m *Module) sortEdges() {
+	isSorted := true
 	for i := range m.Edges {
-		possible := m.Edges[i].Possible
-		slices.SortFunc(possible, func(a, b *Module) int { return a.ID - b.ID })
-		m.Edges[i].Possible = slices.Compact(possible)
+		edge := &m.Edges[i]
+		if len(edge.Possible) > 1 {
+			slices.SortFunc(edge.Possible, byID)
+			edge.Possible = slices.Compact(edge.Possible)
+		}
+		isSorted = isSorted && (i == 0 || m.Edges[i-1].Line < edge.Line)
 	}
-	slices.SortStableFunc(m.Edges, func(a, b Edge) int { return cmp.Or(a.Line-b.Line, strings.Compare(a.Name, b.Name)) })
+	if !isSorted {
+		slices.SortStableFunc(m.Edges, func(a, b Edge) int { return cmp.Or(a.Line-b.Line, strings.Compare(a.Name, b.Name)) })
+	}
 }

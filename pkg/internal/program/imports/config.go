@@ -3,6 +3,7 @@ package imports
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"codemap/pkg/internal/program/packaging"
@@ -19,10 +20,12 @@ func (p *Program) bindEntryPoints(projects []*packaging.Project) {
 		for _, point := range project.EntryPoints {
 			name, _, _ := strings.Cut(point.Target, ":")
 			if m, _ := p.longestModule(p.layout.reader(point.File), name); m != nil {
-				m.EntryPoints = append(m.EntryPoints, point)
+				m.EntryPoints, p.entryModules = append(m.EntryPoints, point), append(p.entryModules, m)
 			}
 		}
 	}
+	slices.SortFunc(p.entryModules, byID)
+	p.entryModules = slices.Compact(p.entryModules)
 }
 
 func (p *Program) bindHooks(projects []*packaging.Project) {
@@ -41,14 +44,15 @@ func (p *Program) bindHooks(projects []*packaging.Project) {
 // longestModule returns the module that a dotted name starts with, and how many parts that took.
 func (p *Program) longestModule(reader *Module, dotted string) (*Module, int) {
 	const mostParts = 16
-	parts := strings.SplitN(dotted, ".", mostParts)
-	if parts[0] == "" || p.layout.offers[parts[0]] == nil {
+	if first := firstPart(dotted); first == "" || !p.layout.isOffered(first) {
 		return nil, 0
 	}
+	parts := strings.SplitN(dotted, ".", mostParts)
 	for size := len(parts); size > 0; size-- {
-		if found := p.layout.locate(reader, strings.Join(parts[:size], ".")); found.module != nil {
+		if found := p.layout.locate(reader, dotted); found.module != nil {
 			return found.module, size
 		}
+		dotted = dotted[:max(len(dotted)-len(parts[size-1])-1, 0)]
 	}
 	return nil, 0
 }

@@ -1,12 +1,13 @@
 package imports
 
 import (
-	"encoding/binary"
 	"math/bits"
+
+	"github.com/zeebo/xxh3"
 )
 
 // digest is a running hash that is the same in every process, which hash/maphash is not.
-// Each list and text is preceded by its length, so that no two sequences run together.
+// Each list is preceded by its length, so that no two sequences run together.
 type digest uint64
 
 // goldenRatio is an odd multiplier whose bits are well spread.
@@ -27,14 +28,7 @@ func (d *digest) flags(flags ...bool) {
 	d.number(set)
 }
 
-func (d *digest) text(text string) {
-	d.number(uint64(len(text)))
-	for text != "" {
-		var word [8]byte
-		text = text[copy(word[:], text):]
-		d.number(binary.LittleEndian.Uint64(word[:]))
-	}
-}
+func (d *digest) text(text string) { d.number(xxh3.HashString(text)) }
 
 func (d *digest) texts(texts ...string) {
 	d.number(uint64(len(texts)))

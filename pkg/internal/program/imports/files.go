@@ -3,6 +3,7 @@ package imports
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
@@ -24,7 +25,7 @@ type PlacedRef struct {
 
 // ModuleIn returns the module that a dotted name in a file starts with, and how many of its parts that took.
 func (p *Program) ModuleIn(file, dotted string) (*Module, int) {
-	if p.layout.offers[firstPart(dotted)] == nil {
+	if !p.layout.isOffered(firstPart(dotted)) {
 		return nil, 0
 	}
 	return p.longestModule(p.layout.reader(file), dotted)
@@ -40,6 +41,10 @@ func (m *Module) IsTagLibrary() bool {
 	return strings.Contains("/"+path.Dir(m.Path)+"/", "/"+frameworks.TagLibraryFolder+"/") && !m.IsStub()
 }
 
+func (p *Program) notImportable() []*Module {
+	return p.scripts.get(func() []*Module { return slices.DeleteFunc(slices.Clone(p.Modules), (*Module).IsImportable) })
+}
+
 // commandFiles returns what a command runs if it is one of the project's own files: a script without .py, a notebook,
 // or a shell script or Makefile, which may run any module that it names.
 func (p *Program) commandFiles(command facts.Spawn) (spawns []Spawn) {
@@ -49,8 +54,8 @@ func (p *Program) commandFiles(command facts.Spawn) (spawns []Spawn) {
 	add := func(m *Module, isUnsure bool) {
 		spawns = append(spawns, Spawn{Spawn: facts.Spawn{Kind: facts.RunsScript, Target: m.Path, Line: command.Line}, To: m, Unsure: isUnsure})
 	}
-	for _, m := range p.Modules {
-		if !m.IsImportable() && isCommand(m.Path) {
+	for _, m := range p.notImportable() {
+		if isCommand(m.Path) {
 			add(m, false)
 		}
 	}
@@ -58,8 +63,10 @@ func (p *Program) commandFiles(command facts.Spawn) (spawns []Spawn) {
 		spawns[i].Unsure = len(spawns) > 1
 	}
 	for _, file := range p.OtherFiles {
-		for i := 0; i < len(file.Refs) && isCommand(file.Path); i++ {
-			ref := file.Refs[i]
+		if !isCommand(file.Path) {
+			continue
+		}
+		for _, ref := range file.Refs {
 			dotted, _, _ := strings.Cut(ref.Text, ":")
 			if ref.Kind == fileref.Script {
 				for _, m := range p.ScriptsIn(file.Path, ref.Text) {

@@ -1,7 +1,6 @@
 package imports
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -9,13 +8,16 @@ import (
 
 // folder is a folder that holds Python files, at any depth.
 type folder struct {
-	path, name string
-	depth      int
-	parent     *folder
-	folders    map[string]*folder
-	modules    map[string]*Module // by stem; a stub only where there is no .py file
-	links      map[string]Place   // symbolic links and mounts, by stem
-	portions   []*folder
+	path, name   string
+	depth        int
+	parent       *folder
+	folders      map[string]*folder
+	children     []*folder // the same, sorted by name
+	init         *Module
+	modules      map[string]*Module // by stem; a stub only where there is no .py file
+	links        map[string]Place   // symbolic links and mounts, by stem
+	portions     []*folder
+	pathChangers []*Module // its modules that put known folders on sys.path ahead of others
 	// host is the package that a mounted folder is installed into, and loadedBy one that has the folder on its __path__.
 	host     *folder
 	loadedBy *Module
@@ -26,6 +28,7 @@ type folder struct {
 	holdsTests bool // a file named like a test lies at or below it
 
 	evidence
+	identity uint64 // see identify
 
 	declared   declaration
 	sourceRank int    // position in src_roots, from 1
@@ -50,26 +53,30 @@ const (
 )
 
 func newFolder(parent *folder, name string) *folder {
-	f := &folder{path: ".", name: name, parent: parent, folders: map[string]*folder{}, modules: map[string]*Module{}, links: map[string]Place{}}
+	f := &folder{path: ".", name: name, parent: parent, modules: map[string]*Module{}}
 	if parent != nil {
 		f.path, f.depth = path.Join(parent.path, name), parent.depth+1
-		parent.folders[name] = f
+		at, _ := slices.BinarySearchFunc(parent.children, name, func(child *folder, name string) int { return strings.Compare(child.name, name) })
+		parent.children = slices.Insert(parent.children, at, f)
+		put(&parent.folders, name, f)
 	}
 	return f
 }
 
-func (f *folder) init() *Module { return f.modules["__init__"] }
-
-func (f *folder) isPackage() bool { return f.init() != nil && !f.strayInit }
-
-func (f *folder) children() []*folder {
-	return slices.SortedFunc(maps.Values(f.folders), func(a, b *folder) int { return strings.Compare(a.name, b.name) })
+// put adds to a map that may be nil.
+func put[V any](table *map[string]V, key string, value V) {
+	if *table == nil {
+		*table = map[string]V{}
+	}
+	(*table)[key] = value
 }
+
+func (f *folder) isPackage() bool { return f.init != nil && !f.strayInit }
 
 // walk visits f and the folders below it, parents first.
 func (f *folder) walk(visit func(*folder)) {
 	visit(f)
-	for _, child := range f.children() {
+	for _, child := range f.children {
 		child.walk(visit)
 	}
 }

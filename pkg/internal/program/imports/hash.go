@@ -3,6 +3,8 @@ package imports
 import (
 	"maps"
 	"slices"
+
+	"github.com/zeebo/xxh3"
 )
 
 // LinkHash changes when what the module's imports and subprocesses mean changes. It is the same in every process, and
@@ -10,12 +12,20 @@ import (
 func (m *Module) LinkHash() uint64 {
 	d := newDigest()
 	d.modules(m, m.Stub, m.StubOf, m.Parent())
-	d.texts(m.Entity, m.importName(), m.folder.dottedName())
-	d.texts(slices.Sorted(slices.Values(m.Aliases))...)
+	d.texts(m.Entity, m.ownName, m.folder.dottedName())
+	var aliases uint64 // a sum, since their order means nothing
+	for _, alias := range m.Aliases {
+		aliases += xxh3.HashString(alias)
+	}
+	d.number(aliases)
 	d.texts(m.Exports...)
 	d.flags(m.Exports != nil, m.ExportsOpen, m.Facts.MainGuard)
-	for _, bound := range m.imported {
-		d.text(bound.source.Name)
+	for _, position := range m.bindingOf {
+		d.number(uint64(position))
+	}
+	for i := range m.bindings {
+		bound := &m.bindings[i]
+		d.name(bound.source.Name, bound.source.module)
 		d.flags(bound.source.Internal)
 		d.place(bound.source.Place)
 		d.place(bound.submodule)
@@ -90,7 +100,7 @@ func (d *digest) folder(f *folder) {
 
 // lookupRules adds those facts of a module that change what a name means to other modules.
 func (d *digest) lookupRules(m *Module) {
-	lostItsName := m.StubOf == nil && m.Name != m.importName()
+	lostItsName := m.StubOf == nil && m.Name != m.ownName
 	wrapsLibrary := !m.folder.isPackage() && !m.folder.isRoot && m.importsOwnName()
 	if lostItsName || wrapsLibrary || m.Facts.ExtendsPath || len(m.Facts.PathFolders)+len(m.Facts.FrontFolders)+len(m.EntryPoints) > 0 {
 		d.modules(m)
@@ -107,25 +117,48 @@ func (d *digest) edges(edges []Edge) {
 	d.number(uint64(len(edges)))
 	for i := range edges {
 		edge := &edges[i]
-		d.modules(edge.To)
+		d.module(edge.To)
+		d.name(edge.Name, edge.To)
 		d.modules(edge.Possible...)
-		d.texts(edge.Name, string(edge.Group), string(edge.Kind), edge.Via)
-		d.flags(edge.Package, edge.AsScript, edge.Dangling, edge.Unbuilt, i > 0 && edges[i-1].Line == edge.Line)
+		d.text(string(edge.Kind))
+		d.text(edge.Via)
+		d.flags(edge.Group == Internal, edge.Group == Stdlib, edge.Package, edge.AsScript, edge.Dangling, edge.Unbuilt, i > 0 && edges[i-1].Line == edge.Line)
+	}
+}
+
+// name adds a name, unless a module stands for it.
+func (d *digest) name(name string, m *Module) {
+	if m == nil {
+		d.text(name)
 	}
 }
 
 func (d *digest) place(p Place) {
-	d.modules(p.module)
-	if d.flags(p.folder != nil); p.folder != nil {
-		d.texts(p.folder.path, p.folder.importName)
+	if d.module(p.module); p.folder != nil {
+		d.number(p.folder.identity)
+	} else {
+		d.number(0)
+	}
+}
+
+func (d *digest) module(m *Module) {
+	if m != nil {
+		d.number(m.identity)
+	} else {
+		d.number(0)
 	}
 }
 
 func (d *digest) modules(modules ...*Module) {
 	d.number(uint64(len(modules)))
 	for _, m := range modules {
-		if d.flags(m != nil); m != nil {
-			d.texts(m.Path, m.Name)
-		}
+		d.module(m)
 	}
+}
+
+// identify hashes the path and the name of a module or folder. That is done once, however many imports lead to it.
+func identify(path, name string) uint64 {
+	d := newDigest()
+	d.texts(path, name)
+	return uint64(d)
 }

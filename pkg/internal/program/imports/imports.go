@@ -3,8 +3,9 @@
 // Python answers that question with sys.path, which exists only at run time. This package works it out from the
 // packaging metadata, from where the __init__.py files are, and from how the project's own imports are spelled.
 // Given src/shop/__init__.py and src/shop/cart.py, it takes src as a root and names the second file shop.cart.
-// It then binds the imports, expands star imports, and finds the modules that entry points name.
-// It never changes a file's facts.
+// It then binds the imports, and finds the modules that entry points name.
+// What a star import brings is worked out when it is asked for. A [Program] is safe for concurrent use.
+// The package never changes a file's facts.
 //
 // The code uses five terms:
 //   - A root is a folder whose children can be imported by their bare names, as if it were on sys.path.
@@ -59,9 +60,13 @@ type Program struct {
 	FileNumber  func(path string) int
 	Environment *environment.Environment
 
-	layout *layout
-	byName map[string]*Module
-	built  map[string]bool // the names of the modules that a build makes
+	layout       *layout
+	built        map[string]bool // the names of the modules that a build makes
+	entryModules []*Module       // those with EntryPoints
+
+	stars      lazy[*starTable]
+	byFileName lazy[map[string][]*Module]
+	scripts    lazy[[]*Module] // see notImportable
 }
 
 // Module is one file of the program.
@@ -88,8 +93,14 @@ type Module struct {
 	program    *Program
 	folder     *folder
 	stem       string
-	imported   []imported // one for each of Facts.Imports
-	names      moduleNames
+	ownName    string // see importName
+	identity   uint64 // see identify
+	bindings   []binding
+	bindingOf  []int32 // for each of Facts.Imports, a position in bindings
+	stars      []star
+	starNumber int // see starTable
+	globals    lazy[map[string]bool]
+	isOpen     lazy[bool]      // see mayHaveAnyName
 	mountedAs  string          // the name that metadata installs it under
 	portions   []*folder       // the folders that it adds to its __path__
 	asksItself map[string]bool // the names of its "from . import name" that are no module of the project
@@ -112,19 +123,21 @@ func Resolve(in Input) *Program {
 	p.findLoadedNames()
 
 	// 2. Imports need only the layout, so the modules are independent of one another.
-	parallel.Each(len(p.Modules), func(i int) { p.bindImports(p.Modules[i]) })
-
-	// 3. What a star import brings is known only once every import along its way is bound.
-	p.collectNames()
-
-	// 4. What a package lacks is known only once its names are.
-	p.built = p.layout.builtNames(in)
-	parallel.Each(len(p.Modules), func(i int) {
-		p.bindAbsent(p.Modules[i])
-		p.Modules[i].sortEdges()
+	parallel.For(len(p.Modules), func(b *binder, i int) {
+		b.bindImports(p.Modules[i])
+		p.Modules[i].listExports()
 	})
 
-	// 5. Entry points and hooks refer to modules by their final names.
+	// 3. What a package lacks is known only once its own imports are bound, and those along the way of its star imports.
+	p.built = p.layout.builtNames(in)
+	parallel.Each(len(p.Modules), func(i int) {
+		m := p.Modules[i]
+		m.bindListedSubmodules()
+		p.bindAbsent(m)
+		m.sortEdges()
+	})
+
+	// 4. Entry points and hooks refer to modules by their final names.
 	p.bindEntryPoints(in.Projects)
 	p.bindHooks(in.Projects)
 

@@ -17,6 +17,10 @@ import (
 type files = map[string]string
 
 func resolve(t *testing.T, project files) *imports.Program {
+	return imports.Resolve(inputOf(t, project))
+}
+
+func inputOf(t testing.TB, project files) imports.Input {
 	in, configs := imports.Input{RootName: "repo"}, map[string][]byte{}
 	for _, path := range slices.Sorted(maps.Keys(project)) {
 		if text := []byte(project[path]); workspace.IsPython(path) {
@@ -29,7 +33,7 @@ func resolve(t *testing.T, project files) *imports.Program {
 	var problems []workspace.Problem
 	in.Projects, problems = packaging.Read(configs, nil)
 	require.Empty(t, problems)
-	return imports.Resolve(in)
+	return in
 }
 
 func TestNames(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"codemap/pkg/internal/program/packaging"
 	"codemap/pkg/internal/python/frameworks"
@@ -13,44 +12,33 @@ import (
 
 // layout says which folders are roots and packages.
 type layout struct {
-	top     *folder
-	modules []*Module // by path
-	members []*member
-	roots   []*folder
-	mounts  []mount
-	// offers holds what each top-level name could mean.
-	offers map[string][]offer
-	// hidden and inner hold what it could mean only after a change to sys.path:
-	// hidden for the contents of plain folders, and inner for those of packages.
-	hidden, inner map[string][]offer
+	top           *folder
+	modules       []*Module // by path
+	members       []*member
+	roots         []*folder
+	mounts        []mount
+	names         map[string]*topName
+	membersByName map[string][]*member
 	// hasExtendedPaths is set if any module adds a folder to its __path__.
 	hasExtendedPaths bool
-	// innerParts is findInnerParts, which few projects need.
-	innerParts func() map[string]bool
+	innerParts       lazy[map[string]bool] // see isInnerPart
 
-	pathChangers []*Module            // those that put folders on sys.path ahead of others
-	loadedAs     map[string][]*Module // see findLoadedNames
-}
-
-// offer is a place that can be imported under a name.
-type offer struct {
-	Place
-	name string
-	root *folder
+	changersByStem map[string][]*Module // the pathChangers of all folders
+	loadedAs       map[string][]*Module // see findLoadedNames
 }
 
 func newLayout(in Input) *layout {
-	l := &layout{top: newFolder(nil, in.RootName), offers: map[string][]offer{}, hidden: map[string][]offer{}, inner: map[string][]offer{}}
-	for _, file := range in.Files {
-		l.add(file)
-	}
-	l.innerParts = sync.OnceValue(l.findInnerParts)
+	l := &layout{top: newFolder(nil, in.RootName), names: make(map[string]*topName, len(in.Files)), membersByName: map[string][]*member{}}
+	l.addFiles(in.Files)
 	l.addLinks(in.Links)
 	l.declare(in)
 	l.gatherEvidence()
 	l.mounts = l.findMounts(in.Projects)
 	l.top.walk(l.classify)
-	l.top.walk(l.collectOffers)
+	l.top.walk(func(f *folder) {
+		f.identity = identify(f.path, f.importName)
+		l.collectOffers(f)
+	})
 	for _, m := range l.mounts {
 		l.attach(m)
 	}
@@ -58,19 +46,31 @@ func newLayout(in Input) *layout {
 	return l
 }
 
-func (l *layout) add(file File) {
-	m := &Module{File: file, folder: l.top.make(path.Dir(file.Path)), stem: stemOf(file.Path)}
+func (l *layout) addFiles(files []File) {
+	modules, home, homePath := make([]Module, len(files)), l.top, ""
+	l.modules = make([]*Module, len(files))
+	for i, file := range files {
+		dir, name := path.Split(file.Path)
+		if dir != homePath {
+			home, homePath = l.top.make(path.Clean(dir)), dir
+		}
+		m := &modules[i]
+		m.File, m.folder, m.stem, l.modules[i] = file, home, stemOf(name), m
+		home.add(m)
+	}
+}
+
+func (f *folder) add(m *Module) {
 	if !m.IsImportable() {
 		m.stem = ""
-	} else if source := m.folder.modules[m.stem]; source != nil { // "a.py" sorts before "a.pyi"
+	} else if source := f.modules[m.stem]; source != nil { // "a.py" sorts before "a.pyi"
 		source.Stub, m.StubOf = m, source
-	} else {
-		m.folder.modules[m.stem] = m
+	} else if f.modules[m.stem] = m; m.IsPackage() {
+		f.init = m
 	}
-	for f := m.folder; f != nil && frameworks.IsTestStem(m.stem); f = f.parent {
+	for ; f != nil && !f.holdsTests && frameworks.IsTestStem(m.stem); f = f.parent {
 		f.holdsTests = true
 	}
-	l.modules = append(l.modules, m)
 }
 
 // addLinks lets a symbolic link be imported as what it points to.
@@ -83,7 +83,7 @@ func (l *layout) addLinks(links []workspace.Link) {
 			target.module = f.modules[stemOf(link.Target)]
 		}
 		if target.Exists() {
-			l.top.make(path.Dir(link.Path)).links[stemOf(link.Path)] = target
+			put(&l.top.make(path.Dir(link.Path)).links, stemOf(link.Path), target)
 		}
 	}
 }
@@ -97,16 +97,17 @@ func (l *layout) declare(in Input) {
 			f.declared = max(f.declared, by)
 		}
 	}
-	l.top.member = &member{&packaging.Project{Dir: "."}, l.top}
+	l.top.member = &member{Project: &packaging.Project{Dir: "."}, folder: l.top}
 	for _, project := range in.Projects {
 		f := l.top.find(project.Dir)
 		if f == nil {
 			continue
 		}
 		// A setup.py inside a package builds that package; it starts no project.
-		if f == l.top || project.Distribution && f.init() == nil {
-			f.member = &member{project, f}
+		if f == l.top || project.Distribution && f.init == nil {
+			f.member = &member{Project: project, folder: f}
 			l.members = append(l.members, f.member)
+			l.membersByName[project.Name] = append(l.membersByName[project.Name], f.member)
 		}
 		for _, dir := range project.Roots {
 			if dir != project.Dir {
@@ -134,6 +135,8 @@ func (l *layout) classify(f *folder) {
 	startsMember := f.member != nil
 	if !startsMember {
 		f.member = parent.member
+	} else {
+		parent.member.nested = append(parent.member.nested, f.member)
 	}
 	f.classifyEntity()
 	if f.declared >= byPytest || startsMember {
@@ -151,10 +154,10 @@ func (l *layout) classify(f *folder) {
 		f.strayInit = true
 	case parent.inPackage:
 		f.joinParent()
-	case f.init() != nil && l.hasStrayInit(f):
+	case f.init != nil && l.hasStrayInit(f):
 		f.strayInit = true
 		l.addRoot(f)
-	case f.init() != nil, f.declared != byPytest && l.isNamespace(f):
+	case f.init != nil, f.declared != byPytest && l.isNamespace(f):
 		f.joinParent()
 		if parent.importName == "" {
 			l.addRoot(parent)
@@ -173,8 +176,8 @@ func (l *layout) classifyTop() {
 	switch {
 	case top.mountedAs != "":
 		top.importName = top.mountedAs
-	case top.init() != nil && top.declared == undeclared && !top.member.Distribution && isIdentifier(top.name) &&
-		(top.spelled > 0 || !l.childrenSpelledBare(top)):
+	case top.init != nil && top.declared == undeclared && !top.member.Distribution && isIdentifier(top.name) &&
+		(top.isSpelled() || !l.childrenSpelledBare(top)):
 		top.importName = top.name
 	default:
 		top.strayInit = true
@@ -207,7 +210,7 @@ func (f *folder) joinParent() {
 	if f.parent.importName == "" {
 		f.root = f.parent
 	}
-	f.inPackage = f.parent.inPackage || f.init() != nil
+	f.inPackage = f.parent.inPackage || f.init != nil
 }
 
 // hasStrayInit reports whether an outermost folder is a root despite its __init__.py.
@@ -217,19 +220,15 @@ func (l *layout) hasStrayInit(f *folder) bool {
 		return false
 	}
 	if f.name == "src" {
-		bare := 0
-		for _, child := range f.folders {
-			bare += child.spelled
-		}
-		return bare > 0 // "src.x" can still be imported from the folder above
+		return slices.ContainsFunc(f.children, (*folder).isSpelled) // "src.x" can still be imported from the folder above
 	}
-	return f.sideTree == nil && f.spelled == 0 && !f.isAnchor && l.childrenSpelledBare(f)
+	return f.sideTree == nil && !f.isSpelled() && !f.isAnchor && l.childrenSpelledBare(f)
 }
 
 // childrenSpelledBare reports whether the code imports a subfolder of f without naming f.
 func (l *layout) childrenSpelledBare(f *folder) bool {
-	for _, child := range f.folders {
-		if child.proven > 0 && !f.member.requires(child.name) && (f == l.top || l.top.folders[child.name] == nil) {
+	for _, child := range f.children {
+		if child.weigh().proven > 0 && !f.member.requires(child.name) && (f == l.top || l.top.folders[child.name] == nil) {
 			return true
 		}
 	}
@@ -241,47 +240,20 @@ func (l *layout) isNamespace(f *folder) bool {
 	if !isIdentifier(f.name) {
 		return false
 	}
-	bare := 0
-	for _, child := range f.folders {
-		bare += child.deep
+	deep, bare := f.weigh().deep, 0
+	for _, child := range f.children {
+		bare += child.weigh().deep
 	}
 	parent := f.parent
 	switch {
 	case parent.declared >= byConvention && parent != parent.member.folder, parent.importName != "":
-		return f.deep+f.climbs >= bare && (f.name != "src" || f.deep > 0)
+		return deep+f.climbs >= bare && (f.name != "src" || deep > 0)
 	case parent == f.member.folder && f.name != "src" && f.member.lists(f.name):
 		return true
 	case f.sideTree != nil && f.sideTree != f && f.member.holdsPackage(f.name):
 		return false // tests that mirror the package's folders
 	}
-	return f.deep+f.climbs >= max(bare, 1) && (f.climbs > 0 || !f.member.requires(f.name))
-}
-
-// collectOffers registers the top-level names that a folder provides.
-func (l *layout) collectOffers(f *folder) {
-	if f == l.top && f.importName != "" && f.mountedAs == "" {
-		l.offers[f.name] = append(l.offers[f.name], offer{f.place(), f.name, f})
-	}
-	table := l.offers
-	if !f.isRoot || f == l.top && f.importName != "" {
-		if table = l.hidden; f.isPackage() {
-			table = l.inner
-		}
-	}
-	add := func(name string) {
-		table[name] = append(table[name], offer{f.child(name), name, f})
-	}
-	for name := range f.folders {
-		add(name)
-	}
-	for name := range f.links {
-		add(name)
-	}
-	for name := range f.modules {
-		if f.folders[name] == nil && name != "__init__" && name != "__main__" {
-			add(name)
-		}
-	}
+	return deep+f.climbs >= max(bare, 1) && (f.climbs > 0 || !f.member.requires(f.name))
 }
 
 func isIdentifier(name string) bool {

@@ -30,7 +30,11 @@ func (l *layout) locateRelative(importer *Module, name string) Source {
 			return Source{Name: name, Internal: true}
 		}
 	}
-	found := Source{f.place().descend(rest), cmp.Or(joinDotted(f.dottedName(), rest), name), true}
+	found := Source{Place: f.place().descend(rest), Internal: true}
+	if found.module != nil {
+		return found // which locate names
+	}
+	found.Name = cmp.Or(joinDotted(f.dottedName(), rest), name)
 	if !found.Exists() && f.importName != "" {
 		found.Place, _ = l.locateAbsolute(importer, found.Name) // in another portion of a namespace package
 	}
@@ -41,7 +45,8 @@ func (l *layout) locateRelative(importer *Module, name string) Source {
 func (l *layout) locateAbsolute(importer *Module, name string) (found Place, internal bool) {
 	first, rest, _ := strings.Cut(name, ".")
 	var bareFolder Place
-	for _, candidate := range l.visibleOffers(importer, first) {
+	var room [2]offer
+	for _, candidate := range l.visibleOffers(room[:0], importer, first) {
 		reached, closed := candidate.follow(rest)
 		if reached.module != nil || closed {
 			return reached, true
@@ -69,19 +74,20 @@ func (p Place) follow(dotted string) (reached Place, closed bool) {
 	}
 }
 
-// preloaded modules are built in or already imported when a program starts, so nothing can shadow them.
-var preloaded = []string{"sys", "builtins", "os", "io", "abc", "time", "codecs", "site", "stat", "marshal", "posix", "errno", "gc", "itertools", "atexit"}
-
 // isStdlib reports whether the project is Python's standard library.
-func (l *layout) isStdlib() bool { return l.offers["encodings"] != nil }
+func (l *layout) isStdlib() bool { return l.isOffered("encodings") }
 
-// visibleOffers returns what a top-level name may mean to the importer, the likeliest first.
-func (l *layout) visibleOffers(importer *Module, name string) (visible []offer) {
-	home, inStdlib := importer.folder, stdlib.Has(name)
-	if slices.Contains(preloaded, name) && !l.isStdlib() {
+// visibleOffers returns what a top-level name may mean to the importer, the likeliest first. It fills visible, which is empty.
+func (l *layout) visibleOffers(visible []offer, importer *Module, name string) []offer {
+	home, top := importer.folder, l.named(name)
+	if top == &notOffered && (home.isPackage() || home.isRoot) {
 		return nil
 	}
-	for _, candidate := range l.offers[name] {
+	inStdlib := top.inStdlib || top == &notOffered && stdlib.Has(name)
+	if inStdlib && slices.Contains(preloaded, name) && !l.isStdlib() {
+		return nil
+	}
+	for _, candidate := range l.offersNear(home.member, top) {
 		// Only the root that a program runs from comes before the standard library.
 		shadowsStdlib := candidate.module != nil && candidate.root == cmp.Or(home.root, home) && candidate.root.declared < byConvention
 		if (!inStdlib || shadowsStdlib) && (candidate.module != importer || importer.IsPackage()) && l.sees(importer, candidate) {
@@ -106,7 +112,7 @@ func (l *layout) visibleOffers(importer *Module, name string) (visible []offer) 
 	case !sibling.Exists() || sibling.module == importer || sibling.folder == nil && sibling.module.importsOwnName():
 		return visible
 	case home.importName == "" && !home.isAnchor && (sibling.module != nil || !inStdlib):
-		return append([]offer{sibling}, visible...) // a script's folder comes first on sys.path
+		return slices.Insert(visible, 0, sibling) // a script's folder comes first on sys.path
 	case !inStdlib && (importer.Facts.MainGuard || importer.Entity != "pkg" || !home.inPackage && (home.root == nil || home.root.declared == undeclared)) && !home.member.requires(name):
 		return append(visible, sibling)
 	}

@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,6 +12,9 @@ import (
 type member struct {
 	*packaging.Project
 	folder *folder
+	nested []*member // those directly inside it
+
+	dependencies, relatives lazy[map[*member]bool]
 }
 
 // lists reports whether the member's metadata names a top-level package.
@@ -42,14 +46,34 @@ func (m *member) provides(name string) bool {
 }
 
 // dependsOn reports whether one member requires another, directly or through other members.
-func (l *layout) dependsOn(from, to *member) bool {
-	reached := []*member{from}
-	for i := 0; i < len(reached); i++ {
-		for _, other := range l.members {
-			if slices.Contains(reached[i].Requires, other.Name) && !slices.Contains(reached, other) {
-				reached = append(reached, other)
+func (l *layout) dependsOn(from, to *member) bool { return l.dependencies(from)[to] }
+
+func (l *layout) dependencies(from *member) map[*member]bool {
+	return from.dependencies.get(func() map[*member]bool {
+		reached := map[*member]bool{from: true}
+		for queue := []*member{from}; len(queue) > 0; queue = queue[1:] {
+			for _, name := range queue[0].Requires {
+				for _, other := range l.membersByName[name] {
+					if !reached[other] {
+						reached[other], queue = true, append(queue, other)
+					}
+				}
 			}
 		}
-	}
-	return slices.Contains(reached, to)
+		return reached
+	})
+}
+
+// relatives returns a member, those that it requires, and those around and inside it.
+func (l *layout) relatives(m *member) map[*member]bool {
+	return m.relatives.get(func() map[*member]bool {
+		relatives := maps.Clone(l.dependencies(m))
+		for f := m.folder; f != nil; f = f.parent {
+			relatives[f.member] = true
+		}
+		for inside := slices.Clone(m.nested); len(inside) > 0; inside = append(inside[1:], inside[0].nested...) {
+			relatives[inside[0]] = true
+		}
+		return relatives
+	})
 }

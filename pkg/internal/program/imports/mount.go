@@ -31,7 +31,7 @@ func (l *layout) findMounts(projects []*packaging.Project) (mounts []mount) {
 				place = place.module.Place()
 			case f == nil && !declared.IsCopy:
 				place.module.mountedAs = declared.Name
-			case f != nil && (!declared.IsCopy || f.init() != nil && f.spelled == 0 && f.parent != nil && f.parent.init() == nil):
+			case f != nil && (!declared.IsCopy || f.init != nil && !f.isSpelled() && f.parent != nil && f.parent.init == nil):
 				f.mountedAs = declared.Name
 			}
 			mounts = append(mounts, mount{declared, place, cmp.Or(home, l.top)})
@@ -67,12 +67,14 @@ func (l *layout) attach(m mount) {
 				madeUp := newFolder(nil, part)
 				madeUp.parent, madeUp.depth, madeUp.member, madeUp.root = root, root.depth+1, root.member, root
 				madeUp.importName, madeUp.mountedAs, madeUp.host = strings.Join(parts[:i+1], "."), part, host
+				madeUp.identity = identify(madeUp.path, madeUp.importName)
 				found = madeUp.place()
 			}
 			if host != nil {
-				host.links[part] = found
+				put(&host.links, part, found)
 			} else {
-				l.offers[part] = append(l.offers[part], offer{found, part, root})
+				top := l.enter(part)
+				top.offers = append(top.offers, offer{found, part, root})
 			}
 		}
 		if !isLast {
@@ -90,7 +92,7 @@ func (l *layout) installed(root, host *folder, name string) Place {
 	if host != nil {
 		return host.place().Child(name)
 	}
-	for _, candidate := range l.offers[name] {
+	for _, candidate := range l.named(name).offers {
 		if candidate.root.member == root.member && candidate.root.sideTree == nil && candidate.folder != nil && candidate.folder.importName == name {
 			return candidate.Place
 		}
@@ -123,7 +125,7 @@ func (f *folder) addAliases(name string) {
 			m.Aliases = append(m.Aliases, name+"."+stem)
 		}
 	}
-	for _, child := range f.folders {
+	for _, child := range f.children {
 		child.place().addAliases(name + "." + child.name)
 	}
 }

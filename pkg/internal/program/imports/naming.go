@@ -2,6 +2,7 @@ package imports
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -12,12 +13,10 @@ import (
 // nameModules gives each module the name that Python would import it by. Where
 // several want one name, the later ones are named by their path.
 func (p *Program) nameModules() {
-	modules := slices.Clone(p.layout.modules)
-	slices.SortStableFunc(modules, claimOrder)
-	p.byName = make(map[string]*Module, len(modules))
+	modules, taken := inClaimOrder(p.layout.modules), make(takenNames, len(p.layout.modules))
 	var clashed []*Module
 	for _, m := range modules {
-		m.Entity = m.folder.entity
+		m.Entity, m.ownName = m.folder.entity, m.importName()
 		if frameworks.IsTestStem(m.stem) {
 			m.Entity = "test"
 		}
@@ -27,53 +26,63 @@ func (p *Program) nameModules() {
 			m.Aliases = nil // it is named by its path below, so that a script cannot take the name of a package
 		case m.StubOf != nil:
 			m.Aliases = nil
-			p.claim(m, m.Path)
-		case !p.claim(m, m.importName()):
+			taken.claim(m, m.Path)
+		case !taken.claim(m, m.ownName):
 			clashed = append(clashed, m)
 		}
 	}
 	for _, m := range clashed {
-		m.Aliases = append(m.Aliases, m.importName())
-		p.claim(m, m.dottedPath())
+		m.Aliases = append(m.Aliases, m.ownName)
+		taken.claim(m, m.dottedPath())
 	}
 	for _, m := range modules {
 		for name := m.Path; m.Name == ""; name = "./" + name {
-			p.claim(m, name)
+			taken.claim(m, name)
 		}
 	}
 	p.Clashes = len(clashed)
+	copy(modules, p.layout.modules) // the order of paths is nearly that of names
 	slices.SortFunc(modules, func(a, b *Module) int { return strings.Compare(a.Name, b.Name) })
 	for id, m := range modules {
-		m.ID, m.program = id, p
+		m.ID, m.program, m.identity = id, p, identify(m.Path, m.Name)
 	}
 	p.Modules = modules
 }
 
-func (p *Program) claim(m *Module, name string) bool {
+type takenNames map[string]bool
+
+func (taken takenNames) claim(m *Module, name string) bool {
 	name = strings.ToValidUTF8(name, "\ufffd") // JSON could not tell such names apart
-	if p.byName[name] != nil {
+	if taken[name] {
 		return false
 	}
-	m.Name, p.byName[name] = name, m
+	m.Name, taken[name] = name, true
 	return true
 }
 
-// claimOrder decides which of several modules gets a name that all of them want. Ties stay in order of path.
-func claimOrder(a, b *Module) int {
-	rank := func(m *Module) [7]int {
-		root := cmp.Or(m.folder.root, m.folder)
-		inner := m.folder.depth
-		if m.IsPackage() {
-			inner--
-		}
-		return [...]int{
-			count(strings.Contains(m.stem, ".")), count(root.declared != byUser), root.sourceRank,
-			count(root.sideTree != nil), count(root.declared < byConvention && root.parent != nil),
-			2*inner + count(!m.IsPackage()), count(m.IsStub()),
-		}
+// inClaimOrder decides which of several modules gets a name that all of them want. Ties stay in order of path.
+func inClaimOrder(modules []*Module) []*Module {
+	byRank := map[rank][]*Module{}
+	for _, m := range modules {
+		rank := m.rank()
+		byRank[rank] = append(byRank[rank], m)
 	}
-	rankA, rankB := rank(a), rank(b)
-	return slices.Compare(rankA[:], rankB[:])
+	ordered := make([]*Module, 0, len(modules))
+	for _, rank := range slices.SortedFunc(maps.Keys(byRank), func(a, b rank) int { return slices.Compare(a[:], b[:]) }) {
+		ordered = append(ordered, byRank[rank]...)
+	}
+	return ordered
+}
+
+type rank [7]int
+
+func (m *Module) rank() rank {
+	root, inner := cmp.Or(m.folder.root, m.folder), m.folder.depth-count(m.IsPackage())
+	return rank{
+		count(strings.Contains(m.stem, ".")), count(root.declared != byUser), root.sourceRank,
+		count(root.sideTree != nil), count(root.declared < byConvention && root.parent != nil),
+		2*inner + count(!m.IsPackage()), count(m.IsStub()),
+	}
 }
 
 func count(condition bool) int {

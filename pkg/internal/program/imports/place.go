@@ -19,7 +19,7 @@ func (p Place) Exists() bool { return p != Place{} }
 // Module returns the place's file; nil for a bare folder.
 func (p Place) Module() *Module { return p.module }
 
-func (f *folder) place() Place { return Place{f.init(), f} }
+func (f *folder) place() Place { return Place{f.init, f} }
 
 // Place returns the module as something importable.
 func (m *Module) Place() Place {
@@ -31,34 +31,36 @@ func (m *Module) Place() Place {
 
 // Child looks a name up as Python does: a package, else a module, else a bare folder, in the first portion that has one.
 func (p Place) Child(name string) (found Place) {
-	search := func(portions ...*folder) {
-		for _, f := range portions {
-			if found.module == nil {
-				if own := f.child(name); own.module != nil || !found.Exists() {
-					found = own
-				}
-			}
-		}
-	}
 	if p.folder != nil {
-		search(p.folder)
-		search(p.folder.portions...)
+		found = p.folder.child(name).orIn(p.folder.portions, name)
 	}
 	if p.module != nil {
-		search(p.module.portions...)
+		found = found.orIn(p.module.portions, name)
 	}
 	return found
 }
 
+// orIn goes on looking for a name in further portions, unless p is a module.
+func (p Place) orIn(portions []*folder, name string) Place {
+	for i := 0; i < len(portions) && p.module == nil; i++ {
+		if own := portions[i].child(name); own.module != nil || !p.Exists() {
+			p = own
+		}
+	}
+	return p
+}
+
 func (f *folder) child(name string) Place {
-	sub, module := f.folders[name], f.modules[name]
-	if sub != nil && (module == nil || sub.init() != nil) {
+	sub := f.folders[name]
+	if sub == nil || sub.init == nil {
+		if module := f.modules[name]; module != nil {
+			return Place{module: module}
+		}
+	}
+	if sub != nil {
 		return sub.place()
 	}
-	if module == nil {
-		return f.links[name]
-	}
-	return Place{module: module}
+	return f.links[name]
 }
 
 // descend follows a dotted path, which may be empty.
@@ -96,7 +98,8 @@ func (p *Program) Locate(m *Module, name string) Source { return p.layout.locate
 
 // Imported returns what one of m's imports refers to: its source, and the submodule if the imported name is one.
 func (m *Module) Imported(position int) (Source, Place) {
-	return m.imported[position].source, m.imported[position].submodule
+	bound := &m.bindings[m.bindingOf[position]]
+	return bound.source, bound.submodule
 }
 
 // MayOffer reports whether any folder of the project has a module or package of this name.

@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/python/stdlib"
 )
 
 // extendPaths gives each module that adds known folders to its __path__ the modules in them, and lists those that reorder sys.path.
 func (l *layout) extendPaths() {
 	for _, m := range l.modules {
-		if len(m.Facts.FrontFolders) > 0 {
-			l.pathChangers = append(l.pathChangers, m)
+		if slices.ContainsFunc(m.Facts.FrontFolders, func(written string) bool { return written != facts.Wildcard }) {
+			m.folder.pathChangers = append(m.folder.pathChangers, m)
+			put(&l.changersByStem, m.stem, append(l.changersByStem[m.stem], m))
 		}
 		for _, written := range m.Facts.PathFolders {
 			l.hasExtendedPaths = true
@@ -37,7 +37,7 @@ func (l *layout) throughPath(m *Module, dotted string) (targets []*Module) {
 		return nil
 	}
 	first, rest, _ := strings.Cut(dotted, ".")
-	for _, candidate := range slices.Concat(l.offers[first], l.hidden[first], l.inner[first]) {
+	for _, candidate := range l.named(first).all() {
 		target := candidate.descend(rest).module
 		if target != nil && slices.ContainsFunc(m.Facts.PathFolders, func(written string) bool { return m.mayMean(written, candidate.root) }) {
 			targets = append(targets, target)
@@ -55,28 +55,59 @@ func (m *Module) mayMean(written string, f *folder) bool {
 	return written == "/"+f.path || len(pieces) > 1 && fits("/"+f.path, pieces)
 }
 
-// inFront returns the modules of a name in the folders that are put on sys.path ahead of others. Such a change counts
-// for the modules in and below the folder of the one that makes it, and for those that import that one.
-func (l *layout) inFront(importer *Module, name string) (targets []*Module) {
-	first, rest, _ := strings.Cut(name, ".")
-	if l.pathChangers == nil || slices.Contains(preloaded, first) {
-		return nil
+// frontFolders lists the folders that are put on sys.path ahead of others, as one module sees it.
+type frontFolders struct {
+	changers []*Module
+	// isUnknown is set if the module itself puts a folder there of which nothing is known.
+	// That counts for no other module, since it fits every namesake in the project.
+	isUnknown bool
+}
+
+// frontOf returns the changes to sys.path that count for an importer: those that a module in its folder or above makes, or one that it imports.
+func (l *layout) frontOf(importer *Module) frontFolders {
+	front := frontFolders{isUnknown: slices.Contains(importer.Facts.FrontFolders, facts.Wildcard)}
+	if l.changersByStem == nil {
+		return front
 	}
-	outer := len(l.offers[first]) + len(l.hidden[first])
-	for i, candidate := range slices.Concat(l.offers[first], l.hidden[first], l.inner[first]) {
-		target := candidate.descend(rest).module
-		if target != nil && slices.ContainsFunc(l.pathChangers, func(changer *Module) bool {
-			return slices.ContainsFunc(changer.Facts.FrontFolders, func(written string) bool {
-				if written == facts.Wildcard { // it would fit every namesake in the project
-					return changer == importer && i < outer
-				}
-				return changer.mayMean(written, candidate.root)
-			}) && (changer.folder.contains(importer.folder) || importer.imports(changer.stem))
-		}) {
-			targets = append(targets, target)
+	for f := importer.folder; f != nil; f = f.parent {
+		front.changers = append(front.changers, f.pathChangers...)
+	}
+	previous := "."
+	for i := range importer.Facts.Imports {
+		if first := firstPart(importer.Facts.Imports[i].Module); first != previous {
+			front.changers, previous = append(front.changers, l.changersByStem[first]...), first
 		}
 	}
+	return front
+}
+
+// inFront returns the modules of a name, other than found, in the folders that are put on sys.path ahead of others.
+func (b *binder) inFront(name string, found *Module) (targets []*Module) {
+	if b.front.changers == nil && !b.front.isUnknown {
+		return nil
+	}
+	first, rest, _ := strings.Cut(name, ".")
+	top := b.named(first)
+	if top.inStdlib && slices.Contains(preloaded, first) {
+		return nil
+	}
+	add := func(candidates []offer, isInFront bool) {
+		for _, candidate := range candidates {
+			if target := candidate.descend(rest).module; target != nil && target != found && (isInFront || b.front.mayHold(candidate.root)) {
+				targets = append(targets, target)
+			}
+		}
+	}
+	add(top.offers, b.front.isUnknown)
+	add(top.hidden, b.front.isUnknown)
+	add(top.inner, false)
 	return targets
+}
+
+func (front frontFolders) mayHold(f *folder) bool {
+	return slices.ContainsFunc(front.changers, func(changer *Module) bool {
+		return slices.ContainsFunc(changer.Facts.FrontFolders, func(written string) bool { return written != facts.Wildcard && changer.mayMean(written, f) })
+	})
 }
 
 // findLoadedNames lists the files that are loaded by path, under the names that they may get in sys.modules.
@@ -99,13 +130,14 @@ func (p *Program) PossibleSubmodules(at Place, name string) []*Module {
 }
 
 // possibleTargets returns the modules that an import may mean besides found, the one that it binds to, if any.
-func (l *layout) possibleTargets(importer *Module, name string, found Place) (targets []*Module) {
+func (b *binder) possibleTargets(name string, found Place) (targets []*Module) {
+	l, importer := b.layout, b.module
 	dots := len(name) - len(strings.TrimLeft(name, "."))
 	if found.module == nil && dots == 0 {
 		targets = append(l.offPath(importer, name), l.loadedAs[name]...)
 	}
 	if dots == 0 {
-		targets = append(targets, l.inFront(importer, name)...)
+		targets = append(targets, b.inFront(name, found.module)...)
 	}
 	if l.hasExtendedPaths {
 		for end := max(dots, 1); end < len(name); end++ {
@@ -119,20 +151,21 @@ func (l *layout) possibleTargets(importer *Module, name string, found Place) (ta
 
 // offPath returns the modules that an unbound absolute import would mean if sys.path allowed it.
 func (l *layout) offPath(importer *Module, name string) (targets []*Module) {
-	first := firstPart(name)
-	if !l.mayOffer(first) && l.inner[first] == nil || stdlib.Has(first) || importer.folder.member.requires(first) {
+	first, rest, _ := strings.Cut(name, ".")
+	top := l.named(first)
+	if top == &notOffered || top.inStdlib || importer.folder.member.requires(first) {
 		return nil
 	}
-	candidates := slices.Concat(l.offers[first], l.hidden[first])
-	for _, candidate := range l.inner[first] {
-		// A package's own folder is on the path of a script in it, or after someone has put it there.
-		isScript := candidate.root == importer.folder && (importer.Facts.MainGuard || importer.Entity != "pkg")
-		if isScript || importer.Facts.ChangesPath || candidate.mayStandAlone() && l.mayBeOnPath(candidate, importer) {
-			candidates = append(candidates, candidate)
+	for _, candidate := range slices.Concat(top.offers, top.hidden) {
+		if m := candidate.descend(rest).module; m != nil {
+			targets = append(targets, m)
 		}
 	}
-	for _, candidate := range candidates {
-		if m := candidate.descend(strings.TrimPrefix(name[len(first):], ".")).module; m != nil {
+	for _, candidate := range top.inner {
+		// A package's own folder is on the path of a script in it, or after someone has put it there.
+		isScript := candidate.root == importer.folder && (importer.Facts.MainGuard || importer.Entity != "pkg")
+		m := candidate.descend(rest).module
+		if m != nil && (isScript || importer.Facts.ChangesPath || candidate.mayStandAlone() && l.mayBeOnPath(candidate, importer)) {
 			targets = append(targets, m)
 		}
 	}
@@ -170,15 +203,21 @@ func (l *layout) mayBeOnPath(o offer, importer *Module) bool {
 	if o.root == importer.folder || o.root.parent == nil || !o.root.parent.inPackage {
 		return true
 	}
-	return !l.innerParts()[o.name] && (o.module == nil || !o.module.imports(firstPart(o.root.importName)))
+	return (o.module == nil || !o.module.imports(firstPart(o.root.importName))) && !l.isInnerPart(o)
 }
 
-// findInnerParts returns the names that some import of the project spells after a dot, or asks a package for.
-func (l *layout) findInnerParts() map[string]bool {
+// isInnerPart reports whether some import of the project spells a name after a dot, or asks a package for it.
+// Mostly its own package does, which saves looking at the whole project.
+func (l *layout) isInnerPart(o offer) bool {
+	return o.root.init != nil && l.innerPartsOf(o.root.init)[o.name] ||
+		l.innerParts.get(func() map[string]bool { return l.innerPartsOf(l.modules...) })[o.name]
+}
+
+func (l *layout) innerPartsOf(modules ...*Module) map[string]bool {
 	parts := map[string]bool{}
-	for _, m := range l.modules {
+	for _, m := range modules {
 		for _, statement := range m.Facts.Imports {
-			if first, rest, _ := strings.Cut(statement.Module, "."); first == "" || l.offers[first] != nil {
+			if first, rest, _ := strings.Cut(statement.Module, "."); first == "" || l.isOffered(first) {
 				for part := range strings.SplitSeq(rest, ".") {
 					parts[part] = true
 				}

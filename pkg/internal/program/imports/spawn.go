@@ -49,9 +49,10 @@ func (p *Program) Spawns(m *Module) (spawns []Spawn) {
 // scriptsAt returns the file at a path from the root or from a module's folder. Failing that, it returns every file whose path has that ending.
 func (p *Program) scriptsAt(from *Module, ending string) (exact []*Module) {
 	var loose []*Module
-	beside, suffix := path.Join(path.Dir(from.Path), ending), "/"+strings.TrimLeft(path.Clean(ending), "./")
-	for _, m := range p.Modules {
-		if m.Path == beside || m.Path == path.Clean(ending) {
+	ending, beside := path.Clean(ending), path.Join(path.Dir(from.Path), ending)
+	suffix := "/" + strings.TrimLeft(ending, "./")
+	for _, m := range p.filesNamed(path.Base(beside), path.Base(suffix)) {
+		if m.Path == beside || m.Path == ending {
 			exact = append(exact, m)
 		} else if strings.HasSuffix("/"+m.Path, suffix) {
 			loose = append(loose, m)
@@ -63,8 +64,26 @@ func (p *Program) scriptsAt(from *Module, ending string) (exact []*Module) {
 	return exact
 }
 
+// filesNamed returns the modules whose file has either name, in order of id.
+func (p *Program) filesNamed(name, other string) []*Module {
+	byFileName := p.byFileName.get(func() map[string][]*Module {
+		table := make(map[string][]*Module, len(p.Modules))
+		for _, m := range p.Modules {
+			_, name := path.Split(m.Path)
+			table[name] = append(table[name], m)
+		}
+		return table
+	})
+	if name == other {
+		return byFileName[name]
+	}
+	return slices.SortedFunc(slices.Values(slices.Concat(byFileName[name], byFileName[other])), byID)
+}
+
+func byID(a, b *Module) int { return a.ID - b.ID }
+
 func (p *Program) consoleScripts(spawn facts.Spawn) (spawns []Spawn) {
-	for _, m := range p.Modules {
+	for _, m := range p.entryModules {
 		for _, point := range m.EntryPoints {
 			if _, function, _ := strings.Cut(point.Target, ":"); point.Name == spawn.Target && strings.HasSuffix(point.Group, "_scripts") {
 				spawns = append(spawns, Spawn{Spawn: spawn, To: m, Function: function})
@@ -77,7 +96,7 @@ func (p *Program) consoleScripts(spawn facts.Spawn) (spawns []Spawn) {
 // Parent returns the nearest package whose __init__ runs before a module does, or nil.
 func (m *Module) Parent() *Module {
 	for f := m.folder; f != nil && f.importName != "" || f == m.folder; f = f.enclosing() {
-		if init := f.init(); init != nil && init != m {
+		if init := f.init; init != nil && init != m {
 			return init
 		}
 	}

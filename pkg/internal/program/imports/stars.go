@@ -2,139 +2,211 @@ package imports
 
 import (
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/python/facts"
 )
 
-// moduleNames holds what star imports need to know of a module.
-type moduleNames struct {
-	own     map[string]bool      // the global names that it defines or imports
-	starred map[string][]*Module // the star-imported modules that provide a name
-	public  []string             // what a star import of this module takes
+// star is one "from source import *" of an indexed module.
+type star struct {
+	source *Module
+	line   int
+}
+
+// starTable says where star imports get their names. A list of names for each module would grow with the square of the
+// project, since each would repeat those of all the modules behind it. So a name lists the modules that it starts in,
+// and a module has a bit for each module whose names it passes on.
+type starTable struct {
+	sources []*starSource // by Module.starNumber
+	origins map[string][]int
+}
+
+// starSource is a module that a star import leads to.
+type starSource struct {
+	*Module
+	// included and starred are the modules whose names it passes on: through __all__, and through its own star imports.
+	included, starred []int
+	reached           lazy[bitSet]
+	public            lazy[[]string]
+}
+
+type bitSet []uint64
+
+func (b bitSet) has(n int) bool { return b[n/64]>>(n%64)&1 != 0 }
+
+// add reports whether n is new.
+func (b bitSet) add(n int) bool {
+	isNew := !b.has(n)
+	b[n/64] |= 1 << (n % 64)
+	return isNew
 }
 
 // StarSources returns the modules whose star import gives m a name, the last import first.
-func (m *Module) StarSources(name string) []*Module { return m.names.starred[name] }
+func (m *Module) StarSources(name string) (sources []*Module) {
+	if m.stars == nil {
+		return nil
+	}
+	t := m.program.starTable()
+	origins, isPrivate := t.origins[name], isPrivate(name)
+	for i := len(m.stars) - 1; i >= 0 && origins != nil; i-- {
+		source := m.stars[i].source
+		if isPrivate && slices.Contains(source.Exports, name) || !isPrivate && slices.ContainsFunc(origins, t.reachedFrom(source.starNumber).has) {
+			sources = append(sources, source)
+		}
+	}
+	return sources
+}
 
 // Public returns the names that a star import takes from m, if any module has one.
-func (m *Module) Public() []string { return m.names.public }
+func (m *Module) Public() []string {
+	t := m.program.starTable()
+	if !t.has(m) {
+		return nil
+	}
+	return t.sources[m.starNumber].public.get(func() []string { return withoutRepeats(t.appendPublic(nil, m.starNumber, t.newSet())) })
+}
 
-// Starred yields the names that star imports give m.
-func (m *Module) Starred() iter.Seq[string] { return maps.Keys(m.names.starred) }
-
-func (p *Program) collectNames() {
-	parallel.Each(len(p.Modules), func(i int) { p.Modules[i].collectOwnNames() })
-	// Star imports may form cycles, so each module gathers its public names by a search of its own.
-	parallel.Each(len(p.Modules), func(i int) {
-		if m := p.Modules[i]; m.Facts.Exports != nil {
-			m.Exports, m.ExportsOpen = p.listedNames(m, map[*Module]bool{})
+// Starred yields the names that star imports give m, each once.
+func (m *Module) Starred() iter.Seq[string] {
+	if len(m.stars) == 1 {
+		return slices.Values(m.stars[0].source.Public())
+	}
+	var names []string
+	if m.stars != nil {
+		t := m.program.starTable()
+		for _, s := range m.stars {
+			names = append(names, t.sources[s.source.starNumber].Public()...)
 		}
-	})
-	for _, m := range p.Modules {
-		for i, source := range m.starSources() {
-			if source.names.public == nil {
-				source.names.public = p.gatherPublic(source, map[*Module]bool{})
+	}
+	return slices.Values(withoutRepeats(names))
+}
+
+func isPrivate(name string) bool { return strings.HasPrefix(name, "_") }
+
+func (p *Program) starTable() *starTable {
+	return p.stars.get(func() *starTable {
+		t := &starTable{origins: map[string][]int{}}
+		for _, m := range p.Modules {
+			for _, s := range m.stars {
+				t.number(s.source)
 			}
-			p.bindStar(m, &m.Facts.Imports[i], source)
+		}
+		for n := 0; n < len(t.sources); n++ {
+			t.fill(t.sources[n])
+		}
+		return t
+	})
+}
+
+func (t *starTable) has(m *Module) bool {
+	return m.starNumber < len(t.sources) && t.sources[m.starNumber].Module == m
+}
+
+func (t *starTable) number(m *Module) int {
+	if !t.has(m) {
+		m.starNumber, t.sources = len(t.sources), append(t.sources, &starSource{Module: m})
+	}
+	return m.starNumber
+}
+
+func (t *starTable) fill(source *starSource) {
+	for name := range source.startedNames() {
+		t.origins[name] = append(t.origins[name], source.starNumber)
+	}
+	if exports := source.Facts.Exports; exports != nil {
+		for _, ref := range exports.Included {
+			if owner := source.moduleAt(ref); owner != nil {
+				source.included = append(source.included, t.number(owner))
+			}
 		}
 	}
-}
-
-func (m *Module) collectOwnNames() {
-	code := &m.Facts.Code
-	m.names.own = make(map[string]bool, len(code.Globals))
-	for _, global := range code.Globals {
-		m.names.own[code.Words[global.Word]] = true
+	for i := 0; i < len(source.stars) && source.givesAllGlobals(); i++ {
+		source.starred = append(source.starred, t.number(source.stars[i].source))
 	}
 }
 
-// starSources yields the indexed modules that m star-imports, with the import's position.
-func (m *Module) starSources() iter.Seq2[int, *Module] {
-	return func(yield func(int, *Module) bool) {
-		for i := range m.Facts.Imports {
-			if source := m.imported[i].source.module; m.Facts.Imports[i].Name == "*" && source != nil && !yield(i, source) {
+// givesAllGlobals reports whether a star import of m may take more than its __all__ is known to list.
+func (m *Module) givesAllGlobals() bool { return m.Facts.Exports == nil || m.Facts.Exports.Open }
+
+// startedNames yields the names that m gives to a star import by itself.
+func (m *Module) startedNames() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := 0; m.Facts.Exports != nil && i < len(m.Facts.Exports.Names); i++ {
+			if !yield(m.Facts.Exports.Names[i]) {
+				return
+			}
+		}
+		code := &m.Facts.Code
+		for i := 0; i < len(code.Globals) && m.givesAllGlobals(); i++ {
+			if name := code.Words[code.Globals[i].Word]; !isPrivate(name) && !yield(name) {
 				return
 			}
 		}
 	}
 }
 
-// listedNames returns the names that are known to be in a module's __all__, and whether there may be more.
-func (p *Program) listedNames(m *Module, visited map[*Module]bool) (names []string, open bool) {
-	if m == nil || m.Facts.Exports == nil || visited[m] {
-		return nil, !visited[m]
-	}
-	visited[m] = true
-	names, open = append([]string{}, m.Facts.Exports.Names...), m.Facts.Exports.Open
-	for _, ref := range m.Facts.Exports.Included {
-		more, moreOpen := p.listedNames(p.moduleAt(m, ref), visited)
-		names, open = append(names, more...), open || moreOpen
-	}
-	return withoutRepeats(names), open
-}
+func (t *starTable) newSet() bitSet { return make(bitSet, len(t.sources)/64+1) }
 
-// gatherPublic returns the names that "from m import *" binds, without repeats and never nil.
-func (p *Program) gatherPublic(m *Module, visited map[*Module]bool) []string {
-	if visited[m] {
-		return nil
-	}
-	visited[m] = true
-	exports, names := m.Facts.Exports, []string{}
-	if exports != nil {
-		names = append(names, exports.Names...)
-		for _, ref := range exports.Included {
-			if owner := p.moduleAt(m, ref); owner != nil {
-				names = append(names, p.gatherPublic(owner, visited)...)
-			}
-		}
-	}
-	if exports == nil || exports.Open {
-		own := slices.Collect(maps.Keys(m.names.own))
-		for _, source := range m.starSources() {
-			own = append(own, p.gatherPublic(source, visited)...)
-		}
-		slices.Sort(own)
-		names = append(names, slices.DeleteFunc(own, func(name string) bool { return strings.HasPrefix(name, "_") })...)
-	}
-	return withoutRepeats(names)
-}
-
-func withoutRepeats(names []string) []string {
-	seen := make(map[string]bool, len(names))
-	return slices.DeleteFunc(names, func(name string) bool {
-		repeated := seen[name]
-		seen[name] = true
-		return repeated
+// reachedFrom returns the modules whose names a star import of one takes.
+func (t *starTable) reachedFrom(n int) bitSet {
+	return t.sources[n].reached.get(func() bitSet {
+		reached := t.newSet()
+		reached.add(n)
+		t.spread(n, reached, func(*starSource) {})
+		return reached
 	})
 }
 
-func (p *Program) moduleAt(m *Module, ref facts.Ref) *Module {
-	return p.layout.locate(m, m.Expand(ref.Module)).descend(ref.Path).module
-}
-
-func (p *Program) bindStar(m *Module, statement *facts.Import, source *Module) {
-	if m.names.starred == nil {
-		m.names.starred = map[string][]*Module{}
-	}
-	only := []*Module{source}
-	for _, name := range source.names.public {
-		if earlier := m.names.starred[name]; earlier == nil {
-			m.names.starred[name] = only
-		} else {
-			m.names.starred[name] = slices.Concat(only, earlier) // the last import wins
+// spread visits a module, and those behind it that are not in seen yet. Star imports may form cycles.
+func (t *starTable) spread(n int, seen bitSet, visit func(*starSource)) {
+	source := t.sources[n]
+	visit(source)
+	for _, behind := range [...][]int{source.included, source.starred} {
+		for _, next := range behind {
+			if seen.add(next) {
+				t.spread(next, seen, visit)
+			}
 		}
 	}
-	if source.Facts.Exports == nil || !source.IsPackage() {
-		return
+}
+
+// appendPublic appends what a module lists in __all__, in that order, and then its other names in sorted order.
+func (t *starTable) appendPublic(names []string, n int, listed bitSet) []string {
+	if !listed.add(n) {
+		return names
 	}
-	// Python loads the submodules that a package's __all__ names.
-	for _, name := range source.Facts.Exports.Names {
-		if sub := source.Place().Child(name); sub.module != nil && !source.names.own[name] {
-			m.addEdge(Edge{Line: statement.Line, Kind: facts.Dynamic, Via: "__all__"}, sourceAt(sub))
+	source := t.sources[n]
+	if exports := source.Facts.Exports; exports != nil {
+		names = append(names, exports.Names...)
+	}
+	for _, next := range source.included {
+		names = t.appendPublic(names, next, listed)
+	}
+	if source.givesAllGlobals() {
+		start := len(names)
+		t.spread(n, slices.Clone(listed), func(behind *starSource) {
+			for name := range behind.startedNames() {
+				if !isPrivate(name) {
+					names = append(names, name)
+				}
+			}
+		})
+		slices.Sort(names[start:])
+	}
+	return names
+}
+
+// bindListedSubmodules adds an edge for each submodule that a package's __all__ names, since a star import loads those.
+func (m *Module) bindListedSubmodules() {
+	for _, s := range m.stars {
+		if s.source.Facts.Exports == nil || !s.source.IsPackage() {
+			continue
+		}
+		for _, name := range s.source.Facts.Exports.Names {
+			if sub := s.source.Place().Child(name); sub.module != nil && !s.source.hasGlobal(name) {
+				m.addEdge(Edge{Line: s.line, Kind: facts.Dynamic, Via: "__all__"}, sourceAt(sub))
+			}
 		}
 	}
 }

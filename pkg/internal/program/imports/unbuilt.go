@@ -37,7 +37,7 @@ func (l *layout) builtNames(in Input) map[string]bool {
 func (p *Program) isUnbuilt(importer *Module, name string) bool {
 	first := firstPart(name)
 	return p.built[name] || frameworks.IsGenerated(pyname.Last(name)) &&
-		(p.layout.offers[first] != nil || !frameworks.ShipsGenerated(first) && !importer.folder.member.requires(first))
+		(p.layout.isOffered(first) || !frameworks.ShipsGenerated(first) && !importer.folder.member.requires(first))
 }
 
 // bindAbsent handles each "from package import name" that can only mean a submodule, though there is no such file.
@@ -45,8 +45,10 @@ func (p *Program) isUnbuilt(importer *Module, name string) bool {
 func (p *Program) bindAbsent(m *Module) {
 	bound := len(m.Edges)
 	for i := range m.Facts.Imports {
-		statement, source := &m.Facts.Imports[i], m.imported[i].source
-		if !isIdentifier(statement.Name) || m.imported[i].submodule.Exists() || isOtherPortion(statement, source) || source.module != nil && !source.module.IsPackage() {
+		statement, found := &m.Facts.Imports[i], &m.bindings[m.bindingOf[i]]
+		source := found.source
+		if source.module != nil && (!source.module.IsPackage() || source.module.surelyHas(statement.Name)) ||
+			found.submodule.Exists() || !isIdentifier(statement.Name) || isOtherPortion(statement, source) {
 			continue
 		}
 		absent := Source{Name: joinModule(source.Name, statement.Name), Internal: source.Internal}
@@ -70,16 +72,18 @@ func (p *Program) bindAbsent(m *Module) {
 	}
 }
 
-// lacks reports whether a package has no global of a name, except by importing it from itself.
+// surelyHas reports whether a package or its stub has a global of a name, other than by importing it from itself.
+func (m *Module) surelyHas(name string) bool {
+	return m.hasGlobal(name) && !m.asksItself[name] || m.Stub != nil && m.Stub.surelyHas(name)
+}
+
+// lacks reports whether a name of which a package is not sure can only be a submodule.
 // If no build is known to make such a module, that takes proof.
 func (m *Module) lacks(name string, isUnbuilt bool) bool {
-	switch {
-	case m.names.starred[name] != nil, m.Stub != nil && m.Stub.names.own[name] && !m.Stub.asksItself[name]:
+	if !isUnbuilt && (m.hasGlobal(name) && m.defines(name) || !m.hasGlobal(name) && (pyname.IsDunder(name) || m.isOpen.get(m.mayHaveAnyName))) {
 		return false
-	case m.names.own[name]:
-		return m.asksItself[name] && (isUnbuilt || !m.defines(name))
 	}
-	return isUnbuilt || !pyname.IsDunder(name) && !m.mayHaveAnyName()
+	return m.StarSources(name) == nil
 }
 
 // mayHaveAnyName reports whether a module may have globals that none of its statements binds.
