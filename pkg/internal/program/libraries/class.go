@@ -19,7 +19,7 @@ type Class struct {
 
 	position int
 	members  map[string][]facts.Member
-	ancestry *Ancestry
+	ancestry memo[*Ancestry]
 	helpers  *helperUses
 }
 
@@ -86,9 +86,9 @@ func (c *Class) Definer(name string) *Class {
 			return base
 		}
 	}
-	for _, lender := range c.ancestry.Lenders {
+	for _, lender := range c.Ancestry().Lenders {
 		if at := slices.IndexFunc(lender.Ancestry().MRO, func(base *Class) bool { return base.members[name] != nil }); at >= 0 {
-			return lender.ancestry.MRO[at]
+			return lender.Ancestry().MRO[at]
 		}
 	}
 	return nil
@@ -133,11 +133,14 @@ func (c *Class) attribute(name string) []Definition {
 
 // Ancestry works out the bases on first use. If they form a cycle, the inner call sees only some of them.
 func (c *Class) Ancestry() *Ancestry {
-	if c.ancestry != nil {
-		return c.ancestry
+	if c.ancestry.isFinal {
+		return c.ancestry.value
 	}
 	a := &Ancestry{MRO: []*Class{c}, Gap: c.ownGap(), IsStructural: c.members["__subclasshook__"] != nil}
-	c.ancestry = a
+	return c.ancestry.get(&c.File.Module.set.questions, a, func() *Ancestry { return c.fillAncestry(a) })
+}
+
+func (c *Class) fillAncestry(a *Ancestry) *Ancestry {
 	for base := range c.File.Code.Items(c.Bases) {
 		for c.File.Code.Exprs[base].Op == facts.OpSubscript {
 			base = facts.ID(c.File.Code.Exprs[base].A)
@@ -148,7 +151,7 @@ func (c *Class) Ancestry() *Ancestry {
 			}
 		}
 		for _, found := range c.File.Named(base) {
-			c.addBase(found)
+			c.addBase(a, found)
 		}
 	}
 	if c.members["__init_subclass__"] != nil {
@@ -163,7 +166,7 @@ func (c *Class) Ancestry() *Ancestry {
 			}
 		}
 	}
-	a.MRO = lists.Linearize(c, a.Bases, func(base *Class) []*Class { return base.ancestry.MRO })
+	a.MRO = lists.Linearize(c, a.Bases, func(base *Class) []*Class { return base.Ancestry().MRO })
 	a.Standard = lists.SortedSet(a.Standard)
 	return a
 }
@@ -180,8 +183,8 @@ func (c *Class) ownGap() string {
 	return ""
 }
 
-func (c *Class) addBase(found Definition) {
-	switch a := c.ancestry; found.Kind {
+func (c *Class) addBase(a *Ancestry, found Definition) {
+	switch found.Kind {
 	case Standard:
 		a.Standard, a.IsStructural = append(a.Standard, found.Name), a.IsStructural || pyname.Last(found.Name) == "Protocol"
 	case IsClass:

@@ -6,8 +6,8 @@
 //   - What does a class have and inherit? See [Class].
 //   - How may the library use a member that a subclass in the project defines? See [Class.UseOf].
 //
-// A module is parsed only when one of these leads to it. Its facts are the same as those of a project's file, less the
-// uses, and are cached for all of the user's projects by distribution and version.
+// No answer depends on what was asked before. A module is parsed only when a question leads to it. Its facts are the
+// same as those of a project's file, less the uses, and are cached for all of the user's projects by distribution and version.
 package libraries
 
 import (
@@ -26,7 +26,8 @@ type Set struct {
 	extractor   extract.Extractor
 
 	modules      map[string]*Module
-	resolved     map[string][]Definition
+	resolved     memos
+	questions    questions
 	vocabularies map[*environment.Distribution]*vocabulary
 }
 
@@ -38,7 +39,7 @@ func Open(e *environment.Environment, isProjects func(top string) bool) *Set {
 	}
 	return &Set{
 		environment: e, isProjects: isProjects, cache: openCache(),
-		modules: map[string]*Module{}, resolved: map[string][]Definition{}, vocabularies: map[*environment.Distribution]*vocabulary{},
+		modules: map[string]*Module{}, resolved: memos{}, vocabularies: map[*environment.Distribution]*vocabulary{},
 	}
 }
 
@@ -81,5 +82,5 @@ func (s *Set) firstModule(dotted string) *Module {
 // Lacks reports whether the distribution that a dotted name starts in has no function of a name, and never uses one.
 func (s *Set) Lacks(dotted, name string) bool {
 	m := s.firstModule(dotted)
-	return m != nil && m.Source != "" && m.vocabulary().words[name].ways == 0
+	return m != nil && m.Source != "" && m.vocabulary().usage(name).ways == 0
 }

@@ -167,14 +167,39 @@ func TestCacheIsSharedByVersion(t *testing.T) {
 func FuzzVocabulary(f *testing.F) {
 	f.Add("def f(x):\n    x.a = getattr(x, 'as_%s_b' % x.c(), None)\n    hasattr(x, \"d\")")
 	f.Fuzz(func(t *testing.T, text string) {
-		v := &vocabulary{words: map[string]usage{}}
+		v := &wordList{words: map[string]usage{}}
 		v.add([]byte(text), "kit")
 		decoded := decodeVocabulary(string(v.encode()))
 		assert.Equal(t, v.patterns, decoded.patterns)
 		for word, u := range v.words {
 			if u.ways != defined {
-				assert.Equal(t, u.ways, decoded.words[word].ways, word)
+				assert.Equal(t, u.ways, decoded.usage(word).ways, word)
 			}
 		}
 	})
+}
+
+func TestAnswersDoNotDependOnEarlierQuestions(t *testing.T) {
+	testenv.Isolate(t)
+	root := install(t, "1", map[string]string{
+		"kit/__init__.py": "",
+		"kit/a.py":        "from .c import *\ntry:\n    from .b import run\nexcept ImportError:\n    def run(): ...\nfrom . import b\nclass A(b.B): ...\ndef first(): ...\n",
+		"kit/b.py":        "try:\n    from .a import run\nexcept ImportError:\n    def run(): ...\nfrom . import a\nclass B(a.A): ...\n",
+		"kit/c.py":        "from .a import *\nalias = first\n",
+	})
+	ask := func(s *Set, name string) string {
+		found := s.Resolve(name)
+		if class := found[0].Class; class != nil {
+			return fmt.Sprint(len(class.Ancestry().MRO), class.Ancestry().Gap)
+		}
+		return describe(found)
+	}
+	names := []string{"kit.a.run", "kit.b.run", "kit.a.A", "kit.b.B", "kit.a.alias", "kit.c.alias", "kit.c.run", "kit.c.absent"}
+	for _, earlier := range names {
+		for _, name := range names {
+			s := open(t, root)
+			ask(s, earlier)
+			assert.Equal(t, ask(open(t, root), name), ask(s, name), "%s after %s", name, earlier)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package libraries
 
 import (
+	"slices"
 	"strings"
 
 	"codemap/pkg/internal/python/extract"
@@ -24,10 +25,10 @@ type File struct {
 	Facts  *facts.File
 	Code   *facts.Code
 
-	globals    map[string]facts.ID
-	classes    []*Class
-	habits     *fileHabits
-	isSearched bool // see starred
+	globals map[string]facts.ID
+	classes []*Class
+	habits  *fileHabits
+	stars   memos // nil without a star import
 }
 
 // SourceFile returns the module's .py file, or nil.
@@ -67,6 +68,9 @@ func (m *Module) load(path string, owner *environment.Distribution, isStub bool)
 	}
 	if err != nil {
 		f.Facts = extract.Unreadable(err.Error())
+	}
+	if slices.ContainsFunc(f.Facts.Imports, func(i facts.Import) bool { return i.Name == "*" }) {
+		f.stars = memos{}
 	}
 	f.Code = &f.Facts.Code
 	f.globals, f.classes = make(map[string]facts.ID, len(f.Code.Globals)), make([]*Class, len(f.Code.Classes))

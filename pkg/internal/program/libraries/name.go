@@ -44,13 +44,7 @@ func (s *Set) Resolve(dotted string) []Definition {
 	if s == nil {
 		return unknown
 	}
-	found, known := s.resolved[dotted]
-	if !known {
-		s.resolved[dotted] = unknown // imports may form a cycle
-		found = s.resolve(dotted)
-		s.resolved[dotted] = found
-	}
-	return found
+	return s.resolved.of(dotted).get(&s.questions, unknown, func() []Definition { return s.resolve(dotted) })
 }
 
 func (s *Set) resolve(dotted string) []Definition {
@@ -129,11 +123,13 @@ func (f *File) own(name string) []Definition {
 
 // starred returns what the file's star imports bind a name to, or nil.
 func (f *File) starred(name string) []Definition {
-	if f.isSearched { // star imports may form a cycle
+	if f.stars == nil {
 		return nil
 	}
-	f.isSearched = true
-	defer func() { f.isSearched = false }()
+	return f.stars.of(name).get(&f.Module.set.questions, nil, func() []Definition { return f.searchStars(name) })
+}
+
+func (f *File) searchStars(name string) []Definition {
 	for _, statement := range slices.Backward(f.Facts.Imports) {
 		if statement.Name != "*" {
 			continue

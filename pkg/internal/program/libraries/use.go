@@ -39,7 +39,7 @@ func (c *Class) UseOf(m Member) index.OutsideUse {
 		}
 	}
 	// A metaclass also looks for options by name, such as an inner class Meta.
-	if ancestry.Metaclass != "" && (m.IsDeclaration || m.IsClass && slices.ContainsFunc(ancestry.MRO, func(base *Class) bool { return base.vocabulary().words[m.Name].has(quoted) })) {
+	if ancestry.Metaclass != "" && (m.IsDeclaration || m.IsClass && slices.ContainsFunc(ancestry.MRO, func(base *Class) bool { return base.vocabulary().usage(m.Name).has(quoted) })) {
 		return index.OutsideUse{Kind: index.UsedByLibrary, Reason: ancestry.Metaclass + " may collect it by its name"}
 	}
 	return index.OutsideUse{}
@@ -84,7 +84,7 @@ func (c *Class) useByName(m Member) string {
 	if own.dispatcher != nil && !strings.HasPrefix(m.Name, "_") {
 		return c.methodName(own.dispatcher) + " looks up members by a computed name"
 	}
-	if c.vocabulary().words[m.Name].has(quoted) {
+	if c.vocabulary().usage(m.Name).has(quoted) {
 		return c.QName() + " looks up members by a computed name, and its library has this one in a string"
 	}
 	return ""
@@ -97,7 +97,7 @@ func (c *Class) useByDistribution(m Member) string {
 	if at := slices.IndexFunc(v.patterns, func(p pattern) bool { return p.matches(m.Name) }); at >= 0 {
 		return library + " looks up members named " + v.patterns[at].String()
 	}
-	if w := v.words[m.Name]; w.has(probed) || w.isUsedAs(m) && c.hasSubclassWith(m.Name, w.modules) {
+	if w := v.usage(m.Name); w.has(probed) || w.isUsedAs(m) && c.hasSubclassWith(m.Name, w.modules) {
 		return library + usesOnOthers
 	}
 	return c.Expectation(m)
@@ -109,7 +109,7 @@ func (u usage) isUsedAs(m Member) bool { return u.has(called) || u.has(read) && 
 
 // Expectation says that the class's library uses a member which it never defines, and so expects it of its users' objects. Otherwise it returns "".
 func (c *Class) Expectation(m Member) string {
-	if w := c.vocabulary().words[m.Name]; w.isUsedAs(m) && !w.has(defined) && !stdlib.IsContainerMethod(m.Name) {
+	if w := c.vocabulary().usage(m.Name); w.isUsedAs(m) && !w.has(defined) && !stdlib.IsContainerMethod(m.Name) {
 		return c.File.Module.Distribution.Name + usesOnOthers
 	}
 	return ""
@@ -137,7 +137,7 @@ type Assignment struct {
 // It reports false if too many modules do so.
 func (c *Class) AssignmentsTo(name string) (all []Assignment, isWhole bool) {
 	const maxModules = 4
-	w := c.vocabulary().words[name]
+	w := c.vocabulary().usage(name)
 	if !w.has(assigned) || len(w.modules) > maxModules {
 		return nil, !w.has(assigned)
 	}

@@ -19,8 +19,14 @@ import (
 // vocabulary says how a whole distribution uses each name. It comes from the words of its files, which are not parsed,
 // so a word in a comment counts too. That can only add a doubt.
 type vocabulary struct {
-	words    map[string]usage
+	words    string    // a line for each, sorted, as encode writes them
 	patterns []pattern // given to getattr or hasattr
+}
+
+// wordList is a vocabulary while its files are read.
+type wordList struct {
+	words    map[string]usage
+	patterns []pattern
 }
 
 type usage struct {
@@ -54,8 +60,8 @@ func (m *Module) vocabulary() *vocabulary {
 }
 
 // readVocabulary reads the distribution that has a module.
-func (s *Set) readVocabulary(m *Module) *vocabulary {
-	v, root := &vocabulary{words: map[string]usage{}}, filepath.Dir(cmp.Or(m.Source, m.Stub))
+func (s *Set) readVocabulary(m *Module) *wordList {
+	v, root := &wordList{words: map[string]usage{}}, filepath.Dir(cmp.Or(m.Source, m.Stub))
 	for range strings.Count(m.Name, ".") {
 		root = filepath.Dir(root)
 	}
@@ -87,7 +93,7 @@ func isNameByte(b byte) bool {
 }
 
 // add notes the words of one file. module is "" for a template, where reading a method calls it.
-func (v *vocabulary) add(text []byte, module string) {
+func (v *wordList) add(text []byte, module string) {
 	var previous []byte
 	for start := 0; start < len(text); start++ {
 		if !isNameByte(text[start]) {
@@ -141,7 +147,7 @@ func isSelf(receiver string) bool {
 	return receiver == "self" || receiver == "cls" || receiver == "super"
 }
 
-func (v *vocabulary) note(word []byte, ways way, module string) {
+func (v *wordList) note(word []byte, ways way, module string) {
 	if known := v.words[string(word)]; known.ways|ways != known.ways || module != "" && !slices.Contains(known.modules, module) {
 		if known.ways |= ways; module != "" {
 			known.modules = append(known.modules, module)
@@ -151,7 +157,7 @@ func (v *vocabulary) note(word []byte, ways way, module string) {
 }
 
 // addProbe reads the arguments of getattr or hasattr, if the name starts with a string.
-func (v *vocabulary) addProbe(arguments []byte) {
+func (v *wordList) addProbe(arguments []byte) {
 	found := probeArguments().FindSubmatch(arguments)
 	if found == nil || isSelf(string(found[1])) {
 		return
@@ -170,7 +176,7 @@ var probeArguments = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // encode writes a line for each pattern, and one for each word with its ways and its modules.
-func (v *vocabulary) encode() (encoded []byte) {
+func (v *wordList) encode() (encoded []byte) {
 	for _, p := range v.patterns {
 		encoded = fmt.Appendln(encoded, p)
 	}
@@ -183,17 +189,32 @@ func (v *vocabulary) encode() (encoded []byte) {
 }
 
 func decodeVocabulary(encoded string) *vocabulary {
-	v := &vocabulary{words: make(map[string]usage, strings.Count(encoded, "\n"))}
+	v := &vocabulary{words: encoded}
 	for line := range strings.Lines(encoded) {
-		word, rest, isWord := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		if !isWord {
-			start, end, _ := strings.Cut(word, "*")
-			v.patterns = append(v.patterns, pattern{start, end})
-			continue
+		if strings.Contains(line, " ") {
+			break
 		}
-		number, modules, _ := strings.Cut(rest, " ")
-		ways, _ := strconv.ParseUint(number, 10, 8)
-		v.words[word] = usage{way(ways), strings.Fields(modules)}
+		start, end, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "*")
+		v.patterns, v.words = append(v.patterns, pattern{start, end}), v.words[len(line):]
 	}
 	return v
+}
+
+// usage finds a word by bisecting the text. A scan asks for few of a library's words, so a map would cost more to build than it saves.
+func (v *vocabulary) usage(name string) usage {
+	for lines := v.words; lines != ""; {
+		start := strings.LastIndexByte(lines[:len(lines)/2], '\n') + 1
+		line, after, _ := strings.Cut(lines[start:], "\n")
+		switch word, rest, _ := strings.Cut(line, " "); {
+		case word < name:
+			lines = after
+		case word > name:
+			lines = lines[:start]
+		default:
+			number, modules, _ := strings.Cut(rest, " ")
+			ways, _ := strconv.ParseUint(number, 10, 8)
+			return usage{way(ways), strings.Fields(modules)}
+		}
+	}
+	return usage{}
 }
