@@ -17,6 +17,7 @@ const (
 type interpreter struct {
 	program *imports.Program
 	modules []*module // by id; nil until one is needed
+	parser  syntax.Parser
 
 	at place // the statement that is running
 	// doubt counts the undecided conditions around it.

@@ -22,6 +22,7 @@ type module struct {
 	defined map[string]value
 	hasRun  bool
 
+	parser *syntax.Parser
 	// These are set by parse.
 	*syntax.Tree
 	lines       *source.Lines
@@ -36,7 +37,7 @@ type imported struct {
 
 func (in *interpreter) moduleOf(m *imports.Module) *module {
 	if in.modules[m.ID] == nil {
-		found := &module{Module: m, symbols: make(map[string]int, len(m.Facts.Symbols)), defined: map[string]value{}}
+		found := &module{Module: m, parser: &in.parser, symbols: make(map[string]int, len(m.Facts.Symbols)), defined: map[string]value{}}
 		for i, symbol := range slices.Backward(m.Facts.Symbols) {
 			found.symbols[symbol.QualifiedName] = i
 		}
@@ -49,7 +50,7 @@ func (in *interpreter) moduleOf(m *imports.Module) *module {
 // parse reports whether the module's statements are available.
 func (m *module) parse() bool {
 	if m.Tree == nil && m.Facts.Web != nil {
-		m.Tree, m.lines, m.definitions = new(syntax.Parser).Parse(m.Facts.Web.Source), source.NewLines(m.Facts.Web.Source), map[int]*syntax.Node{}
+		m.Tree, m.lines, m.definitions = m.parser.ParseAnother(m.Facts.Web.Source), source.NewLines(m.Facts.Web.Source), map[int]*syntax.Node{}
 		m.Root.Walk(func(n *syntax.Node) bool {
 			if n.IsFunction() || n.Kind == syntax.ClassDef {
 				m.definitions[m.lineOf(n)] = n

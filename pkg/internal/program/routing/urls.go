@@ -12,7 +12,7 @@ import (
 )
 
 func hasURLPatterns(m *imports.Module) bool {
-	return m.Facts.Web != nil && slices.Contains(m.Facts.Code.Words, frameworks.URLPatterns) &&
+	return m.Facts.Web != nil &&
 		slices.ContainsFunc(m.Facts.Code.Globals, func(global facts.Member) bool { return m.Facts.Code.Words[global.Word] == frameworks.URLPatterns })
 }
 
@@ -113,7 +113,8 @@ func (in *interpreter) listDjango(web []*imports.Module) {
 	}
 	var others []*module
 	for _, other := range web {
-		if m := in.moduleOf(other); hasURLPatterns(other) && !slices.Contains(roots, m) {
+		if hasURLPatterns(other) && !slices.Contains(roots, in.moduleOf(other)) {
+			m := in.moduleOf(other)
 			in.global(m, frameworks.URLPatterns)
 			others = append(others, m)
 		}

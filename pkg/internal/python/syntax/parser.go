@@ -18,6 +18,11 @@ type Parser struct {
 // Parse parses UTF-8 source. It always returns a tree, which is valid until the next call.
 func (owner *Parser) Parse(src string) *Tree {
 	owner.nodes.reset()
+	return owner.ParseAnother(src)
+}
+
+// ParseAnother is Parse, but leaves the earlier trees valid.
+func (owner *Parser) ParseAnother(src string) *Tree {
 	owner.lexer.run(src)
 	tree := owner.parseTokens(false)
 	if tree.Err != nil && owner.lexer.err == nil && demoteAsyncNames(owner.lexer.tokens) {
