@@ -22,10 +22,10 @@ import (
 
 type command struct {
 	process.Streams
-	root, overlay, out, coverage        string
-	incremental, otherLanguages, asJSON bool
-	timeout                             float64
-	log                                 *telemetry.Run
+	root, overlay, out, coverage               string
+	incremental, delta, otherLanguages, asJSON bool
+	timeout                                    float64
+	log                                        *telemetry.Run
 }
 
 // Main runs scan-index and returns its exit code.
@@ -54,7 +54,8 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
 	}
 	flags := root.Flags()
 	root.PersistentFlags().StringVar(&c.root, "root", "", "the project's `DIR` (default: the git checkout or project around the working folder)")
-	flags.BoolVar(&c.incremental, "incremental", false, "parse only the files that changed")
+	flags.BoolVar(&c.incremental, "incremental", false, "redo only what the changed files affect")
+	flags.BoolVar(&c.delta, "delta", false, "write only the changes to the index file, as queries do")
 	flags.BoolVar(&c.otherLanguages, "other-languages", false, "build the index of the languages other than Python instead")
 	flags.StringVar(&c.overlay, "overlay", "", "index the tree as if the JSONL records {path, content} in `FILE` (- is stdin) were applied")
 	flags.StringVar(&c.out, "out", "", "write the index of --overlay to `FILE` (- is stdout, with no summary)")
@@ -85,7 +86,7 @@ func (c *command) run(ctx context.Context) error {
 	}
 	defer tree.Close()
 
-	options := scan.Options{Tree: tree, Incremental: c.incremental}
+	options := scan.Options{Tree: tree, Incremental: c.incremental, Delta: c.delta}
 	bar := newProgress(c.Err)
 	if process.IsTerminal(c.Err) {
 		options.Progress = bar.advance

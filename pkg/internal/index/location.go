@@ -55,16 +55,21 @@ func (l Location) File(extension string) string {
 const (
 	FactsExtension    = ".facts"    // scan-index's cache of each file's facts
 	CoverageExtension = ".measured" // the coverage that was loaded
+	StateExtension    = ".state"    // what inference keeps for its next run
+	deltaExtension    = ".delta"
 	lockExtension     = ".lock"
 )
 
 // replacedFiles returns the files that are written under the lock.
 func (l Location) replacedFiles() []string {
-	return []string{l.IndexPath(), l.File(FactsExtension), l.File(LanguagesExtension), l.File(CoverageExtension)}
+	return []string{l.IndexPath(), l.DeltaPath(), l.File(StateExtension), l.File(FactsExtension), l.File(LanguagesExtension), l.File(CoverageExtension)}
 }
 
 // IndexPath returns the path of the index.
 func (l Location) IndexPath() string { return l.File(".json") }
+
+// DeltaPath returns the path of the changes since the index was written whole.
+func (l Location) DeltaPath() string { return l.File(deltaExtension) }
 
 // Origin identifies this folder on this machine, by the inode and modification time of its lock file.
 // A clone or an archive cannot reproduce those, so an index or cache that came with one is never trusted.

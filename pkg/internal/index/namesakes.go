@@ -28,6 +28,21 @@ func (n Namesakes) Pack() []byte {
 	return p
 }
 
+// UnpackNamesakes reads a record of NamesakeLists.
+func UnpackNamesakes(record []byte) Namesakes {
+	groups, targets := splitNamesakes(record)
+	return Namesakes{slices.Collect(targets.targets), groups}
+}
+
+func splitNamesakes(record []byte) (groups []int, targets unpacker) {
+	u, last := unpacker(record), 0
+	groups = unpackList(&u, func() int {
+		last += u.number()
+		return last
+	})
+	return groups, u
+}
+
 // Find looks up a symbol among the targets.
 func (n *Namesakes) Find(id SymbolID) (_ Target, found bool) {
 	at, found := slices.BinarySearchFunc(n.Targets, id, Target.compare)
@@ -48,12 +63,7 @@ func (r *Reader) Namesakes(number int) *Namesakes {
 	}
 	list := new(Namesakes)
 	if number != 0 {
-		u, last := unpacker(Get(r, NamesakeLists, number-1)), 0
-		list.Groups = unpackList(&u, func() int {
-			last += u.number()
-			return last
-		})
-		list.Targets = slices.Collect(u.targets)
+		*list = UnpackNamesakes(Get(r, NamesakeLists, number-1))
 	}
 	r.namesakes.Store(number, list)
 	return list

@@ -60,12 +60,15 @@ func (u *unpacker) bytes() []byte {
 
 func (u *unpacker) text() string { return string(u.bytes()) }
 
-func unpackList[T any](u *unpacker, item func() T) []T {
+func unpackList[T any](u *unpacker, item func() T) []T { return unpackInto(u, nil, item) }
+
+// unpackInto reuses buffer if that is large enough.
+func unpackInto[T any](u *unpacker, buffer []T, item func() T) []T {
 	count := u.length()
-	if count == 0 {
-		return nil
+	if count > cap(buffer) {
+		buffer = make([]T, count)
 	}
-	items := make([]T, count)
+	items := buffer[:count]
 	for i := range items {
 		items[i] = item()
 	}

@@ -1,222 +1,166 @@
 package index
 
 import (
-	"bytes"
-	"encoding/base64"
-	"encoding/binary"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
-	"runtime"
 	"sort"
+	"strings"
 	"sync"
 
 	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/workspace"
 )
 
-// ErrUnusable is the error for an index that is damaged or of another version, and must be rebuilt.
-var ErrUnusable = errors.New("the index is unusable")
-
-type corruption struct{ error }
-
-func corrupt(format string, args ...any) {
-	panic(corruption{fmt.Errorf("%w: %s", ErrUnusable, fmt.Sprintf(format, args...))})
-}
-
-// Recover must be deferred around any use of a Reader, which panics on damage
-// so that queries need not check each read. It turns that panic into ErrUnusable.
-func Recover(err *error) {
-	if r := recover(); r != nil {
-		damage, ok := r.(corruption)
-		if !ok {
-			panic(r)
-		}
-		*err = damage.error
-	}
-}
-
-// RecoverInconsistent turns a runtime panic into ErrUnusable. Defer it after Recover when reading an index that was not written
-// here, whose records can have valid checksums and still contradict one another.
-func RecoverInconsistent() {
-	switch r := recover().(type) {
-	case nil:
-	case runtime.Error:
-		corrupt("its records do not fit together: %v", r)
-	default:
-		panic(r)
-	}
-}
-
-// Reader reads single records of an index. It is safe for concurrent use.
+// Reader reads single records of an index, with its delta applied. It is safe for concurrent use.
 type Reader struct {
 	Header   Header
 	Snapshot *workspace.Snapshot
 	Path     string
 
-	file      io.ReaderAt
-	size      int64
-	sections  map[string]table
+	base      *document
+	delta     *delta   // nil if there is none
 	namesakes sync.Map // the lists that have been read, by number
 }
 
-// Open opens the index file at path.
+// Open opens the index file at path, and the delta beside it.
 func Open(path string) (*Reader, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%w: not a regular file", ErrUnusable)
+	// The delta comes first. If a writer folds it meanwhile, the index that is opened next holds its changes.
+	var changes *document
+	deltaErr := fs.ErrNotExist
+	if stem, ok := strings.CutSuffix(path, ".json"); ok {
+		changes, deltaErr = openDocument(stem + deltaExtension)
 	}
-	file, err := os.Open(path)
+	base, err := openDocument(path)
+	if err == nil && deltaErr != nil && !errors.Is(deltaErr, fs.ErrNotExist) {
+		err = deltaErr
+	}
 	if err != nil {
+		base.close()
+		changes.close()
 		return nil, err
 	}
-	return OpenFile(file)
+	if changes != nil && changes.Base != base.Hash { // a writer has folded it, and has not removed it yet
+		changes.close()
+		changes = nil
+	}
+	return newReader(path, base, changes)
 }
 
 // OpenFile reads an index from an open file. The reader closes that file.
 func OpenFile(file *os.File) (*Reader, error) {
-	var r *Reader
-	info, err := file.Stat()
-	if err == nil {
-		r, err = NewReader(file, info.Size())
-	}
+	base, err := documentIn(file)
 	if err != nil {
-		_ = file.Close()
 		return nil, err
 	}
-	r.Path = file.Name()
-	return r, nil
+	return newReader(file.Name(), base, nil)
+}
+
+// ErrBaseReplaced is the error for a delta whose index is no longer there.
+var ErrBaseReplaced = errors.New("the index was replaced meanwhile")
+
+// OpenOverlay is OpenFile for a file that may also be a delta of the index of the project at root.
+func OpenOverlay(file *os.File, root string) (*Reader, error) {
+	opened, err := documentIn(file)
+	if err != nil {
+		return nil, err
+	}
+	if opened.Base == "" {
+		return newReader(file.Name(), opened, nil)
+	}
+	for _, location := range Locations(root) {
+		base, err := openDocument(location.IndexPath())
+		if err == nil && base.Hash == opened.Base {
+			return newReader(file.Name(), base, opened)
+		}
+		base.close()
+	}
+	opened.close()
+	return nil, ErrBaseReplaced
 }
 
 // NewReader reads the header and the snapshot of an index.
-func NewReader(file io.ReaderAt, size int64) (_ *Reader, err error) {
+func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
+	base, err := newDocument(file, size)
+	if err != nil {
+		return nil, err
+	}
+	return newReader("", base, nil)
+}
+
+// newReader closes the documents if it fails. changes may be nil.
+func newReader(path string, base, changes *document) (_ *Reader, err error) {
+	defer func() {
+		if err != nil {
+			base.close()
+			changes.close()
+		}
+	}()
 	defer Recover(&err)
-	r := &Reader{file: file, size: size}
-	if want := firstLine(); string(r.read(0, int64(len(want)))) != want {
-		corrupt("it was not written by this version of scan-index")
+	if base.Base != "" {
+		return nil, fmt.Errorf("%w: it holds only the changes to another index", ErrUnusable)
 	}
-	trailer := r.read(size-int64(trailerSize), int64(trailerSize))
-	if string(trailer[:len(trailerStart)]) != trailerStart || string(trailer[trailerSize-len(trailerEnd):]) != trailerEnd {
-		corrupt("it is cut short")
+	r, latest := &Reader{Path: path, base: base}, base
+	if changes != nil {
+		r.delta, latest = readDelta(changes), changes
 	}
-	at := parseEntry(trailer[len(trailerStart):])
-	found := decode[contents](at.verify(r.read(at.offset, at.length), 0))
-	r.Header, r.sections = found.Header, found.Sections
-	r.Snapshot = r.readSnapshot()
+	r.Header, r.Snapshot = latest.Header, latest.readSnapshot()
 	return r, nil
 }
 
-// Size returns the size of the file in bytes.
-func (r *Reader) Size() int64 { return r.size }
+// Size returns the size of the index file in bytes, without its delta.
+func (r *Reader) Size() int64 { return r.base.size }
 
-// Close releases the file.
+// HasDelta reports whether the index file alone is out of date.
+func (r *Reader) HasDelta() bool { return r.delta != nil }
+
+// Hash changes whenever the index or its delta is written.
+func (r *Reader) Hash() string {
+	if r.delta != nil {
+		return r.base.Hash + r.delta.file.Hash
+	}
+	return r.base.Hash
+}
+
+// Close releases the files.
 func (r *Reader) Close() {
-	if closer, ok := r.file.(io.Closer); ok {
-		_ = closer.Close()
+	if r.base.close(); r.delta != nil {
+		r.delta.file.close()
 	}
-}
-
-func (r *Reader) read(offset, length int64) []byte {
-	if offset < 0 || length < 0 || length > r.size-offset {
-		corrupt("it is cut short")
-	}
-	data := make([]byte, length)
-	if n, err := r.file.ReadAt(data, offset); n < len(data) {
-		corrupt("%v", err)
-	}
-	return data
-}
-
-type entry struct {
-	offset, length int64
-	checksum       uint32
-}
-
-func parseEntry(text []byte) entry {
-	var raw [entryBytes]byte
-	if _, err := hex.Decode(raw[:], text[:entrySize]); err != nil {
-		corrupt("an offset table is damaged")
-	}
-	return entry{int64(binary.BigEndian.Uint64(raw[:])), int64(binary.BigEndian.Uint32(raw[8:])), binary.BigEndian.Uint32(raw[12:])}
-}
-
-func (e entry) verify(record []byte, position int) []byte {
-	if checksum(record, position) != e.checksum {
-		corrupt("a record does not match its checksum")
-	}
-	return record
-}
-
-func decode[T any](record []byte) (value T) {
-	var err error
-	if packed, ok := any(&value).(*[]byte); ok && len(record) >= 2 {
-		*packed, err = base64.StdEncoding.AppendDecode(nil, record[1:len(record)-1])
-	} else if text, ok := any(&value).(*string); ok && len(record) >= 2 && bytes.IndexByte(record, '\\') < 0 {
-		*text = string(record[1 : len(record)-1])
-	} else {
-		err = json.Unmarshal(record, &value)
-	}
-	if err != nil {
-		corrupt("%v", err)
-	}
-	return value
 }
 
 // Count returns the number of records in a section.
 func Count[T any](r *Reader, section Section[T]) int {
-	found, ok := r.sections[section.Name]
-	if !ok || found.Count < 0 || int64(found.Count) > r.size/entrySize {
-		corrupt("the section %s is missing", section.Name)
-	}
-	return found.Count
+	source := r.sourceOf(section.Name)
+	return source.count()
 }
 
 // Get returns one record.
 func Get[T any](r *Reader, section Section[T], position int) T {
-	if position < 0 || position >= Count(r, section) {
-		corrupt("the section %s has no record %d", section.Name, position)
-	}
-	at := parseEntry(r.read(r.sections[section.Name].Offset+int64(position)*entrySize, entrySize))
-	return decode[T](at.verify(r.read(at.offset, at.length), position))
+	source := r.sourceOf(section.Name)
+	return recordIn[T](&source, position)
 }
 
 // Lines is a section that has been read in one piece, and not yet decoded.
-type Lines[T any] struct {
-	entries, records []byte
-	start            int64
-}
+type Lines[T any] struct{ source }
 
 // Read reads a whole section.
 func Read[T any](r *Reader, section Section[T]) *Lines[T] {
-	count, end := Count(r, section), r.sections[section.Name].Offset
-	lines := &Lines[T]{entries: r.read(end, int64(count)*entrySize), start: end}
-	if count > 0 {
-		lines.start = parseEntry(lines.entries).offset
-	}
-	lines.records = r.read(lines.start, end-lines.start)
+	lines := &Lines[T]{r.sourceOf(section.Name)}
+	lines.load()
 	return lines
 }
 
 // Len returns the number of records.
-func (l *Lines[T]) Len() int { return len(l.entries) / entrySize }
+func (l *Lines[T]) Len() int { return l.count() }
 
-// Raw returns the JSON text of one record.
-func (l *Lines[T]) Raw(position int) []byte {
-	if position < 0 || position >= l.Len() {
-		corrupt("there is no record %d", position)
-	}
-	at := parseEntry(l.entries[position*entrySize:])
-	from := at.offset - l.start
-	if from < 0 || at.length > int64(len(l.records))-from {
-		corrupt("an offset table is damaged")
-	}
-	return at.verify(l.records[from:from+at.length], position)
-}
+// Raw returns the JSON text of one record, to search for a name in it. The ids in that text may be out of date.
+func (l *Lines[T]) Raw(position int) []byte { return l.text(l.rowAt(position)) }
 
 // Get decodes one record.
-func (l *Lines[T]) Get(position int) T { return decode[T](l.Raw(position)) }
+func (l *Lines[T]) Get(position int) T { return recordIn[T](&l.source, position) }
 
 // All returns every record of a section.
 func All[T any](r *Reader, section Section[T]) []T {
@@ -234,23 +178,14 @@ func Seek[T any](r *Reader, section Section[T], notBefore func(T) bool) int {
 // Verify checks every record against its checksum.
 func (r *Reader) Verify() (err error) {
 	defer Recover(&err)
-	for name := range r.sections {
-		lines := Read(r, Section[struct{}]{name})
-		for i := range lines.Len() {
-			lines.Raw(i)
+	documents := []*document{r.base}
+	if r.delta != nil {
+		documents = append(documents, r.delta.file)
+	}
+	for _, d := range documents {
+		for name := range d.Sections {
+			d.block(name).all()
 		}
 	}
 	return nil
-}
-
-// IsIndex reports whether the file at path looks like an index of any version.
-func IsIndex(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	var schemaVersion, scanVersion int
-	_, err = fmt.Fscanf(io.LimitReader(file, 100), firstLineFormat, &schemaVersion, &scanVersion)
-	return err == nil
 }

@@ -7,6 +7,9 @@
 //
 // A module's id is its position when modules are sorted by name. A section with one record
 // for each module keeps that record at the same position.
+//
+// A refresh writes a delta beside the index, in the same format, and a [Reader] merges the two. What it gives is,
+// record for record, what a scan from nothing would write. [Revision] makes a delta, and says how it works.
 package index
 
 import (
@@ -16,7 +19,7 @@ import (
 
 // Version must be raised with every change to the format, to the facts, or to how they are
 // resolved. An index or cache of another version is rebuilt.
-const Version = 13
+const Version = 14
 
 // Section is a list of records of one type.
 type Section[T any] struct{ Name string }
@@ -58,6 +61,8 @@ type Header struct {
 	// HasGrammars is set in the language index if it was built with tree-sitter.
 	HasGrammars bool     `json:"has_grammars,omitempty"`
 	Roots       []string `json:"src_roots"`
+	// SourceRoots are those that the configuration names.
+	SourceRoots []string `json:"configured_roots,omitempty"`
 	// Environment is where the libraries were read from. It is nil if there was none.
 	Environment *workspace.Environment `json:"environment,omitempty"`
 
@@ -72,6 +77,10 @@ type Header struct {
 	// DynamicSites counts the imports of a computed name, and DynamicModules the modules that have one.
 	DynamicSites   int `json:"dynamic_sites"`
 	DynamicModules int `json:"dynamic_modules"`
+
+	Refresh Refresh `json:"refresh,omitzero"`
+	// State says what the file of inference's state holds if it belongs to this index.
+	State StateCheck `json:"state,omitzero"`
 }
 
 // Degraded is a file that did not parse.

@@ -24,7 +24,7 @@ func (w *Writer) putSnapshot(s *workspace.Snapshot) {
 const packedHeadSize = 4*8 + len(workspace.Hash{}) + 4
 
 func packEntries(entries []workspace.Entry) []byte {
-	packed := []byte{}
+	packed := make([]byte, 0, len(entries)*(packedHeadSize+48))
 	for _, e := range entries {
 		for _, number := range [...]uint64{uint64(e.Stamp.Size), uint64(e.Stamp.ModTime), uint64(e.Stamp.ChangeTime), e.Stamp.Inode} {
 			packed = binary.LittleEndian.AppendUint64(packed, number)
@@ -58,11 +58,10 @@ func unpackEntries(packed []byte) []workspace.Entry {
 	return entries
 }
 
-func (r *Reader) readSnapshot() *workspace.Snapshot {
-	stored := Get(r, snapshots, 0)
+func (d *document) readSnapshot() *workspace.Snapshot {
+	stored := decode[storedSnapshot](d.record(snapshots.Name, 0))
+	entries := func(i int) []workspace.Entry { return unpackEntries(decode[[]byte](d.record(stamps.Name, i))) }
 	return &workspace.Snapshot{
-		Started: stored.Started, ListingInfo: stored.ListingInfo,
-		Files: unpackEntries(Get(r, stamps, 0)), Watches: unpackEntries(Get(r, stamps, 1)), Unseen: unpackEntries(Get(r, stamps, 2)),
-		Observed: unpackEntries(Get(r, stamps, 3)),
+		Started: stored.Started, ListingInfo: stored.ListingInfo, Files: entries(0), Watches: entries(1), Unseen: entries(2), Observed: entries(3),
 	}
 }

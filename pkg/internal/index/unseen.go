@@ -7,6 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -18,8 +19,8 @@ var (
 	UnseenAliases = Section[map[string][]string]{"unseen_aliases"}
 	// UnseenImported has one record, which maps a module's id to the unseen files that it may import.
 	UnseenImported = Section[map[int][]int]{"unseen_imported"}
-	// unseenWords is a hash table, so that a question reads one record for each word that it asks about.
-	unseenWords = Section[[]byte]{"unseen_words"}
+	// UnseenWords is a hash table, so that a question reads one record for each word that it asks about.
+	UnseenWords = Section[[]byte]{"unseen_words"}
 )
 
 // UnseenCounts counts the records of UnseenFiles.
@@ -65,16 +66,16 @@ func (o Occurrence) Roles() WordRole { return WordRole(o) & (1<<wordRoleAt - 1) 
 
 func bucketOf(word string, buckets int) int { return int(xxh3.HashString(word) % uint64(buckets)) }
 
-// PutUnseen writes the unseen files and their words. A word's occurrences are in order of id.
-func PutUnseen(w *Writer, files []workspace.Unseen, words map[string][]Occurrence) {
+// PackWords returns the records of UnseenWords. A word's occurrences are in order of id.
+func PackWords(words map[string][]Occurrence) [][]byte {
 	const wordsInBucket = 32
 	buckets := make([][]string, len(words)/wordsInBucket+1)
 	for word := range words {
 		at := bucketOf(word, len(buckets))
 		buckets[at] = append(buckets[at], word)
 	}
-	Put(w, UnseenFiles, len(files), func(i int) workspace.Unseen { return files[i] })
-	Put(w, unseenWords, len(buckets), func(i int) []byte {
+	records := make([][]byte, len(buckets))
+	parallel.Each(len(buckets), func(i int) {
 		bucket := packer{}
 		slices.Sort(buckets[i])
 		for _, word := range buckets[i] {
@@ -87,24 +88,9 @@ func PutUnseen(w *Writer, files []workspace.Unseen, words map[string][]Occurrenc
 			bucket.text(word)
 			bucket.text(string(steps))
 		}
-		return bucket
+		records[i] = bucket
 	})
-}
-
-// CopyUnseen writes the unseen files and words of an earlier index, and returns the files. If those are damaged, it writes nothing.
-func CopyUnseen(w *Writer, from *Reader) (_ []workspace.Unseen, err error) {
-	defer Recover(&err)
-	files, words := Read(from, UnseenFiles), Read(from, unseenWords)
-	records, buckets := make([]workspace.Unseen, files.Len()), make([][]byte, words.Len())
-	for i := range records {
-		records[i] = files.Get(i)
-	}
-	for i := range buckets {
-		buckets[i] = words.Get(i)
-	}
-	Put(w, UnseenFiles, len(records), func(i int) workspace.Unseen { return records[i] })
-	Put(w, unseenWords, len(buckets), func(i int) []byte { return buckets[i] })
-	return records, nil
+	return records
 }
 
 // UnseenStem returns a Python file's path as an import would spell it, with slashes: "a/b" for a/b.py and a/b/__init__.py.
@@ -114,7 +100,7 @@ func UnseenStem(file string) string {
 
 // UnseenWith returns the occurrences of a word in the unseen files.
 func (r *Reader) UnseenWith(word string) []Occurrence {
-	for u := unpacker(Get(r, unseenWords, bucketOf(word, max(1, Count(r, unseenWords))))); len(u) > 0; {
+	for u := unpacker(Get(r, UnseenWords, bucketOf(word, max(1, Count(r, UnseenWords))))); len(u) > 0; {
 		if other, steps := u.bytes(), u.bytes(); string(other) == word {
 			return unpackOccurrences(steps)
 		}
@@ -124,7 +110,7 @@ func (r *Reader) UnseenWith(word string) []Occurrence {
 
 // UnseenMatching returns the occurrences of the words that pass a test. It reads all words.
 func (r *Reader) UnseenMatching(passes func(word string) bool) (all []Occurrence) {
-	buckets := Read(r, unseenWords)
+	buckets := Read(r, UnseenWords)
 	for i := range buckets.Len() {
 		for u := unpacker(buckets.Get(i)); len(u) > 0; {
 			if word, steps := u.text(), u.bytes(); passes(word) {

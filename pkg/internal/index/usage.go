@@ -1,6 +1,10 @@
 package index
 
-import "codemap/pkg/internal/python/facts"
+import (
+	"slices"
+
+	"codemap/pkg/internal/python/facts"
+)
 
 // Reach is a group, or a list of namesakes, that has a symbol among its targets.
 type Reach struct {
@@ -16,9 +20,9 @@ func (p *packer) reaches(reaches []Reach) {
 	})
 }
 
-func (u *unpacker) reaches() []Reach {
+func (u *unpacker) reaches(buffer []Reach) []Reach {
 	last := 0
-	return unpackList(u, func() Reach {
+	return unpackInto(u, buffer, func() Reach {
 		packed := u.number()
 		last += packed >> 4
 		return Reach{int32(last), facts.How(packed & 15)}
@@ -67,24 +71,43 @@ type SymbolUsage struct {
 	Decorator                         int    // the line of a decorator that receives the symbol, or 0
 }
 
+// Sort puts the lists that are filled from other modules in order.
+func (s *SymbolUsage) Sort() {
+	byNumber := func(a, b Reach) int { return int(a.Number - b.Number) }
+	slices.SortFunc(s.OwnReaches, byNumber)
+	slices.SortFunc(s.Namesakes, byNumber)
+	slices.SortFunc(s.Children, SymbolID.compare)
+}
+
+// references packs the fields that hold the numbers of other things.
+func (p *packer) references(s *SymbolUsage) {
+	p.reaches(s.OwnReaches)
+	p.reaches(s.Namesakes)
+	packList(p, s.Uses, p.number)
+	for _, ids := range [...][]SymbolID{s.Parents, s.Children, s.MRO} {
+		packList(p, ids, func(id SymbolID) {
+			p.number(id.Module)
+			p.number(id.Position)
+		})
+	}
+}
+
+// references reuses the memory of the lists in s.
+func (u *unpacker) references(s *SymbolUsage) {
+	id := func() SymbolID { return SymbolID{u.number(), u.number()} }
+	s.OwnReaches, s.Namesakes, s.Uses = u.reaches(s.OwnReaches), u.reaches(s.Namesakes), unpackInto(u, s.Uses, u.number)
+	s.Parents, s.Children, s.MRO = unpackInto(u, s.Parents, id), unpackInto(u, s.Children, id), unpackInto(u, s.MRO, id)
+}
+
 // PackUsage returns a module's record of Usage.
 func PackUsage(symbols []SymbolUsage) []byte {
 	var p, entry packer
-	id := func(id SymbolID) {
-		entry.number(id.Module)
-		entry.number(id.Position)
-	}
 	for i := range symbols {
 		s := &symbols[i]
 		entry = entry[:0]
 		entry.number(s.Decorator<<6 | bit(s.HasReadBases)<<5 | bit(s.SubclassesListed)<<4 | bit(s.HasCreationHook)<<3 | int(s.Kind)<<1 | bit(s.UnknownBase))
 		entry.number(s.Line)
-		entry.reaches(s.OwnReaches)
-		entry.reaches(s.Namesakes)
-		packList(&entry, s.Uses, entry.number)
-		packList(&entry, s.Parents, id)
-		packList(&entry, s.Children, id)
-		packList(&entry, s.MRO, id)
+		entry.references(s)
 		packList(&entry, s.Outside, entry.text)
 		entry.text(s.CalledBy)
 		entry.number(int(s.OutsideUse.Kind))
@@ -115,12 +138,26 @@ func (m ModuleUsage) At(position int) SymbolUsage {
 		corrupt("there is no symbol %d", position)
 	}
 	u := unpacker(m[position])
-	id := func() SymbolID { return SymbolID{u.number(), u.number()} }
 	head := u.number()
-	return SymbolUsage{
+	s := SymbolUsage{
 		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, HasCreationHook: head>>3&1 == 1, SubclassesListed: head>>4&1 == 1, HasReadBases: head>>5&1 == 1, Decorator: head >> 6, Line: u.number(),
-		OwnReaches: u.reaches(), Namesakes: u.reaches(),
-		Uses: unpackList(&u, u.number), Parents: unpackList(&u, id), Children: unpackList(&u, id), MRO: unpackList(&u, id),
-		Outside: unpackList(&u, u.text), CalledBy: u.text(), OutsideUse: OutsideUse{OutsideUseKind(u.number()), u.text()},
 	}
+	u.references(&s)
+	s.Outside, s.CalledBy, s.OutsideUse = unpackList(&u, u.text), u.text(), OutsideUse{OutsideUseKind(u.number()), u.text()}
+	return s
+}
+
+// All unpacks every entry. The last is that of ModuleCode.
+func (m ModuleUsage) All() []SymbolUsage {
+	all := make([]SymbolUsage, len(m))
+	for position := range all {
+		all[position] = m.At(position)
+	}
+	return all
+}
+
+// KindAt returns the kind of a symbol, and unpacks nothing else.
+func (m ModuleUsage) KindAt(position int) TargetKind {
+	u := unpacker(m[position])
+	return TargetKind(u.number() >> 1 & 3)
 }

@@ -4,6 +4,7 @@ import "codemap/pkg/internal/python/facts"
 
 // The sections about uses. A group is the set of sites that use the same name and have the same
 // targets. So a thousand calls of a method with many overrides store those targets only once.
+// Groups are sorted by their keys, so their order depends on nothing but what they are.
 var (
 	Groups = Section[[]byte]{"groups"}
 	// Usage has a record for each module, with an entry for each symbol and a last one for the module's own code.
@@ -63,7 +64,7 @@ const (
 
 // Add appends a use, and reports whether its owner differs from the previous use's.
 func (l *UseList) Add(use Use) (isNewOwner bool) {
-	isNewOwner = use.Owner != l.owner || l.data == nil
+	isNewOwner = use.Owner != l.owner || len(l.data) == 0
 	l.data.number(int(use.Role)<<roleShift | bit(isNewOwner)*newOwnerBit | bit(use.InBody)*inBodyBit)
 	if isNewOwner {
 		l.data.number(use.Owner.Module - l.owner.Module)
@@ -74,6 +75,9 @@ func (l *UseList) Add(use Use) (isNewOwner bool) {
 	l.owner, l.line = use.Owner, use.Line
 	return isNewOwner
 }
+
+// All yields the uses in the order in which they were added.
+func (l *UseList) All(yield func(Use) bool) { (&Group{uses: l.data}).Uses(yield) }
 
 // Group is a group without its sites and targets, which are unpacked on demand.
 type Group struct {
@@ -149,16 +153,21 @@ func (u unpacker) targets(yield func(Target) bool) {
 func (g *Group) Uses(yield func(Use) bool) {
 	var use Use
 	for u := unpacker(g.uses); len(u) > 0; {
-		head := u.number()
-		if head&newOwnerBit != 0 {
-			use.Owner.Module += u.number()
-			use.Owner.Position += u.signed()
-		}
-		use.Line += u.signed()
-		if use.Column, use.Role, use.InBody = u.number(), facts.Role(head>>roleShift), head&inBodyBit != 0; !yield(use) {
+		if u.nextUse(&use); !yield(use) {
 			return
 		}
 	}
+}
+
+// nextUse turns a use into the one that follows it.
+func (u *unpacker) nextUse(use *Use) {
+	head := u.number()
+	if head&newOwnerBit != 0 {
+		use.Owner.Module += u.number()
+		use.Owner.Position += u.signed()
+	}
+	use.Line += u.signed()
+	use.Column, use.Role, use.InBody = u.number(), facts.Role(head>>roleShift), head&inBodyBit != 0
 }
 
 // OutsideName is a dotted name from outside the project, and the groups that refer to it.

@@ -36,6 +36,9 @@ func firstLine() string {
 type contents struct {
 	Header   Header           `json:"header"`
 	Sections map[string]table `json:"sections"`
+	// Hash covers every record. Base is set in a delta, and is the Hash of the index that it changes.
+	Hash string `json:"hash"`
+	Base string `json:"base,omitempty"`
 }
 
 type table struct {
@@ -61,6 +64,8 @@ type Writer struct {
 	out      io.Writer
 	offset   int64
 	sections map[string]table
+	hash     xxh3.Hasher // of the offset tables, which hold the records' checksums
+	base     string
 	buffers  [16]bytes.Buffer
 	err      error
 }
@@ -81,30 +86,67 @@ func (w *Writer) write(data []byte) {
 
 // Put writes a section of count records. record is called from several goroutines.
 func Put[T any](w *Writer, section Section[T], count int, record func(position int) T) {
-	entries := make([]byte, 0, count*entrySize)
-	w.write(fmt.Appendf(nil, "%q:[", section.Name))
-	separator, batch := []byte("\n"), max(1, min(256, count/(4*len(w.buffers))))
+	w.put(section.Name, count, func(out *bytes.Buffer, position int) { encodeLine(out, record(position)) })
+}
+
+// put writes a section whose records are encoded by line.
+func (w *Writer) put(section string, count int, line func(out *bytes.Buffer, position int)) {
+	entries := w.startSection(section, count)
+	batch := max(1, min(256, count/(4*len(w.buffers))))
 	// Encode a few batches at a time, so that the whole section is never in memory.
-	for done := 0; done < count; {
-		first, batches := done, min(len(w.buffers), (count-done+batch-1)/batch)
+	for first := 0; first < count; first += len(w.buffers) * batch {
+		batches := min(len(w.buffers), (count-first+batch-1)/batch)
 		parallel.Each(batches, func(b int) {
 			w.buffers[b].Reset()
 			for i := first + b*batch; i < min(first+(b+1)*batch, count); i++ {
-				encodeLine(&w.buffers[b], record(i))
+				line(&w.buffers[b], i)
 			}
 		})
 		for b := range batches {
-			for line := range bytes.Lines(w.buffers[b].Bytes()) {
-				w.write(separator)
-				entries = appendEntry(entries, w.offset, line[:len(line)-1], done)
-				w.write(line[:len(line)-1])
-				separator, done = []byte(",\n"), done+1
+			for text := range bytes.Lines(w.buffers[b].Bytes()) {
+				entries = w.writeRecord(entries, text[:len(text)-1])
 			}
 		}
 	}
-	w.write(fmt.Appendf(nil, "\n],\n\"%s_table\":\"", section.Name))
-	w.sections[section.Name] = table{count, w.offset}
+	w.endSection(section, entries)
+}
+
+// putEncoded writes a section of records that are JSON text already.
+func (w *Writer) putEncoded(section string, records [][]byte) {
+	entries := w.startSection(section, len(records))
+	for _, record := range records {
+		entries = w.writeRecord(entries, record)
+	}
+	w.endSection(section, entries)
+}
+
+func (w *Writer) startSection(section string, count int) (entries []byte) {
+	w.write(fmt.Appendf(nil, "%q:[", section))
+	return make([]byte, 0, count*entrySize)
+}
+
+var separator = []byte(",\n")
+
+// writeRecord writes a record, and adds it to its section's table.
+func (w *Writer) writeRecord(entries, record []byte) []byte {
+	w.write(separator[bit(len(entries) == 0):])
+	entries = appendEntry(entries, w.offset, record, len(entries)/entrySize)
+	w.write(record)
+	return entries
+}
+
+func (w *Writer) endSection(section string, entries []byte) {
+	w.write(fmt.Appendf(nil, "\n],\n\"%s_table\":\"", section))
+	w.sections[section] = table{len(entries) / entrySize, w.offset}
+	_, _ = w.hash.Write(entries)
 	w.write(append(entries, "\",\n"...))
+}
+
+// encode returns a record's JSON text.
+func encode[T any](record T) []byte {
+	var line bytes.Buffer
+	encodeLine(&line, record)
+	return line.Bytes()[:line.Len()-1]
 }
 
 // encodeLine writes a record as one line. It panics on an error, since every record type can be encoded.
@@ -121,9 +163,7 @@ func encodeLine[T any](out *bytes.Buffer, record T) {
 func (w *Writer) Finish(header Header, snapshot *workspace.Snapshot) error {
 	w.putSnapshot(snapshot)
 	w.write([]byte(`"contents":`))
-	var line bytes.Buffer
-	encodeLine(&line, contents{header, w.sections})
-	record := line.Bytes()[:line.Len()-1]
+	record := encode(contents{header, w.sections, fmt.Sprintf("%x", w.hash.Sum128().Bytes()), w.base})
 	entry := appendEntry(nil, w.offset, record, 0)
 	w.write(record)
 	w.write([]byte(",\n" + trailerStart + string(entry) + trailerEnd))

@@ -18,7 +18,7 @@ import (
 func statusCommand() *command.Command {
 	return &command.Command{
 		Name: "status", Summary: "Say where the index is, how old, and whether it is current",
-		Details: "state is current, stale, missing or unusable. environment is where installed libraries are read from. pending_journal is set while a rename or an install has not ended. It builds and heals nothing.",
+		Details: "state is current, stale, missing or unusable. environment is where installed libraries are read from. last_refresh says whether the last scan was full or incremental, why, and how many modules it resolved. pending_journal is set while a rename or an install has not ended. It builds and heals nothing.",
 		Example: "--format text", Result: new(statusResult), Indexless: true, New: command.WithoutFlags(runStatus),
 	}
 }
@@ -38,8 +38,10 @@ type statusResult struct {
 	Unseen       index.UnseenCounts `json:"unseen"`
 	Repositories []string           `json:"nested_repositories,omitempty"`
 	IsSparse     bool               `json:"sparse_checkout,omitempty"`
-	Index        *view.Block        `json:"index,omitempty"`
-	Pending      *pendingJournal    `json:"pending_journal,omitempty"`
+	// LastRefresh says how the index was last brought up to date.
+	LastRefresh *index.Refresh  `json:"last_refresh,omitempty"`
+	Index       *view.Block     `json:"index,omitempty"`
+	Pending     *pendingJournal `json:"pending_journal,omitempty"`
 }
 
 // pendingJournal is a change to the project's files that is running, or was interrupted.
@@ -103,6 +105,7 @@ func runStatus(v *view.View, _ []string) (command.Result, error) {
 	result.Changed, result.Added, result.Removed = lists.OrEmpty(v.Drift().Changed), lists.OrEmpty(v.Drift().Added), lists.OrEmpty(v.Drift().Removed)
 	result.Roots, result.Problems, result.Index = lists.OrEmpty(header.Roots), lists.OrEmpty(header.Problems), v.Assess(view.Completeness{}).Index
 	result.Unseen, result.Repositories, result.IsSparse = header.Unseen, v.Index.Snapshot.Repositories, v.Index.Snapshot.Git.Sparse
+	result.LastRefresh = &header.Refresh
 	config, _ := v.Tree.Config(nil)
 	_, problems := v.Tree.ChooseEnvironment(config.Environment, v.Index.Snapshot.Environment)
 	result.Environment, result.Problems = header.Environment, append(slices.Clip(result.Problems), problems...)
@@ -133,6 +136,9 @@ func (r *statusResult) Text(t *render.Text) {
 		t.Line("environment: %s (from %s)", r.Environment.Path, r.Environment.Source)
 	} else {
 		t.Line("environment: none")
+	}
+	if last := r.LastRefresh; last != nil {
+		t.Line("last refresh: %s, resolved %d %s (%s)", last.Mode, last.Resolved, english.Plural(last.Resolved, "module"), last.Reason)
 	}
 	if p := r.Pending; p != nil && p.Description != "" {
 		t.Line("pending journal: %q has not ended (%s): %s", p.Description, p.Path, p.Remedy)

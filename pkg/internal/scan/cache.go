@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
 	"codemap/pkg/internal/base/atomicfile"
+	"codemap/pkg/internal/base/growfile"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/workspace"
 )
@@ -40,7 +40,7 @@ type factsCache struct {
 
 // readCache returns the intact entries. A cache that is missing or foreign has none.
 func readCache(location index.Location) factsCache {
-	file, _ := os.ReadFile(location.File(index.FactsExtension))
+	file := growfile.Map(location.File(index.FactsExtension))
 	data, isOurs := bytes.CutPrefix(file, cacheFirstLine(location))
 	cache := factsCache{map[workspace.Hash]string{}, len(file)}
 	for isOurs && len(data) > cacheHeadSize {
@@ -74,24 +74,13 @@ func (c factsCache) save(location index.Location, files []loaded) error {
 		}
 	}
 	// Another user's file can be replaced, but not added to.
-	if c.size > 0 && 5*inUse > 4*c.size && c.appendEntries(path, added) == nil {
+	if c.size > 0 && 5*inUse > 4*c.size && growfile.Append(path, c.size, func(out io.Writer) error { return writeEntries(out, added) }) == nil {
 		return nil
 	}
 	return atomicfile.WriteCache(path, func(out io.Writer) error {
 		_, err := out.Write(cacheFirstLine(location))
 		return errors.Join(err, writeEntries(out, files))
 	})
-}
-
-func (c factsCache) appendEntries(path string, files []loaded) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
-		return err
-	}
-	if err = errors.Join(writeEntries(file, files), file.Close()); err != nil {
-		_ = os.Truncate(path, int64(c.size)) // if the disk is full, codemap-rename may need this space to restore its files
-	}
-	return err
 }
 
 func writeEntries(out io.Writer, files []loaded) (err error) {

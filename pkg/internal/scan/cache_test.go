@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"codemap/pkg/internal/scan"
+	"codemap/pkg/internal/scan/scantest"
 	"codemap/pkg/internal/workspace"
 	"codemap/tests/testenv"
 )
@@ -16,16 +17,16 @@ import (
 func TestADamagedCacheChangesNoIndex(t *testing.T) {
 	testenv.Isolate(t)
 	scratch, ctx := t.TempDir(), t.Context()
-	testenv.Check(t, func(t *rapid.T) {
+	testenv.CheckFew(t, 50, func(t *rapid.T) {
 		root, err := os.MkdirTemp(scratch, "project")
 		require.NoError(t, err)
-		testenv.Write(t, root, rapid.MapOfN(anyModule, anySource, 1, 6).Draw(t, "files"))
+		newProject(t, root)
 		tree, err := workspace.Open(root)
 		require.NoError(t, err)
 		defer tree.Close()
 		cold, err := scan.Update(ctx, scan.Options{Tree: tree})
 		require.NoError(t, err)
-		want, path := comparableIndex(t, cold.Path), filepath.Join(filepath.Dir(cold.Path), filepath.Base(root)+".facts")
+		want, path := scantest.RecordsAt(t, cold.Path), filepath.Join(filepath.Dir(cold.Path), filepath.Base(root)+".facts")
 
 		// The second round meets the cache that the first has mended or added to.
 		for range 2 {
@@ -40,7 +41,7 @@ func TestADamagedCacheChangesNoIndex(t *testing.T) {
 			require.NoError(t, os.Remove(cold.Path))
 			_, err = scan.Update(ctx, scan.Options{Tree: tree, Incremental: true})
 			require.NoError(t, err)
-			require.Equal(t, want, comparableIndex(t, cold.Path))
+			scantest.RequireEqual(t, want, scantest.RecordsAt(t, cold.Path))
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/program/imports"
+	"codemap/pkg/internal/program/packaging"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/workspace"
@@ -53,22 +54,51 @@ type moduleTables struct {
 	modules   []*imports.Module
 	snapshot  *workspace.Snapshot
 	importers []index.Imported
-	outside   map[string]int // position in importers, by name
+	outside   map[string]int        // position in importers, by name
+	runtimes  []index.ModuleRuntime // see placeInRuns
+	prints    *fingerprints
+	// isChanged marks the modules whose records differ from those of the earlier index.
+	isChanged []bool
 }
 
-func writeModules(w *index.Writer, program *imports.Program, snapshot *workspace.Snapshot) {
-	t := moduleTables{modules: program.Modules, snapshot: snapshot, outside: map[string]int{}}
+func newModuleTables(program *imports.Program, projects []*packaging.Project, snapshot *workspace.Snapshot) *moduleTables {
+	t := &moduleTables{modules: program.Modules, snapshot: snapshot, outside: map[string]int{}, runtimes: placeInRuns(program, projects)}
 	t.invertEdges()
-	keys, count := t.keys(), len(t.modules)
-	index.Put(w, index.Modules, count, t.module)
-	index.Put(w, index.Catalog, count, t.summary)
-	index.Put(w, index.Links, count, t.links)
-	index.Put(w, index.Imports, count, t.edges)
-	index.Put(w, index.Names, count, t.names)
-	index.Put(w, index.Importers, len(t.importers), func(i int) index.Imported { return t.importers[i] })
-	index.Put(w, index.Keys, len(keys), func(i int) index.Key { return keys[i] })
-	unbuilt := t.unbuilt()
-	index.Put(w, index.UnbuiltModules, len(unbuilt), func(i int) index.Unbuilt { return unbuilt[i] })
+	t.prints = t.fingerprints()
+	return t
+}
+
+// write comes before all else, since it tells a revision where the modules and files have moved.
+func (t *moduleTables) write(o *output) {
+	earlier, was := new(fingerprints), slices.Repeat([]int32{index.Gone}, len(t.importers))
+	if !o.isWhole() {
+		earlier = readFingerprints(o.earlier)
+		was = match(earlier.identities, t.prints.identities)
+		o.was, o.now = was[:len(t.modules)], inverse(was[:len(t.modules)], len(earlier.modules))
+		o.revision.MoveImporters(was)
+		o.revision.MoveModules(o.was)
+		o.revision.MoveFiles(match(pathsOf(o.earlier.Snapshot), pathsOf(t.snapshot)))
+	}
+	t.isChanged = differing(earlier.modules, t.prints.modules, was[:len(t.modules)])
+	putChanged(o, index.Modules, t.isChanged, t.module)
+	putChanged(o, index.Catalog, t.isChanged, t.summary)
+	putChanged(o, index.Links, t.isChanged, t.links)
+	putChanged(o, index.Imports, t.isChanged, t.edges)
+	putChanged(o, index.Names, t.isChanged, t.names)
+	putChanged(o, index.Importers, differing(earlier.importers, t.prints.importers, was), func(i int) index.Imported { return t.importers[i] })
+	if o.isWhole() || earlier.keys != t.prints.keys {
+		putAll(o, index.Keys, t.keys())
+	}
+	putAll(o, index.UnbuiltModules, t.unbuilt())
+	putAll(o, index.Fingerprints, t.prints.pack())
+}
+
+func pathsOf(snapshot *workspace.Snapshot) []string {
+	paths := make([]string, len(snapshot.Files))
+	for i := range paths {
+		paths[i] = snapshot.Files[i].Path
+	}
+	return paths
 }
 
 func (t *moduleTables) unbuilt() (modules []index.Unbuilt) {

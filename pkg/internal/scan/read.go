@@ -39,7 +39,10 @@ type worker struct {
 func (s *scanner) read() error {
 	s.config, s.problems = s.Tree.Config(s.overlay)
 	s.openEnvironment()
-	if s.snapshot = s.listing; s.listing == nil || s.listing.Environment.Path != s.config.Chosen.Path {
+	if s.previous != nil {
+		s.snapshot = s.drift.Listing(s.overlay)
+	}
+	if s.snapshot == nil || s.snapshot.Environment.Path != s.config.Chosen.Path {
 		s.snapshot = s.Tree.List(s.config, nil, s.overlay)
 	}
 	s.problems = append(s.problems, s.snapshot.Problems...)
@@ -49,11 +52,16 @@ func (s *scanner) read() error {
 	// A file is stamped before it is read, so that the next query notices a write in between.
 	order := make([]int, len(entries))
 	parallel.Each(len(entries), func(i int) {
-		entries[i].Stamp, order[i] = workspace.StampOf(s.Tree.Abs(entries[i].Path)), i
+		if order[i] = i; entries[i].Stamp == (workspace.Stamp{}) {
+			entries[i].Stamp = workspace.StampOf(s.Tree.Abs(entries[i].Path))
+		}
 	})
 	gcpace.Expect(heapFor(entries))
 	if s.cachedIn != nil {
 		s.cache = readCache(*s.cachedIn)
+	}
+	if s.earlier != nil {
+		s.state = readState(*s.cachedIn, s.earlier.Header.State)
 	}
 	// Large files go first, so that no core is left alone with one at the end.
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(entries[b].Stamp.Size, entries[a].Stamp.Size) })

@@ -3,51 +3,89 @@ package scan
 import (
 	"slices"
 
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/program/imports"
-	"codemap/pkg/internal/program/infer"
 	"codemap/pkg/internal/program/packaging"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
 )
 
-// writeRuntimes writes how each module is run, tested and documented, and its uses that lead nowhere.
-func writeRuntimes(w *index.Writer, program *imports.Program, projects []*packaging.Project, graph *infer.Graph) {
-	plugins, count := preparePytest(program, projects), len(program.Modules)
-	index.Put(w, index.Runtimes, count, func(id int) index.ModuleRuntime {
-		m, info := program.Modules[id], &graph.Modules[id]
-		runtime := index.ModuleRuntime{
-			HasTopLevelCall: m.Facts.HasTopLevelCall, MainGuards: m.Facts.MainGuards, Exports: m.Facts.Exports != nil, Exported: info.Exported,
-			Named: program.NamedByStrings(m), Spawns: info.Spawns, Patches: info.Patches, IsPlugin: plugins[m],
-		}
+// placeInRuns returns the parts of each module's runtime that other files and the configuration decide.
+func placeInRuns(program *imports.Program, projects []*packaging.Project) []index.ModuleRuntime {
+	plugins, runtimes := preparePytest(program, projects), make([]index.ModuleRuntime, len(program.Modules))
+	parallel.Each(len(runtimes), func(id int) {
+		m, runtime := program.Modules[id], &runtimes[id]
+		runtime.Named, runtime.IsPlugin = program.NamedByStrings(m), plugins[m]
 		if parent := m.Parent(); parent != nil {
 			runtime.Parent = parent.ID + 1
 		}
 		if config := packaging.PytestFor(projects, m.Path); config.Collects(m.Path) {
-			runtime.Collected = &index.Collected{Fixtures: config.Fixtures, Root: config.Dir(), Generates: frameworks.MayGenerateTests(m.Facts.Code.Words)}
+			runtime.Collected = &index.Collected{Fixtures: config.Fixtures, Root: config.Dir()}
 			runtime.Collected.Classes, runtime.Collected.Functions = config.Names()
 		}
-		isTestCode := runtime.Collected != nil || m.Entity == "test"
-		runtime.Fixtures, runtime.Requests = fixturesOf(m, isTestCode)
-		runtime.HasClient = isTestCode && slices.ContainsFunc(m.Facts.Code.Words, frameworks.IsClientWord)
+	})
+	return runtimes
+}
+
+// writeRuntimes writes how each module is run and tested, and its uses that lead nowhere. Those records hold results of
+// both imports and inference. If only the former have changed, the latter are taken from the earlier record.
+func writeRuntimes(o *output, modules *moduleTables, found *inferred) {
+	isChanged := slices.Clone(modules.isChanged)
+	for id, isResolved := range found.isResolved {
+		isChanged[id] = isChanged[id] || isResolved
+	}
+	putChanged(o, index.Runtimes, isChanged, func(id int) index.ModuleRuntime {
+		runtime, info := withFacts(modules.runtimes[id], modules.modules[id]), &found.Modules[id]
+		if found.isResolved[id] {
+			runtime.Exported, runtime.Spawns, runtime.Patches = info.Exported, info.Spawns, info.Patches
+		} else {
+			earlier := index.Get(o.revision.Reader, index.Runtimes, id)
+			runtime.Exported, runtime.Spawns, runtime.Patches = earlier.Exported, earlier.Spawns, earlier.Patches
+		}
 		return runtime
 	})
-	index.Put(w, index.DocLinks, count, func(id int) []index.DocLink { return graph.Modules[id].DocLinks })
-	index.Put(w, index.BrokenDocLinks, len(graph.BrokenDocLinks), func(i int) index.BrokenDocLink { return graph.BrokenDocLinks[i] })
 	danglingsOf := func(id int, hasSupplier bool) []index.Dangling {
-		return slices.DeleteFunc(slices.Clone(graph.Modules[id].Danglings), func(d index.Dangling) bool { return d.Supplier != "" != hasSupplier })
+		return slices.DeleteFunc(slices.Clone(found.Modules[id].Danglings), func(d index.Dangling) bool { return d.Supplier != "" != hasSupplier })
 	}
-	index.Put(w, index.Unbound, count, func(id int) []index.Dangling { return danglingsOf(id, true) })
-	index.Put(w, index.Danglings, count, func(id int) []index.Dangling {
-		m, danglings := program.Modules[id], danglingsOf(id, false)
-		for _, edge := range m.Edges {
-			if edge.Dangling && !m.IsStub() {
-				danglings = append(danglings, index.Dangling{
-					Kind: index.MissingModule, Owner: m.Facts.SymbolAt(edge.Line), InBody: edge.Kind != facts.Load, Line: edge.Line, Name: edge.Name,
-					Holder: index.SymbolID{Module: -1},
-				})
-			}
+	putChanged(o, index.Unbound, found.isResolved, func(id int) []index.Dangling { return orNil(danglingsOf(id, true)) })
+	putChanged(o, index.Danglings, isChanged, func(id int) []index.Dangling {
+		danglings := danglingsOf(id, false)
+		if !found.isResolved[id] {
+			danglings = slices.DeleteFunc(index.Get(o.revision.Reader, index.Danglings, id), func(d index.Dangling) bool { return d.Kind == index.MissingModule })
 		}
-		return danglings
+		return orNil(appendMissingModules(danglings, modules.modules[id]))
 	})
+}
+
+// orNil gives all empty lists the same record.
+func orNil[T any](items []T) []T {
+	if len(items) == 0 {
+		return nil
+	}
+	return items
+}
+
+// withFacts completes a runtime from placeInRuns with what the module's own file says.
+func withFacts(runtime index.ModuleRuntime, m *imports.Module) index.ModuleRuntime {
+	runtime.HasTopLevelCall, runtime.MainGuards, runtime.Exports = m.Facts.HasTopLevelCall, m.Facts.MainGuards, m.Facts.Exports != nil
+	if runtime.Collected != nil {
+		runtime.Collected.Generates = frameworks.MayGenerateTests(m.Facts.Code.Words)
+	}
+	isTestCode := runtime.Collected != nil || m.Entity == "test"
+	runtime.Fixtures, runtime.Requests = fixturesOf(m, isTestCode)
+	runtime.HasClient = isTestCode && slices.ContainsFunc(m.Facts.Code.Words, frameworks.IsClientWord)
+	return runtime
+}
+
+func appendMissingModules(danglings []index.Dangling, m *imports.Module) []index.Dangling {
+	for _, edge := range m.Edges {
+		if edge.Dangling && !m.IsStub() {
+			danglings = append(danglings, index.Dangling{
+				Kind: index.MissingModule, Owner: m.Facts.SymbolAt(edge.Line), InBody: edge.Kind != facts.Load, Line: edge.Line, Name: edge.Name,
+				Holder: index.SymbolID{Module: -1},
+			})
+		}
+	}
+	return danglings
 }

@@ -16,43 +16,43 @@ import (
 
 // writeUnseen records what a query needs to tell, without reading them, whether the files that are not indexed could change
 // its answer.
-func (s *scanner) writeUnseen(w *index.Writer, program *imports.Program) (counts index.UnseenCounts) {
-	if s.snapshot.Digest == "" {
-		return counts
+func (s *scanner) writeUnseen(o *output, program *imports.Program) (counts index.UnseenCounts) {
+	files, words, isKept := s.keptUnseen(o.isWhole())
+	aliases, imported := map[string][]string{}, map[int][]int{}
+	if s.snapshot.Digest != "" {
+		if !isKept {
+			files, words = s.readUnseen()
+		}
+		aliases, imported = importAliases(program), importedUnseen(program, files)
+	} else if !isKept {
+		words = index.PackWords(nil)
 	}
-	files, isCopied := s.copyUnseen(w)
-	if !isCopied {
-		var words map[string][]index.Occurrence
-		files, words = s.readUnseen()
-		index.PutUnseen(w, files, words)
+	if o.isWhole() || !isKept {
+		putAll(o, index.UnseenFiles, files)
+		putAll(o, index.UnseenWords, words)
 	}
-	index.Put(w, index.UnseenAliases, 1, func(int) map[string][]string { return importAliases(program) })
-	index.Put(w, index.UnseenImported, 1, func(int) map[int][]int { return importedUnseen(program, files) })
+	putAll(o, index.UnseenAliases, []map[string][]string{aliases})
+	putAll(o, index.UnseenImported, []map[int][]int{imported})
 	for counts.Files = len(files); counts.Unread < len(files) && files[counts.Unread].Error != ""; {
 		counts.Unread++
 	}
 	return counts
 }
 
-// copyUnseen reuses the records of the previous index, unless an unseen file has changed.
-func (s *scanner) copyUnseen(w *index.Writer) (files []workspace.Unseen, ok bool) {
-	if s.cachedIn == nil {
-		return nil, false
-	}
-	previous := s.cachedIn.OpenOwn()
-	if previous == nil {
-		return nil, false
-	}
-	defer previous.Close()
+// keptUnseen returns the records of the earlier index, unless an unseen file has changed or they are damaged.
+func (s *scanner) keptUnseen(needsWords bool) (files []workspace.Unseen, words [][]byte, ok bool) {
 	// What could not be read may be there now, as after a fetch.
-	if previous.Header.Unseen.Unread > 0 || !s.Tree.KeepsUnseenOf(s.snapshot, previous.Snapshot) {
-		return nil, false
+	if s.earlier == nil || s.earlier.Header.Unseen.Unread > 0 || !s.Tree.KeepsUnseenOf(s.snapshot, s.earlier.Snapshot) {
+		return nil, nil, false
 	}
-	files, err := index.CopyUnseen(w, previous)
-	return files, err == nil
+	defer index.Recover(new(error))
+	if needsWords {
+		words = index.All(s.earlier, index.UnseenWords)
+	}
+	return index.All(s.earlier, index.UnseenFiles), words, true
 }
 
-func (s *scanner) readUnseen() ([]workspace.Unseen, map[string][]index.Occurrence) {
+func (s *scanner) readUnseen() ([]workspace.Unseen, [][]byte) {
 	var lock sync.Mutex
 	arrival := map[workspace.Unseen]int{}
 	words := map[string][]index.Occurrence{}
@@ -92,7 +92,7 @@ func (s *scanner) readUnseen() ([]workspace.Unseen, map[string][]index.Occurrenc
 		}
 		slices.Sort(occurrences)
 	}
-	return files, words
+	return files, index.PackWords(words)
 }
 
 // importAliases returns the other names under which modules offer what they import.

@@ -3,194 +3,234 @@ package scan
 import (
 	"maps"
 	"slices"
-	"sync"
+	"strings"
 
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/program/infer"
-	"codemap/pkg/internal/python/facts"
 )
 
 // useTables turns what inference finds into the records about uses.
 type useTables struct {
-	modules []*imports.Module
-	graph   *infer.Graph
-	uses    []index.UseList       // by group
-	usage   [][]index.SymbolUsage // by module, then by position
-	ids     []index.SymbolID      // by infer.Symbol
-	kinds   []index.TargetKind    // the same
+	*output
+	*inferred
+	groups, lists    *keyed
+	losesOutsideName bool
+
+	// replaced has, by earlier id, the earlier usage of the modules that were resolved or removed. It is nil for the others.
+	replaced [][]index.SymbolUsage
+	// The rest is by module. kinds is set where a new group or list has a target.
+	kinds         [][]index.TargetKind
+	owned         [][]ownedGroup
+	own, namesake [][]reach
 }
 
-// resolveUses infers the targets of every use. It calls grouped as soon as the groups are ready for writeGroups.
-func resolveUses(program *imports.Program, grouped func(*useTables)) *useTables {
-	t := &useTables{modules: program.Modules, usage: make([][]index.SymbolUsage, len(program.Modules))}
-	for _, m := range program.Modules {
-		t.usage[m.ID] = make([]index.SymbolUsage, len(m.Facts.Symbols)+1)
-		for position := range m.Facts.Symbols {
-			t.ids = append(t.ids, index.SymbolID{Module: m.ID, Position: position})
-		}
+// ownedGroup says that a symbol's code has a site of a group.
+type ownedGroup struct{ position, number int32 }
+
+// reach says that a group or a list has a symbol among its targets.
+type reach struct {
+	position int32
+	index.Reach
+}
+
+func writeUses(o *output, found *inferred) {
+	t := &useTables{output: o, inferred: found, owned: make([][]ownedGroup, len(found.modules))}
+	if !o.isWhole() {
+		t.readReplaced()
+		t.moveSymbols()
 	}
-	t.uses = make([]index.UseList, 0, 3*len(t.ids))
-	// Sites are packed on another core while the next ones are resolved.
-	const batchSize, batches = 4096, 8
-	full, spare := make(chan []groupedSite, batches), make(chan []groupedSite, batches)
-	for range batches - 1 {
-		spare <- make([]groupedSite, 0, batchSize)
+	t.numberGroups()
+	var uses []index.UseList
+	parallel.Both(func() { uses = t.packSites() }, t.invertTargets)
+	t.writeGroups(uses)
+	t.writeNamesakes()
+	t.writeUsage()
+	t.writeOutsideNames()
+	putChanged(o, index.Reexports, t.isResolved, t.reexports)
+	if o.isWhole() {
+		putAll(o, index.ContentKeys, [][]byte{index.PackHashes(t.groups.keys), index.PackHashes(t.lists.keys)})
 	}
-	var packer sync.WaitGroup
-	packer.Go(func() {
-		for batch := range full {
-			t.add(batch)
-			spare <- batch[:0]
+}
+
+func (t *useTables) readReplaced() {
+	t.replaced = make([][]index.SymbolUsage, len(t.now))
+	parallel.Each(len(t.now), func(before int) {
+		if id := t.now[before]; id == index.Gone || t.isResolved[id] {
+			t.replaced[before] = index.SplitUsage(index.Get(t.earlier, index.Usage, before)).All()
 		}
 	})
-	var batch []groupedSite
-	t.graph = infer.Resolve(program, nil, func(group int, site infer.Site) {
-		if batch = append(batch, groupedSite{int32(group), site}); len(batch) == batchSize {
-			full <- batch
-			batch = <-spare
+}
+
+// moveSymbols tells the revision of the modules whose symbols have other names, places or kinds.
+func (t *useTables) moveSymbols() {
+	for _, id := range positionsOf(t.isResolved) {
+		if t.isNew(id) {
+			continue
 		}
+		before, symbols := t.replaced[t.was[id]], t.modules[id].Facts.Symbols
+		earlierNames := strings.Fields(strings.ReplaceAll(index.Get(t.earlier, index.Names, int(t.was[id])), index.VariableMark, ""))
+		names, kinds := make([]string, len(symbols)), t.kindsIn(id)
+		for position := range symbols {
+			names[position] = symbols[position].QualifiedName
+		}
+		hasSameKinds := slices.EqualFunc(before[:len(before)-1], kinds, func(u index.SymbolUsage, kind index.TargetKind) bool { return u.Kind == kind })
+		if !hasSameKinds || !slices.Equal(earlierNames, names) {
+			t.revision.MoveSymbols(id, len(earlierNames), match(earlierNames, names), kinds)
+		}
+	}
+}
+
+func (t *useTables) kindsIn(module int) []index.TargetKind {
+	kinds := make([]index.TargetKind, len(t.modules[module].Facts.Symbols))
+	var earlier index.ModuleUsage
+	if !t.isResolved[module] {
+		earlier = index.SplitUsage(index.Get(t.earlier, index.Usage, int(t.was[module])))
+	}
+	for position := range kinds {
+		if earlier != nil {
+			kinds[position] = earlier.KindAt(position)
+		} else {
+			kinds[position] = t.kindOf(index.SymbolID{Module: module, Position: position})
+		}
+	}
+	return kinds
+}
+
+// packSites returns the uses of each group. A revision takes them by module instead.
+func (t *useTables) packSites() []index.UseList {
+	if t.isWhole() {
+		uses := make([]index.UseList, len(t.groups.isNew))
+		for module := range t.modules {
+			t.addSites(module, func(number int) *index.UseList { return &uses[number] })
+		}
+		return uses
+	}
+	t.revision.ReplaceSites(positionsOf(t.isResolved), func(module int) map[int]*index.UseList {
+		uses := map[int]*index.UseList{}
+		t.addSites(module, func(number int) *index.UseList {
+			if uses[number] == nil {
+				uses[number] = new(index.UseList)
+			}
+			return uses[number]
+		})
+		return uses
 	})
-	full <- batch
-	close(full)
-	packer.Wait()
-	t.invertGroups()
-	grouped(t)
-	t.describeSymbols()
-	return t
+	return nil
 }
 
-type groupedSite struct {
-	group int32
-	infer.Site
-}
-
-func (t *useTables) add(sites []groupedSite) {
-	for _, site := range sites {
-		for int(site.group) >= len(t.uses) {
-			t.uses = append(t.uses, index.UseList{})
+func (t *useTables) addSites(module int, usesOf func(number int) *index.UseList) {
+	var owned []ownedGroup
+	for _, s := range t.sites[module] {
+		number := t.groups.numbers[s.group]
+		use := index.Use{Owner: index.SymbolID{Module: module, Position: int(s.owner)}, InBody: s.inBody, Line: int(s.line), Column: int(s.column), Role: s.role}
+		if usesOf(int(number)).Add(use) {
+			owned = append(owned, ownedGroup{s.owner, number})
 		}
-		if use := site.Use(); t.uses[site.group].Add(use) {
-			t.of(use.Owner).Uses = append(t.of(use.Owner).Uses, int(site.group))
+	}
+	t.owned[module] = owned
+}
+
+// invertTargets sorts the targets of the new groups and lists by module.
+func (t *useTables) invertTargets() {
+	t.own = t.invert(t.groups.added, 0, func(inGraph int32) []infer.Target { return t.Groups[inGraph].Targets })
+	t.namesake = t.invert(t.lists.added, 1, func(inGraph int32) []infer.Target { return t.Namesakes[inGraph] })
+	t.kinds = make([][]index.TargetKind, len(t.modules))
+	for module := range t.modules {
+		if len(t.own[module])+len(t.namesake[module]) > 0 {
+			t.kinds[module] = t.kindsIn(module)
 		}
 	}
 }
 
-func (t *useTables) of(id index.SymbolID) *index.SymbolUsage {
-	symbols := t.usage[id.Module]
-	if id.Position == index.ModuleCode {
-		return &symbols[len(symbols)-1]
-	}
-	return &symbols[id.Position]
-}
-
-func (t *useTables) describeSymbols() {
-	for symbol, info := range t.graph.Symbols {
-		id := t.ids[symbol]
-		usage := t.of(id)
-		usage.Outside, usage.UnknownBase, usage.Decorator = info.Outside, info.UnknownBase, info.Decorator
-		usage.SubclassesListed, usage.HasCreationHook, usage.CalledBy = info.SubclassesListed, info.HasCreationHook, info.CalledBy
-		usage.OutsideUse, usage.HasReadBases = info.OutsideUse, info.HasReadBases
-		for _, base := range info.MRO {
-			usage.MRO = append(usage.MRO, t.ids[base])
-		}
-		for _, above := range info.Parents {
-			usage.Parents, t.of(t.ids[above]).Children = append(usage.Parents, t.ids[above]), append(t.of(t.ids[above]).Children, id)
-		}
-	}
-}
-
-// invert returns, for each symbol, the lists of targets that have it.
-func (t *useTables) invert(lists int, targetsOf func(number int) []infer.Target) [][]index.Reach {
-	counts, total := make([]int32, len(t.ids)), 0
-	for number := range lists {
-		for _, target := range targetsOf(number) {
-			counts[target.Symbol]++
+// invert adds first to each number.
+func (t *useTables) invert(added []addition, first int32, targetsOf func(inGraph int32) []infer.Target) [][]reach {
+	counts, total := make([]int, len(t.modules)), 0
+	for _, a := range added {
+		for _, target := range targetsOf(a.inGraph) {
+			counts[t.moduleOf[target.Symbol]]++
 			total++
 		}
 	}
-	free, reaches := make([]index.Reach, total), make([][]index.Reach, len(t.ids))
-	for symbol, count := range counts {
-		reaches[symbol], free = free[:0:count], free[count:]
+	free, reaches := make([]reach, total), make([][]reach, len(t.modules))
+	for module, count := range counts {
+		reaches[module], free = free[:0:count], free[count:]
 	}
-	for number := range lists {
-		for _, target := range targetsOf(number) {
-			reaches[target.Symbol] = append(reaches[target.Symbol], index.Reach{Number: int32(number), How: target.How})
+	for _, a := range added {
+		for _, target := range targetsOf(a.inGraph) {
+			id := t.idOf(target.Symbol)
+			reaches[id.Module] = append(reaches[id.Module], reach{int32(id.Position), index.Reach{Number: first + a.number, How: target.How}})
 		}
 	}
 	return reaches
 }
 
-// invertGroups gives each symbol its kind, and the groups that reach it.
-func (t *useTables) invertGroups() {
-	own := t.invert(len(t.graph.Groups), func(number int) []infer.Target { return t.graph.Groups[number].Targets })
-	shared := t.invert(len(t.graph.Namesakes), func(number int) []infer.Target { return t.graph.Namesakes[number] })
-	t.kinds = make([]index.TargetKind, len(t.ids))
-	for symbol, id := range t.ids {
-		usage := t.of(id)
-		defined := &t.modules[id.Module].Facts.Symbols[id.Position]
-		usage.Line = defined.StartLine
-		switch kind := defined.Type; {
-		case kind == facts.Class:
-			usage.Kind = index.ClassTarget
-		case kind == facts.Variable:
-			usage.Kind = index.VariableTarget
-		case t.graph.Symbols[symbol].IsProperty:
-			usage.Kind = index.PropertyTarget
-		}
-		usage.OwnReaches, usage.Namesakes, t.kinds[symbol] = own[symbol], shared[symbol], usage.Kind
-	}
-}
-
 func (t *useTables) appendTargets(stored []index.Target, targets []infer.Target) []index.Target {
 	for _, target := range targets {
-		stored = append(stored, index.Target{SymbolID: t.ids[target.Symbol], Kind: t.kinds[target.Symbol], How: target.How})
+		id := t.idOf(target.Symbol)
+		stored = append(stored, index.Target{SymbolID: id, Kind: t.kinds[id.Module][id.Position], How: target.How})
 	}
 	return stored
 }
 
-func (t *useTables) writeGroups(w *index.Writer) {
-	index.Put(w, index.Groups, len(t.graph.Groups), func(number int) []byte {
-		group := &t.graph.Groups[number]
-		stored := index.Group{Name: group.Name, Outside: group.Outside, Unknown: group.Unknown, MayLoad: group.MayLoad, Namesakes: group.Namesakes}
-		return stored.Pack(t.appendTargets(make([]index.Target, 0, 16), group.Targets), &t.uses[number])
-	})
-	sharers := make([][]int, len(t.graph.Namesakes))
-	for number := range t.graph.Groups {
-		if list := t.graph.Groups[number].Namesakes; list != 0 {
-			sharers[list] = append(sharers[list], number)
+func (t *useTables) writeGroups(uses []index.UseList) {
+	putChanged(t.output, index.Groups, t.groups.isNew, func(number int) []byte {
+		group, sites := &t.Groups[t.groups.inGraph(number)], new(index.UseList)
+		if t.isWhole() {
+			sites = &uses[number]
 		}
-	}
-	index.Put(w, index.NamesakeLists, len(sharers)-1, func(i int) []byte {
-		return index.Namesakes{Targets: t.appendTargets(nil, t.graph.Namesakes[i+1]), Groups: sharers[i+1]}.Pack()
+		stored := index.Group{Name: group.Name, Outside: outsideOf(group), Unknown: group.Unknown, MayLoad: group.MayLoad, Namesakes: int(t.lists.numbers[group.Namesakes]) + 1}
+		return stored.Pack(t.appendTargets(make([]index.Target, 0, 16), group.Targets), sites)
 	})
 }
 
-// write writes all but the groups.
-func (t *useTables) write(w *index.Writer) {
-	outside := map[string][]int{}
-	for number, group := range t.graph.Groups {
-		for _, name := range group.Outside {
-			outside[name] = append(outside[name], number)
+func (t *useTables) writeNamesakes() {
+	sharers, isChanged := map[int][]int{}, slices.Clone(t.lists.isNew)
+	for _, a := range t.groups.added {
+		if list := int(t.lists.numbers[t.Groups[a.inGraph].Namesakes]); list != index.Gone {
+			sharers[list], isChanged[list] = append(sharers[list], int(a.number)), true
 		}
 	}
-	index.Put(w, index.ModuleUses, len(t.modules), func(id int) []byte { return index.Group{}.Pack(nil, &t.graph.Modules[id].Uses) })
-	index.Put(w, index.Usage, len(t.usage), func(id int) []byte { return index.PackUsage(t.usage[id]) })
-	names := slices.Sorted(maps.Keys(outside))
-	index.Put(w, index.OutsideNames, len(names), func(i int) index.OutsideName { return index.OutsideName{Name: names[i], Groups: outside[names[i]]} })
-	index.Put(w, index.Reexports, len(t.modules), t.reexports)
-	indirect := make([][]index.Indirect, len(t.modules))
-	for id, info := range t.graph.Modules {
-		for _, use := range info.Indirect {
-			indirect[use.Origin] = append(indirect[use.Origin], index.Indirect{ID: id, Via: use.Via, Name: use.Name, Line: use.Line})
+	putChanged(t.output, index.NamesakeLists, isChanged, func(position int) []byte {
+		var list index.Namesakes
+		if t.lists.isNew[position] {
+			list.Targets = t.appendTargets(nil, t.Namesakes[t.lists.inGraph(position)])
+		} else {
+			list = index.UnpackNamesakes(index.Get(t.revision.Reader, index.NamesakeLists, position))
+		}
+		list.Groups = append(list.Groups, sharers[position]...)
+		slices.Sort(list.Groups)
+		return list.Pack()
+	})
+}
+
+func (t *useTables) writeOutsideNames() {
+	groups := map[string][]int{}
+	for _, a := range t.groups.added {
+		for _, name := range t.Groups[a.inGraph].Outside {
+			groups[name] = append(groups[name], int(a.number))
 		}
 	}
-	index.Put(w, index.IndirectUsers, len(indirect), func(id int) []index.Indirect { return indirect[id] })
+	if !t.isWhole() {
+		if len(groups) == 0 && !t.losesOutsideName {
+			return
+		}
+		for _, earlier := range index.All(t.revision.Reader, index.OutsideNames) {
+			groups[earlier.Name] = append(groups[earlier.Name], earlier.Groups...)
+		}
+	}
+	var names []index.OutsideName
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		if slices.Sort(groups[name]); len(groups[name]) > 0 {
+			names = append(names, index.OutsideName{Name: name, Groups: groups[name]})
+		}
+	}
+	putAll(t.output, index.OutsideNames, names)
 }
 
 func (t *useTables) reexports(id int) map[string][][2]int {
-	targets := make(map[string][][2]int, len(t.graph.Modules[id].Reexports))
-	for name, definitions := range t.graph.Modules[id].Reexports {
+	targets := make(map[string][][2]int, len(t.Modules[id].Reexports))
+	for name, definitions := range t.Modules[id].Reexports {
 		for _, definition := range definitions {
 			targets[name] = append(targets[name], [2]int{definition.Module, int(definition.Symbol)})
 		}

@@ -17,13 +17,14 @@ import (
 )
 
 // heal runs scan-index and opens what it wrote. That reflects the files as they were after this query began.
-func (v *View) heal() error {
+// Without the flag --delta, the whole index is written, which also mends any damage.
+func (v *View) heal(flags ...string) error {
 	trigger := telemetry.SelfHeal
 	if v.opened == nil {
 		trigger = telemetry.MissingIndex
 	}
 	v.use(nil)
-	report, err := v.Rescan(trigger)
+	report, err := v.Rescan(trigger, flags...)
 	if err != nil {
 		return err
 	}

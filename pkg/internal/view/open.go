@@ -20,7 +20,7 @@ func (v *View) Open() error {
 	canHeal, err := v.find()
 	switch {
 	case canHeal && (v.opened == nil || v.foreign || v.drift.Stale() || v.drift.NeedsNewStamps):
-		return v.heal()
+		return v.heal("--delta")
 	case v.opened != nil:
 		v.frozen = !canHeal
 	}

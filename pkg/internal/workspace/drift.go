@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"maps"
+	"path"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -14,9 +16,13 @@ type Drift struct {
 	// NeedsNewStamps is set if the comparison had to hash many files because their stamps had changed. A new scan would store the
 	// new stamps and avoid that.
 	NeedsNewStamps bool
-	// Listing is set if only the contents of files changed. It equals what List would return, so a scan need not list the
-	// project again.
-	Listing *Snapshot
+
+	// These are for Listing.
+	compared  *Snapshot
+	listed    *Snapshot // set if the project had to be listed again
+	started   int64
+	suspects  []*Entry
+	restamped map[*Entry]Stamp
 }
 
 // Stale reports whether an index of the snapshot would be out of date.
@@ -64,25 +70,43 @@ func (t *Tree) Compare(s *Snapshot) (drift Drift) {
 		drift.Changed = append(drift.Changed, changed...)
 		bytesRead.Add(size)
 	}
-	if len(watches) == 0 && drift.Stale() {
-		drift.Listing = s.relisted(started, restamped)
-	}
+	drift.compared, drift.started, drift.suspects, drift.restamped = s, started, suspects[:listed], restamped
 	const worthAScan = 2 << 20
 	drift.NeedsNewStamps = bytesRead.Load() > worthAScan && time.Since(time.Unix(0, s.Started)) > 3*time.Second
 	return drift
 }
 
-// relisted returns the snapshot's listing as if it had been made at the time started, with new stamps for some watches.
-func (s *Snapshot) relisted(started int64, restamped map[*Entry]Stamp) *Snapshot {
-	listing := &Snapshot{started, make([]Entry, len(s.Files)), slices.Clone(s.Watches), make([]Entry, len(s.Unseen)), nil, s.ListingInfo}
-	for i := range s.Files {
-		listing.Files[i].Path = s.Files[i].Path
+// Listing returns what List would, from what the comparison has seen. A file that was found unchanged has its stamp.
+// It returns nil if there was no comparison, or if the overlay could change which files are listed.
+func (d Drift) Listing(overlay Overlay) *Snapshot {
+	if d.compared == nil {
+		return nil
+	}
+	listing := d.listed
+	if listing == nil {
+		listing = d.relisted()
+	}
+	for file, content := range overlay {
+		if content == nil || listing.Find(file) == nil || file == pyproject || file == codemapIgnore || path.Base(file) == ".gitignore" {
+			return nil
+		}
+	}
+	listing.Overlaid = slices.Sorted(maps.Keys(overlay))
+	return listing
+}
+
+// relisted returns the snapshot's listing as if it had been made when the comparison started.
+func (d Drift) relisted() *Snapshot {
+	s := d.compared
+	listing := &Snapshot{d.started, slices.Clone(s.Files), slices.Clone(s.Watches), make([]Entry, len(s.Unseen)), nil, s.ListingInfo}
+	for _, suspect := range d.suspects {
+		listing.Find(suspect.Path).Stamp = Stamp{}
 	}
 	for i := range s.Unseen {
 		listing.Unseen[i].Path = s.Unseen[i].Path
 	}
 	for i := range s.Watches {
-		if stamp, ok := restamped[&s.Watches[i]]; ok {
+		if stamp, ok := d.restamped[&s.Watches[i]]; ok {
 			listing.Watches[i].Stamp = stamp
 		}
 	}
@@ -123,6 +147,7 @@ func (t *Tree) compareListing(s *Snapshot, suspects []*Entry) (drift Drift) {
 	config, _ := t.Config(nil)
 	config.Chosen = s.Environment
 	now := t.List(config, known, nil)
+	drift.listed = now
 	for _, entry := range now.Files {
 		if s.Find(entry.Path) == nil {
 			drift.Added = append(drift.Added, entry.Path)

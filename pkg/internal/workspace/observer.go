@@ -62,6 +62,18 @@ func (o *Observer) Entries() []Entry {
 	return slices.SortedFunc(maps.Values(o.entries), func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 }
 
+// StillObserved returns a snapshot's observed entries with their current stamps, and reports whether all are unchanged.
+func (t *Tree) StillObserved(s *Snapshot) (_ []Entry, areUnchanged bool) {
+	now := &Snapshot{Started: s.Started, Observed: slices.Clone(s.Observed)}
+	for _, entry := range t.possiblyChanged(now, now.Observed) {
+		entry.Stamp = StampOf(entry.Path)
+		if hash, _ := hashOfObserved(entry.Path); hash != entry.Hash {
+			return nil, false
+		}
+	}
+	return now.Observed, true
+}
+
 // hashOfObserved returns the hash that an Observer would record now, and about how many bytes that took to read.
 func hashOfObserved(path string) (Hash, int64) {
 	const forEachOpening = 4096

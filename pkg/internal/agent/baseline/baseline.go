@@ -69,7 +69,7 @@ func (s Store) Take(ctx context.Context) (string, error) {
 		return "", err
 	}
 	defer s.folder.Remove(unfinishedFile)
-	listing := drift.Listing
+	listing := drift.Listing(nil)
 	if listing == nil {
 		config, _ := s.tree.Config(nil)
 		listing = s.tree.List(config, nil, nil)

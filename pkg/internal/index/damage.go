@@ -1,0 +1,40 @@
+package index
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+)
+
+// ErrUnusable is the error for an index that is damaged or of another version, and must be rebuilt.
+var ErrUnusable = errors.New("the index is unusable")
+
+type corruption struct{ error }
+
+func corrupt(format string, args ...any) {
+	panic(corruption{fmt.Errorf("%w: %s", ErrUnusable, fmt.Sprintf(format, args...))})
+}
+
+// Recover must be deferred around any use of a Reader, which panics on damage
+// so that queries need not check each read. It turns that panic into ErrUnusable.
+func Recover(err *error) {
+	if r := recover(); r != nil {
+		damage, ok := r.(corruption)
+		if !ok {
+			panic(r)
+		}
+		*err = damage.error
+	}
+}
+
+// RecoverInconsistent turns a runtime panic into ErrUnusable. Defer it after Recover when reading an index that was not written
+// here, whose records can have valid checksums and still contradict one another.
+func RecoverInconsistent() {
+	switch r := recover().(type) {
+	case nil:
+	case runtime.Error:
+		corrupt("its records do not fit together: %v", r)
+	default:
+		panic(r)
+	}
+}

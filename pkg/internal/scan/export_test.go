@@ -1,0 +1,14 @@
+package scan
+
+import (
+	"testing"
+
+	"codemap/pkg/internal/program/imports"
+	"codemap/pkg/internal/program/infer"
+)
+
+// ResolveWith replaces inference until the test ends.
+func ResolveWith(t testing.TB, other func(*imports.Program, *infer.Earlier, func(int, infer.Site)) *infer.Graph) {
+	resolve = other
+	t.Cleanup(func() { resolve = infer.Resolve })
+}
