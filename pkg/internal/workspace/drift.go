@@ -140,7 +140,8 @@ func (t *Tree) possiblyChanged(s *Snapshot, entries []Entry) (possiblyChanged []
 func (t *Tree) compareListing(s *Snapshot, suspects []*Entry) (drift Drift) {
 	known := &s.Git
 	for _, watch := range suspects {
-		if slices.Contains(s.Git.ConfigFiles, watch.Path) && StampOf(watch.Path) != watch.Stamp {
+		// Without any files of configuration, the project was in no checkout.
+		if s.Git.ConfigFiles == nil || slices.Contains(s.Git.ConfigFiles, watch.Path) && StampOf(watch.Path) != watch.Stamp {
 			known = nil
 		}
 	}
