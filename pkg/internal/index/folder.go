@@ -43,6 +43,9 @@ func (l Location) Prepare() error {
 	return err
 }
 
+// IsWritable reports whether the folder exists and can be written.
+func (l Location) IsWritable() bool { return checkWritable(l.Dir) == nil }
+
 const ignoreAll = "# codemap's cache\n*\n"
 
 // needsWriting reports whether the folder's .gitignore is missing or was truncated by a crash. One that the user has

@@ -20,14 +20,13 @@ import (
 // link binds the imports of the files that were read, and starts the header.
 func (s *scanner) link(origin string) {
 	s.program = imports.Resolve(s.importsInput())
-	s.header = newHeader(s.program)
 	s.header.Project, s.header.Root = workspace.Name(s.Tree.Path), s.Tree.Path
 	s.header.ScannedAt = time.Unix(0, s.snapshot.Started).UTC().Format(time.RFC3339)
 	s.header.Origin, s.header.Overlay, s.header.SourceRoots = origin, s.overlay != nil, s.config.SourceRoots
 	if s.environment != nil {
 		s.header.Environment = &s.config.Chosen
 	}
-	s.header.Problems = append(s.header.Problems, s.problems...)
+	s.header.Problems = append([]workspace.Problem{}, s.problems...)
 }
 
 // whyNotRevise returns why inference cannot build on its last run, or "".
@@ -119,6 +118,7 @@ func (s *scanner) writeWhole(out io.Writer, inferred func()) error {
 // writeUninferred writes the records that need not wait for inference.
 func (s *scanner) writeUninferred(o *output) {
 	if s.tables == nil {
+		describe(&s.header, s.program)
 		s.tables = newModuleTables(s.program, s.projects, s.snapshot)
 	}
 	s.tables.write(o)

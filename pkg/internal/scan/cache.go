@@ -33,27 +33,27 @@ func cacheChecksum(hash workspace.Hash, encoded string) uint64 {
 
 // factsCache is the cache as a scan found it.
 type factsCache struct {
-	entries map[workspace.Hash]string
-	// size is that of the file, or 0 unless all of it is intact.
+	entries map[workspace.Hash]cacheEntry
+	// size is that of the file, or 0 unless it ends with an entry.
 	size int
 }
 
-// readCache returns the intact entries. A cache that is missing or foreign has none.
-func readCache(location index.Location) factsCache {
+type cacheEntry struct {
+	encoded  string
+	checksum uint64
+}
+
+// readCache finds the entries, and checks none yet. A cache that is missing or foreign has none.
+func readCache(location index.Location, expected int) factsCache {
 	file := growfile.Map(location.File(index.FactsExtension))
 	data, isOurs := bytes.CutPrefix(file, cacheFirstLine(location))
-	cache := factsCache{map[workspace.Hash]string{}, len(file)}
+	cache := factsCache{make(map[workspace.Hash]cacheEntry, expected), len(file)}
 	for isOurs && len(data) > cacheHeadSize {
-		hash, sum := workspace.Hash(data), binary.LittleEndian.Uint64(data[hashSize:])
 		size := int64(binary.LittleEndian.Uint32(data[hashSize+8:]))
 		if size > int64(len(data)-cacheHeadSize) {
 			break
 		}
-		if encoded := unsafe.String(&data[cacheHeadSize], size); cacheChecksum(hash, encoded) == sum {
-			cache.entries[hash] = encoded
-		} else {
-			cache.size = 0
-		}
+		cache.entries[workspace.Hash(data)] = cacheEntry{unsafe.String(&data[cacheHeadSize], size), binary.LittleEndian.Uint64(data[hashSize:])}
 		data = data[int64(cacheHeadSize)+size:]
 	}
 	if len(data) > 0 {
@@ -62,19 +62,27 @@ func readCache(location index.Location) factsCache {
 	return cache
 }
 
-// save appends the new entries, so that a killed scan loses only those. It rewrites the file once a fifth of it is obsolete.
+// get returns "" for an entry that is missing or damaged.
+func (c factsCache) get(key workspace.Hash) string {
+	if entry := c.entries[key]; entry.encoded != "" && cacheChecksum(key, entry.encoded) == entry.checksum {
+		return entry.encoded
+	}
+	return ""
+}
+
+// save appends the new entries, so that a killed scan loses only those. It rewrites the file once a third of it is obsolete.
 func (c factsCache) save(location index.Location, files []loaded) error {
 	path, inUse := location.File(index.FactsExtension), 0
 	var added []loaded
 	for _, file := range files {
-		if c.entries[file.key] == "" {
-			added = append(added, file)
-		} else {
+		if file.wasCached {
 			inUse += cacheHeadSize + len(file.encoded)
+		} else {
+			added = append(added, file)
 		}
 	}
 	// Another user's file can be replaced, but not added to.
-	if c.size > 0 && 5*inUse > 4*c.size && growfile.Append(path, c.size, func(out io.Writer) error { return writeEntries(out, added) }) == nil {
+	if c.size > 0 && 3*inUse > 2*c.size && growfile.Append(path, c.size, func(out io.Writer) error { return writeEntries(out, added) }) == nil {
 		return nil
 	}
 	return atomicfile.WriteCache(path, func(out io.Writer) error {

@@ -15,13 +15,19 @@ import (
 
 // readOther returns what a file that is not Python says about code. One file can be of several kinds, as a YAML template is.
 func readOther(name string, content []byte) loaded {
-	file := loaded{hash: workspace.HashOf(content), content: content}
+	file := loaded{hash: workspace.HashOf(content), content: content, other: namesIn(name, content)}
 	if workspace.IsDoc(name) {
 		file.docRefs = docref.InFile(name, textfile.Normalize(content))
 	}
+	file.key, file.encoded = otherKey(name, file.hash), encodeOther(file)
+	return file
+}
+
+// namesIn returns the names in configuration, a template or Cython, or nil if there are none.
+func namesIn(name string, content []byte) *imports.OtherFile {
 	text := string(textfile.Decode(content))
 	if strings.IndexByte(text, 0) >= 0 {
-		return file
+		return nil
 	}
 	// The readers end a line at \n alone. This keeps every offset.
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", " \n"), "\r", "\n")
@@ -41,10 +47,10 @@ func readOther(name string, content []byte) loaded {
 	if workspace.IsCython(name) {
 		refs = append(refs, fileref.InCython(text)...)
 	}
-	if refs != nil {
-		file.other = &imports.OtherFile{Path: name, Refs: placed(refs, text, 1, 1)}
+	if refs == nil {
+		return nil
 	}
-	return file
+	return &imports.OtherFile{Path: name, Refs: placed(refs, text, 1, 1)}
 }
 
 // placed gives lines and columns to the names in a text that starts at some line and column of its file.

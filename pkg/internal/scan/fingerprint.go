@@ -48,10 +48,11 @@ func (d *digest) flags(flags ...bool) {
 }
 
 func (d *digest) texts(texts ...string) {
-	d.number(len(texts))
+	data := binary.AppendUvarint(*d, uint64(len(texts)))
 	for _, text := range texts {
-		*d = append(binary.AppendUvarint(*d, uint64(len(text))), text...)
+		data = append(binary.AppendUvarint(data, uint64(len(text))), text...)
 	}
+	*d = data
 }
 
 // take returns the hash, and empties the digest.

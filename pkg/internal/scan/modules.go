@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -13,11 +14,9 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-func newHeader(program *imports.Program) index.Header {
-	header := index.Header{
-		Roots: program.Roots, Modules: len(program.Modules), Clashes: program.Clashes,
-		Degraded: []index.Degraded{}, Problems: []workspace.Problem{},
-	}
+// describe fills in what the header says of the program.
+func describe(header *index.Header, program *imports.Program) {
+	header.Roots, header.Modules, header.Clashes, header.Degraded = program.Roots, len(program.Modules), program.Clashes, []index.Degraded{}
 	for _, m := range program.Modules {
 		if problem := m.Facts.Problem; problem != nil {
 			header.Degraded = append(header.Degraded, index.Degraded{ID: m.ID, Path: m.Path, Line: problem.Line, Reason: problem.Reason, Opaque: problem.Opaque})
@@ -31,8 +30,8 @@ func newHeader(program *imports.Program) index.Header {
 			header.StarImportModules++
 		}
 		before := header.DynamicSites
-		for _, edge := range m.Edges {
-			if isComputed(edge) {
+		for i := range m.Edges {
+			if isComputed(&m.Edges[i]) {
 				header.DynamicSites++
 			}
 		}
@@ -40,14 +39,15 @@ func newHeader(program *imports.Program) index.Header {
 			header.DynamicModules++
 		}
 	}
-	return header
 }
 
 func hasStarImport(m *imports.Module) bool {
 	return slices.ContainsFunc(m.Facts.Imports, func(i facts.Import) bool { return i.Name == "*" })
 }
 
-func isComputed(edge imports.Edge) bool { return strings.Contains(edge.Name, facts.Wildcard) }
+func isComputed(edge *imports.Edge) bool {
+	return edge.To == nil && strings.Contains(edge.Name, facts.Wildcard)
+}
 
 // moduleTables turns a program into the records about modules and imports.
 type moduleTables struct {
@@ -117,7 +117,7 @@ func (t *moduleTables) unbuilt() (modules []index.Unbuilt) {
 }
 
 // target returns the position in importers of what an edge leads to, or -1.
-func (t *moduleTables) target(edge imports.Edge) int {
+func (t *moduleTables) target(edge *imports.Edge) int {
 	if edge.To != nil {
 		return edge.To.ID
 	}
@@ -127,20 +127,40 @@ func (t *moduleTables) target(edge imports.Edge) int {
 	return -1
 }
 
-func (t *moduleTables) invertEdges() {
-	t.importers = make([]index.Imported, len(t.modules))
-	for _, m := range t.modules {
-		t.importers[m.ID].Name = m.Name
-		for _, edge := range slices.Concat(m.Edges, m.Absent) {
-			if t.target(edge) < 0 && !isComputed(edge) {
-				t.outside[edge.Name] = len(t.importers)
-				t.importers = append(t.importers, index.Imported{Name: edge.Name})
+func edgesAndAbsent(m *imports.Module) iter.Seq[*imports.Edge] {
+	return func(yield func(*imports.Edge) bool) {
+		for _, edges := range [...][]imports.Edge{m.Edges, m.Absent} {
+			for i := range edges {
+				if !yield(&edges[i]) {
+					return
+				}
 			}
 		}
 	}
+}
+
+func (t *moduleTables) invertEdges() {
+	t.importers = make([]index.Imported, len(t.modules))
+	counts := make([]int, len(t.modules))
+	for _, m := range t.modules {
+		t.importers[m.ID].Name = m.Name
+		for edge := range edgesAndAbsent(m) {
+			to := t.target(edge)
+			if to < 0 && !isComputed(edge) {
+				to, t.outside[edge.Name] = len(t.importers), len(t.importers)
+				t.importers, counts = append(t.importers, index.Imported{Name: edge.Name}), append(counts, 0)
+			}
+			if to >= 0 {
+				counts[to]++
+			}
+		}
+	}
+	for to, count := range counts {
+		t.importers[to].Sites = make([]index.Site, 0, count)
+	}
 	lastCounted := slices.Repeat([]int{-1}, len(t.importers))
 	for _, m := range t.modules {
-		for _, edge := range slices.Concat(m.Edges, m.Absent) {
+		for edge := range edgesAndAbsent(m) {
 			site := index.Site{ID: m.ID, Line: edge.Line, Kind: edge.Kind, Package: edge.Package, Via: edge.Via}
 			if to := t.target(edge); to >= 0 {
 				t.importers[to].Sites = append(t.importers[to].Sites, site)
@@ -274,7 +294,7 @@ func (t *moduleTables) links(id int) []index.Link {
 func (t *moduleTables) edges(id int) []index.Edge {
 	edges := make([]index.Edge, len(t.modules[id].Edges))
 	for i, edge := range t.modules[id].Edges {
-		edges[i] = index.Edge{Module: displayName(edge), ID: t.target(edge), Group: string(edge.Group), Line: edge.Line, Kind: edge.Kind, Package: edge.Package}
+		edges[i] = index.Edge{Module: displayName(edge), ID: t.target(&edge), Group: string(edge.Group), Line: edge.Line, Kind: edge.Kind, Package: edge.Package}
 		for _, candidate := range edge.Possible {
 			edges[i].Possible = append(edges[i].Possible, candidate.ID)
 		}

@@ -19,14 +19,15 @@ import (
 
 // loaded is what a scan got from one listed file.
 type loaded struct {
-	facts   *facts.File        // of a Python file
-	encoded string             // the facts as the cache holds them; "" if the file could not be read
-	hash    workspace.Hash     // of the content
-	key     workspace.Hash     // in the cache
-	docRefs []facts.DocRef     // of a page of documentation
-	content []byte             // of a file that is not Python
-	other   *imports.OtherFile // its names, if it has any
-	err     error
+	facts     *facts.File        // of a Python file
+	encoded   string             // the facts as the cache holds them; "" if the file could not be read
+	hash      workspace.Hash     // of the content
+	key       workspace.Hash     // in the cache
+	docRefs   []facts.DocRef     // of a page of documentation
+	content   []byte             // of a file that is not Python
+	other     *imports.OtherFile // its names, if it has any
+	err       error
+	wasCached bool
 }
 
 // worker holds the memory that one goroutine reuses from file to file.
@@ -56,13 +57,14 @@ func (s *scanner) read() error {
 			entries[i].Stamp = workspace.StampOf(s.Tree.Abs(entries[i].Path))
 		}
 	})
-	gcpace.Expect(heapFor(entries))
-	if s.cachedIn != nil {
-		s.cache = readCache(*s.cachedIn)
-	}
-	if s.earlier != nil {
-		s.state = readState(*s.cachedIn, s.earlier.Header.State)
-	}
+	parallel.Both(func() { gcpace.Expect(heapFor(entries)) }, func() {
+		if s.cachedIn != nil {
+			s.cache = readCache(*s.cachedIn, len(entries))
+		}
+		if s.earlier != nil {
+			s.state = readState(*s.cachedIn, s.earlier.Header.State)
+		}
+	})
 	// Large files go first, so that no core is left alone with one at the end.
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(entries[b].Stamp.Size, entries[a].Stamp.Size) })
 
@@ -110,9 +112,13 @@ func heapFor(entries []workspace.Entry) (size int64) {
 }
 
 func (s *scanner) load(w *worker, entry *workspace.Entry) loaded {
-	if _, replaced := s.overlay[entry.Path]; s.previous != nil && !replaced && (workspace.IsPython(entry.Path) || source.IsNotebook(entry.Path)) {
+	if _, replaced := s.overlay[entry.Path]; s.previous != nil && !replaced {
 		if before := s.previous.Find(entry.Path); before != nil && s.previous.IsUnchanged(before, entry.Stamp) {
-			if file, ok := s.cached(entry.Path, before.Hash); ok {
+			cached := s.cachedOther
+			if workspace.IsPython(entry.Path) || source.IsNotebook(entry.Path) {
+				cached = s.cached
+			}
+			if file, ok := cached(entry.Path, before.Hash); ok {
 				return file
 			}
 		}
@@ -125,6 +131,9 @@ func (s *scanner) load(w *worker, entry *workspace.Entry) loaded {
 		return loaded{err: err}
 	}
 	if w.content = content; !workspace.HoldsPython(entry.Path, content) {
+		if file, ok := s.cachedOther(entry.Path, workspace.HashOf(content)); ok {
+			return file
+		}
 		return readOther(entry.Path, bytes.Clone(content))
 	}
 	return s.loadPython(w, entry.Path, content)
@@ -147,7 +156,9 @@ func (s *scanner) loadPython(w *worker, path string, content []byte) loaded {
 }
 
 func (s *scanner) cached(path string, hash workspace.Hash) (loaded, bool) {
-	return decoded(path, hash, s.cache.entries[cacheKey(path, hash)])
+	file, ok := decoded(path, hash, s.cache.get(cacheKey(path, hash)))
+	file.wasCached = true
+	return file, ok
 }
 
 // cacheKey tells a notebook from a module with the same bytes, since their facts differ.

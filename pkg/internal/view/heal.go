@@ -16,8 +16,11 @@ import (
 	"codemap/pkg/internal/telemetry"
 )
 
+// deltaFlag lets scan-index write only the changes to the index file.
+const deltaFlag = "--delta"
+
 // heal runs scan-index and opens what it wrote. That reflects the files as they were after this query began.
-// Without the flag --delta, the whole index is written, which also mends any damage.
+// Without deltaFlag, the whole index is written, which also mends any damage.
 func (v *View) heal(flags ...string) error {
 	trigger := telemetry.SelfHeal
 	if v.opened == nil {

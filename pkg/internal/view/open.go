@@ -20,7 +20,7 @@ func (v *View) Open() error {
 	canHeal, err := v.find()
 	switch {
 	case canHeal && (v.opened == nil || v.foreign || v.drift.Stale() || v.drift.NeedsNewStamps):
-		return v.heal("--delta")
+		return v.heal(deltaFlag)
 	case v.opened != nil:
 		v.frozen = !canHeal
 	}

@@ -16,7 +16,7 @@ func (v *View) AsIf(overlay workspace.Overlay) (_ *View, end func(), _ error) {
 	if len(overlay) == 0 {
 		return v, func() {}, nil
 	}
-	reader, discard, err := v.scanOverlay(overlay, "--delta")
+	reader, discard, err := v.scanOverlay(overlay, deltaFlag)
 	if errors.Is(err, index.ErrBaseReplaced) {
 		reader, discard, err = v.scanOverlay(overlay)
 	}

@@ -7,7 +7,6 @@ import (
 
 	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/workspace"
 )
 
 // Read calls work with a fresh index. If the index turns out to be damaged, or a file changes meanwhile,
@@ -38,34 +37,45 @@ func (v *View) ReadOnDemand(work func() error) error {
 // ReadQuickly is Read for work that takes about as long as the freshness check. It runs the two side by side,
 // and starts over if the index was stale.
 func (v *View) ReadQuickly(work func() error) error {
-	if v.readDuringCheck(work) {
+	isDone, isStale := v.readDuringCheck(work)
+	if isDone {
 		return nil
+	}
+	if isStale {
+		if err := v.heal(deltaFlag); err != nil {
+			return err
+		}
 	}
 	return v.Read(work)
 }
 
-// readDuringCheck reports whether work succeeded on an index that proved fresh. If not, it leaves no index open.
-func (v *View) readDuringCheck(work func() error) bool {
+// readDuringCheck reports whether work succeeded on an index that proved fresh. If not, it leaves no index open but a stale one.
+func (v *View) readDuringCheck(work func() error) (isDone, isStale bool) {
 	if v.opened != nil || v.options.NoHeal || v.options.IndexPath != "" || v.OpenTree() != nil {
-		return false
+		return false, false
 	}
 	location := index.Locations(v.Tree.Path)[0]
 	reader := location.OpenOwn()
 	if reader == nil {
-		return false
+		return false, false
 	}
 	v.use(reader)
-	var drift workspace.Drift
 	var err error
-	v.isUnchecked = true
-	parallel.Both(func() { err = v.Attempt(work) }, func() { drift = v.Tree.Compare(reader.Snapshot) })
-	v.isUnchecked = false
-	if err != nil || drift.Stale() || drift.NeedsNewStamps || v.sawNewerSource() {
+	if isStale = v.Tree.IsLatestResized(reader.Snapshot); !isStale {
+		v.isUnchecked = true
+		parallel.Both(func() { err = v.Attempt(work) }, func() { isStale = v.Tree.NeedsScan(reader.Snapshot) })
+		v.isUnchecked = false
+	}
+	// Where the index cannot be written, another location may have a fresh one.
+	if isStale && location.IsWritable() {
+		return false, true
+	}
+	if err != nil || isStale || v.sawNewerSource() {
 		v.use(nil)
-		return false
+		return false, false
 	}
 	location.RemoveLeftovers()
-	return true
+	return true, false
 }
 
 // Attempt calls work once, on whatever index is open. A damaged index gives index.ErrUnusable.

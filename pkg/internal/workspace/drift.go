@@ -29,9 +29,41 @@ type Drift struct {
 func (d Drift) Stale() bool { return len(d.Changed)+len(d.Added)+len(d.Removed) > 0 }
 
 // Compare finds how the project differs from a snapshot. It opens no file unless a stamp has changed.
-func (t *Tree) Compare(s *Snapshot) (drift Drift) {
+func (t *Tree) Compare(s *Snapshot) Drift {
 	started := time.Now().UnixNano()
-	suspects := t.possiblyChanged(s, s.Files)
+	return t.compare(s, started, t.possiblyChanged(s, s.Files))
+}
+
+// NeedsScan reports whether Compare would find the snapshot stale, or in need of new stamps. It stops at the first sure sign.
+func (t *Tree) NeedsScan(s *Snapshot) bool {
+	started := time.Now().UnixNano()
+	var isResized atomic.Bool
+	suspects := t.possiblyChangedUntil(s, s.Files, &isResized)
+	if isResized.Load() {
+		return true
+	}
+	drift := t.compare(s, started, suspects)
+	return drift.Stale() || drift.NeedsNewStamps
+}
+
+// IsLatestResized reports whether the file that was written last has another size now. An edit is often to the same file as the one before.
+func (t *Tree) IsLatestResized(s *Snapshot) bool {
+	if len(s.Files) == 0 {
+		return false
+	}
+	latest := &s.Files[0]
+	for i := range s.Files {
+		if s.Files[i].Stamp.ModTime > latest.Stamp.ModTime {
+			latest = &s.Files[i]
+		}
+	}
+	return latest.isResized(StampOf(t.Abs(latest.Path)))
+}
+
+func (e *Entry) isResized(now Stamp) bool { return now.Size != e.Stamp.Size && e.Hash != Hash{} }
+
+// compare takes the listed files that may have changed.
+func (t *Tree) compare(s *Snapshot, started int64, suspects []*Entry) (drift Drift) {
 	listed := len(suspects)
 	suspects = append(suspects, t.possiblyChanged(s, s.Unseen)...)
 	var bytesRead atomic.Int64
@@ -114,7 +146,12 @@ func (d Drift) relisted() *Snapshot {
 }
 
 // possiblyChanged returns the entries whose stamps do not prove that they are unchanged.
-func (t *Tree) possiblyChanged(s *Snapshot, entries []Entry) (possiblyChanged []*Entry) {
+func (t *Tree) possiblyChanged(s *Snapshot, entries []Entry) []*Entry {
+	return t.possiblyChangedUntil(s, entries, nil)
+}
+
+// possiblyChangedUntil gives up when it meets a file of another size, and sets isResized, unless that is nil.
+func (t *Tree) possiblyChangedUntil(s *Snapshot, entries []Entry, isResized *atomic.Bool) (possiblyChanged []*Entry) {
 	dirOf := func(i int) string { return parentOf(entries[i].Path) }
 	var starts []int // where each run of entries in one folder begins
 	for i := range entries {
@@ -124,8 +161,15 @@ func (t *Tree) possiblyChanged(s *Snapshot, entries []Entry) (possiblyChanged []
 	}
 	starts, moved := append(starts, len(entries)), make([]bool, len(entries))
 	parallel.Each(len(starts)-1, func(run int) {
+		if isResized != nil && isResized.Load() {
+			return
+		}
 		first := starts[run]
-		t.stampsIn(dirOf(first), entries[first:starts[run+1]], func(i int, now Stamp) { moved[first+i] = !s.IsUnchanged(&entries[first+i], now) })
+		t.stampsIn(dirOf(first), entries[first:starts[run+1]], func(i int, now Stamp) {
+			if moved[first+i] = !s.IsUnchanged(&entries[first+i], now); isResized != nil && entries[first+i].isResized(now) {
+				isResized.Store(true)
+			}
+		})
 	})
 	for i := range entries {
 		if moved[i] {

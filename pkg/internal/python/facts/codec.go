@@ -40,22 +40,14 @@ func (c *codec) file(f *File) {
 	})
 	c.ints(&f.Lines, &f.NonBlankLines)
 	c.bools(&f.MainGuard, &f.HasTopLevelCall, &f.ReplacesItself, &f.ChangesPath, &f.ExtendsPath)
-	list(c, &f.Symbols, func(s *Symbol) {
-		c.strings(&s.QualifiedName, (*string)(&s.Type))
-		c.ints(&s.StartLine, &s.EndLine, &s.DecoratorLine)
-		c.bools(&s.Documented)
-	})
-	list(c, &f.Imports, func(i *Import) {
-		c.strings(&i.Module, &i.Name, &i.As, (*string)(&i.Kind))
-		c.ints(&i.Line, &i.EndLine)
-		c.bools(&i.Global, &i.AsScript)
-	})
+	c.symbols(&f.Symbols)
+	c.imports(&f.Imports)
 	list(c, &f.DynamicImports, func(i *DynamicImport) {
 		c.strings(&i.Module, &i.Via)
 		c.ints(&i.Line)
 		c.bools(&i.IfPresent)
 	})
-	list(c, &f.DottedStrings, c.string)
+	c.words(&f.DottedStrings)
 	list(c, &f.PathFolders, c.string)
 	list(c, &f.FrontFolders, c.string)
 	list(c, &f.LoadedAs, c.string)
@@ -74,6 +66,64 @@ func (c *codec) file(f *File) {
 	})
 	c.runtime(f)
 	c.code(&f.Code)
+}
+
+// Every refresh decodes the facts of all files, and most of that time goes into these three lists. So each stores its
+// numbers as a table, and its strings one after another.
+
+func (c *codec) words(words *[]string) {
+	var sizes []uint32
+	for _, word := range *words {
+		sizes = append(sizes, uint32(len(word)))
+	}
+	if table(c, &sizes); c.reading && len(sizes) > 0 {
+		*words = make([]string, len(sizes))
+	}
+	for i, size := range sizes {
+		c.sized(&(*words)[i], size)
+	}
+}
+
+func (c *codec) symbols(symbols *[]Symbol) {
+	type row struct {
+		name, start, end, decorator uint32
+		kind, documented            uint16
+	}
+	var rows []row
+	for _, s := range *symbols {
+		rows = append(rows, row{uint32(len(s.QualifiedName)), uint32(s.StartLine), uint32(s.EndLine), uint32(s.DecoratorLine), uint16(len(s.Type)), bit(s.Documented)})
+	}
+	if table(c, &rows); c.reading && len(rows) > 0 {
+		*symbols = make([]Symbol, len(rows))
+	}
+	for i, r := range rows {
+		s := &(*symbols)[i]
+		s.StartLine, s.EndLine, s.DecoratorLine, s.Documented = int(r.start), int(r.end), int(r.decorator), r.documented == 1
+		c.sized(&s.QualifiedName, r.name)
+		c.sized((*string)(&s.Type), uint32(r.kind))
+	}
+}
+
+func (c *codec) imports(imports *[]Import) {
+	type row struct {
+		module, name, as, line, end uint32
+		kind, flags                 uint16
+	}
+	var rows []row
+	for _, i := range *imports {
+		rows = append(rows, row{uint32(len(i.Module)), uint32(len(i.Name)), uint32(len(i.As)), uint32(i.Line), uint32(i.EndLine), uint16(len(i.Kind)), bit(i.Global)<<1 | bit(i.AsScript)})
+	}
+	if table(c, &rows); c.reading && len(rows) > 0 {
+		*imports = make([]Import, len(rows))
+	}
+	for at, r := range rows {
+		i := &(*imports)[at]
+		i.Line, i.EndLine, i.Global, i.AsScript = int(r.line), int(r.end), r.flags&2 != 0, r.flags&1 != 0
+		c.sized(&i.Module, r.module)
+		c.sized(&i.Name, r.name)
+		c.sized(&i.As, r.as)
+		c.sized((*string)(&i.Kind), uint32(r.kind))
+	}
 }
 
 func (c *codec) runtime(f *File) {
@@ -106,7 +156,7 @@ func (c *codec) runtime(f *File) {
 }
 
 func (c *codec) code(code *Code) {
-	list(c, &code.Words, c.string)
+	c.words(&code.Words)
 	list(c, &code.Texts, func(t *Text) {
 		c.strings(&t.Value)
 		c.ints(&t.Line, &t.Column)
@@ -172,20 +222,28 @@ func (c *codec) ints(fields ...*int) {
 
 func (c *codec) bools(fields ...*bool) {
 	for _, field := range fields {
-		bit := 0
-		if *field {
-			bit = 1
-		}
-		*field = c.number(bit) == 1
+		*field = c.number(int(bit(*field))) == 1
 	}
 }
 
-func (c *codec) string(field *string) {
-	size := c.length(len(*field))
-	if c.reading {
-		*field, c.in = c.in[:size], c.in[size:]
-	} else {
+func bit(condition bool) uint16 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+func (c *codec) string(field *string) { c.sized(field, uint32(c.length(len(*field)))) }
+
+// sized writes or reads a string whose size is stored elsewhere.
+func (c *codec) sized(field *string, size uint32) {
+	switch {
+	case !c.reading:
 		c.out = append(c.out, *field...)
+	case uint(size) <= uint(len(c.in)):
+		*field, c.in = c.in[:size], c.in[size:]
+	default:
+		c.failed = true
 	}
 }
 
