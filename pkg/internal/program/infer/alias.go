@@ -11,7 +11,7 @@ func (r *resolver) noteAliases(u *unit) {
 		name, given := u.code.Words[alias.Module], store{unit: u, value: alias.Value}
 		if name == "" {
 			u.standIns = append(u.standIns, given)
-		} else if m := r.program.Locate(u.Module, name).Module(); m != nil {
+		} else if m := r.locate(u, name).Module(); m != nil {
 			r.units[m.ID].standIns = append(r.units[m.ID].standIns, given)
 		} else {
 			r.aliases[name] = append(r.aliases[name], given)
@@ -22,14 +22,23 @@ func (r *resolver) noteAliases(u *unit) {
 // standIns returns the project's modules and objects that some aliases hold. A mock leads to nothing in the project, and is left out.
 func (r *resolver) standIns(aliases []store) (all value) {
 	for _, alias := range aliases {
-		all = r.union(all, r.projectPart(valueOf(r, alias.unit, alias.value)))
+		all = r.union(all, r.projectPart(r.cutValue(alias.unit, alias.value)))
 	}
 	return all
 }
 
+// aliasesOf returns what is in sys.modules under a name that no file has.
+func (r *resolver) aliasesOf(module string) value {
+	r.read(aliasKey.ofText(module))
+	return r.standIns(r.aliases[module])
+}
+
 // withStandIns adds to a module's attribute that of whatever takes the module's place.
 func (r *resolver) withStandIns(found meaning, m *imports.Module, name word) meaning {
-	if m == nil || r.units[m.ID].standIns == nil {
+	if m == nil {
+		return found
+	}
+	if r.read(aliasKey.of(^r.units[m.ID].identity)); r.units[m.ID].standIns == nil {
 		return found
 	}
 	if others := r.standIns(r.units[m.ID].standIns); others != empty {
@@ -38,7 +47,7 @@ func (r *resolver) withStandIns(found meaning, m *imports.Module, name word) mea
 		}
 		return r.both(found, r.attribute(others, name))
 	}
-	if m.Facts.ReplacesItself {
+	if r.units[m.ID].readFacts(); m.Facts.ReplacesItself {
 		return r.both(found, meaning{open, r.unknownRef(anyLoaded, name)})
 	}
 	return found
@@ -46,12 +55,12 @@ func (r *resolver) withStandIns(found meaning, m *imports.Module, name word) mea
 
 // aliased returns what an import binds if its module, which has no file, is in sys.modules.
 func (r *resolver) aliased(module string, statement *facts.Import) (found meaning) {
-	others := r.standIns(r.aliases[module])
+	others := r.aliasesOf(module)
 	if statement.Name == "" {
 		return meaning{value: others}
 	}
 	if others != empty {
 		found = r.attribute(others, r.intern(statement.Name))
 	}
-	return r.both(found, meaning{value: r.standIns(r.aliases[module+"."+statement.Name])})
+	return r.both(found, meaning{value: r.aliasesOf(module + "." + statement.Name)})
 }

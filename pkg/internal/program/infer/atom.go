@@ -233,7 +233,7 @@ func (r *resolver) atomID(a atom) atomID {
 func (r *resolver) numberAtom(entry *optional[atomID], a atom) atomID {
 	if !entry.isSet() {
 		a.id = atomID(len(r.atoms))
-		*entry, r.atoms = some(a.id), append(r.atoms, a)
+		*entry, r.atoms, r.atomHashes = some(a.id), append(r.atoms, a), append(r.atomHashes, r.atomIdentity(a))
 		r.singles = append(r.singles, r.widen(r.values.ofSorted([]atomID{a.id})))
 	}
 	return entry.get()
@@ -243,4 +243,49 @@ func (r *resolver) numberAtom(entry *optional[atomID], a atom) atomID {
 func (r *resolver) one(a atom) value {
 	id := r.atomID(a)
 	return r.singles[id]
+}
+
+// operand says what the subject or the detail of an atom holds.
+type operand uint8
+
+const (
+	noOperand operand = iota
+	placeOperand
+	wordOperand
+	classOperand
+	functionOperand
+	valueOperand
+	atomOperand
+	tupleOperand // the subject and the detail together
+)
+
+func (a atom) layout() (subject, detail operand) {
+	switch a.kind {
+	case moduleKind:
+		return placeOperand, noOperand
+	case outsideKind:
+		if a.flags&bound != 0 {
+			return wordOperand, atomOperand
+		}
+		return wordOperand, valueOperand
+	case classKind, instanceKind:
+		return classOperand, valueOperand
+	case functionKind:
+		return functionOperand, atomOperand
+	case superKind:
+		return classOperand, atomOperand
+	case propertyKind, pendingKind:
+		return valueOperand, noOperand
+	case objectKind:
+		return wordOperand, valueOperand
+	case methodKind, ormMethodKind:
+		return atomOperand, wordOperand
+	case tupleKind:
+		return tupleOperand, noOperand
+	case pairKind, additionKind, managerKind, querysetKind:
+		return noOperand, valueOperand
+	case genericKind:
+		return atomOperand, valueOperand
+	}
+	return noOperand, noOperand
 }

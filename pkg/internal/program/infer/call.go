@@ -91,7 +91,7 @@ func (r *resolver) constructed(a atom) value {
 		if c.metaclass != empty {
 			instance = r.union(instance, r.projectPart(r.withoutSelf(r.specialResult(r.special(r.instanceOf(c.metaclass, nil), r.call).value))))
 		}
-		if firstDefiner(c.mro, r.new) == nil || c.isEnum {
+		if c.definer(r.new) == nil || c.isEnum {
 			return meaning{value: instance}
 		}
 		made := r.mapAtoms(r.attribute(r.one(a), r.new).value, func(method atom) value {
@@ -175,29 +175,35 @@ func (r *resolver) declaredResult(f *function) value {
 // returned returns the part of a function's result that does not depend on its
 // arguments. Atoms that are self keep their flag, for withSelfAs.
 func (r *resolver) returned(f *function) value {
-	return r.rememberFor(functionResult, uint32(f.id), func() meaning {
-		result := r.declaredResult(f)
-		switch {
-		case result != empty && !r.isOpen(result) && f.Annotation == facts.Nothing: // a stub may have drifted from its source
-			result = r.union(result, r.undeclared(valueOf(r, f.unit, f.Returns), result))
-		case result != empty && !r.isOpen(result):
-			budget := maxAtoms
-			result = r.union(result, r.undeclared(r.plainlyReturned(f.unit, f.Returns, &budget), result))
-		case f.Yields != facts.Nothing:
-			result = r.mutableContainer(facts.Generator, valueOf(r, f.unit, f.Yields), empty)
-		case f.unit.IsStub() || f.Flags&facts.Overload != 0:
-			result = r.union(result, open)
-		default:
-			result = r.union(result, valueOf(r, f.unit, f.Returns))
-		}
-		if f.Flags&facts.ContextManager != 0 {
-			result = r.one(pendingAtom(r.iterate(result)))
-		}
-		if f.Flags&(facts.Wrapped|facts.Abstract) == facts.Wrapped {
-			result = r.union(result, open)
-		}
-		return meaning{value: result}
-	}).value
+	found, ok := r.across(&f.result, origin{unit: f.unit, function: f})
+	if !ok && f.Yields == facts.Nothing && f.Flags&facts.ContextManager == 0 {
+		return r.union(r.union(open, r.cutValue(f.unit, f.Annotation)), r.alternatives(f.unit, f.Returns).value)
+	}
+	return found.value
+}
+
+func (r *resolver) computeReturned(f *function) value {
+	result := r.declaredResult(f)
+	switch {
+	case result != empty && !r.isOpen(result) && f.Annotation == facts.Nothing: // a stub may have drifted from its source
+		result = r.union(result, r.undeclared(valueOf(r, f.unit, f.Returns), result))
+	case result != empty && !r.isOpen(result):
+		budget := maxAtoms
+		result = r.union(result, r.undeclared(r.plainlyReturned(f.unit, f.Returns, &budget), result))
+	case f.Yields != facts.Nothing:
+		result = r.mutableContainer(facts.Generator, valueOf(r, f.unit, f.Yields), empty)
+	case f.unit.IsStub() || f.Flags&facts.Overload != 0:
+		result = r.union(result, open)
+	default:
+		result = r.union(result, valueOf(r, f.unit, f.Returns))
+	}
+	if f.Flags&facts.ContextManager != 0 {
+		result = r.one(pendingAtom(r.iterate(result)))
+	}
+	if f.Flags&(facts.Wrapped|facts.Abstract) == facts.Wrapped {
+		result = r.union(result, open)
+	}
+	return result
 }
 
 // plainlyReturned returns the globals and the new instances that a function's return statements name.
@@ -212,7 +218,7 @@ func (r *resolver) plainlyReturned(u *unit, id facts.ID, budget *int) value {
 	case facts.OpImport, facts.OpClass:
 		return valueOf(r, u, id)
 	case facts.OpGlobal:
-		return r.plainlyReturned(u, u.globals[u.words[e.A]], budget)
+		return r.plainlyReturned(u, u.global(u.words[e.A]), budget)
 	case facts.OpVariable, facts.OpDeclared:
 		return r.plainlyReturned(u, facts.ID(e.B), budget)
 	case facts.OpAttribute:

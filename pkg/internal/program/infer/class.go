@@ -9,10 +9,12 @@ import (
 // class is a class statement with its place in the hierarchy.
 type class struct {
 	*facts.ClassDef
-	unit    *unit
-	id      classID
-	members []memberSlot // a hash table
-	names   []word       // of the members, in source order
+	unit *unit
+	id   classID
+	// identity is as in identity.go, and shape as in shapeClasses.
+	identity, shape uint64
+	members         []memberSlot // a hash table
+	names           []word       // of the members, in source order
 	// replaced is set for a class of a stub if the .py file's class is used in its place.
 	replaced bool
 	// These Bloom filters reject most names that are not members, and most classes that are not bases.
@@ -37,19 +39,17 @@ type class struct {
 	isSetByName bool
 	// hasStoreHook is set if a __setattr__ of the project decides what an assignment to its instances stores.
 	hasStoreHook bool
-	// subclassesListed is set if some code asks for its __subclasses__.
-	subclassesListed bool
+
 	// meetsThirdParty is set if it or a subclass derives from a third party's class, which may call its methods.
 	meetsThirdParty bool
 	// hasInstanceHook is set if its own code decides what counts as an instance of it.
 	hasInstanceHook bool
 	made            []*class // of a metaclass: the classes that are its instances
 	becomes         []*class // what is assigned to the __class__ of its instances
-	// fields and fieldHints are those of a generated constructor; see field.go.
-	hasFields  bool
-	fields     []word
-	fieldHints map[word]value
-	metaclass  value
+	// fields are those of a generated constructor; see field.go.
+	hasFields bool
+	fields    tracked[[]word]
+	metaclass value
 	// mixins and mixinList cache the results of mixinUsers and mixinsInOrder.
 	mixins    map[*class][]*class
 	mixinList []*class
@@ -95,13 +95,17 @@ func (c *class) suppliers(isExact bool) []*class {
 	if isExact {
 		return c.mro
 	}
-	return slices.Concat(c.mro, c.subclasses, c.mixinsInOrder())
+	return slices.Concat(c.mro, c.allSubclasses(), c.mixinsInOrder())
 }
 
-// firstDefiner returns the first of some classes that has a member, or nil.
+func (c *class) subclassMeetsThirdParty() bool {
+	return slices.ContainsFunc(c.subclasses, func(sub *class) bool { return sub.meetsThirdParty })
+}
+
+// firstDefiner returns the first of some classes that has a member, or nil. The caller must have read a key that covers them.
 func firstDefiner(classes []*class, name word) *class {
 	for _, c := range classes {
-		if c.defines(name) {
+		if c.has(name) {
 			return c
 		}
 	}
@@ -111,8 +115,8 @@ func firstDefiner(classes []*class, name word) *class {
 // implements reports whether a class has every member of a protocol.
 func (r *resolver) implements(c, protocol *class) bool {
 	for _, part := range protocol.mro {
-		for _, name := range part.names {
-			if part.isProtocol && name != r.init && r.texts[name] != "__slots__" && name != r.subclasshook && firstDefiner(c.mro, name) == nil && c.outside == nil && !c.unknownBase {
+		for _, name := range part.memberNames() {
+			if part.isProtocol && name != r.init && r.texts[name] != "__slots__" && name != r.subclasshook && c.definer(name) == nil && c.outside == nil && !c.unknownBase {
 				return false
 			}
 		}

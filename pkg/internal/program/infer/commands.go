@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"maps"
 	"slices"
 
 	"codemap/pkg/internal/python/facts"
@@ -10,9 +11,17 @@ import (
 // commandFinder builds the tree of a command line's groups and commands, and leads from the lines that run one to its functions.
 type commandFinder struct {
 	*emitter
+	commandTree
+}
+
+type commandTree struct {
 	byFunction map[*function]*command
 	byApp      map[source]*command
 	all        []*command
+}
+
+func (e *emitter) newCommandFinder() *commandFinder {
+	return &commandFinder{e, commandTree{byFunction: map[*function]*command{}, byApp: map[source]*command{}}}
 }
 
 // command is a decorated function, or an object that holds commands.
@@ -29,24 +38,65 @@ type subcommand struct {
 	names []string // under which its group has it
 }
 
-func (e *emitter) findCommandCalls() {
-	if !e.importsAny(frameworks.CommandPackages...) {
-		return
-	}
-	c := commandFinder{emitter: e, byFunction: map[*function]*command{}, byApp: map[source]*command{}}
-	for _, f := range e.functions {
+// addModule adds the commands that a module makes, or puts into groups.
+func (c *commandFinder) addModule(u *unit) {
+	for f := range u.eachFunction {
 		for decorator := range f.decorators() {
 			c.decorate(f, decorator)
 		}
 	}
-	for call := range e.allCalls() {
+	for call := range u.allCalls() {
 		c.register(call.source)
 	}
-	for _, each := range c.all {
-		c.addGroupCalls(each)
+}
+
+func (e *emitter) findCommands(u *unit) {
+	if !e.importsAny(frameworks.CommandPackages...) {
+		return
 	}
-	for call := range e.allCalls() {
-		c.addRun(call)
+	c := e.newCommandFinder()
+	if c.addModule(u); c.all != nil || len(c.byApp) > 0 {
+		e.enlist(commandModulesKey)
+	}
+}
+
+// withAllCommands returns a finder that has the commands of all modules. What it adds to those is its own.
+func (e *emitter) withAllCommands() *commandFinder {
+	tree := e.commands.get(&e.tracker, func() commandTree {
+		c := e.newCommandFinder()
+		for _, u := range e.enlisted(commandModulesKey) {
+			c.addModule(u)
+		}
+		return c.commandTree
+	})
+	return &commandFinder{e, commandTree{maps.Clone(tree.byFunction), maps.Clone(tree.byApp), slices.Clip(tree.all)}}
+}
+
+func (e *emitter) findCommandCalls(u *unit) {
+	if !e.importsAny(frameworks.CommandPackages...) {
+		return
+	}
+	// Most modules neither make nor run a command, and should not depend on those that do.
+	c, invokes := e.newCommandFinder(), false
+	c.addModule(u)
+	for call := range u.allCalls() {
+		_, name := call.method()
+		invokes = c.runAt(call) != 0 || invokes || slices.Contains(frameworks.CommandInvokers, name)
+	}
+	if !invokes && c.all == nil && len(c.byApp) == 0 {
+		return
+	}
+	c = e.withAllCommands()
+	for f := range u.eachFunction {
+		c.addCallbackCalls(f)
+	}
+	for _, each := range c.all {
+		if each.function.unit == u || !slices.ContainsFunc(slices.Collect(each.function.decorators()), c.makesCommand) {
+			c.addGroupCalls(each)
+		}
+	}
+	for call := range u.allCalls() {
+		c.addFrameworkCall(call.site, c.runAt(call))
 	}
 }
 
@@ -141,13 +191,22 @@ func (c *commandFinder) decorate(f *function, decorator source) {
 	if made == nil {
 		return
 	}
-	if callback := decorator.argument(frameworks.CommandCallback); !callback.isAbsent() {
+	c.addHeld(made, decorator)
+	c.join(made, decorator)
+}
+
+// addCallbackCalls makes a command a caller of the callbacks in its decorators.
+func (c *commandFinder) addCallbackCalls(f *function) {
+	for decorator := range f.decorators() {
+		_, name := decorator.method()
+		callback := decorator.argument(frameworks.CommandCallback)
+		if callback.isAbsent() || slices.Contains(frameworks.CommandCallbacks, name) || c.commandOf(f) == nil {
+			continue
+		}
 		if site, ok := f.headerSite(decorator.id, true); ok {
 			c.addFrameworkCall(site, c.runBy(c.valueAt(callback), facts.ByFramework))
 		}
 	}
-	c.addHeld(made, decorator)
-	c.join(made, decorator)
 }
 
 // join puts a command into the group whose method makes it.
@@ -204,10 +263,9 @@ func (c *commandFinder) addGroupCalls(group *command) {
 	}
 }
 
-// addRun handles app(), cli.main(), ctx.invoke(command) and runner.invoke(cli, ["name"]).
-func (c *commandFinder) addRun(call placedCall) {
+// runAt returns what app(), cli.main(), ctx.invoke(command) or runner.invoke(cli, ["name"]) runs.
+func (c *commandFinder) runAt(call placedCall) (found refs) {
 	object, name := call.method()
-	var found refs
 	switch {
 	case slices.Contains(frameworks.CommandInvokers, name):
 		for _, run := range c.commandsAmong(call.argument(frameworks.InvokedCommand)) {
@@ -217,14 +275,14 @@ func (c *commandFinder) addRun(call placedCall) {
 		for _, run := range c.commandsAmong(object) {
 			found = c.bothRefs(found, c.bothRefs(c.own(run), c.below(run, map[*command]bool{})))
 		}
-	case len(c.byApp) > 0 && c.holdsVariable(c.evaluate(call.unit, call.callee().id).refs):
+	case c.holdsVariable(c.evaluate(call.unit, call.callee().id).refs):
 		for _, run := range c.commandsAmong(call.callee()) {
 			if run.function == nil {
 				found = c.bothRefs(found, c.bothRefs(run.callbacks, c.below(run, map[*command]bool{})))
 			}
 		}
 	}
-	c.addFrameworkCall(call.site, found)
+	return found
 }
 
 // invoked returns what a command runs for the words of a command line. Options may stand between the names, so other words are skipped.

@@ -9,31 +9,25 @@ import (
 	"codemap/pkg/internal/python/pyname"
 )
 
-// findInCompanions notes the names in the classes that are written for a model: forms, serializers, filter sets, admin classes and views.
-func (r *resolver) findInCompanions() {
-	registered := r.findAdminModels()
-	for _, c := range r.classes {
-		if c.replaced || c.outside == nil && !c.unknownBase || r.models.byClass[c] != nil {
-			continue
-		}
-		options := r.optionsOf(c)
-		rows := r.union(registered[c], r.rowsOfOption(r.classVariable(options, frameworks.ModelOption)))
-		family := companionOf(c)
-		if family == nil && (rows == empty || options == nil) {
-			continue
-		} else if family == nil {
-			family = &frameworks.Companions[len(frameworks.Companions)-1]
-		}
-		if family.Options == nil {
-			rows = r.union(rows, r.union(r.rowsOfOption(r.classVariable(c, frameworks.ModelOption)), r.rowsOfOption(r.classVariable(c, frameworks.QuerySetOption))))
-		}
-		s := search{rows: r.orOpen(rows), holder: c}
-		r.findInOptions(options, family.Options, s)
-		r.findInOptions(c, family.Variables, s)
-		for _, base := range c.mro {
-			for _, name := range base.names {
-				r.findInMember(base, name, family, s, rows != empty)
-			}
+// findInCompanion notes the names in a class that is written for a model: a form, a serializer, a filter set, an admin class or a view.
+func (r *resolver) findInCompanion(c *class) {
+	options := r.optionsOf(c)
+	rows := r.union(r.contributedValue(adminKey.of(c.identity)), r.rowsOfOption(r.classVariable(options, frameworks.ModelOption)))
+	family := companionOf(c)
+	if family == nil && (rows == empty || options == nil) {
+		return
+	} else if family == nil {
+		family = &frameworks.Companions[len(frameworks.Companions)-1]
+	}
+	if family.Options == nil {
+		rows = r.union(rows, r.union(r.rowsOfOption(r.classVariable(c, frameworks.ModelOption)), r.rowsOfOption(r.classVariable(c, frameworks.QuerySetOption))))
+	}
+	s := search{rows: r.orOpen(rows), holder: c}
+	r.findInOptions(options, family.Options, s)
+	r.findInOptions(c, family.Variables, s)
+	for _, base := range c.mro {
+		for _, name := range base.memberNames() {
+			r.findInMember(base, name, family, s, rows != empty)
 		}
 	}
 }
@@ -55,9 +49,8 @@ func (r *resolver) rowsOfOption(w written) value {
 	return r.union(r.modelRows(w.value(r)), r.queriedRows(w.value(r)))
 }
 
-// findAdminModels returns the rows that each class is registered for, by @register(Book) or by site.register(Book, BookAdmin).
-func (r *resolver) findAdminModels() map[*class]value {
-	registered := map[*class]value{}
+// findAdminModels notes the rows that a module registers classes for, by @register(Book) or by site.register(Book, BookAdmin).
+func (r *resolver) findAdminModels(u *unit) {
 	isRegistration := func(call written) bool {
 		_, method := call.method()
 		return method == frameworks.AdminRegistration ||
@@ -68,29 +61,27 @@ func (r *resolver) findAdminModels() map[*class]value {
 		if r.has(models, func(a atom) bool { return a.kind == tupleKind || a.kind == objectKind }) {
 			models = listed
 		}
-		registered[c] = r.union(registered[c], r.modelRows(models))
+		r.contributeAtoms(adminKey.of(c.identity), r.modelRows(models))
 	}
-	for _, u := range r.units {
-		for _, c := range u.classes {
-			for id := range c.unit.code.Items(c.Decorators) { // a stub has the classes of its source
-				if call := (written{c.unit, id}); call.expr().Op == facts.OpCall && isRegistration(call) {
-					for keyword, argument := range call.arguments().each {
-						if keyword == "" {
-							add(c, argument.value(r))
-						}
+	for c := range u.ownClasses {
+		for id := range c.unit.code.Items(c.Decorators) {
+			if call := (written{c.unit, id}); call.expr().Op == facts.OpCall && isRegistration(call) {
+				for keyword, argument := range call.arguments().each {
+					if keyword == "" {
+						add(c, argument.value(r))
 					}
 				}
 			}
 		}
-		for call := range u.callsWithArguments {
-			if _, method := call.method(); method == frameworks.AdminRegistration {
-				for a := range r.each(r.onlyKind(call.arguments().written(1, frameworks.AdminKeyword).value(r), classKind)) {
-					add(r.classes[a.class()], call.arguments().written(0, "").value(r))
-				}
+	}
+	for call := range u.callsWithArguments {
+		if _, method := call.method(); method == frameworks.AdminRegistration {
+			for a := range r.each(r.onlyKind(call.arguments().written(1, frameworks.AdminKeyword).value(r), classKind)) {
+				add(r.classes[a.class()], call.arguments().written(0, "").value(r))
 			}
 		}
 	}
-	return registered
+
 }
 
 // isCompanionField reports whether a member of a form or the like is assigned a call in its body, as fields are.
@@ -150,7 +141,7 @@ func (r *resolver) checkedFields(field word, s search, hasModel bool) (named ref
 	if hasModel {
 		named = r.lookupStep(s.rows, field).refs
 	}
-	own := firstDefiner(s.holder.mro, field)
+	own := s.holder.definer(field)
 	switch {
 	case own == nil || !r.isCompanionField(own, field):
 		return named

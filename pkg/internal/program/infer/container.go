@@ -11,7 +11,7 @@ func (r *resolver) tupleItem(a atom, position int) (item value) {
 	last := facts.Nothing
 	for id := range u.code.Items(a.itemList()) {
 		if last = id; position < 0 || position == count {
-			item = r.union(item, valueOf(r, u, id))
+			item = r.union(item, r.cutValue(u, id))
 		}
 		count++
 	}
@@ -139,7 +139,7 @@ func (r *resolver) subscriptClass(a atom, index value) value {
 	var made value
 	if method := r.special(r.one(a), r.getitem); method.refs != 0 {
 		made = r.specialResult(method.value)
-	} else if firstDefiner(c.mro, r.classGetitem) != nil {
+	} else if c.definer(r.classGetitem) != nil {
 		made = r.specialResult(r.attribute(r.one(a), r.classGetitem).value)
 	}
 	if r.epoch == hierarchyEpoch { // as a base, it nearly always means the class

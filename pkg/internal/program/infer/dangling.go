@@ -31,7 +31,7 @@ func (r *resolver) checkName(u *unit, id facts.ID, site Site) {
 	case e.Op == facts.OpAttribute:
 		found = index.Dangling{Kind: index.MissingAttribute, Name: u.code.Words[e.B]}
 		found.Holder, isMissing = r.lacks(valueOf(r, u, e.A), u.words[e.B])
-		if found.IsSetElsewhere, found.MayBeSet = r.byWord[u.words[e.B]].stores != nil, isMissing && r.storesBlindly(); !isMissing {
+		if found.IsSetElsewhere, found.MayBeSet = r.storesTo(u.words[e.B]) != nil, isMissing && r.storesBlindly(); !isMissing {
 			r.noteSupplier(&found, valueOf(r, u, e.A))
 		}
 		// The attributes that a library's class sets on its instances are not known.
@@ -87,12 +87,12 @@ func (r *resolver) lacks(receiver value, name word) (holder index.SymbolID, prov
 
 func (r *resolver) classLacks(key lookupKey) bool {
 	c := r.resolveBases(key.class)
-	if key.after == nil && firstDefiner(c.mro, key.name) != nil || c.unknownBase || c.isSetByName || c.metaclass != empty || c.isEnum && r.texts[key.name][0] == '_' {
+	if key.after == nil && c.definer(key.name) != nil || c.unknownBase || c.isSetByName || c.metaclass != empty || c.isEnum && r.texts[key.name][0] == '_' {
 		return false
 	}
 	found := r.lookUp(key)
 	return found.own == nil && found.overrides == nil && found.possible == nil && !found.outside && !r.delegates(key) &&
-		!slices.ContainsFunc(c.mro, func(base *class) bool { return base.Decorator != 0 || base.unit.Facts.Problem != nil }) &&
+		!slices.ContainsFunc(c.mro, func(base *class) bool { return base.Decorator != 0 || base.unit.hasProblem() }) &&
 		r.storedOn(c, key.name) == empty
 }
 
@@ -113,7 +113,7 @@ func (r *resolver) noteSupplier(found *index.Dangling, receiver value) {
 
 // storesBlindly reports whether some code assigns an attribute where neither its name nor the receiver is known.
 func (r *resolver) storesBlindly() bool {
-	stores := r.byWord[0].stores
+	stores := r.storesTo(0)
 	return len(stores) > maxStores ||
 		slices.ContainsFunc(stores, func(s store) bool { return r.isOpen(r.orOpen(valueOf(r, s.unit, s.receiver))) })
 }
@@ -129,11 +129,12 @@ func (r *resolver) isUnbound(u *unit, name word, fromOutside bool) (_ bool, supp
 	if r.texts[name] == "" { // as for "python -m shop", which names no function
 		return true, ""
 	}
-	if _, isBound := r.boundInModule(u, name); isBound || u.Facts.Problem != nil || r.storedOnModule(u, name) != empty ||
+	r.readFiles(r.texts[name])
+	if _, isBound := r.boundInModule(u, name); isBound || u.hasProblem() || r.storedOnModule(u, name) != empty ||
 		fromOutside && r.program.Submodule(u.Place(), r.texts[name]).Exists() {
 		return false, ""
 	}
-	if _, hasGetattr := u.globals[r.getattr]; hasGetattr && fromOutside {
+	if _, hasGetattr := u.binding(r.getattr); hasGetattr && fromOutside {
 		return true, "__getattr__"
 	}
 	return true, r.supplierOf(u, map[*unit]bool{})
@@ -146,24 +147,27 @@ func (r *resolver) supplierOf(u *unit, seen map[*unit]bool) string {
 	}
 	seen[u] = true
 	switch {
-	case u.Facts.Problem != nil:
+	case u.hasProblem():
 		return "code that does not parse"
 	case u.Facts.ReplacesItself:
 		return "sys.modules"
 	case u.usesBuiltin("exec"):
 		return "exec"
-	case slices.Contains(u.code.Words, "global_enum"):
+	case u.mentions("global_enum"):
 		return "global_enum"
 	case slices.ContainsFunc(u.code.Stores, func(s facts.Store) bool {
 		return s.Word == 0 && r.has(valueOf(r, u, s.Receiver), func(a atom) bool { return a.kind == moduleKind || a.kind == anyModuleKind })
 	}):
 		return "an assignment by a computed name"
 	}
-	for i := range u.Facts.Imports {
-		if source, _ := u.Imported(i); u.Facts.Imports[i].Name == "*" {
-			if m := source.Module(); m == nil || m.ExportsOpen || m.Exports == nil && r.supplierOf(r.units[m.ID], seen) != "" {
-				return "a star import"
-			}
+	for _, i := range u.starImports() {
+		source, _ := u.Imported(i)
+		m := source.Module()
+		if m != nil {
+			r.read(starImportsKey.of(r.units[m.ID].identity))
+		}
+		if m == nil || m.ExportsOpen || m.Exports == nil && r.supplierOf(r.units[m.ID], seen) != "" {
+			return "a star import"
 		}
 	}
 	if u.usesBuiltin("globals") {

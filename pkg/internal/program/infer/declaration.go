@@ -79,9 +79,8 @@ func (u *unit) sharedFlags(id facts.ID) facts.Flags {
 	return 0
 }
 
-func (c *class) member(name word) []declaration { return c.slotOf(name).declarations }
-
-func (c *class) defines(name word) bool {
+// has is defines for a caller that has read a key which covers the class.
+func (c *class) has(name word) bool {
 	return c.nameFilter[name/64%4]>>(name%64)&1 == 1 && c.slotOf(name).name != 0
 }
 

@@ -7,19 +7,18 @@ import (
 	"codemap/pkg/internal/python/frameworks"
 )
 
-// dependencies holds the parameters that a framework fills by calling something. The fields are set at first need.
+// dependencies is about the parameters that a framework fills by calling something:
 //
 //	def orders(user=Depends(current_user)): ...
 type dependencies struct {
-	isPrepared bool
-	params     []dependent
-	overrides  []dependencyOverride
+	overriders []*unit // the modules that mention dependency_overrides
+	overrides  trackedMap[epoch, []dependencyOverride]
 }
 
 // dependent is a parameter with one of its dependencies.
 type dependent struct {
 	function *function
-	position uint32   // in the unit's table of parameters
+	position int      // among its parameters
 	written  facts.ID // the default or annotation that declares it
 	callee   source
 }
@@ -27,23 +26,43 @@ type dependent struct {
 // dependencyOverride is an entry of an app's dependency_overrides.
 type dependencyOverride struct{ replaced, by source }
 
-func (r *resolver) knownDependencies() *dependencies {
-	d := &r.dispatch.dependencies
-	if d.isPrepared || !r.importsAny(frameworks.DependencyPackage) {
-		return d
-	}
-	d.isPrepared = true
-	for _, f := range r.functions {
-		for i, param := range f.params() {
-			r.eachDependency(f.unit, param.Hint, param.Annotation, func(written facts.ID, callee source) {
-				d.params = append(d.params, dependent{f, f.Params.Start + uint32(i), written, callee})
-			})
+func (r *resolver) findOverriders() {
+	for _, u := range r.units {
+		if r.importsAny(frameworks.DependencyPackage) && u.mentions(frameworks.DependencyOverrides) {
+			r.dispatch.dependencies.overriders = append(r.dispatch.dependencies.overriders, u)
 		}
 	}
-	for use := range r.usesNamed(frameworks.DependencyOverrides) {
-		d.overrides = append(d.overrides, r.overridesAt(use)...)
+}
+
+func (r *resolver) dependencyOverrides() []dependencyOverride {
+	return r.dispatch.dependencies.overrides.get(&r.tracker, r.epoch, func() (all []dependencyOverride) {
+		r.read(overridersKey.only())
+		for _, u := range r.dispatch.dependencies.overriders {
+			for use := range u.usesNamed(frameworks.DependencyOverrides) {
+				all = append(all, r.overridesAt(use)...)
+			}
+		}
+		return all
+	})
+}
+
+// dependentsIn returns the parameters of a module that have dependencies.
+func (r *resolver) dependentsIn(u *unit) (all []dependent) {
+	if r.importsAny(frameworks.DependencyPackage) {
+		for f := range u.eachFunction {
+			all = append(all, r.dependentsOf(f)...)
+		}
 	}
-	return d
+	return all
+}
+
+func (r *resolver) dependentsOf(f *function) (all []dependent) {
+	for i, param := range f.params() {
+		r.eachDependency(f.unit, param.Hint, param.Annotation, func(written facts.ID, callee source) {
+			all = append(all, dependent{f, i, written, callee})
+		})
+	}
+	return all
 }
 
 // eachDependency visits what a default and an annotation declare. A marker without an argument means the annotated class.
@@ -119,6 +138,7 @@ func (r *resolver) entriesOf(table source) (all []dependencyOverride) {
 		if mapping.expr().Op != facts.OpDict {
 			continue
 		}
+		mapping.unit.readContent()
 		keys, values := mapping.part(mapping.expr().A).alternatives(), mapping.part(mapping.expr().B).alternatives()
 		for _, entry := range mapping.unit.code.Exprs {
 			if entry.Op == facts.OpAddition && slices.Contains(keys, facts.ID(entry.A)) && slices.Contains(values, facts.ID(entry.B)) {
@@ -139,7 +159,7 @@ func (s source) alternatives() []facts.ID {
 
 // replacements returns what tests may have the framework call in the place of a dependency.
 func (r *resolver) replacements(callee value) (found value) {
-	for _, override := range r.dispatch.dependencies.overrides {
+	for _, override := range r.dependencyOverrides() {
 		if replaced := r.projectPart(r.valueAt(override.replaced)); replaced != empty && replaced == r.projectPart(callee) {
 			found = r.union(found, r.projectPart(r.valueAt(override.by)))
 		}
@@ -147,14 +167,13 @@ func (r *resolver) replacements(callee value) (found value) {
 	return found
 }
 
-// addDependencyHints gives each parameter the result of its dependency, and reports whether any gained something.
-func (r *resolver) addDependencyHints() (changed bool) {
-	for _, d := range r.knownDependencies().params {
+// addDependencyHints gives each parameter the result of its dependency.
+func (r *resolver) addDependencyHints(u *unit) {
+	for _, d := range r.dependentsIn(u) {
 		callee := r.valueAt(d.callee)
 		given := r.union(r.mapAtoms(callee, r.dependencyResult), r.mapAtoms(r.replacements(callee), r.dependencyResult))
-		changed = r.addHint(&d.function.unit.hints[d.position], given) || changed
+		r.addHint(d.function.hintKey(d.function.params()[d.position]), given)
 	}
-	return changed
 }
 
 // dependencyResult returns what the framework makes of a call: it awaits a coroutine, and takes what a generator yields.
@@ -178,21 +197,21 @@ func (r *resolver) dependencyResult(callee atom) value {
 }
 
 // findDependencyCalls makes each function a caller of its dependencies.
-func (e *emitter) findDependencyCalls() {
-	if !e.knownDependencies().isPrepared {
+func (e *emitter) findDependencyCalls(u *unit) {
+	if !e.importsAny(frameworks.DependencyPackage) {
 		return
 	}
-	for _, d := range e.dispatch.dependencies.params {
+	for _, d := range e.dependentsIn(u) {
 		if site, ok := d.function.headerSite(d.written, false); ok {
 			e.addFrameworkCall(site, e.dependencyRun(d.callee))
 		}
 	}
-	for _, c := range e.classes {
-		for _, name := range c.names {
+	for c := range u.ownClasses {
+		for _, name := range c.memberNames() {
 			e.addFieldDependencies(c, name)
 		}
 	}
-	e.findRouteDependencies()
+	e.findRouteDependencies(u)
 }
 
 // addFieldDependencies handles a field that is a parameter of a generated constructor. The class is the caller.
@@ -224,14 +243,29 @@ func (e *emitter) listedDependencies(call source) (found refs) {
 	return found
 }
 
-// findRouteDependencies handles the dependencies that a route gets from its decorator, its router, and whatever includes that router.
-func (e *emitter) findRouteDependencies() {
-	includes := map[source][]source{} // the calls that include each router
-	for call := range e.callsNamed(frameworks.IncludesHolder) {
-		for _, router := range e.sourcesOf(call.argument(frameworks.IncludedHolder)) {
-			includes[router] = append(includes[router], call.source)
-		}
+func (e *emitter) findIncludes(u *unit) {
+	if e.importsAny(frameworks.DependencyPackage) && u.mentions(frameworks.IncludesHolder) {
+		e.enlist(routerModulesKey)
 	}
+}
+
+// includesByRouter returns the calls that include each router.
+func (e *emitter) includesByRouter() map[source][]source {
+	return e.includes.get(&e.tracker, func() (includes map[source][]source) {
+		for _, u := range e.enlisted(routerModulesKey) {
+			for call := range u.callsNamed(frameworks.IncludesHolder) {
+				for _, router := range e.sourcesOf(call.argument(frameworks.IncludedHolder)) {
+					put(&includes, router, append(includes[router], call.source))
+				}
+			}
+		}
+		return includes
+	})
+}
+
+// findRouteDependencies handles the dependencies that a route gets from its decorator, its router, and whatever includes that router.
+func (e *emitter) findRouteDependencies(u *unit) {
+
 	known := map[source]refs{}
 	var inherited func(call source) refs
 	inherited = func(call source) refs {
@@ -240,7 +274,7 @@ func (e *emitter) findRouteDependencies() {
 		for _, router := range e.sourcesOf(object) {
 			if _, isKnown := known[router]; !isKnown && e.isCallOf(router, frameworks.DependencyHolders...) {
 				known[router] = e.listedDependencies(router) // first, in case routers include each other
-				for _, include := range includes[router] {
+				for _, include := range e.includesByRouter()[router] {
 					known[router] = e.bothRefs(known[router], inherited(include))
 				}
 			}
@@ -253,14 +287,14 @@ func (e *emitter) findRouteDependencies() {
 			e.addFrameworkCall(site, inherited(call))
 		}
 	}
-	for _, f := range e.functions {
+	for f := range u.eachFunction {
 		for decorator := range f.decorators() {
 			if _, name := decorator.method(); slices.Contains(frameworks.DependentRouteDecorators, name) {
 				add(f, decorator, decorator.id)
 			}
 		}
 	}
-	for call := range e.callsNamed(frameworks.DependentRouteAdders...) {
+	for call := range u.callsNamed(frameworks.DependentRouteAdders...) {
 		for a := range e.each(e.onlyKind(e.valueAt(call.argument(frameworks.DependentEndpoint)), functionKind)) {
 			add(e.functions[a.function()], call.source, facts.Anything)
 		}

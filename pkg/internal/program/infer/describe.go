@@ -4,15 +4,16 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 )
 
 // overridden returns the classes whose member of this name c overrides: its
 // bases, the other bases of its subclasses, and the protocols that it implements.
 func (r *resolver) overridden(c *class, name word) (bases []*class) {
+	c.read(inheritedKey, name)
+	c.read(overridesKey, name)
 	for _, base := range c.mro[1:] {
-		if base.defines(name) {
+		if base.has(name) {
 			bases = append(bases, base)
 		}
 	}
@@ -21,12 +22,13 @@ func (r *resolver) overridden(c *class, name word) (bases []*class) {
 			continue
 		}
 		for _, other := range sub.mro {
-			if other != c && other.defines(name) && !slices.Contains(bases, other) {
+			if other != c && other.has(name) && !slices.Contains(bases, other) {
 				bases = append(bases, other)
 			}
 		}
 	}
-	for _, protocol := range r.byWord[name].protocols {
+	protocols, _ := r.unusualDefiners(name)
+	for _, protocol := range protocols {
 		if !c.isProtocol && !slices.Contains(bases, protocol) && r.servesProtocol(c, protocol) {
 			bases = append(bases, protocol)
 		}
@@ -34,42 +36,45 @@ func (r *resolver) overridden(c *class, name word) (bases []*class) {
 	return bases
 }
 
-// markFunctions records which functions are properties, and which a decorator takes as a value.
-func (r *resolver) markFunctions() {
-	for _, f := range r.functions {
-		if symbol, ok := f.unit.symbol(f.Symbol); ok {
-			info := &r.graph.Symbols[symbol]
-			info.IsProperty = info.IsProperty || f.Flags&(facts.Property|facts.Accessor) != 0
-			if info.Decorator == 0 && f.unit.sourceSymbols == nil {
-				info.Decorator = int(f.Decorator)
+// markListed marks the classes whose subclasses a module asks for.
+func (r *resolver) markListed(u *unit) {
+	const listing = "__subclasses__"
+	if !u.mentions(listing) {
+		return
+	}
+	for _, e := range u.code.Exprs {
+		if e.Op == facts.OpAttribute && u.code.Words[e.B] == listing {
+			for a := range r.each(r.onlyKind(valueOf(r, u, e.A), classKind)) {
+				r.raise(listedKey.of(r.classes[a.class()].identity))
 			}
 		}
 	}
 }
 
-// markListed marks the classes whose subclasses some code asks for.
-func (r *resolver) markListed() {
-	for _, listing := range r.subclassListings {
-		for a := range r.each(r.onlyKind(valueOf(r, listing.unit, listing.receiver), classKind)) {
-			r.classes[a.class()].subclassesListed = true
+func (r *resolver) areSubclassesListed(c *class) bool { return r.isRaised(listedKey.of(c.identity)) }
+
+// describeSymbols fills in the SymbolInfo of a module's functions, its classes and their members.
+func (r *resolver) describeSymbols(u *unit) {
+	for f := range u.eachFunction {
+		if symbol, ok := u.symbol(f.Symbol); ok {
+			info := &r.graph.Symbols[symbol]
+			if info.IsProperty = r.isProperty(symbol); info.Decorator == 0 && u.sourceSymbols == nil {
+				info.Decorator = int(f.Decorator)
+			}
 		}
 	}
-}
-
-// describeSymbols fills in the SymbolInfo of each class and of its members.
-func (r *resolver) describeSymbols() {
-	r.calledMethods = frameworks.CalledMethods(func(top string) bool { return r.outsideModules[top] })
-	for _, c := range r.classes {
-		if symbol, ok := c.unit.symbol(c.Symbol); ok && !c.replaced {
+	for c := range u.ownClasses {
+		if symbol, ok := u.symbol(c.Symbol); ok {
 			r.describeClass(c, &r.graph.Symbols[symbol])
 		}
 	}
+	r.takeOptions(u)
 }
 
 func (r *resolver) describeClass(c *class, info *SymbolInfo) {
 	info.Decorator, info.UnknownBase = int(c.Decorator), c.unknownBase
-	info.SubclassesListed, info.HasReadBases = c.subclassesListed, r.hasReadBases(c)
-	info.HasCreationHook = c.metaclass != empty || firstDefiner(c.mro[1:], r.intern("__init_subclass__")) != nil
+	info.SubclassesListed, info.HasReadBases = r.areSubclassesListed(c), r.hasReadBases(c)
+	info.HasCreationHook = c.metaclass != empty || c.inheritedDefiner(r.intern("__init_subclass__")) != nil
 	info.Outside = append(info.Outside, c.outsideBases...)
 	for _, base := range c.bases {
 		if symbol, ok := base.unit.symbol(base.Symbol); ok && !slices.Contains(info.Parents, symbol) {
@@ -81,7 +86,7 @@ func (r *resolver) describeClass(c *class, info *SymbolInfo) {
 			info.MRO = append(info.MRO, symbol)
 		}
 	}
-	for _, name := range c.names {
+	for _, name := range c.memberNames() {
 		for symbol := range r.eachRef(r.symbolsOnly(r.declaredRefs(c, name))) {
 			if u, _ := r.definition(symbol); u == c.unit {
 				r.describeMember(c, name, symbol)
@@ -93,7 +98,7 @@ func (r *resolver) describeClass(c *class, info *SymbolInfo) {
 func (r *resolver) describeMember(c *class, name word, symbol Symbol) {
 	info := &r.graph.Symbols[symbol]
 	if _, own := r.definition(symbol); own.Type == facts.Class {
-		r.describeOptions(c, name, info)
+		r.describeOptions(c, name, info, nil)
 		return // Parents and Outside are its bases
 	}
 	for _, base := range r.overridden(c, name) {
@@ -111,10 +116,10 @@ func (r *resolver) describeMember(c *class, name word, symbol Symbol) {
 		return
 	}
 	info.UnknownBase = c.unknownBase
-	if info.CalledBy = r.calledMethods[text]; text == "keys" && (firstDefiner(c.mro, r.getitem) != nil || firstDefiner(c.subclasses, r.getitem) != nil) {
+	if info.CalledBy = r.calledMethods[text]; text == "keys" && (c.definer(r.getitem) != nil || c.subclassDefines(r.getitem)) {
 		info.CalledBy = "Python" // for ** and dict()
 	}
-	if (text == "send" || text == "throw" || text == "close") && firstDefiner(c.suppliers(false), r.next) != nil {
+	if (text == "send" || text == "throw" || text == "close") && (c.definer(r.next) != nil || c.subclassDefines(r.next) || c.mixinDefines(r.next)) {
 		info.CalledBy = "Python" // "yield from" and await pass these on to an iterator
 	}
 }

@@ -14,10 +14,8 @@ import (
 // for other reasons too.
 type dispatch struct {
 	settings     settings
-	tasks        tasks
+	hasTasks     bool
 	dependencies dependencies
-	// sites waits here for emitDispatches, since sites must reach the sink in the order of modules.
-	sites map[*unit][]dispatchSite
 	// These are the caches of the methods of the same names.
 	pathsInSettings map[*unit]map[facts.ID]bool
 	keywordUses     map[*unit]map[facts.ID][]int
@@ -29,30 +27,55 @@ type dispatchSite struct {
 	targets refs
 }
 
-func (e *emitter) findDispatches() {
-	e.dispatch.sites = map[*unit][]dispatchSite{}
-	e.dispatch.pathsInSettings, e.dispatch.keywordUses = map[*unit]map[facts.ID]bool{}, map[*unit]map[facts.ID][]int{}
-	e.findSettingUses()
-	e.findLoadedModules()
-	e.findViewUses()
-	e.findPayloads()
-	e.findSignals()
-	e.findManagementCalls()
-	e.findTaskCalls()
-	e.findDependencyCalls()
-	e.findCommandCalls()
+// gatherForDispatches adds a module's part to the tables that findDispatches needs.
+func (e *emitter) gatherForDispatches(u *unit) {
+	e.findGivenURLModules(u)
+	e.findActions(u)
+	e.findConnections(u)
+	e.findTasks(u)
+	e.findIncludes(u)
+	e.findCommands(u)
+}
+
+func (e *emitter) findDispatches(u *unit) {
+	e.findSettingUses(u)
+	e.findLoadedModules(u)
+	e.findViewUses(u)
+	e.findPayloads(u)
+	e.findSignals(u)
+	e.findManagementCalls(u)
+	e.findTaskCalls(u)
+	e.findDependencyCalls(u)
+	e.findCommandCalls(u)
 }
 
 func (e *emitter) emitDispatches(u *unit) {
-	for _, site := range e.dispatch.sites[u] {
-		e.emit(e.group(site.name, site.targets), site.Site)
+	for _, payload := range e.contributed(siteKey.of(u.identity)) {
+		p := e.readPayload(payload)
+		e.addDispatch(p.site(u), p.word(), p.refs())
+	}
+	seen := map[dispatchSite]bool{}
+	for _, site := range u.dispatches {
+		if !seen[site] {
+			seen[site] = true
+			e.emit(e.group(site.name, site.targets), site.Site)
+		}
 	}
 }
 
 // addDispatch adds a site that spells a name, or none if name is 0.
 func (r *resolver) addDispatch(site Site, name word, targets refs) {
-	if u := r.units[site.Module]; targets != 0 {
-		r.dispatch.sites[u] = append(r.dispatch.sites[u], dispatchSite{site, name, targets})
+	switch u := r.units[site.Module]; {
+	case targets == 0:
+	case u == r.job.unit:
+		u.dispatches = append(u.dispatches, dispatchSite{site, name, targets})
+	default:
+		u.readContent()
+		p := r.newPayload()
+		p.site(site)
+		p.word(name)
+		p.refs(targets)
+		r.contribute(siteKey.of(u.identity), p.String())
 	}
 }
 
@@ -64,7 +87,7 @@ func (r *resolver) addFrameworkCall(site Site, targets refs) {
 
 // importsAny reports whether the project imports one of some modules of other distributions.
 func (r *resolver) importsAny(modules ...string) bool {
-	return slices.ContainsFunc(modules, func(name string) bool { return r.outsideModules[name] })
+	return slices.ContainsFunc(modules, r.isOutsideModule)
 }
 
 // frameworkHow returns the label of a framework's call.
@@ -107,31 +130,25 @@ type placedUse struct {
 
 // siteOfUse returns the site of the use at a position.
 func (u *unit) siteOfUse(position int) Site {
+	u.readContent()
 	use := u.code.Uses[position]
 	next, _ := slices.BinarySearchFunc(u.code.Runs, position+1, func(run facts.Run, first int) int { return int(run.First) - first })
 	run := u.code.Runs[next-1]
 	return Site{Module: int32(u.ID), Owner: run.Symbol, InBody: run.Body == 1, Role: use.Role(), Line: int32(use.Line), Column: int32(use.Column())}
 }
 
-// usesNamed yields the uses that spell one of some names, in the order of modules.
-func (r *resolver) usesNamed(names ...string) iter.Seq[placedUse] {
-	var words []word
-	for _, name := range names {
-		words = append(words, r.intern(name))
-	}
-	isWanted := make([]bool, len(r.texts))
-	for _, name := range words {
-		isWanted[name] = true
-	}
+// usesNamed yields the uses that spell one of some names.
+func (u *unit) usesNamed(names ...string) iter.Seq[placedUse] {
 	return func(yield func(placedUse) bool) {
-		for _, u := range r.units {
-			if u.IsStub() || !slices.ContainsFunc(u.words, func(name word) bool { return isWanted[name] }) {
-				continue
+		var wanted []facts.Word
+		for _, name := range names {
+			if at := slices.Index(u.code.Words, name); at >= 0 && !u.IsStub() {
+				wanted = append(wanted, facts.Word(at))
 			}
-			for position, use := range u.code.Uses {
-				if isWanted[u.words[use.Word]] && !yield(placedUse{use, u, position, u.siteOfUse(position)}) {
-					return
-				}
+		}
+		for position := 0; position < len(u.code.Uses) && wanted != nil; position++ {
+			if use := u.code.Uses[position]; slices.Contains(wanted, use.Word) && !yield(placedUse{use, u, position, u.siteOfUse(position)}) {
+				return
 			}
 		}
 	}
@@ -144,9 +161,9 @@ type placedCall struct {
 }
 
 // callsNamed yields the calls of functions and methods that are written with one of some names.
-func (r *resolver) callsNamed(names ...string) iter.Seq[placedCall] {
+func (u *unit) callsNamed(names ...string) iter.Seq[placedCall] {
 	return func(yield func(placedCall) bool) {
-		for use := range r.usesNamed(names...) {
+		for use := range u.usesNamed(names...) {
 			if use.Role() == facts.Calls && use.unit.code.Exprs[use.Expr].Op == facts.OpCall && !yield(placedCall{source{unit: use.unit, id: use.Expr}, use.site}) {
 				return
 			}
@@ -155,14 +172,12 @@ func (r *resolver) callsNamed(names ...string) iter.Seq[placedCall] {
 }
 
 // allCalls yields every call, except those of a local variable.
-func (r *resolver) allCalls() iter.Seq[placedCall] {
+func (u *unit) allCalls() iter.Seq[placedCall] {
 	return func(yield func(placedCall) bool) {
-		for _, u := range r.units {
-			for position, use := range u.code.Uses {
-				if role := use.Role(); (role == facts.Calls || role == facts.HandsOver) && u.code.Exprs[use.Expr].Op == facts.OpCall &&
-					!yield(placedCall{source{unit: u, id: use.Expr}, u.siteOfUse(position)}) {
-					return
-				}
+		for site, use := range u.eachSite {
+			if site.Role = use.Role(); (site.Role == facts.Calls || site.Role == facts.HandsOver) && u.code.Exprs[use.Expr].Op == facts.OpCall &&
+				!yield(placedCall{source{unit: u, id: use.Expr}, site}) {
+				return
 			}
 		}
 	}
@@ -170,6 +185,7 @@ func (r *resolver) allCalls() iter.Seq[placedCall] {
 
 // definedAt returns the site of a def's name, and the position of that use. For a lambda the position is -1.
 func (f *function) definedAt() (site Site, position int) {
+	f.unit.readContent()
 	// The uses that define functions are in the order of the functions, so a search need not look at all.
 	code, wanted := f.unit.code, uint32(f.id-f.unit.functions[0].id)
 	for low, high := 0, len(code.Uses); low < high; {

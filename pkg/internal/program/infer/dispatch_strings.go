@@ -62,6 +62,6 @@ func (r *resolver) pathsInSettings(u *unit) map[facts.ID]bool {
 			add(uint32(stored.Value))
 		}
 	}
-	r.dispatch.pathsInSettings[u] = found
+	put(&r.dispatch.pathsInSettings, u, found)
 	return found
 }

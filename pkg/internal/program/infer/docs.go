@@ -13,29 +13,36 @@ import (
 )
 
 // docResolver resolves the references in documentation.
-type docResolver struct {
-	*resolver
-	// declared holds the last part of each name that a directive defines. The code need not have it.
-	declared map[string]bool
-}
+type docResolver struct{ *resolver }
 
-func (r *resolver) resolveDocs() {
-	d := docResolver{r, map[string]bool{}}
-	files := slices.Sorted(maps.Keys(r.program.Docs))
-	for _, file := range files {
-		for _, ref := range r.program.Docs[file] {
+// findDeclaredInDocs lists the names that directives define. The code need not have them.
+func (r *resolver) findDeclaredInDocs() {
+	r.declaredInDocs = map[string]bool{}
+	for _, refs := range r.program.Docs {
+		for _, ref := range refs {
 			if ref.Declares && ref.Role != frameworks.CurrentModuleRole {
-				d.declared[pyname.Last(ref.Target)] = true
+				r.declaredInDocs[pyname.Last(ref.Target)] = true
 			}
 		}
 	}
-	for _, u := range r.units {
-		for _, ref := range u.Facts.DocRefs {
-			d.resolve(u.Path, u, ref)
-		}
+}
+
+func (d *docResolver) isDeclared(name string) bool {
+	d.read(documentedKey.ofText(name))
+	return d.declaredInDocs[name]
+}
+
+func (r *resolver) resolveDocstrings(u *unit) {
+	d := docResolver{r}
+	for _, ref := range u.Facts.DocRefs {
+		d.resolve(u.Path, u, ref)
 	}
-	for _, file := range files {
-		for _, ref := range r.program.Docs[file] {
+}
+
+func (e *emitter) resolvePages() {
+	d := docResolver{e.resolver}
+	for _, file := range slices.Sorted(maps.Keys(e.program.Docs)) {
+		for _, ref := range e.program.Docs[file] {
 			d.resolve(file, nil, ref)
 		}
 	}
@@ -46,7 +53,7 @@ func isBuiltinName(name string) bool { return stdlib.IsBuiltin(name) && name[0] 
 // absolute follows a dotted name that starts with a top-level package. The result has no steps if the package is not the project's.
 func (d *docResolver) absolute(file, dotted string) dottedPath {
 	parts := strings.Split(dotted, ".")
-	if d.program.MayOffer(parts[0]) && parts[0] != "" {
+	if d.mayOffer(parts[0]) && parts[0] != "" {
 		if source := d.program.LocateFrom(file, parts[0]); source.Exists() {
 			return d.follow(d.placeMeaning(source.Place), parts[1:])
 		}
@@ -105,7 +112,7 @@ func (d *docResolver) resolve(file string, u *unit, ref facts.DocRef) {
 		}
 	}
 	d.addDocLinks(best, parts, place, isUnsure)
-	if d.declared[pyname.Last(ref.Target)] || ref.Declares {
+	if d.isDeclared(pyname.Last(ref.Target)) || ref.Declares {
 		return
 	}
 	broken := index.BrokenDocLink{DocPlace: place, Module: -1}
@@ -138,7 +145,7 @@ func (d *docResolver) isMissingForDocs(holder index.SymbolID, ref facts.DocRef) 
 // isUndefined reports whether a reference to a function or class by a single name matches nothing in the project or among the builtins.
 func (d *docResolver) isUndefined(text, role string, scopes []value) bool {
 	name := d.intern(text)
-	if d.byWord[name].symbols != nil || stdlib.IsBuiltin(text) || stdlib.Has(text) || pyname.IsDunder(text) ||
+	if d.hasSymbols(name) || stdlib.IsBuiltin(text) || stdlib.Has(text) || pyname.IsDunder(text) ||
 		!frameworks.IsDefinitionRole(role) {
 		return false
 	}
@@ -151,7 +158,7 @@ func (d *docResolver) isUndefined(text, role string, scopes []value) bool {
 // bySuffix resolves a name that leaves out its package, as "Cart.total" does. It finds nothing unless exactly one symbol or module fits.
 func (d *docResolver) bySuffix(parts []string) (found dottedPath) {
 	var starts []meaning
-	for _, symbol := range d.byWord[d.intern(parts[0])].symbols {
+	for _, symbol := range d.symbolsNamed(d.intern(parts[0])) {
 		if u, defined := d.definition(symbol); u.Entity != "test" && (len(parts) == 1 || defined.Type == facts.Class) {
 			own := d.follow(meaning{value: d.moduleValue(u.Place())}, strings.Split(defined.QualifiedName, "."))
 			starts = append(starts, meaning{own.end().value, d.refTo(symbol)})
@@ -161,10 +168,8 @@ func (d *docResolver) bySuffix(parts []string) (found dottedPath) {
 		}
 	}
 	if len(starts) == 0 && len(parts) > 1 && !stdlib.Has(parts[0]) {
-		for _, u := range d.units {
-			if pyname.Last(u.Name) == parts[0] {
-				starts = append(starts, d.placeMeaning(u.Place()))
-			}
+		for _, u := range d.unitsNamed(parts[0]) {
+			starts = append(starts, d.placeMeaning(u.Place()))
 		}
 	}
 	for _, start := range starts {

@@ -13,7 +13,7 @@ func (r *resolver) step(owner value, name word) (found meaning) {
 			continue
 		}
 		if found = r.both(found, r.attribute(r.one(a), name)); a.kind == moduleKind {
-			if submodule := r.places.items[a.place()].Child(r.texts[name]); submodule.Exists() {
+			if submodule := r.child(r.places.items[a.place()], r.texts[name]); submodule.Exists() {
 				found = r.both(found, r.placeMeaning(submodule))
 			}
 		}
@@ -55,8 +55,8 @@ func (r *resolver) follow(first meaning, rest []string) dottedPath {
 // path evaluates facts.OpPath, one part of a dotted name in a string. Unlike an attribute, it has no possible targets.
 func (r *resolver) path(u *unit, before facts.ID, name word) (found meaning) {
 	if before == facts.Nothing {
-		if text := r.texts[name]; text != "" && r.program.MayOffer(text) {
-			if place := r.program.Locate(u.Module, text).Place; place.Exists() {
+		if text := r.texts[name]; text != "" && r.mayOffer(text) {
+			if place := r.locate(u, text).Place; place.Exists() {
 				return r.placeMeaning(place)
 			}
 			if text == u.Name { // an import of that name would mean another module, but a string may mean this one

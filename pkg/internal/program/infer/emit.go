@@ -6,10 +6,9 @@ import (
 	"codemap/pkg/internal/python/facts"
 )
 
-// emitter finds the targets of each use, and hands it to the sink as a site of a group.
+// emitter finds the targets of each use, and records it as a site of a group.
 type emitter struct {
 	*resolver
-	sink   func(group int, site Site)
 	groups []groupKey
 	// Most sets of refs have one group, which firstGroups holds. groupIDs holds any others, by name and refs.
 	firstGroups []optional[int32]
@@ -17,19 +16,20 @@ type emitter struct {
 	// These two are the cache of groupFor.
 	firstGroupOf []groupMemo // by refs
 	groupOf      flatMap[groupMemo]
+	scratch      []uint32
 
-	scratch []uint32
-
-	reflections map[usePosition]*reflection
-	patterns    map[patternKey]refs
-	entries     map[atomID]map[word]bool   // see listEntries
-	takers      []taker                    // by value
-	escapes     map[escapeKey]*escapeGroup // the cache of emitOnce
-	// handedOn holds the symbols and modules that some code uses as a value.
-	handedOn     map[Symbol]bool
-	seenHandedOn map[refs]bool
-	// reads holds what code reads without calling or passing it, as in a tuple that it loops over.
-	reads []refs
+	patterns      trackedMap[patternKey, refs]
+	takers        []takerMemo                         // by value
+	escapes       trackedMap[escapeKey, *escapeGroup] // the cache of emitOnce
+	namesakes     []tracked[[]Target]                 // by pseudo target
+	groupTurns    []uint32                            // by group: the last turn in which findNamesakes saw it
+	helperModules trackedMap[*unit, []*reflection]
+	isBlind       tracked[bool]
+	// These are the tables that frameworks' rules share among modules.
+	receivers      tracked[map[signal][]receiver]
+	writeReceivers trackedMap[modelWrite, refs]
+	commands       tracked[commandTree]
+	includes       tracked[map[source][]source]
 }
 
 type groupKey struct {
@@ -46,28 +46,19 @@ type useKey struct {
 type groupMemo struct {
 	key   useKey
 	group int32
-}
-
-type usePosition struct {
-	unit     *unit
-	position int
+	turn  uint32
 }
 
 const noGroup = -1
 
-func newEmitter(r *resolver, sink func(int, Site)) *emitter {
-	return &emitter{
-		resolver: r, sink: sink, reflections: map[usePosition]*reflection{},
-		patterns: map[patternKey]refs{}, escapes: map[escapeKey]*escapeGroup{}, handedOn: map[Symbol]bool{}, seenHandedOn: map[refs]bool{},
-	}
-}
+// recentlyImplied is how far back emitUnit looks for the same special method in a line.
+const recentlyImplied = 32
 
 func (e *emitter) emitUnit(u *unit) {
 	site, runs := Site{Module: int32(u.ID)}, u.code.Runs
-	var implied [16]struct {
-		refs refs
-		line int32
-	}
+	var implied []refs // the special methods that have a site in impliedLine
+	impliedLine := int32(0)
+	u.sites = make([]groupedSite, 0, len(u.code.Uses))
 	indirect := newIndirectFinder(e.resolver, u)
 	for position, use := range u.code.Uses {
 		if len(runs) > 0 && int(runs[0].First) == position {
@@ -93,7 +84,7 @@ func (e *emitter) emitUnit(u *unit) {
 			continue
 		case op == facts.OpReflect && site.Role != facts.CallsValue:
 			// getattr may run the attribute, so it is a site. For hasattr and the like, a constant string is the only site.
-			if found := e.reflections[usePosition{u, position}]; found != nil && site.Role == facts.Reflects {
+			if found := u.reflections[position]; found != nil && site.Role == facts.Reflects {
 				e.emit(e.group(0, e.withoutOutsideSettings(found.refs)), site)
 			} else if found != nil {
 				e.emit(e.group(0, found.properties), site)
@@ -119,7 +110,7 @@ func (e *emitter) emitUnit(u *unit) {
 			key.refs = e.evaluate(u, use.Expr).refs
 		}
 		key.refs = e.withFakes(key.refs, u, u.code.Exprs[use.Expr])
-		if use.Word != 0 && u.memo[use.Expr].value == open && site.Role != facts.CallsValue {
+		if use.Word != 0 && u.code.Exprs[use.Expr].Op != facts.OpVariable && valueOf(e.resolver, u, use.Expr) == open && site.Role != facts.CallsValue {
 			e.checkName(u, use.Expr, site)
 		}
 		if site.Role == facts.CallsValue {
@@ -130,8 +121,10 @@ func (e *emitter) emitUnit(u *unit) {
 		if site.Role != facts.CallsImplicitly {
 			indirect.see(key.refs, key.name, int(site.Line))
 			e.noteModuleUse(key.refs, site)
-		} else if recent := &implied[key.refs%refs(len(implied))]; recent.refs != key.refs || recent.line != site.Line {
-			recent.refs, recent.line = key.refs, site.Line
+		} else if impliedLine != site.Line {
+			implied, impliedLine = append(implied[:0], key.refs), site.Line
+		} else if !slices.Contains(implied[max(len(implied)-recentlyImplied, 0):], key.refs) {
+			implied = append(implied, key.refs)
 		} else {
 			continue // a formula calls one operator many times in a line
 		}
@@ -146,25 +139,27 @@ func (e *emitter) emitUnit(u *unit) {
 
 func (e *emitter) noteModuleUse(named refs, site Site) {
 	if module := e.moduleIn(named); module >= 0 {
-		e.graph.Modules[module].Uses.Add(site.Use())
+		u := e.job.unit
+		u.moduleUses = append(u.moduleUses, groupedSite{site, int32(module)})
 	}
 }
 
 // groupFor returns the group of a use, from a cache. Most sets of refs are used in one way only, so the first way is kept in a plain list.
 func (e *emitter) groupFor(key useKey) int {
 	memo := slot(&e.firstGroupOf, key.refs)
-	if memo.key != key && memo.key != (useKey{}) {
+	if memo.key != key && memo.turn == e.turn {
 		memo = e.groupOf.at(mix(mix(pairKey(key.value, key.refs), golden), pairKey(key.name, uint32(key.role))) | 1)
 	}
-	if memo.key != key {
-		*memo = groupMemo{key, int32(e.group(key.name, e.targets(key)))}
+	if memo.key != key || memo.turn != e.turn {
+		*memo = groupMemo{key, int32(e.group(key.name, e.targets(key))), e.turn}
 	}
 	return int(memo.group)
 }
 
 func (e *emitter) emit(group int, site Site) {
 	if group != noGroup {
-		e.sink(group, site)
+		u := e.job.unit
+		u.sites = append(u.sites, groupedSite{site, int32(group)})
 	}
 }
 
@@ -175,7 +170,7 @@ func (e *emitter) group(name word, targets refs) int {
 	if len(members) > 0 && Symbol(members[len(members)-1]>>howBits) >= e.symbolCount() {
 		e.scratch = slices.DeleteFunc(append(e.scratch[:0], members...), func(member uint32) bool {
 			p, isPseudo := e.pseudoOf(Symbol(member >> howBits))
-			return isPseudo && (p.kind == passedThrough || p.kind == moduleItself)
+			return isPseudo && p.isModule()
 		})
 		key.refs = refs(e.refs.ofSorted(e.scratch))
 	}
@@ -202,7 +197,7 @@ func (e *emitter) emitString(u *unit, position int, name word, mayBeName bool, s
 			site.Role = facts.Reflects
 			e.emit(e.group(0, e.withoutOutsideSettings(found.refs)), site)
 		}
-	} else if mayBeName && e.reflectsBlindly && e.byWord[name].symbols != nil {
+	} else if mayBeName && e.hasSymbols(name) && e.reflectsBlindly() {
 		e.emit(e.group(name, e.pseudoRef(bareString, uint32(name))), site)
 	}
 }

@@ -1,6 +1,10 @@
 package infer
 
-import "codemap/pkg/internal/python/facts"
+import (
+	"slices"
+
+	"codemap/pkg/internal/python/facts"
+)
 
 // underKey narrows v, the value of an expression, if that reads a dictionary by a constant key. Inference merges all the items of a
 // dictionary, so context["title"] holds every object in the context. This drops those that the project stores only under other keys.
@@ -11,36 +15,29 @@ func (e *emitter) underKey(u *unit, id facts.ID, v value) value {
 	}) {
 		return v
 	}
-	if e.entries == nil {
-		e.listEntries()
-	}
-	key := u.words[u.code.Exprs[read.B].A]
+	key := u.code.Words[u.code.Exprs[read.B].A]
 	return e.mapAtoms(v, func(a atom) value {
-		if keys := e.entries[e.atomID(a)]; keys != nil && !keys[key] && !keys[0] {
+		if keys := e.entryKeys(a.id); keys != nil && !slices.Contains(keys, key) && !slices.Contains(keys, "") {
 			return empty
 		}
 		return e.one(a)
 	})
 }
 
-// listEntries finds the keys under which each of the project's objects is put into dictionaries. A computed key is word 0.
-func (e *emitter) listEntries() {
-	e.entries = map[atomID]map[word]bool{}
-	for _, u := range e.units {
-		for _, entry := range u.code.Exprs {
-			if entry.Op != facts.OpAddition || facts.ID(entry.A) == facts.Nothing {
-				continue
-			}
-			var key word
-			if given := u.code.Exprs[entry.A]; given.Op == facts.OpString {
-				key = u.words[given.A]
-			}
-			for _, id := range e.atomsOf(e.projectPart(e.withoutSelf(valueOf(e.resolver, u, entry.B)))) {
-				if e.entries[id] == nil {
-					e.entries[id] = map[word]bool{}
-				}
-				e.entries[id][key] = true
-			}
+// entryKeys returns the keys under which one of the project's objects is put into dictionaries. A computed key is "".
+func (r *resolver) entryKeys(id atomID) []string { return r.contributed(entryKey.of(r.atomHashes[id])) }
+
+func (r *resolver) listEntries(u *unit) {
+	for _, entry := range u.code.Exprs {
+		if entry.Op != facts.OpAddition || facts.ID(entry.A) == facts.Nothing {
+			continue
+		}
+		key := ""
+		if given := u.code.Exprs[entry.A]; given.Op == facts.OpString {
+			key = u.code.Words[given.A]
+		}
+		for _, id := range r.atomsOf(r.projectPart(r.withoutSelf(valueOf(r, u, entry.B)))) {
+			r.contribute(entryKey.of(r.atomHashes[id]), key)
 		}
 	}
 }

@@ -46,11 +46,7 @@ func (e *emitter) emitEscape(u *unit, id facts.ID, site Site) {
 
 // emitOnce emits a site in a group, unless the same line has it already. It asks for the targets only the first time.
 func (e *emitter) emitOnce(key escapeKey, site Site, targets func() refs) {
-	known := e.escapes[key]
-	if known == nil {
-		known = &escapeGroup{number: e.group(0, targets())}
-		e.escapes[key] = known
-	}
+	known := e.escapes.get(&e.tracker, key, func() *escapeGroup { return &escapeGroup{number: e.group(0, targets())} })
 	if known.last.Line != site.Line || known.last.Module != site.Module || known.last.Owner != site.Owner {
 		known.last = site
 		e.emit(known.number, site)
@@ -102,7 +98,7 @@ func (r *resolver) held(v value, withProducts bool) []atomID {
 func (r *resolver) products(c *class) value {
 	return r.rememberFor(productsMade, uint32(c.id), func() (found meaning) {
 		for _, base := range c.mro {
-			for _, name := range base.names {
+			for _, name := range base.memberNames() {
 				if d := base.member(name)[0]; d.unit.code.Exprs[d.Value].Op == facts.OpFunction {
 					budget := maxAtoms
 					found.value = r.union(found.value, r.plainlyReturned(d.unit, d.unit.functions[d.unit.code.Exprs[d.Value].A].Returns, &budget))
@@ -123,7 +119,7 @@ func (e *emitter) emitMembersFor(function string, v value, site Site) {
 		case a.kind == moduleKind:
 			e.emitGlobals(a, site)
 		case a.kind == instanceKind && site.Role == facts.Walks: // only a metaclass's instance has methods in its own namespace
-			e.emitOnce(escapeKey{kind: ofMade, id: uint32(a.class()), role: site.Role}, site, func() refs { return e.membersOf(e.classes[a.class()].made, site.Role, false) })
+			e.emitOnce(escapeKey{kind: ofMade, id: uint32(a.class()), role: site.Role}, site, func() refs { return e.membersOf(e.classes[a.class()].madeClasses(), site.Role, false) })
 		case a.kind == instanceKind || a.kind == classKind:
 			e.emitClass(a, site, site.Role == facts.NamesClass || e.isOwnLibrary(e.classes[a.class()], function))
 		}
@@ -138,7 +134,7 @@ func (e *emitter) emitClass(a atom, site Site, isOwnLibrary bool) {
 	}
 	if a.flags&exact == 0 {
 		e.emitOnce(escapeKey{ofSubclasses, uint32(c.id), site.Role, isOwnLibrary}, site, func() refs {
-			return e.membersOf(slices.Concat(c.subclasses, c.mixinsInOrder()), site.Role, isOwnLibrary)
+			return e.membersOf(slices.Concat(c.allSubclasses(), c.mixinsInOrder()), site.Role, isOwnLibrary)
 		})
 	}
 }
@@ -175,7 +171,7 @@ func (r *resolver) membersOf(classes []*class, role facts.Role, isOwnLibrary boo
 	var list refList
 	for _, c := range classes {
 		isReached := !c.unknownBase && (!c.meetsThirdParty || !isOwnLibrary && r.hasReadBases(c))
-		for _, name := range c.names {
+		for _, name := range c.memberNames() {
 			if role == facts.Walks {
 				isReached = hasClassLevel([]*class{c}, name)
 			}
@@ -211,14 +207,14 @@ func (e *emitter) emitNamedInText(u *unit, id facts.ID, site Site) {
 			if p, isPseudo := e.pseudoOf(target); !isPseudo {
 				symbols = append(symbols, target)
 			} else if p.kind == anyMember {
-				symbols = append(symbols, e.byWord[p.id].symbols...)
+				symbols = append(symbols, e.symbolsNamed(word(p.id))...)
 			}
 		}
 		var list refList
 		for _, symbol := range symbols {
 			// A format string calls nothing, so of the functions it runs only properties.
 			_, defined := e.definition(symbol)
-			if site.Role == facts.RunsText || e.graph.Symbols[symbol].IsProperty || defined.Type == facts.Variable && strings.Contains(defined.QualifiedName, ".") {
+			if site.Role == facts.RunsText || e.isProperty(symbol) || defined.Type == facts.Variable && strings.Contains(defined.QualifiedName, ".") {
 				list = append(list, packRef(symbol, facts.Escaping))
 			}
 		}
@@ -251,7 +247,7 @@ func (e *emitter) emitNamedClass(u *unit, position int, site Site) {
 func (r *resolver) splitProperties(set refs) (properties, rest refs) {
 	var lists [2]refList
 	for target, how := range r.eachRef(set) {
-		if target < r.symbolCount() && r.graph.Symbols[target].IsProperty {
+		if target < r.symbolCount() && r.isProperty(target) {
 			lists[0] = append(lists[0], packRef(target, how))
 		} else {
 			lists[1] = append(lists[1], packRef(target, how))

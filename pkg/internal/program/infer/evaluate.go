@@ -4,20 +4,11 @@ import "codemap/pkg/internal/python/facts"
 
 // evaluate returns the value and the refs of an expression.
 func (r *resolver) evaluate(u *unit, id facts.ID) meaning {
-	if u.epochs[id] == stable {
-		return u.memo[id]
+	entry := u.result(id)
+	if r.isKnown(entry) {
+		return entry.meaning
 	}
-	answer, mustCompute := r.begin(&u.epochs[id], u.memo[id])
-	if !mustCompute {
-		return answer
-	}
-	outer := r.provisional
-	r.provisional = false
-	r.evaluations++
-	answer = r.compute(u, id)
-	u.memo[id] = answer
-	r.finish(&u.epochs[id], outer)
-	return answer
+	return r.solve(entry, origin{unit: u, id: id}, nil)
 }
 
 func valueOf[ID ~uint32](r *resolver, u *unit, id ID) value { return r.evaluate(u, facts.ID(id)).value }
@@ -52,7 +43,7 @@ func (r *resolver) compute(u *unit, id facts.ID) meaning {
 	case facts.OpPhi:
 		return r.both(r.evaluate(u, facts.ID(e.A)), r.evaluate(u, facts.ID(e.B)))
 	case facts.OpForward:
-		return r.evaluate(u, facts.ID(e.A))
+		return r.cut(u, facts.ID(e.A))
 	case facts.OpUpdated:
 		found := r.evaluate(u, facts.ID(e.A))
 		return meaning{r.updated(found.value, update{u, e.Operator, facts.ID(e.B)}), found.refs}

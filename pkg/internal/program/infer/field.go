@@ -10,7 +10,7 @@ import (
 // field returns the field that a keyword argument sets, if the class has a
 // generated constructor, as a dataclass does: the x of Point(x=1).
 func (r *resolver) field(u *unit, call facts.ID, name word) refs {
-	if r.byWord[name].definers == nil && r.models.names.keywords[name] == nil {
+	if !r.hasDefiners(name) && r.modelWord(name).keywords == nil {
 		return 0
 	}
 	owners, _ := r.fieldOwners(u, call)
@@ -24,13 +24,13 @@ func (r *resolver) field(u *unit, call facts.ID, name word) refs {
 		}
 		// If the class's own __init__ takes the keyword, it names that parameter and not the field.
 		c := r.classes[a.class()]
-		owner, custom := firstDefiner(c.mro, name), firstDefiner(c.mro, r.init)
+		owner, custom := c.definer(name), c.definer(r.init)
 		if custom != nil && r.takesKeyword(custom, name) {
 			continue
 		}
 		if other := r.fieldWithKeyword(c, name); other != 0 {
 			list = append(list, r.refs.members(uint32(other))...)
-		} else if owner != nil && owner.member(name)[0].Flags&facts.OnSelf == 0 {
+		} else if owner != nil && owner.outline(name)[0].Flags&facts.OnSelf == 0 {
 			list.add(r, r.variablesOnly(r.declaredRefs(owner, name)), facts.ByType)
 		}
 	}
@@ -62,17 +62,17 @@ func (c *class) mayGenerateConstructor() bool {
 // findFields marks the classes whose constructor may be generated from fields. Few have any, and most calls are spared a search.
 func (r *resolver) findFields() {
 	for _, c := range r.classes {
-		if c.mayGenerateConstructor() && (c.Flags&facts.Dataclass != 0 || firstDefiner(c.mro, r.new) == nil) && slices.ContainsFunc(c.names, func(name word) bool { return c.member(name)[0].isField() }) {
+		if c.mayGenerateConstructor() && (c.Flags&facts.Dataclass != 0 || c.definer(r.new) == nil) && slices.ContainsFunc(c.names, func(name word) bool { return c.member(name)[0].isField() }) {
 			c.hasFields = true
 			for _, sub := range c.subclasses {
-				sub.hasFields = sub.hasFields || c.Flags&facts.Dataclass != 0 || firstDefiner(sub.mro, r.new) == nil
+				sub.hasFields = sub.hasFields || c.Flags&facts.Dataclass != 0 || sub.definer(r.new) == nil
 			}
 		}
 	}
 }
 
 // addFieldHints gives the arguments of a generated constructor to the fields, as addHints does to parameters.
-func (r *resolver) addFieldHints(u *unit, call facts.ID) (changed bool) {
+func (r *resolver) addFieldHints(u *unit, call facts.ID) {
 	owners, isCopy := r.fieldOwners(u, call)
 	for a := range r.each(owners) {
 		if a.kind == genericKind {
@@ -91,50 +91,41 @@ func (r *resolver) addFieldHints(u *unit, call facts.ID) (changed bool) {
 				name = fields[position-1]
 			}
 			if name != 0 {
-				changed = r.addFieldHint(c, name, valueOf(r, u, argument)) || changed
+				r.addFieldHint(c, name, valueOf(r, u, argument))
 			}
 		}
 		if spread := r.spreadItems(arguments{u, facts.ID(u.code.Exprs[call].B)}); spread != empty {
-			changed = r.addSpreadToFields(c, spread) || changed
+			r.addSpreadToFields(c, spread)
 		}
 	}
-	return changed
 }
 
-func (r *resolver) addFieldHint(c *class, name word, v value) (changed bool) {
-	owner := firstDefiner(c.mro, name)
+func (r *resolver) addFieldHint(c *class, name word, v value) {
+	owner := c.definer(name)
 	if owner == nil {
 		name = r.intern("_" + r.texts[name]) // attrs leaves the underscore out of the keyword
-		owner = firstDefiner(c.mro, name)
+		owner = c.definer(name)
 	}
-	if owner == nil || !owner.member(name)[0].isField() {
-		return false
+	if owner == nil || !owner.outline(name)[0].isField() {
+		return
 	}
-	hints := owner.fieldHints[name]
-	if !r.addHint(&hints, v) {
-		return false
-	}
-	if owner.fieldHints == nil {
-		owner.fieldHints = map[word]value{}
-	}
-	owner.fieldHints[name] = hints
-	if hook := firstDefiner(c.mro, r.postInit); hook != nil { // it is given the fields that are an InitVar
+	r.addHint(fieldHintKey.ofBoth(owner.identity, r.wordHashes[name]), v)
+	if hook := c.definer(r.postInit); hook != nil { // it is given the fields that are an InitVar
 		r.eachCallee(valueOf(r, hook.unit, hook.member(r.postInit)[0].Value), func(f *function, _ int) {
 			for i, param := range f.params() {
 				if f.unit.words[param.Word] == name {
-					r.addHint(&f.unit.hints[int(f.Params.Start)+i], hints)
+					r.addHint(f.hintKey(f.params()[i]), v)
 				}
 			}
 		})
 	}
-	return true
 }
 
 // addSpreadToFields gives every field the items of * and ** that no field's annotation covers.
-func (r *resolver) addSpreadToFields(c *class, spread value) (changed bool) {
+func (r *resolver) addSpreadToFields(c *class, spread value) {
 	var names []word
 	for _, base := range c.mro {
-		for _, name := range base.names {
+		for _, name := range base.memberNames() {
 			if d := base.member(name)[0]; d.isField() {
 				if declared := r.projectPart(valueOf(r, d.unit, d.Annotation)); declared != empty {
 					names, spread = append(names, name), r.undeclared(spread, declared)
@@ -143,9 +134,8 @@ func (r *resolver) addSpreadToFields(c *class, spread value) (changed bool) {
 		}
 	}
 	for _, name := range names {
-		changed = r.addFieldHint(c, name, spread) || changed
+		r.addFieldHint(c, name, spread)
 	}
-	return changed
 }
 
 // fieldSetters returns the properties that a generated constructor sets, since they take the place of fields.
@@ -154,9 +144,9 @@ func (r *resolver) fieldSetters(c *class) (setters refs) {
 		if base.Flags&facts.Dataclass == 0 {
 			continue
 		}
-		for _, name := range base.names {
-			if base.member(name)[0].isField() {
-				properties, _ := r.splitProperties(r.declaredRefs(firstDefiner(c.mro, name), name))
+		for _, name := range base.memberNames() {
+			if base.outline(name)[0].isField() {
+				properties, _ := r.splitProperties(r.declaredRefs(c.definer(name), name))
 				setters = r.bothRefs(setters, properties)
 			}
 		}
@@ -171,17 +161,16 @@ func (d declaration) isField() bool {
 
 // positionalFields returns the fields that a generated constructor takes by position, in order.
 func (r *resolver) positionalFields(c *class) []word {
-	if c.fields == nil {
-		c.fields = []word{}
+	return c.fields.get(&r.tracker, func() (fields []word) {
 		for _, base := range slices.Backward(c.mro) {
-			for _, name := range base.names {
-				if d := base.member(name)[0]; d.isField() && base.mayGenerateConstructor() && !d.isKeywordOnly() && !slices.Contains(c.fields, name) {
-					c.fields = append(c.fields, name)
+			for _, name := range base.memberNames() {
+				if base.outline(name)[0].isField() && base.mayGenerateConstructor() && !base.member(name)[0].isKeywordOnly() && !slices.Contains(fields, name) {
+					fields = append(fields, name)
 				}
 			}
 		}
-	}
-	return c.fields
+		return fields
+	})
 }
 
 // isKeywordOnly reports whether a field's options, as in field(init=False), take it out of the positional ones.
@@ -211,10 +200,11 @@ func (r *resolver) givenToField(c *class, d declaration, name word) value {
 		return empty
 	}
 	r.provisional = true
-	if declared := valueOf(r, d.unit, d.Annotation); !r.isOpen(declared) {
-		return r.undeclared(c.fieldHints[name], declared)
+	given := r.contributedValue(fieldHintKey.ofBoth(c.identity, r.wordHashes[name]))
+	if declared := r.cutValue(d.unit, d.Annotation); !r.isOpen(declared) {
+		return r.undeclared(given, declared)
 	}
-	return r.union(open, c.fieldHints[name])
+	return r.union(open, given)
 }
 
 func (r *resolver) takesKeyword(c *class, name word) bool {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/python/facts"
@@ -18,10 +17,8 @@ import (
 // fileResolver resolves the names in configuration, templates and Cython files.
 type fileResolver struct {
 	*emitter
-	// registered holds the tags, filters and globals by their name in templates, and byLastName the modules by theirs.
-	registered map[string][]registration
-	byLastName map[string][]*unit
-	named      map[nameKey][]index.FileSite
+	file  string // the one that is being resolved
+	named map[nameKey][]index.FileSite
 }
 
 type registration struct {
@@ -35,31 +32,21 @@ type nameKey struct {
 	kind fileref.Kind
 }
 
-func (e *emitter) newFileResolver() *fileResolver {
-	r := &fileResolver{emitter: e, registered: map[string][]registration{}, byLastName: map[string][]*unit{}}
-	for _, u := range e.units {
-		r.byLastName[pyname.Last(u.Name)] = append(r.byLastName[pyname.Last(u.Name)], u)
-		for _, name := range u.Facts.TemplateNames {
-			r.registered[name.Name] = append(r.registered[name.Name], registration{name, u})
-		}
-	}
-	return r
-}
-
 func (e *emitter) resolveFiles() {
-	r := e.newFileResolver()
-	r.named = map[nameKey][]index.FileSite{}
+	r := &fileResolver{emitter: e, named: map[nameKey][]index.FileSite{}}
+	e.read(filesKey.only()) // a file may name any module, by its name or its path
 	for i := range e.program.OtherFiles {
 		r.resolveFile(&e.program.OtherFiles[i])
 	}
 	r.addEntryPoints()
 	r.addHooks()
-	r.addLoads()
+
 	r.listNames()
 }
 
 func (r *fileResolver) resolveFile(file *imports.OtherFile) {
 	var loaded []*unit
+	r.file = file.Path
 	for _, placed := range file.Refs {
 		ref := placed.Ref
 		site := index.FileSite{File: r.program.FileNumber(file.Path), Line: placed.Line, Column: placed.Column, Role: roleOf(ref.Kind)}
@@ -78,7 +65,7 @@ func (r *fileResolver) resolveFile(file *imports.OtherFile) {
 			}
 			loaded = append(loaded, libraries...)
 		case fileref.CythonImport:
-			for _, u := range r.byLastName[ref.Text] {
+			for _, u := range r.unitsNamed(ref.Text) {
 				r.addUse(u.codeID(), index.FileUse{FileSite: site, Name: ref.Text, Possible: true})
 			}
 		case fileref.InModule:
@@ -118,7 +105,7 @@ func roleOf(kind fileref.Kind) facts.Role {
 	return facts.Configures
 }
 
-func (r *fileResolver) addUse(target index.SymbolID, use index.FileUse) {
+func (r *resolver) addUse(target index.SymbolID, use index.FileUse) {
 	use.Position = target.Position
 	r.graph.Modules[target.Module].FileUses = append(r.graph.Modules[target.Module].FileUses, use)
 }
@@ -156,13 +143,13 @@ func (r *fileResolver) addDotted(file string, ref fileref.Ref, site index.FileSi
 // addByModuleName adds the possible uses of a name that starts at a module's last name, such as cart.total or cart.py:main.
 func (r *fileResolver) addByModuleName(ref fileref.Ref, site index.FileSite) {
 	module := ref.Text[:strings.IndexAny(ref.Text, ".:")]
-	if len(r.byLastName[module]) == 0 || stdlib.Has(module) {
+	if len(r.unitsNamed(module)) == 0 || stdlib.Has(module) {
 		return
 	}
 	rest := strings.TrimLeft(strings.TrimPrefix(ref.Text[len(module):], ".py:"), ".:")
 	name, _, _ := strings.Cut(strings.Replace(rest, ":", ".", 1), ".")
 	site.Column += len(ref.Text) - len(rest)
-	for _, u := range r.byLastName[module] {
+	for _, u := range r.unitsNamed(module) {
 		for _, target := range r.namedIn(u, name) {
 			r.addUse(target, index.FileUse{FileSite: site, Name: name, Possible: true})
 			r.addUse(u.codeID(), index.FileUse{FileSite: index.FileSite{File: site.File, Line: site.Line, Column: site.Column - len(ref.Text) + len(rest), Role: site.Role}, Name: module, Leading: true, Possible: true})
@@ -177,7 +164,7 @@ func (r *fileResolver) addEntryPoints() {
 			site := index.FileSite{File: r.program.FileNumber(point.File), Line: point.Line, Role: facts.Configures}
 			add := func(target index.SymbolID, name string, isLeading bool) {
 				if !slices.ContainsFunc(r.graph.Modules[target.Module].FileUses, func(use index.FileUse) bool {
-					return use.File == site.File && use.Line == site.Line && use.Position == target.Position
+					return use.Role != facts.Imports && use.File == site.File && use.Line == site.Line && use.Position == target.Position
 				}) {
 					r.addUse(target, index.FileUse{FileSite: site, Name: name, Leading: isLeading})
 				}
@@ -195,26 +182,24 @@ func (r *fileResolver) addEntryPoints() {
 }
 
 // addLoads adds the lines that load a module by its path, or through a helper that is given its name, as possible importers.
-func (r *fileResolver) addLoads() {
-	for _, u := range r.units {
-		for _, load := range r.graph.Modules[u.ID].Spawns {
-			if load.Kind == facts.LoadsFile && load.Target.Module >= 0 {
-				site := index.FileSite{File: r.program.FileNumber(u.Path), Line: load.Line, Role: facts.Imports}
-				r.addUse(r.units[load.Target.Module].codeID(), index.FileUse{FileSite: site, Possible: true})
-			}
+func (r *resolver) addLoads(u *unit) {
+	for _, load := range r.graph.Modules[u.ID].Spawns {
+		if load.Kind == facts.LoadsFile && load.Target.Module >= 0 {
+			site := index.FileSite{File: r.program.FileNumber(u.Path), Line: load.Line, Role: facts.Imports}
+			r.addUse(r.units[load.Target.Module].codeID(), index.FileUse{FileSite: site, Possible: true})
 		}
 	}
 }
 
-func (r *fileResolver) tagLibraries(name string) []*unit {
-	return slices.DeleteFunc(slices.Clone(r.byLastName[name]), func(u *unit) bool { return !u.IsTagLibrary() })
+func (r *resolver) tagLibraries(name string) []*unit {
+	return slices.DeleteFunc(slices.Clone(r.unitsNamed(name)), func(u *unit) bool { return !u.IsTagLibrary() })
 }
 
 // registrations returns what a tag, filter or global may be. If several modules register its name, the libraries that the template has loaded decide.
-func (r *fileResolver) registrations(ref fileref.Ref, loaded []*unit) []registration {
+func (r *resolver) registrations(ref fileref.Ref, loaded []*unit) []registration {
 	var kinds []facts.TemplateNameKind
 	switch opening, isEnd := strings.CutPrefix(ref.Text, "end"); {
-	case ref.Kind == fileref.Tag && isEnd && r.registered[ref.Text] == nil:
+	case ref.Kind == fileref.Tag && isEnd && r.registeredAs(ref.Text) == nil:
 		ref.Text, kinds = opening, []facts.TemplateNameKind{facts.TemplateBlockTag}
 	case ref.Kind == fileref.Tag:
 		kinds = []facts.TemplateNameKind{facts.TemplateTag, facts.TemplateBlockTag}
@@ -225,7 +210,7 @@ func (r *fileResolver) registrations(ref fileref.Ref, loaded []*unit) []registra
 	default:
 		kinds = []facts.TemplateNameKind{facts.TemplateGlobal, facts.TemplateFilter}
 	}
-	candidates := slices.DeleteFunc(slices.Clone(r.registered[ref.Text]), func(c registration) bool { return !slices.Contains(kinds, c.Kind) })
+	candidates := slices.DeleteFunc(slices.Clone(r.registeredAs(ref.Text)), func(c registration) bool { return !slices.Contains(kinds, c.Kind) })
 	isLoaded := func(c registration) bool { return slices.Contains(loaded, c.unit) }
 	if slices.ContainsFunc(candidates, isLoaded) {
 		return slices.DeleteFunc(candidates, func(c registration) bool { return !isLoaded(c) })
@@ -255,25 +240,17 @@ func (r *fileResolver) addRegistered(ref fileref.Ref, site index.FileSite, loade
 
 // listNames lists the names that some symbol has, with the symbols that each may mean.
 func (r *fileResolver) listNames() {
-	if len(r.named) == 0 {
-		return
-	}
-	looseModules, isRead := r.looseModules(), map[Symbol]bool{}
-	for _, set := range lists.SortedSet(r.reads) {
-		for target, how := range r.eachRef(set) {
-			isRead[target] = isRead[target] || how.IsResolved()
-		}
-	}
+
 	for _, key := range slices.SortedFunc(maps.Keys(r.named), func(a, b nameKey) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.kind, b.kind)) }) {
 		name := uint32(r.intern(key.name))
 		var candidates []Target
 		if key.kind == fileref.Callee {
-			candidates = r.registrable(word(name), isRead)
+			candidates = r.registrable(word(name))
 		} else if key.kind != fileref.CythonName {
-			candidates = r.candidates(pseudo{anyMember, name}, looseModules)
+			candidates = r.candidates(pseudo{anyMember, name})
 		}
 		if key.kind == fileref.CythonName || key.kind == fileref.CythonMember {
-			candidates = append(candidates, r.candidates(pseudo{anyGlobal, name}, looseModules)...)
+			candidates = append(candidates, r.candidates(pseudo{anyGlobal, name})...)
 		}
 		found := index.FileName{Name: key.name, Sites: r.named[key]}
 		for _, candidate := range candidates {
@@ -290,9 +267,10 @@ func (r *fileResolver) listNames() {
 }
 
 // registrable returns the functions of a name, outside classes, that a decorator or other code gets as a value.
-func (r *fileResolver) registrable(name word, isRead map[Symbol]bool) (targets []Target) {
-	for _, id := range r.byWord[name].symbols {
-		if _, symbol := r.definition(id); symbol.Type == facts.Function && (r.handedOn[id] || isRead[id] || r.graph.Symbols[id].Decorator > 0) {
+func (r *fileResolver) registrable(name word) (targets []Target) {
+	asValues := r.bothRefs(r.contributedRefs(r.keyOf(handedOnKey, name)), r.contributedRefs(r.keyOf(readKey, name)))
+	for _, id := range r.symbolsNamed(name) {
+		if _, symbol := r.definition(id); symbol.Type == facts.Function && (r.holds(asValues, id) || r.symbolFlags[id]&takenByDecorator != 0) {
 			targets = append(targets, Target{id, facts.Possibly})
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // requestedFixture returns the fixture that pytest gives a parameter, or nil.
 func (r *resolver) requestedFixture(f *function, param facts.Param) *function {
 	u, name := f.unit, f.unit.words[param.Word]
-	if r.byWord[name].fixtures == nil || param.Flags&facts.NoFixture != 0 ||
+	if r.fixturesNamed(name) == nil || param.Flags&facts.NoFixture != 0 ||
 		f.Fixture == 0 && (u.Entity != "test" || !frameworks.IsTestFunction(u.code.Words[f.Word])) {
 		return nil
 	}
@@ -23,7 +23,7 @@ func (r *resolver) requestedFixture(f *function, param facts.Param) *function {
 // if class is -1, from u itself. It skips asker, since a fixture may request the one that it overrides.
 func (r *resolver) visibleFixture(u *unit, class int32, name word, asker *function) (best *function) {
 	bestRank := 0
-	for _, candidate := range r.byWord[name].fixtures {
+	for _, candidate := range r.fixturesNamed(name) {
 		if rank := r.fixtureRank(u, class, candidate); rank > bestRank && candidate != asker {
 			best, bestRank = candidate, rank
 		}

@@ -113,14 +113,9 @@ func (e *emitter) emitSpreadStreams(mapping value, site Site) {
 	if !e.traits[mapping].hasProjectAtom {
 		return
 	}
-	if e.entries == nil {
-		e.listEntries()
-	}
 	for _, id := range e.held(mapping, false) {
-		for key := range e.entries[id] {
-			if stdlib.IsStream(e.texts[key]) {
-				e.emitMembers(e.one(e.atoms[id]), site)
-			}
+		if slices.ContainsFunc(e.entryKeys(id), stdlib.IsStream) {
+			e.emitMembers(e.one(e.atoms[id]), site)
 		}
 	}
 }
@@ -146,13 +141,19 @@ func takerNamed(function string) taker {
 	return libraryTaker
 }
 
+type takerMemo struct {
+	taker
+	turn uint32
+}
+
 // takerOf judges a callee by its value. It is asked for every call, and so has a cache.
 func (e *emitter) takerOf(callee value) taker {
-	known := slot(&e.takers, callee)
-	if *known != 0 {
-		return *known
+	memo := slot(&e.takers, callee)
+	if memo.turn == e.turn {
+		return memo.taker
 	}
-	*known = projectTaker
+	*memo = takerMemo{projectTaker, e.turn}
+	known := &memo.taker
 	for a := range e.each(e.orOpen(callee)) {
 		switch {
 		case a.kind == functionKind && a.flags == 0 && e.functions[a.function()].takesSelf():
@@ -232,15 +233,15 @@ func (r *resolver) libraryCallee(callee facts.ID, given arguments) string {
 	if e.Op != facts.OpAttribute {
 		return name
 	}
-	method, info := u.code.Words[e.B], r.byWord[u.words[e.B]]
+	method, named := u.code.Words[e.B], u.words[e.B]
 	if name == "" {
-		if info.symbols != nil || info.definers != nil || info.stores != nil || r.traits[valueOf(r, u, e.A)].hasProjectAtom || stdlib.IsContainerMethod(method) {
+		if r.hasSymbols(named) || r.hasDefiners(named) || r.storesTo(named) != nil || r.traits[valueOf(r, u, e.A)].hasProjectAtom || stdlib.IsContainerMethod(method) {
 			return ""
 		}
 		name = "." + method // nothing in the project has that name
 	}
 	// An object that comes out of a library is the project's if only the project has such a method.
-	if info.definers != nil && r.installed.Lacks(name, method) {
+	if r.hasDefiners(named) && r.installed.Lacks(name, method) {
 		return ""
 	}
 	if stdlib.IsLogMethod(method) || !isThirdParty(name) && !pyname.IsDunder(method) && stdlib.IsContainerMethod(method) {
@@ -310,7 +311,7 @@ func (r *resolver) originOfGlobal(set refs, budget *int) string {
 			break
 		}
 		if u, symbol := r.definition(target); symbol.Type == facts.Variable && !strings.Contains(symbol.QualifiedName, ".") {
-			return r.origin(u, u.globals[r.intern(symbol.QualifiedName)], budget)
+			return r.origin(u, u.global(r.intern(symbol.QualifiedName)), budget)
 		}
 	}
 	return ""
@@ -323,8 +324,8 @@ func (r *resolver) originOfMember(receiver value, name word, budget *int) string
 			continue
 		}
 		c := r.classes[a.class()]
-		if a.kind != superKind && firstDefiner(c.mro, name) == c || firstDefiner(c.mro[1:], name) != nil {
-			for _, d := range firstDefiner(c.mro, name).member(name) {
+		if a.kind != superKind && c.definer(name) == c || c.inheritedDefiner(name) != nil {
+			for _, d := range c.definer(name).member(name) {
 				if found := r.origin(d.unit, d.Value, budget); found != "" {
 					return found
 				}

@@ -55,33 +55,28 @@ func (r *resolver) buildHierarchy() {
 	r.findClassChanges()
 	r.findBorrowed()
 	// Drop the cached lookups, since they saw only a part of the hierarchy.
-	for _, memo := range []*flatMap[cached]{&r.attributes, &r.specials, &r.operators, &r.instances, &r.installed.values, &r.installed.members, &r.installed.results} {
-		*memo = flatMap[cached]{}
+	for _, memo := range []*flatMap[sharedID]{&r.attributes, &r.specials, &r.operators, &r.instances, &r.installed.values, &r.installed.members, &r.installed.results} {
+		*memo = flatMap[sharedID]{}
 	}
-	r.attributes.reserve(2 * int(r.symbolCount()))
+	r.forgetWidened()
+	r.epoch++
 	clear(r.results[:])
 	clear(r.operations[:])
 }
 
-// findRegistries handles two ways to reach classes without naming them. After
-// Base.register(Other), Base is treated as a protocol, since its instances need
-// not derive from it. Each Base.__subclasses__ is kept for markListed.
+// findRegistries handles Base.register(Other). Base is then treated as a protocol, since its instances need not derive from it.
 func (r *resolver) findRegistries() {
-	register, subclasses := r.intern("register"), r.intern("__subclasses__")
+	register := r.intern("register")
 	for _, u := range r.units {
-		if !slices.Contains(u.words, register) && !slices.Contains(u.words, subclasses) {
+		if !slices.Contains(u.words, register) {
 			continue
 		}
 		for _, e := range u.code.Exprs {
-			if e.Op != facts.OpAttribute || u.words[e.B] != subclasses && (u.words[e.B] != register || !u.code.Exprs[e.A].Op.IsName()) {
-				continue
-			}
-			if u.words[e.B] == subclasses {
-				r.subclassListings = append(r.subclassListings, store{unit: u, receiver: facts.ID(e.A)})
+			if e.Op != facts.OpAttribute || u.words[e.B] != register || !u.code.Exprs[e.A].Op.IsName() {
 				continue
 			}
 			for a := range r.each(valueOf(r, u, e.A)) {
-				if a.kind == classKind && firstDefiner(r.classes[a.class()].mro, register) == nil {
+				if a.kind == classKind && r.classes[a.class()].definer(register) == nil {
 					r.classes[a.class()].isProtocol = true
 				}
 			}
@@ -122,7 +117,7 @@ func (r *resolver) findBorrowedByCall(u *unit, call facts.Expr) {
 	// Anything but a class statement or an import is most likely an instance, whose value takes long to work out.
 	owner := u.code.Exprs[callee.A]
 	if owner.Op == facts.OpGlobal {
-		owner = u.code.Exprs[u.globals[u.words[owner.A]]]
+		owner = u.code.Exprs[u.global(u.words[owner.A])]
 	}
 	if owner.Op != facts.OpImport && owner.Op != facts.OpClass {
 		return

@@ -2,35 +2,49 @@ package infer
 
 import "codemap/pkg/internal/python/facts"
 
-// propagateHints passes the arguments of every call to the parameters, and reports whether any gained something.
-func (r *resolver) propagateHints() (changed bool) {
-	for _, u := range r.units {
-		remaining := u.calls[:0]
-		for _, id := range u.calls {
-			r.provisional = false
-			e := u.code.Exprs[id]
-			r.eachCallee(valueOf(r, u, e.A), func(f *function, skipped int) {
-				changed = r.addHints(f, max(skipped, r.taskOf(f).supplied), arguments{u, facts.ID(e.B)}) || changed
-			})
-			changed = r.addFieldHints(u, id) || changed
-			changed = r.addTaskHints(u, e) || changed
-			if r.provisional {
-				remaining = append(remaining, id)
+// passHints passes the arguments of a module's calls to the parameters. It is one round of that module.
+func (e *emitter) passHints(j *job, round stage) {
+	u := j.unit
+	for _, before := range u.jobs[:round-1] {
+		if !before.isStale && !u.jobs[round-2].isStale {
+			for entry := range before.earlier.contributions {
+				e.isNews(entry.key, e.storedPayload(entry))
 			}
 		}
-		u.calls = remaining
 	}
-	for _, f := range r.setters {
-		changed = r.addHint(&f.unit.hints[f.Params.Start+1], r.assignedToProperty(f)) || changed
+	remaining := u.calls[:0]
+	for _, id := range u.calls {
+		e.provisional = false
+		call := u.code.Exprs[id]
+		e.eachCallee(valueOf(e.resolver, u, call.A), func(f *function, skipped int) {
+			e.addHints(f, max(skipped, e.taskOf(f).supplied), arguments{u, facts.ID(call.B)})
+		})
+		e.addFieldHints(u, id)
+		if e.addTaskHints(u, call); e.provisional {
+			remaining = append(remaining, id)
+		}
 	}
-	return r.addDependencyHints() || changed
+	u.calls = remaining
+	for f := range u.eachFunction {
+		if f.Fixture == 0 && f.Flags&facts.Accessor != 0 && f.Class >= 0 && len(f.params()) == 2 {
+			e.addHint(f.hintKey(f.params()[1]), e.assignedToProperty(f))
+		}
+	}
+	e.addDependencyHints(u)
+	if round == 1 {
+		e.addSignalHints(u)
+	}
+}
+
+func (f *function) hintKey(param facts.Param) key {
+	return hintKey.ofBoth(f.identity(), f.unit.wordHash(param.Word))
 }
 
 // assignedToProperty returns what assignments may give to a property's setter.
 func (r *resolver) assignedToProperty(setter *function) value {
 	c, name := setter.unit.classes[setter.Class], setter.unit.words[setter.Word]
 	given := r.storedOn(c, name)
-	for _, definer := range r.byWord[name].definers {
+	for _, definer := range r.definersOf(name) {
 		for _, d := range definer.member(name) {
 			if d.Flags&facts.OnSelf != 0 && (definer.derivesFrom(c) || c.derivesFrom(definer)) {
 				given = r.union(given, valueOf(r, d.unit, d.Value))
@@ -40,16 +54,14 @@ func (r *resolver) assignedToProperty(setter *function) value {
 	return given
 }
 
-func (r *resolver) addHint(hints *value, v value) (changed bool) {
-	before := *hints
-	if v > open && !r.isOpen(before) {
-		*hints = r.union(before, r.projectPart(r.withoutSelf(v)))
+func (r *resolver) addHint(to key, v value) {
+	if v > open {
+		r.contributeAtoms(to, r.projectPart(r.withoutSelf(v)))
 	}
-	return *hints != before
 }
 
 // addHints adds the arguments of one call to the hints of f's parameters.
-func (r *resolver) addHints(f *function, skipped int, given arguments) (changed bool) {
+func (r *resolver) addHints(f *function, skipped int, given arguments) {
 	var spread []int // the annotated parameters that * or ** may fill
 	for i, param := range f.params() {
 		if i < skipped || param.Flags&facts.Variadic != 0 {
@@ -62,10 +74,10 @@ func (r *resolver) addHints(f *function, skipped int, given arguments) (changed 
 		if argument <= facts.NoneValue {
 			continue
 		}
-		changed = r.addHint(&f.unit.hints[int(f.Params.Start)+i], valueOf(r, given.unit, argument)) || changed
+		r.addHint(f.hintKey(f.params()[i]), valueOf(r, given.unit, argument))
 	}
 	if spread == nil {
-		return changed
+		return
 	}
 	// Which item goes where is not known, so each parameter gets those that no annotation covers.
 	fakes := r.spreadItems(given)
@@ -74,10 +86,9 @@ func (r *resolver) addHints(f *function, skipped int, given arguments) (changed 
 	}
 	for _, i := range spread {
 		if r.projectPart(r.declaredParam(f, i)) != empty {
-			changed = r.addHint(&f.unit.hints[int(f.Params.Start)+i], fakes) || changed
+			r.addHint(f.hintKey(f.params()[i]), fakes)
 		}
 	}
-	return changed
 }
 
 // spreadItems returns the project's objects that a call gives by * and **.

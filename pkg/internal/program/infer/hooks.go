@@ -18,7 +18,7 @@ func (r *fileResolver) addHooks() {
 			site := index.FileSite{File: r.program.FileNumber(hook.File), Line: hook.Line, Column: hook.Column, Role: facts.Configures}
 			add := func(target index.SymbolID, name string) {
 				if !slices.ContainsFunc(r.graph.Modules[target.Module].FileUses, func(use index.FileUse) bool {
-					return use.File == site.File && use.Line == site.Line && use.Position == target.Position
+					return use.Role != facts.Imports && use.File == site.File && use.Line == site.Line && use.Position == target.Position
 				}) {
 					r.addUse(target, index.FileUse{FileSite: site, Name: name})
 				}

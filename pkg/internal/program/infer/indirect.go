@@ -25,10 +25,10 @@ func newIndirectFinder(r *resolver, u *unit) *indirectFinder {
 			f.direct[edge.To.ID] = true
 		}
 	}
-	for i, statement := range u.Facts.Imports {
-		if source, _ := u.Imported(i); statement.Name == "*" && source.Module() != nil {
-			for _, name := range source.Module().Public() {
-				f.see(r.attribute(r.moduleValue(source.Place), r.intern(name)).refs, r.intern(name), statement.Line)
+	for _, i := range u.stars {
+		if source, _ := u.Imported(i); source.Module() != nil {
+			for _, name := range r.units[source.Module().ID].publicNames() {
+				f.see(r.attribute(r.moduleValue(source.Place), r.intern(name)).refs, r.intern(name), u.Facts.Imports[i].Line)
 			}
 		}
 	}
@@ -52,7 +52,7 @@ func (f *indirectFinder) see(set refs, name word, line int) {
 		if !f.direct[int(p.id)] {
 			origins = append(origins, int(p.id))
 		}
-		if p.kind == passedThrough && int(p.id) != f.unit.ID && (via < 0 || f.direct[int(p.id)]) {
+		if p.kind == passedThrough && int(p.id) != f.unit.ID && (via < 0 || f.isBetterWay(int(p.id), via)) {
 			via = int(p.id)
 		}
 	}
@@ -61,6 +61,14 @@ func (f *indirectFinder) see(set refs, name word, line int) {
 			f.found[origin] = Indirect{origin, via, f.texts[name], line}
 		}
 	}
+}
+
+// isBetterWay prefers a module that the unit imports, and then the first.
+func (f *indirectFinder) isBetterWay(a, b int) bool {
+	if f.direct[a] != f.direct[b] {
+		return f.direct[a]
+	}
+	return a < b
 }
 
 func (f *indirectFinder) finish() []Indirect {

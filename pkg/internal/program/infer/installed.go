@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/program/libraries"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
@@ -20,17 +19,18 @@ import (
 //	response = self.client.get("/")  # client is a django.test.Client, so this is no get of the project's
 type installed struct {
 	*libraries.Set
+	own   map[string]bool    // the top-level names that are the project's
 	bases []*libraries.Class // the cache of baseLibraries
 	// These are caches of remember, by a dotted name and a receiver.
-	values, members, results flatMap[cached]
+	values, members, results flatMap[sharedID]
 }
 
-func openLibraries(program *imports.Program) *libraries.Set {
-	if program.Environment == nil {
-		return nil
+func (r *resolver) openLibraries() {
+	if r.program.Environment == nil {
+		return
 	}
 	own := map[string]bool{}
-	for _, m := range program.Modules {
+	for _, m := range r.program.Modules {
 		if m.IsPackage() && m.Entity == "pkg" {
 			own[firstPart(m.Name)] = true
 		}
@@ -40,7 +40,7 @@ func openLibraries(program *imports.Program) *libraries.Set {
 			}
 		}
 	}
-	return libraries.Open(program.Environment, func(top string) bool { return own[top] })
+	r.installed.Set, r.installed.own = libraries.Open(r.program.Environment, func(top string) bool { return own[top] }), own
 }
 
 // libraryClass returns the installed class that a dotted name surely means, or nil.
@@ -212,7 +212,7 @@ func (r *resolver) installedMethod(c *libraries.Class, methods []*facts.Function
 func (r *resolver) installedObjectAttribute(a atom, c *libraries.Class, name word) meaning {
 	v, isFound := r.installedMember(c, name, a)
 	found, ancestry := meaning{value: v}, c.Ancestry()
-	if ancestry.IsStructural || !isFound && (c.Delegates() || a.flags&exact != 0 && (ancestry.Gap != "" || r.byWord[name].stores != nil)) {
+	if ancestry.IsStructural || !isFound && (c.Delegates() || a.flags&exact != 0 && (ancestry.Gap != "" || r.storesTo(name) != nil)) {
 		return meaning{open, r.unknownRef(anyMember, name)}
 	}
 	if a.flags&exact == 0 {
@@ -253,7 +253,7 @@ func (r *resolver) inherited(key lookupKey, self atom) (found meaning) {
 			found.value = r.union(found.value, open)
 		}
 	}
-	if found.value == empty && delegates && r.byWord[key.name].stores == nil {
+	if found.value == empty && delegates && r.storesTo(key.name) == nil {
 		found.refs = r.unknownRef(anyMember, key.name)
 	}
 	found.value = r.orOpen(found.value)

@@ -197,8 +197,8 @@ func (r *resolver) importedByCall(given arguments) value {
 	default:
 		return r.anyModule
 	}
-	module := r.sourceMeaning(r.program.Locate(u.Module, strings.Join(parts, "."))).value
-	if len(parts) > 1 && given.at(r, 1) == empty && slices.Contains(u.code.Words, "__import__") {
+	module := r.sourceMeaning(r.locate(u, strings.Join(parts, "."))).value
+	if u.readFacts(); len(parts) > 1 && given.at(r, 1) == empty && u.mentions("__import__") {
 		return r.union(module, r.anyModule) // __import__("a.b") returns a
 	}
 	return module

@@ -10,72 +10,64 @@ import (
 	"codemap/pkg/internal/python/pyname"
 )
 
-// loaders finds the modules that a helper imports by a name that its caller gives:
+// findLoaders lists the helpers that import a module by a name that their caller gives:
 //
 //	def discover(name):
 //	    for app in APPS: import_module(f"{app}.{name}")
 //
 //	discover("hooks")  # may load any module whose last name is hooks
-type loaders struct {
-	*resolver
-	helpers    map[Symbol]bool
-	isName     map[word]bool
-	byLastName map[string][]*unit
-}
-
-func newLoaders(r *resolver) *loaders {
-	l := &loaders{r, map[Symbol]bool{}, map[word]bool{r.intern(pyname.Last(frameworks.DiscoversModules)): true}, map[string][]*unit{}}
+func (r *resolver) findLoaders() {
 	for _, u := range r.units {
-		if !u.IsStub() {
-			l.byLastName[pyname.Last(u.Name)] = append(l.byLastName[pyname.Last(u.Name)], u)
-		}
 		for i := range u.Edges {
 			if edge := &u.Edges[i]; edge.Kind == facts.Dynamic && edge.Possible == nil && strings.HasSuffix(edge.Name, facts.Wildcard) {
 				if symbol, ok := u.symbol(int32(u.Facts.SymbolAt(edge.Line))); ok {
-					_, defined := r.definition(symbol)
-					l.helpers[symbol], l.isName[r.intern(pyname.Last(defined.QualifiedName))] = true, true
+					info := r.editWord(r.symbolWords[symbol])
+					r.loaders, info.loaders = append(r.loaders, symbol), append(info.loaders, symbol)
 				}
 			}
 		}
 	}
-	return l
+}
+
+func (r *resolver) loadersNamed(name word) []Symbol {
+	r.read(r.keyOf(loaderKey, name))
+	return r.byWord[name].loaders
 }
 
 // listLoads records what a module's calls of such helpers may load.
-func (l *loaders) listLoads(u *unit) {
-	var names []facts.Word
-	for local, name := range u.words {
-		if l.isName[name] {
-			names = append(names, facts.Word(local))
-		}
-	}
-	for i := 0; i < len(u.code.Uses) && names != nil; i++ {
-		use := u.code.Uses[i]
+func (r *resolver) listLoads(u *unit) {
+	for _, use := range u.code.Uses {
 		call := u.code.Exprs[use.Expr]
-		if use.Role() != facts.Calls || call.Op != facts.OpCall || !slices.Contains(names, use.Word) || !l.isLoader(u, facts.ID(call.A)) {
+		if use.Role() != facts.Calls || call.Op != facts.OpCall || facts.ID(call.B) == facts.Nothing || !r.isLoader(u, use.Word, facts.ID(call.A)) {
 			continue
 		}
 		for argument := range u.code.Items(facts.ID(call.B)) {
 			if e := u.code.Exprs[argument]; e.Op == facts.OpKeyword {
 				argument = facts.ID(e.B)
 			}
-			for _, given := range l.namesOf(u, argument).literals {
-				for _, loaded := range l.byLastName[l.texts[given.name]] {
+			for _, given := range r.namesOf(u, argument).literals {
+				for _, loaded := range r.unitsNamed(r.texts[given.name]) {
+					if loaded.IsStub() {
+						continue
+					}
 					load := index.Spawn{Owner: u.Facts.SymbolAt(int(use.Line)), Line: int(use.Line), Kind: facts.LoadsFile, Target: loaded.codeID(), Unsure: true}
-					l.graph.Modules[u.ID].Spawns = append(l.graph.Modules[u.ID].Spawns, load)
+					r.graph.Modules[u.ID].Spawns = append(r.graph.Modules[u.ID].Spawns, load)
 				}
 			}
 		}
 	}
 }
 
-func (l *loaders) isLoader(u *unit, callee facts.ID) bool {
-	return l.has(valueOf(l.resolver, u, callee), func(a atom) bool {
+func (r *resolver) isLoader(u *unit, written facts.Word, callee facts.ID) bool {
+	if r.loadersNamed(u.words[written]) == nil && u.code.Words[written] != pyname.Last(frameworks.DiscoversModules) {
+		return false
+	}
+	return r.has(valueOf(r, u, callee), func(a atom) bool {
 		if a.kind != functionKind {
-			return a.kind == outsideKind && l.texts[a.outsideName()] == frameworks.DiscoversModules
+			return a.kind == outsideKind && r.texts[a.outsideName()] == frameworks.DiscoversModules
 		}
-		symbol, ok := l.functions[a.function()].unit.symbol(l.functions[a.function()].Symbol)
-		return ok && l.helpers[symbol]
+		symbol, ok := r.functions[a.function()].unit.symbol(r.functions[a.function()].Symbol)
+		return ok && slices.Contains(r.loadersNamed(r.symbolWords[symbol]), symbol)
 	})
 }
 
@@ -127,6 +119,7 @@ func (e *emitter) emitLocated(u *unit) {
 }
 
 func (u *unit) siteAt(line int, role facts.Role) Site {
+	u.readContent()
 	site := Site{Module: int32(u.ID), Owner: int32(u.Facts.SymbolAt(line)), Line: int32(line), Column: 1, Role: role}
 	if site.Owner != facts.NoSymbol {
 		kind := u.Facts.Symbols[site.Owner].Type

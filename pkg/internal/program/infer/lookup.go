@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"slices"
 
 	"codemap/pkg/internal/python/facts"
@@ -27,6 +28,9 @@ type lookup struct {
 
 // lookUp finds the classes that supply an attribute. It has no cache, since resolver.attribute has one.
 func (r *resolver) lookUp(key lookupKey) (found lookup) {
+	if key.class.read(inheritedKey, key.name); !key.exact {
+		key.class.read(overridesKey, key.name)
+	}
 	if key.after != nil {
 		r.lookUpAfter(&found, key)
 	} else {
@@ -62,10 +66,11 @@ func (r *resolver) lookUpIn(found *lookup, key lookupKey) {
 
 // lookUpOwn searches a class and its bases.
 func (r *resolver) lookUpOwn(found *lookup, c *class, name word) {
+	c.read(inheritedKey, name)
 	for i, base := range c.mro {
 		switch {
-		case !base.defines(name):
-		case isTypeOnly(base, name) && firstDefiner(base.mro[1:], name) != nil:
+		case !base.has(name):
+		case isTypeOnly(base, name) && base.inheritedDefiner(name) != nil:
 			found.possible = append(found.possible, base) // at run time the search goes on
 		case found.own == nil:
 			found.own = c.mro[i : i+1 : i+1]
@@ -78,13 +83,13 @@ func (r *resolver) lookUpOwn(found *lookup, c *class, name word) {
 // delegates reports whether a receiver may have __getattr__ or __getattribute__, and so any attribute.
 func (r *resolver) delegates(key lookupKey) bool {
 	c := key.class
-	return firstDefiner(c.mro, r.getattr) != nil || firstDefiner(c.mro, r.getattribute) != nil ||
-		!key.exact && (firstDefiner(c.subclasses, r.getattr) != nil || firstDefiner(c.mixinsInOrder(), r.getattr) != nil)
+	return c.definer(r.getattr) != nil || c.definer(r.getattribute) != nil ||
+		!key.exact && (c.subclassDefines(r.getattr) || c.mixinDefines(r.getattr))
 }
 
 // hasClassLevel reports whether one of the classes binds a member in its body, rather than only on self.
 func hasClassLevel(classes []*class, name word) bool {
-	return slices.ContainsFunc(classes, func(c *class) bool { return c.member(name)[0].Flags&facts.OnSelf == 0 })
+	return slices.ContainsFunc(classes, func(c *class) bool { return c.outline(name)[0].Flags&facts.OnSelf == 0 })
 }
 
 // mayInherit reports whether a base of another distribution, or object, may give a class an attribute.
@@ -93,14 +98,17 @@ func mayInherit(c *class, name string) bool {
 }
 
 func (r *resolver) addOverrides(found *lookup, c *class, name word) {
-	info := r.byWord[name]
-	candidates := info.definers
-	if !c.isProtocol && len(c.subclasses)+len(c.mixinsInOrder()) < len(candidates) {
-		candidates = slices.Concat(c.subclasses, c.mixinsInOrder()) // most classes have few relatives, and some names are everywhere
+	candidates := r.byWord[name].definers // only the relatives among them count, which overridesKey covers
+	if c.isProtocol {
+		candidates = r.definersOf(name)
+	} else if len(c.subclasses)+len(c.mixinsInOrder()) < len(candidates) {
+		// Most classes have few relatives, and some names are everywhere.
+		candidates = slices.DeleteFunc(slices.Concat(c.subclasses, c.mixinsInOrder()), func(other *class) bool { return !other.has(name) })
+		slices.SortFunc(candidates, func(a, b *class) int { return cmp.Compare(a.id, b.id) })
 	}
 	for _, definer := range candidates {
 		switch {
-		case !definer.defines(name) || slices.Contains(found.own, definer) || c.derivesFrom(definer):
+		case slices.Contains(found.own, definer) || c.derivesFrom(definer):
 		case definer.derivesFrom(c) && isTypeOnly(definer, name) && found.own != nil:
 			found.possible = append(found.possible, definer)
 		case definer.derivesFrom(c), reachesThroughMixin(c, definer, name), c.isProtocol && r.servesProtocol(definer, c):
@@ -109,8 +117,11 @@ func (r *resolver) addOverrides(found *lookup, c *class, name word) {
 	}
 	// A class with an unknown base may derive from c. If many such classes have the name,
 	// they are left out here, and SymbolInfo.UnknownBase alone warns of them.
-	if len(info.unknownBaseDefiners) <= maxAtoms && !pyname.IsDunder(r.texts[name]) {
-		for _, definer := range info.unknownBaseDefiners {
+	if pyname.IsDunder(r.texts[name]) {
+		return
+	}
+	if _, unknown := r.unusualDefiners(name); len(unknown) <= maxAtoms {
+		for _, definer := range unknown {
 			if !c.derivesFrom(definer) && !slices.Contains(found.overrides, definer) {
 				found.possible = append(found.possible, definer)
 			}
@@ -126,7 +137,7 @@ func reachesThroughMixin(c, definer *class, name word) bool {
 }
 
 func (r *resolver) servesProtocol(definer, protocol *class) bool {
-	return r.implements(definer, protocol) || slices.ContainsFunc(definer.subclasses, func(sub *class) bool { return r.implements(sub, protocol) })
+	return r.implements(definer, protocol) || slices.ContainsFunc(definer.allSubclasses(), func(sub *class) bool { return r.implements(sub, protocol) })
 }
 
 // lookUpAfter handles super().name. The next class in the method resolution order
@@ -139,7 +150,7 @@ func (r *resolver) lookUpAfter(found *lookup, key lookupKey) {
 	search := func(sub *class) {
 		isFirst := true
 		for _, definer := range sub.mro[slices.Index(sub.mro, key.after)+1:] {
-			if !definer.defines(key.name) {
+			if !definer.has(key.name) {
 				continue
 			}
 			switch {
@@ -172,8 +183,8 @@ func (r *resolver) derivedFromOutside(base string, name word) (classes []*class)
 	mayDerive := func(c *class) bool {
 		return c.unknownBase || slices.ContainsFunc(c.outside, func(own string) bool { return r.mayDeriveFrom(own, base) })
 	}
-	for _, definer := range r.byWord[name].definers {
-		if mayDerive(definer) || slices.ContainsFunc(definer.subclasses, mayDerive) {
+	for _, definer := range r.definersOf(name) {
+		if mayDerive(definer) || slices.ContainsFunc(definer.allSubclasses(), mayDerive) {
 			classes = append(classes, definer)
 		}
 	}

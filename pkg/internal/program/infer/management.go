@@ -6,23 +6,13 @@ import (
 )
 
 // findManagementCalls leads from call_command("name") to the command in the module of that name.
-func (e *emitter) findManagementCalls() {
+func (e *emitter) findManagementCalls(u *unit) {
 	if !e.importsAny(frameworks.SettingsPackage) {
 		return
 	}
-	var all []value
-	byName := map[string][]value{}
-	for _, u := range e.units {
-		if name := frameworks.ManagementCommand(u.Path); name != "" {
-			found, _ := e.boundInModule(u, e.intern(frameworks.CommandClass))
-			all, byName[name] = append(all, found.value), append(byName[name], found.value)
-		}
-	}
-	if all == nil {
-		return
-	}
+
 	var anyCommand refs
-	for call := range e.allCalls() {
+	for call := range u.allCalls() {
 		if !e.isCallOf(call.source, frameworks.CommandCaller) {
 			continue
 		}
@@ -35,20 +25,32 @@ func (e *emitter) findManagementCalls() {
 		var found refs
 		for _, text := range texts {
 			// Of several apps with the command, the one that is installed first wins.
-			how := frameworkHow(len(byName[text.Value]) == 1)
-			found = e.bothRefs(found, e.commandsRun(byName[text.Value], how))
-			for _, command := range byName[text.Value] {
+			named := e.commandClasses(e.unitsNamed(text.Value))
+			how := frameworkHow(len(named) == 1)
+			found = e.bothRefs(found, e.commandsRun(named, how))
+			for _, command := range named {
 				e.addDispatch(text.site(facts.NamesInString), 0, e.classRefs(command, how))
 			}
 		}
 		if !isAll {
 			if anyCommand == 0 {
-				anyCommand = e.commandsRun(all, facts.Possibly)
+				anyCommand = e.commandsRun(e.commandClasses(e.allUnits()), facts.Possibly)
 			}
 			found = e.bothRefs(found, anyCommand)
 		}
 		e.addFrameworkCall(call.site, found)
 	}
+}
+
+// commandClasses returns the class of each management command among some modules.
+func (r *resolver) commandClasses(units []*unit) (all []value) {
+	for _, u := range units {
+		if frameworks.ManagementCommand(u.Path) != "" {
+			found, _ := r.boundInModule(u, r.intern(frameworks.CommandClass))
+			all = append(all, found.value)
+		}
+	}
+	return all
 }
 
 func (r *resolver) classRefs(classes value, how facts.How) refs {

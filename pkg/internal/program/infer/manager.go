@@ -64,7 +64,6 @@ func (r *resolver) defaultManager(rows value) value {
 }
 
 func (r *resolver) defaultManagerOf(c *class) value {
-	r.dependOnModels()
 	named := r.intern(r.onlyText(r.classVariable(r.optionsOf(c), frameworks.DefaultManagerOption)))
 	for _, base := range c.mro {
 		if m := r.models.byClass[base]; m != nil && slices.Contains(m.managers, named) {
@@ -74,7 +73,7 @@ func (r *resolver) defaultManagerOf(c *class) value {
 		}
 	}
 	// A manager that some function makes is not among the known ones.
-	if firstDefiner(c.mro, r.intern(frameworks.ImplicitManager)) != nil || named != 0 || c.unknownBase {
+	if c.definer(r.intern(frameworks.ImplicitManager)) != nil || named != 0 || c.unknownBase {
 		return r.one(atom{kind: managerKind}.withRows(r.rowOf(c)))
 	}
 	return r.plainManager(r.rowOf(c))
@@ -110,13 +109,12 @@ func (r *resolver) querysetClasses(manager atom) value {
 		return manager.querysets()
 	}
 	if manager.kind == instanceKind {
-		r.dependOnModels()
 		c := r.classes[manager.class()]
-		if known := r.models.served[c].querysets; manager.flags&exact == 0 && known != empty {
+		if known := r.servedBy(c).querysets; manager.flags&exact == 0 && known != empty {
 			return known
 		}
 		for _, base := range c.mro {
-			for id := range base.unit.code.Items(base.Bases) {
+			for id := range base.baseExpressions() {
 				for a := range r.each(valueOf(r, base.unit, id)) {
 					if (a.kind == classKind || a.kind == outsideKind && a.flags&bound == 0) && a.querysets() != empty {
 						return a.querysets()
@@ -214,11 +212,10 @@ func (r *resolver) isManagerName(name word) bool {
 
 // ofUnknown returns an attribute of an unknown receiver. Where the project gives the name "objects" only to managers, it is one.
 func (r *resolver) ofUnknown(name word) value {
-	if !r.models.isReady || !r.isManagerName(name) || r.byWord[name].stores != nil {
+	if !r.models.isReady || !r.isManagerName(name) || r.storesTo(name) != nil {
 		return open
 	}
-	r.dependOnModels()
-	if slices.ContainsFunc(r.byWord[name].definers, func(c *class) bool {
+	if slices.ContainsFunc(r.definersOf(name), func(c *class) bool {
 		return r.models.byClass[c] == nil || !slices.Contains(r.models.byClass[c].managers, name)
 	}) {
 		return open
@@ -236,10 +233,10 @@ func (r *resolver) findRowMakers() {
 		})
 	}
 	name := r.intern(frameworks.RowMaker)
-	for _, s := range r.byWord[name].stores {
+	for _, s := range r.allStoresTo(name) {
 		check(s.unit, valueOf(r, s.unit, s.value))
 	}
-	for _, c := range r.byWord[name].definers {
+	for _, c := range r.definersOf(name) {
 		for _, d := range c.member(name) {
 			check(d.unit, valueOf(r, d.unit, d.Value))
 		}

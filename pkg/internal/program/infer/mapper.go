@@ -12,13 +12,7 @@ import (
 // mapper finds the classes and attributes that SQLAlchemy is given by name:
 //
 //	cows = relationship("Cow", back_populates="barn", order_by="Cow.born")
-type mapper struct {
-	*resolver
-	// byName and byTable hold the classes with columns or relationships, and those that derive from them.
-	byName, byTable map[string][]*class
-	// attributes holds the classes that declare a column or a relationship, by its name.
-	attributes map[word][]*class
-}
+type mapper struct{ *resolver }
 
 // calleeName returns the last name of what a call runs, as it is written.
 func (r *resolver) calleeName(call written) string {
@@ -46,45 +40,54 @@ func (r *resolver) isMapped(c *class, name word) bool {
 	})
 }
 
-func (r *resolver) findMapperNames() {
-	if !slices.ContainsFunc(frameworks.MapperPackages, func(name string) bool { return r.outsideModules[name] }) {
+// mappedNames returns the columns and relationships that a class declares.
+func (r *resolver) mappedNames(c *class) (names []word) {
+	for _, name := range c.memberNames() {
+		d := c.member(name)[0]
+		if callee := r.calleeName(written{d.unit, d.assigned()}); frameworks.IsRelationship(callee) || frameworks.IsMappedColumn(callee) || r.isMapped(c, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// findMappedClasses lists a module's classes with columns or relationships, and those that derive from such a class, by name and by table.
+func (r *resolver) findMappedClasses(u *unit) {
+	if !r.importsAny(frameworks.MapperPackages...) {
 		return
 	}
-	m := mapper{r, map[string][]*class{}, map[string][]*class{}, map[word][]*class{}}
-	isMapped := map[*class]bool{}
-	for _, c := range r.classes {
-		for _, name := range c.names {
+	for c := range u.ownClasses {
+		itself := r.one(classAtom(c.id, exact))
+		for _, name := range r.mappedNames(c) {
+			r.contributeAtoms(r.keyOf(mappedAttributeKey, name), itself)
+		}
+		if slices.ContainsFunc(c.mro, func(base *class) bool { return r.mappedNames(base) != nil }) {
+			r.contributeAtoms(mappedClassKey.of(u.wordHash(c.Word)), itself)
+			r.contributeAtoms(mappedTableKey.ofText(r.onlyText(r.classVariable(c, frameworks.MapperTable))), itself)
+		}
+	}
+}
+
+func (r *resolver) findMapperNames(u *unit) {
+	if !r.importsAny(frameworks.MapperPackages...) {
+		return
+	}
+	m, declared := mapper{r}, map[written]declaration{}
+	for c := range u.ownClasses {
+		for _, name := range r.mappedNames(c) {
 			d := c.member(name)[0]
-			if callee := r.calleeName(written{d.unit, d.assigned()}); frameworks.IsRelationship(callee) || frameworks.IsMappedColumn(callee) || r.isMapped(c, name) {
-				isMapped[c], m.attributes[name] = true, append(m.attributes[name], c)
-			}
-		}
-	}
-	for _, c := range r.classes {
-		if !c.replaced && slices.ContainsFunc(c.mro, func(base *class) bool { return isMapped[base] }) {
-			name, table := c.unit.code.Words[c.Word], r.onlyText(r.classVariable(c, frameworks.MapperTable))
-			m.byName[name], m.byTable[table] = append(m.byName[name], c), append(m.byTable[table], c)
-		}
-	}
-	declared := map[written]declaration{}
-	for _, c := range r.classes {
-		for _, name := range c.names {
-			if d := c.member(name)[0]; isMapped[c] {
-				declared[written{d.unit, d.assigned()}] = d
-			}
+			declared[written{d.unit, d.assigned()}] = d
 		}
 		m.findInTableArguments(c)
 	}
-	for _, u := range r.units {
-		for call := range u.callsWithArguments {
-			switch name := r.calleeName(call); {
-			case frameworks.IsRelationship(name):
-				m.findInRelationship(call.arguments(), declared[call])
-			case name == frameworks.MapperForeignKey:
-				m.findColumn(call.arguments().written(0, ""))
-			case name == frameworks.MapperFilter:
-				m.findFiltered(call)
-			}
+	for call := range u.callsWithArguments {
+		switch name := r.calleeName(call); {
+		case frameworks.IsRelationship(name):
+			m.findInRelationship(call.arguments(), declared[call])
+		case name == frameworks.MapperForeignKey:
+			m.findColumn(call.arguments().written(0, ""))
+		case name == frameworks.MapperFilter:
+			m.findFiltered(call)
 		}
 	}
 }
@@ -158,7 +161,7 @@ func (m mapper) findInCode(w written) (last value) {
 // noteClass notes the mapped classes of a name, and returns their instances. Several of one name belong to different registries, so each is only possible.
 func (m mapper) noteClass(source written, offset int, name string) (instances value) {
 	text, _ := source.text()
-	classes := m.byName[name]
+	classes := m.contributedClasses(mappedClassKey.ofText(name))
 	if near := slices.DeleteFunc(slices.Clone(classes), func(c *class) bool { return c.unit != source.unit }); len(near) == 1 && offset == 0 {
 		classes = near
 	}
@@ -182,11 +185,11 @@ func (m mapper) noteClass(source written, offset int, name string) (instances va
 func (m mapper) findColumn(w written) {
 	text, _ := w.text()
 	table, name := pyname.Last(pyname.Parent(text.Value)), m.intern(pyname.Last(text.Value))
-	classes, how := m.byTable[table], facts.ByString
+	classes, how := m.contributedClasses(mappedTableKey.ofText(table)), facts.ByString
 	if table == "" {
 		return
 	} else if classes == nil {
-		classes, how = m.byTable[""], facts.Possibly // an extension may name the table after the class
+		classes, how = m.contributedClasses(mappedTableKey.ofText("")), facts.Possibly // an extension may name the table after the class
 	}
 	for _, c := range classes {
 		m.noteColumn(w, c, name, how)
@@ -196,7 +199,7 @@ func (m mapper) findColumn(w written) {
 // noteColumn notes the attribute of a class that a string ends with, unless its column is given a name of its own.
 func (m mapper) noteColumn(w written, c *class, name word, how facts.How) {
 	text, _ := w.text()
-	if owner := firstDefiner(c.mro, name); owner != nil {
+	if owner := c.definer(name); owner != nil {
 		_, given, _ := m.declaredCall(owner.member(name)[0])
 		if _, isNamed := given.written(0, frameworks.MapperColumnKeyword).text(); !isNamed {
 			m.note(w.unit, text, len(text.Value)-len(m.texts[name]), m.texts[name], m.memberRefs(owner, name, how), facts.NamesInString)
@@ -230,7 +233,7 @@ func (m mapper) findFiltered(call written) {
 	for _, use := range m.placesOf(call) {
 		name := call.unit.words[use.Word]
 		var list refList
-		for _, c := range m.attributes[name] {
+		for _, c := range m.contributedClasses(m.keyOf(mappedAttributeKey, name)) {
 			list.add(m.resolver, m.declaredRefs(c, name), facts.Possibly)
 		}
 		m.note(call.unit, textOfUse(call.unit, use), 0, m.texts[name], list.set(m.resolver), facts.Reads)

@@ -8,7 +8,7 @@ import (
 
 // declaredRefs returns the symbols behind one class's member, without working out its value.
 func (r *resolver) declaredRefs(c *class, name word) (found refs) {
-	for _, d := range c.member(name) {
+	for _, d := range c.outline(name) {
 		found = r.bothRefs(found, r.bindingRefs(d.unit, d.Value))
 	}
 	return found
@@ -52,7 +52,7 @@ func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 		for _, d := range c.member(key.name) {
 			isVariable = isVariable || d.unit.code.Exprs[d.Value].Op != facts.OpFunction && d.unit.code.Exprs[d.Value].Op != facts.OpClass
 			assigned = r.union(assigned, r.memberValue(c, d, key.name, receiver))
-			declared = r.union(declared, r.withSelfAs(valueOf(r, d.unit, d.Annotation), receiver))
+			declared = r.union(declared, r.withSelfAs(r.cutValue(d.unit, d.Annotation), receiver))
 		}
 	}
 	// A widened receiver stands for only some of its subclasses, so a member that only a subclass has is just possible.
@@ -77,13 +77,13 @@ func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 			assigned = r.union(assigned, open)
 		}
 	}
-	if isVariable && r.byWord[key.name].stores != nil {
+	if isVariable && r.storesTo(key.name) != nil {
 		assigned = r.union(assigned, r.storedOn(key.class, key.name))
 	}
-	if r.byWord[key.name].stores != nil && !isVariable {
+	if r.storesTo(key.name) != nil && !isVariable {
 		assigned = r.union(assigned, r.replacedMethod(key, receiver))
 	}
-	assigned = r.updated(assigned, r.byWord[key.name].updates...)
+	assigned = r.updated(assigned, r.updatesTo(key.name)...)
 	if isVariable && (key.class.isSetByName || key.class.hasStoreHook && self.kind == instanceKind) {
 		assigned = r.union(assigned, open)
 	}
@@ -114,7 +114,7 @@ func (r *resolver) markReplaceable(v value) value {
 func (r *resolver) isOverwritten(classes []*class, name word) bool {
 	return hasClassLevel(classes, name) && slices.ContainsFunc(classes, func(c *class) bool {
 		return slices.ContainsFunc(c.member(name), func(d declaration) bool {
-			return d.Flags&facts.OnSelf != 0 && r.isOpen(valueOf(r, d.unit, d.Value))
+			return d.Flags&facts.OnSelf != 0 && r.isOpen(r.cutValue(d.unit, d.Value))
 		})
 	})
 }
@@ -147,7 +147,7 @@ func (r *resolver) beyondMembers(found *lookup, key lookupKey, self atom) meanin
 
 // memberValue returns what reading one declaration gives to a receiver.
 func (r *resolver) memberValue(c *class, d declaration, name word, receiver atomID) value {
-	v := valueOf(r, d.unit, d.Value)
+	v := r.cutValue(d.unit, d.Value)
 	if d.Flags&facts.OnSelf != 0 {
 		return r.withoutSelf(v)
 	}
@@ -169,7 +169,7 @@ func (r *resolver) readFromClass(v value, receiver atomID) value {
 			return r.bind(a, receiver, onInstance)
 		case a.kind == propertyKind && onInstance:
 			return r.callResult(r.mapAtoms(a.getter(), func(getter atom) value { return r.bind(getter, receiver, true) }), arguments{})
-		case a.kind == instanceKind && firstDefiner(r.resolveBases(r.classes[a.class()]).mro, r.get) != nil:
+		case a.kind == instanceKind && r.resolveBases(r.classes[a.class()]).definer(r.get) != nil:
 			return r.union(open, r.callResult(r.attribute(r.one(a), r.get).value, arguments{}))
 		}
 		return r.one(a)

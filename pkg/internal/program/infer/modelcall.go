@@ -1,6 +1,8 @@
 package infer
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
@@ -119,8 +121,12 @@ func (r *resolver) openIfForeign(a atom) value {
 
 // findStrayExpressions handles each call such as Q(...) that no query was seen to get. Its model may be any.
 func (r *resolver) findStrayExpressions(u *unit) {
+	if !r.hasORM() {
+		return
+	}
+	reachedByOthers := r.contributed(reachedKey.of(u.identity))
 	for call := range u.callsWithArguments {
-		if !r.models.names.reached[call] {
+		if !u.names.reached[call.id] && (reachedByOthers == nil || !slices.Contains(reachedByOthers, strconv.Itoa(int(call.id)))) {
 			for _, name := range r.libraryCallees(call) {
 				if frameworks.ExpressionNaming(name) != nil {
 					r.findInExpression(call, search{rows: open})
@@ -137,7 +143,7 @@ func (r *resolver) findInModel(m *model) {
 	r.findInOptions(m.class, frameworks.ModelVariables, own)
 	for _, name := range m.names {
 		f := m.fields[name]
-		if f == nil {
+		if r.modelWord(name).fields == nil || f == nil {
 			continue
 		}
 		if !f.kind.IsRelation() {
@@ -219,7 +225,7 @@ func (r *resolver) findLabelsIn(u *unit) {
 		}
 		text := u.code.Texts[e.B]
 		app, name, _ := strings.Cut(text.Value, ".")
-		if !r.models.apps[app] || r.symbolsOnly(r.evaluate(u, facts.ID(e.A)).refs) != 0 {
+		if !r.isApp(app) || r.symbolsOnly(r.evaluate(u, facts.ID(e.A)).refs) != 0 {
 			continue
 		}
 		if found, isSure := r.labelled(app, name); isSure && found != nil {
@@ -231,6 +237,7 @@ func (r *resolver) findLabelsIn(u *unit) {
 // findInOperation lists the models and fields that a migration's operation names.
 func (r *resolver) findInOperation(given arguments, operation frameworks.Operation) {
 	u, rows := given.unit, empty
+	r.read(appsKey.only())
 	app := appLabel(pyname.Parent(pyname.Parent(u.Name))+"."+frameworks.ModelsModule, r.models.configured)
 	for position, keyword := range operation.Models {
 		if text, isText := given.written(position, keyword).text(); isText {

@@ -15,7 +15,9 @@ type modelField struct {
 	name  word
 	kind  frameworks.FieldKind
 	holds string // see frameworks.FieldOf
-	given arguments
+	// given is for the field's own module. Others must not read it, since modelWordKey does not cover it.
+	given      arguments
+	hasChoices bool
 	// target is an instance of the model that a relation leads to.
 	target value
 }
@@ -65,7 +67,8 @@ func (r *resolver) findModelMembers(m *model) {
 				f.target = r.union(f.target, open)
 			}
 		}
-		m.fields[name], r.models.fieldsNamed[name] = f, append(r.models.fieldsNamed[name], f)
+		f.hasChoices = !given.written(-1, frameworks.ChoicesKeyword).isMissing()
+		m.fields[name], r.editModelWord(name).fields = f, append(r.editModelWord(name).fields, f)
 	}
 }
 
@@ -101,7 +104,7 @@ func (r *resolver) fieldKindOf(a atom) (kind frameworks.FieldKind, holds string,
 	c := r.classes[a.class()]
 	for _, base := range c.outside {
 		if kind, _, takesUsual = r.fieldKindOf(outsideAtom(r.intern(base))); kind.IsRelation() {
-			return kind, "", takesUsual && firstDefiner(c.mro, r.init) == nil
+			return kind, "", takesUsual && c.definer(r.init) == nil
 		} else if kind != frameworks.NoField {
 			return frameworks.OtherField, "", false // it may turn what the database holds into anything
 		}
@@ -111,9 +114,14 @@ func (r *resolver) fieldKindOf(a atom) (kind frameworks.FieldKind, holds string,
 
 // addFarEnds gives the targets of a model's relations their accessors, and its parent one for the model itself.
 func (r *resolver) addFarEnds(m *model) {
-	add := func(table map[word][]farEnd, name string, end farEnd) {
-		w := r.intern(strings.NewReplacer(frameworks.ClassPlaceholder, end.source.lowerName(), frameworks.AppPlaceholder, strings.ToLower(end.source.app)).Replace(name))
-		table[w] = append(table[w], end)
+	const asAccessor, inLookups = true, false
+	add := func(isAccessor bool, name string, end farEnd) {
+		name = strings.ReplaceAll(name, frameworks.ClassPlaceholder, end.source.lowerName())
+		if known := r.editModelWord(r.intern(strings.ReplaceAll(name, frameworks.AppPlaceholder, strings.ToLower(end.source.app)))); isAccessor {
+			known.accessors = append(known.accessors, end)
+		} else {
+			known.queryNames = append(known.queryNames, end)
+		}
 	}
 	for _, name := range m.names {
 		f := m.fields[name]
@@ -127,7 +135,7 @@ func (r *resolver) addFarEnds(m *model) {
 				end.target = r.rowOf(heir.class)
 			}
 			if queryName != "" {
-				add(r.models.queryNames, queryName, end)
+				add(inLookups, queryName, end)
 			}
 			related := cmp.Or(r.onlyText(givenName), r.onlyText(r.classVariable(r.optionsOf(heir.class), frameworks.RelatedNameOption)))
 			if f.kind == frameworks.GenericRelation || strings.HasSuffix(related, frameworks.HiddenRelation) || related == "" && givenName.id > facts.NoneValue {
@@ -139,16 +147,16 @@ func (r *resolver) addFarEnds(m *model) {
 					accessor += frameworks.AccessorSuffix
 				}
 			}
-			if add(r.models.accessors, accessor, end); queryName == "" {
-				add(r.models.queryNames, related, end)
+			if add(asAccessor, accessor, end); queryName == "" {
+				add(inLookups, related, end)
 			}
 		}
 	}
 	for _, base := range m.bases {
 		if parent := r.models.byClass[base]; parent != nil && !parent.isAbstract && !m.isAbstract && !m.isProxy {
 			end := farEnd{target: r.rowOf(base), source: m, isDerived: true}
-			add(r.models.accessors, m.lowerName(), end)
-			add(r.models.queryNames, m.lowerName(), end)
+			add(asAccessor, m.lowerName(), end)
+			add(inLookups, m.lowerName(), end)
 		}
 	}
 }
@@ -185,9 +193,8 @@ func (r *resolver) tableOf(m *model) *class {
 
 // accessorValue returns what the far end of a relation gives as an attribute of an instance, or empty if there is none of that name.
 func (r *resolver) accessorValue(receiver atom, name word) (found value) {
-	r.dependOnModels()
 	isKnown := false
-	for _, end := range r.models.accessors[name] {
+	for _, end := range r.modelWord(name).accessors {
 		may, isSure := r.reaches(end, receiver)
 		if isKnown = isKnown || isSure; may && end.isMany {
 			found = r.union(found, r.defaultManager(r.rowOf(end.source.class)))
@@ -217,7 +224,7 @@ func (r *resolver) fieldValue(f *modelField) (found value) {
 	default:
 		return open
 	}
-	if !f.given.written(-1, frameworks.ChoicesKeyword).isMissing() {
+	if f.hasChoices {
 		return r.union(found, open) // until it is loaded again, it may hold a member of an enumeration
 	}
 	return found
@@ -225,9 +232,8 @@ func (r *resolver) fieldValue(f *modelField) (found value) {
 
 // modelMember returns the value of a field or a manager that a lookup has found. usual is what it would be in an ordinary class.
 func (r *resolver) modelMember(found *lookup, key lookupKey, receiver atomID, usual value) value {
-	r.dependOnModels()
 	self := r.atoms[receiver]
-	if r.models.fieldsNamed[key.name] == nil && !r.has(usual, r.isManager) {
+	if r.modelWord(key.name).fields == nil && !r.has(usual, r.isManager) {
 		return usual
 	}
 	var typed, others, stored value
@@ -253,7 +259,7 @@ func (r *resolver) modelMember(found *lookup, key lookupKey, receiver atomID, us
 	if typed == empty {
 		return usual
 	}
-	if r.byWord[key.name].stores != nil {
+	if r.storesTo(key.name) != nil {
 		stored = r.union(stored, r.storedOn(key.class, key.name))
 	}
 	// Django checks what a relation is given, and converts what it loads. So only a field of the model itself rules out the unknown.

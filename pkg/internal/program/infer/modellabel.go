@@ -61,6 +61,7 @@ func appLabel(module string, configured map[string]string) string {
 // labelled returns the models of a name in an app. If the project is not known to have that app,
 // it returns those of the name in any app, and isSure is false.
 func (r *resolver) labelled(app, name string) (found []*model, isSure bool) {
+	r.read(labelKey.ofText(strings.ToLower(name)))
 	all := r.models.byName[strings.ToLower(name)]
 	for _, each := range all {
 		if each.app == app {
@@ -70,7 +71,7 @@ func (r *resolver) labelled(app, name string) (found []*model, isSure bool) {
 	if found != nil || frameworks.IsContribLabel(app) {
 		return found, true
 	}
-	if r.models.apps[app] && !slices.ContainsFunc(all, func(m *model) bool { return !strings.Contains(m.unit.Name, frameworks.ModelsModule) }) {
+	if r.isApp(app) && !slices.ContainsFunc(all, func(m *model) bool { return !strings.Contains(m.unit.Name, frameworks.ModelsModule) }) {
 		return nil, true
 	}
 	return all, false
@@ -116,7 +117,7 @@ func (r *resolver) rowsNamedBy(w written, owner *model) (rows value) {
 		return r.rowsOfClasses(w.value(r))
 	}
 	if w.readsUserSetting() {
-		return r.models.userRows
+		return r.userRows()
 	}
 	r.sources(w, func(source written, _ bool) {
 		switch text, isText := source.text(); {
@@ -125,7 +126,7 @@ func (r *resolver) rowsNamedBy(w written, owner *model) (rows value) {
 		case isText:
 			rows = r.union(rows, r.rowsOfModels(r.labelledFrom(owner, text.Value)))
 		case source.readsUserSetting():
-			rows = r.union(rows, r.models.userRows)
+			rows = r.union(rows, r.userRows())
 		default:
 			rows = r.union(rows, r.rowsOfClasses(source.value(r)))
 		}
@@ -141,7 +142,10 @@ func (w written) readsUserSetting() bool {
 func (r *resolver) findUserRows() (rows value) {
 	setting := r.intern(frameworks.UserSetting)
 	for _, u := range r.units {
-		r.sources(written{u, u.globals[setting]}, func(source written, _ bool) {
+		if !slices.Contains(u.words, setting) {
+			continue
+		}
+		r.sources(written{u, u.global(setting)}, func(source written, _ bool) {
 			// getattr(settings, "AUTH_USER_MODEL", "auth.User") only passes the setting on.
 			if text, isText := source.text(); isText {
 				if found, isSure := r.labelledFrom(nil, text.Value); found != nil || !isSure {

@@ -23,13 +23,13 @@ func (r *resolver) noteText(u *unit, text facts.Text, s search) {
 		switch isField := r.symbolsOnly(step.refs) != 0; {
 		case isField || strings.Contains(text.Value, frameworks.LookupSeparator):
 			r.noteLookup(u, text, s.rows, facts.NamesInString)
-		case firstDefiner(s.holder.mro, name) != nil:
+		case s.holder.definer(name) != nil:
 			r.noteMember(u, text, r.rowOf(s.holder))
 		default:
 			r.noteAttributes(u, text, s.rows)
 		}
 	case frameworks.Listed:
-		own := firstDefiner(s.holder.mro, name)
+		own := s.holder.definer(name)
 		if own != nil && r.isCompanionField(own, name) {
 			if r.note(u, text, 0, text.Value, r.memberRefs(own, name, facts.ByString), facts.NamesInString); !r.standsForMember(own, name) {
 				return
@@ -80,14 +80,14 @@ func (r *resolver) noteAttributes(u *unit, text facts.Text, objects value) {
 func (r *resolver) noteLookup(u *unit, text facts.Text, rows value, role facts.Role) {
 	lookup := strings.TrimLeft(text.Value, frameworks.LookupSigns)
 	offset := len(text.Value) - len(lookup)
-	r.models.names.looked[lookupPlace{u, text}] = true
+	r.markLooked(u, text)
 	for part := range strings.SplitSeq(lookup, frameworks.LookupSeparator) {
 		if rows == empty || part == "" {
 			return
 		}
 		name := r.intern(part)
 		step, partRole := r.lookupStep(rows, name), role
-		if r.models.fieldsNamed[name] == nil && role == facts.NamesInString {
+		if r.modelWord(name).fields == nil && role == facts.NamesInString {
 			partRole = facts.Reads // the name is made from another
 		}
 		r.note(u, text, offset, part, step.refs, partRole)
@@ -97,13 +97,13 @@ func (r *resolver) noteLookup(u *unit, text facts.Text, rows value, role facts.R
 
 // lookupStep returns what one part of a lookup names, and the rows that the next part is looked up in. After a plain field there are none.
 func (r *resolver) lookupStep(rows value, name word) (found meaning) {
-	fields := r.models.fieldsNamed[name]
+	fields := r.modelWord(name).fields
 	if field, isKey := strings.CutSuffix(r.texts[name], frameworks.KeyAffix.End); isKey {
 		fields = slices.Concat(fields, r.relationsNamed(field))
 	}
 	for a := range r.each(rows) {
 		step, isSure := r.fieldStep(a, fields)
-		for _, end := range slices.Concat(r.models.queryNames[name], r.models.accessors[name]) {
+		for _, end := range slices.Concat(r.modelWord(name).queryNames, r.modelWord(name).accessors) {
 			if may, sure := r.reaches(end, a); may && !isSure {
 				step = r.both(step, meaning{r.rowOf(end.source.class), r.farEndRefs(end, sure)})
 				if !sure {
@@ -123,7 +123,7 @@ func (r *resolver) lookupStep(rows value, name word) (found meaning) {
 }
 
 func (r *resolver) relationsNamed(name string) []*modelField {
-	return slices.DeleteFunc(slices.Clone(r.models.fieldsNamed[r.intern(name)]), func(f *modelField) bool { return !f.hasKey() })
+	return slices.DeleteFunc(slices.Clone(r.modelWord(r.intern(name)).fields), func(f *modelField) bool { return !f.hasKey() })
 }
 
 // hasKey reports whether Django keeps the key of a field's target in an attribute of its own.
@@ -148,7 +148,7 @@ func (r *resolver) fieldStep(row atom, fields []*modelField) (found meaning, isS
 		}
 	}
 	for _, f := range fields {
-		if !isSure && row.flags&exact == 0 && (f.owner.derivesFrom(c) || c.mixinUsers()[f.owner.class] != nil) {
+		if !isSure && row.flags&exact == 0 && (f.owner.derivesFrom(c) || c.mixinDefines(f.name) && c.mixinUsers()[f.owner.class] != nil) {
 			list.add(r, r.declaredRefs(f.owner.class, f.name), facts.Possibly)
 		}
 	}
@@ -161,15 +161,13 @@ func (r *resolver) anyOfFields(fields []*modelField) refs {
 	if len(fields) == 0 {
 		return 0
 	}
-	key := fieldRange{fields[0], fields[len(fields)-1], len(fields)}
-	if _, isKnown := r.models.names.anyOf[key]; !isKnown {
+	return r.models.anyOf.get(&r.tracker, fieldRange{fields[0], fields[len(fields)-1], len(fields)}, func() refs {
 		var list refList
 		for _, f := range fields {
 			list.add(r, r.declaredRefs(f.owner.class, f.name), facts.Possibly)
 		}
-		r.models.names.anyOf[key] = list.set(r)
-	}
-	return r.models.names.anyOf[key]
+		return list.set(r)
+	})
 }
 
 // fieldRange tells the lists of fields apart that share a name, or a name made from theirs.
@@ -193,7 +191,7 @@ func (r *resolver) farEndRefs(end farEnd, isSure bool) (found refs) {
 
 // findDerivedNames lists the attributes that Django makes from the names of fields.
 func (r *resolver) findDerivedNames() {
-	derived := map[word][]*modelField{}
+
 	for _, m := range r.models.list {
 		for _, name := range m.names {
 			f := m.fields[name]
@@ -205,12 +203,12 @@ func (r *resolver) findDerivedNames() {
 				affixes = []frameworks.Affix{frameworks.KeyAffix}
 			}
 			for _, affix := range affixes {
-				made := r.intern(affix.Around(r.texts[name]))
-				derived[made] = append(derived[made], f)
+				made := r.editModelWord(r.intern(affix.Around(r.texts[name])))
+				made.derived = append(made.derived, f)
 			}
 		}
 	}
-	r.models.names.derived, r.models.names.ordered = derived, map[word][]farEnd{}
+
 	for _, m := range r.models.list {
 		relation := r.onlyText(r.classVariable(r.optionsOf(m.class), frameworks.OrderOption))
 		if relation == "" || m.isAbstract {
@@ -218,15 +216,15 @@ func (r *resolver) findDerivedNames() {
 		}
 		end := farEnd{target: r.orOpen(r.lookupStep(r.rowOf(m.class), r.intern(relation)).value), source: m, isDerived: true}
 		for _, affix := range frameworks.OrderAffixes {
-			made := r.intern(affix.Around(m.lowerName()))
-			r.models.names.ordered[made] = append(r.models.names.ordered[made], end)
+			made := r.editModelWord(r.intern(affix.Around(m.lowerName())))
+			made.ordered = append(made.ordered, end)
 		}
 	}
 }
 
 // derivedRefs returns the fields and models from whose names an attribute of some objects is made.
 func (r *resolver) derivedRefs(objects value, name word) (found refs) {
-	fields, ends := r.models.names.derived[name], slices.Concat(r.models.accessors[name], r.models.names.ordered[name])
+	fields, ends := r.modelWord(name).derived, slices.Concat(r.modelWord(name).accessors, r.modelWord(name).ordered)
 	if fields == nil && len(ends) == 0 {
 		return 0
 	}
@@ -255,7 +253,7 @@ func (r *resolver) findStrayNames(u *unit) {
 		return strings.Contains(strings.Trim(text, "_"), frameworks.LookupSeparator) || strings.HasPrefix(text, "-") && !strings.HasPrefix(text, "--")
 	}
 	stray := func(text facts.Text, role facts.Role) {
-		if isLookup(text.Value) && !r.models.names.looked[lookupPlace{u, text}] {
+		if isLookup(text.Value) && !u.names.looked[text] {
 			r.noteLookup(u, text, open, role)
 		}
 	}
@@ -264,7 +262,8 @@ func (r *resolver) findStrayNames(u *unit) {
 		if e.Op == facts.OpCall && use.Role() == facts.Calls {
 			e = u.code.Exprs[e.A]
 		}
-		switch isDerived := r.models.names.derived[name] != nil || r.models.accessors[name] != nil || r.models.names.ordered[name] != nil; {
+		known := r.modelWord(name)
+		switch isDerived := known.derived != nil || known.accessors != nil || known.ordered != nil; {
 		case name == 0:
 		case e.Op == facts.OpAttribute && isDerived:
 			r.note(u, textOfUse(u, use), 0, r.texts[name], r.derivedRefs(valueOf(r, u, e.A), name), roleOfDerived(use.Role()))

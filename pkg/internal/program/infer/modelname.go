@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
@@ -19,27 +20,16 @@ import (
 // by facts.ByString, and a rename edits it. One that would stay as it is reaches it by facts.ByValue: an alias, a related name,
 // or what a migration says.
 
-// modelNames holds the sites that have been found, until their unit is emitted.
+// modelNames holds the sites that have been found in a module, until it is emitted.
 type modelNames struct {
-	sites map[*unit]map[textPlace]namedSite
+	sites map[textPlace]namedSite
 	// places holds where keywords and definitions are written, by the expression of their use.
-	places map[*unit]map[facts.ID][]facts.Use
-	// seen holds what has been searched for names, and reached the calls such as Q(...) that some query was seen to get.
-	seen    map[searchKey]bool
-	reached map[written]bool
-	looked  map[lookupPlace]bool // the strings and keywords that have been read as lookups
-	anyOf   map[fieldRange]refs  // the cache of anyOfFields
-	// derived holds the fields from which Django makes an attribute, by the name of that.
-	derived map[word][]*modelField
-	// ordered holds the relations that give their targets methods such as get_part_order, by the names of those.
-	ordered map[word][]farEnd
-	// keywords holds the fields that constructors take under another name, by that name.
-	keywords map[word][]renamedField
-}
-
-type lookupPlace struct {
-	unit *unit
-	text facts.Text
+	places map[facts.ID][]facts.Use
+	// seen holds what the module's job has searched for names, in any module.
+	seen map[searchKey]bool
+	// reached holds the calls such as Q(...) that some query was seen to get.
+	reached map[facts.ID]bool
+	looked  map[facts.Text]bool // the strings and keywords that have been read as lookups
 }
 
 type textPlace struct{ line, column int }
@@ -50,33 +40,87 @@ type namedSite struct {
 	role facts.Role
 }
 
-// findModelUses finds the names in every unit. That comes before any is emitted, since a string may be written far from where it is used.
-func (e *emitter) findModelUses() {
-	e.models.names = modelNames{
-		sites: map[*unit]map[textPlace]namedSite{}, places: map[*unit]map[facts.ID][]facts.Use{}, seen: map[searchKey]bool{}, reached: map[written]bool{},
-		looked: map[lookupPlace]bool{}, anyOf: map[fieldRange]refs{},
+// gatherForModels adds a module's part to the tables that findModelUses needs.
+func (r *resolver) gatherForModels(u *unit) {
+	if r.hasORM() {
+		r.findAdminModels(u)
 	}
-	e.findFieldKeywords()
-	e.findValidators()
-	e.findMapperNames()
-	if !e.hasORM() {
+	r.findMappedClasses(u)
+}
+
+// findModelUses finds the names that a module gives to frameworks. A string may be written far from where it is used, so some lie in other modules.
+func (r *resolver) findModelUses(u *unit) {
+	r.findValidators(u)
+	r.findMapperNames(u)
+	if !r.hasORM() {
 		return
 	}
-	e.findDerivedNames()
-	for _, m := range e.models.list {
-		e.findInModel(m)
+	for c := range u.ownClasses {
+		if m := r.models.byClass[c]; m != nil {
+			r.findInModel(m)
+		} else if c.outside != nil || c.unknownBase {
+			r.findInCompanion(c)
+		}
 	}
-	e.findInCompanions()
-	for _, u := range e.units {
-		e.findInCalls(u)
+	r.findInCalls(u)
+}
+
+// put adds to a map that is made at first need.
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
 	}
-	for _, u := range e.units {
-		e.findStrayExpressions(u)
+	(*m)[key] = value
+}
+
+func (r *resolver) markReached(call written) {
+	if u := call.unit; u == r.job.unit {
+		put(&u.names.reached, call.id, true)
+	} else {
+		u.readContent()
+		r.contribute(reachedKey.of(u.identity), strconv.Itoa(int(call.id)))
 	}
-	for _, u := range e.units {
-		e.findLabelsIn(u)
-		e.findStrayNames(u)
+}
+
+func (r *resolver) markLooked(u *unit, text facts.Text) {
+	if u == r.job.unit {
+		put(&u.names.looked, text, true)
+		return
 	}
+	u.readContent()
+	p := r.newPayload()
+	p.text(text.Value)
+	p.number(text.Line)
+	p.number(text.Column)
+	r.contribute(lookedKey.of(u.identity), p.String())
+}
+
+// takeNotes adds what other modules have found in one.
+func (r *resolver) takeNotes(u *unit) {
+	for _, payload := range r.contributed(lookedKey.of(u.identity)) {
+		p := r.readPayload(payload)
+		r.markLooked(u, facts.Text{Value: p.text(), Line: p.number(), Column: p.number()})
+	}
+	for _, payload := range r.contributed(noteKey.of(u.identity)) {
+		p := r.readPayload(payload)
+		r.addNote(u, textPlace{p.number(), p.number()}, namedSite{p.word(), p.refs(), facts.Role(p.number())})
+	}
+}
+
+func (r *resolver) addNote(u *unit, place textPlace, added namedSite) {
+	if u == r.job.unit {
+		added.refs = r.bothRefs(u.names.sites[place].refs, added.refs)
+		put(&u.names.sites, place, added)
+		return
+	}
+	u.readContent()
+	p := r.newPayload()
+	p.number(place.line)
+	p.number(place.column)
+	p.word(added.name)
+	p.refs(added.refs)
+	p.number(int(added.role))
+	r.contribute(noteKey.of(u.identity), p.String())
 }
 
 // note records that a piece of text names some definitions. The piece starts at an offset in the text.
@@ -90,11 +134,7 @@ func (r *resolver) note(u *unit, text facts.Text, offset int, name string, named
 	} else if lastBreak >= 0 {
 		place = textPlace{text.Line + strings.Count(text.Value[:offset], "\n"), offset - lastBreak}
 	}
-	sites := r.models.names.sites
-	if sites[u] == nil {
-		sites[u] = map[textPlace]namedSite{}
-	}
-	sites[u][place] = namedSite{r.intern(name), r.bothRefs(sites[u][place].refs, named), role}
+	r.addNote(u, place, namedSite{r.intern(name), named, role})
 }
 
 func textOfUse(u *unit, use facts.Use) facts.Text {
@@ -103,7 +143,8 @@ func textOfUse(u *unit, use facts.Use) facts.Text {
 
 // placesOf returns the keywords of a call, or the places that define a member with some value.
 func (r *resolver) placesOf(w written) []facts.Use {
-	places := r.models.names.places[w.unit]
+	w.unit.readContent()
+	places := w.unit.names.places
 	if places == nil {
 		places = map[facts.ID][]facts.Use{}
 		for _, use := range w.unit.code.Uses {
@@ -113,13 +154,16 @@ func (r *resolver) placesOf(w written) []facts.Use {
 				places[use.Expr] = append(places[use.Expr], use)
 			}
 		}
-		r.models.names.places[w.unit] = places
+		w.unit.names.places = places
 	}
 	return places[w.id]
 }
 
 // noteDefinition records that the name of a class's member is made from that of some definitions.
 func (r *resolver) noteDefinition(c *class, name word, named refs) {
+	if named == 0 {
+		return
+	}
 	d := c.member(name)[0]
 	for _, use := range r.placesOf(written{d.unit, d.Value}) {
 		r.note(d.unit, textOfUse(d.unit, use), 0, r.texts[name], named, facts.Reads)
@@ -136,7 +180,11 @@ func (r *resolver) ownClassRefs(c *class, how facts.How) refs {
 
 // emitModelUses emits the names that were found in a unit.
 func (e *emitter) emitModelUses(u *unit) {
-	sites := e.models.names.sites[u]
+	if e.takeNotes(u); e.hasORM() {
+		e.findLabelsIn(u)
+		e.findStrayNames(u)
+	}
+	sites := u.names.sites
 	if sites == nil {
 		return
 	}
@@ -198,10 +246,10 @@ func (s search) as(form frameworks.NameForm) search {
 // findNames notes the names in the strings and calls that an expression is or holds.
 func (r *resolver) findNames(w written, s search) {
 	key := searchKey{w, s}
-	if w.isMissing() || w.id <= facts.NoneValue || r.models.names.seen[key] {
+	if w.isMissing() || w.id <= facts.NoneValue || r.job.unit.names.seen[key] {
 		return
 	}
-	r.models.names.seen[key] = true
+	put(&r.job.unit.names.seen, key, true)
 	r.sources(w, func(source written, isShared bool) {
 		within := s
 		if isShared && s.holder == nil {
@@ -259,7 +307,7 @@ func (r *resolver) findInExpression(call written, s search) {
 	for a := range r.each(r.onlyKind(callee.value(r), outsideKind)) {
 		name := r.texts[a.outsideName()]
 		if naming := frameworks.ExpressionNaming(name); naming != nil {
-			if r.models.names.reached[call] = true; naming.IsOuter {
+			if r.markReached(call); naming.IsOuter {
 				s.rows = open
 			}
 			r.findInCall(call, naming, s)

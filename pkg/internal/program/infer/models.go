@@ -24,23 +24,43 @@ type models struct {
 	usesORM int8
 	// isReady is set once findModels has listed the models. Before that, bases are still being worked out.
 	isReady bool
-	// isComplete is set once their members are known too.
-	isComplete bool
 
 	list    []*model
 	byClass map[*class]*model
 	roles   map[*class]frameworks.ORMRole
 	labels
 
-	// accessors and queryNames hold the far ends of relations, by their names as attributes and in lookups.
-	accessors, queryNames map[word][]farEnd
-	fieldsNamed           map[word][]*modelField
+	byWord     map[word]*modelWord
+	unusedWord modelWord
 	// served says which models a class of managers or querysets is used for.
 	served map[*class]served
 	// makesOwnRows holds the modules in which querysets are given something else than models to yield.
 	makesOwnRows map[*unit]bool
 
-	names modelNames
+	anyOf trackedMap[fieldRange, refs] // the cache of anyOfFields
+}
+
+// modelWord lists the fields and relations that have or make one name.
+type modelWord struct {
+	fields []*modelField
+	// accessors and queryNames hold the far ends of relations, by their names as attributes and in lookups.
+	accessors, queryNames []farEnd
+	// derived holds the fields from which Django makes an attribute of this name.
+	derived []*modelField
+	// ordered holds the relations that give their targets a method such as get_part_order.
+	ordered []farEnd
+	// keywords holds the fields that constructors take under this name, which is not their own.
+	keywords []renamedField
+}
+
+func (r *resolver) editModelWord(name word) *modelWord {
+	if r.models.byWord == nil {
+		r.models.byWord = map[word]*modelWord{}
+	}
+	if r.models.byWord[name] == nil {
+		r.models.byWord[name] = new(modelWord)
+	}
+	return r.models.byWord[name]
 }
 
 // model is a class that Django makes a model of.
@@ -73,7 +93,7 @@ func (r *resolver) findModels() {
 	}
 	m := &r.models
 	m.byClass, m.roles, m.served = map[*class]*model{}, map[*class]frameworks.ORMRole{}, map[*class]served{}
-	m.accessors, m.queryNames, m.fieldsNamed = map[word][]farEnd{}, map[word][]farEnd{}, map[word][]*modelField{}
+	m.byWord = map[word]*modelWord{}
 	r.findRoles()
 	for _, c := range r.classes {
 		if m.roles[c] == frameworks.Model && !c.replaced {
@@ -92,11 +112,9 @@ func (r *resolver) findModels() {
 		r.addFarEnds(each)
 		r.noteServed(each)
 	}
-	m.isComplete = true
+	r.epoch++
+	r.findDerivedNames()
 }
-
-// dependOnModels keeps a result from being cached for good while the members of models are still being listed.
-func (r *resolver) dependOnModels() { r.provisional = r.provisional || !r.models.isComplete }
 
 func (r *resolver) findRoles() {
 	roles := r.models.roles
@@ -208,7 +226,7 @@ func (r *resolver) heirs(m *model) (heirs []*model) {
 	hasTable := func(c *class) bool {
 		return r.models.byClass[c] != nil && !r.models.byClass[c].isAbstract && c.derivesFrom(m.class)
 	}
-	for _, sub := range m.subclasses {
+	for _, sub := range m.allSubclasses() {
 		if hasTable(sub) && !slices.ContainsFunc(sub.mro[1:], hasTable) {
 			heirs = append(heirs, r.models.byClass[sub])
 		}

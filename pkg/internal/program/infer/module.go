@@ -12,30 +12,36 @@ import (
 
 // global returns a variable of a module, as a function in it reads it.
 func (r *resolver) global(u *unit, name word) meaning {
-	if _, ok := u.globals[name]; !ok {
+	if _, ok := u.binding(name); !ok {
 		return r.outer(u, name)
 	}
 	return r.ownGlobal(u, name)
 }
 
 func (r *resolver) ownGlobal(u *unit, name word) meaning {
-	found := r.evaluate(u, u.globals[name])
+	var found meaning
+	switch id := u.global(name); u.code.Exprs[id].Op {
+	case facts.OpImport, facts.OpFunction, facts.OpClass: // a cut here would lose the definition that a chain of imports leads to
+		found = r.evaluate(u, id)
+	default:
+		found = r.cut(u, id)
+	}
 	if u.Stub != nil {
-		if stub := r.units[u.Stub.ID]; stub.code.Exprs[stub.globals[name]].Op == facts.OpVariable {
-			found.value = r.withDeclaredType(found.value, valueOf(r, stub, stub.globals[name]))
+		if stub := r.units[u.Stub.ID]; stub.code.Exprs[stub.global(name)].Op == facts.OpVariable {
+			found.value = r.withDeclaredType(found.value, r.cutValue(stub, stub.global(name)))
 		}
 	}
-	if r.byWord[name].stores != nil {
+	if r.storesTo(name) != nil {
 		found.value = r.union(found.value, r.storedOnModule(u, name))
 	}
-	found.value = r.updated(found.value, r.byWord[name].updates...)
+	found.value = r.updated(found.value, r.updatesTo(name)...)
 	return found
 }
 
 // outer returns a name that the module does not bind itself: one from a star import, or a builtin.
 func (r *resolver) outer(u *unit, name word) meaning {
 	text := r.texts[name]
-	if u.StarSources(text) != nil {
+	if u.starSources(name) != nil {
 		return r.starred(u, name)
 	}
 	if found, ok := r.starredFromLibrary(u, text); ok {
@@ -49,9 +55,9 @@ func (r *resolver) outer(u *unit, name word) meaning {
 	}
 	// It comes from a star import of something outside, or is put there at run time.
 	found := meaning{open, r.unknownRef(anyGlobal, name)}
-	for i := range u.Facts.Imports {
-		if source, _ := u.Imported(i); u.Facts.Imports[i].Name == "*" && !source.Internal {
-			if source.Name == "typing" && looksLikeClass(text) && r.byWord[name].symbols == nil {
+	for _, i := range u.starImports() {
+		if source, _ := u.Imported(i); !source.Internal {
+			if source.Name == "typing" && looksLikeClass(text) && !r.hasSymbols(name) {
 				return r.outside("typing." + text)
 			}
 			found.refs = r.bothRefs(found.refs, r.outside(source.Name+"."+text).refs)
@@ -62,7 +68,7 @@ func (r *resolver) outer(u *unit, name word) meaning {
 
 // starred returns a name that star imports supply. If several do, it may come from any of them.
 func (r *resolver) starred(u *unit, name word) (found meaning) {
-	for _, source := range u.StarSources(r.texts[name]) {
+	for _, source := range u.starSources(name) {
 		found = r.both(found, r.attribute(r.moduleValue(source.Place()), name))
 	}
 	return found
@@ -70,8 +76,8 @@ func (r *resolver) starred(u *unit, name word) (found meaning) {
 
 // starredFromLibrary returns a name that a star import takes from an installed library.
 func (r *resolver) starredFromLibrary(u *unit, name string) (meaning, bool) {
-	for i := len(u.Facts.Imports) - 1; i >= 0 && r.installed.Set != nil; i-- {
-		if source, _ := u.Imported(i); u.Facts.Imports[i].Name == "*" && !source.Internal && r.installed.Exports(source.Name, name) {
+	for _, i := range slices.Backward(u.starImports()) {
+		if source, _ := u.Imported(i); r.installed.Set != nil && !source.Internal && r.installed.Exports(source.Name, name) {
 			return r.outside(source.Name + "." + name), true
 		}
 	}
@@ -95,8 +101,8 @@ func (r *resolver) placeOrOutside(source imports.Source) meaning {
 
 // sourceMeaning returns the module that a name in a string means.
 func (r *resolver) sourceMeaning(source imports.Source) meaning {
-	found := r.both(r.placeOrOutside(source), meaning{value: r.standIns(r.aliases[source.Name])})
-	if !source.Exists() && !source.Internal && r.program.MayOffer(source.Name) && !stdlib.Has(source.Name) {
+	found := r.both(r.placeOrOutside(source), meaning{value: r.aliasesOf(source.Name)})
+	if !source.Exists() && !source.Internal && r.mayOffer(source.Name) && !stdlib.Has(source.Name) {
 		// The project has a module of this name, and a change to sys.path may make the import find it.
 		found.value = r.union(found.value, r.anyModule)
 	}
@@ -108,15 +114,9 @@ func (r *resolver) imported(u *unit, position int) meaning {
 	statement := &u.Facts.Imports[position]
 	source, _ := u.Imported(position)
 	found := r.boundByImport(u, position)
-	if len(r.aliases) > 0 {
-		found = r.both(found, r.aliased(source.Name, statement))
-	}
-	if !u.hasPossibleImports {
-		return found
-	}
-	at, _ := slices.BinarySearchFunc(u.Edges, statement.Line, func(edge imports.Edge, line int) int { return edge.Line - line })
-	for ; at < len(u.Edges) && u.Edges[at].Line == statement.Line; at++ {
-		if edge := &u.Edges[at]; edge.Kind != facts.Dynamic && (statement.Name != "" || edge.Name == source.Name) {
+	found = r.both(found, r.aliased(source.Name, statement))
+	for _, edge := range u.possibleEdges(statement.Line) {
+		if edge.Possible != nil && edge.Kind != facts.Dynamic && (statement.Name != "" || edge.Name == source.Name) {
 			if edge.To != nil && edge.To == source.Module() && slices.ContainsFunc(edge.Possible, func(m *imports.Module) bool { return isRival(m, edge.To) }) {
 				found = r.contested(found)
 			}
@@ -129,6 +129,18 @@ func (r *resolver) imported(u *unit, position int) meaning {
 		}
 	}
 	return found
+}
+
+// possibleEdges returns the imports in a line, unless no import of the module may mean several.
+func (u *unit) possibleEdges(line int) []imports.Edge {
+	if !u.hasPossibleImports {
+		return nil
+	}
+	find := func(line int) int {
+		at, _ := slices.BinarySearchFunc(u.Edges, line, func(edge imports.Edge, line int) int { return edge.Line - line })
+		return at
+	}
+	return u.Edges[find(line):find(line+1)]
 }
 
 func isRival(a, b *imports.Module) bool {
@@ -169,11 +181,11 @@ func (r *resolver) boundByImport(u *unit, position int) meaning {
 	switch {
 	case statement.Name == "" && strings.Contains(statement.Module, "."):
 		if statement.As == "" {
-			return r.placeOrOutside(r.program.Locate(u.Module, statement.Binds()))
+			return r.placeOrOutside(r.locate(u, statement.Binds()))
 		}
 		// "import a.b as c" reads the attribute b of a, which the package may have bound to something else.
 		found := r.placeOrOutside(source)
-		if parent := r.program.Locate(u.Module, pyname.Parent(statement.Module)).Module(); parent != nil && parent != u.Module {
+		if parent := r.locate(u, pyname.Parent(statement.Module)).Module(); parent != nil && parent != u.Module {
 			bound, _ := r.boundInModule(r.units[parent.ID], r.intern(pyname.Last(statement.Module)))
 			found = r.both(found, meaning{r.projectPart(bound.value), r.symbolsOnly(bound.refs)})
 		}
@@ -195,13 +207,14 @@ func (r *resolver) moduleAttribute(place imports.Place, name word) meaning {
 		u = r.units[m.ID]
 		if found, ok := r.boundInModule(u, name); ok {
 			// A star import may bring back what another module has taken from this very package.
-			if submodule := place.Child(r.texts[name]); r.isOpen(found.value) && submodule.Module() != nil && r.symbolsOnly(found.refs) == 0 {
-				found = r.both(found, r.placeMeaning(submodule))
+			if r.isOpen(found.value) && r.symbolsOnly(found.refs) == 0 && r.child(place, r.texts[name]).Module() != nil {
+				found = r.both(found, r.placeMeaning(place.Child(r.texts[name])))
 			}
 			found.refs = r.bothRefs(found.refs, r.pseudoRef(passedThrough, uint32(m.ID)))
 			return found
 		}
 	}
+	r.readFiles(r.texts[name])
 	if submodule := r.program.Submodule(place, r.texts[name]); submodule.Exists() {
 		if slices.ContainsFunc(r.program.PossibleSubmodules(place, r.texts[name]), func(m *imports.Module) bool { return isRival(m, submodule.Module()) }) {
 			return r.contested(r.placeMeaning(submodule))
@@ -229,14 +242,18 @@ func (r *resolver) moduleAttribute(place imports.Place, name word) meaning {
 // starredSubmodule returns a submodule that "from package import *" binds. Python
 // includes it if __all__ lists it, or if there is no __all__ and it has been imported.
 func (r *resolver) starredSubmodule(u *unit, name string, seen map[*unit]bool) (found imports.Place) {
-	for i := range u.Facts.Imports {
+	for _, i := range u.starImports() {
 		source, _ := u.Imported(i)
 		m := source.Module()
-		if u.Facts.Imports[i].Name != "*" || m == nil || m.Facts.Exports != nil && !slices.Contains(m.Exports, name) || strings.HasPrefix(name, "_") || seen[r.units[m.ID]] {
+		if m == nil {
+			continue
+		}
+		r.read(starImportsKey.of(r.units[m.ID].identity))
+		if r.read(publicKey.ofText(name)); m.Facts.Exports != nil && !slices.Contains(m.Exports, name) || strings.HasPrefix(name, "_") || seen[r.units[m.ID]] {
 			continue
 		}
 		seen[r.units[m.ID]] = true
-		if child := source.Child(name); child.Module() != nil {
+		if child := r.child(source.Place, name); child.Module() != nil {
 			found = child
 		} else if child = r.starredSubmodule(r.units[m.ID], name, seen); child.Exists() {
 			found = child
@@ -247,17 +264,17 @@ func (r *resolver) starredSubmodule(u *unit, name string, seen map[*unit]bool) (
 
 func (r *resolver) boundInModule(u *unit, name word) (found meaning, ok bool) {
 	text := r.texts[name]
-	if _, ok = u.globals[name]; ok {
+	if _, ok = u.binding(name); ok {
 		return r.ownGlobal(u, name), true
 	}
-	if u.StarSources(text) != nil {
+	if u.starSources(name) != nil {
 		return r.starred(u, name), true
 	}
 	for _, lazy := range u.Facts.LazyNames {
 		if lazy.Name != text {
 			continue
 		}
-		target := r.sourceMeaning(r.program.Locate(u.Module, lazy.Target.Module))
+		target := r.sourceMeaning(r.locate(u, lazy.Target.Module))
 		for part := range strings.FieldsFuncSeq(lazy.Target.Path, func(c rune) bool { return c == '.' }) {
 			target = r.attribute(target.value, r.intern(part))
 		}
@@ -270,7 +287,7 @@ func (r *resolver) boundInModule(u *unit, name word) (found meaning, ok bool) {
 }
 
 func (r *resolver) mayServeAnything(u *unit) bool {
-	_, hasGetattr := u.globals[r.getattr]
-	return hasGetattr || u.Facts.Problem != nil || u.ExportsOpen ||
-		slices.Contains(u.code.Words, "globals") || slices.Contains(u.code.Words, "setattr") || slices.Contains(u.code.Words, "exec")
+	_, hasGetattr := u.binding(r.getattr)
+	return hasGetattr || u.hasProblem() || u.ExportsOpen ||
+		u.mentions("globals") || u.mentions("setattr") || u.mentions("exec")
 }

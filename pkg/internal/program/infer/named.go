@@ -18,7 +18,7 @@ func (r *resolver) listNamed(u *unit) {
 			for _, d := range r.definitionsOf(found.refs) {
 				info.Exported = append(info.Exported, index.SymbolID{Module: d.Module, Position: int(d.Symbol)})
 			}
-		} else if m := u.Place().Child(name).Module(); m != nil {
+		} else if m := r.child(u.Place(), name).Module(); m != nil {
 			info.Exported = append(info.Exported, r.units[m.ID].codeID())
 		}
 	}

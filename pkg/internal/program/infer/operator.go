@@ -77,7 +77,7 @@ func (r *resolver) overload(operand value, name word) meaning {
 		found.value, _ = r.withoutNotImplemented(found.value)
 		return found
 	}
-	if name != 0 && r.isOpen(operand) && r.byWord[name].definers != nil {
+	if name != 0 && r.isOpen(operand) && r.hasDefiners(name) {
 		return meaning{value: open}
 	}
 	return meaning{}
@@ -108,10 +108,10 @@ func (r *resolver) holdsSubclassOf(v, other value) bool {
 // unlessOverloaded evaluates facts.OpConcat.
 func (r *resolver) unlessOverloaded(u *unit, usual facts.ID, operation facts.Expr) value {
 	result, names := valueOf(r, u, usual), r.operatorNames[operation.Operator]
-	if r.byWord[names.direct].definers != nil {
+	if r.hasDefiners(names.direct) {
 		result = r.union(result, r.overload(valueOf(r, u, operation.A), names.direct).value)
 	}
-	if r.byWord[names.reflected].definers != nil {
+	if r.hasDefiners(names.reflected) {
 		result = r.union(result, r.overload(valueOf(r, u, operation.B), names.reflected).value)
 	}
 	return result
@@ -143,8 +143,8 @@ func (r *resolver) updated(v value, updates ...update) value {
 		if objects := r.onlyKind(v, instanceKind); objects != empty {
 			v = r.union(v, r.projectPart(r.inPlace(change.operator, objects, empty)))
 		}
-		if reflected := r.operatorNames[change.operator].reflected; r.byWord[reflected].definers != nil && !r.isOpen(v) && r.onlyKind(v, objectKind) != empty {
-			v = r.union(v, r.projectPart(r.overload(valueOf(r, change.unit, change.operand), reflected).value))
+		if reflected := r.operatorNames[change.operator].reflected; r.hasDefiners(reflected) && !r.isOpen(v) && r.onlyKind(v, objectKind) != empty {
+			v = r.union(v, r.projectPart(r.overload(r.cutValue(change.unit, change.operand), reflected).value))
 		}
 	}
 	return v

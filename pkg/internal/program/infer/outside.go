@@ -34,7 +34,7 @@ func (r *resolver) outsideAttribute(owner word, name word) meaning {
 		found.refs = 0
 	}
 	// An object such as flask.current_app or sys.stdout may be an instance of a project's class. A module or a class cannot.
-	mayBeProjectObject := strings.Contains(dotted, ".") && !looksLikeClass(dotted) && !r.outsideModules[dotted]
+	mayBeProjectObject := strings.Contains(dotted, ".") && !looksLikeClass(dotted) && !r.isOutsideModule(dotted)
 	if stdlib.Has(dotted) {
 		mayBeProjectObject = strings.HasPrefix(dotted, "sys.std")
 	}

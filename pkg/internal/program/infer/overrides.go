@@ -60,7 +60,7 @@ func (r *resolver) isProjectsOption(u *unit, site Site) bool {
 // isOwnLibrary reports whether a function, given by its dotted name, belongs to a library that a class derives from, or to an
 // extension of one. Those have the class's objects anyway, and describeOutsideUse says what they may do with them.
 func (r *resolver) isOwnLibrary(c *class, function string) bool {
-	if function == "" || !c.meetsThirdParty && !slices.ContainsFunc(c.subclasses, func(sub *class) bool { return sub.meetsThirdParty }) {
+	if function == "" || !c.meetsThirdParty && !c.subclassMeetsThirdParty() {
 		return false
 	}
 	taker := r.installed.DistributionOf(function)
@@ -128,7 +128,7 @@ func (r *resolver) describeOutsideUse(c *class, name word, info *SymbolInfo) {
 //
 //	class BookForm(ModelForm):
 //	    class Meta: fields = ["title"]
-func (r *resolver) describeOptions(holder *class, name word, info *SymbolInfo) {
+func (r *resolver) describeOptions(holder *class, name word, info *SymbolInfo, isRead func(inner *class, base string)) {
 	inner := r.onlyKind(valueOf(r, holder.member(name)[0].unit, holder.member(name)[0].Value), classKind)
 	for _, base := range holder.relatedOutside() {
 		use := index.OutsideUse{}
@@ -144,12 +144,51 @@ func (r *resolver) describeOptions(holder *class, name word, info *SymbolInfo) {
 		}
 		info.OutsideUse = use
 		for a := range r.each(inner) {
-			for symbol := range r.eachRef(r.publicMembers(r.classes[a.class()])) {
-				if option := &r.graph.Symbols[symbol]; option.OutsideUse.Kind < index.UsedByBase {
-					option.OutsideUse = index.OutsideUse{Kind: index.UsedByBase, Reason: base + " may read the options in " + r.texts[name]}
-					option.Outside = lists.SortedSet(append(option.Outside, base))
-				}
+			if isRead != nil {
+				isRead(r.classes[a.class()], base)
 			}
+		}
+	}
+}
+
+// offerOptions tells the members of a module's inner classes, and of their bases, that a library reads them.
+func (r *resolver) offerOptions(u *unit) {
+	for c := range u.ownClasses {
+		for _, name := range c.names {
+			if len(c.relatedOutside()) == 0 || c.Symbol == facts.NoSymbol || !r.declaresClass(c, name) {
+				continue
+			}
+			r.describeOptions(c, name, new(SymbolInfo), func(inner *class, base string) {
+				for symbol := range r.eachRef(r.publicMembers(inner)) {
+					home, _ := r.definition(symbol)
+					p := r.newPayload()
+					p.text(base)
+					p.word(name)
+					p.hash(r.symbolIdentity(symbol))
+					r.contribute(optionKey.of(home.identity), p.String())
+				}
+			})
+		}
+	}
+}
+
+func (r *resolver) declaresClass(c *class, name word) bool {
+	for symbol := range r.eachRef(r.symbolsOnly(r.declaredRefs(c, name))) {
+		if home, defined := r.definition(symbol); home == c.unit && defined.Type == facts.Class {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *resolver) takeOptions(u *unit) {
+	for _, payload := range r.contributed(optionKey.of(u.identity)) {
+		p := r.readPayload(payload)
+		base, inner := p.text(), p.text()
+		symbol, _ := r.symbolWith(u, p.hash())
+		if option := &r.graph.Symbols[symbol]; option.OutsideUse.Kind < index.UsedByBase {
+			option.OutsideUse = index.OutsideUse{Kind: index.UsedByBase, Reason: base + " may read the options in " + inner}
+			option.Outside = lists.SortedSet(append(option.Outside, base))
 		}
 	}
 }
@@ -158,8 +197,8 @@ func (r *resolver) describeOptions(holder *class, name word, info *SymbolInfo) {
 func (r *resolver) publicMembers(c *class) refs {
 	var list refList
 	for _, base := range c.mro {
-		for _, name := range base.names {
-			if d := base.member(name)[0]; r.texts[name][0] != '_' && d.unit.code.Exprs[d.Value].Op != facts.OpClass {
+		for _, name := range base.memberNames() {
+			if d := base.outline(name)[0]; r.texts[name][0] != '_' && d.unit.code.Exprs[d.Value].Op != facts.OpClass {
 				list.add(r, r.symbolsOnly(r.declaredRefs(base, name)), facts.ByName)
 			}
 		}
@@ -169,7 +208,7 @@ func (r *resolver) publicMembers(c *class) refs {
 
 // baseLibraries returns one class of each distribution that the project's classes derive from.
 func (r *resolver) baseLibraries() []*libraries.Class {
-	if r.installed.bases == nil {
+	if r.installed.bases == nil && r.installed.Set != nil {
 		r.installed.bases = []*libraries.Class{}
 		for _, c := range r.classes {
 			for _, name := range c.outsideBases {
@@ -221,19 +260,19 @@ func (r *resolver) asLibraryMember(c *class, name word, info *SymbolInfo) librar
 //
 //	list_display = ["full_name"]
 func (e *emitter) emitStringsForLibraries(u *unit) {
-	if e.installed.Set == nil || e.reflectsBlindly { // then emitString lets more escape
+	if e.installed.Set == nil || e.reflectsBlindly() { // then emitString lets more escape
 		return
 	}
 	for position, use := range u.code.Uses {
 		name := u.words[use.Word]
-		if _, isExplained := u.spelled[uint32(position)]; use.Role() != facts.NamesInString || use.Expr == facts.Nothing || e.byWord[name].definers == nil || isExplained {
+		if _, isExplained := u.spelled[uint32(position)]; use.Role() != facts.NamesInString || use.Expr == facts.Nothing || !e.hasDefiners(name) || isExplained {
 			continue
 		}
 		site := u.siteAt(int(use.Line), facts.NamesInString)
 		site.Column = int32(use.Column())
 		e.emitOnce(escapeKey{kind: ofString, id: uint32(name)}, site, func() refs {
 			var list refList
-			for _, c := range e.byWord[name].definers {
+			for _, c := range e.definersOf(name) {
 				if c.meetsThirdParty && e.hasReadBases(c) {
 					list.add(e.resolver, e.symbolsOnly(e.declaredRefs(c, name)), facts.Escaping)
 				}

@@ -20,7 +20,7 @@ func (r *resolver) parameter(f *function, position uint32) (found meaning) {
 	}
 	if fixture := r.requestedFixture(f, param); fixture != nil {
 		found = meaning{r.fixtureValue(fixture), r.ownRef(fixture.unit, fixture.Symbol)}
-		if len(r.byWord[u.words[param.Word]].fixtures) > 1 {
+		if len(r.fixturesNamed(u.words[param.Word])) > 1 {
 			found.value = r.union(found.value, open) // a subclass or another folder may override the fixture
 		}
 		found.value = r.withDeclaredType(found.value, declared)
@@ -30,10 +30,11 @@ func (r *resolver) parameter(f *function, position uint32) (found meaning) {
 		return meaning{value: r.dispatch.settings.object}
 	}
 	r.provisional = true
+	given := r.contributedValue(f.hintKey(param))
 	if declared != empty && !r.isOpen(declared) {
-		return meaning{value: r.union(declared, r.undeclared(r.union(u.hints[position], r.projectPart(valueOf(r, u, param.Hint))), declared))}
+		return meaning{value: r.union(declared, r.undeclared(r.union(given, r.projectPart(valueOf(r, u, param.Hint))), declared))}
 	}
-	hints := r.union(u.hints[position], r.projectPart(r.withoutSelf(valueOf(r, u, param.Hint))))
+	hints := r.union(given, r.projectPart(r.withoutSelf(valueOf(r, u, param.Hint))))
 	return meaning{value: r.union(r.union(declared, open), hints)}
 }
 

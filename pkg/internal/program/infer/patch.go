@@ -23,7 +23,7 @@ func (e *emitter) emitPatches(u *unit) {
 		case strings.Contains(patch.Path, facts.Wildcard) || len(parts) < 2 || parts[0] == "":
 			t = e.follow(meaning{value: open}, []string{found.Name})
 		default:
-			t = e.follow(e.sourceMeaning(e.program.Locate(u.Module, parts[0])), parts[1:])
+			t = e.follow(e.sourceMeaning(e.locate(u, parts[0])), parts[1:])
 		}
 		if t.isBroken {
 			followed := len(t.steps)

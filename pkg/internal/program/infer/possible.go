@@ -10,13 +10,28 @@ import (
 	"codemap/pkg/internal/python/pyname"
 )
 
+// findNamesakes works out the candidates of the pseudo targets in a module's groups.
+func (e *emitter) findNamesakes(u *unit) {
+	for _, site := range u.sites {
+		seen := slot(&e.groupTurns, uint32(site.group))
+		if *seen == e.turn {
+			continue
+		}
+		*seen = e.turn
+		members := e.refs.members(uint32(e.groups[site.group].refs))
+		for at := len(members) - 1; at >= 0 && Symbol(members[at]>>howBits) >= e.symbolCount(); at-- {
+			if p, _ := e.pseudoOf(Symbol(members[at] >> howBits)); p.kind != outsideName {
+				slot(&e.namesakes, members[at]>>howBits-uint32(e.symbolCount())).get(&e.tracker, func() []Target { return e.candidates(p) })
+			}
+		}
+	}
+}
+
 // finishGroups builds Graph.Groups, with each group's targets and namesakes.
 func (e *emitter) finishGroups() {
-	looseModules, candidates := e.looseModules(), make([][]Target, len(e.pseudos.items))
-	for i, p := range e.pseudos.items {
-		if p.kind != outsideName && p.kind != moduleItself && p.kind != passedThrough {
-			candidates[i] = e.candidates(p, looseModules)
-		}
+	candidates := make([][]Target, len(e.pseudos.items))
+	for i := range min(len(candidates), len(e.namesakes)) {
+		candidates[i] = e.namesakes[i].value
 	}
 	e.graph.Groups = make([]Group, len(e.groups))
 	e.shareNamesakes(candidates)
@@ -75,15 +90,20 @@ func (e *emitter) fillGroup(group *Group, key groupKey) {
 			group.MayLoad = true
 		}
 	}
+	slices.Sort(group.Outside)
 	group.Targets = slices.CompactFunc(group.Targets, isSameSymbol)
 }
 
 // candidates returns the symbols that a pseudo target may stand for, going by its name.
-func (e *emitter) candidates(p pseudo, looseModules map[string][]*unit) (targets []Target) {
+func (e *emitter) candidates(p pseudo) (targets []Target) {
 	name := word(p.id)
-	for _, id := range e.byWord[name].symbols {
+	var handedOn refs
+	if p.kind == anyCallee || p.kind == anyMember {
+		handedOn = e.contributedRefs(e.keyOf(handedOnKey, name))
+	}
+	for _, id := range e.symbolsNamed(name) {
 		_, symbol := e.definition(id)
-		isMember, isHandedOn := strings.Contains(symbol.QualifiedName, "."), e.handedOn[id] && symbol.Type != facts.Variable
+		isMember, isHandedOn := strings.Contains(symbol.QualifiedName, "."), e.holds(handedOn, id)
 		switch {
 		case p.kind == bareString && symbol.Type != facts.Variable:
 			targets = append(targets, Target{id, facts.Escaping})
@@ -95,12 +115,8 @@ func (e *emitter) candidates(p pseudo, looseModules map[string][]*unit) (targets
 		return targets
 	}
 	// An unknown receiver can be a module only if some code has that module as a value.
-	for _, u := range looseModules[e.texts[name]] {
-		if found, ok := e.boundInModule(u, name); ok {
-			for id := range e.eachRef(e.symbolsOnly(found.refs)) {
-				targets = append(targets, Target{id, facts.Possibly})
-			}
-		}
+	for id := range e.eachRef(e.contributedRefs(e.keyOf(looseKey, name))) {
+		targets = append(targets, Target{id, facts.Possibly})
 	}
 	return targets
 }
@@ -112,49 +128,43 @@ func (e *emitter) mayBeStoredAs(name word) bool {
 			return a.kind == unknownKind || a.kind == functionKind || a.kind == classKind
 		})
 	}
-	return slices.ContainsFunc(e.byWord[name].stores, func(s store) bool { return mayHold(s.unit, s.value) }) ||
-		slices.ContainsFunc(e.byWord[name].definers, func(c *class) bool {
+	return slices.ContainsFunc(e.allStoresTo(name), func(s store) bool { return mayHold(s.unit, s.value) }) ||
+		slices.ContainsFunc(e.definersOf(name), func(c *class) bool {
 			return slices.ContainsFunc(c.member(name), func(d declaration) bool { return mayHold(d.unit, d.Value) })
 		})
 }
 
-// looseModules finds the modules that an unknown receiver may be: those that are
-// used as a value, their submodules, and those that a call imports or loads. It lists each under every name that it binds.
-func (e *emitter) looseModules() map[string][]*unit {
-	loose := map[string][]*unit{}
-	names := map[string]bool{}
-	for target, isHandedOn := range e.handedOn {
-		if p, isPseudo := e.pseudoOf(target); isPseudo && isHandedOn && p.kind == moduleItself {
-			names[e.units[p.id].Name] = true
+// markLoaded records the modules that a module's calls import or load.
+func (e *emitter) markLoaded(u *unit) {
+	for _, spawn := range e.graph.Modules[u.ID].Spawns {
+		if spawn.Kind == facts.LoadsFile && spawn.Target.Module >= 0 {
+			e.raise(loadedKey.of(e.units[spawn.Target.Module].identity))
 		}
 	}
-	isLoose := make([]bool, len(e.units))
-	for _, u := range e.units {
-		for _, spawn := range e.graph.Modules[u.ID].Spawns {
-			if spawn.Kind == facts.LoadsFile && spawn.Target.Module >= 0 {
-				isLoose[spawn.Target.Module] = true
-			}
+	for _, edge := range u.Edges {
+		if edge.Kind != facts.Dynamic || edge.Via == "lazy_getattr" || edge.Via == "__all__" {
+			continue
 		}
-		for _, edge := range u.Edges {
-			if edge.Kind != facts.Dynamic || edge.Via == "lazy_getattr" || edge.Via == "__all__" {
-				continue
-			}
-			for _, m := range append(edge.Possible[:len(edge.Possible):len(edge.Possible)], edge.To) {
-				if m != nil {
-					isLoose[m.ID] = true
-				}
+		for _, m := range append(slices.Clip(edge.Possible), edge.To) {
+			if m != nil {
+				e.raise(loadedKey.of(e.units[m.ID].identity))
 			}
 		}
 	}
-	for _, u := range e.units {
-		for name := u.Name; name != "" && !isLoose[u.ID]; name = pyname.Parent(name) {
-			isLoose[u.ID] = names[name] && (name == u.Name || u.Entity != "test")
-		}
-		if isLoose[u.ID] {
-			for _, name := range e.globalNames(u.Module) {
-				loose[name] = append(loose[name], u)
-			}
-		}
+}
+
+// offerIfLoose offers a module's globals if an unknown receiver may be that module: if code has it or a package above it
+// as a value, or loads it by a call.
+func (e *emitter) offerIfLoose(u *unit) {
+	isLoose := e.isRaised(loadedKey.of(u.identity))
+	for name := u.Name; name != "" && !isLoose && (name == u.Name || u.Entity != "test"); name = pyname.Parent(name) {
+		isLoose = e.isRaised(handedOnModuleKey.ofText(name))
 	}
-	return loose
+	if !isLoose {
+		return
+	}
+	for _, name := range e.globalNames(u.Module) {
+		found, _ := e.boundInModule(u, e.intern(name))
+		e.contributeRefs(looseKey.ofText(name), e.symbolsOnly(found.refs))
+	}
 }

@@ -11,8 +11,7 @@ import (
 // rowsOf returns an instance of the model of a manager or a queryset. For self, that is any model, and most likely one that uses its class.
 func (r *resolver) rowsOf(a atom) value {
 	if a.rows() == empty && a.kind == instanceKind {
-		r.dependOnModels()
-		return r.union(open, r.models.served[r.classes[a.class()]].rows)
+		return r.union(open, r.servedBy(r.classes[a.class()]).rows)
 	}
 	return r.orOpen(a.rows())
 }
@@ -56,7 +55,7 @@ func (r *resolver) queryAttribute(a atom, name word) meaning {
 	switch member := frameworks.ORMMemberNamed(text); {
 	case member == frameworks.ModelMember:
 		return meaning{value: r.classesOfRows(r.rowsOf(a), 0)}
-	case (member == frameworks.PlainMember || member == frameworks.RelationEdit) && r.isManager(a) && slices.ContainsFunc(r.byWord[name].definers, r.mayBeQueryset):
+	case (member == frameworks.PlainMember || member == frameworks.RelationEdit) && r.isManager(a) && slices.ContainsFunc(r.definersOf(name), r.mayBeQueryset):
 		// A queryset of the project has a method of this name, which the manager may pass on.
 	case member == frameworks.PlainMember:
 		return meaning{value: open}
@@ -87,7 +86,7 @@ func (r *resolver) libraryQueryAttribute(a atom, name word) meaning {
 		return found
 	}
 	var list refList
-	for _, c := range r.byWord[name].definers {
+	for _, c := range r.definersOf(name) {
 		if c.unknownBase || r.mayPlay(c, r.roleOf(a)) {
 			list.add(r, r.declaredRefs(c, name), facts.Possibly)
 		}
@@ -100,7 +99,7 @@ func (r *resolver) mayPlay(c *class, role frameworks.ORMRole) bool {
 	plays := func(c *class) bool {
 		return r.models.roles[c] == role || slices.ContainsFunc(c.outside, func(base string) bool { return frameworks.IsNamedLike(base, role) })
 	}
-	return plays(c) || slices.ContainsFunc(c.subclasses, plays)
+	return plays(c) || slices.ContainsFunc(c.allSubclasses(), plays)
 }
 
 func (r *resolver) mayBeQueryset(c *class) bool { return r.mayPlay(c, frameworks.QuerySet) }
@@ -160,7 +159,7 @@ func (r *resolver) ormCallResult(callee atom, given arguments) value {
 	case frameworks.GetsModel:
 		return r.classesOfRows(r.rowsByLabel(given), exact)
 	case frameworks.GetsUserModel:
-		return r.classesOfRows(r.models.userRows, exact)
+		return r.classesOfRows(r.userRows(), exact)
 	case frameworks.NoFunction:
 	default:
 		found := r.mapAtoms(r.queried(given.at(r, 0)), func(a atom) value {

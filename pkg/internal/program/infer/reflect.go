@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -52,8 +51,8 @@ func (r *resolver) collectNames(u *unit, id facts.ID, items bool, found *reflect
 		next(e.A, items)
 	case e.Op == facts.OpVariable, e.Op == facts.OpDeclared:
 		next(e.B, items)
-	case e.Op == facts.OpGlobal && u.globals[u.words[e.A]] != facts.Nothing && r.byWord[u.words[e.A]].stores == nil:
-		next(uint32(u.globals[u.words[e.A]]), items)
+	case e.Op == facts.OpGlobal && u.global(u.words[e.A]) != facts.Nothing && r.storesTo(u.words[e.A]) == nil:
+		next(uint32(u.global(u.words[e.A])), items)
 	case items && e.Op == facts.OpTuple:
 		for item := range u.code.Items(facts.ID(e.A)) {
 			next(uint32(item), false)
@@ -114,7 +113,7 @@ func (r *resolver) reflectedValue(u *unit, e facts.Expr) (result value) {
 func (r *resolver) matchingAttributes(receiver value, p pattern, how facts.How) refs {
 	var list refList
 	addClass := func(c *class) {
-		for _, name := range c.names {
+		for _, name := range c.memberNames() {
 			if p.matches(r.texts[name]) && !pyname.IsDunder(r.texts[name]) {
 				list.add(r, r.declaredRefs(c, name), how)
 			}
@@ -125,10 +124,10 @@ func (r *resolver) matchingAttributes(receiver value, p pattern, how facts.How) 
 		case instanceKind, classKind, superKind:
 			c := r.classes[a.class()]
 			// A loop that feeds itself with __subclasses__ leaves only the first class known.
-			for _, related := range c.suppliers(a.flags&exact != 0 && (!c.subclassesListed || !r.isOpen(receiver))) {
+			for _, related := range c.suppliers(a.flags&exact != 0 && (!r.areSubclassesListed(c) || !r.isOpen(receiver))) {
 				addClass(related)
 			}
-			for _, made := range c.made {
+			for _, made := range c.madeClasses() {
 				if a.kind == instanceKind {
 					addClass(made)
 				}
@@ -141,110 +140,14 @@ func (r *resolver) matchingAttributes(receiver value, p pattern, how facts.How) 
 			}
 		case unknownKind, anyModuleKind:
 			if p == (pattern{}) {
-				r.reflectsBlindly = true
-				continue
+				continue // see reflectsBlindly
 			}
-			for _, name := range r.symbolNames {
-				if p.matches(r.texts[name]) {
-					list.add(r, r.unknownRef(map[kind]pseudoKind{unknownKind: anyMember, anyModuleKind: anyLoaded}[a.kind], name), how)
-				}
+			for _, name := range r.namesMatching(p) {
+				list.add(r, r.unknownRef(map[kind]pseudoKind{unknownKind: anyMember, anyModuleKind: anyLoaded}[a.kind], name), how)
 			}
 		}
 	}
 	return list.set(r)
-}
-
-// spelling is what a string literal names once it reaches a reflection.
-type spelling struct {
-	refs refs
-	role facts.Role
-	// calls is set if the string is passed to a helper that calls getattr. The code that passes it then counts as a caller.
-	calls bool
-}
-
-// reflection is one place that reaches an attribute by a name in a string: getattr, hasattr, setattr, vars(x)[name] and the like.
-type reflection struct {
-	unit *unit
-	expr facts.Expr
-	role facts.Role
-	refs refs
-	// properties holds those that hasattr, setattr or delattr may run by a computed name.
-	properties refs
-	// unfilled has an entry for each parameter that supplies the name. It is true until a call is seen to fill it.
-	unfilled map[nameParam]bool
-	params   []nameParam // the same, in order
-	// isHandedOn is set if its function is used as a value, and so may be given any name.
-	isHandedOn bool
-}
-
-// reflectAll finds what each reflection reaches, and what each string that it is given names.
-func (e *emitter) reflectAll() {
-	helpers := map[*function][]*reflection{}
-	var all []*reflection
-	for _, u := range e.units {
-		for position, use := range u.code.Uses {
-			if use.Word != 0 || use.Role() == facts.CallsValue || use.Role().IsEscape() || u.code.Exprs[use.Expr].Op != facts.OpReflect {
-				continue
-			}
-			if owner := u.code.Exprs[use.Expr].A; u.code.Exprs[owner].Op == facts.OpEnum && valueOf(e.resolver, u, owner) == empty {
-				continue // an ordinary subscript
-			}
-			site := &reflection{unit: u, expr: u.code.Exprs[use.Expr], role: use.Role(), unfilled: map[nameParam]bool{}}
-			given := e.namesOf(u, facts.ID(site.expr.B))
-			e.reflect(site, valueOf(e.resolver, u, site.expr.A), given, false)
-			for _, param := range given.params {
-				f := &u.functions[param.function]
-				site.unfilled[param], helpers[f] = u.code.Params[param.position].Flags&facts.Parametrized == 0, append(helpers[f], site)
-			}
-			site.params = given.params
-			e.reflections[usePosition{u, position}], all = site, append(all, site)
-		}
-	}
-	if len(helpers) > 0 {
-		e.reflectThroughHelpers(helpers)
-	}
-	for _, site := range all {
-		if site.isHandedOn || slices.Contains(slices.Collect(maps.Values(site.unfilled)), true) {
-			e.reflect(site, valueOf(e.resolver, site.unit, site.expr.A), reflectedNames{patterns: []pattern{{}}}, false)
-		}
-	}
-}
-
-func (e *emitter) reflect(site *reflection, receiver value, given reflectedNames, throughHelper bool) {
-	for _, name := range given.literals {
-		found := e.relabeled(e.attribute(receiver, name.name).refs, facts.ByString)
-		site.refs = e.bothRefs(site.refs, found)
-		if name.unit.spelled == nil {
-			name.unit.spelled = map[uint32]spelling{}
-		}
-		known := name.unit.spelled[name.use]
-		known.refs, known.calls = e.bothRefs(known.refs, found), known.calls || throughHelper && site.role == facts.Reflects
-		if known.role = facts.NamesInString; site.role == facts.Mocks {
-			known.role = facts.Mocks
-		}
-		name.unit.spelled[name.use] = known
-	}
-	for _, p := range given.patterns {
-		if site.role == facts.Probes && e.traits[receiver].hasProjectAtom {
-			objects := e.onlyKind(receiver, instanceKind)
-			if objects != empty {
-				properties, _ := e.splitProperties(e.matchingAttributes(objects, p, facts.Escaping))
-				site.properties = e.bothRefs(site.properties, properties)
-			}
-		}
-		key := patternKey{receiver, p}
-		if _, known := e.patterns[key]; !known && site.role == facts.Reflects {
-			if e.patterns[key] = e.matchingAttributes(receiver, p, facts.Escaping); p != (pattern{}) {
-				e.patterns[key] = e.relabeled(e.patterns[key], facts.ByPattern)
-			}
-		}
-		if site.role == facts.Reflects {
-			site.refs = e.bothRefs(site.refs, e.patterns[key])
-		}
-	}
-	if site.unit.code.Exprs[site.expr.A].Op == facts.OpEnum {
-		site.refs = e.withoutMethods(site.refs) // a subscript finds only members
-	}
 }
 
 func (r *resolver) withoutMethods(set refs) refs {
@@ -258,60 +161,4 @@ func (r *resolver) withoutMethods(set refs) refs {
 		}
 	}
 	return list.set(r)
-}
-
-type patternKey struct {
-	receiver value
-	pattern  pattern
-}
-
-// reflectThroughHelpers follows names through helpers, which are the functions that pass a parameter on to a reflection:
-//
-//	def call(obj, name): getattr(obj, name)()
-//	call(cart, "total")  # reaches Cart.total
-func (e *emitter) reflectThroughHelpers(helpers map[*function][]*reflection) {
-	names := make([]bool, len(e.texts))
-	for f := range helpers {
-		names[f.unit.words[f.Word]] = true
-	}
-	for _, u := range e.units {
-		for _, use := range u.code.Uses {
-			if use.Role() == facts.Passes && use.Word != 0 && names[u.words[use.Word]] {
-				e.eachCallee(valueOf(e.resolver, u, use.Expr), func(f *function, _ int) {
-					for _, site := range helpers[f] {
-						site.isHandedOn = true
-					}
-				})
-			}
-		}
-		for _, call := range u.code.Exprs {
-			if call.Op != facts.OpCall {
-				continue
-			}
-			given := arguments{u, facts.ID(call.B)}
-			e.eachCallee(valueOf(e.resolver, u, call.A), func(f *function, skipped int) {
-				for _, site := range helpers[f] {
-					e.reflectInCall(site, f, skipped, given)
-				}
-			})
-		}
-	}
-}
-
-func (e *emitter) reflectInCall(site *reflection, f *function, skipped int, given arguments) {
-	receiver := valueOf(e.resolver, site.unit, site.expr.A)
-	if owner := site.unit.code.Exprs[site.expr.A]; owner.Op == facts.OpParam && &site.unit.functions[owner.A] == f {
-		if position := int(owner.B - f.Params.Start); position >= skipped {
-			receiver = valueOf(e.resolver, given.unit, given.forParam(f, position, skipped))
-		}
-	}
-	for _, param := range site.params {
-		if &site.unit.functions[param.function] == f {
-			passed := e.namesIn(given.unit, given.forParam(f, int(param.position-f.Params.Start), skipped), param.holdsNames)
-			if site.unfilled[param] = false; passed.params != nil {
-				passed.patterns = append(passed.patterns, pattern{})
-			}
-			e.reflect(site, receiver, passed, true)
-		}
-	}
 }

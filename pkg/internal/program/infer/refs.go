@@ -23,6 +23,8 @@ type pseudo struct {
 	id   uint32
 }
 
+func (p pseudo) isModule() bool { return p.kind == moduleItself || p.kind == passedThrough }
+
 type pseudoKind uint8
 
 // The comment on each kind starts with what pseudo.id holds.
@@ -51,7 +53,7 @@ func (r *resolver) pseudoRef(kind pseudoKind, id uint32) refs {
 
 // unknownRef returns the pseudo target for "any symbol of this name", or no refs if the project has no such symbol.
 func (r *resolver) unknownRef(kind pseudoKind, name word) refs {
-	if r.byWord[name].symbols == nil {
+	if !r.hasSymbols(name) {
 		return 0
 	}
 	known := &r.byWord[name].unknownRefs[kind]
@@ -133,15 +135,15 @@ func (r *resolver) symbolsOnly(set refs) refs {
 	return list.set(r)
 }
 
-// moduleIn returns the module that a set names, or -1.
+// moduleIn returns the module that a set names, or -1. Of several, it returns the last.
 func (r *resolver) moduleIn(set refs) int {
-	members := r.refs.members(uint32(set))
+	members, module := r.refs.members(uint32(set)), -1
 	for i := len(members) - 1; i >= 0 && Symbol(members[i]>>howBits) >= r.symbolCount(); i-- {
 		if p, _ := r.pseudoOf(Symbol(members[i] >> howBits)); p.kind == moduleItself {
-			return int(p.id)
+			module = max(module, int(p.id))
 		}
 	}
-	return -1
+	return module
 }
 
 // outsideNames returns the names in other distributions that a set holds.
@@ -151,6 +153,7 @@ func (r *resolver) outsideNames(set refs) (names []string) {
 			names = append(names, r.texts[p.id])
 		}
 	}
+	slices.Sort(names)
 	return names
 }
 
@@ -162,6 +165,10 @@ func (r *resolver) definitionsOf(set refs) (definitions []Definition) {
 		} else if isPseudo && p.kind == moduleItself {
 			definitions = append(definitions, Definition{int(p.id), facts.NoSymbol})
 		}
+	}
+	modules := slices.IndexFunc(definitions, func(d Definition) bool { return d.Symbol == facts.NoSymbol })
+	if modules >= 0 {
+		slices.SortFunc(definitions[modules:], func(a, b Definition) int { return a.Module - b.Module })
 	}
 	return slices.Compact(definitions)
 }
@@ -189,4 +196,9 @@ func (r *resolver) idAt(u *unit, position int32) index.SymbolID {
 
 func (u *unit) codeID() index.SymbolID {
 	return index.SymbolID{Module: u.ID, Position: index.ModuleCode}
+}
+
+func (r *resolver) holds(set refs, symbol Symbol) bool {
+	_, found := slices.BinarySearch(r.refs.members(uint32(set)), packRef(symbol, facts.ByName))
+	return found
 }

@@ -1,29 +1,31 @@
 package infer
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/program/routing"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 )
 
-// routes holds what is needed to lead from the name of a route, or of a template, to code.
+// routes holds what is needed to lead from the name of a route to code.
 type routes struct {
 	// byName gives positions in Graph.Routes.
 	byName map[string][]int
 	// byLastName does so by the part after the namespace, for the names that are only partly known.
 	byLastName map[string][]int
-	// naming holds, by module, the calls that take the name of a route.
-	naming map[*unit][]routeNaming
-	// computesEndpoint holds the modules in which url_for is given a name that is not written there.
-	computesEndpoint map[*unit]bool
-	hasEndpoints     bool
-
-	templates templates
+	// exist is also set if there are only gaps.
+	exist, hasEndpoints bool
+	// digest is a hash of the routes and gaps that has no numbers of modules or symbols in it.
+	digest uint64
 }
 
 // routeNaming is a string that a call such as reverse takes for a route's name.
@@ -33,26 +35,88 @@ type routeNaming struct {
 	takesEndpoint bool
 }
 
-func (e *emitter) findRoutes() {
-	e.findTemplates()
-	e.graph.Routes, e.graph.RouteGaps = routing.Find(e.program)
-	if e.graph.Routes == nil && e.graph.RouteGaps == nil {
-		return
-	}
-	e.routes.byName, e.routes.byLastName, e.routes.naming = map[string][]int{}, map[string][]int{}, map[*unit][]routeNaming{}
-	e.routes.computesEndpoint = map[*unit]bool{}
+// findRoutes runs beside the rest of the set-up, and shares only the program with it.
+func (r *resolver) findRoutes() {
+	all, gaps := routing.Find(r.program)
+	r.graph.Routes, r.graph.RouteGaps = all, gaps
+	r.routes = routes{byName: map[string][]int{}, byLastName: map[string][]int{}, exist: all != nil || gaps != nil, digest: routesDigest(r.program, all, gaps)}
 	seen := map[[2]string]bool{}
-	for i := range e.graph.Routes {
-		route := &e.graph.Routes[i]
+	for i, route := range all {
 		if key := [2]string{route.Name, route.Handler}; route.Name != "" && !seen[key] {
 			seen[key] = true
-			e.routes.byName[route.Name] = append(e.routes.byName[route.Name], i)
-			e.routes.byLastName[lastRouteName(route.Name)] = append(e.routes.byLastName[lastRouteName(route.Name)], i)
+			r.routes.byName[route.Name] = append(r.routes.byName[route.Name], i)
+			r.routes.byLastName[lastRouteName(route.Name)] = append(r.routes.byLastName[lastRouteName(route.Name)], i)
 		}
-		e.routes.hasEndpoints = e.routes.hasEndpoints || route.IsEndpoint
+		r.routes.hasEndpoints = r.routes.hasEndpoints || route.IsEndpoint
 	}
-	for _, u := range e.units {
-		e.findNamings(u)
+}
+
+func routesDigest(program *imports.Program, all []index.Route, gaps []index.RouteGap) uint64 {
+	hasher := xxh3.New()
+	write := func(items ...any) { _, _ = fmt.Fprintln(hasher, items...) } // a hasher does not fail
+	for _, route := range all {
+		for _, ids := range [][]index.SymbolID{route.Targets, route.NamedAfter, route.PathAfter} {
+			for _, id := range ids {
+				m := program.Modules[id.Module]
+				if write(m.Path); id.Position != index.ModuleCode {
+					write(m.Facts.Symbols[id.Position].QualifiedName)
+				}
+			}
+			write()
+		}
+		declaredIn := program.Modules[route.Module].Path
+		route.Module, route.Targets, route.NamedAfter, route.PathAfter = 0, nil, nil, nil
+		write(declaredIn, route)
+	}
+	for _, gap := range gaps {
+		declaredIn := program.Modules[gap.Module].Path
+		gap.Module = 0
+		write(declaredIn, gap)
+	}
+	return hasher.Sum64()
+}
+
+// routesWithName returns the positions of the routes that have just this name.
+func (r *resolver) routesWithName(name string) []int {
+	r.read(routeKey.ofText(lastRouteName(name)))
+	return r.routes.byName[name]
+}
+
+func (r *resolver) routesWithLastName(name string) []int {
+	r.read(routeKey.ofText(name))
+	return r.routes.byLastName[name]
+}
+
+// noteRouteName records a place that writes the name of a route. from is nil for a template.
+func (r *resolver) noteRouteName(name, file string, from *unit, site index.FileSite) {
+	p := r.newPayload()
+	p.text(file)
+	p.number(site.Line)
+	p.number(site.Column)
+	p.number(int(site.Role))
+	p.text(name)
+	if from != nil {
+		p.unit(from)
+	}
+	r.contribute(namedRoutesKey.only(), p.String())
+}
+
+// listRouteNamings fills in Route.NamedAt.
+func (e *emitter) listRouteNamings() {
+	for _, payload := range e.contributed(namedRoutesKey.only()) {
+		p, from := e.readPayload(payload), -1
+		site := index.FileSite{File: e.program.FileNumber(p.text()), Line: p.number(), Column: p.number(), Role: facts.Role(p.number())}
+		name := p.text()
+		if !p.isDone() {
+			from = p.unit().ID
+		}
+		positions, _ := e.routesNamed(name, from)
+		for _, position := range positions {
+			e.graph.Routes[position].NamedAt = append(e.graph.Routes[position].NamedAt, site)
+		}
+	}
+	for i := range e.graph.Routes {
+		slices.SortStableFunc(e.graph.Routes[i].NamedAt, func(a, b index.FileSite) int { return cmp.Or(a.File-b.File, a.Line-b.Line, a.Column-b.Column) })
 	}
 }
 
@@ -72,7 +136,7 @@ func (u *unit) eachSite(yield func(Site, facts.Use) bool) {
 }
 
 func (e *emitter) findNamings(u *unit) {
-	if !slices.ContainsFunc(frameworks.RouteNamers, func(namer frameworks.RouteNamer) bool {
+	if e.read(routesKey.only()); !e.routes.exist || !slices.ContainsFunc(frameworks.RouteNamers, func(namer frameworks.RouteNamer) bool {
 		return slices.Contains(u.code.Words, namer.Name) || slices.ContainsFunc(u.Facts.Imports, func(i facts.Import) bool { return i.Name == namer.Name })
 	}) {
 		return
@@ -89,7 +153,8 @@ func (e *emitter) findNamings(u *unit) {
 		keyword := max(slices.Index(u.code.Words, namer.Argument.Keyword), 0)
 		if !e.addNamings(u, u.code.Argument(facts.ID(call.B), namer.Argument.Position, facts.Word(keyword)), routeNaming{site: site, takesEndpoint: namer.TakesEndpoint}, 0) {
 			if namer.TakesEndpoint {
-				e.routes.computesEndpoint[u] = true
+				u.computesEndpoint = true
+				e.raise(computedEndpointKey.only())
 			}
 		}
 	}
@@ -114,7 +179,7 @@ func (e *emitter) routeNamer(u *unit, callee facts.ID, written string) *framewor
 func (e *emitter) addNamings(u *unit, argument facts.ID, naming routeNaming, depth int) bool {
 	if text, isText := u.writtenText(argument); isText {
 		naming.Text = text
-		e.routes.naming[u] = append(e.routes.naming[u], naming)
+		u.namings = append(u.namings, naming)
 		return true
 	}
 	const maxDepth = 4
@@ -126,17 +191,17 @@ func (e *emitter) addNamings(u *unit, argument facts.ID, naming routeNaming, dep
 	case expr.Op == facts.OpVariable:
 		return e.addNamings(u, facts.ID(expr.B), naming, depth+1)
 	case expr.Op == facts.OpGlobal:
-		return e.addNamings(u, u.globals[u.words[expr.A]], naming, depth+1)
+		return e.addNamings(u, u.global(u.words[expr.A]), naming, depth+1)
 	}
 	return false
 }
 
 // routesNamed returns the positions of the routes that a name means, and whether it surely means each. from is the module that writes it, or -1.
 func (e *emitter) routesNamed(name string, from int) (positions []int, isSure bool) {
-	if positions = e.routes.byName[name]; positions == nil {
+	if positions = e.routesWithName(name); positions == nil {
 		// ".index" is in the blueprint of the current request. Any other name may lie in a namespace that is not known.
 		isRelative := strings.HasPrefix(name, ".")
-		positions = slices.DeleteFunc(slices.Clone(e.routes.byLastName[lastRouteName(name)]), func(i int) bool {
+		positions = slices.DeleteFunc(slices.Clone(e.routesWithLastName(lastRouteName(name))), func(i int) bool {
 			route := &e.graph.Routes[i]
 			return !isRelative && !strings.Contains(route.Name, index.UnknownPart) && !route.IsLoose
 		})
@@ -156,7 +221,7 @@ func (e *emitter) routesNamed(name string, from int) (positions []int, isSure bo
 func (e *emitter) emitRouteUses(u *unit) {
 	e.emitTemplateUses(u)
 	seen := map[facts.Text]bool{}
-	for _, naming := range e.routes.naming[u] {
+	for _, naming := range u.namings {
 		seen[naming.Text] = true
 		positions, isSure := e.routesNamed(naming.Value, u.ID)
 		if positions == nil && naming.takesEndpoint {
@@ -171,7 +236,7 @@ func (e *emitter) emitRouteUses(u *unit) {
 		}
 		for _, position := range positions {
 			route := &e.graph.Routes[position]
-			route.NamedAt = append(route.NamedAt, index.FileSite{File: e.program.FileNumber(u.Path), Line: int(site.Line), Role: site.Role})
+			e.noteRouteName(naming.Value, u.Path, u, index.FileSite{Line: int(site.Line), Role: site.Role})
 			for _, target := range route.Targets {
 				targets = append(targets, packRef(e.symbolOf(target), how))
 			}
@@ -194,7 +259,7 @@ func (r *resolver) symbolOf(id index.SymbolID) Symbol {
 
 // decoratedFunctions returns, as possible targets, the functions of a name that a decorator may have made a route.
 func (e *emitter) decoratedFunctions(name string) (targets refList) {
-	for _, id := range e.byWord[e.intern(name)].symbols {
+	for _, id := range e.symbolsNamed(e.intern(name)) {
 		if _, symbol := e.definition(id); symbol.Type == facts.Function && symbol.DecoratorLine > 0 {
 			targets = append(targets, packRef(id, facts.Possibly))
 		}
@@ -219,17 +284,17 @@ func (e *emitter) emitEndpoint(text facts.Text, functions refList, site Site) {
 //
 // A name without a blueprint is a common word, so it counts only where something suggests that use.
 func (e *emitter) emitLooseEndpoints(u *unit, seen map[facts.Text]bool) {
-	takesWords := len(e.routes.computesEndpoint) > 0 || slices.ContainsFunc(frameworks.EndpointWords, func(word string) bool { return slices.Contains(u.code.Words, word) })
+	takesWords := e.isRaised(computedEndpointKey.only()) || slices.ContainsFunc(frameworks.EndpointWords, func(word string) bool { return slices.Contains(u.code.Words, word) })
 	for id := range u.code.Exprs {
 		text, isText := u.writtenText(facts.ID(id))
 		if !isText || seen[text] || !takesWords && !strings.ContainsAny(text.Value[min(1, len(text.Value)):], ".:") {
 			continue
 		}
-		positions := e.routes.byName[text.Value]
+		positions := e.routesWithName(text.Value)
 		if strings.HasPrefix(text.Value, ".") {
-			positions = e.routes.byLastName[text.Value[1:]]
-		} else if positions == nil && e.routes.computesEndpoint[u] { // url_for("pages." + name)
-			positions = e.routes.byLastName[text.Value]
+			positions = e.routesWithLastName(text.Value[1:])
+		} else if positions == nil && u.computesEndpoint { // url_for("pages." + name)
+			positions = e.routesWithLastName(text.Value)
 		}
 		var functions refList
 		for _, position := range positions {
@@ -249,7 +314,7 @@ func (r *fileResolver) addRouteName(name string, site index.FileSite) bool {
 	added := map[index.SymbolID]bool{}
 	for _, position := range positions {
 		route := &r.graph.Routes[position]
-		route.NamedAt = append(route.NamedAt, site)
+		r.noteRouteName(name, r.file, nil, site)
 		for i, target := range route.Targets {
 			use := index.FileUse{FileSite: site, Possible: !isSure}
 			if i == 0 && route.IsEndpoint {
@@ -268,7 +333,7 @@ func (r *fileResolver) addRouteName(name string, site index.FileSite) bool {
 // addLooseEndpoint adds a string of a template that may be an endpoint's name, as in request.endpoint == "pages.about".
 func (r *fileResolver) addLooseEndpoint(name string, site index.FileSite) {
 	site.Column += len(name) - len(lastRouteName(name))
-	for _, position := range r.routes.byName[name] {
+	for _, position := range r.routesWithName(name) {
 		if route := &r.graph.Routes[position]; route.IsEndpoint {
 			r.addUse(route.Targets[0], index.FileUse{FileSite: site, Name: lastRouteName(name), Possible: true})
 		}

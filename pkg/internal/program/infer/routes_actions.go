@@ -11,13 +11,12 @@ import (
 //
 //	if self.action in ("top", "latest"): ...
 //	return SERIALIZERS[self.action]  # any string of this module may be an action
-func (e *emitter) findActionUses() {
-	actions, isOption := e.findActions()
-	// These hold the code in which any string may be compared with the action: a function, or all of a module.
-	inFunction, inModule := map[Site]bool{}, map[*unit]bool{}
-	var readers []*unit
-	for use := range e.usesNamed(frameworks.CurrentAction) {
-		u, read := use.unit, use.unit.code.Exprs[use.Expr]
+func (e *emitter) findActionUses(u *unit) {
+	actions := func(name word) refs { return e.contributedRefs(e.keyOf(actionKey, name)) }
+	// These say where any string may be compared with the action: in some functions, or in all of the module.
+	inFunction, inModule := map[int32]bool{}, false
+	for use := range u.usesNamed(frameworks.CurrentAction) {
+		read := u.code.Exprs[use.Expr]
 		if read.Op != facts.OpAttribute || use.Role() != facts.Reads && use.Role() != facts.Passes && use.Role() != facts.Inspects {
 			continue
 		}
@@ -28,37 +27,35 @@ func (e *emitter) findActionUses() {
 		compared := comparedStrings(use)
 		for _, position := range compared {
 			name := u.words[u.code.Uses[position].Word]
-			if own := e.symbolsOnly(e.attribute(view, name).refs); actions[name] != 0 && own != 0 {
+			if own := e.symbolsOnly(e.attribute(view, name).refs); actions(name) != 0 && own != 0 {
 				u.spell(uint32(position), e.relabeled(own, facts.ByString))
-			} else if actions[name] != 0 {
-				u.spell(uint32(position), actions[name])
+			} else if actions(name) != 0 {
+				u.spell(uint32(position), actions(name))
 			}
 		}
-		inFunction[Site{Module: use.site.Module, Owner: use.site.Owner}], inModule[u] = true, inModule[u] || compared == nil
-		readers = append(readers, u)
+		inFunction[use.site.Owner], inModule = true, inModule || compared == nil
 	}
-	for _, u := range slices.Compact(readers) {
-		for position, use := range u.code.Uses {
-			named := actions[u.words[use.Word]]
-			if use.Role() != facts.NamesInString || named == 0 || u.code.Exprs[use.Expr].Op == facts.OpPath || u.spelled[uint32(position)].refs != 0 || isOption[usePosition{u, position}] {
-				continue
-			}
-			if site := u.siteOfUse(position); inModule[u] || inFunction[Site{Module: site.Module, Owner: site.Owner}] {
-				u.spell(uint32(position), named)
-			}
+	for position, use := range u.code.Uses {
+		if len(inFunction) == 0 || use.Role() != facts.NamesInString || u.code.Exprs[use.Expr].Op == facts.OpPath || u.spelled[uint32(position)].refs != 0 || u.actionOptions[position] {
+			continue
+		}
+		if named := actions(u.words[use.Word]); named != 0 && (inModule || inFunction[u.siteOfUse(position).Owner]) {
+			u.spell(uint32(position), named)
 		}
 	}
 }
 
-// findActions returns, as possible targets by name, the methods that a viewset may serve. It also returns the strings
+// findActions lists, as possible targets by name, the methods that a viewset may serve. It also notes the strings
 // that are arguments of @action, and makes writes of the keywords that it passes on.
-func (e *emitter) findActions() (actions map[word]refs, isOption map[usePosition]bool) {
-	actions, isOption = map[word]refs{}, map[usePosition]bool{}
-	for _, f := range e.functions {
+func (e *emitter) findActions(u *unit) {
+	if !e.importsAny(frameworks.RestPackage) {
+		return
+	}
+	for f := range u.eachFunction {
 		if f.Class < 0 {
 			continue
 		}
-		u, c := f.unit, f.unit.classes[f.Class]
+		c := u.classes[f.Class]
 		isAction := e.extendsAny(c, frameworks.Viewsets)
 		for decorator := range f.decorators() {
 			if !e.isCallOf(decorator, frameworks.ActionDecorator) {
@@ -68,17 +65,17 @@ func (e *emitter) findActions() (actions map[word]refs, isOption map[usePosition
 			e.addViewOptions(placedCall{source: decorator}, e.one(classAtom(c.id, 0)), frameworks.ActionParameters)
 			for _, keyword := range frameworks.ActionParameters {
 				if text := decorator.argument(frameworks.Argument{Position: -1, Keyword: keyword}).expr(); text.Op == facts.OpString {
-					isOption[usePosition{u, int(text.B)}] = true
+					put(&u.actionOptions, int(text.B), true)
 				}
 			}
 		}
 		// The names of the standard actions are the framework's, whichever class has such a method.
 		name := u.words[f.Word]
 		if isAction && !slices.ContainsFunc(frameworks.RestActions, func(standard frameworks.RestAction) bool { return standard.Name == e.texts[name] }) {
-			actions[name] = e.bothRefs(actions[name], e.relabeled(e.ownRef(u, f.Symbol), facts.Possibly))
+			e.contributeRefs(e.keyOf(actionKey, name), e.relabeled(e.ownRef(u, f.Symbol), facts.Possibly))
 		}
 	}
-	return actions, isOption
+
 }
 
 // mayBeViewset reports whether an atom is a viewset, or a mixin that does not set the action itself.
@@ -87,7 +84,7 @@ func (r *resolver) mayBeViewset(a atom) bool {
 		return a.kind == objectKind && firstPart(r.texts[a.outsideName()]) == frameworks.RestPackage
 	}
 	c := r.classes[a.class()]
-	return r.extendsAny(c, frameworks.Viewsets) || firstDefiner(c.mro, r.intern(frameworks.CurrentAction)) == nil
+	return r.extendsAny(c, frameworks.Viewsets) || c.definer(r.intern(frameworks.CurrentAction)) == nil
 }
 
 // comparedStrings returns the positions of the strings that a read is compared with: the one after ==, or the items after "in".

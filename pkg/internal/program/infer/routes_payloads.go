@@ -10,29 +10,26 @@ import (
 
 // findPayloads lets the attributes escape of the objects that a framework makes from a request, or turns into a response.
 // Their names are the keys that clients send and get.
-func (e *emitter) findPayloads() {
+func (e *emitter) findPayloads(u *unit) {
 	if !e.importsAny(frameworks.DependencyPackage, frameworks.FlaskPackage) {
 		return
 	}
-	isInjected := map[*facts.Param]bool{}
-	for _, d := range e.knownDependencies().params {
-		isInjected[&d.function.unit.code.Params[d.position]] = true
-	}
-	for _, f := range e.functions {
+
+	for f := range u.eachFunction {
 		for decorator := range f.decorators() {
 			if _, name := decorator.method(); decorator.isCall() && slices.Contains(frameworks.RouteDecorators, name) {
 				if site, ok := f.headerSite(decorator.id, true); ok {
-					e.addRoutePayloads(f, placedCall{decorator, site}, isInjected)
+					e.addRoutePayloads(f, placedCall{decorator, site})
 				}
 			}
 		}
 	}
-	for call := range e.callsNamed(frameworks.DependentRouteAdders...) {
+	for call := range u.callsNamed(frameworks.DependentRouteAdders...) {
 		for a := range e.each(e.onlyKind(e.valueAt(call.argument(frameworks.DependentEndpoint)), functionKind)) {
-			e.addRoutePayloads(e.functions[a.function()], call, isInjected)
+			e.addRoutePayloads(e.functions[a.function()], call)
 		}
 	}
-	for _, d := range e.knownDependencies().params {
+	for _, d := range e.dependentsIn(u) {
 		site, ok := d.function.headerSite(d.written, false)
 		if !ok {
 			continue
@@ -40,9 +37,9 @@ func (e *emitter) findPayloads() {
 		for a := range e.each(e.onlyKind(e.valueAt(d.callee), classKind)) {
 			e.handOverFields(site, e.classes[a.class()])
 		}
-		e.eachCallee(e.valueAt(d.callee), func(f *function, _ int) { e.addRequest(site, f, isInjected) })
+		e.eachCallee(e.valueAt(d.callee), func(f *function, _ int) { e.addRequest(site, f) })
 	}
-	for call := range e.callsNamed(frameworks.MakesJSON) {
+	for call := range u.callsNamed(frameworks.MakesJSON) {
 		for id := range call.unit.code.Items(facts.ID(call.expr().B)) {
 			if keyword := call.unit.code.Exprs[id]; keyword.Op == facts.OpKeyword {
 				id = facts.ID(keyword.B)
@@ -52,14 +49,14 @@ func (e *emitter) findPayloads() {
 	}
 }
 
-func (e *emitter) addRoutePayloads(f *function, route placedCall, isInjected map[*facts.Param]bool) {
+func (e *emitter) addRoutePayloads(f *function, route placedCall) {
 	router, _ := route.method()
 	budget := originBudget
 	library := firstPart(e.origin(router.unit, router.id, &budget))
 	returned := e.union(e.returned(f), valueOf(e.resolver, f.unit, f.Returns))
 	switch isUnknown := library == "" && e.onlyKind(e.valueAt(route.callee()), functionKind) == empty; {
 	case library == frameworks.DependencyPackage, isUnknown && e.importsAny(frameworks.DependencyPackage):
-		e.addRequest(route.site, f, isInjected)
+		e.addRequest(route.site, f)
 		model := e.declaredResult(f)
 		if given := route.argument(frameworks.ResponseModel); given.id > facts.NoneValue {
 			model = e.instanceOf(e.valueAt(given), nil)
@@ -71,9 +68,10 @@ func (e *emitter) addRoutePayloads(f *function, route placedCall, isInjected map
 }
 
 // addRequest handles the dataclasses that FastAPI builds for the parameters that no dependency fills.
-func (e *emitter) addRequest(site Site, f *function, isInjected map[*facts.Param]bool) {
+func (e *emitter) addRequest(site Site, f *function) {
+	injected := e.dependentsOf(f)
 	for i, param := range f.params() {
-		if !isInjected[&f.params()[i]] {
+		if !slices.ContainsFunc(injected, func(d dependent) bool { return d.position == i }) {
 			e.handOverFields(site, e.classesWithin(valueOf(e.resolver, f.unit, param.Annotation))...)
 		}
 	}
@@ -85,7 +83,7 @@ func (e *emitter) addResponse(site Site, returned, models []*class) {
 	for _, model := range models {
 		for _, base := range model.mro {
 			isModel[base] = true
-			for _, name := range base.names {
+			for _, name := range base.memberNames() {
 				isField[name] = isField[name] || base.member(name)[0].isField()
 			}
 		}
@@ -130,7 +128,7 @@ func (r *resolver) classesWithin(v value) (found []*class) {
 	add(v)
 	for i := 0; i < len(found); i++ {
 		for _, owner := range found[i].mro {
-			for _, name := range owner.names {
+			for _, name := range owner.memberNames() {
 				if holdsData(owner, name) && !pyname.IsDunder(r.texts[name]) {
 					add(r.attribute(r.one(instanceAtom(found[i].id, exact)), name).value)
 				}

@@ -17,37 +17,36 @@ func viewClassOf(call source) (view source, ok bool) {
 	return view, !isNamed
 }
 
-// noteViewOptions records the keywords of as_view as assignments to the class's attributes, so that their values are followed.
-func (r *resolver) noteViewOptions(u *unit) {
-	if !slices.Contains(u.code.Words, frameworks.AsView) {
+// eachViewOption visits the keywords of as_view as assignments to the class's attributes, so that their values are followed.
+func (u *unit) eachViewOption(visit func(name word, s store)) {
+	if !u.mentions(frameworks.AsView) {
 		return
 	}
-	for _, id := range u.calls {
-		view, ok := viewClassOf(source{unit: u, id: id})
+	for call := range u.callsWithArguments {
+		view, ok := viewClassOf(source{unit: u, id: call.id})
 		if !ok {
 			continue
 		}
-		for argument := range u.code.Items(facts.ID(u.code.Exprs[id].B)) {
+		for argument := range u.code.Items(facts.ID(call.expr().B)) {
 			if e := u.code.Exprs[argument]; e.Op == facts.OpKeyword && e.A != 0 {
-				info := r.editWord(u.words[e.A])
-				info.stores = append(info.stores, store{u, view.id, facts.ID(e.B)})
+				visit(u.words[e.A], store{u, view.id, facts.ID(e.B)})
 			}
 		}
 	}
 }
 
 // findViewUses finds the keywords and strings that name the members of class-based views.
-func (e *emitter) findViewUses() {
+func (e *emitter) findViewUses(u *unit) {
 	if !e.importsAny(frameworks.SettingsPackage, frameworks.RestPackage) {
 		return
 	}
-	for call := range e.callsNamed(frameworks.AsView) {
+	for call := range u.callsNamed(frameworks.AsView) {
 		if view, ok := viewClassOf(call.source); ok {
 			e.addViewOptions(call, e.valueAt(view), nil)
 			e.addMappedActions(call.source, e.valueAt(view))
 		}
 	}
-	for _, c := range e.classes {
+	for c := range u.ownClasses {
 		for id := range c.unit.code.Items(c.Decorators) {
 			if decorator := (source{unit: c.unit, id: id}); e.isCallOf(decorator, frameworks.MethodDecorator) {
 				e.spellMembers(decorator.argument(frameworks.DecoratedMethod), e.one(classAtom(c.id, exact)), true)
@@ -55,7 +54,7 @@ func (e *emitter) findViewUses() {
 		}
 	}
 	if e.importsAny(frameworks.RestPackage) {
-		e.findActionUses()
+		e.findActionUses(u)
 	}
 }
 
@@ -89,7 +88,7 @@ func (r *resolver) keywordUses(u *unit) map[facts.ID][]int {
 				found[facts.ID(e.A)] = append(found[facts.ID(e.A)], position)
 			}
 		}
-		r.dispatch.keywordUses[u] = found
+		put(&r.dispatch.keywordUses, u, found)
 	}
 	return r.dispatch.keywordUses[u]
 }
@@ -117,7 +116,7 @@ func (r *resolver) spellMembers(names source, owner value, passes bool) {
 		if found == 0 {
 			continue
 		}
-		s.unit.spell(text.B, r.bothRefs(found, s.unit.spelled[text.B].refs))
+		r.addSpelling(s.unit, text.B, spelling{refs: found, role: facts.NamesInString})
 		if site := s.unit.siteOfUse(int(text.B)); passes {
 			site.Role = facts.Passes
 			r.addDispatch(site, 0, found)

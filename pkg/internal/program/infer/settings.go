@@ -44,7 +44,8 @@ func (r *resolver) findSettings() {
 }
 
 func (r *resolver) listsApps(u *unit) bool {
-	return u.globals[r.intern(frameworks.InstalledApps)] != facts.Nothing
+	name := r.intern(frameworks.InstalledApps)
+	return slices.ContainsFunc(u.code.Globals, func(global facts.Member) bool { return u.words[global.Word] == name && global.Value != facts.Nothing })
 }
 
 // settingsRoots returns the modules that are named as the settings module, or that plainly are one.
@@ -60,7 +61,7 @@ func (r *resolver) settingsRoots() (roots []*unit) {
 		// There are many ways to set a variable of the environment, so any module that such a file names is looked at.
 		for id := range u.code.Exprs {
 			if text, ok := u.writtenText(facts.ID(id)); ok && !strings.HasPrefix(text.Value, ".") {
-				if m := r.program.Locate(u.Module, text.Value).Module(); m != nil && r.mayBeSettings(r.units[m.ID]) {
+				if m := r.locate(u, text.Value).Module(); m != nil && r.mayBeSettings(r.units[m.ID]) {
 					roots = append(roots, r.units[m.ID])
 				}
 			}
@@ -145,10 +146,7 @@ func settingsFolder(file string) string {
 }
 
 func (r *resolver) starImports(u *unit) (modules []*unit) {
-	for i := range u.Facts.Imports {
-		if u.Facts.Imports[i].Name != "*" {
-			continue
-		}
+	for _, i := range u.starImports() {
 		if imported, _ := u.Imported(i); imported.Module() != nil {
 			modules = append(modules, r.units[imported.Module().ID])
 		}
@@ -162,11 +160,11 @@ func (r *resolver) setting(owner, name word) (meaning, bool) {
 	switch {
 	case owner != s.owner:
 		return meaning{}, false
-	case s.binders[name] == nil:
+	case r.settingBinders(name) == nil:
 		return meaning{value: s.object}, r.texts[name] == frameworks.WrappedSettings
 	}
 	found := meaning{open, r.bothRefs(r.settingRefs(name), r.outsideSetting(name))}
-	for _, u := range s.binders[name] {
+	for _, u := range r.settingBinders(name) {
 		found.value = r.union(found.value, r.projectPart(r.ownGlobal(u, name).value))
 	}
 	return found, true
@@ -179,7 +177,7 @@ func (r *resolver) outsideSetting(name word) refs {
 // withSameSetting returns what the definition of a variable names. That of a setting names the attribute of the settings object too,
 // and its definitions in the other settings modules, since they must all keep one name.
 func (r *resolver) withSameSetting(defined refs, name word) refs {
-	if r.dispatch.settings.binders[name] == nil {
+	if r.settingBinders(name) == nil {
 		return defined
 	}
 	if all := r.symbolsOnly(r.settingRefs(name)); r.bothRefs(all, r.symbolsOnly(defined)) == all {
@@ -192,14 +190,14 @@ func (r *resolver) withSameSetting(defined refs, name word) refs {
 func (r *resolver) settingRefs(name word) refs {
 	var list refList
 	s := &r.dispatch.settings
-	for _, u := range s.binders[name] {
+	for _, u := range r.settingBinders(name) {
 		for symbol, how := range r.eachRef(r.ownGlobal(u, name).refs) {
 			if symbol < r.symbolCount() {
 				list = append(list, packRef(symbol, how))
 			}
 		}
 	}
-	for _, c := range r.byWord[name].definers {
+	for _, c := range r.definersOf(name) {
 		if slices.Contains(s.modules, c.unit) {
 			list.add(r, r.declaredRefs(c, name), facts.Possibly)
 		}

@@ -11,17 +11,17 @@ import (
 )
 
 // findLoadedModules lets the globals escape that a framework looks up in a module which it is given by name.
-func (e *emitter) findLoadedModules() {
+func (e *emitter) findLoadedModules(u *unit) {
 	for _, loader := range frameworks.ConfigLoaders {
 		if e.importsAny(loader.Package) {
-			for call := range e.callsNamed(loader.Name) {
+			for call := range u.callsNamed(loader.Name) {
 				e.addConfiguration(call, loader)
 			}
 		}
 	}
 	if e.importsAny(frameworks.SettingsPackage) {
-		e.findURLModules()
-		e.findFormatModules()
+		e.findURLModules(u)
+		e.findFormatModules(u)
 	}
 }
 
@@ -103,9 +103,11 @@ func (e *emitter) addConfiguration(call placedCall, loader frameworks.ConfigLoad
 			e.addHandOver(call.site, e.membersWhere(e.classes[a.class()], func(_ *class, name word) bool { return loader.Reads(e.texts[name]) }))
 		}
 	}
-	for _, u := range e.units {
-		if !isAll && u.Entity != "test" && !u.IsStub() && frameworks.LooksLikeConfig(u.Path) && !slices.Contains(loaded, u) {
-			loaded = append(loaded, u)
+	if !isAll {
+		for _, u := range e.allUnits() {
+			if u.Entity != "test" && !u.IsStub() && frameworks.LooksLikeConfig(u.Path) && !slices.Contains(loaded, u) {
+				loaded = append(loaded, u)
+			}
 		}
 	}
 	for _, u := range loaded {
@@ -117,7 +119,7 @@ func (e *emitter) addConfiguration(call placedCall, loader frameworks.ConfigLoad
 func (r *resolver) membersWhere(c *class, passes func(owner *class, name word) bool) refs {
 	var list refList
 	for _, owner := range c.mro {
-		for _, name := range owner.names {
+		for _, name := range owner.memberNames() {
 			if passes(owner, name) {
 				list.add(r, r.symbolsOnly(r.declaredRefs(owner, name)), facts.Escaping)
 			}
@@ -129,7 +131,7 @@ func (r *resolver) membersWhere(c *class, passes func(owner *class, name word) b
 // modulesAtPath returns the module at a path from another's folder, or else all whose paths end so.
 func (r *resolver) modulesAtPath(from *unit, file string) (found []*unit) {
 	beside, end := path.Join(path.Dir(from.Path), file), "/"+strings.TrimLeft(path.Clean(file), "./")
-	for _, u := range r.units {
+	for _, u := range r.allUnits() {
 		if u.Path == beside {
 			return []*unit{u}
 		}
@@ -140,30 +142,29 @@ func (r *resolver) modulesAtPath(from *unit, file string) (found []*unit) {
 	return found
 }
 
-// settingTexts returns the strings that a setting is, or lists, in any settings module.
-func (r *resolver) settingTexts(setting string) []placedText {
-	name := r.intern(setting)
-	var all []source
-	for _, u := range r.dispatch.settings.binders[name] {
-		all = append(all, r.itemsOf(source{unit: u, id: u.globals[name]})...)
+// settingTexts returns the strings that a setting is, or lists, if a module is a settings module that binds it.
+func (r *resolver) settingTexts(u *unit, setting string) (texts []placedText) {
+	if name := r.intern(setting); u.global(name) != facts.Nothing && slices.Contains(r.settingBinders(name), u) {
+		texts, _ = textsOf(r.itemsOf(source{unit: u, id: u.global(name)}))
 	}
-	texts, _ := textsOf(all)
 	return texts
 }
 
-// findURLModules handles the modules that include and ROOT_URLCONF are given.
-func (e *emitter) findURLModules() {
-	isGiven := map[*unit]bool{}
+// findGivenURLModules handles the modules that include and ROOT_URLCONF are given.
+func (e *emitter) findGivenURLModules(u *unit) {
+	if !e.importsAny(frameworks.SettingsPackage) {
+		return
+	}
 	add := func(site Site, modules value) {
-		for _, u := range e.modulesAmong(modules) {
-			isGiven[u] = true
-			e.handOverGlobals(site, u, frameworks.IsURLModuleName)
+		for _, given := range e.modulesAmong(modules) {
+			e.raise(urlModuleKey.of(given.identity))
+			e.handOverGlobals(site, given, frameworks.IsURLModuleName)
 		}
 	}
-	for _, text := range e.settingTexts(frameworks.RootURLsSetting) {
+	for _, text := range e.settingTexts(u, frameworks.RootURLsSetting) {
 		add(text.site(facts.HandsOver), e.namedBy(text))
 	}
-	for call := range e.callsNamed(pyname.Last(frameworks.IncludesURLs)) {
+	for call := range u.callsNamed(pyname.Last(frameworks.IncludesURLs)) {
 		if given := call.argument(frameworks.IncludedURLs); e.isCallOf(call.source, frameworks.IncludesURLs) {
 			if given.expr().Op == facts.OpTuple {
 				given.id = given.unit.code.Argument(facts.ID(given.expr().A), 0, 0)
@@ -171,20 +172,23 @@ func (e *emitter) findURLModules() {
 			add(call.site, e.givenOrNamed(given))
 		}
 	}
-	// Any other module with patterns may be given by a computed name, or by another project.
-	for use := range e.usesNamed(frameworks.URLPatterns) {
-		if u := use.unit; !isGiven[u] && use.Role() == facts.Defines && !use.site.InBody && u.globals[u.words[use.Word]] != facts.Nothing {
-			isGiven[u] = true
+}
+
+// findURLModules handles any other module with patterns, which may be given by a computed name or by another project.
+func (e *emitter) findURLModules(u *unit) {
+	for use := range u.usesNamed(frameworks.URLPatterns) {
+		if use.Role() == facts.Defines && !use.site.InBody && u.global(u.words[use.Word]) != facts.Nothing && !e.isRaised(urlModuleKey.of(u.identity)) {
 			e.handOverGlobals(u.siteAt(int(use.Line), facts.HandsOver), u, frameworks.IsURLModuleName)
+			return
 		}
 	}
 }
 
-func (e *emitter) findFormatModules() {
-	for _, text := range e.settingTexts(frameworks.FormatsSetting) {
-		for _, u := range e.units {
-			if pyname.Last(u.Name) == frameworks.FormatsModule && pyname.EndsIn(pyname.Parent(pyname.Parent(u.Name)), text.Value) {
-				e.handOverGlobals(text.site(facts.HandsOver), u, frameworks.IsSettingName)
+func (e *emitter) findFormatModules(u *unit) {
+	for _, text := range e.settingTexts(u, frameworks.FormatsSetting) {
+		for _, formats := range e.unitsNamed(frameworks.FormatsModule) {
+			if pyname.EndsIn(pyname.Parent(pyname.Parent(formats.Name)), text.Value) {
+				e.handOverGlobals(text.site(facts.HandsOver), formats, frameworks.IsSettingName)
 			}
 		}
 	}

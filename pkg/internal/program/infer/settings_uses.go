@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"cmp"
 	"slices"
 
 	"codemap/pkg/internal/python/facts"
@@ -10,16 +9,18 @@ import (
 )
 
 // findSettingUses finds the uses of settings other than attributes: keywords, strings and computed names.
-func (e *emitter) findSettingUses() {
+func (e *emitter) findSettingUses(u *unit) {
 	s := &e.dispatch.settings
 	if s.object == empty {
 		return
 	}
-	names := make([]string, len(s.names))
-	for i, name := range s.names {
-		names[i] = e.texts[name]
+	var names []string
+	for local, text := range u.code.Words {
+		if frameworks.IsSettingName(text) && e.settingBinders(u.words[local]) != nil {
+			names = append(names, text)
+		}
 	}
-	for use := range e.usesNamed(names...) {
+	for use := range u.usesNamed(names...) {
 		switch expr := use.unit.code.Exprs[use.Expr]; expr.Op {
 		case facts.OpField:
 			e.addSettingKeyword(use, source{unit: use.unit, id: facts.ID(expr.A)})
@@ -29,13 +30,13 @@ func (e *emitter) findSettingUses() {
 			e.respellSetting(use)
 		}
 	}
-	for call := range e.allCalls() {
+	for call := range u.allCalls() {
 		e.addSpreadSettings(call)
 	}
-	if isComputed := e.addComputedSettings(); isComputed || e.passesSettings() {
+	if isComputed := e.addComputedSettings(u); isComputed || e.passesSettings(u) {
 		// An unknown receiver may now be the settings object, and so has the attributes that its modules have.
-		for _, u := range s.modules {
-			e.noteHandedOn(e.pseudoRef(moduleItself, uint32(u.ID)))
+		for _, each := range s.modules {
+			e.noteHandedOn(e.pseudoRef(moduleItself, uint32(each.ID)))
 		}
 	}
 }
@@ -45,11 +46,9 @@ func (r *resolver) isSettings(v value) bool {
 }
 
 // passesSettings reports whether the settings object is used as a value. A test that has it as a fixture may pass it on unseen.
-func (r *resolver) passesSettings() bool {
-	return slices.ContainsFunc(r.units, func(u *unit) bool {
-		return slices.ContainsFunc(u.code.Uses, func(use facts.Use) bool {
-			return (use.Role() == facts.Passes || use.Role() == facts.RequestsFixture) && r.isSettings(valueOf(r, u, use.Expr))
-		})
+func (r *resolver) passesSettings(u *unit) bool {
+	return slices.ContainsFunc(u.code.Uses, func(use facts.Use) bool {
+		return (use.Role() == facts.Passes || use.Role() == facts.RequestsFixture) && r.isSettings(valueOf(r, u, use.Expr))
 	})
 }
 
@@ -84,22 +83,12 @@ func (e *emitter) addSpreadSettings(call placedCall) {
 	for id := range call.unit.code.Items(facts.ID(call.expr().B)) {
 		if spread := call.unit.code.Exprs[id]; spread.Op == facts.OpKeyword && spread.A == 0 && e.overridesSettings(call.source) {
 			for _, key := range e.keysOf(call.part(spread.B)) {
-				if text := key.expr(); text.Op == facts.OpString && e.dispatch.settings.binders[key.unit.words[text.A]] != nil {
-					key.unit.spell(text.B, e.settingRefs(key.unit.words[text.A]))
+				if text := key.expr(); text.Op == facts.OpString && e.settingBinders(key.unit.words[text.A]) != nil {
+					e.addSpelling(key.unit, text.B, spelling{refs: e.settingRefs(key.unit.words[text.A]), role: facts.NamesInString})
 				}
 			}
 		}
 	}
-}
-
-// spell says what the string literal at a position among the uses names.
-func (u *unit) spell(position uint32, named refs) {
-	if u.spelled == nil {
-		u.spelled = map[uint32]spelling{}
-	}
-	known := u.spelled[position]
-	known.refs, known.role = named, cmp.Or(known.role, facts.NamesInString)
-	u.spelled[position] = known
 }
 
 // respellSetting makes the string of getattr(settings, "NAME") name the definitions as the attribute does, so that a rename keeps them together.
@@ -129,21 +118,14 @@ func (e *emitter) addSettingInPath(use placedUse, before facts.ID) {
 }
 
 // addComputedSettings handles getattr(settings, name), and reports whether some name is wholly unknown.
-func (e *emitter) addComputedSettings() (isUnknown bool) {
-	for use := range e.reflectionsOnSettings() {
-		site := e.reflections[usePosition{use.unit, use.position}]
-		receiver, given := valueOf(e.resolver, use.unit, site.expr.A), e.namesOf(use.unit, facts.ID(site.expr.B))
-		patterns := given.patterns
-		if given.params != nil { // what the callers give has been tried on this receiver
-			for key := range e.patterns {
-				if key.receiver == receiver {
-					patterns = append(patterns, key.pattern)
-				}
-			}
-			slices.SortFunc(patterns, func(a, b pattern) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) })
+func (e *emitter) addComputedSettings(u *unit) (isUnknown bool) {
+	for _, site := range u.reflectionsInOrder() {
+		if site.patterns == nil || !e.isSettings(valueOf(e.resolver, u, site.expr.A)) {
+			continue
 		}
+		e.read(settingNamesKey.only())
 		var list refList
-		for _, p := range patterns {
+		for _, p := range site.patterns {
 			how := facts.ByPattern
 			if p == (pattern{}) {
 				how, isUnknown = facts.Escaping, true
@@ -159,19 +141,6 @@ func (e *emitter) addComputedSettings() (isUnknown bool) {
 	return isUnknown
 }
 
-func (e *emitter) reflectionsOnSettings() func(func(placedUse) bool) {
-	return func(yield func(placedUse) bool) {
-		for use := range e.usesNamed("") {
-			if use.Role() != facts.Reflects {
-				continue
-			}
-			if site := e.reflections[usePosition{use.unit, use.position}]; site != nil && e.isSettings(valueOf(e.resolver, use.unit, site.expr.A)) && !yield(use) {
-				return
-			}
-		}
-	}
-}
-
 // withoutOutsideSettings drops the outside names of the settings that the project defines. It is for a site that does not spell
 // the name, as getattr does not, since a rename would take the change of that name for a change of meaning.
 func (r *resolver) withoutOutsideSettings(set refs) refs {
@@ -181,7 +150,7 @@ func (r *resolver) withoutOutsideSettings(set refs) refs {
 	var list refList
 	for target, how := range r.eachRef(set) {
 		if p, isPseudo := r.pseudoOf(target); isPseudo && p.kind == outsideName {
-			if dotted := r.texts[p.id]; pyname.Parent(dotted) == frameworks.SettingsObject && r.dispatch.settings.binders[r.intern(pyname.Last(dotted))] != nil {
+			if dotted := r.texts[p.id]; pyname.Parent(dotted) == frameworks.SettingsObject && r.settingBinders(r.intern(pyname.Last(dotted))) != nil {
 				continue
 			}
 		}

@@ -8,12 +8,7 @@ import (
 )
 
 // signalFinder leads from the lines that send a signal to its receivers.
-type signalFinder struct {
-	*emitter
-	receivers map[signal][]receiver
-	// byModel caches the receivers that a write to a model runs.
-	byModel map[modelWrite]refs
-}
+type signalFinder struct{ *emitter }
 
 // signal identifies a signal: by where the project makes it, by its short name in a library, or by its name in a namespace.
 type signal struct {
@@ -27,29 +22,47 @@ type receiver struct {
 	sender   source
 }
 
-func (e *emitter) findSignals() {
+func (e *emitter) findConnections(u *unit) {
+	var receivers map[signal][]receiver
+	if s := (signalFinder{e}); e.importsAny(frameworks.SignalPackages...) {
+		if s.connectAll(u, &receivers); receivers != nil {
+			e.enlist(signalModulesKey)
+		}
+	}
+}
+
+func (s *signalFinder) allReceivers() map[signal][]receiver {
+	return s.receivers.get(&s.tracker, func() (receivers map[signal][]receiver) {
+		for _, u := range s.enlisted(signalModulesKey) {
+			s.connectAll(u, &receivers)
+		}
+		return receivers
+	})
+}
+
+func (s *signalFinder) connectAll(u *unit, receivers *map[signal][]receiver) {
+	s.eachConnection(u, func(sources []source, added receiver) { s.connect(receivers, sources, added) })
+}
+
+func (e *emitter) findSignals(u *unit) {
 	if !e.importsAny(frameworks.SignalPackages...) {
 		return
 	}
-	s := signalFinder{e, map[signal][]receiver{}, map[modelWrite]refs{}}
-	e.eachConnection(s.connect)
-	if len(s.receivers) == 0 {
-		return
-	}
-	for call := range e.callsNamed(frameworks.SendingMethods...) {
+	s := signalFinder{e}
+	for call := range u.callsNamed(frameworks.SendingMethods...) {
 		s.addSend(call)
 	}
-	s.addModelWrites()
+	s.addModelWrites(u)
 }
 
 // eachConnection visits each receiver, with the sources of the signals that it is connected to.
-func (r *resolver) eachConnection(visit func([]source, receiver)) {
-	for _, f := range r.functions {
+func (r *resolver) eachConnection(u *unit, visit func([]source, receiver)) {
+	for f := range u.eachFunction {
 		for decorator := range f.decorators() {
 			r.connectDecorated(decorator, r.functionValue(f), visit)
 		}
 	}
-	for call := range r.allCalls() {
+	for call := range u.allCalls() {
 		if given := call.argument(frameworks.ConnectedReceiver); call.callee().isCall() {
 			r.connectDecorated(call.callee(), r.valueAt(given), visit)
 		} else if object, method := connectingMethod(call.source); method != nil && !method.Decorates && !given.isAbsent() {
@@ -62,16 +75,16 @@ func (r *resolver) eachConnection(visit func([]source, receiver)) {
 //
 //	@receiver(post_save, sender=Book)
 //	def index(instance, **kwargs): instance.summarize()
-func (r *resolver) addSignalHints() {
+func (r *resolver) addSignalHints(u *unit) {
 	if !r.models.isReady {
 		return
 	}
 	instance := r.intern(frameworks.SentInstance)
-	r.eachConnection(func(_ []source, connected receiver) {
+	r.eachConnection(u, func(_ []source, connected receiver) {
 		r.eachCallee(connected.function, func(f *function, _ int) {
 			for i, param := range f.params() {
 				if f.unit.words[param.Word] == instance && !connected.sender.isAbsent() {
-					r.addHint(&f.unit.hints[int(f.Params.Start)+i], r.rowsOfClasses(r.valueAt(connected.sender)))
+					r.addHint(f.hintKey(f.params()[i]), r.rowsOfClasses(r.valueAt(connected.sender)))
 				}
 			}
 		})
@@ -99,7 +112,7 @@ func (r *resolver) connectDecorated(decorator source, function value, visit func
 	}
 }
 
-func (s *signalFinder) connect(sources []source, added receiver) {
+func (s *signalFinder) connect(receivers *map[signal][]receiver, sources []source, added receiver) {
 	// The code of a nested function counts as that of the one around it, which a signal does not run.
 	added.function = s.mapAtoms(s.projectPart(added.function), func(a atom) value {
 		if a.kind == functionKind && s.functions[a.function()].Symbol == facts.NoSymbol {
@@ -108,8 +121,8 @@ func (s *signalFinder) connect(sources []source, added receiver) {
 		return s.one(a)
 	})
 	for _, each := range s.signalsAmong(sources) {
-		if added.function != empty && !slices.Contains(s.receivers[each], added) {
-			s.receivers[each] = append(s.receivers[each], added)
+		if added.function != empty && !slices.Contains((*receivers)[each], added) {
+			put(receivers, each, append((*receivers)[each], added))
 		}
 	}
 }
@@ -187,7 +200,7 @@ const (
 
 func (s *signalFinder) receiversOf(sent signal, matches func(wanted source) match) refs {
 	var list refList
-	for _, each := range s.receivers[sent] {
+	for _, each := range s.allReceivers()[sent] {
 		if found := matches(each.sender); found != noMatch {
 			list = append(list, s.refs.members(uint32(s.runBy(each.function, frameworkHow(found == sureMatch))))...)
 		}

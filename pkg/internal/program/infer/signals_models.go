@@ -13,13 +13,11 @@ type modelWrite struct {
 }
 
 // addModelWrites leads from the lines that save or delete a known model to the receivers of the signals that this sends.
-func (s *signalFinder) addModelWrites() {
+func (s *signalFinder) addModelWrites(u *unit) {
 	for i := range frameworks.ModelWrites {
 		kind := &frameworks.ModelWrites[i]
-		if !slices.ContainsFunc(kind.Signals, func(name string) bool { return s.receivers[signal{name: name}] != nil }) {
-			continue
-		}
-		for call := range s.callsNamed(kind.Methods...) {
+
+		for call := range u.callsNamed(kind.Methods...) {
 			object, _ := call.method()
 			if kind.OnRelation {
 				s.addRelationWrite(call, kind, object)
@@ -31,14 +29,12 @@ func (s *signalFinder) addModelWrites() {
 }
 
 func (s *signalFinder) receiversOfWrite(write modelWrite) refs {
-	found, isKnown := s.byModel[write]
-	if !isKnown {
+	return s.writeReceivers.get(&s.tracker, write, func() (found refs) {
 		for _, name := range write.kind.Signals {
 			found = s.bothRefs(found, s.receiversOf(signal{name: name}, func(wanted source) match { return s.matchValue(wanted, write.models) }))
 		}
-		s.byModel[write] = found
-	}
-	return found
+		return found
+	})
 }
 
 // writtenModels returns the classes that a method of an object writes to.
@@ -105,12 +101,12 @@ func (s *signalFinder) manyToMany(attribute source) (fields []*modelField) {
 			continue
 		}
 		c := s.classes[a.class()]
-		for _, field := range s.models.fieldsNamed[name] {
+		for _, field := range s.modelWord(name).fields {
 			if c.derivesFrom(field.owner.class) {
 				fields = append(fields, field)
 			}
 		}
-		for _, end := range s.models.accessors[name] {
+		for _, end := range s.modelWord(name).accessors {
 			if end.field != nil && s.has(end.target, func(t atom) bool { return t.kind == instanceKind && c.derivesFrom(s.classes[t.class()]) }) {
 				fields = append(fields, end.field)
 			}

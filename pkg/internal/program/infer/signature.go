@@ -66,7 +66,7 @@ func (r *resolver) checkCall(u *unit, callee meaning, arguments facts.ID, site S
 }
 
 func (r *resolver) noteFit(fit *callCheck, misfit string, u *unit, symbol int32, name facts.Word, wrapped bool) {
-	if misfit == "" || u.Facts.Problem != nil { // a recovered def may have lost its parameters
+	if misfit == "" || u.hasProblem() { // a recovered def may have lost its parameters
 		fit.someFit = true
 	} else if fit.misfit.Mismatch == "" {
 		fit.misfit = index.Dangling{Name: u.code.Words[name], Holder: r.idAt(u, symbol), Mismatch: misfit, Wrapped: wrapped}
@@ -138,7 +138,7 @@ func tooMany(places, given int) string {
 
 func (r *resolver) fitClass(fit *callCheck, a atom) {
 	c := r.classes[a.class()]
-	if a.flags&exact == 0 && c.subclasses != nil || c.metaclass != empty || c.hasAlternativeBases || c.unit.Facts.Problem != nil {
+	if a.flags&exact == 0 && c.subclasses != nil || c.metaclass != empty || c.hasAlternativeBases || c.unit.hasProblem() {
 		fit.someFit = true
 	}
 	for _, base := range c.mro {
@@ -174,7 +174,7 @@ func (r *resolver) fitClass(fit *callCheck, a atom) {
 func (r *resolver) misfitOfFields(c *class, shape *callShape) string {
 	var fields, required []word
 	for _, base := range c.mro {
-		for _, name := range base.names {
+		for _, name := range base.memberNames() {
 			d := base.member(name)[0]
 			if d.Annotation == facts.Nothing || d.Flags&(facts.OnSelf|facts.NoField) != 0 || slices.Contains(fields, name) {
 				continue

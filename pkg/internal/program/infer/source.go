@@ -195,10 +195,10 @@ func (r *resolver) bindingsOf(variable Symbol) (all []source) {
 	name := r.intern(facts.MangledName(defined.QualifiedName))
 	holder := pyname.Parent(defined.QualifiedName)
 	if holder == "" {
-		return []source{{u, u.globals[name], some(variable)}}
+		return []source{{u, u.global(name), some(variable)}}
 	}
-	for _, c := range u.classes {
-		if c.Symbol != facts.NoSymbol && c.defines(name) && u.Facts.Symbols[c.Symbol].QualifiedName == holder {
+	for _, c := range r.definersOf(name) {
+		if c.unit == u && c.Symbol != facts.NoSymbol && u.Facts.Symbols[c.Symbol].QualifiedName == holder {
 			for _, d := range c.member(name) {
 				all = append(all, source{d.unit, d.Value, some(variable)})
 			}

@@ -26,7 +26,7 @@ func (r *resolver) replacedMethod(key lookupKey, receiver atomID) value {
 			return a.kind == wanted && (key.class.derivesFrom(r.classes[a.class()]) || !key.exact && r.classes[a.class()].derivesFrom(key.class))
 		}, false)
 	}
-	if len(r.byWord[key.name].stores) > maxStores {
+	if len(r.storesTo(key.name)) > maxStores {
 		return open
 	}
 	return r.union(r.readFromClass(storedOnKind(classKind), receiver), storedOnKind(instanceKind))
@@ -42,14 +42,14 @@ func (r *resolver) storedOnModule(u *unit, name word) value {
 // stored returns all that is assigned to an attribute of the receivers that match.
 // With unknownCounts, an assignment on an unknown receiver opens the result, unless it stores only builtins.
 func (r *resolver) stored(name word, matches func(atom) bool, unknownCounts bool) (all value) {
-	if len(r.byWord[name].stores) > maxStores {
+	if len(r.storesTo(name)) > maxStores {
 		return open
 	}
-	for _, s := range r.byWord[name].stores {
-		receiver := r.orOpen(valueOf(r, s.unit, s.receiver))
+	for _, s := range r.storesTo(name) {
+		receiver := r.orOpen(r.cutValue(s.unit, s.receiver))
 		if r.has(receiver, matches) {
-			all = r.union(all, r.withoutSelf(valueOf(r, s.unit, s.value)))
-		} else if unknownCounts && r.isOpen(receiver) && !r.isOnlyBuiltins(valueOf(r, s.unit, s.value)) {
+			all = r.union(all, r.withoutSelf(r.cutValue(s.unit, s.value)))
+		} else if unknownCounts && r.isOpen(receiver) && !r.isOnlyBuiltins(r.cutValue(s.unit, s.value)) {
 			all = r.union(all, open)
 		}
 	}
@@ -60,7 +60,7 @@ func (r *resolver) stored(name word, matches func(atom) bool, unknownCounts bool
 // setattr(x, name, ...), with their bases and subclasses. It runs before there
 // are hints, so it does not see a receiver that is only known from a call's argument.
 func (r *resolver) findComputedStores() {
-	for _, s := range r.byWord[0].stores {
+	for _, s := range r.storesTo(0) {
 		for a := range r.each(valueOf(r, s.unit, s.receiver)) {
 			if a.kind == instanceKind || a.kind == classKind {
 				for _, related := range slices.Concat(r.classes[a.class()].mro, r.classes[a.class()].subclasses) {
@@ -70,7 +70,7 @@ func (r *resolver) findComputedStores() {
 		}
 	}
 	// A __setattr__ may store something else than it is given.
-	for _, c := range r.byWord[r.setattr].definers {
+	for _, c := range r.definersOf(r.setattr) {
 		for _, related := range slices.Concat(c.mro, c.subclasses) {
 			related.hasStoreHook = true
 		}
@@ -86,12 +86,12 @@ func (r *resolver) findClassChanges() {
 			}
 		}
 	}
-	for _, s := range r.byWord[r.class].stores {
+	for _, s := range r.storesTo(r.class) {
 		for a := range r.each(r.onlyKind(valueOf(r, s.unit, s.receiver), instanceKind)) {
 			change(r.classes[a.class()], valueOf(r, s.unit, s.value))
 		}
 	}
-	for _, c := range r.byWord[r.class].definers {
+	for _, c := range r.definersOf(r.class) {
 		for _, d := range c.member(r.class) {
 			change(c, valueOf(r, d.unit, d.Value))
 		}

@@ -69,6 +69,16 @@ func (m *flatMap[V]) at(key uint64) *V {
 	}
 }
 
+// get returns the value of a key, or zero.
+func (m *flatMap[V]) get(key uint64) (found V) {
+	for i := key * golden >> m.shift; m.count > 0 && m.slots[i].key != 0; i = (i + 1) & uint64(len(m.slots)-1) {
+		if m.slots[i].key == key {
+			return m.slots[i].value
+		}
+	}
+	return found
+}
+
 // reserve makes room for a number of keys.
 func (m *flatMap[V]) reserve(count int) {
 	old := m.slots

@@ -7,7 +7,7 @@ func (e *emitter) targets(key useKey) refs {
 	found := key.refs
 	switch key.role {
 	case facts.Reads:
-		e.reads = append(e.reads, key.refs)
+		e.noteRead(key.refs)
 	case facts.Passes:
 		e.noteHandedOn(key.refs)
 		for a := range e.each(key.value) {
@@ -49,11 +49,24 @@ func (r *resolver) holdsVariable(set refs) bool {
 	return false
 }
 
+// noteHandedOn records the definitions and modules that a use gives away as a value.
 func (e *emitter) noteHandedOn(set refs) {
-	if !e.seenHandedOn[set] {
-		e.seenHandedOn[set] = true
-		for target, how := range e.eachRef(set) {
-			e.handedOn[target] = e.handedOn[target] || how.IsResolved()
+	for target, how := range e.eachRef(set) {
+		switch p, isPseudo := e.pseudoOf(target); {
+		case !how.IsResolved():
+		case isPseudo && p.kind == moduleItself:
+			e.raise(handedOnModuleKey.ofText(e.units[p.id].Name))
+		case !isPseudo && e.symbolFlags[target]&variableSymbol == 0:
+			e.contributeRefs(e.keyOf(handedOnKey, e.symbolWords[target]), e.refTo(target))
+		}
+	}
+}
+
+// noteRead records the functions that code reads without calling or passing them, as in a tuple that it loops over.
+func (e *emitter) noteRead(set refs) {
+	for target, how := range e.eachRef(set) {
+		if target < e.symbolCount() && how.IsResolved() && e.symbolFlags[target]&functionSymbol != 0 {
+			e.contributeRefs(e.keyOf(readKey, e.symbolWords[target]), e.refTo(target))
 		}
 	}
 }
@@ -81,7 +94,7 @@ func (e *emitter) callees(callee value) refs {
 				list.add(e.resolver, e.special(e.instanceOf(c.metaclass, nil), e.call).refs, facts.ByConstructor)
 			}
 			list.add(e.resolver, e.fieldSetters(c), facts.ByConstructor)
-			if hook := firstDefiner(c.mro, e.postInit); hook != nil {
+			if hook := c.definer(e.postInit); hook != nil {
 				list.add(e.resolver, e.declaredRefs(hook, e.postInit), facts.ByConstructor)
 			}
 		case instanceKind:

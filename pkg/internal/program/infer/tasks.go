@@ -9,14 +9,6 @@ import (
 	"codemap/pkg/internal/python/frameworks"
 )
 
-// tasks holds the functions that a task queue runs. The fields are set at first need, and stay nil in a project without a queue.
-type tasks struct {
-	isPrepared bool
-	byFunction map[*function]task
-	all        []*function
-	calls      map[word]*frameworks.TaskCall
-}
-
 // task is what a function's decorator makes of it. The zero value is for a function that is no task.
 type task struct {
 	decorator source
@@ -24,15 +16,6 @@ type task struct {
 }
 
 func (t task) exists() bool { return t.decorator.unit != nil }
-
-func (r *resolver) knownTasks() *tasks {
-	if t := &r.dispatch.tasks; !t.isPrepared {
-		if t.isPrepared = true; r.importsTasks() {
-			r.prepareTasks()
-		}
-	}
-	return &r.dispatch.tasks
-}
 
 // importsTasks also finds "from django import tasks".
 func (r *resolver) importsTasks() bool {
@@ -43,64 +26,52 @@ func (r *resolver) importsTasks() bool {
 	})
 }
 
-func (r *resolver) prepareTasks() {
-	t := &r.dispatch.tasks
-	t.byFunction, t.calls = map[*function]task{}, map[word]*frameworks.TaskCall{}
-	for i := range frameworks.TaskCalls {
-		t.calls[r.intern(frameworks.TaskCalls[i].Name)] = &frameworks.TaskCalls[i]
-	}
-	for _, f := range r.functions {
-		for decorator := range f.decorators() {
-			if !r.makesTask(decorator) {
-				continue
-			}
-			made := task{decorator: decorator}
-			if slices.ContainsFunc(frameworks.TaskContext, func(a frameworks.Argument) bool { return decorator.argument(a).id > facts.NoneValue }) {
-				made.supplied = 1
-			}
-			t.byFunction[f], t.all = made, append(t.all, f)
-			break
-		}
-	}
-}
-
 // makesTask reports whether a decorator is a queue's. An app often comes from a factory, so any method of the name counts that is not the project's.
 func (r *resolver) makesTask(decorator source) bool {
 	_, name := decorator.method()
 	return name == frameworks.TaskMethod && !r.traits[r.valueAt(decorator.callee())].hasProjectAtom || r.means(decorator.callee(), frameworks.TaskDecorators...)
 }
 
-func (r *resolver) taskOf(f *function) task {
-	if f.Decorators == facts.Nothing {
-		return task{}
+func (r *resolver) taskOf(f *function) (made task) {
+	if f.Decorators == facts.Nothing || !r.dispatch.hasTasks {
+		return made
 	}
-	return r.knownTasks().byFunction[f]
+	for decorator := range f.decorators() {
+		if !r.makesTask(decorator) {
+			continue
+		}
+		if slices.ContainsFunc(frameworks.TaskContext, func(a frameworks.Argument) bool { return decorator.argument(a).id > facts.NoneValue }) {
+			return task{decorator, 1}
+		}
+		return task{decorator, 0}
+	}
+	return made
 }
 
 // addTaskHints passes the arguments of task.delay(...) to the task's parameters.
-func (r *resolver) addTaskHints(u *unit, call facts.Expr) (changed bool) {
+func (r *resolver) addTaskHints(u *unit, call facts.Expr) {
 	callee := u.code.Exprs[call.A]
-	if callee.Op != facts.OpAttribute || r.knownTasks().calls == nil {
-		return false
+	if callee.Op != facts.OpAttribute || !r.dispatch.hasTasks {
+		return
 	}
-	method := r.dispatch.tasks.calls[u.words[callee.B]]
-	if method == nil {
-		return false
+	at := slices.IndexFunc(frameworks.TaskCalls, func(method frameworks.TaskCall) bool { return method.Name == u.code.Words[callee.B] })
+	if at < 0 {
+		return
 	}
+	method := &frameworks.TaskCalls[at]
 	given := arguments{u, facts.ID(call.B)}
 	if !method.PassesOn {
 		tuple := u.code.Exprs[u.code.Argument(given.list, method.Tuple.Position, facts.Word(max(slices.Index(u.code.Words, method.Tuple.Keyword), 0)))]
 		if !method.Tuple.Exists() || tuple.Op != facts.OpTuple {
-			return false
+			return
 		}
 		given.list = facts.ID(tuple.A)
 	}
 	for a := range r.each(r.onlyKind(r.valueAt(withoutTaskOptions(source{unit: u, id: facts.ID(callee.A)})), functionKind)) {
 		if f := r.functions[a.function()]; r.taskOf(f).exists() {
-			changed = r.addHints(f, r.taskOf(f).supplied, given) || changed
+			r.addHints(f, r.taskOf(f).supplied, given)
 		}
 	}
-	return changed
 }
 
 // withoutTaskOptions returns the task of task.using(priority=1).
@@ -112,27 +83,27 @@ func withoutTaskOptions(s source) source {
 }
 
 // findTaskCalls leads from the lines that queue a task, by a method or by its name, to the task.
-func (e *emitter) findTaskCalls() {
-	if e.knownTasks().calls == nil {
+func (e *emitter) findTaskCalls(u *unit) {
+	if !e.dispatch.hasTasks {
 		return
 	}
 	var methods []string
 	for _, method := range frameworks.TaskCalls {
 		methods = append(methods, method.Name)
 	}
-	for call := range e.callsNamed(methods...) {
+	for call := range u.callsNamed(methods...) {
 		if object, name := call.method(); name != "" {
 			e.addFrameworkCall(call.site, e.tasksAmong(withoutTaskOptions(object)))
 		}
 	}
 	// A method that is not called here is passed on, as in on_commit(task.delay).
-	for use := range e.usesNamed(methods...) {
+	for use := range u.usesNamed(methods...) {
 		if attribute := (source{unit: use.unit, id: use.Expr}); use.Role() == facts.Passes && attribute.expr().Op == facts.OpAttribute {
 			object, _ := attribute.method()
 			e.addDispatch(use.site, 0, e.tasksAmong(withoutTaskOptions(object)))
 		}
 	}
-	e.findTaskNames()
+	e.findTaskNames(u)
 }
 
 // tasksAmong returns the functions that run if an object is queued.
@@ -168,56 +139,59 @@ func (e *emitter) tasksAmong(object source) (found refs) {
 	return found
 }
 
-// taskNames holds the tasks under the names that messages give them.
+// taskNames finds the strings that name tasks.
 type taskNames struct {
 	*emitter
-	byName map[string]refs
-	names  []string
-	seen   map[placedText]bool
+	seen map[placedText]bool
 }
 
-func (e *emitter) findTaskNames() {
-	n := taskNames{emitter: e, byName: map[string]refs{}, seen: map[placedText]bool{}}
-	for _, f := range e.dispatch.tasks.all {
+// findTasks lists a module's tasks under the names that messages give them.
+func (e *emitter) findTasks(u *unit) {
+	for f := range u.eachFunction {
+		if !e.taskOf(f).exists() {
+			continue
+		}
+		add := func(name string) {
+			e.raise(hasTasksKey.only())
+			e.contribute(taskNamesKey.only(), name)
+			e.contributeRefs(taskKey.ofText(name), e.relabeled(e.ownRef(u, f.Symbol), facts.ByFramework))
+		}
 		given := e.taskOf(f).decorator.argument(frameworks.TaskName)
 		texts, _ := textsOf(e.sourcesOf(given))
 		for _, text := range texts {
-			n.add(text.Value, f)
+			add(text.Value)
 		}
 		if given.id <= facts.NoneValue {
-			n.add(f.unit.Name+"."+f.unit.code.Words[f.Word], f)
+			add(u.Name + "." + u.code.Words[f.Word])
 		}
 	}
-	if n.names == nil {
+}
+
+func (r *resolver) tasksNamed(name string) refs { return r.contributedRefs(taskKey.ofText(name)) }
+
+func (e *emitter) findTaskNames(u *unit) {
+	n := taskNames{e, map[placedText]bool{}}
+	if !e.isRaised(hasTasksKey.only()) {
 		return
 	}
 	for _, sender := range frameworks.TaskSenders {
-		for call := range e.callsNamed(sender.Name) {
+		for call := range u.callsNamed(sender.Name) {
 			texts, _ := textsOf(e.sourcesOf(call.argument(sender.Task)))
 			for _, text := range texts {
-				e.addFrameworkCall(call.site, n.byName[text.Value])
+				e.addFrameworkCall(call.site, n.tasksNamed(text.Value))
 			}
 		}
 	}
-	for use := range e.usesNamed(frameworks.TaskMethod) {
+	for use := range u.usesNamed(frameworks.TaskMethod) {
 		if keyword := use.unit.code.Exprs[use.Expr]; keyword.Op == facts.OpField {
 			n.addNamed(e.sourcesOf(source{unit: use.unit, id: facts.ID(keyword.A)}.argument(frameworks.Argument{Position: -1, Keyword: frameworks.TaskMethod})), false)
 		}
 	}
-	for _, u := range e.units {
-		for id, expr := range u.code.Exprs {
-			if expr.Op == facts.OpDict {
-				n.addTable(source{unit: u, id: facts.ID(id)})
-			}
+	for id, expr := range u.code.Exprs {
+		if expr.Op == facts.OpDict {
+			n.addTable(source{unit: u, id: facts.ID(id)})
 		}
 	}
-}
-
-func (n *taskNames) add(name string, f *function) {
-	if _, isKnown := n.byName[name]; !isKnown {
-		n.names = append(n.names, name)
-	}
-	n.byName[name] = n.bothRefs(n.byName[name], n.relabeled(n.ownRef(f.unit, f.Symbol), facts.ByFramework))
 }
 
 // addTable handles an entry of a schedule, and a table of routes:
@@ -240,11 +214,11 @@ func (n *taskNames) addNamed(sources []source, areKeys bool) {
 		if n.seen[text] || areKeys && !strings.Contains(text.Value, ".") {
 			continue
 		}
-		found := n.byName[text.Value]
+		found := n.tasksNamed(text.Value)
 		if areKeys && strings.HasSuffix(text.Value, "*") {
-			for _, name := range n.names {
+			for _, name := range n.contributed(taskNamesKey.only()) {
 				if fits, _ := path.Match(text.Value, name); fits {
-					found = n.bothRefs(found, n.byName[name])
+					found = n.bothRefs(found, n.tasksNamed(name))
 				}
 			}
 		}

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"slices"
 
 	"codemap/pkg/internal/base/parallel"
@@ -11,34 +12,113 @@ import (
 // unit is a module together with what has been worked out about its code.
 type unit struct {
 	*imports.Module
+	r             *resolver
 	code          *facts.Code
 	words         []word // by facts.Word
 	firstSymbol   Symbol
 	sourceSymbols []Symbol // in a stub: the symbol in the .py file for each of the stub's own
+	memo          []cached // the result of each expression, by facts.ID
 
-	// memo and epochs cache the result of each expression, by facts.ID.
-	memo   []meaning
-	epochs []epoch
+	globals map[word]facts.ID
+	// classes is ownClass, except that a stub has the classes of its source in the place of its own.
+	classes, ownClass []*class
+	functions         []function
+	stars             []int      // the positions of its star imports
+	calls             []facts.ID // the calls whose arguments may still change in a later round
+	standIns          []store    // what is put in its place in sys.modules
 
-	globals            map[word]facts.ID
-	classes            []*class
-	functions          []function
-	hints              []value    // by position in code.Params
-	calls              []facts.ID // the calls whose arguments may still change in a later round
-	standIns           []store    // what is put in its place in sys.modules
-	hasPossibleImports bool
-	// spelled holds what the string literals that reach a reflection name, by position in code.Uses.
-	spelled map[uint32]spelling
+	hasPossibleImports, isImported, isStarImported bool
+	offersToTests                                  tracked[bool] // the cache of mattersToPytest
+
+	// identity is a hash of its path. See traitsOf and digestModules for the others.
+	identity, traits, digest uint64
+	// These find things by their identities.
+	classPositions, functionPositions map[uint64]int
+	symbolsByIdentity                 map[uint64]Symbol
+	syntaxHashes                      []uint64
+	hashing                           *hasher
+
+	jobs [hintRounds + 1]*job
+	findings
 }
+
+// findings holds what the stages of a module's job leave for the later ones.
+type findings struct {
+	// spelled holds what the string literals that reach a reflection name, by position in code.Uses.
+	spelled       map[uint32]spelling
+	reflections   map[int]*reflection // by position in code.Uses
+	names         modelNames
+	dispatches    []dispatchSite
+	namings       []routeNaming
+	actionOptions map[int]bool // the strings that are arguments of @action, by position in code.Uses
+	// computesEndpoint is set if url_for is given a name that is not written here.
+	computesEndpoint bool
+	// sites waits here, since sites must reach the sink in the order of modules. In moduleUses, the group is the module that is used.
+	sites, moduleUses []groupedSite
+}
+
+type groupedSite struct {
+	Site
+	group int32
+}
+
+// partner returns a source's stub or a stub's source, or nil.
+func (u *unit) partner() *unit {
+	if m := cmp.Or(u.Stub, u.StubOf); m != nil {
+		return u.r.units[m.ID]
+	}
+	return nil
+}
+
+// ownClasses yields the classes of a module, less those of a stub that its source has too.
+func (u *unit) ownClasses(yield func(*class) bool) {
+	for _, c := range u.ownClass {
+		if !c.replaced && !yield(c) {
+			return
+		}
+	}
+}
+
+func (u *unit) eachFunction(yield func(*function) bool) {
+	for i := range u.functions {
+		if !yield(&u.functions[i]) {
+			return
+		}
+	}
+}
+
+// result returns the cached result of an expression.
+func (u *unit) result(id facts.ID) *cached {
+	if u.memo == nil {
+		u.memo = make([]cached, len(u.code.Exprs))
+	}
+	return &u.memo[id]
+}
+
+func (u *unit) globalTable() map[word]facts.ID {
+	if u.globals == nil {
+		u.globals = make(map[word]facts.ID, len(u.code.Globals))
+		for _, global := range u.code.Globals {
+			u.globals[u.words[global.Word]] = global.Value
+		}
+	}
+	return u.globals
+}
+
+// mentions reports whether a module has a name anywhere in its code.
+func (u *unit) mentions(name string) bool { return slices.Contains(u.code.Words, name) }
 
 // function is a def or lambda of a unit.
 type function struct {
 	*facts.FunctionDef
-	unit      *unit
-	id        functionID
-	atom      optional[atomID] // of the function when it is not bound
-	borrowers []*class         // unrelated classes that use it as a method; see findBorrowed
-	stub      *function        // its declaration in the stub
+	unit           *unit
+	id             functionID
+	atom           optional[atomID]       // of the function when it is not bound
+	borrowers      []*class               // unrelated classes that use it as a method; see findBorrowed
+	stub           *function              // its declaration in the stub
+	passesNamesTo  tracked[[]*reflection] // the cache of reflectionsThrough
+	result         cached                 // of computeReturned
+	hash, deepHash uint64                 // the caches of identity and fingerprint
 }
 
 // takesSelf reports whether a function is a method whose first parameter is an instance.
@@ -50,14 +130,19 @@ func (r *resolver) addUnits() {
 	r.units = make([]*unit, len(r.program.Modules))
 	for i, m := range r.program.Modules {
 		code := &m.Facts.Code
-		u := &unit{Module: m, code: code, firstSymbol: r.graph.FirstSymbol[i], words: make([]word, len(code.Words))}
+		u := &unit{Module: m, r: r, code: code, firstSymbol: r.graph.FirstSymbol[i], words: make([]word, len(code.Words))}
 		for local, text := range code.Words {
 			u.words[local] = r.intern(text)
 		}
 		r.units[i] = u
 	}
 	parallel.Each(len(r.units), func(i int) { r.units[i].prepare() })
+	r.unitsByIdentity = make(map[uint64]*unit, len(r.units))
 	for _, u := range r.units {
+		r.unitsByIdentity[u.identity] = u
+		for _, starred := range r.starImports(u) {
+			starred.isStarImported = true
+		}
 		for i := range u.functions {
 			u.functions[i].id, r.functions = functionID(len(r.functions)), append(r.functions, &u.functions[i])
 		}
@@ -69,11 +154,12 @@ func (r *resolver) addUnits() {
 
 func (u *unit) prepare() {
 	code := u.code
-	u.memo, u.epochs, u.hints = make([]meaning, len(code.Exprs)), make([]epoch, len(code.Exprs)), make([]value, len(code.Params))
-	u.globals, u.functions = make(map[word]facts.ID, len(code.Globals)), make([]function, len(code.Functions))
+	u.identity, u.traits, u.functions = hashText(u.Path), traitsOf(u.Module), make([]function, len(code.Functions))
 	u.hasPossibleImports = slices.ContainsFunc(u.Edges, func(edge imports.Edge) bool { return edge.Possible != nil })
-	for _, global := range code.Globals {
-		u.globals[u.words[global.Word]] = global.Value
+	for i := range u.Facts.Imports {
+		if u.Facts.Imports[i].Name == "*" {
+			u.stars = append(u.stars, i)
+		}
 	}
 	for i := range code.Functions {
 		u.functions[i] = function{FunctionDef: &code.Functions[i], unit: u}
@@ -81,6 +167,8 @@ func (u *unit) prepare() {
 	for i := range code.Classes {
 		u.classes = append(u.classes, newClass(u, &code.Classes[i]))
 	}
+	u.ownClass = slices.Clone(u.classes)
+	u.identifyClasses()
 	for id, e := range code.Exprs {
 		if e.Op == facts.OpCall && e.B != uint32(facts.Nothing) {
 			u.calls = append(u.calls, facts.ID(id))
@@ -102,6 +190,13 @@ func (r *resolver) register(u *unit) {
 		id, _ := u.symbol(int32(i))
 		name := r.intern(facts.MangledName(symbol.QualifiedName))
 		known := r.editWord(name)
+		r.symbolWords[u.firstSymbol+Symbol(i)] = name
+		switch symbol.Type {
+		case facts.Variable:
+			r.symbolFlags[u.firstSymbol+Symbol(i)] |= variableSymbol
+		case facts.Function:
+			r.symbolFlags[u.firstSymbol+Symbol(i)] |= functionSymbol
+		}
 		isRepeat := false
 		for j := len(known.symbols) - 1; j >= 0 && known.symbols[j] >= u.firstSymbol && !isRepeat; j-- {
 			isRepeat = u.Facts.Symbols[known.symbols[j]-u.firstSymbol].QualifiedName == symbol.QualifiedName
@@ -113,19 +208,25 @@ func (r *resolver) register(u *unit) {
 			r.symbolNames = append(r.symbolNames, name)
 		}
 	}
-	for _, s := range u.code.Stores {
-		r.editWord(u.words[s.Word]).stores = append(r.editWord(u.words[s.Word]).stores, store{u, s.Receiver, s.Value})
-	}
-	r.noteViewOptions(u)
+	u.eachStore(func(name word, s store) {
+		info := r.editWord(name)
+		if info.stores = append(info.stores, s); len(info.stores) == maxStores+1 {
+			r.crowded = append(r.crowded, name)
+		}
+	})
 	for _, found := range u.code.Updates {
 		info := r.editWord(u.words[found.Word])
 		info.updates = append(info.updates, update{u, facts.Operator(found.Operator), found.Operand})
 	}
-	for i := range u.functions {
-		if f := &u.functions[i]; f.Fixture != 0 {
+	for f := range u.eachFunction {
+		if f.Fixture != 0 {
 			r.editWord(u.words[f.Fixture]).fixtures = append(r.editWord(u.words[f.Fixture]).fixtures, f)
-		} else if f.Flags&facts.Accessor != 0 && f.Class >= 0 && len(f.params()) == 2 {
-			r.setters = append(r.setters, f)
+		}
+		if symbol, ok := u.symbol(f.Symbol); ok && f.Flags&(facts.Property|facts.Accessor) != 0 {
+			r.symbolFlags[symbol] |= propertySymbol
+		}
+		if symbol, ok := u.symbol(f.Symbol); ok && f.Decorator != 0 && u.sourceSymbols == nil {
+			r.symbolFlags[symbol] |= takenByDecorator
 		}
 	}
 }
@@ -136,3 +237,21 @@ func (r *resolver) definition(symbol Symbol) (*unit, *facts.Symbol) {
 	u := r.units[next-1]
 	return u, &u.Facts.Symbols[symbol-u.firstSymbol]
 }
+
+func (u *unit) eachStore(visit func(name word, s store)) {
+	for _, s := range u.code.Stores {
+		visit(u.words[s.Word], store{u, s.Receiver, s.Value})
+	}
+	u.eachViewOption(visit)
+}
+
+type symbolFlags uint8
+
+const (
+	propertySymbol symbolFlags = 1 << iota
+	takenByDecorator
+	variableSymbol
+	functionSymbol // outside a class
+)
+
+func (r *resolver) isProperty(symbol Symbol) bool { return r.symbolFlags[symbol]&propertySymbol != 0 }

@@ -17,16 +17,16 @@ type renamedField struct {
 
 // findFieldKeywords lists the fields that have an alias, and the private ones of attrs.
 func (r *resolver) findFieldKeywords() {
-	if !r.outsideModules[frameworks.PydanticPackage] && !slices.ContainsFunc(frameworks.AttrsPackages, func(name string) bool { return r.outsideModules[name] }) {
+	if !r.isOutsideModule(frameworks.PydanticPackage) && !slices.ContainsFunc(frameworks.AttrsPackages, func(name string) bool { return r.isOutsideModule(name) }) {
 		return
 	}
-	keywords := map[word][]renamedField{}
+
 	for _, c := range r.classes {
 		isAttrs := r.isAttrsClass(c)
 		if !isAttrs && !slices.ContainsFunc(c.outside, frameworks.IsPydanticModel) {
 			continue
 		}
-		for _, name := range c.names {
+		for _, name := range c.memberNames() {
 			d := c.member(name)[0]
 			_, given, isCall := r.declaredCall(d)
 			keyword, how := "", facts.ByValue
@@ -39,11 +39,11 @@ func (r *resolver) findFieldKeywords() {
 				keyword, how = plain, facts.ByString
 			}
 			if w := r.intern(keyword); w != 0 {
-				keywords[w] = append(keywords[w], renamedField{c, name, how})
+				r.editModelWord(w).keywords = append(r.editModelWord(w).keywords, renamedField{c, name, how})
 			}
 		}
 	}
-	r.models.names.keywords = keywords
+
 }
 
 func (r *resolver) isAttrsClass(c *class) bool {
@@ -62,7 +62,7 @@ func (r *resolver) isAttrsClass(c *class) bool {
 
 // fieldWithKeyword returns the field that a class's constructor takes under a keyword which is not simply its name.
 func (r *resolver) fieldWithKeyword(c *class, keyword word) refs {
-	for _, f := range r.models.names.keywords[keyword] {
+	for _, f := range r.modelWord(keyword).keywords {
 		if c.derivesFrom(f.owner) {
 			return r.memberRefs(f.owner, f.name, f.how)
 		}
@@ -71,26 +71,24 @@ func (r *resolver) fieldWithKeyword(c *class, keyword word) refs {
 }
 
 // findValidators notes the fields that the decorators of methods name, and those that Pydantic's own methods are given.
-func (r *resolver) findValidators() {
-	hasPydantic := r.outsideModules[frameworks.PydanticPackage]
-	if !hasPydantic && !r.outsideModules[frameworks.MapperPackage] {
+func (r *resolver) findValidators(u *unit) {
+	hasPydantic := r.isOutsideModule(frameworks.PydanticPackage)
+	if !hasPydantic && !r.isOutsideModule(frameworks.MapperPackage) {
 		return
 	}
-	for _, f := range r.functions {
+	for f := range u.eachFunction {
 		for id := range f.unit.code.Items(f.Decorators) {
 			if call := (written{f.unit, id}); f.Class >= 0 && call.expr().Op == facts.OpCall && slices.ContainsFunc(r.libraryCallees(call), frameworks.NamesOwnFields) {
 				r.findInArguments(call.arguments(), &frameworks.NamingCall{Positional: frameworks.OwnMember}, search{holder: f.unit.classes[f.Class]})
 			}
 		}
 	}
-	for _, u := range r.units {
-		for call := range u.callsWithArguments {
-			receiver, method := call.method()
-			if naming := frameworks.PydanticNaming(method); naming != nil && hasPydantic {
-				for a := range r.each(r.onlyKind(receiver.value(r), instanceKind)) {
-					if c := r.classes[a.class()]; slices.ContainsFunc(c.outside, frameworks.IsPydanticModel) {
-						r.findInArguments(call.arguments(), naming, search{holder: c})
-					}
+	for call := range u.callsWithArguments {
+		receiver, method := call.method()
+		if naming := frameworks.PydanticNaming(method); naming != nil && hasPydantic {
+			for a := range r.each(r.onlyKind(receiver.value(r), instanceKind)) {
+				if c := r.classes[a.class()]; slices.ContainsFunc(c.outside, frameworks.IsPydanticModel) {
+					r.findInArguments(call.arguments(), naming, search{holder: c})
 				}
 			}
 		}

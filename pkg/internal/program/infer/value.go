@@ -57,7 +57,10 @@ func (r *resolver) union(a, b value) value {
 	return r.widen(r.values.union(uint32(a), uint32(b)))
 }
 
-func (r *resolver) atomsOf(v value) []atomID { return r.values.members(uint32(v)) }
+// atomsOf returns the atoms of a value in the order of their identities.
+func (r *resolver) atomsOf(v value) []atomID {
+	return r.ordered[r.values.ends[v]:r.values.ends[v+1]:r.values.ends[v+1]]
+}
 
 // each yields the atoms of a value.
 func (r *resolver) each(v value) func(func(atom) bool) {

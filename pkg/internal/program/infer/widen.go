@@ -10,7 +10,8 @@ const (
 
 // traits caches the answers to the commonest questions about a value.
 type traits struct {
-	// widened is the value that stands for this set of atoms.
+	identity uint64
+	// widened is the value that stands for this set of atoms, or empty if that has yet to be worked out.
 	widened        value
 	open, hasSelf  bool
 	informative    bool // it holds more than None and additions
@@ -18,26 +19,43 @@ type traits struct {
 	hasProjectAtom bool // see isProjectAtom
 }
 
-// widen returns the value for a set of atoms: the set itself, or a smaller one
-// that covers it. It computes the traits of a set that is new.
+// widen returns the value for a set of atoms: the set itself, or a smaller one that covers it.
 func (r *resolver) widen(set uint32) value {
-	if int(set) < len(r.traits) {
-		return r.traits[set].widened
+	if int(set) == len(r.traits) {
+		r.addTraits(set)
 	}
-	t := traits{widened: value(set)}
-	for a := range r.each(t.widened) {
+	if r.traits[set].widened == empty && set != 0 {
+		r.traits[set].widened = value(set)
+		if ids := r.atomsOf(value(set)); len(ids) > 1 {
+			var buffer [2 * maxAtoms]atomID
+			smaller := r.valueOfAtoms(r.simplify(append(buffer[:0], ids...), r.traits[set].open))
+			r.traits[set].widened = smaller
+		}
+	}
+	return r.traits[set].widened
+}
+
+func (r *resolver) addTraits(set uint32) {
+	start := len(r.ordered)
+	r.ordered = append(r.ordered, r.values.members(set)...)
+	var t traits
+	for _, id := range r.inOrder(r.ordered[start:]) {
+		a := r.atoms[id]
 		isTypeless := a.isTypeless()
+		t.identity = mix(t.identity+1, r.atomHashes[id])
 		t.open, t.hasSelf, t.hasProjectAtom = t.open || a.kind == unknownKind, t.hasSelf || a.flags&isSelf != 0, t.hasProjectAtom || r.isProjectAtom(a)
 		t.informative = t.informative || !isTypeless
 		t.hasNonBuiltin = t.hasNonBuiltin || !isTypeless && a.kind != tupleKind && (a.kind != objectKind || a.flags&exact == 0 || r.installed.Set != nil && isThirdParty(r.texts[a.outsideName()]))
 	}
 	r.traits = append(r.traits, t)
-	if ids := r.atomsOf(t.widened); len(ids) > 1 {
-		var buffer [2 * maxAtoms]atomID
-		smaller := r.valueOfAtoms(r.simplify(append(buffer[:0], ids...), t.open))
-		r.traits[set].widened = smaller
+}
+
+// forgetWidened drops what widen has worked out, since it depends on the hierarchy.
+func (r *resolver) forgetWidened() {
+	for i := range r.traits {
+		r.traits[i].widened = empty
 	}
-	return r.traits[set].widened
+	r.rewritten = flatMap[optional[value]]{}
 }
 
 // isProjectAtom reports whether an atom is defined in the project, or is a container that holds such an atom.

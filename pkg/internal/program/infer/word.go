@@ -14,6 +14,7 @@ type wordInfo struct {
 	stores              []store
 	updates             []update
 	fixtures            []*function
+	loaders             []Symbol            // see findLoaders
 	unknownRefs         [anyGlobal + 1]refs // the cache of unknownRef
 }
 
@@ -22,7 +23,7 @@ func (r *resolver) intern(text string) word {
 		id := r.wordIDs.at(hash | 1)
 		if !id.isSet() {
 			*id = some(word(len(r.texts)))
-			r.texts, r.byWord = append(r.texts, text), append(r.byWord, &r.unusedWord)
+			r.texts, r.byWord, r.wordHashes = append(r.texts, text), append(r.byWord, &r.unusedWord), append(r.wordHashes, hashText(text))
 		}
 		if r.texts[id.get()] == text {
 			return id.get()
@@ -36,4 +37,12 @@ func (r *resolver) editWord(name word) *wordInfo {
 		r.byWord[name] = new(wordInfo)
 	}
 	return r.byWord[name]
+}
+
+// wordWithHash returns the entry of the word whose text has a hash.
+func (r *resolver) wordWithHash(hash uint64) *wordInfo {
+	if id := r.wordIDs.get(hash | 1); id.isSet() && r.wordHashes[id.get()] == hash {
+		return r.byWord[id.get()]
+	}
+	return &r.unusedWord
 }

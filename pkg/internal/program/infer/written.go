@@ -118,15 +118,15 @@ func (r *resolver) definitionsBehind(w written) (found []written) {
 			if symbol.Type != facts.Variable {
 				return nil
 			}
-			if r.isOpen(named.value) || r.byWord[name].stores != nil {
+			if r.isOpen(named.value) || r.storesTo(name) != nil {
 				found = append(found, written{u, facts.Anything})
 			}
 			if r.texts[name] == symbol.QualifiedName {
-				found = append(found, written{u, u.globals[name]})
+				found = append(found, written{u, u.global(name)})
 				continue
 			}
-			for _, c := range u.classes {
-				if c.defines(name) && r.declaredRefs(c, name) == r.refTo(target) {
+			for _, c := range r.definersOf(name) {
+				if c.unit == u && r.declaredRefs(c, name) == r.refTo(target) {
 					for _, d := range c.member(name) {
 						found = append(found, written{d.unit, d.Value})
 					}

@@ -161,3 +161,18 @@ func (c *Code) Argument(list ID, position int, keyword Word) ID {
 	}
 	return found
 }
+
+// Operands returns those of A and B that are expressions, and Nothing for the others.
+// Both come before e in the table, except the first of an OpForward.
+func (e Expr) Operands() (first, second ID) {
+	switch e.Op {
+	case OpDottedString, OpAttribute, OpPath, OpField, OpSpecial, OpSlice, OpIterate, OpUnpack, OpEnter, OpAwait, OpTuple, OpInstance, OpEnum:
+		return ID(e.A), Nothing
+	case OpVariable, OpKeyword, OpContainer:
+		return Nothing, ID(e.B)
+	case OpPhi, OpForward, OpEither, OpCell, OpCall, OpOperator, OpReflect, OpSubscript, OpDict, OpAddition, OpDeclared, OpNarrow, OpSuper,
+		OpInPlace, OpUpdated, OpConcat, OpDecorated, OpStore:
+		return ID(e.A), ID(e.B)
+	}
+	return Nothing, Nothing
+}

@@ -1,0 +1,129 @@
+package infer
+
+// dependency is a key that was read, cut to its upper bits, or else the number of a bundle of other dependencies.
+// Two keys that share those bits only make a job run needlessly.
+type dependency uint32
+
+const bundled dependency = 1 << 31
+
+func (k key) dependency() dependency { return dependency(k >> 33) }
+
+// tracker records what each job reads. Code gets at another module only through accessors that call read.
+// Each cached result keeps a bundle of what it read, and whoever uses the result depends on that bundle.
+type tracker struct {
+	// isTracking is off during the set-up, which every run does in full.
+	isTracking bool
+	reader
+	readers uint32
+	// recent keeps most repeats out of the bundles.
+	recent [1 << 11]uint64
+
+	collected []dependency // for the bundles that are being made
+	// Bundle n holds members[ends[n-1]:ends[n]]. Its members are older than it is.
+	members []dependency
+	ends    []uint32
+}
+
+// reader is a bundle that is being made.
+type reader struct {
+	number uint32
+	start  uint32 // in tracker.collected
+}
+
+func (t *tracker) read(k key) { t.depend(k.dependency()) }
+
+func (t *tracker) depend(d dependency) {
+	if d == 0 || !t.isTracking {
+		return
+	}
+	pair := uint64(t.number)<<32 | uint64(d)
+	if seen := &t.recent[pair*golden>>53]; *seen != pair {
+		*seen, t.collected = pair, append(t.collected, d)
+	}
+}
+
+// collect starts a bundle. Its result must be given to bundle.
+func (t *tracker) collect() (outer reader) {
+	t.readers++
+	outer, t.reader = t.reader, reader{t.readers, uint32(len(t.collected))}
+	return outer
+}
+
+// bundle returns one dependency for all that was read since collect, and makes the outer reader depend on it.
+func (t *tracker) bundle(outer reader) (all dependency) {
+	switch members := t.collected[t.start:]; len(members) {
+	case 0:
+		t.reader = outer
+		return 0
+	case 1:
+		all = members[0]
+	default:
+		t.members = append(t.members, members...)
+		all, t.ends = bundled|dependency(len(t.ends)), append(t.ends, uint32(len(t.members)))
+	}
+	t.collected, t.reader = t.collected[:t.start], outer
+	t.depend(all)
+	return all
+}
+
+func (t *tracker) membersOf(bundle dependency) []dependency {
+	return t.members[t.ends[bundle&^bundled-1]:t.ends[bundle&^bundled]]
+}
+
+// compact returns fewer bundles that say the same for some roots, which it renumbers. A bundle is kept
+// if several others need it, and is otherwise merged into the one that does.
+func (t *tracker) compact(roots []*dependency) (members []dependency, ends []uint32) {
+	// owners holds, by bundle, the kept bundle that it becomes a part of, or 0 if nothing needs it.
+	owners := make([]uint32, len(t.ends))
+	for _, root := range roots {
+		if *root&bundled != 0 {
+			owners[*root&^bundled] = uint32(*root &^ bundled)
+		}
+	}
+	for b := len(owners) - 1; b > 0; b-- {
+		if owners[b] == 0 {
+			continue
+		}
+		for _, d := range t.membersOf(dependency(b)) {
+			if inner := uint32(d &^ bundled); d&bundled != 0 && owners[inner] == 0 {
+				owners[inner] = owners[b]
+			} else if d&bundled != 0 && owners[inner] != owners[b] {
+				owners[inner] = inner
+			}
+		}
+	}
+
+	numbers := make([]dependency, len(owners)) // of the kept bundles; any other is marked here once it is merged
+	ends = []uint32{0}
+	clear(t.recent[:])
+	var waiting []dependency
+	for b := uint32(1); int(b) < len(owners); b++ {
+		if owners[b] != b {
+			continue
+		}
+		for waiting = append(waiting, dependency(b)); len(waiting) > 0; {
+			next := waiting[len(waiting)-1]
+			waiting = waiting[:len(waiting)-1]
+			for _, d := range t.membersOf(next) {
+				if inner := uint32(d &^ bundled); d&bundled != 0 && owners[inner] != inner {
+					if numbers[inner] == 0 {
+						numbers[inner], waiting = bundled, append(waiting, d)
+					}
+					continue
+				} else if d&bundled != 0 {
+					d = numbers[inner]
+				}
+				if pair := uint64(b)<<32 | uint64(d); t.recent[pair*golden>>53] != pair {
+					t.recent[pair*golden>>53], members = pair, append(members, d)
+				}
+			}
+		}
+		numbers[b], ends = bundled|dependency(len(ends)), append(ends, uint32(len(members)))
+	}
+	for _, root := range roots {
+		if *root&bundled != 0 {
+			*root = numbers[*root&^bundled]
+		}
+	}
+	return members, ends
+}
