@@ -106,7 +106,10 @@ func TestAFullDisk(t *testing.T) {
 		out, err := c.CombinedOutput()
 		return string(out), err
 	}
-	for round, blocks := range []int{0, 1, 300, 600} { // the first finds no index, and the others a stale one
+	for round, blocks := range []int{0, 1, 300, 600} { // the first finds no index, and the second writes a delta
+		if round > 1 { // another layout needs a whole index
+			testenv.Write(t, root, map[string]string{fmt.Sprintf("part%d/pyproject.toml", round): fmt.Sprintf("[project]\nname = 'part%d'\n", round), fmt.Sprintf("part%d/m%d.py", round, round): ""})
+		}
 		testenv.Write(t, root, map[string]string{fmt.Sprintf("new%d.py", round): "import base\n"})
 		out, err := limited(blocks, "scan-query", "rdeps", "base")
 		require.EqualError(t, err, "exit status 1", out)
