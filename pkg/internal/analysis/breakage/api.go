@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"codemap/pkg/internal/analysis/reach"
 	"codemap/pkg/internal/index"
@@ -46,7 +47,7 @@ func (c *Comparison) Review() (changes []SignatureChange, breaks []APIBreak) {
 	if c.Before == c.After {
 		return nil, nil
 	}
-	offers, isListed := c.publicOffers(), map[string]bool{}
+	offers, isListed := sync.OnceValue(c.publicOffers), map[string]bool{}
 	for _, file := range c.Files {
 		if file.NewModule >= 0 && c.After.Summary(file.NewModule).Status != index.StatusOK || strings.HasSuffix(file.Path, ".pyi") && c.Before.ModuleAt(strings.TrimSuffix(file.Path, "i")) >= 0 {
 			continue
@@ -58,15 +59,15 @@ func (c *Comparison) Review() (changes []SignatureChange, breaks []APIBreak) {
 			if stays && !slices.Contains(file.Changed, id) && c.Before.Usage(before[name]).Kind != index.ClassTarget {
 				continue
 			}
-			names := c.publicNamesOf(before[name], offers)
+			names := sync.OnceValue(func() []publicName { return c.publicNamesOf(before[name], offers()) })
 			if !stays {
 				var loss string
-				if id, loss = c.successorOf(before[name], names); loss != "" {
+				if id, loss = c.successorOf(before[name], names()); loss != "" {
 					breaks = append(breaks, APIBreak{loss, "is gone"})
 				}
 			}
 			if row, why := c.compareHeaders(before[name], id); row != nil && !isListed[row.QName] {
-				row.Public, isListed[row.QName] = names != nil, true
+				row.Public, isListed[row.QName] = names() != nil, true
 				if changes = append(changes, *row); row.Public && why != "" {
 					breaks = append(breaks, APIBreak{row.QName, why})
 				}
@@ -109,12 +110,12 @@ func isPublicModule(module *index.Summary) bool {
 }
 
 // offeredNames returns the public names that a module takes from others on purpose: those in its __all__, or all in a package's __init__.
-func offeredNames(v *view.View, module int) (names []string) {
+func offeredNames(v *view.View, module int, hasExports bool) (names []string) {
 	summary := v.Summary(module)
 	if !isPublicModule(summary) {
 		return nil
 	}
-	if exports := v.Runtimes()[module].Exports; exports {
+	if hasExports {
 		return v.Module(module).Exports
 	}
 	if strings.HasPrefix(path.Base(summary.Path), "__init__.") {
@@ -131,7 +132,7 @@ func offeredNames(v *view.View, module int) (names []string) {
 func (c *Comparison) publicOffers() map[index.SymbolID][]publicName {
 	offers := map[index.SymbolID][]publicName{}
 	for module := range c.Before.Summaries() {
-		if names := offeredNames(c.Before, module); names != nil {
+		if names := offeredNames(c.Before, module, c.Before.Runtimes()[module].Exports); names != nil {
 			reexports := index.Get(c.Before.Index, index.Reexports, module)
 			for _, name := range names {
 				for _, target := range reexports[name] {
@@ -211,7 +212,7 @@ func (c *Comparison) lostNames(file *File) (breaks []APIBreak) {
 	if c.After.FindModule(module, false) == nil {
 		return []APIBreak{{module, "is gone"}}
 	}
-	for _, name := range offeredNames(c.Before, file.OldModule) {
+	for _, name := range offeredNames(c.Before, file.OldModule, index.Get(c.Before.Index, index.Runtimes, file.OldModule).Exports) {
 		if _, isKept := c.lookUpAfter(publicName{file.OldModule, name}); !isKept && c.Before.Lookup(file.OldModule, name) != nil {
 			breaks = append(breaks, APIBreak{module + "::" + name, "is gone"})
 		}

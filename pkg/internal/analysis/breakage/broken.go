@@ -27,7 +27,7 @@ type Site struct {
 // finder collects the broken sites of one comparison.
 type finder struct {
 	*Comparison
-	earlier []placedDangling
+	allEarlier []placedDangling // the cache of earlier
 	// removedNames holds the last names that some file no longer defines or imports.
 	removedNames map[string]bool
 	addedWords   map[string]bool // the cache of addsWord
@@ -39,7 +39,7 @@ func (c *Comparison) Broken() (broken, possibly []Site) {
 	if c.Before == c.After {
 		return nil, nil
 	}
-	b := finder{Comparison: c, earlier: allDanglings(c.Before), removedNames: map[string]bool{}}
+	b := finder{Comparison: c, removedNames: map[string]bool{}}
 	for _, file := range c.Files {
 		// The rules work on a copy without the variables that only lost their declaration.
 		defer func(all []index.SymbolID) { file.Removed = all }(file.Removed)
@@ -51,7 +51,7 @@ func (c *Comparison) Broken() (broken, possibly []Site) {
 			b.removedNames[name] = true
 		}
 	}
-	for _, d := range c.newDanglings(b.earlier) {
+	for _, d := range c.newDanglings() {
 		ruleFor(d.Kind).judge(&b, d)
 	}
 	b.runSurveys()

@@ -140,7 +140,7 @@ func loadedBy(v *view.View, module int) (names []string) {
 
 // closesCycle reports whether a file now loads a module that loads it in turn. Whether that fails depends on which is imported first.
 func (c *Comparison) closesCycle(file *File) bool {
-	earlier, links := loadedBy(c.Before, file.OldModule), c.After.Links()
+	earlier := loadedBy(c.Before, file.OldModule)
 	var queue []int
 	for _, edge := range index.Get(c.After.Index, index.Imports, file.NewModule) {
 		if edge.Kind == facts.Load && !edge.Package && c.After.IsModule(edge.ID) && !slices.Contains(earlier, edge.Module) {
@@ -149,7 +149,7 @@ func (c *Comparison) closesCycle(file *File) bool {
 	}
 	seen := map[int]bool{}
 	for ; len(queue) > 0 && !seen[file.NewModule]; queue = queue[1:] {
-		for _, link := range links[queue[0]] {
+		for _, link := range c.After.Links()[queue[0]] {
 			if link.Own()&index.Load != 0 && !seen[link.ID()] {
 				seen[link.ID()], queue = true, append(queue, link.ID())
 			}

@@ -1,10 +1,13 @@
 package breakage
 
 import (
+	"bytes"
+	"maps"
 	"slices"
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/view"
+	"codemap/pkg/internal/workspace"
 )
 
 // placedDangling is a dangling use with its module.
@@ -13,13 +16,52 @@ type placedDangling struct {
 	module int
 }
 
-func allDanglings(v *view.View) (all []placedDangling) {
-	for module, danglings := range index.All(v.Index, index.Danglings) {
-		for _, d := range danglings {
-			all = append(all, placedDangling{d, module})
-		}
+func appendDanglings(all []placedDangling, module int, danglings []index.Dangling) []placedDangling {
+	for _, d := range danglings {
+		all = append(all, placedDangling{d, module})
 	}
 	return all
+}
+
+// earlier returns all dangling uses of the old side.
+func (b *finder) earlier() []placedDangling {
+	if b.allEarlier == nil {
+		b.allEarlier = []placedDangling{}
+		for module, danglings := range index.All(b.Before.Index, index.Danglings) {
+			b.allEarlier = appendDanglings(b.allEarlier, module, danglings)
+		}
+	}
+	return b.allEarlier
+}
+
+// differingDanglings returns the dangling uses of both sides, except in the files where both have the same text and the same uses.
+func (c *Comparison) differingDanglings() (earlier, now []placedDangling) {
+	before, after := index.Read(c.Before.Index, index.Danglings), index.Read(c.After.Index, index.Danglings)
+	hasAny := func(record []byte) bool { return bytes.IndexByte(record, '{') >= 0 }
+	entryOf := func(side *view.View, module int) *workspace.Entry {
+		return &side.Index.Snapshot.Files[side.Summary(module).File]
+	}
+	unmatched := map[string]int{}
+	for module := range before.Len() {
+		if hasAny(before.Raw(module)) {
+			unmatched[c.Before.Path(module)] = module
+		}
+	}
+	for module := range after.Len() {
+		if !hasAny(after.Raw(module)) {
+			continue
+		}
+		path := c.After.Path(module)
+		if old, had := unmatched[path]; had && entryOf(c.Before, old).Hash == entryOf(c.After, module).Hash && bytes.Equal(before.Raw(old), after.Raw(module)) {
+			delete(unmatched, path)
+		} else {
+			now = appendDanglings(now, module, after.Get(module))
+		}
+	}
+	for _, module := range slices.Sorted(maps.Values(unmatched)) {
+		earlier = appendDanglings(earlier, module, before.Get(module))
+	}
+	return earlier, now
 }
 
 // danglingKeys returns keys for matching a dangling use with one on the other side, from the strictest to the loosest.
@@ -34,10 +76,9 @@ func danglingKeys(v *view.View, d *placedDangling) [6]string {
 const firstKeyWithoutMismatch = 4
 
 // newDanglings returns the dangling uses of the new side that the old side does not have.
-func (c *Comparison) newDanglings(earlier []placedDangling) (found []placedDangling) {
-	fresh := allDanglings(c.After)
-	earlier = slices.Clone(earlier)
-	for looseness := range 6 {
+func (c *Comparison) newDanglings() (found []placedDangling) {
+	earlier, fresh := c.differingDanglings()
+	for looseness := 0; looseness < 6 && len(fresh) > 0; looseness++ {
 		left := map[string]int{}
 		for i := range earlier {
 			left[danglingKeys(c.Before, &earlier[i])[looseness]]++

@@ -1,6 +1,7 @@
 package breakage
 
 import (
+	"slices"
 	"strings"
 
 	"codemap/pkg/internal/index"
@@ -81,7 +82,7 @@ func (m *importer) note(path nodePath) {
 	case statement.Kind == syntax.ImportFrom:
 		source := m.source(statement, statement)
 		// The package may give the name of a module to something else, such as the function in it.
-		if module = submodule(m.side, source, m.Path(n)); module >= 0 && isShadowed(m.side, source, m.Path(n)) {
+		if module = m.importedSubmodule(statement, source, m.Path(n)); module >= 0 && isShadowed(m.side, source, m.Path(n)) {
 			module = -1
 		}
 	default:
@@ -93,6 +94,17 @@ func (m *importer) note(path nodePath) {
 	if delete(m.variables, name); module >= 0 {
 		m.variables[name] = module
 	}
+}
+
+// importedSubmodule is submodule for a name of a from-import. Most such names are no module, which the statement's edges show without a search.
+func (m *importer) importedSubmodule(statement *syntax.Node, source int, name string) int {
+	isNamed := func(module int) bool {
+		return strings.HasSuffix("/"+strings.TrimSuffix(strings.TrimSuffix(m.side.Path(module), ".py"), "/__init__"), "/"+name)
+	}
+	if !isNamed(m.module) && !slices.ContainsFunc(m.edges[m.lines.Line(statement.Start)], func(edge index.Edge) bool { return isNamed(edge.ID) }) {
+		return -1
+	}
+	return submodule(m.side, source, name)
 }
 
 func isShadowed(v *view.View, module int, name string) bool {

@@ -1,6 +1,7 @@
 package breakage
 
 import (
+	"bytes"
 	"maps"
 	"regexp"
 	"slices"
@@ -20,7 +21,7 @@ const lostRoute index.DanglingKind = "route"
 
 // addLostRoutes reports the lines that still ask for the URL of a name that no route has any more.
 func (b *finder) addLostRoutes() {
-	if len(b.Files) == 0 || index.Count(b.Before.Index, index.Routes) == 0 {
+	if len(b.Files) == 0 || index.Count(b.Before.Index, index.Routes) == 0 || b.hasSameRoutes() {
 		return
 	}
 	named := map[string][]index.FileSite{}
@@ -48,6 +49,16 @@ func (b *finder) addLostRoutes() {
 			b.addRouteNames(file, name, isUnsure)
 		}
 	}
+}
+
+// hasSameRoutes reports whether both sides have the same text for each route, which saves decoding them.
+func (b *finder) hasSameRoutes() bool {
+	before, after := index.Read(b.Before.Index, index.Routes), index.Read(b.After.Index, index.Routes)
+	isSame := before.Len() == after.Len()
+	for i := 0; isSame && i < before.Len(); i++ {
+		isSame = bytes.Equal(before.Raw(i), after.Raw(i))
+	}
+	return isSame
 }
 
 // mayBeNamed reports whether a route whose name is only partly known may have some name.

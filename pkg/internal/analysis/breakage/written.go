@@ -18,8 +18,8 @@ func (c *Comparison) Mistakes(found []Site, isWritten func(Site) bool) (certain,
 	if c.Before == c.After {
 		return nil, nil
 	}
-	b := finder{Comparison: c, earlier: allDanglings(c.Before), sites: slices.Clone(found)}
-	for _, d := range c.newDanglings(b.earlier) {
+	b := finder{Comparison: c, sites: slices.Clone(found)}
+	for _, d := range c.newDanglings() {
 		if isWritten(Site{Path: c.After.Path(d.module), Text: c.After.LineText(d.module, d.Line)}) {
 			b.judgeWritten(d)
 		}
@@ -41,7 +41,7 @@ func (c *Comparison) Parses(path string) bool {
 }
 
 func (b *finder) judgeWritten(d placedDangling) {
-	danglesElsewhere := slices.ContainsFunc(b.earlier, func(e placedDangling) bool { return e.Kind == d.Kind && e.Name == d.Name })
+	danglesElsewhere := slices.ContainsFunc(b.earlier(), func(e placedDangling) bool { return e.Kind == d.Kind && e.Name == d.Name })
 	switch {
 	case strings.HasPrefix(d.Name, "__"):
 	case d.Kind == index.MissingName:
@@ -59,7 +59,7 @@ func (b *finder) judgeWritten(d placedDangling) {
 
 // lackedBefore reports whether code already used a class's missing attribute, as that of a mixin does.
 func (b *finder) lackedBefore(d placedDangling) bool {
-	return d.Holder.Position != index.ModuleCode && slices.ContainsFunc(b.earlier, func(e placedDangling) bool {
+	return d.Holder.Position != index.ModuleCode && slices.ContainsFunc(b.earlier(), func(e placedDangling) bool {
 		return e.Kind == d.Kind && e.Name == d.Name && holderName(b.Before, e.Holder) == holderName(b.After, d.Holder)
 	})
 }
