@@ -9,6 +9,7 @@ import (
 	"codemap/pkg/internal/analysis/deadcode"
 	"codemap/pkg/internal/analysis/reach"
 	"codemap/pkg/internal/analysis/testselect"
+	"codemap/pkg/internal/base/gcpace"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/view"
 )
@@ -22,8 +23,8 @@ func cached[T any](v *view.View, build func() *T) *T {
 // Project returns the whole project's graph of uses.
 func Project(v *view.View) *reach.Project {
 	return cached(v, func() *reach.Project {
-		groups := v.Groups()
-		return reach.Load(v.Index, v.Summaries(), v.Runtimes(), v.Links(), groups)
+		gcpace.Expect(6 * v.Index.Size())
+		return reach.Load(v.Index, v.Summaries(), v.Runtimes(), v.Links())
 	})
 }
 

@@ -12,18 +12,19 @@ import (
 
 // connectUses adds an edge for every use but definitions, imports and exports. It returns the libraries' decorators on each class.
 func (g *Graph) connectUses() map[reach.Node][]string {
-	decorators, targets := map[reach.Node][]string{}, g.NewFanOut(g.connectTarget)
-	loaded := g.NewFanOut(func(hub reach.Node, target index.Target) {
-		g.Connect(hub, g.NodeOf(target.SymbolID), reach.KindOf(target.How))
+	decorators, targets := map[reach.Node][]string{}, g.newFanOut(g.connectTarget)
+	loaded := g.newFanOut(func(from reach.Node, target index.Target) {
+		g.Connect(from, g.NodeOf(target.SymbolID), reach.KindOf(target.How))
 	})
-	for _, group := range g.Groups {
-		var h, loading reach.Hub
+	for number := range g.GroupCount() {
+		group := g.Group(number)
+		var h, loading hub
 		for use := range group.Uses {
 			if use.Role == facts.Defines || use.Role == facts.Imports || use.Role == facts.Exported {
 				continue
 			}
 			source := g.SourceOf(&use)
-			if s := &g.Symbols[source]; !use.InBody && s.Name != "" {
+			if s := g.Symbol(source); !use.InBody && s.Name != "" {
 				if s.Kind == index.ClassTarget && use.Line < s.Line {
 					decorators[source] = append(decorators[source], group.Outside...)
 				}
@@ -34,19 +35,19 @@ func (g *Graph) connectUses() map[reach.Node][]string {
 			}
 			// Such a use loads the target's module itself, by a computed name or by an import in text.
 			if group.MayLoad || use.Role == facts.RunsText {
-				if g.ConnectUse(&loading, source, use.Line) {
-					loaded.ConnectTargets(loading.Node, group)
+				if g.connectUse(&loading, source, use.Line) {
+					loaded.connectTargets(loading.node, group)
 				}
-			} else if g.ConnectUse(&h, source, use.Line) {
-				targets.ConnectTargets(h.Node, group)
+			} else if g.connectUse(&h, source, use.Line) {
+				targets.connectTargets(h.node, group)
 			}
 		}
 	}
 	return decorators
 }
 
-func (g *Graph) connectTarget(hub reach.Node, target index.Target) {
-	e := reach.Edge{From: hub, To: g.NodeOf(target.SymbolID), Gate: reach.NoNode, Kind: reach.KindOf(target.How)}
+func (g *Graph) connectTarget(from reach.Node, target index.Target) {
+	e := reach.Edge{From: from, To: g.NodeOf(target.SymbolID), Gate: reach.NoNode, Kind: reach.KindOf(target.How)}
 	// A possible target or an override counts only if its module is loaded.
 	if e.Kind == reach.MayUse || target.How == facts.ByOverride || target.How == facts.ByPattern || target.How == facts.ByConstructor {
 		e.Gate = g.ImportNode(target.Module)
@@ -80,7 +81,7 @@ func (g *Graph) connectSymbol(n reach.Node, s *reach.Symbol, decorators []string
 	}
 	// A metaclass may keep every class that it makes, and read whatever they hold.
 	hasLibraryBase := s.UnknownBase || g.HasOutsideBase(n, func(base string) bool { return reach.IsThirdParty(base) && !frameworks.UsesFields(base) })
-	if hasLibraryBase || s.HasCreationHook || slices.ContainsFunc(g.MRO(n)[1:], func(base reach.Node) bool { return g.Symbols[base].SubclassesListed }) {
+	if hasLibraryBase || s.HasCreationHook || slices.ContainsFunc(g.MRO(n)[1:], func(base reach.Node) bool { return g.Symbol(base).SubclassesListed }) {
 		g.Connect(importNode, n, reach.Registers)
 	}
 	hasFields := hasLibraryBase || s.HasCreationHook || s.Decorator > 0 || slices.ContainsFunc(decorators, frameworks.UsesFields) ||
@@ -88,7 +89,7 @@ func (g *Graph) connectSymbol(n reach.Node, s *reach.Symbol, decorators []string
 			return !strings.HasPrefix(base, "builtins.") && !strings.HasPrefix(base, "abc.") && base != "typing.Generic"
 		})
 	for _, member := range s.Members {
-		if m := &g.Symbols[member]; hasFields && (m.Kind == index.VariableTarget || m.Kind == index.ClassTarget) {
+		if m := g.Symbol(member); hasFields && (m.Kind == index.VariableTarget || m.Kind == index.ClassTarget) {
 			g.Connect(n, member, reach.HasField)
 			for _, option := range m.Members { // such as the options in an inner Meta class
 				g.Connect(member, option, reach.HasField)

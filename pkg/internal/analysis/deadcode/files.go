@@ -15,7 +15,7 @@ func (g *Graph) addFileRoots(roots []reach.Node, module int) []reach.Node {
 			continue // the code that loads it has an edge
 		}
 		root := Root{reasons[use.Role], g.Reader.Snapshot.Files[use.File].Path, use.Line}
-		for n := g.NodeOf(index.SymbolID{Module: module, Position: use.Position}); n != reach.NoNode; n = g.Symbols[n].Class {
+		for n := g.NodeOf(index.SymbolID{Module: module, Position: use.Position}); n != reach.NoNode; n = g.Symbol(n).Class {
 			roots = g.addRoot(roots, n, root)
 		}
 	}

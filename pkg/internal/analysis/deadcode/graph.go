@@ -29,6 +29,8 @@ const (
 func New(suite *testselect.Suite) *Graph {
 	p := suite.Project
 	g := &Graph{Graph: reach.NewGraph(p), roots: map[reach.Node]Root{}}
+	p.LoadAll()
+	g.Edges = make([]reach.Edge, 0, 8*p.NodeCount())
 	g.ConnectModules(index.AllKinds)
 	g.ConnectFileNames()
 	decorators := g.connectUses()
@@ -89,7 +91,7 @@ type Dead struct {
 func (g *Graph) Dead() (dead []Dead) {
 	for m, module := range g.Modules {
 		for n, _ := g.NodesOf(m); n <= g.ImportNode(m) && !strings.HasSuffix(module.Path, ".pyi"); n++ {
-			if g.reachedBy[n] == unreached && (g.Symbols[n].Name != "" || n == g.ImportNode(m)) {
+			if g.reachedBy[n] == unreached && (g.Symbol(n).Name != "" || n == g.ImportNode(m)) {
 				dead = append(dead, Dead{g.IDOf(n), g.public[n]})
 			}
 		}

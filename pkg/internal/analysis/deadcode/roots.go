@@ -84,7 +84,7 @@ func (g *Graph) publicNames() (names []reach.Node) {
 		if seen[n] {
 			return
 		}
-		if seen[n], names = true, append(names, n); g.Symbols[n].Kind != index.ClassTarget {
+		if seen[n], names = true, append(names, n); g.Symbol(n).Kind != index.ClassTarget {
 			return
 		}
 		for _, member := range g.Attributes(n) {
@@ -108,9 +108,9 @@ func (g *Graph) publicNames() (names []reach.Node) {
 		}
 		add(g.ImportNode(m))
 		for _, global := range g.Globals(m) {
-			isOffered := int(g.Symbols[global.Target].Module) == m || strings.Contains(module.Path, "__init__.py")
+			isOffered := g.ModuleOf(global.Target) == m || strings.Contains(module.Path, "__init__.py")
 			// A class that is left out of __all__ may still be what a public function returns.
-			isLeftOut := g.Runtimes[m].Exports && (g.Symbols[global.Target].Kind != index.ClassTarget || g.reachedBy[global.Target] == unreached)
+			isLeftOut := g.Runtimes[m].Exports && (g.Symbol(global.Target).Kind != index.ClassTarget || g.reachedBy[global.Target] == unreached)
 			if reach.IsPublic(global.Name) && isOffered && !isLeftOut {
 				add(global.Target)
 			}

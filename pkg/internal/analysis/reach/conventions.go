@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
@@ -47,17 +48,31 @@ func (p *Project) FoundBy(d frameworks.Discovery) (found []Node) {
 
 // settings returns the definitions of settings, each with its module. Their files need not be named as the convention has it.
 func (p *Project) settings() (found []Node) {
-	for _, group := range p.Groups {
-		if !slices.ContainsFunc(group.Outside, func(name string) bool { return pyname.Parent(name) == frameworks.SettingsObject }) {
-			continue
-		}
-		for use := range group.Uses {
+	isSetting := func(name string) bool { return pyname.Parent(name) == frameworks.SettingsObject }
+	for _, number := range p.groupsNaming(isSetting, frameworks.SettingsObject) {
+		for use := range p.Group(number).Uses {
 			if use.Role == facts.Defines {
 				found = append(found, p.NodeOf(use.Owner), p.ImportNode(use.Owner.Module))
 			}
 		}
 	}
 	return found
+}
+
+// groupsNaming returns the groups that refer to a name outside the project, if it starts with a prefix and passes a test.
+func (p *Project) groupsNaming(passes func(name string) bool, prefixes ...string) (numbers []int) {
+	for _, prefix := range prefixes {
+		at := index.Seek(p.Reader, index.OutsideNames, func(o index.OutsideName) bool { return o.Name >= prefix })
+		for count := index.Count(p.Reader, index.OutsideNames); at < count; at++ {
+			outside := index.Get(p.Reader, index.OutsideNames, at)
+			if !strings.HasPrefix(outside.Name, prefix) {
+				break
+			} else if passes(outside.Name) {
+				numbers = append(numbers, outside.Groups...)
+			}
+		}
+	}
+	return lists.SortedSet(numbers)
 }
 
 func (p *Project) foundInModule(m int, conventions []*frameworks.Convention) []Node {
@@ -72,7 +87,7 @@ func (p *Project) foundInModule(m int, conventions []*frameworks.Convention) []N
 	}
 	found := []Node{p.ImportNode(m)}
 	for _, global := range p.Globals(m) {
-		isClass := p.Symbols[global.Target].Kind == index.ClassTarget
+		isClass := p.Symbol(global.Target).Kind == index.ClassTarget
 		if slices.ContainsFunc(loading, func(c *frameworks.Convention) bool { return c.LooksUp(global.Name, isClass) }) {
 			found = append(found, global.Target)
 		}
@@ -82,11 +97,8 @@ func (p *Project) foundInModule(m int, conventions []*frameworks.Convention) []N
 
 // callersOf returns the symbols that call one of some libraries' functions, each with its module.
 func (p *Project) callersOf(functions []string) (callers []Node) {
-	for _, group := range p.Groups {
-		if !slices.ContainsFunc(group.Outside, func(name string) bool { return slices.Contains(functions, name) }) {
-			continue
-		}
-		for use := range group.Uses {
+	for _, number := range p.groupsNaming(func(name string) bool { return slices.Contains(functions, name) }, functions...) {
+		for use := range p.Group(number).Uses {
 			if use.Role == facts.Calls {
 				callers = append(callers, p.NodeOf(use.Owner), p.ImportNode(use.Owner.Module))
 			}

@@ -19,7 +19,7 @@ func (g *Graph) ConnectFileNames() {
 	for _, name := range index.All(g.Reader, index.FileNames) {
 		for _, target := range name.Targets {
 			n := g.NodeOf(target)
-			g.Connect(g.Enclosing(&g.Symbols[n]), n, UsedByFile)
+			g.Connect(g.Enclosing(g.Symbol(n)), n, UsedByFile)
 		}
 	}
 }

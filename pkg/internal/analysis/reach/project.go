@@ -1,9 +1,11 @@
 package reach
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
@@ -19,20 +21,25 @@ type Node int32
 // NoNode stands for no node.
 const NoNode Node = -1
 
-// Project holds the parts of an index that the graphs are built from.
+// Project holds the parts of an index that the graphs are built from. It reads symbols and groups when they are first
+// needed, and is safe for concurrent use. Like any use of the reader, that needs index.Recover.
 type Project struct {
 	Modules  []index.Summary
 	Runtimes []index.ModuleRuntime
 
 	Reader    *index.Reader
 	links     [][]index.Link
-	Groups    []*index.Group
-	first     []Node // each module's first node, and then the total
-	Symbols   []Symbol
+	first     []Node  // each module's first node, and then the total
+	moduleOf  []int32 // by node
 	reexports *index.Lines[map[string][][2]int]
 	Fixtures  map[Node]*index.Fixture
 	// FileUses holds, by module, the uses in configuration, templates and Cython files.
 	FileUses [][]index.FileUse
+
+	names               *index.Lines[string]
+	usage, packedGroups *index.Lines[[]byte]
+	symbols             []atomic.Pointer[[]Symbol] // by module
+	groups              []atomic.Pointer[index.Group]
 }
 
 // Symbol is what is known about one of a module's nodes.
@@ -50,42 +57,86 @@ func (s *Symbol) LastName() string { return pyname.Last(s.Name) }
 // IsCalledImplicitly reports whether Python or a tool calls the symbol without naming it.
 func (s *Symbol) IsCalledImplicitly() bool { return pyname.IsProtocolName(s.LastName()) }
 
-// Load reads a project. Like any use of the reader, it needs index.Recover.
-func Load(reader *index.Reader, modules []index.Summary, runtimes []index.ModuleRuntime, links [][]index.Link, groups []*index.Group) *Project {
+// Load opens a project.
+func Load(reader *index.Reader, modules []index.Summary, runtimes []index.ModuleRuntime, links [][]index.Link) *Project {
 	p := &Project{
-		Modules: modules, Runtimes: runtimes, Reader: reader, links: links, Groups: groups,
-		first: make([]Node, len(modules)+1), reexports: index.Read(reader, index.Reexports), Fixtures: map[Node]*index.Fixture{},
+		Modules: modules, Runtimes: runtimes, Reader: reader, links: links, first: make([]Node, len(modules)+1),
+		Fixtures: map[Node]*index.Fixture{}, symbols: make([]atomic.Pointer[[]Symbol], len(modules)),
 	}
-	p.FileUses = index.All(reader, index.FileUses)
-	names, usage := index.All(reader, index.Names), index.Read(reader, index.Usage)
+	parallel.Both(func() { p.packedGroups = index.Read(reader, index.Groups) }, func() {
+		p.names, p.usage, p.reexports = index.Read(reader, index.Names), index.Read(reader, index.Usage), index.Read(reader, index.Reexports)
+		p.FileUses = index.All(reader, index.FileUses)
+	})
+	p.groups = make([]atomic.Pointer[index.Group], p.packedGroups.Len())
 	for m := range modules {
-		p.first[m+1] = p.first[m] + Node(strings.Count(names[m], " ")) + 2
-	}
-	p.Symbols = make([]Symbol, p.first[len(modules)])
-	parallel.Each(len(modules), func(m int) { p.loadModule(m, strings.Fields(names[m]), index.SplitUsage(usage.Get(m))) })
-	for m := range p.Runtimes {
+		p.first[m+1] = p.first[m] + Node(bytes.Count(p.names.Raw(m), []byte(" "))) + 2
 		for i, fixture := range p.Runtimes[m].Fixtures {
 			p.Fixtures[p.first[m]+Node(fixture.Position)] = &p.Runtimes[m].Fixtures[i]
+		}
+	}
+	p.moduleOf = make([]int32, p.first[len(modules)])
+	for m := range modules {
+		for n := p.first[m]; n < p.first[m+1]; n++ {
+			p.moduleOf[n] = int32(m)
 		}
 	}
 	return p
 }
 
-func (p *Project) loadModule(m int, names []string, usage index.ModuleUsage) {
-	byName := make(map[string]Node, len(names))
-	for n := p.first[m]; n < p.first[m+1]; n++ {
-		p.Symbols[n] = Symbol{Module: int32(m), Class: NoNode}
+// LoadAll reads every symbol and group on all cores, for a caller that will need them all.
+func (p *Project) LoadAll() {
+	parallel.Each(len(p.Modules), func(m int) { p.Symbol(p.first[m]) })
+	parallel.Each(len(p.groups), func(number int) { p.Group(number) })
+}
+
+// NodeCount returns the number of the modules' nodes.
+func (p *Project) NodeCount() Node { return Node(len(p.moduleOf)) }
+
+// GroupCount returns the number of groups.
+func (p *Project) GroupCount() int { return len(p.groups) }
+
+// Group returns a group of uses.
+func (p *Project) Group(number int) *index.Group {
+	group := p.groups[number].Load()
+	if group == nil {
+		group = index.UnpackGroup(p.packedGroups.Get(number))
+		p.groups[number].Store(group)
 	}
-	for position, name := range names {
-		n, name := p.first[m]+Node(position), strings.TrimPrefix(name, index.VariableMark)
+	return group
+}
+
+// ModuleOf returns the module that a node belongs to.
+func (p *Project) ModuleOf(n Node) int { return int(p.moduleOf[n]) }
+
+// Symbol returns what is known about one of a module's nodes.
+func (p *Project) Symbol(n Node) *Symbol {
+	m := p.ModuleOf(n)
+	symbols := p.symbols[m].Load()
+	if symbols == nil {
+		symbols = new(p.loadModule(m))
+		p.symbols[m].Store(symbols)
+	}
+	return &(*symbols)[n-p.first[m]]
+}
+
+func (p *Project) loadModule(m int) []Symbol {
+	first, usage := p.first[m], index.SplitUsage(p.usage.Get(m))
+	symbols := make([]Symbol, p.first[m+1]-first)
+	for i := range symbols {
+		symbols[i].Module, symbols[i].Class = int32(m), NoNode
+	}
+	byName := make(map[string]Node, len(symbols))
+	for position, name := range strings.Fields(p.names.Get(m)) {
+		n, s, name := first+Node(position), &symbols[position], strings.TrimPrefix(name, index.VariableMark)
 		if _, isRepeat := byName[name]; isRepeat {
 			continue
 		}
-		byName[name], p.Symbols[n].Name, p.Symbols[n].SymbolUsage = n, name, usage.At(position)
+		byName[name], s.Name, s.SymbolUsage = n, name, usage.At(position)
 		if class, ok := byName[pyname.Parent(name)]; ok {
-			p.Symbols[n].Class, p.Symbols[class].Members = class, append(p.Symbols[class].Members, n)
+			s.Class, symbols[class-first].Members = class, append(symbols[class-first].Members, n)
 		}
 	}
+	return symbols
 }
 
 // NodesOf returns the bounds of a module's nodes: its symbols, its import node and its main node.
@@ -107,7 +158,7 @@ func (p *Project) NodeOf(id index.SymbolID) Node {
 
 // IDOf returns a node's symbol. For an import node or a main node, that is ModuleCode.
 func (p *Project) IDOf(n Node) index.SymbolID {
-	m := int(p.Symbols[n].Module)
+	m := p.ModuleOf(n)
 	if n >= p.ImportNode(m) {
 		return index.SymbolID{Module: m, Position: index.ModuleCode}
 	}
@@ -118,7 +169,7 @@ func (p *Project) IDOf(n Node) index.SymbolID {
 func (p *Project) SymbolsOf(module int) iter.Seq2[Node, *Symbol] {
 	return func(yield func(Node, *Symbol) bool) {
 		for n := p.first[module]; n < p.ImportNode(module); n++ {
-			if p.Symbols[n].Name != "" && !yield(n, &p.Symbols[n]) {
+			if s := p.Symbol(n); s.Name != "" && !yield(n, s) {
 				return
 			}
 		}
@@ -153,7 +204,7 @@ func (p *Project) Globals(module int) (all []Binding) {
 // MRO returns a class and its bases in the project, in method resolution order.
 func (p *Project) MRO(class Node) []Node {
 	all := []Node{class}
-	for _, base := range p.Symbols[class].MRO {
+	for _, base := range p.Symbol(class).MRO {
 		all = append(all, p.NodeOf(base))
 	}
 	return all
@@ -163,8 +214,8 @@ func (p *Project) MRO(class Node) []Node {
 func (p *Project) Attributes(class Node) (all []Binding) {
 	seen := map[string]bool{}
 	for _, owner := range p.MRO(class) {
-		for _, member := range p.Symbols[owner].Members {
-			if name := p.Symbols[member].LastName(); !seen[name] {
+		for _, member := range p.Symbol(owner).Members {
+			if name := p.Symbol(member).LastName(); !seen[name] {
 				seen[name], all = true, append(all, Binding{name, member})
 			}
 		}
@@ -174,7 +225,7 @@ func (p *Project) Attributes(class Node) (all []Binding) {
 
 // HasOutsideBase reports whether a class derives, at any depth, from a class outside the project whose name passes a test.
 func (p *Project) HasOutsideBase(class Node, passes func(name string) bool) bool {
-	return slices.ContainsFunc(p.MRO(class), func(n Node) bool { return slices.ContainsFunc(p.Symbols[n].Outside, passes) })
+	return slices.ContainsFunc(p.MRO(class), func(n Node) bool { return slices.ContainsFunc(p.Symbol(n).Outside, passes) })
 }
 
 // Enclosing returns the node that a symbol is defined in: its class, or its module's import node.

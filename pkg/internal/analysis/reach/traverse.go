@@ -1,8 +1,6 @@
 package reach
 
 import (
-	"slices"
-
 	"codemap/pkg/internal/index"
 )
 
@@ -33,34 +31,12 @@ func (g *Graph) IndexBy(key func(*Edge) Node) EdgeIndex {
 	return x
 }
 
-// Of returns a node's edges, as positions in Graph.Edges.
-func (x *EdgeIndex) Of(n Node) []int32 { return x.edges[x.ends[n]:x.ends[n+1]] }
-
-// ReversePostorder returns the nodes that can be reached from starts. Outside cycles, each comes before those that it leads to.
-func (g *Graph) ReversePostorder(starts []Node, out EdgeIndex) (order []Node) {
-	type frame struct {
-		Node
-		left []int32
+// Of returns a node's edges, as positions in Graph.Edges. A node that was added later has none.
+func (x *EdgeIndex) Of(n Node) []int32 {
+	if int(n)+1 >= len(x.ends) {
+		return nil
 	}
-	isSeen, stack := make([]bool, g.Size), []frame(nil)
-	enter := func(n Node) {
-		if !isSeen[n] {
-			isSeen[n], stack = true, append(stack, frame{n, out.Of(n)})
-		}
-	}
-	for _, start := range starts {
-		for enter(start); len(stack) > 0; {
-			if top := &stack[len(stack)-1]; len(top.left) > 0 {
-				next := g.Edges[top.left[0]].To
-				top.left = top.left[1:]
-				enter(next)
-			} else {
-				order, stack = append(order, top.Node), stack[:len(stack)-1]
-			}
-		}
-	}
-	slices.Reverse(order)
-	return order
+	return x.edges[x.ends[n]:x.ends[n+1]]
 }
 
 // ByFrom is the key for the edges that leave a node.

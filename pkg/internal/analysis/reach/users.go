@@ -12,19 +12,19 @@ import (
 func (p *Project) users(n Node) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
 		usersIn := func(group int) bool {
-			for use := range p.Groups[group].Uses {
+			for use := range p.Group(group).Uses {
 				if MayRun(use.Role) && !yield(p.SourceOf(&use)) {
 					return false
 				}
 			}
 			return true
 		}
-		for _, reach := range p.Symbols[n].OwnReaches {
+		for _, reach := range p.Symbol(n).OwnReaches {
 			if reach.How != facts.Escaping && reach.How != facts.ByFramework && !usersIn(int(reach.Number)) {
 				return
 			}
 		}
-		for _, list := range p.Symbols[n].Namesakes {
+		for _, list := range p.Symbol(n).Namesakes {
 			if list.How != facts.Escaping && slices.ContainsFunc(p.Reader.Namesakes(int(list.Number)).Groups, func(group int) bool { return !usersIn(group) }) {
 				return
 			}
@@ -35,7 +35,7 @@ func (p *Project) users(n Node) iter.Seq[Node] {
 // IsUsed reports whether a symbol has a user that passes a test. A nil test passes every user.
 func (p *Project) IsUsed(n Node, by func(user *Symbol) bool) bool {
 	for user := range p.users(n) {
-		if by == nil || by(&p.Symbols[user]) {
+		if by == nil || by(p.Symbol(user)) {
 			return true
 		}
 	}

@@ -7,6 +7,23 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
+// connectConfigured adds the edges from each class that configuration names to its public members.
+func (g *Graph) connectConfigured() {
+	seen := map[reach.Node]bool{}
+	for module, uses := range g.FileUses {
+		for _, use := range uses {
+			class := g.NodeOf(index.SymbolID{Module: module, Position: use.Position})
+			if use.Role != facts.Configures || seen[class] || g.Symbol(class).Kind != index.ClassTarget {
+				continue
+			}
+			seen[class] = true
+			for _, member := range g.ExposedMembers(class) {
+				g.Connect(class, member, reach.CalledByLibrary)
+			}
+		}
+	}
+}
+
 // connectFileUses adds the edges to what configuration and templates name. It returns the node for settings files.
 // Which code reads such a file is not known, so every test may.
 func (g *Graph) connectFileUses() (settings reach.Node) {

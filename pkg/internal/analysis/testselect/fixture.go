@@ -27,7 +27,7 @@ func (s *Suite) newScope(outer *Scope, owner reach.Node, names []reach.Binding, 
 	if outer != nil {
 		scope.always = slices.Clip(outer.always)
 	}
-	if s.Symbols[owner].Kind == index.ClassTarget {
+	if s.Symbol(owner).Kind == index.ClassTarget {
 		for _, class := range s.MRO(owner) {
 			scope.always = append(scope.always, s.requestsOf(class)...)
 		}
@@ -35,7 +35,7 @@ func (s *Suite) newScope(outer *Scope, owner reach.Node, names []reach.Binding, 
 	for _, name := range names {
 		if fixture := s.Fixtures[name.Target]; fixture != nil {
 			known := fixture.Name
-			if known == s.Symbols[name.Target].LastName() {
+			if known == s.Symbol(name.Target).LastName() {
 				known = name.Name // it may be imported under another name
 			}
 			if scope.fixtures[known] = append(scope.fixtures[known], name.Target); fixture.Autouse {
@@ -43,7 +43,7 @@ func (s *Suite) newScope(outer *Scope, owner reach.Node, names []reach.Binding, 
 			}
 		} else if isHook(name.Name) {
 			scope.hooks, scope.always = append(scope.hooks, name.Target), append(scope.always, s.requestsOf(name.Target)...)
-		} else if s.Symbols[name.Target].Kind == index.VariableTarget {
+		} else if s.Symbol(name.Target).Kind == index.VariableTarget {
 			scope.variables[name.Name] = name.Target
 		}
 	}
@@ -53,15 +53,16 @@ func (s *Suite) newScope(outer *Scope, owner reach.Node, names []reach.Binding, 
 // requestsOf returns the fixtures that a symbol asks for. Of the hooks, only pytestmark can.
 func (s *Suite) requestsOf(n reach.Node) []string {
 	id := s.IDOf(n)
-	if s.Symbols[n].Kind == index.FunctionTarget && s.Fixtures[n] == nil && frameworks.IsTestHook(s.Symbols[n].LastName()) {
+	requests := s.Runtimes[id.Module].Requests[id.Position]
+	if requests != nil && s.Symbol(n).Kind == index.FunctionTarget && s.Fixtures[n] == nil && frameworks.IsTestHook(s.Symbol(n).LastName()) {
 		return nil
 	}
-	return s.Runtimes[id.Module].Requests[id.Position]
+	return requests
 }
 
 // resolvesRequestsOf reports whether a symbol's fixtures are looked up from each test that uses it, as pytest does, and not from where it is written.
 func (s *Suite) resolvesRequestsOf(n reach.Node) bool {
-	own := &s.Symbols[n]
+	own := s.Symbol(n)
 	return s.Fixtures[n] != nil || own.Kind == index.ClassTarget || own.LastName() == frameworks.MarksVariable || own.Kind == index.FunctionTarget && frameworks.IsTestFunction(own.LastName())
 }
 
@@ -83,8 +84,8 @@ func (s *Suite) guessFixtures(test *Test, closure []Fixture) (guesses []reach.No
 			if variable, ok := scope.variables[wanted.Name]; ok {
 				guesses = append(guesses, variable)
 			}
-			for _, name := range slices.Sorted(maps.Keys(scope.fixtures)) {
-				if wanted.Name == facts.AnyFixture {
+			if wanted.Name == facts.AnyFixture {
+				for _, name := range slices.Sorted(maps.Keys(scope.fixtures)) {
 					add(scope.fixtures[name])
 				}
 			}

@@ -1,11 +1,11 @@
 package testselect
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
 	"codemap/pkg/internal/analysis/reach"
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
@@ -22,13 +22,13 @@ import (
 // Here, whatever reads COMMANDS may run pay.
 type registries struct {
 	*Graph
-	// filled holds the containers that each function adds to, and called the functions that it calls.
-	filled, called map[reach.Node][]reach.Node
-	// known caches the result of fillings.
-	known map[reach.Node][]filling
-	// contents has a helper node for the items of each container. fillers holds the functions that add those items.
-	contents map[reach.Node]reach.Node
-	fillers  map[filling]bool
+	into map[reach.Node][]reach.Edge // the result
+	// fillings holds what each function adds to, itself or through the functions that it calls.
+	fillings     map[reach.Node][]filling
+	knownCallers map[reach.Node][]reach.Node // the cache of directCallers
+	// containers holds those that have items, and fillers the functions that add the items.
+	containers map[reach.Node]bool
+	fillers    map[filling]bool
 	// keptIn holds the containers that each definition is put in. isRead marks the containers that some code reads.
 	keptIn map[reach.Node][]reach.Node
 	isRead map[reach.Node]bool
@@ -44,36 +44,35 @@ type filling struct{ container, by reach.Node }
 // deepestRegistration bounds the calls between a decorator and the line that stores its argument.
 const deepestRegistration = 2
 
-func (g *Graph) connectRegistries() {
+// contentsOf returns the helper node for the items of a container.
+func (g *Graph) contentsOf(container reach.Node) reach.Node { return g.firstContents + container }
+
+// mayBeRegistered reports whether findRegistries, which reads the whole project, may have an edge to a symbol.
+func (g *Graph) mayBeRegistered(n reach.Node, s *reach.Symbol) bool {
+	return s.HasCreationHook || (s.Decorator > 0 || s.Kind == index.VariableTarget) && !g.isTestOrFixture(n) ||
+		s.Kind == index.ClassTarget && slices.ContainsFunc(s.Parents, func(base index.SymbolID) bool { return g.Symbol(g.NodeOf(base)).HasCreationHook })
+}
+
+// findRegistries returns the edges to the registries' contents and to their items, by their end.
+func (g *Graph) findRegistries() map[reach.Node][]reach.Edge {
 	x := registries{
-		Graph: g, filled: map[reach.Node][]reach.Node{}, called: map[reach.Node][]reach.Node{}, known: map[reach.Node][]filling{}, contents: map[reach.Node]reach.Node{},
+		Graph: g, into: map[reach.Node][]reach.Edge{}, fillings: map[reach.Node][]filling{}, knownCallers: map[reach.Node][]reach.Node{}, containers: map[reach.Node]bool{},
 		fillers: map[filling]bool{}, decorators: map[reach.Node][]reach.Node{}, isWrapper: map[reach.Node]bool{}, keptIn: map[reach.Node][]reach.Node{}, isRead: map[reach.Node]bool{},
 	}
-	type headerUse struct {
-		index.Use
-		group *index.Group
-	}
-	var headers []headerUse
-	for _, group := range g.Groups {
-		only, isDirect := g.soleTarget(group)
-		for use := range group.Uses {
-			switch owner := g.NodeOf(use.Owner); {
-			case !use.InBody && g.Symbols[owner].Name != "":
-				if x.mayRegister(owner, &use) {
-					headers = append(headers, headerUse{use, group})
-				}
-			case use.Role == facts.AddsItems && only != reach.NoNode:
-				x.filled[owner] = append(x.filled[owner], only)
-			case use.Role == facts.Calls && isDirect:
-				x.called[owner] = append(x.called[owner], only)
-			}
+	g.LoadAll()
+	found := make([]registryUses, g.GroupCount())
+	parallel.Each(len(found), func(number int) { found[number] = x.usesIn(g.Group(number)) })
+	for _, uses := range found {
+		for _, f := range uses.fillings {
+			x.noteFilling(f)
 		}
 	}
 	byLibrary := map[reach.Node]bool{}
-	for _, use := range headers {
-		owner := g.NodeOf(use.Owner)
-		if x.connectHeader(owner, &use.Use, use.group) {
-			byLibrary[owner] = true
+	for number, uses := range found {
+		for i := range uses.headers {
+			if owner := g.NodeOf(uses.headers[i].Owner); x.connectHeader(owner, &uses.headers[i], g.Group(number)) {
+				byLibrary[owner] = true
+			}
 		}
 	}
 	for definition, decorators := range x.decorators {
@@ -89,9 +88,42 @@ func (g *Graph) connectRegistries() {
 	x.connectReaders()
 	for m := range g.Modules {
 		for n, s := range g.SymbolsOf(m) {
-			x.connectUnclaimed(n, s, byLibrary[n])
+			if s.Decorator > 0 {
+				x.connectUnclaimed(n, s, byLibrary[n])
+			}
 		}
 	}
+	return x.into
+}
+
+func (x *registries) connect(from, to, gate reach.Node, line int) {
+	x.into[to] = append(x.into[to], reach.Edge{From: from, To: to, Gate: gate, Line: int32(line), Kind: reach.Registers})
+}
+
+// registryUses holds the uses of one group that may register their owner, and those that add to a container.
+type registryUses struct {
+	headers  []index.Use
+	fillings []filling
+}
+
+func (x *registries) usesIn(group *index.Group) (found registryUses) {
+	container, _ := x.soleTarget(group)
+	for use := range group.Uses {
+		switch owner := x.NodeOf(use.Owner); {
+		case x.isInHeader(&use):
+			if x.mayRegister(owner, &use) {
+				found.headers = append(found.headers, use)
+			}
+		case use.Role == facts.AddsItems && container != reach.NoNode:
+			found.fillings = append(found.fillings, filling{container, owner})
+		}
+	}
+	return found
+}
+
+// isInHeader reports whether a use belongs to a definition, and runs on import.
+func (x *registries) isInHeader(use *index.Use) bool {
+	return !use.InBody && x.Symbol(x.NodeOf(use.Owner)).Name != ""
 }
 
 // soleTarget returns the first symbol that a group resolves to, and whether it has no other.
@@ -109,41 +141,65 @@ func (g *Graph) soleTarget(group *index.Group) (first reach.Node, isOnly bool) {
 	return first, first != reach.NoNode
 }
 
-// fillings returns the containers that a function adds to, itself or through the functions that it calls.
-func (x *registries) fillings(function reach.Node, depth int) (all []filling) {
-	for _, container := range x.filled[function] {
-		all = append(all, filling{container, function})
+// noteFilling gives a filling to the function that makes it, and to that function's callers.
+func (x *registries) noteFilling(f filling) {
+	if slices.Contains(x.fillings[f.by], f) {
+		return
 	}
-	for _, callee := range x.called[function] {
-		if depth < deepestRegistration {
-			all = append(all, x.fillings(callee, depth+1)...)
+	seen, level := map[reach.Node]bool{f.by: true}, []reach.Node{f.by}
+	for depth := 0; level != nil; depth++ {
+		var next []reach.Node
+		for _, function := range level {
+			if x.fillings[function] = append(x.fillings[function], f); depth == deepestRegistration {
+				continue
+			}
+			for _, caller := range x.directCallers(function) {
+				if !seen[caller] {
+					seen[caller], next = true, append(next, caller)
+				}
+			}
+		}
+		level = next
+	}
+}
+
+// directCallers returns the functions and modules with a call that can only mean one function.
+func (x *registries) directCallers(function reach.Node) []reach.Node {
+	callers, isKnown := x.knownCallers[function]
+	if isKnown {
+		return callers
+	}
+	for _, reached := range x.Symbol(function).OwnReaches {
+		group := x.Group(int(reached.Number))
+		if only, isDirect := x.soleTarget(group); only != function || !isDirect {
+			continue
+		}
+		for use := range group.Uses {
+			if use.Role == facts.Calls && !x.isInHeader(&use) {
+				callers = append(callers, x.NodeOf(use.Owner))
+			}
 		}
 	}
-	slices.SortFunc(all, func(a, b filling) int { return int(cmp.Or(a.container-b.container, a.by-b.by)) })
-	return slices.Compact(all)
+	x.knownCallers[function] = slices.Compact(callers)
+	return x.knownCallers[function]
 }
 
 func (x *registries) register(definition, by reach.Node) {
-	if _, known := x.known[by]; !known {
-		x.known[by] = x.fillings(by, 0)
-	}
-	for _, f := range x.known[by] {
-		if _, known := x.contents[f.container]; !known {
-			x.contents[f.container] = x.AddNode()
-		}
-		x.fillers[f], x.keptIn[definition] = true, append(x.keptIn[definition], f.container)
-		x.Connect(x.contents[f.container], definition, reach.Registers)
+	for _, f := range x.fillings[by] {
+		x.containers[f.container], x.fillers[f] = true, true
+		x.keptIn[definition] = append(x.keptIn[definition], f.container)
+		x.connect(x.contentsOf(f.container), definition, reach.NoNode, 0)
 	}
 }
 
 // connectReaders adds edges from the code that reads a registry to its items. A function that fills it reads it only to add an item, and gets no edge.
 func (x *registries) connectReaders() {
-	for _, container := range slices.Sorted(maps.Keys(x.contents)) {
-		for _, reached := range x.Reader.Reaches(x.Symbols[container].SymbolUsage) {
-			for use := range x.Groups[reached.Number].Uses {
+	for _, container := range slices.Sorted(maps.Keys(x.containers)) {
+		for _, reached := range x.Reader.Reaches(x.Symbol(container).SymbolUsage) {
+			for use := range x.Group(int(reached.Number)).Uses {
 				if reader := x.SourceOf(&use); reach.MayRun(use.Role) && use.Role != facts.AddsItems && use.Role != facts.Writes && !x.fillers[filling{container, reader}] && !x.onlyUnpickles(reader) {
 					x.isRead[container] = true
-					x.AddEdge(reader, x.contents[container], x.gateFor(container), use.Line, reach.Registers)
+					x.connect(reader, x.contentsOf(container), x.gateFor(container), use.Line)
 				}
 			}
 		}
@@ -155,7 +211,7 @@ func (x *registries) onlyUnpickles(function reach.Node) bool {
 	isHook := func(s *reach.Symbol) bool {
 		return slices.Contains([]string{"__reduce__", "__reduce_ex__", "__setstate__"}, s.LastName())
 	}
-	return isHook(&x.Symbols[function]) || x.IsUsed(function, isHook) && !x.IsUsed(function, func(user *reach.Symbol) bool { return !isHook(user) })
+	return isHook(x.Symbol(function)) || x.IsUsed(function, isHook) && !x.IsUsed(function, func(user *reach.Symbol) bool { return !isHook(user) })
 }
 
 func isInDecorator(s *reach.Symbol, use *index.Use) bool {
@@ -166,18 +222,18 @@ func isCall(use *index.Use) bool { return use.Role == facts.Calls || use.Role ==
 
 // mayRegister reports whether a use in the header of a definition, such as a decorator or a metaclass, may be handed that definition.
 func (x *registries) mayRegister(owner reach.Node, use *index.Use) bool {
-	s := &x.Symbols[owner]
+	s := x.Symbol(owner)
 	return (isInDecorator(s, use) || s.Kind == index.VariableTarget && isCall(use) || s.HasCreationHook && use.Role == facts.Passes) && !x.isTestOrFixture(owner)
 }
 
 // connectHeader handles a use that may register its owner. It reports whether that is a library's decorator.
 func (x *registries) connectHeader(owner reach.Node, use *index.Use, group *index.Group) bool {
-	inDecorator := isInDecorator(&x.Symbols[owner], use)
+	inDecorator := isInDecorator(x.Symbol(owner), use)
 	for target := range group.OwnTargets {
 		switch n := x.NodeOf(target.SymbolID); {
 		case !target.How.IsResolved():
 		case inDecorator && use.Role == facts.Reads: // the app of @app.route
-			x.Connect(n, owner, reach.Registers)
+			x.connect(n, owner, reach.NoNode, 0)
 			x.keptIn[owner], x.isRead[n] = append(x.keptIn[owner], n), true
 		case isCall(use) || !inDecorator:
 			if x.register(owner, n); inDecorator && use.Role == facts.Calls {
@@ -193,7 +249,7 @@ func (x *registries) connectHeader(owner reach.Node, use *index.Use, group *inde
 
 // descendants returns the subclasses of a class that has a metaclass, since that metaclass creates them too.
 func (x *registries) descendants(class reach.Node) (all []reach.Node) {
-	if s := &x.Symbols[class]; s.HasCreationHook {
+	if s := x.Symbol(class); s.HasCreationHook {
 		for _, below := range s.Children {
 			all = append(append(all, x.NodeOf(below)), x.descendants(x.NodeOf(below))...)
 		}
@@ -202,9 +258,9 @@ func (x *registries) descendants(class reach.Node) (all []reach.Node) {
 	return slices.Compact(all)
 }
 
-func (x *registries) isTestOrFixture(n reach.Node) bool {
-	s := &x.Symbols[n]
-	return x.Fixtures[n] != nil || x.IsTest(int(s.Module)) && frameworks.IsTestName(s.LastName())
+func (g *Graph) isTestOrFixture(n reach.Node) bool {
+	s := g.Symbol(n)
+	return g.Fixtures[n] != nil || g.IsTest(int(s.Module)) && frameworks.IsTestName(s.LastName())
 }
 
 // registerWithBases handles __init_subclass__, through which a base may register its subclasses.
@@ -213,8 +269,8 @@ func (x *registries) registerWithBases(n reach.Node, s *reach.Symbol) {
 		return
 	}
 	for _, base := range x.MRO(n)[1:] {
-		for _, member := range x.Symbols[base].Members {
-			if x.Symbols[member].LastName() == "__init_subclass__" {
+		for _, member := range x.Symbol(base).Members {
+			if x.Symbol(member).LastName() == "__init_subclass__" {
 				x.register(n, member)
 			}
 		}
@@ -223,17 +279,17 @@ func (x *registries) registerWithBases(n reach.Node, s *reach.Symbol) {
 
 // connectUnclaimed handles a decorated definition for which no registry was found. It may run wherever its module or class is in use.
 func (x *registries) connectUnclaimed(n reach.Node, s *reach.Symbol, byLibrary bool) {
-	if s.Decorator == 0 || x.isTestOrFixture(n) || slices.ContainsFunc(x.keptIn[n], func(container reach.Node) bool { return x.isRead[container] }) {
+	if x.isTestOrFixture(n) || slices.ContainsFunc(x.keptIn[n], func(container reach.Node) bool { return x.isRead[container] }) {
 		return
 	}
 	isWrapped := x.decorators[n] != nil && !slices.ContainsFunc(x.decorators[n], func(decorator reach.Node) bool { return !x.isWrapper[decorator] })
 	if (byLibrary || !isWrapped) && !x.isCalledByName(n) {
-		x.Connect(x.Enclosing(s), n, reach.Registers)
+		x.connect(x.Enclosing(s), n, reach.NoNode, 0)
 	}
 }
 
 // isCalledByName reports whether a symbol is in its module's __all__, or has a user outside the tests.
 func (x *registries) isCalledByName(n reach.Node) bool {
-	module := int(x.Symbols[n].Module)
+	module := x.ModuleOf(n)
 	return slices.Contains(x.Runtimes[module].Exported, x.IDOf(n)) || x.IsUsed(n, func(user *reach.Symbol) bool { return !x.IsTest(int(user.Module)) || x.IsTest(module) })
 }

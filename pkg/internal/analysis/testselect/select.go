@@ -32,7 +32,7 @@ type Selected struct {
 func (g *Graph) Select(change Change, withChains bool) []Selected {
 	selected := g.walkFrom(change, withChains)
 	for _, module := range change.Loads {
-		if slices.ContainsFunc(selected, func(s Selected) bool { return has(g.files.of(g.ImportNode(module)), g.bitOf[s.Module]) }) {
+		if slices.ContainsFunc(selected, func(s Selected) bool { return has(g.filesReaching(g.ImportNode(module)), g.bitOf[s.Module]) }) {
 			continue
 		}
 		loaders := g.walkFrom(Change{Symbols: []index.SymbolID{g.IDOf(g.ImportNode(module))}}, true)
@@ -50,17 +50,14 @@ func rank(isLater bool) int {
 }
 
 func (g *Graph) walkFrom(change Change, withChains bool) []Selected {
-	w := &walk{Graph: g, leads: g.files.blank(), pending: g.files.blank(), isPending: make([]bool, g.Size)}
-	if withChains {
-		w.latest, w.arrivals, w.gained = make([]int32, g.Size), make([]arrival, 1), make([]uint64, g.files.width)
-	}
 	var starts, mocks, unknown []reach.Node
-	w.standsFor = map[reach.Node]reach.Node{}
+	standsFor := map[reach.Node]reach.Node{}
 	for _, id := range change.Symbols {
 		n := g.NodeOf(id)
-		starts, mocks = append(append(starts, n), g.inspectedBy[n]...), append(mocks, g.mockedBy[n]...)
-		for _, hub := range slices.Concat(g.inspectedBy[n], g.mockedBy[n]) {
-			w.standsFor[hub] = n
+		inspectors, mockers := g.inspectorsOf(g.Symbol(n)), g.mocksOf(g.Symbol(n))
+		starts, mocks = append(append(starts, n), inspectors...), append(mocks, mockers...)
+		for _, hub := range slices.Concat(inspectors, mockers) {
+			standsFor[hub] = n
 		}
 		if !g.IsTest(id.Module) {
 			unknown = []reach.Node{g.unknownProgram}
@@ -72,6 +69,8 @@ func (g *Graph) walkFrom(change Change, withChains bool) []Selected {
 	if change.NoMocks {
 		mocks = nil
 	}
+	g.explore(slices.Concat(starts, mocks, unknown)...)
+	w := g.newWalk(standsFor, withChains)
 	found := make([]Selected, len(g.suite.Tests))
 	for _, phase := range []struct {
 		starts []reach.Node
@@ -79,7 +78,8 @@ func (g *Graph) walkFrom(change Change, withChains bool) []Selected {
 	}{{starts, Selected{}}, {mocks, Selected{Mocks: true}}, {unknown, Selected{Unsure: true}}} {
 		w.run(phase.starts, phase.Unsure)
 		for i := range found {
-			if test := &g.suite.Tests[i]; found[i].Test == nil && has(w.leads.of(g.firstTest+reach.Node(i)), g.bitOf[test.Module]) {
+			test, at := &g.suite.Tests[i], g.slots[g.firstTest+reach.Node(i)]
+			if at != 0 && found[i].Test == nil && has(w.leads.of(at), g.bitOf[test.Module]) {
 				found[i] = phase.Selected
 				if found[i].Test = test; withChains {
 					found[i].Via = w.chain(g.firstTest+reach.Node(i), g.bitOf[test.Module])

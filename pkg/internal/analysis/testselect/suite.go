@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/analysis/reach"
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/frameworks"
 )
@@ -25,7 +26,8 @@ type Suite struct {
 	*reach.Project
 	Tests []Test // by module
 
-	conftests map[string]int // by folder
+	globals   [][]reach.Binding // the cache of globalsOf
+	conftests map[string]int    // by folder
 	plugins   *Scope
 	scopes    map[int]*Scope // of modules
 	// looseFixtures holds, by name, the fixtures outside tests, conftests and known plugins. A computed pytest_plugins may load any of them.
@@ -35,8 +37,15 @@ type Suite struct {
 // NewSuite collects a project's tests.
 func NewSuite(p *reach.Project) *Suite {
 	s := &Suite{Project: p, conftests: map[string]int{}, scopes: map[int]*Scope{}, looseFixtures: map[string][]reach.Node{}}
+	s.globals = make([][]reach.Binding, len(p.Modules))
+	parallel.Each(len(p.Modules), func(m int) {
+		if p.Runtimes[m].Collected != nil {
+			s.globalsOf(m)
+		}
+	})
+	count := 0
 	for m, module := range p.Modules {
-		switch {
+		switch count += len(s.globals[m]); {
 		case frameworks.IsConftest(module.Path):
 			s.conftests[path.Dir(module.Path)] = m
 		case p.Runtimes[m].IsPlugin:
@@ -47,16 +56,24 @@ func NewSuite(p *reach.Project) *Suite {
 			}
 		}
 	}
+	s.Tests = make([]Test, 0, count)
 	for m, module := range p.Modules {
 		if collected := p.Runtimes[m].Collected; collected != nil {
 			file := Test{ID: module.Path, Module: m, function: p.ImportNode(m), scope: s.ScopeOf(m)}
 			file.scope.always = append(file.scope.always, collected.Fixtures...)
-			if s.collect(file, p.Globals(m), false); collected.Generates {
+			if s.collect(file, s.globalsOf(m), false); collected.Generates {
 				s.Tests = append(s.Tests, file)
 			}
 		}
 	}
 	return s
+}
+
+func (s *Suite) globalsOf(module int) []reach.Binding {
+	if s.globals[module] == nil {
+		s.globals[module] = s.Globals(module)
+	}
+	return s.globals[module]
 }
 
 // Function returns what defines a test.
@@ -98,9 +115,9 @@ func (s *Suite) ScopeOf(module int) *Scope {
 			break
 		}
 	}
-	s.scopes[module] = s.newScope(outer, s.ImportNode(module), s.Globals(module), isHook)
+	s.scopes[module] = s.newScope(outer, s.ImportNode(module), s.globalsOf(module), isHook)
 	for parent := s.Runtimes[module].Parent; parent > 0 && s.IsTest(parent-1); parent = s.Runtimes[parent-1].Parent {
-		s.scopes[module].hooks = append(s.scopes[module].hooks, s.newScope(nil, s.ImportNode(parent-1), s.Globals(parent-1), frameworks.IsModuleHook).hooks...)
+		s.scopes[module].hooks = append(s.scopes[module].hooks, s.newScope(nil, s.ImportNode(parent-1), s.globalsOf(parent-1), frameworks.IsModuleHook).hooks...)
 	}
 	return s.scopes[module]
 }
@@ -113,7 +130,7 @@ func (s *Suite) collect(at Test, names []reach.Binding, inTestCase bool) {
 		functions = frameworks.TestCaseMethods
 	}
 	for _, name := range names {
-		test, defined := at, &s.Symbols[name.Target]
+		test, defined := at, s.Symbol(name.Target)
 		test.ID, test.function = at.ID+"::"+name.Name, name.Target
 		switch {
 		case defined.Name == "" || s.Fixtures[name.Target] != nil || slices.Contains(at.classes, name.Target):
@@ -129,21 +146,24 @@ func (s *Suite) collect(at Test, names []reach.Binding, inTestCase bool) {
 
 // mayHoldTest tells "test_b = make_test(2)" from "test_cases = [...]": no code reads a test.
 func (s *Suite) mayHoldTest(variable reach.Node) bool {
-	return len(s.Symbols[variable].Uses) > 1 && !s.IsUsed(variable, nil)
+	return len(s.Symbol(variable).Uses) > 1 && !s.IsUsed(variable, nil)
 }
 
 func (s *Suite) collectClass(test Test, hasTestName bool) {
 	class := test.function
-	members := s.Attributes(class)
 	isTestCase := s.HasOutsideBase(class, frameworks.IsTestCase)
-	if !isTestCase && (!hasTestName || slices.ContainsFunc(members, func(b reach.Binding) bool { return b.Name == "__init__" })) {
+	if !isTestCase && !hasTestName {
+		return
+	}
+	members := s.Attributes(class)
+	if !isTestCase && slices.ContainsFunc(members, func(b reach.Binding) bool { return b.Name == "__init__" }) {
 		return
 	}
 	test.classes, test.scope = append(slices.Clip(test.classes), class), s.newScope(test.scope, class, members, frameworks.IsClassHook)
 	before := len(s.Tests)
 	s.collect(test, members, isTestCase)
 	// Its tests may all come from a base that is not in the project.
-	if len(s.Tests) == before && hasTestName && !isTestCase && (s.Symbols[class].UnknownBase || s.HasOutsideBase(class, reach.IsThirdParty)) {
+	if len(s.Tests) == before && hasTestName && !isTestCase && (s.Symbol(class).UnknownBase || s.HasOutsideBase(class, reach.IsThirdParty)) {
 		s.Tests = append(s.Tests, test)
 	}
 }
@@ -156,11 +176,11 @@ func (s *Suite) guessBodies(test *Test) (guesses []reach.Node) {
 			guesses = append(guesses, n)
 		}
 	}
-	if s.Symbols[test.function].Kind != index.VariableTarget {
+	if s.Symbol(test.function).Kind != index.VariableTarget {
 		return guesses
 	}
-	for _, number := range s.Symbols[test.function].Uses {
-		for target := range s.Reader.Targets(s.Groups[number]) {
+	for _, number := range s.Symbol(test.function).Uses {
+		for target := range s.Reader.Targets(s.Group(number)) {
 			for _, member := range s.Attributes(s.NodeOf(target.SymbolID)) {
 				guesses = append(guesses, member.Target)
 			}

@@ -9,7 +9,7 @@ type walk struct {
 	*Graph
 	leads, pending fileSets
 	isPending      []bool
-	next, visited  []reach.Node
+	next, visited  []slot
 	standsFor      map[reach.Node]reach.Node // the changed symbol behind a hub that only mocks or inspects it
 	// These record how each bit got to each node, and are kept only if chains are wanted.
 	// latest starts a linked list of a node's arrivals, and gained holds the files that each arrival added.
@@ -18,9 +18,19 @@ type walk struct {
 	gained   []uint64
 }
 
-type arrival struct{ edge, earlier int32 }
+type arrival struct {
+	edge    *reach.Edge // nil at a start
+	earlier int32
+}
 
-const atStart = -1
+// newWalk starts a walk over what has been explored.
+func (g *Graph) newWalk(standsFor map[reach.Node]reach.Node, withChains bool) *walk {
+	w := &walk{Graph: g, leads: g.files.blank(), pending: g.files.blank(), isPending: make([]bool, len(g.in)), standsFor: standsFor}
+	if withChains {
+		w.latest, w.arrivals, w.gained = make([]int32, len(g.in)), make([]arrival, 1), make([]uint64, g.files.width)
+	}
+	return w
+}
 
 func (w *walk) run(starts []reach.Node, followsUnsure bool) {
 	if followsUnsure {
@@ -31,7 +41,8 @@ func (w *walk) run(starts []reach.Node, followsUnsure bool) {
 		}
 	}
 	for _, n := range starts {
-		w.arrive(n, w.files.of(n), w.files.of(n), atStart)
+		at := w.slots[n]
+		w.arrive(at, w.files.of(at), w.files.of(at), nil)
 	}
 	news := make([]uint64, w.files.width)
 	for len(w.next) > 0 {
@@ -41,9 +52,9 @@ func (w *walk) run(starts []reach.Node, followsUnsure bool) {
 			copy(news, w.pending.of(n))
 			clear(w.pending.of(n))
 			w.isPending[n] = false
-			for _, number := range w.in.Of(n) {
-				if e := &w.Edges[number]; followsUnsure || e.Kind.IsSure() {
-					w.arrive(e.From, news, w.gateOf(e), number)
+			for i := range w.in[n] {
+				if e := &w.in[n][i]; followsUnsure || e.Kind.IsSure() {
+					w.arrive(w.slots[e.From], news, w.files.of(w.gateOf(e)), e)
 				}
 			}
 		}
@@ -51,14 +62,14 @@ func (w *walk) run(starts []reach.Node, followsUnsure bool) {
 	}
 }
 
-func (w *walk) enqueue(n reach.Node) {
+func (w *walk) enqueue(n slot) {
 	if !w.isPending[n] {
 		w.isPending[n], w.next = true, append(w.next, n)
 	}
 }
 
 // arrive notes that a node leads to the change for more files. Only files that reach both the node and the gate count.
-func (w *walk) arrive(n reach.Node, news, gate []uint64, by int32) {
+func (w *walk) arrive(n slot, news, gate []uint64, by *reach.Edge) {
 	reaching, leads := w.files.of(n), w.leads.of(n)
 	var any uint64
 	for i := range leads {
@@ -82,17 +93,17 @@ func (w *walk) arrive(n reach.Node, news, gate []uint64, by int32) {
 func (w *walk) chain(n reach.Node, bit int) []reach.Step {
 	var path []reach.Edge
 	for {
-		at := w.latest[n]
-		for !has(fileSets{w.gained, w.files.width}.of(reach.Node(at)), bit) {
+		at := w.latest[w.slots[n]]
+		for !has(fileSets{w.gained, w.files.width}.of(slot(at)), bit) {
 			at = w.arrivals[at].earlier
 		}
-		if w.arrivals[at].edge == atStart {
+		if w.arrivals[at].edge == nil {
 			if symbol, ok := w.standsFor[n]; ok {
 				n = symbol
 			}
 			return w.Steps(path, n)
 		}
-		path = append(path, w.Edges[w.arrivals[at].edge])
+		path = append(path, *w.arrivals[at].edge)
 		n = path[len(path)-1].To
 	}
 }

@@ -95,15 +95,16 @@ func (b *binder) addEdges(statement *facts.Import, bound binding) {
 	possibleInner := func() []*Module {
 		return b.possibleTargets(joinModule(statement.Module, statement.Name), bound.submodule)
 	}
-	if bound.submodule.Exists() {
+	switch {
+	case bound.submodule.Exists():
 		edge.Possible = possibleInner()
 		m.addEdge(edge, sourceAt(bound.submodule))
 		edge.Package = true
-	} else if isOtherPortion(statement, bound.source) {
+	case isOtherPortion(statement, bound.source):
 		edge.Possible = possibleInner()
 		m.addEdge(edge, Source{Name: bound.source.Name + "." + statement.Name})
 		edge.Package = true
-	} else if source == m && statement.Name != "" {
+	case source == m && statement.Name != "":
 		put(&m.asksItself, statement.Name, true)
 	}
 	if edge.Possible = nil; !edge.Package || source != nil {

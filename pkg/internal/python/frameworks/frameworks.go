@@ -130,6 +130,12 @@ func hasAnyPrefix(name string, prefixes []string) bool {
 // matchesAny reports whether a name fits one of some shell patterns.
 func matchesAny(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		// Most names differ from a pattern before its first special character, and Match is slow to say so.
+		for i := 0; i < min(len(pattern), len(name)) && pattern[i] != '*' && pattern[i] != '?' && pattern[i] != '[' && pattern[i] != '\\'; i++ {
+			if pattern[i] != name[i] {
+				return false
+			}
+		}
 		matches, _ := path.Match(pattern, name)
 		return matches
 	})
