@@ -3,10 +3,15 @@
 
 Each figure is the median of ours / theirs over alternating whole-process runs; below 1 we are faster.
 
-cold     scan-index with no cache             / ruff analyze graph (imports only)
-edit     add a caller to MODULE, then ask     / ruff analyze graph   (fn-rdeps; symbols until that exists)
-rdeps    rdeps MODULE, freshness check on     / rg -n -w FUNCTION
-callers  fn-rdeps MODULE::FUNCTION            / rg -n -w FUNCTION   (null while there is no such command)
+first    rdeps MODULE with no cache                / ruff analyze graph (imports only)
+cold     scan-index with no cache                  / the same
+tests    test-impact MODULE::FUNCTION              / the same
+edit     add a caller to MODULE, then fn-rdeps     / the same
+check    add a caller to MODULE, then diff-impact  / the same
+rdeps    rdeps MODULE, freshness check on          / rg -n -w FUNCTION
+callers  fn-rdeps MODULE::FUNCTION                 / the same
+
+rdeps_edited and callers_edited are rdeps and callers after the edits, when the index has a delta.
 """
 
 import json
@@ -29,8 +34,9 @@ def main(spec: str, target: str) -> None:
         root = Path(shutil.copytree(corpus.checkout(spec), Path(scratch) / "project", ignore=shutil.ignore_patterns(".cache")))
         source = root / (module.replace(".", "/") + ".py")
         expected = module  # text that every answer must hold
+        figures: dict[str, float] = {}
 
-        def seconds(command: list) -> float:
+        def seconds(command: list[str]) -> float:
             start = time.perf_counter()
             done = subprocess.run(command, cwd=root, check=True, stdin=subprocess.DEVNULL, capture_output=True)
             elapsed = time.perf_counter() - start
@@ -38,29 +44,36 @@ def main(spec: str, target: str) -> None:
                 sys.exit(f"{' '.join(command)} does not mention {expected}")
             return elapsed
 
-        def versus(label: str, ours: list, theirs: list, runs: int, prepare: Callable[[], object] = lambda: None) -> float:
+        def versus(label: str, ours: list[str], theirs: list[str], runs: int, prepare: Callable[[], object] = lambda: None) -> None:
             pairs = []
             for _ in range(runs + 1):
                 prepare()
                 pairs.append((seconds(ours), seconds(theirs)))
             medians = (f"{1000 * statistics.median(side):.0f} ms" for side in zip(*pairs[1:], strict=True))
             print(label, " against ".join(medians), file=sys.stderr)
-            return round(statistics.median(a / b for a, b in pairs[1:]), 2)
+            figures[label] = round(statistics.median(a / b for a, b in pairs[1:]), 2)
+
+        def drop_cache() -> None:
+            shutil.rmtree(root / ".cache", ignore_errors=True)
 
         def add_function() -> None:
             nonlocal expected
             expected = f"added_{time.time_ns()}"
             source.write_text(f"{source.read_text()}\n\ndef {expected}():\n    return {function}()\n")
 
-        ruff, grep = [peers / "ruff", "analyze", "graph", "-q"], [peers / "rg", "-n", "-w", function, "."]
+        ruff, grep = [str(peers / "ruff"), "analyze", "graph", "-q"], [str(peers / "rg"), "-n", "-w", function, "."]
         rdeps, callers = ["scan-query", "rdeps", module], ["scan-query", "fn-rdeps", target]
         time.sleep(2)  # let the copy's timestamps age, as a real checkout's have
-        figures: dict[str, float | None] = {}
-        figures["cold"] = versus("cold", ["scan-index"], ruff, 5, lambda: shutil.rmtree(root / ".cache", ignore_errors=True))
-        figures["rdeps"] = versus("rdeps", rdeps, grep, 20)
-        has_callers = subprocess.run(callers, cwd=root, capture_output=True, check=False).returncode == 0
-        figures["callers"] = versus("callers", callers, grep, 20) if has_callers else None
-        figures["edit"] = versus("edit", callers if has_callers else ["scan-query", "symbols", module], ruff, 5, add_function)
+        versus("first", rdeps, ruff, 5, drop_cache)
+        versus("cold", ["scan-index"], ruff, 5, drop_cache)
+        versus("rdeps", rdeps, grep, 20)
+        versus("callers", callers, grep, 20)
+        versus("tests", ["scan-query", "test-impact", target], ruff, 5)
+        versus("edit", callers, ruff, 5, add_function)
+        versus("check", ["scan-query", "diff-impact"], ruff, 5, add_function)
+        versus("callers_edited", callers, grep, 20)
+        expected = module
+        versus("rdeps_edited", rdeps, grep, 20)
     print(json.dumps(figures))
 
 

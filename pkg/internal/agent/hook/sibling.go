@@ -53,7 +53,7 @@ func (c *invocation) refreshLater() error {
 	if err != nil {
 		return err
 	}
-	command := exec.Command(program, "--incremental", "--timeout", "300", "--root", c.root)
+	command := exec.Command(program, "--incremental", "--delta", "--timeout", "300", "--root", c.root)
 	command.Env, command.SysProcAttr = c.siblingEnv(telemetry.TriggerEnv(c.Runtime+telemetry.Background)), detached()
 	return command.Start()
 }
