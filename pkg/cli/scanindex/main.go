@@ -22,10 +22,10 @@ import (
 
 type command struct {
 	process.Streams
-	root, overlay, out, coverage               string
-	incremental, delta, otherLanguages, asJSON bool
-	timeout                                    float64
-	log                                        *telemetry.Run
+	root, overlay, out, coverage                      string
+	incremental, delta, draft, otherLanguages, asJSON bool
+	timeout                                           float64
+	log                                               *telemetry.Run
 }
 
 // Main runs scan-index and returns its exit code.
@@ -56,6 +56,7 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
 	root.PersistentFlags().StringVar(&c.root, "root", "", "the project's `DIR` (default: the git checkout or project around the working folder)")
 	flags.BoolVar(&c.incremental, "incremental", false, "redo only what the changed files affect")
 	flags.BoolVar(&c.delta, "delta", false, "write only the changes to the index file, as queries do")
+	flags.BoolVar(&c.draft, "draft", false, "if a large project has no index, write only its imports and definitions, as queries for those do")
 	flags.BoolVar(&c.otherLanguages, "other-languages", false, "build the index of the languages other than Python instead")
 	flags.StringVar(&c.overlay, "overlay", "", "index the tree as if the JSONL records {path, content} in `FILE` (- is stdin) were applied")
 	flags.StringVar(&c.out, "out", "", "write the index of --overlay to `FILE` (- is stdout, with no summary)")
@@ -64,6 +65,7 @@ goes to .cache/codemap/ in the project, or to the folder in CODEMAP_INDEX_DIR.`,
 	flags.BoolVar(&c.asJSON, "json", false, "print the summary as JSON on stdout")
 	root.MarkFlagsRequiredTogether("overlay", "out")
 	root.MarkFlagsMutuallyExclusive("overlay", "with-coverage", "other-languages")
+	root.MarkFlagsMutuallyExclusive("draft", "with-coverage")
 	root.AddCommand(c.outlineCommand(), c.libraryCommand(), cmdline.CompletionCommand())
 	code, ran := cmdline.Execute(root, args, c.Streams)
 	switch {
@@ -86,7 +88,7 @@ func (c *command) run(ctx context.Context) error {
 	}
 	defer tree.Close()
 
-	options := scan.Options{Tree: tree, Incremental: c.incremental, Delta: c.delta}
+	options := scan.Options{Tree: tree, Incremental: c.incremental, Delta: c.delta, Draft: c.draft}
 	bar := newProgress(c.Err)
 	if process.IsTerminal(c.Err) {
 		options.Progress = bar.advance

@@ -57,12 +57,13 @@ const (
 	CoverageExtension = ".measured" // the coverage that was loaded
 	StateExtension    = ".state"    // what inference keeps for its next run
 	deltaExtension    = ".delta"
+	draftExtension    = ".draft"
 	lockExtension     = ".lock"
 )
 
 // replacedFiles returns the files that are written under the lock.
 func (l Location) replacedFiles() []string {
-	return []string{l.IndexPath(), l.DeltaPath(), l.File(StateExtension), l.File(FactsExtension), l.File(LanguagesExtension), l.File(CoverageExtension)}
+	return []string{l.IndexPath(), l.DeltaPath(), l.DraftPath(), l.File(StateExtension), l.File(FactsExtension), l.File(LanguagesExtension), l.File(CoverageExtension)}
 }
 
 // IndexPath returns the path of the index.
@@ -85,8 +86,10 @@ func (l Location) Origin() string {
 func (l Location) Open() (*Reader, error) { return l.open(l.IndexPath()) }
 
 // OpenOwn opens the index only if it was written in this location, and otherwise returns nil.
-func (l Location) OpenOwn() *Reader {
-	reader, err := l.Open()
+func (l Location) OpenOwn() *Reader { return l.openOwn(l.IndexPath()) }
+
+func (l Location) openOwn(path string) *Reader {
+	reader, err := l.open(path)
 	if err != nil {
 		return nil
 	}

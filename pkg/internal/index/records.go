@@ -58,6 +58,7 @@ type Header struct {
 	// Origin ties the index to the folder that it was written in: see Location.Origin.
 	Origin  string `json:"origin"`
 	Overlay bool   `json:"overlay,omitempty"`
+	Draft   *Draft `json:"draft,omitempty"`
 	// HasGrammars is set in the language index if it was built with tree-sitter.
 	HasGrammars bool     `json:"has_grammars,omitempty"`
 	Roots       []string `json:"src_roots"`

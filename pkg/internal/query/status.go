@@ -94,6 +94,8 @@ func runStatus(v *view.View, _ []string) (command.Result, error) {
 		}
 		if failure.Detail != "" {
 			result.State = "unusable"
+		} else if v.HasDraft() {
+			result.Detail = "a draft answers questions about imports and definitions; any other question builds the index"
 		}
 		return result, nil
 	}

@@ -12,3 +12,10 @@ func ResolveWith(t testing.TB, other func(*imports.Program, *infer.Earlier, func
 	resolve = other
 	t.Cleanup(func() { resolve = infer.Resolve })
 }
+
+// DraftAnySize lets the smallest project have a draft until the test ends.
+func DraftAnySize(t testing.TB) {
+	least := leastForDraft
+	leastForDraft = 0
+	t.Cleanup(func() { leastForDraft = least })
+}

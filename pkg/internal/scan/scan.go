@@ -31,6 +31,8 @@ type Options struct {
 	Incremental bool
 	// Delta allows writing only the changes to the project's index file.
 	Delta bool
+	// Draft allows writing a draft if there is no index to build on.
+	Draft bool
 	// Progress, if set, is called from several goroutines after each file.
 	Progress func(total int)
 }
@@ -73,6 +75,7 @@ func (s *scanner) openEarlier(location index.Location) {
 		s.cachedIn = &location
 	}
 	if s.earlier = location.OpenOwn(); s.earlier == nil {
+		s.takeDraftEnvironment(location)
 		return
 	}
 	if s.lastEnvironment = s.earlier.Snapshot.Environment; !s.Incremental {

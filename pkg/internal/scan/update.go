@@ -36,12 +36,17 @@ func Update(ctx context.Context, options Options) (*index.Report, error) {
 	var group errgroup.Group
 	group.Go(func() error { return s.cache.save(location, s.files) })
 	s.link(location.Origin())
-	stateErr, err := s.write(location)
+	path, stateErr := location.IndexPath(), error(nil)
+	if s.wantsDraft() {
+		path, err = location.DraftPath(), s.writeDraft(location)
+	} else {
+		stateErr, err = s.write(location)
+	}
 	cacheErr := group.Wait()
 	if err != nil {
 		return nil, err
 	}
-	report := s.report(location.IndexPath())
+	report := s.report(path)
 	noteUnsaved(report, location.File(index.FactsExtension), cacheErr)
 	noteUnsaved(report, location.File(index.StateExtension), stateErr)
 	return report, nil
@@ -92,14 +97,14 @@ func (s *scanner) write(location index.Location) (stateErr, err error) {
 	return stateErr, err
 }
 
-// replaceIndex writes the index file, and removes the delta. A delta that a kill leaves behind names another index, and is ignored.
+// replaceIndex writes the index file, and removes the delta and the draft. A delta that a kill leaves behind names another index, and is ignored.
 func (s *scanner) replaceIndex(location index.Location, content func(io.Writer) error) error {
 	err := WriteFile(location.IndexPath(), func(out io.Writer) error {
 		defer s.closeEarlier() // Windows cannot replace an open file
 		return content(out)
 	})
 	if err == nil {
-		_ = os.Remove(location.DeltaPath())
+		_, _ = os.Remove(location.DeltaPath()), os.Remove(location.DraftPath())
 	}
 	return err
 }

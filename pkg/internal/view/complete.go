@@ -10,6 +10,7 @@ import (
 // Complete returns the modules or symbols that start with a prefix, from the index as it is.
 func (v *View) Complete(prefix string, symbols bool) (targets []string, err error) {
 	defer index.Recover(&err)
+	v.AllowDraft()
 	if _, err := v.find(); err != nil {
 		return nil, err
 	}

@@ -42,6 +42,9 @@ func (v *View) otherFileSummary(id int) *index.Summary {
 
 // FileUses returns the uses in configuration, templates and Cython files that lead to a symbol, or to a module by its ModuleCode.
 func (v *View) FileUses(id index.SymbolID) []index.FileUse {
+	if v.isNeverNamed(id) {
+		return nil
+	}
 	if v.fileUses[id.Module] == nil {
 		v.fileUses[id.Module] = lists.OrEmpty(index.Get(v.Index, index.FileUses, id.Module))
 	}

@@ -23,7 +23,7 @@ const deltaFlag = "--delta"
 // Without deltaFlag, the whole index is written, which also mends any damage.
 func (v *View) heal(flags ...string) error {
 	trigger := telemetry.SelfHeal
-	if v.opened == nil {
+	if v.opened == nil || v.isDraft() {
 		trigger = telemetry.MissingIndex
 	}
 	v.use(nil)
@@ -32,6 +32,9 @@ func (v *View) heal(flags ...string) error {
 		return err
 	}
 	reader, err := index.Open(report.Path)
+	if err != nil && slices.Contains(flags, draftFlag) { // another scan may have put the index in its place
+		return v.heal(deltaFlag)
+	}
 	if err != nil {
 		return unusable(report.Path, err)
 	}

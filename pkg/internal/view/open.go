@@ -18,8 +18,11 @@ func (v *View) Open() error {
 		return nil
 	}
 	canHeal, err := v.find()
+	needsScan := canHeal && (v.opened == nil || v.foreign || v.drift.Stale() || v.drift.NeedsNewStamps)
 	switch {
-	case canHeal && (v.opened == nil || v.foreign || v.drift.Stale() || v.drift.NeedsNewStamps):
+	case needsScan && v.allowsDraft && (v.opened == nil || v.isDraft()):
+		return v.heal(deltaFlag, draftFlag)
+	case needsScan:
 		return v.heal(deltaFlag)
 	case v.opened != nil:
 		v.frozen = !canHeal
@@ -61,6 +64,9 @@ func (v *View) find() (canHeal bool, err error) {
 			}
 			break
 		}
+	}
+	if v.opened == nil && v.allowsDraft {
+		v.findDraft(locations)
 	}
 	if v.opened != nil {
 		err = nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 
 	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
@@ -27,6 +28,9 @@ func (v *View) ReadOnDemand(work func() error) error {
 		if err = v.heal(); err == nil {
 			err = v.Attempt(work)
 		}
+	}
+	if errors.Is(err, index.ErrUnusable) && v.isDraft() {
+		return unusable(index.Locations(v.Tree.Path)[0].IndexPath(), fs.ErrNotExist)
 	}
 	if errors.Is(err, index.ErrUnusable) && v.opened != nil {
 		return unusable(v.Index.Path, err)

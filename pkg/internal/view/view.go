@@ -42,6 +42,7 @@ type View struct {
 	mustRebuildLanguages bool
 	// isUnchecked is set while the index is used before it has proved fresh.
 	isUnchecked bool
+	allowsDraft bool
 	*opened
 }
 

@@ -29,6 +29,8 @@ type Command struct {
 	Indexless bool
 	// IsQuick is set if the command takes no longer than the freshness check, so that the two can run side by side.
 	IsQuick bool
+	// TakesDraft is set if most of its answers need no inference, so that it need not wait for a first index.
+	TakesDraft bool
 	// ReadsInput is set if its operand is a file to read, so that "-" means stdin and not a list of targets.
 	ReadsInput bool
 	// New returns the command's options, with no flag set.
@@ -117,6 +119,9 @@ func (r *Request) Answer(v *view.View) (result Result, err error) {
 	run := func() (err error) {
 		result, err = r.run(v)
 		return err
+	}
+	if r.Command.TakesDraft {
+		v.AllowDraft()
 	}
 	switch {
 	case r.Command.Indexless:

@@ -16,7 +16,7 @@ func Cycles() *command.Command {
 		Name: "cycles", Summary: "Find groups of modules that import one another",
 		Details: "Each group comes with one shortest loop through its first module. The largest group is first. " +
 			"The package in \"from package import submodule\" does not count as imported, nor does an import under a main guard.",
-		Example: "--kind load,lazy", Result: new(cyclesResult), New: command.With[cyclesOptions],
+		Example: "--kind load,lazy", Result: new(cyclesResult), TakesDraft: true, New: command.With[cyclesOptions],
 	}
 }
 

@@ -19,7 +19,7 @@ func Deps() *command.Command {
 		Name: "deps", Operands: "MODULE", Summary: "List what a module imports",
 		Details: "direct_imports holds the modules of its import statements, wherever they stand. " +
 			"dynamic_imports holds those of import_module calls and lazy __getattr__ tables; a * stands for a computed part.",
-		Example: "shop.cart --internal", Result: new(depsResult), Rows: []any{depRow{}, Edge{}}, New: command.With[depsOptions],
+		Example: "shop.cart --internal", Result: new(depsResult), Rows: []any{depRow{}, Edge{}}, TakesDraft: true, New: command.With[depsOptions],
 	}
 }
 

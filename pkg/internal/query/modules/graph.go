@@ -44,7 +44,7 @@ func Graph() *command.Command {
 	return &command.Command{
 		Name: "graph", Operands: "[PACKAGE]", Summary: "Give the import graph of the project or of one package",
 		Details: "An edge's count is the number of pairs of modules behind it.",
-		Example: "shop --level 2 --format mermaid", Result: new(graphResult), New: command.With[graphOptions],
+		Example: "shop --level 2 --format mermaid", Result: new(graphResult), TakesDraft: true, New: command.With[graphOptions],
 	}
 }
 

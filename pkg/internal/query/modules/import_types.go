@@ -12,7 +12,7 @@ import (
 func ImportTypes() *command.Command {
 	return &command.Command{
 		Name: "import-types", Operands: "MODULE", Summary: "Sort a module's imports into standard library, third party and internal",
-		Example: "shop.cart", Result: new(importTypesResult), New: command.WithoutFlags(runImportTypes),
+		Example: "shop.cart", Result: new(importTypesResult), TakesDraft: true, New: command.WithoutFlags(runImportTypes),
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 func List() *command.Command {
 	return &command.Command{
 		Name: "list", Summary: "List the modules", Example: "--limit 0 --format tsv",
-		Result: new(listResult), New: command.With[listOptions],
+		Result: new(listResult), TakesDraft: true, New: command.With[listOptions],
 	}
 }
 
@@ -66,7 +66,7 @@ func (r *listResult) Text(t *render.Text) {
 func Packages() *command.Command {
 	return &command.Command{
 		Name: "packages", Summary: "Count the modules of each top-level package", Example: "--format text",
-		Result: new(packagesResult), New: command.WithoutFlags(runPackages),
+		Result: new(packagesResult), TakesDraft: true, New: command.WithoutFlags(runPackages),
 	}
 }
 

@@ -46,7 +46,7 @@ func Central() *command.Command {
 	return &command.Command{
 		Name: "central", Summary: "Rank modules by how many others import them",
 		Details: "With --exclude-tests, imports by tests are not counted either.",
-		Example: "--top 5 --exclude-tests", Result: new(centralResult), New: command.With[centralOptions],
+		Example: "--top 5 --exclude-tests", Result: new(centralResult), TakesDraft: true, New: command.With[centralOptions],
 	}
 }
 
@@ -140,7 +140,7 @@ func (r *centralResult) Text(t *render.Text) {
 func Coupled() *command.Command {
 	return &command.Command{
 		Name: "coupled", Summary: "Rank modules by how many of the project's modules they import",
-		Example: "--top 5", Result: new(coupledResult), New: command.With[coupledOptions],
+		Example: "--top 5", Result: new(coupledResult), TakesDraft: true, New: command.With[coupledOptions],
 	}
 }
 

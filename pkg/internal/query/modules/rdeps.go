@@ -21,7 +21,7 @@ func Rdeps() *command.Command {
 		Name: "rdeps", Operands: "MODULE", Summary: "List the modules that import a module",
 		Details: "MODULE may be any name that the project imports, such as numpy. dynamic_imported_by lists imports by a constant string, " +
 			"config_refs the lines of configuration that name it, and possible_importers the imports that may mean it.",
-		Example: "shop.cart --exclude-tests", Result: new(rdepsResult), Rows: []any{rdepRow{}, Edge{}}, IsQuick: true, New: command.With[rdepsOptions],
+		Example: "shop.cart --exclude-tests", Result: new(rdepsResult), Rows: []any{rdepRow{}, Edge{}}, IsQuick: true, TakesDraft: true, New: command.With[rdepsOptions],
 	}
 }
 

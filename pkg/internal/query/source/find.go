@@ -23,7 +23,7 @@ func Find() *command.Command {
 		Details: "Exact names come first, then other naming conventions, then near misses. Names that only contain NAME are listed if there is nothing better. " +
 			"offset and limit are the lines to read. --limit counts for each name. " +
 			"If the project has no exact match, those in its installed libraries follow, and have the key library.",
-		Example: "total --format text", Result: new(findResult), New: command.With[findOptions],
+		Example: "total --format text", Result: new(findResult), TakesDraft: true, New: command.With[findOptions],
 	}
 }
 

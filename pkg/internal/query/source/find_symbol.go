@@ -15,7 +15,7 @@ func FindSymbol() *command.Command {
 	return &command.Command{
 		Name: "find-symbol", Operands: "REGEX", Summary: "Find symbols whose qualified name matches a pattern",
 		Details: "The search ignores case, and takes RE2 syntax (no lookaround or backreferences). Variables come after definitions.",
-		Example: `'^Cart\.'`, Result: new(findSymbolResult), New: command.With[findSymbolOptions],
+		Example: `'^Cart\.'`, Result: new(findSymbolResult), TakesDraft: true, New: command.With[findSymbolOptions],
 	}
 }
 

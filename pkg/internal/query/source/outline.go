@@ -16,7 +16,7 @@ func Outline() *command.Command {
 		Name: "outline", Operands: "FILE...", Summary: "List what files define, nested, with line ranges and signatures",
 		Details: "It reads the live files, in any supported language, and needs no index. A module's name, of the project or of an installed library, stands for its file. " +
 			"Under a budget it drops signatures, then variables, then the deepest symbols, and cut says what is missing.",
-		Example: "shop/cart.py --format text", Result: new(outlineResult), Indexless: true, New: command.With[outlineOptions],
+		Example: "shop/cart.py --format text", Result: new(outlineResult), Indexless: true, TakesDraft: true, New: command.With[outlineOptions],
 	}
 }
 

@@ -24,7 +24,7 @@ func Search() *command.Command {
 		Name: "search", Operands: "PATTERN [PATH]", Summary: "Search the text of every file, and group the lines by the symbol around them",
 		Details: "A line is a hit if it holds PATTERN as it stands or as a regex, unless a flag says which. Ignored files are left out. " +
 			"Groups that define a matching name come first. total counts all lines, and next_offset starts the next page.",
-		Example: "rounded --format text", Result: new(searchResult), New: command.With[searchOptions],
+		Example: "rounded --format text", Result: new(searchResult), TakesDraft: true, New: command.With[searchOptions],
 	}
 }
 

@@ -28,7 +28,7 @@ func Show() *command.Command {
 		Details: "A target is a symbol or heading, PATH::NAME, PATH:10-40, PATH:LINE for whatever encloses that line, a file or a module. " +
 			"A file of more than 300 lines comes as its outline. A target with a path needs no index. " +
 			"What the project does not define is looked for in its installed libraries, and has the key library.",
-		Example: "Cart.total shop/money.py:1-3 --format text", Result: new(showResult), Indexless: true, New: command.With[showOptions],
+		Example: "Cart.total shop/money.py:1-3 --format text", Result: new(showResult), Indexless: true, TakesDraft: true, New: command.With[showOptions],
 	}
 }
 

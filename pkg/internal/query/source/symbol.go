@@ -17,7 +17,7 @@ func Symbol() *command.Command {
 		Name: "symbol", Operands: "SYMBOL", Summary: "Print the source of a function, class or variable",
 		Details: "A bare name gives every symbol of that name or, if there is none, every one that contains it, ignoring case. " +
 			"Source is served only from a file that is exactly as it was indexed; otherwise the row says stale.",
-		Example: "Cart.total --format text", Result: new(symbolResult), New: command.With[symbolOptions],
+		Example: "Cart.total --format text", Result: new(symbolResult), TakesDraft: true, New: command.With[symbolOptions],
 	}
 }
 

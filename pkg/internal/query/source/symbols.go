@@ -40,7 +40,7 @@ func Symbols() *command.Command {
 	return &command.Command{
 		Name: "symbols", Operands: "MODULE", Summary: "List what a module defines, with line ranges",
 		Details: "Each def is a row, overloads and property setters included. Functions inside functions are not listed.",
-		Example: "shop.cart", Result: new(symbolsResult), New: command.With[symbolsOptions],
+		Example: "shop.cart", Result: new(symbolsResult), TakesDraft: true, New: command.With[symbolsOptions],
 	}
 }
 
