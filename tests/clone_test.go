@@ -18,7 +18,7 @@ import (
 
 // ourFiles are the paths below a project named "project" at which the tools keep something.
 var ourFiles = strings.Fields(`.cache .cache/codemap .cache/codemap/.gitignore .cache/codemap/logs .cache/codemap/hook
-	.cache/codemap/project.json .cache/codemap/project.delta .cache/codemap/project.state
+	.cache/codemap/project.json .cache/codemap/project.delta .cache/codemap/project.state .cache/codemap/project.overlay
 	.cache/codemap/project.facts .cache/codemap/project.lock .cache/codemap/project.others .cache/codemap/project.measured
 	.codemap .codemap/.gitignore .codemap/identity .codemap/pending.json .codemap/last-rename.json .codemap/originals.json .reports .reports/codemap`)
 

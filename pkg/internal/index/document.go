@@ -167,6 +167,14 @@ func (b *block) all() [][]byte {
 	return records
 }
 
+func (d *document) verify() (err error) {
+	defer Recover(&err)
+	for name := range d.Sections {
+		d.block(name).all()
+	}
+	return nil
+}
+
 // IsIndex reports whether the file at path looks like an index of any version.
 func IsIndex(path string) bool {
 	file, err := os.Open(path)

@@ -58,12 +58,13 @@ const (
 	StateExtension    = ".state"    // what inference keeps for its next run
 	deltaExtension    = ".delta"
 	draftExtension    = ".draft"
+	overlayExtension  = ".overlay"
 	lockExtension     = ".lock"
 )
 
-// replacedFiles returns the files that are written under the lock.
+// replacedFiles returns the files that are written by way of a temporary one.
 func (l Location) replacedFiles() []string {
-	return []string{l.IndexPath(), l.DeltaPath(), l.DraftPath(), l.File(StateExtension), l.File(FactsExtension), l.File(LanguagesExtension), l.File(CoverageExtension)}
+	return []string{l.IndexPath(), l.DeltaPath(), l.DraftPath(), l.KeptOverlayPath(), l.File(StateExtension), l.File(FactsExtension), l.File(LanguagesExtension), l.File(CoverageExtension)}
 }
 
 // IndexPath returns the path of the index.
@@ -88,8 +89,9 @@ func (l Location) Open() (*Reader, error) { return l.open(l.IndexPath()) }
 // OpenOwn opens the index only if it was written in this location, and otherwise returns nil.
 func (l Location) OpenOwn() *Reader { return l.openOwn(l.IndexPath()) }
 
-func (l Location) openOwn(path string) *Reader {
-	reader, err := l.open(path)
+func (l Location) openOwn(path string) *Reader { return l.owned(l.open(path)) }
+
+func (l Location) owned(reader *Reader, err error) *Reader {
 	if err != nil {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -176,16 +177,9 @@ func Seek[T any](r *Reader, section Section[T], notBefore func(T) bool) int {
 }
 
 // Verify checks every record against its checksum.
-func (r *Reader) Verify() (err error) {
-	defer Recover(&err)
-	documents := []*document{r.base}
-	if r.delta != nil {
-		documents = append(documents, r.delta.file)
+func (r *Reader) Verify() error {
+	if r.delta == nil {
+		return r.base.verify()
 	}
-	for _, d := range documents {
-		for name := range d.Sections {
-			d.block(name).all()
-		}
-	}
-	return nil
+	return cmp.Or(r.base.verify(), r.delta.file.verify())
 }

@@ -37,7 +37,7 @@ func checkEdits(t *testing.T) {
 		tree, err := workspace.Open(p.root)
 		require.NoError(t, err)
 		defer tree.Close()
-		refreshed(ctx, t, scan.Options{Tree: tree})
+		history := []scanned{{refreshed(ctx, t, scan.Options{Tree: tree}), snapshotOf(tree)}}
 		for range rapid.IntRange(1, 10).Draw(t, "rounds") {
 			overlay := workspace.Overlay{}
 			for range rapid.IntRange(1, 2).Draw(t, "edits") {
@@ -47,14 +47,35 @@ func checkEdits(t *testing.T) {
 			}
 			options := scan.Options{Tree: tree, Incremental: true, Delta: rapid.IntRange(0, 7).Draw(t, "fold") < 7}
 			asIf := overlaid(ctx, t, options, overlay, filepath.Join(folder, "overlay"))
+			expected := tree.Expect(snapshotOf(tree), overlay)
 			for path := range overlay {
 				p.save(t, path)
 			}
 			want := coldScan(ctx, t, tree, filepath.Join(folder, "cold"))
 			scantest.RequireEqual(t, want, refreshed(ctx, t, options))
 			scantest.RequireEqual(t, want, asIf)
+
+			// An earlier index may stand in for an overlay only if it is equal.
+			for _, earlier := range history {
+				if expected != nil && tree.Matches(earlier.snapshot, expected) {
+					scantest.RequireEqual(t, want, earlier.records)
+				}
+			}
+			history = append(history, scanned{want, snapshotOf(tree)})
+			require.True(t, expected == nil || tree.Matches(snapshotOf(tree), expected))
 		}
 	})
+}
+
+type scanned struct {
+	records  scantest.Records
+	snapshot *workspace.Snapshot
+}
+
+func snapshotOf(tree *workspace.Tree) *workspace.Snapshot {
+	reader := index.Locations(tree.Path)[0].OpenOwn()
+	defer reader.Close()
+	return reader.Snapshot
 }
 
 func refreshed(ctx context.Context, t require.TestingT, options scan.Options) scantest.Records {

@@ -29,7 +29,11 @@ func Overlaid(ctx context.Context, options Options, overlay workspace.Overlay, o
 	if err != nil {
 		return nil, err
 	}
-	s.link("")
+	origin := ""
+	if s.cachedIn != nil {
+		origin = s.cachedIn.Origin()
+	}
+	s.link(origin)
 	switch revision := s.revise(); {
 	case revision == nil:
 		err = s.writeWhole(out, func() {})

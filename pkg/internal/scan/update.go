@@ -97,14 +97,17 @@ func (s *scanner) write(location index.Location) (stateErr, err error) {
 	return stateErr, err
 }
 
-// replaceIndex writes the index file, and removes the delta and the draft. A delta that a kill leaves behind names another index, and is ignored.
+// replaceIndex writes the index file, and removes what stood in for it or built on it.
+// A delta that a kill leaves behind names another index, and is ignored.
 func (s *scanner) replaceIndex(location index.Location, content func(io.Writer) error) error {
 	err := WriteFile(location.IndexPath(), func(out io.Writer) error {
 		defer s.closeEarlier() // Windows cannot replace an open file
 		return content(out)
 	})
 	if err == nil {
-		_, _ = os.Remove(location.DeltaPath()), os.Remove(location.DraftPath())
+		for _, path := range []string{location.DeltaPath(), location.DraftPath(), location.KeptOverlayPath()} {
+			_ = os.Remove(path)
+		}
 	}
 	return err
 }

@@ -26,6 +26,11 @@ func (v *View) heal(flags ...string) error {
 	if v.opened == nil || v.isDraft() {
 		trigger = telemetry.MissingIndex
 	}
+	if slices.Contains(flags, deltaFlag) {
+		v.supersede()
+	} else {
+		v.dropSuperseded() // it may have the same damage
+	}
 	v.use(nil)
 	report, err := v.Rescan(trigger, flags...)
 	if err != nil {

@@ -3,8 +3,8 @@ package view
 import (
 	"bytes"
 	"errors"
+	"io"
 	"os"
-	"runtime"
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/telemetry"
@@ -16,23 +16,34 @@ func (v *View) AsIf(overlay workspace.Overlay) (_ *View, end func(), _ error) {
 	if len(overlay) == 0 {
 		return v, func() {}, nil
 	}
-	reader, discard, err := v.scanOverlay(overlay, deltaFlag)
+	return v.scanned(overlay, func(io.ReaderAt) {})
+}
+
+// scanned has an overlay indexed, and shows the file to keep.
+func (v *View) scanned(overlay workspace.Overlay, keep func(io.ReaderAt)) (_ *View, end func(), _ error) {
+	reader, discard, err := v.scanOverlay(overlay, keep, deltaFlag)
 	if errors.Is(err, index.ErrBaseReplaced) {
-		reader, discard, err = v.scanOverlay(overlay)
+		reader, discard, err = v.scanOverlay(overlay, keep)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	other := &View{options: v.options, Ctx: v.Ctx, Tree: v.Tree, overlay: overlay}
-	other.use(reader)
+	other := v.over(reader, overlay)
 	return other, func() {
 		other.use(nil)
 		discard()
 	}, nil
 }
 
+// over returns a view of the index of an overlay.
+func (v *View) over(reader *index.Reader, overlay workspace.Overlay) *View {
+	other := &View{options: v.options, Ctx: v.Ctx, Tree: v.Tree, overlay: overlay}
+	other.use(reader)
+	return other
+}
+
 // scanOverlay has scan-index write to a temporary file, and opens that. discard removes the file.
-func (v *View) scanOverlay(overlay workspace.Overlay, flags ...string) (reader *index.Reader, discard func(), _ error) {
+func (v *View) scanOverlay(overlay workspace.Overlay, keep func(io.ReaderAt), flags ...string) (reader *index.Reader, discard func(), _ error) {
 	file, err := os.CreateTemp("", "codemap-overlay")
 	if err != nil {
 		return nil, nil, err
@@ -51,31 +62,6 @@ func (v *View) scanOverlay(overlay workspace.Overlay, flags ...string) (reader *
 		discard()
 		return nil, nil, err
 	}
+	keep(file)
 	return reader, discard, nil
-}
-
-// BeforeEdit returns a view of the project before an edit if the index on disk is still that, which spares a scan; else nil.
-// Its caller must call Refresh, which closes that index.
-func (v *View) BeforeEdit(earlier workspace.Overlay) *View {
-	if runtime.GOOS == "windows" { // where an open index cannot be replaced
-		return nil
-	}
-	old := &View{options: v.options, Ctx: v.Ctx, Tree: v.Tree, overlay: earlier}
-	if _, _ = old.find(); old.opened == nil {
-		return nil
-	}
-	fits := !old.foreign && !old.Index.Header.Overlay
-	for _, path := range old.staleFiles() {
-		_, isEdited := earlier[path]
-		fits = fits && isEdited
-	}
-	for path, content := range earlier {
-		entry := old.Index.Snapshot.Find(path)
-		fits = fits && (entry == nil && content == nil || entry != nil && content != nil && entry.Hash == workspace.HashOf(content))
-	}
-	if !fits {
-		old.use(nil)
-		return nil
-	}
-	return old
 }

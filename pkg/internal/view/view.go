@@ -38,6 +38,8 @@ type View struct {
 	Ctx     context.Context
 	Tree    *workspace.Tree
 	overlay workspace.Overlay // of a view made by AsIf
+	// superseded is the index that the last refresh replaced, or nil.
+	superseded *index.Reader
 	// mustRebuildLanguages is set once the index of other languages has proved damaged or behind.
 	mustRebuildLanguages bool
 	// isUnchecked is set while the index is used before it has proved fresh.
@@ -80,14 +82,17 @@ func New(ctx context.Context, options Options) *View {
 
 // Close releases the index and the project.
 func (v *View) Close() {
-	v.use(nil)
+	v.Refresh()
 	if v.Tree != nil {
 		v.Tree.Close()
 	}
 }
 
 // Refresh makes the next question check the index again.
-func (v *View) Refresh() { v.use(nil) }
+func (v *View) Refresh() {
+	v.use(nil)
+	v.dropSuperseded()
+}
 
 // use switches to another index, or to none.
 func (v *View) use(reader *index.Reader) {

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -118,10 +117,8 @@ func (d Drift) Listing(overlay Overlay) *Snapshot {
 	if listing == nil {
 		listing = d.relisted()
 	}
-	for file, content := range overlay {
-		if content == nil || listing.Find(file) == nil || file == pyproject || file == codemapIgnore || path.Base(file) == ".gitignore" {
-			return nil
-		}
+	if !overlay.keepsListing(listing) {
+		return nil
 	}
 	listing.Overlaid = slices.Sorted(maps.Keys(overlay))
 	return listing

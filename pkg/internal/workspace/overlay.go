@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -27,6 +28,16 @@ func (t *Tree) ReadThrough(overlay Overlay, path string, limit int64, buffer []b
 	default:
 		return append(buffer[:0], content...), nil
 	}
+}
+
+// keepsListing reports whether the overlay is certain to leave the same files listed.
+func (o Overlay) keepsListing(listing *Snapshot) bool {
+	for file, content := range o {
+		if content == nil || listing.Find(file) == nil || file == pyproject || file == codemapIgnore || path.Base(file) == ".gitignore" {
+			return false
+		}
+	}
+	return true
 }
 
 // Records returns the overlay as JSON Lines.

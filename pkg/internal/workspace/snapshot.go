@@ -52,8 +52,10 @@ type Problem struct {
 }
 
 // Position returns where a path is, or would be, in Files.
-func (s *Snapshot) Position(path string) (int, bool) {
-	return slices.BinarySearchFunc(s.Files, path, func(e Entry, path string) int { return strings.Compare(e.Path, path) })
+func (s *Snapshot) Position(path string) (int, bool) { return positionIn(s.Files, path) }
+
+func positionIn(entries []Entry, path string) (int, bool) {
+	return slices.BinarySearchFunc(entries, path, func(e Entry, path string) int { return strings.Compare(e.Path, path) })
 }
 
 // Find returns the entry of a listed file, or nil.

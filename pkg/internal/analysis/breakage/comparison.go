@@ -37,9 +37,9 @@ type File struct {
 	Changed, Removed []index.SymbolID
 }
 
-// Compare compares the two sides of a change. It indexes them only if some code or configuration differs. earlier may be a view
-// of the old side, which saves a scan. The caller must call MapSymbols, and end when it is done.
-func Compare(v *view.View, sides *change.Sides, earlier *view.View) (c *Comparison, end func(), err error) {
+// Compare compares the two sides of a change. It indexes them only if some code or configuration differs.
+// The caller must call MapSymbols, and end when it is done.
+func Compare(v *view.View, sides *change.Sides) (c *Comparison, end func(), err error) {
 	c = &Comparison{Before: v, After: v, parsed: map[sideModule]*code{}}
 	needsIndex := false
 	files, isModule := make([]*File, len(sides.Paths)), make([]bool, len(sides.Paths))
@@ -62,13 +62,10 @@ func Compare(v *view.View, sides *change.Sides, earlier *view.View) (c *Comparis
 	if !needsIndex {
 		return c, func() {}, nil
 	}
-	endBefore := func() {}
-	if c.Before = earlier; earlier == nil {
-		if c.Before, endBefore, err = v.AsIf(sides.Old); err != nil {
-			return nil, nil, err
-		}
+	var endBefore, endAfter func()
+	if c.Before, endBefore, err = v.AsItWas(sides.Old); err != nil {
+		return nil, nil, err
 	}
-	var endAfter func()
 	if c.After, endAfter, err = v.AsIf(sides.New); err != nil {
 		endBefore()
 		return nil, nil, err

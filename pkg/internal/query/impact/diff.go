@@ -137,7 +137,7 @@ func (o *diffOptions) Run(v *view.View, operands []string) (command.Result, erro
 	if err != nil {
 		return nil, err
 	}
-	c, end, err := breakage.Compare(v, sides, nil)
+	c, end, err := breakage.Compare(v, sides)
 	if err != nil {
 		return nil, err
 	}

@@ -56,14 +56,10 @@ func (o *editOptions) Run(v *view.View, operands []string) (command.Result, erro
 			return nil, view.NewFailure(process.Usage, "cannot read the earlier files", err.Error())
 		}
 	}
-	earlier := v.BeforeEdit(o.earlier)
-	if earlier != nil {
-		defer earlier.Refresh()
-	}
 	if err := v.Open(); err != nil {
 		return nil, err
 	}
-	c, end, err := breakage.Compare(v, &change.Sides{Old: o.earlier, Paths: slices.Sorted(maps.Keys(o.earlier))}, earlier)
+	c, end, err := breakage.Compare(v, &change.Sides{Old: o.earlier, Paths: slices.Sorted(maps.Keys(o.earlier))})
 	if err != nil {
 		return nil, err
 	}
