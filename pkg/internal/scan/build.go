@@ -19,7 +19,11 @@ import (
 
 // link binds the imports of the files that were read, and starts the header.
 func (s *scanner) link(origin string) {
-	s.program = imports.Resolve(s.importsInput())
+	parallel.Both(func() { s.program = imports.Resolve(s.importsInput()) }, func() { // linking starts on one core
+		if s.earlier != nil {
+			s.state = readState(*s.cachedIn, s.earlier.Header.State)
+		}
+	})
 	s.header.Project, s.header.Root = workspace.Name(s.Tree.Path), s.Tree.Path
 	s.header.ScannedAt = time.Unix(0, s.snapshot.Started).UTC().Format(time.RFC3339)
 	s.header.Origin, s.header.Overlay, s.header.SourceRoots = origin, s.overlay != nil, s.config.SourceRoots
@@ -79,6 +83,7 @@ func (s *scanner) tryRevision() (_ *index.Revision, err error) {
 	parallel.Both(func() { s.found = runInference(s.program, &infer.Earlier{State: s.state.data}) }, func() {
 		o.revision = index.Revise(s.earlier)
 		s.writeUninferred(o)
+		o.earlierGroups, o.earlierLists = s.earlier.GroupKeys(), s.earlier.NamesakeKeys()
 	})
 	if found := s.found; found.Resolved == nil {
 		s.header.Refresh = index.Refresh{Mode: index.Full, Reason: cmp.Or(found.WhyAll, "the change could affect every module"), Resolved: len(found.modules)}

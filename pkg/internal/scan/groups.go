@@ -88,10 +88,8 @@ func (k *keyed) inGraph(number int) int32 {
 
 // numberGroups numbers the groups and lists, and tells a revision where they have moved.
 func (t *useTables) numberGroups() {
-	if t.isWhole() {
-		t.groups, t.lists = newKeyed(nil, t.groupKeys), newKeyed(nil, t.listKeys)
-	} else {
-		t.groups, t.lists = newKeyed(t.earlier.GroupKeys(), t.groupKeys), newKeyed(t.earlier.NamesakeKeys(), t.listKeys)
+	t.groups, t.lists = newKeyed(t.earlierGroups, t.groupKeys), newKeyed(t.earlierLists, t.listKeys)
+	if !t.isWhole() {
 		t.dropUnused()
 	}
 	t.groups.number(t.groupKeys)

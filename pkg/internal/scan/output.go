@@ -15,6 +15,8 @@ type output struct {
 	earlier  *index.Reader
 	// was has each module's id in the earlier index, and now the other way round. index.Gone stands for none.
 	was, now []int32
+	// earlierGroups and earlierLists are the keys in the earlier index.
+	earlierGroups, earlierLists []uint64
 }
 
 func (o *output) isWhole() bool { return o.whole != nil }

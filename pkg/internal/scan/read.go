@@ -57,14 +57,10 @@ func (s *scanner) read() error {
 			entries[i].Stamp = workspace.StampOf(s.Tree.Abs(entries[i].Path))
 		}
 	})
-	parallel.Both(func() { gcpace.Expect(heapFor(entries)) }, func() {
-		if s.cachedIn != nil {
-			s.cache = readCache(*s.cachedIn, len(entries))
-		}
-		if s.earlier != nil {
-			s.state = readState(*s.cachedIn, s.earlier.Header.State)
-		}
-	})
+	gcpace.Expect(heapFor(entries))
+	if s.cachedIn != nil {
+		s.cache = readCache(*s.cachedIn, len(entries))
+	}
 	// Large files go first, so that no core is left alone with one at the end.
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(entries[b].Stamp.Size, entries[a].Stamp.Size) })
 

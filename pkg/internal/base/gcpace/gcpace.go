@@ -29,10 +29,11 @@ func Expect(size int64) {
 	}
 	size = min(max(size, min(2*size, cheap)), most) // a small heap may double, to leave room for garbage
 	debug.SetGCPercent(-1)
-	useHugePages(2 * size)
+	blocks := useHugePages(2 * size)
 	runtime.GC()
 	var now runtime.MemStats
 	runtime.ReadMemStats(&now)
 	debug.SetGCPercent(int(100 * size / max(int64(now.HeapAlloc), smallestGoal)))
 	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, 40) // runs at the next collection
+	go faultAhead(blocks)
 }

@@ -2,4 +2,6 @@
 
 package gcpace
 
-func useHugePages(int64) {}
+func useHugePages(int64) []uintptr { return nil }
+
+func faultAhead([]uintptr) {}
