@@ -24,6 +24,7 @@ type Reader struct {
 	base      *document
 	delta     *delta   // nil if there is none
 	namesakes sync.Map // the lists that have been read, by number
+	reexports sync.Map // the same for the records of Reexports
 }
 
 // Open opens the index file at path, and the delta beside it.

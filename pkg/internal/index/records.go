@@ -31,8 +31,7 @@ var (
 	Links   = Section[[]Link]{"links"} // the indexed modules that it imports, in order of id
 	Imports = Section[[]Edge]{"imports"}
 	Names   = Section[string]{"names"} // the qualified names of the module's symbols, each followed by a space
-	// Reexports maps each name that a module gets from elsewhere to the module id and position of its definitions.
-	Reexports     = Section[map[string][][2]int]{"reexports"}
+
 	IndirectUsers = Section[[]Indirect]{"indirect_users"}
 )
 
@@ -204,6 +203,9 @@ type Indirect struct {
 	Name string `json:"name"`
 	Line int    `json:"line"`
 }
+
+// Untraced is the Name of an Indirect that a module lists under itself, if the names in a line have too many ways to it.
+const Untraced = "*"
 
 // Key is a name or path by which a query can refer to modules.
 type Key struct {

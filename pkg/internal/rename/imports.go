@@ -276,7 +276,7 @@ func (r *rewriter) attribute(n *syntax.Node) {
 	if isModule && r.isAliasedIn(holder) {
 		return
 	}
-	isPassedOn := isModule && index.Get(r.view.Index, index.Reexports, holder)[r.oldName] != nil && !r.isOwnParent(holder, n)
+	isPassedOn := isModule && r.view.Index.Reexported(holder, r.oldName) != nil && !r.isOwnParent(holder, n)
 	if pyname.Parent(r.Plan.Old) == pyname.Parent(r.Plan.New) || isPassedOn {
 		r.addSite("use", r.document, int(n.NameStart), int(n.NameEnd), r.newName)
 		return

@@ -353,7 +353,8 @@ func (p *symbolPlanner) offeringModules() (modules []int) {
 	}
 	reexports := index.Read(p.view.Index, index.Reexports)
 	for module := range reexports.Len() {
-		if (module == p.target.Module || strings.Contains(string(reexports.Raw(module)), `"`+p.oldName+`"`)) &&
+		text := string(reexports.Raw(module))
+		if (module == p.target.Module || strings.Contains(text, `"`+p.oldName+`"`) || strings.Contains(text, `"`+index.TakesFrom+`"`)) &&
 			slices.Contains(p.view.Lookup(module, p.oldName), p.target) && !p.module(module).isAliased(p.oldName) {
 			modules = append(modules, module)
 		}

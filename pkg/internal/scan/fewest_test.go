@@ -147,6 +147,7 @@ func (r *results) addOwn(m *imports.Module) {
 	}
 	reexports := map[string][]string{}
 	for name, definitions := range info.Reexports {
+		reexports[name] = nil
 		for _, d := range definitions {
 			reexports[name] = append(reexports[name], r.name(d.Module, int(d.Symbol)))
 		}

@@ -231,6 +231,7 @@ func (t *useTables) writeOutsideNames() {
 func (t *useTables) reexports(id int) map[string][][2]int {
 	targets := make(map[string][][2]int, len(t.Modules[id].Reexports))
 	for name, definitions := range t.Modules[id].Reexports {
+		targets[name] = nil
 		for _, definition := range definitions {
 			targets[name] = append(targets[name], [2]int{definition.Module, int(definition.Symbol)})
 		}

@@ -175,8 +175,8 @@ func (v *View) DottedSymbols(dotted string) []index.SymbolID {
 // Lookup looks a name up in a module. A re-exported name means its definitions.
 func (v *View) Lookup(module int, name string) (ids []index.SymbolID) {
 	first, rest, _ := strings.Cut(name, ".")
-	for _, target := range index.Get(v.Index, index.Reexports, module)[first] {
-		switch id := (index.SymbolID{Module: target[0], Position: target[1]}); {
+	for _, id := range v.Index.Reexported(module, first) {
+		switch {
 		case id.Position != index.ModuleCode:
 			ids = append(ids, v.MembersOf(id, rest)...)
 		case rest != "":

@@ -119,7 +119,7 @@ func offeredNames(v *view.View, module int, hasExports bool) (names []string) {
 		return v.Module(module).Exports
 	}
 	if strings.HasPrefix(path.Base(summary.Path), "__init__.") {
-		for _, name := range slices.Sorted(maps.Keys(index.Get(v.Index, index.Reexports, module))) {
+		for name := range v.Index.AllReexported(module) {
 			if reach.IsPublic(name) {
 				names = append(names, name)
 			}
@@ -132,13 +132,9 @@ func offeredNames(v *view.View, module int, hasExports bool) (names []string) {
 func (c *Comparison) publicOffers() map[index.SymbolID][]publicName {
 	offers := map[index.SymbolID][]publicName{}
 	for module := range c.Before.Summaries() {
-		if names := offeredNames(c.Before, module, c.Before.Runtimes()[module].Exports); names != nil {
-			reexports := index.Get(c.Before.Index, index.Reexports, module)
-			for _, name := range names {
-				for _, target := range reexports[name] {
-					id := index.SymbolID{Module: target[0], Position: target[1]}
-					offers[id] = append(offers[id], publicName{module, name})
-				}
+		for _, name := range offeredNames(c.Before, module, c.Before.Runtimes()[module].Exports) {
+			for _, id := range c.Before.Index.Reexported(module, name) {
+				offers[id] = append(offers[id], publicName{module, name})
 			}
 		}
 	}

@@ -108,7 +108,7 @@ func (m *importer) importedSubmodule(statement *syntax.Node, source int, name st
 }
 
 func isShadowed(v *view.View, module int, name string) bool {
-	return v.Lookup(module, name) != nil || len(index.Get(v.Index, index.Reexports, module)[name]) > 0
+	return v.Lookup(module, name) != nil || v.Index.Reexported(module, name) != nil
 }
 
 // parentOf returns the package whose __init__ runs before a module, or -1.

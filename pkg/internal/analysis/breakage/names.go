@@ -128,7 +128,7 @@ func (c *Comparison) hadName(d placedDangling) bool {
 	if d.Holder.Position != index.ModuleCode {
 		return c.Before.Lookup(module, c.After.QualifiedName(d.Holder)+"."+d.Name) != nil
 	}
-	_, isReexported := index.Get(c.Before.Index, index.Reexports, module)[d.Name]
+	isReexported := c.Before.Index.Reexported(module, d.Name) != nil
 	submodule := c.Before.FindModule(c.Before.Summary(module).Name+"."+d.Name, false)
 	return isReexported || c.Before.Lookup(module, d.Name) != nil || d.Kind != index.MissingName && submodule != nil
 }

@@ -107,11 +107,14 @@ func (g *Graph) publicNames() (names []reach.Node) {
 			continue
 		}
 		add(g.ImportNode(m))
-		for _, global := range g.Globals(m) {
-			isOffered := g.ModuleOf(global.Target) == m || strings.Contains(module.Path, "__init__.py")
+		offered := g.OwnGlobals
+		if strings.Contains(module.Path, "__init__.py") {
+			offered = g.Globals
+		}
+		for _, global := range offered(m) {
 			// A class that is left out of __all__ may still be what a public function returns.
 			isLeftOut := g.Runtimes[m].Exports && (g.Symbol(global.Target).Kind != index.ClassTarget || g.reachedBy[global.Target] == unreached)
-			if reach.IsPublic(global.Name) && isOffered && !isLeftOut {
+			if reach.IsPublic(global.Name) && !isLeftOut {
 				add(global.Target)
 			}
 		}

@@ -27,12 +27,11 @@ type Project struct {
 	Modules  []index.Summary
 	Runtimes []index.ModuleRuntime
 
-	Reader    *index.Reader
-	links     [][]index.Link
-	first     []Node  // each module's first node, and then the total
-	moduleOf  []int32 // by node
-	reexports *index.Lines[map[string][][2]int]
-	Fixtures  map[Node]*index.Fixture
+	Reader   *index.Reader
+	links    [][]index.Link
+	first    []Node  // each module's first node, and then the total
+	moduleOf []int32 // by node
+	Fixtures map[Node]*index.Fixture
 	// FileUses holds, by module, the uses in configuration, templates and Cython files.
 	FileUses [][]index.FileUse
 
@@ -64,7 +63,7 @@ func Load(reader *index.Reader, modules []index.Summary, runtimes []index.Module
 		Fixtures: map[Node]*index.Fixture{}, symbols: make([]atomic.Pointer[[]Symbol], len(modules)),
 	}
 	parallel.Both(func() { p.packedGroups = index.Read(reader, index.Groups) }, func() {
-		p.names, p.usage, p.reexports = index.Read(reader, index.Names), index.Read(reader, index.Usage), index.Read(reader, index.Reexports)
+		p.names, p.usage = index.Read(reader, index.Names), index.Read(reader, index.Usage)
 		p.FileUses = index.All(reader, index.FileUses)
 	})
 	p.groups = make([]atomic.Pointer[index.Group], p.packedGroups.Len())
@@ -182,22 +181,26 @@ type Binding struct {
 	Target Node
 }
 
-// Globals returns the symbols that a module defines at its top level, and then those that it imports.
-func (p *Project) Globals(module int) (all []Binding) {
+// OwnGlobals returns the symbols that a module defines at its top level.
+func (p *Project) OwnGlobals(module int) (all []Binding) {
 	for n, s := range p.SymbolsOf(module) {
 		if s.Class == NoNode {
 			all = append(all, Binding{s.Name, n})
 		}
 	}
-	own := len(all)
-	for name, targets := range p.reexports.Get(module) {
+	return all
+}
+
+// Globals returns OwnGlobals, and then the symbols that the module imports.
+func (p *Project) Globals(module int) []Binding {
+	all := p.OwnGlobals(module)
+	for name, targets := range p.Reader.AllReexported(module) {
 		for _, target := range targets {
-			if target[0] != module {
-				all = append(all, Binding{name, p.NodeOf(index.SymbolID{Module: target[0], Position: target[1]})})
+			if target.Module != module {
+				all = append(all, Binding{name, p.NodeOf(target)})
 			}
 		}
 	}
-	slices.SortStableFunc(all[own:], func(a, b Binding) int { return strings.Compare(a.Name, b.Name) })
 	return all
 }
 

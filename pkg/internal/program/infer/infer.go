@@ -51,6 +51,7 @@ type resolver struct {
 	symbolFlags  []symbolFlags
 	symbolHashes []uint64          // the cache of symbolIdentity
 	lastSeenIn   []optional[int32] // by refs: the module in which indirectFinder saw them last
+	stars        starCaches
 
 	installed installed
 	fakes     trackedMap[annotatedType, *arrivals] // the cache of fakesOf

@@ -210,7 +210,7 @@ func (r *resolver) moduleAttribute(place imports.Place, name word) meaning {
 			if r.isOpen(found.value) && r.symbolsOnly(found.refs) == 0 && r.child(place, r.texts[name]).Module() != nil {
 				found = r.both(found, r.placeMeaning(place.Child(r.texts[name])))
 			}
-			found.refs = r.bothRefs(found.refs, r.pseudoRef(passedThrough, uint32(m.ID)))
+			found.refs = r.passedOn(found.refs, m.ID)
 			return found
 		}
 	}

@@ -23,7 +23,12 @@ type pseudo struct {
 	id   uint32
 }
 
-func (p pseudo) isModule() bool { return p.kind == moduleItself || p.kind == passedThrough }
+func (p pseudo) isModule() bool { return p.kind == moduleItself || p.isWay() }
+
+func (p pseudo) isWay() bool { return p.kind == passedThrough || p.kind == passedFar }
+
+// maxWays bounds the modules that a name is known to pass through. In a chain, each would else list all before it.
+const maxWays = 32
 
 type pseudoKind uint8
 
@@ -36,6 +41,7 @@ const (
 	outsideName                     // word: a dotted name in another distribution
 	moduleItself                    // module id
 	passedThrough                   // module id: a module whose attribute the name is
+	passedFar                       // module id: the same, for a name that came through more than maxWays others
 	bareString                      // word: a string that a computed getattr may be given
 )
 
@@ -71,6 +77,25 @@ func (r *resolver) ownRef(u *unit, position int32) refs {
 }
 
 func (r *resolver) bothRefs(a, b refs) refs { return refs(r.refs.union(uint32(a), uint32(b))) }
+
+// passedOn adds to the refs of a name that it is an attribute of a module.
+func (r *resolver) passedOn(set refs, module int) refs {
+	set = r.bothRefs(set, r.pseudoRef(passedThrough, uint32(module)))
+	ways, isFar := 0, false
+	for target := range r.eachRef(set) {
+		if p, isPseudo := r.pseudoOf(target); isPseudo && p.isWay() {
+			ways, isFar = ways+1, isFar || p.kind == passedFar
+		}
+	}
+	if ways <= maxWays && !isFar {
+		return set
+	}
+	others := slices.DeleteFunc(slices.Clone(r.refs.members(uint32(set))), func(member uint32) bool {
+		p, isPseudo := r.pseudoOf(Symbol(member >> howBits))
+		return isPseudo && p.isWay()
+	})
+	return r.bothRefs(refs(r.refs.ofSorted(others)), r.pseudoRef(passedFar, uint32(module)))
+}
 
 func (r *resolver) both(a, b meaning) meaning {
 	return meaning{r.union(a.value, b.value), r.bothRefs(a.refs, b.refs)}

@@ -120,6 +120,9 @@ func searchImporters(v *view.View, target string, o *rdepsOptions) (*importerSea
 		}
 		frontier = next
 	}
+	if first := slices.IndexFunc(search.starts, v.IsModule); o.throughReexports && first >= 0 {
+		search.possible = append(search.possible, untracedUsers(v, search.starts[first])...)
+	}
 	return search, nil
 }
 
@@ -160,7 +163,7 @@ func expandImporters(v *view.View, search *importerSearch, id, depth int, o *rde
 		return found
 	}
 	for _, use := range index.Get(v.Index, index.IndirectUsers, id) {
-		if reach(use.ID) {
+		if use.Name != index.Untraced && reach(use.ID) {
 			importer := v.Summary(use.ID)
 			search.indirect = append(search.indirect, reexportUse{importer.Name, importer.Path, use.Line, use.Name, v.Summary(use.Via).Name, use.ID})
 		}

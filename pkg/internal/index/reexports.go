@@ -1,0 +1,107 @@
+package index
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Reexports has a record for each module. It maps each name that the module gets from elsewhere to the module id and
+// position of its definitions.
+//
+// The names that star imports bring are not listed, since many modules may take thousands from one. The keys below lead
+// to them, and a name with no definitions hides one of them. [Reader.Reexported] puts this together.
+var Reexports = Section[map[string][][2]int]{"reexports"}
+
+// These keys of a record of Reexports are no names.
+const (
+	// TakesFrom lists the modules that it star-imports.
+	TakesFrom = "*"
+	// GivesMark stands before each name that a star import takes from it.
+	GivesMark = "*:"
+	// PassesOn lists the modules from which such an import gets every other public name.
+	PassesOn = "**"
+)
+
+func (r *Reader) reexportsOf(module int) map[string][][2]int {
+	record, isRead := r.reexports.Load(module)
+	if !isRead {
+		record, _ = r.reexports.LoadOrStore(module, Get(r, Reexports, module))
+	}
+	return record.(map[string][][2]int)
+}
+
+// Reexported returns what a name means in a module that gets it from elsewhere, or nil. Symbols come before modules.
+func (r *Reader) Reexported(module int, name string) []SymbolID {
+	if strings.HasPrefix(name, "*") {
+		return nil
+	}
+	definitions, isListed := r.reexportsOf(module)[name]
+	if !isListed {
+		r.walkStars(module, func(source map[string][][2]int) bool {
+			given, isGiven := source[GivesMark+name]
+			definitions = append(definitions, given...)
+			return !isGiven && !strings.HasPrefix(name, "_")
+		})
+	}
+	return fromElsewhere(definitions, module)
+}
+
+// AllReexported yields, in order, each name for which Reexported finds something.
+func (r *Reader) AllReexported(module int) iter.Seq2[string, []SymbolID] {
+	found := map[string][]SymbolID{}
+	isDoubtful := map[string]bool{} // a module on the way may hide or hold back such a name
+	r.walkStars(module, func(source map[string][][2]int) bool {
+		for key, definitions := range source {
+			if name, isGiven := strings.CutPrefix(key, GivesMark); isGiven {
+				if _, isRepeated := found[name]; isRepeated || strings.HasPrefix(name, "_") {
+					isDoubtful[name] = true
+				}
+				found[name] = fromElsewhere(definitions, module)
+			}
+		}
+		return true
+	})
+	for name := range isDoubtful {
+		found[name] = r.Reexported(module, name)
+	}
+	for name := range r.reexportsOf(module) {
+		found[name] = r.Reexported(module, name)
+	}
+	return func(yield func(string, []SymbolID) bool) {
+		for _, name := range slices.Sorted(maps.Keys(found)) {
+			if found[name] != nil && !yield(name, found[name]) {
+				return
+			}
+		}
+	}
+}
+
+// fromElsewhere returns some definitions in order, or nil if all are in the given module.
+func fromElsewhere(definitions [][2]int, module int) []SymbolID {
+	if !slices.ContainsFunc(definitions, func(d [2]int) bool { return d[0] != module }) {
+		return nil
+	}
+	ids := make([]SymbolID, len(definitions))
+	for i, d := range definitions {
+		ids[i] = SymbolID{d[0], d[1]}
+	}
+	slices.SortFunc(ids, func(a, b SymbolID) int {
+		return cmp.Or(int(bit(a.Position == ModuleCode))-int(bit(b.Position == ModuleCode)), a.Module-b.Module, a.Position-b.Position)
+	})
+	return slices.Compact(ids)
+}
+
+// walkStars visits the record of each module that one star-imports, and goes on behind those for which visit returns true.
+func (r *Reader) walkStars(module int, visit func(source map[string][][2]int) bool) {
+	seen := map[int]bool{}
+	for queue := slices.Clone(r.reexportsOf(module)[TakesFrom]); len(queue) > 0; queue = queue[1:] {
+		if source := queue[0][0]; !seen[source] {
+			if seen[source] = true; visit(r.reexportsOf(source)) {
+				queue = append(queue, r.reexportsOf(source)[PassesOn]...)
+			}
+		}
+	}
+}
