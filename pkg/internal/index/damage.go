@@ -27,9 +27,12 @@ func Recover(err *error) {
 	}
 }
 
-// RecoverInconsistent turns a runtime panic into ErrUnusable. Defer it after Recover when reading an index that was not written
-// here, whose records can have valid checksums and still contradict one another.
-func RecoverInconsistent() {
+// RecoverInconsistent turns a runtime panic into ErrUnusable if the index was not written here, since its records can then have
+// valid checksums and still contradict one another. Defer it after Recover.
+func RecoverInconsistent(isFromElsewhere func() bool) {
+	if !isFromElsewhere() {
+		return
+	}
 	switch r := recover().(type) {
 	case nil:
 	case runtime.Error:

@@ -43,22 +43,28 @@ func (r renumberer) packedModuleUses(_ int, record []byte) []byte {
 	return Group{}.Pack(nil, new(join(stretches)))
 }
 
-// packedUsage puts each entry at its symbol's new position. A position that had no symbol gets a blank entry.
-func (r renumberer) packedUsage(module int, record []byte) []byte {
-	entries := SplitUsage(record)
-	if symbols := r.symbolsOf(module); symbols != nil && len(entries) > 0 {
-		count := symbols.count
-		if r.isStore {
-			count = symbols.limit
-		}
-		moved := slices.Repeat(SplitUsage(PackUsage(make([]SymbolUsage, 1))), count+1)
-		for position, entry := range entries[:len(entries)-1] {
-			if to := r.in(symbols.numbering, position); to != Gone {
-				moved[to] = entry
-			}
-		}
-		entries, moved[count] = moved, entries[len(entries)-1]
+// usageEntries puts each entry at its symbol's new position. A position that had no symbol gets a blank entry.
+func (r renumberer) usageEntries(module int, entries [][]byte) [][]byte {
+	symbols := r.symbolsOf(module)
+	if symbols == nil || len(entries) == 0 {
+		return entries
 	}
+	count := symbols.count
+	if r.isStore {
+		count = symbols.limit
+	}
+	moved := slices.Repeat(SplitUsage(PackUsage(make([]SymbolUsage, 1))).entries, count+1)
+	for position, entry := range entries[:len(entries)-1] {
+		if to := r.in(symbols.numbering, position); to != Gone {
+			moved[to] = entry
+		}
+	}
+	moved[count] = entries[len(entries)-1]
+	return moved
+}
+
+func (r renumberer) packedUsage(module int, record []byte) []byte {
+	entries := r.usageEntries(module, SplitUsage(record).entries)
 	p, entry, usage := make(packer, 0, len(record)+len(record)/16), packer(nil), SymbolUsage{}
 	for _, packed := range entries {
 		u := unpacker(packed)

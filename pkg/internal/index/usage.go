@@ -119,37 +119,61 @@ func PackUsage(symbols []SymbolUsage) []byte {
 }
 
 // ModuleUsage is a record of Usage, split into its entries.
-type ModuleUsage [][]byte
+type ModuleUsage struct {
+	entries [][]byte
+	// delta is set if the entries still have stored numbers. Renumbering one as it is unpacked spares packing it again.
+	delta *delta
+}
 
 // SplitUsage reads a record of Usage.
-func SplitUsage(record []byte) (entries ModuleUsage) {
+func SplitUsage(record []byte) *ModuleUsage {
+	m := new(ModuleUsage)
 	for u := unpacker(record); len(u) > 0; {
-		entries = append(entries, u.bytes())
+		m.entries = append(m.entries, u.bytes())
 	}
-	return entries
+	return m
+}
+
+// UsageOf reads a module's record of Usage.
+func (r *Reader) UsageOf(module int) *ModuleUsage {
+	source := r.sourceOf(Usage.Name)
+	return source.usage(module)
+}
+
+// UsageIn is UsageOf for a section that has been read.
+func UsageIn(lines *Lines[[]byte], module int) *ModuleUsage { return lines.usage(module) }
+
+func (s *source) usage(module int) *ModuleUsage {
+	m := SplitUsage(decode[[]byte](s.text(s.rowAt(module))))
+	if s.needsRenumbering() {
+		m.entries, m.delta = renumberer{delta: s.delta}.usageEntries(module, m.entries), s.delta
+	}
+	return m
 }
 
 // At unpacks the entry of a symbol, or of ModuleCode.
-func (m ModuleUsage) At(position int) SymbolUsage {
+func (m *ModuleUsage) At(position int) SymbolUsage {
 	if position == ModuleCode {
-		position = len(m) - 1
+		position = len(m.entries) - 1
 	}
-	if position < 0 || position >= len(m) {
+	if position < 0 || position >= len(m.entries) {
 		corrupt("there is no symbol %d", position)
 	}
-	u := unpacker(m[position])
+	u := unpacker(m.entries[position])
 	head := u.number()
 	s := SymbolUsage{
 		Kind: TargetKind(head >> 1 & 3), UnknownBase: head&1 == 1, HasCreationHook: head>>3&1 == 1, SubclassesListed: head>>4&1 == 1, HasReadBases: head>>5&1 == 1, Decorator: head >> 6, Line: u.number(),
 	}
-	u.references(&s)
+	if u.references(&s); m.delta != nil {
+		renumberer{delta: m.delta}.usage(&s)
+	}
 	s.Outside, s.CalledBy, s.OutsideUse = unpackList(&u, u.text), u.text(), OutsideUse{OutsideUseKind(u.number()), u.text()}
 	return s
 }
 
 // All unpacks every entry. The last is that of ModuleCode.
-func (m ModuleUsage) All() []SymbolUsage {
-	all := make([]SymbolUsage, len(m))
+func (m *ModuleUsage) All() []SymbolUsage {
+	all := make([]SymbolUsage, len(m.entries))
 	for position := range all {
 		all[position] = m.At(position)
 	}
@@ -157,7 +181,7 @@ func (m ModuleUsage) All() []SymbolUsage {
 }
 
 // KindAt returns the kind of a symbol, and unpacks nothing else.
-func (m ModuleUsage) KindAt(position int) TargetKind {
-	u := unpacker(m[position])
+func (m *ModuleUsage) KindAt(position int) TargetKind {
+	u := unpacker(m.entries[position])
 	return TargetKind(u.number() >> 1 & 3)
 }

@@ -51,7 +51,7 @@ func (t *useTables) usageSoFar(module int) []index.SymbolUsage {
 	if t.isNew(module) {
 		return make([]index.SymbolUsage, len(t.modules[module].Facts.Symbols)+1)
 	}
-	return index.SplitUsage(index.Get(t.revision.Reader, index.Usage, module)).All()
+	return t.revision.UsageOf(module).All()
 }
 
 // addChildren lists a module's symbols under their parents, and marks the modules for which that is a change.

@@ -57,7 +57,7 @@ func (t *useTables) readReplaced() {
 	t.replaced = make([][]index.SymbolUsage, len(t.now))
 	parallel.Each(len(t.now), func(before int) {
 		if id := t.now[before]; id == index.Gone || t.isResolved[id] {
-			t.replaced[before] = index.SplitUsage(index.Get(t.earlier, index.Usage, before)).All()
+			t.replaced[before] = t.earlier.UsageOf(before).All()
 		}
 	})
 }
@@ -83,9 +83,9 @@ func (t *useTables) moveSymbols() {
 
 func (t *useTables) kindsIn(module int) []index.TargetKind {
 	kinds := make([]index.TargetKind, len(t.modules[module].Facts.Symbols))
-	var earlier index.ModuleUsage
+	var earlier *index.ModuleUsage
 	if !t.isResolved[module] {
-		earlier = index.SplitUsage(index.Get(t.earlier, index.Usage, int(t.was[module])))
+		earlier = t.earlier.UsageOf(int(t.was[module]))
 	}
 	for position := range kinds {
 		if earlier != nil {

@@ -91,9 +91,7 @@ func (v *View) Attempt(work func() error) error {
 // guard turns the panic of a damaged index into ErrUnusable.
 func (v *View) guard(read func() error) (err error) {
 	defer index.Recover(&err)
-	if v.opened != nil && (v.foreign || v.options.IndexPath != "") {
-		defer index.RecoverInconsistent()
-	}
+	defer index.RecoverInconsistent(func() bool { return v.opened != nil && (v.foreign || v.options.IndexPath != "") }) // read may open it
 	return read()
 }
 

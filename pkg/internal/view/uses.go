@@ -16,7 +16,7 @@ import (
 // Usage returns how a symbol is used, and what it uses.
 func (v *View) Usage(id index.SymbolID) index.SymbolUsage {
 	if v.usage[id.Module] == nil {
-		v.usage[id.Module] = index.SplitUsage(index.Get(v.Index, index.Usage, id.Module))
+		v.usage[id.Module] = v.Index.UsageOf(id.Module)
 	}
 	return v.usage[id.Module].At(id.Position)
 }

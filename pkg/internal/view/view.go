@@ -63,7 +63,7 @@ type opened struct {
 	importers   map[int]*index.Imported
 	names       *index.Lines[string]
 	symbolLists map[int][]string
-	usage       map[int]index.ModuleUsage
+	usage       map[int]*index.ModuleUsage
 	groups      map[int]*index.Group
 	everyGroup  []*index.Group
 	sources     map[int]*File
@@ -104,7 +104,7 @@ func (v *View) use(reader *index.Reader) {
 		v.opened = &opened{
 			Index: reader, summaries: map[int]*index.Summary{}, modules: map[int]*index.Module{},
 			importers: map[int]*index.Imported{}, sources: map[int]*File{},
-			symbolLists: map[int][]string{}, usage: map[int]index.ModuleUsage{}, groups: map[int]*index.Group{}, fileUses: map[int][]index.FileUse{}, modulesAt: map[string]int{}, derived: map[any]any{},
+			symbolLists: map[int][]string{}, usage: map[int]*index.ModuleUsage{}, groups: map[int]*index.Group{}, fileUses: map[int][]index.FileUse{}, modulesAt: map[string]int{}, derived: map[any]any{},
 		}
 	}
 }

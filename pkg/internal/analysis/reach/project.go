@@ -119,7 +119,7 @@ func (p *Project) Symbol(n Node) *Symbol {
 }
 
 func (p *Project) loadModule(m int) []Symbol {
-	first, usage := p.first[m], index.SplitUsage(p.usage.Get(m))
+	first, usage := p.first[m], index.UsageIn(p.usage, m)
 	symbols := make([]Symbol, p.first[m+1]-first)
 	for i := range symbols {
 		symbols[i].Module, symbols[i].Class = int32(m), NoNode

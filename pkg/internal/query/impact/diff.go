@@ -12,6 +12,7 @@ import (
 	"codemap/pkg/internal/analysis/change"
 	"codemap/pkg/internal/base/english"
 	"codemap/pkg/internal/base/lists"
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/query/command"
@@ -24,7 +25,7 @@ func DiffImpact() *command.Command {
 	return &command.Command{
 		Name: "diff-impact", Summary: "Say what a change touches, what it broke, and which tests to run",
 		Details: "The change is the working tree with its untracked files, unless a flag says otherwise.",
-		Example: "--base HEAD --fail-on-broken", Result: new(diffResult), New: command.With[diffOptions],
+		Example: "--base HEAD --fail-on-broken", Result: new(diffResult), Indexless: true, New: command.With[diffOptions],
 	}
 }
 
@@ -100,14 +101,26 @@ func (r *diffResult) Err() error {
 	return process.Errorf(process.Failed, "the change breaks %d %s; the first is %s:%d: %s", len(r.Broken), english.Plural(len(r.Broken), "use"), first.Path, first.Line, first.Reason)
 }
 
-func sidesOf(v *view.View, o *diffOptions) (*change.Sides, error) {
-	if !o.flags.Changed("diff-file") {
-		sides, err := change.FromGit(v.Context(), v.Tree, o.base, o.staged)
-		if err != nil {
-			failure := view.NewFailure(process.Failed, "git diff failed", err.Error())
-			failure.Base, failure.Fix = o.base, v.OnlyRepositories()
-			return nil, failure
+// sidesOf also opens the index.
+func sidesOf(v *view.View, o *diffOptions) (sides *change.Sides, err error) {
+	if err := v.OpenTree(); err != nil {
+		return nil, err
+	}
+	var gitErr error
+	isFromGit := !o.flags.Changed("diff-file")
+	parallel.Both(func() { err = v.Open() }, func() { // a refresh leaves a core free for git
+		if isFromGit {
+			sides, gitErr = change.FromGit(v.Context(), v.Tree, o.base, o.staged)
 		}
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case gitErr != nil:
+		failure := view.NewFailure(process.Failed, "git diff failed", gitErr.Error())
+		failure.Base, failure.Fix = o.base, v.OnlyRepositories()
+		return nil, failure
+	case isFromGit:
 		return sides, nil
 	}
 	if v.Options().Confined {
@@ -125,8 +138,7 @@ func sidesOf(v *view.View, o *diffOptions) (*change.Sides, error) {
 			return nil, view.NewFailure(process.Usage, "cannot read the diff file", err.Error())
 		}
 	}
-	sides, err := o.patch.Sides(v.Tree)
-	if err != nil {
+	if sides, err = o.patch.Sides(v.Tree); err != nil {
 		return nil, view.NewFailure(process.Failed, "the diff fits the working tree neither as applied nor as unapplied", err.Error())
 	}
 	return sides, nil
