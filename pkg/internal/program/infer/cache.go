@@ -52,7 +52,7 @@ type tracked[T any] struct {
 
 // get returns the value, and computes it the first time.
 func (c *tracked[T]) get(t *tracker, compute func() T) T {
-	if c.isKnown {
+	if c.isKnown && !t.isOutdated(c.reads) {
 		t.depend(c.reads)
 		return c.value
 	}

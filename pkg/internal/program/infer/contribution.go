@@ -95,6 +95,10 @@ func (r *resolver) contributeRefs(k key, set refs) {
 // eachContribution yields the payloads that a key holds, in any order and with repeats.
 func (r *resolver) eachContribution(k key) iter.Seq[payloadID] {
 	r.read(k)
+	return r.payloadsUnder(k)
+}
+
+func (r *resolver) payloadsUnder(k key) iter.Seq[payloadID] {
 	return func(yield func(payloadID) bool) {
 		for next := r.table.first.get(uint64(k) | 1); next.isSet(); {
 			entry := r.table.entries[next.get()]
@@ -140,17 +144,24 @@ func (r *resolver) contributed(k key) (payloads []string) {
 	return payloads
 }
 
-// contributedAtoms returns the atoms that a key holds, in the order of their identities.
-func (r *resolver) contributedAtoms(k key) (ids []atomID) {
-	for payload := range r.eachContribution(k) {
-		if !slot(&r.table.payloadAtoms, payload).isSet() {
-			id := r.atomID(r.readPayload(r.payloadOf(payload)).atom())
-			r.table.payloadAtoms[payload] = some(id)
-		}
-		ids = append(ids, r.table.payloadAtoms[payload].get())
+func (r *resolver) atomIn(payload payloadID) atomID {
+	if !slot(&r.table.payloadAtoms, payload).isSet() {
+		id := r.atomID(r.readPayload(r.payloadOf(payload)).atom())
+		r.table.payloadAtoms[payload] = some(id)
 	}
-	slices.Sort(ids)
-	return r.inOrder(slices.Compact(ids))
+	return r.table.payloadAtoms[payload].get()
+}
+
+func (r *resolver) atomsIn(payloads iter.Seq[payloadID]) (ids []atomID) {
+	for payload := range payloads {
+		ids = append(ids, r.atomIn(payload))
+	}
+	return ids
+}
+
+// contributedAtoms returns the atoms that a key holds, in the order of their identities.
+func (r *resolver) contributedAtoms(k key) []atomID {
+	return r.inOrder(lists.SortedSet(r.atomsIn(r.eachContribution(k))))
 }
 
 func (r *resolver) contributedValue(k key) value { return r.valueOfAtoms(r.contributedAtoms(k)) }
@@ -219,6 +230,7 @@ func (r *resolver) changedContributions(at stage) *keySet {
 			}
 		}
 	}
+	var differing []key
 	changed := newKeySet()
 	r.stage = at + 1
 	for each, difference := range balance {
@@ -229,12 +241,16 @@ func (r *resolver) changedContributions(at stage) *keySet {
 		for entry := range r.earlier.contributionsTo(each.key) {
 			was = was || entry.stage <= at && r.storedPayload(entry) == each.payload
 		}
-		for payload := range r.eachContribution(each.key) {
+		for payload := range r.payloadsUnder(each.key) {
 			is = is || payload == each.payload
 		}
 		if was != is {
 			changed.add(each.key.dependency())
+			differing = append(differing, each.key)
 		}
+	}
+	if at <= hintRounds {
+		return r.changedHints(at, differing)
 	}
 	return changed
 }

@@ -12,7 +12,7 @@ import (
 //	def orders(user=Depends(current_user)): ...
 type dependencies struct {
 	overriders []*unit // the modules that mention dependency_overrides
-	overrides  trackedMap[epoch, []dependencyOverride]
+	overrides  tracked[[]dependencyOverride]
 }
 
 // dependent is a parameter with one of its dependencies.
@@ -35,7 +35,7 @@ func (r *resolver) findOverriders() {
 }
 
 func (r *resolver) dependencyOverrides() []dependencyOverride {
-	return r.dispatch.dependencies.overrides.get(&r.tracker, r.epoch, func() (all []dependencyOverride) {
+	return r.dispatch.dependencies.overrides.get(&r.tracker, func() (all []dependencyOverride) {
 		r.read(overridersKey.only())
 		for _, u := range r.dispatch.dependencies.overriders {
 			for use := range u.usesNamed(frameworks.DependencyOverrides) {

@@ -1,5 +1,7 @@
 package infer
 
+import "slices"
+
 // dependency is a key that was read, cut to its upper bits, or else the number of a bundle of other dependencies.
 // Two keys that share those bits only make a job run needlessly.
 type dependency uint32
@@ -22,6 +24,8 @@ type tracker struct {
 	// Bundle n holds members[ends[n-1]:ends[n]]. Its members are older than it is.
 	members []dependency
 	ends    []uint32
+	// outdated has a bit for each bundle. It is set if the bundle holds a hint that a later round has changed.
+	outdated []uint64
 }
 
 // reader is a bundle that is being made.
@@ -58,12 +62,38 @@ func (t *tracker) bundle(outer reader) (all dependency) {
 	case 1:
 		all = members[0]
 	default:
-		t.members = append(t.members, members...)
-		all, t.ends = bundled|dependency(len(t.ends)), append(t.ends, uint32(len(t.members)))
+		all = t.newBundle(members...)
 	}
 	t.collected, t.reader = t.collected[:t.start], outer
 	t.depend(all)
 	return all
+}
+
+func (t *tracker) newBundle(members ...dependency) dependency {
+	t.members = append(t.members, members...)
+	t.ends = append(t.ends, uint32(len(t.members)))
+	return bundled | dependency(len(t.ends)-1)
+}
+
+func (t *tracker) isOutdated(d dependency) bool {
+	word := int(d^bundled) / 64 // out of range for a key
+	return word < len(t.outdated) && t.outdated[word]>>(d%64)&1 == 1
+}
+
+// outdate marks some bundles, and all that hold them.
+func (t *tracker) outdate(bundles []dependency) {
+	if len(bundles) == 0 {
+		return
+	}
+	t.outdated = append(t.outdated, make([]uint64, len(t.ends)/64+1-len(t.outdated))...)
+	for _, b := range bundles {
+		t.outdated[b&^bundled/64] |= 1 << (b % 64)
+	}
+	for b := slices.Min(bundles); int(b&^bundled) < len(t.ends); b++ {
+		if !t.isOutdated(b) && slices.ContainsFunc(t.membersOf(b), t.isOutdated) {
+			t.outdated[b&^bundled/64] |= 1 << (b % 64)
+		}
+	}
 }
 
 func (t *tracker) membersOf(bundle dependency) []dependency {
@@ -118,7 +148,11 @@ func (t *tracker) compact(roots []*dependency) (members []dependency, ends []uin
 				}
 			}
 		}
-		numbers[b], ends = bundled|dependency(len(ends)), append(ends, uint32(len(members)))
+		if last := len(members) - 1; last == int(ends[len(ends)-1]) {
+			numbers[b], members = members[last], members[:last]
+		} else {
+			numbers[b], ends = bundled|dependency(len(ends)), append(ends, uint32(len(members)))
+		}
 	}
 	for _, root := range roots {
 		if *root&bundled != 0 {

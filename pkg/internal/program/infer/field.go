@@ -199,8 +199,8 @@ func (r *resolver) givenToField(c *class, d declaration, name word) value {
 	if !c.hasFields || !d.isField() {
 		return empty
 	}
-	r.provisional = true
-	given := r.contributedValue(fieldHintKey.ofBoth(c.identity, r.wordHashes[name]))
+
+	given := r.hinted(fieldHintKey.ofBoth(c.identity, r.wordHashes[name]))
 	if declared := r.cutValue(d.unit, d.Annotation); !r.isOpen(declared) {
 		return r.undeclared(given, declared)
 	}

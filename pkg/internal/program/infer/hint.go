@@ -12,19 +12,23 @@ func (e *emitter) passHints(j *job, round stage) {
 			}
 		}
 	}
-	remaining := u.calls[:0]
-	for _, id := range u.calls {
-		e.provisional = false
-		call := u.code.Exprs[id]
+	isFirst := u.callReads == nil
+	if isFirst {
+		u.callReads = make([]dependency, len(u.calls))
+	}
+	for i, id := range u.calls {
+		if !isFirst && !e.isOutdated(u.callReads[i]) {
+			e.depend(u.callReads[i])
+			continue
+		}
+		call, outer := u.code.Exprs[id], e.collect()
 		e.eachCallee(valueOf(e.resolver, u, call.A), func(f *function, skipped int) {
 			e.addHints(f, max(skipped, e.taskOf(f).supplied), arguments{u, facts.ID(call.B)})
 		})
 		e.addFieldHints(u, id)
-		if e.addTaskHints(u, call); e.provisional {
-			remaining = append(remaining, id)
-		}
+		e.addTaskHints(u, call)
+		u.callReads[i] = e.bundle(outer)
 	}
-	u.calls = remaining
 	for f := range u.eachFunction {
 		if f.Fixture == 0 && f.Flags&facts.Accessor != 0 && f.Class >= 0 && len(f.params()) == 2 {
 			e.addHint(f.hintKey(f.params()[1]), e.assignedToProperty(f))

@@ -74,6 +74,7 @@ type resolver struct {
 	// turn counts the stages that jobs have run. A cache that records no reads holds for one turn.
 	turn         uint32
 	table        contributions
+	hints        hints
 	refsPayloads []optional[payloadID] // by refs
 
 	// These are the caches of remember, rememberFor and rewrite.

@@ -129,7 +129,8 @@ func (e *emitter) runJobs() {
 	e.isTracking = true
 	for current := stage(1); current <= routesStage; current++ {
 		if current <= gatherStage {
-			e.epoch++
+			e.epoch, e.stage = firstJobEpoch+epoch(current), current
+			e.updateHints()
 		}
 		// A job that has only now become stale first repeats its earlier stages, for what they leave in its module.
 		for at := min(current, gatherStage); at <= current; at++ {
@@ -147,7 +148,7 @@ func (e *emitter) runJobs() {
 }
 
 func (e *emitter) runStage(j *job, at stage) {
-	e.job, e.stage, e.provisional = j, at, false
+	e.job, e.stage = j, at
 	e.turn++
 	outer := e.collect()
 	j.work(e, j, at)

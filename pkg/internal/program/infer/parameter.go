@@ -29,8 +29,8 @@ func (r *resolver) parameter(f *function, position uint32) (found meaning) {
 	if r.requestsSettings(f, param) {
 		return meaning{value: r.dispatch.settings.object}
 	}
-	r.provisional = true
-	given := r.contributedValue(f.hintKey(param))
+
+	given := r.hinted(f.hintKey(param))
 	if declared != empty && !r.isOpen(declared) {
 		return meaning{value: r.union(declared, r.undeclared(r.union(given, r.projectPart(valueOf(r, u, param.Hint))), declared))}
 	}

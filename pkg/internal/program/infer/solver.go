@@ -19,13 +19,13 @@ import (
 // A few cycles have no such place, as when two modules import a name from each other. These are called loops here. A loop is
 // broken where it is entered, and its results are not cached.
 
-// epoch numbers the passes over the program. A provisional result holds only in the epoch in which it was computed.
+// epoch numbers the passes over the program: the steps of the set-up, each round of hints, and then all the rest.
 type epoch uint32
 
-// The states of a cached result, besides an epoch. It is 0 if the result has not been computed.
+// The state of a cached result is 0 if it has not been computed, and otherwise the last epoch in which it was known to hold.
 const (
-	stable         epoch = 1       // no later epoch can change it
-	hierarchyEpoch epoch = 2       // the first one, while classes still lack their subclasses
+	hierarchyEpoch epoch = 1       // the first one, while classes still lack their subclasses
+	firstJobEpoch  epoch = 16      // a result from here on knows what it has read
 	pending        epoch = 1 << 31 // added to a position in solver.stack
 )
 
@@ -39,8 +39,7 @@ type cached struct {
 // solver holds the state of the results that are being computed.
 type solver struct {
 	epoch epoch
-	// provisional is set if the result being computed depends on a hint, so that a later round may change it.
-	provisional bool
+
 	// stack holds the results that are being computed, and the finished ones that are in a cycle with those.
 	stack []frame
 	// cycleStart and loopStart are the lowest positions in stack that the result being computed leads back to.
@@ -70,10 +69,11 @@ type frame struct {
 
 // isKnown reports whether a cached result holds. If so, the result being computed now depends on it.
 func (r *resolver) isKnown(entry *cached) bool {
-	if entry.state == r.epoch {
-		r.provisional = true
-	} else if entry.state != stable {
-		return false
+	if entry.state != r.epoch {
+		if entry.state < firstJobEpoch || entry.state&pending != 0 || r.isOutdated(entry.reads) {
+			return false
+		}
+		entry.state = r.epoch
 	}
 	r.depend(entry.reads)
 	return true
@@ -86,9 +86,9 @@ func (r *resolver) solve(entry *cached, from origin, computeShared func() meanin
 			return answer
 		}
 	}
-	position, provisional, cycleStart, loopStart := int32(len(r.stack)), r.provisional, r.cycleStart, r.loopStart
+	position, cycleStart, loopStart := int32(len(r.stack)), r.cycleStart, r.loopStart
 	r.stack = append(r.stack, frame{entry: entry, before: entry.state, cuts: r.cuts, isShared: from.unit == nil})
-	r.provisional, r.cycleStart, r.loopStart = false, noCycle, noCycle
+	r.cycleStart, r.loopStart = noCycle, noCycle
 	if entry.state&pending != 0 {
 		r.cycleStart = int32(entry.state &^ pending)
 	}
@@ -108,7 +108,7 @@ func (r *resolver) solve(entry *cached, from origin, computeShared func() meanin
 		r.forgetLoop(position)
 	}
 	isOutdated := r.cycleStart >= position && r.settle(position) && entry.state == 0
-	r.provisional, r.cycleStart, r.loopStart = r.provisional || provisional, min(r.cycleStart, cycleStart), min(r.loopStart, loopStart)
+	r.cycleStart, r.loopStart = min(r.cycleStart, cycleStart), min(r.loopStart, loopStart)
 	if isOutdated { // the cycle is finished, so its reader must get the values that were cut off
 		return r.solve(entry, from, computeShared)
 	}
@@ -172,12 +172,9 @@ func (r *resolver) forgetLoop(start int32) {
 // settle caches the results from a position of the stack upwards. If there are several, they form a cycle.
 // It reports whether it has cached any member of a cycle.
 func (r *resolver) settle(start int32) (hasCached bool) {
-	state, members := stable, r.stack[start:]
-	if r.provisional || !r.isTracking {
-		state = r.epoch
-	}
+	members := r.stack[start:]
 	if r.stack = r.stack[:start]; r.cycleStart == noCycle {
-		members[0].entry.state = state
+		members[0].entry.state = r.epoch
 		return false
 	}
 	r.cycleStart = noCycle
@@ -188,7 +185,7 @@ func (r *resolver) settle(start int32) (hasCached bool) {
 		case f.isShared: // a reader outside the cycle gets the values that were cut off here
 			f.entry.state = 0
 		default:
-			f.entry.state, f.entry.reads, hasCached = state, reads, true
+			f.entry.state, f.entry.reads, hasCached = r.epoch, reads, true
 		}
 	}
 	return hasCached

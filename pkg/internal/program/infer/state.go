@@ -197,9 +197,8 @@ func (r *resolver) encodeState() []byte {
 	var roots []*dependency
 	for _, j := range r.jobs {
 		if j.isStale {
-			r.members = append(r.members, j.reads...)
-			root := bundled | dependency(len(r.ends))
-			r.ends, ran, roots = append(r.ends, uint32(len(r.members))), append(ran, j), append(roots, &root)
+			root := r.newBundle(j.reads...)
+			ran, roots = append(ran, j), append(roots, &root)
 		}
 	}
 	members, ends := r.compact(roots)

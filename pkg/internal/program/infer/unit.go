@@ -23,9 +23,10 @@ type unit struct {
 	// classes is ownClass, except that a stub has the classes of its source in the place of its own.
 	classes, ownClass []*class
 	functions         []function
-	stars             []int      // the positions of its star imports
-	calls             []facts.ID // the calls whose arguments may still change in a later round
-	standIns          []store    // what is put in its place in sys.modules
+	stars             []int        // the positions of its star imports
+	calls             []facts.ID   // those with arguments
+	callReads         []dependency // what passing on the hints of each call has read
+	standIns          []store      // what is put in its place in sys.modules
 
 	hasPossibleImports, isImported, isStarImported bool
 	offersToTests                                  tracked[bool] // the cache of mattersToPytest
