@@ -233,8 +233,8 @@ func (r *resolver) atomID(a atom) atomID {
 func (r *resolver) numberAtom(entry *optional[atomID], a atom) atomID {
 	if !entry.isSet() {
 		a.id = atomID(len(r.atoms))
-		*entry, r.atoms, r.atomHashes = some(a.id), append(r.atoms, a), append(r.atomHashes, r.atomIdentity(a))
-		r.singles = append(r.singles, r.widen(r.values.ofSorted([]atomID{a.id})))
+		*entry, r.atoms, r.atomHashes = some(a.id), push(r.atoms, a), push(r.atomHashes, r.atomIdentity(a))
+		r.singles = push(r.singles, r.widen(r.values.ofSorted([]atomID{a.id})))
 	}
 	return entry.get()
 }

@@ -52,7 +52,7 @@ func (r *resolver) isNews(k key, payload payloadID) bool {
 func (r *resolver) addContribution(k key, payload payloadID) {
 	if t := &r.table; r.isNews(k, payload) {
 		first, position := t.first.at(uint64(k)|1), int32(len(t.entries))
-		t.entries, r.job.entries = append(t.entries, contribution{k, payload, *first, r.stage}), append(r.job.entries, position)
+		t.entries, r.job.entries = push(t.entries, contribution{k, payload, *first, r.stage}), append(r.job.entries, position)
 		*first = some(position)
 	}
 }

@@ -18,7 +18,11 @@ type tracker struct {
 	reader
 	readers uint32
 	// recent keeps most repeats out of the bundles.
-	recent [1 << 11]uint64
+	recent        [1 << 11]uint64
+	recentBundles [1 << 14]struct {
+		hash   uint32
+		bundle dependency
+	}
 
 	collected []dependency // for the bundles that are being made
 	// Bundle n holds members[ends[n-1]:ends[n]]. Its members are older than it is.
@@ -62,16 +66,29 @@ func (t *tracker) bundle(outer reader) (all dependency) {
 	case 1:
 		all = members[0]
 	default:
-		all = t.newBundle(members...)
+		all = t.sharedBundle(members)
 	}
 	t.collected, t.reader = t.collected[:t.start], outer
 	t.depend(all)
 	return all
 }
 
+// sharedBundle returns a recent bundle with the same members if there is one. Code repeats itself, so there often is.
+func (t *tracker) sharedBundle(members []dependency) dependency {
+	var hash uint64
+	for _, d := range members {
+		hash = mix(hash, uint64(d))
+	}
+	known := &t.recentBundles[hash%uint64(len(t.recentBundles))]
+	if known.hash != uint32(hash>>32) || known.bundle == 0 || !slices.Equal(t.membersOf(known.bundle), members) {
+		known.hash, known.bundle = uint32(hash>>32), t.newBundle(members...)
+	}
+	return known.bundle
+}
+
 func (t *tracker) newBundle(members ...dependency) dependency {
-	t.members = append(t.members, members...)
-	t.ends = append(t.ends, uint32(len(t.members)))
+	t.members = push(t.members, members...)
+	t.ends = push(t.ends, uint32(len(t.members)))
 	return bundled | dependency(len(t.ends)-1)
 }
 
@@ -124,7 +141,7 @@ func (t *tracker) compact(roots []*dependency) (members []dependency, ends []uin
 	}
 
 	numbers := make([]dependency, len(owners)) // of the kept bundles; any other is marked here once it is merged
-	ends = []uint32{0}
+	members, ends = make([]dependency, 0, len(t.members)/2), []uint32{0}
 	clear(t.recent[:])
 	var waiting []dependency
 	for b := uint32(1); int(b) < len(owners); b++ {
@@ -144,14 +161,14 @@ func (t *tracker) compact(roots []*dependency) (members []dependency, ends []uin
 					d = numbers[inner]
 				}
 				if pair := uint64(b)<<32 | uint64(d); t.recent[pair*golden>>53] != pair {
-					t.recent[pair*golden>>53], members = pair, append(members, d)
+					t.recent[pair*golden>>53], members = pair, push(members, d)
 				}
 			}
 		}
 		if last := len(members) - 1; last == int(ends[len(ends)-1]) {
 			numbers[b], members = members[last], members[:last]
 		} else {
-			numbers[b], ends = bundled|dependency(len(ends)), append(ends, uint32(len(members)))
+			numbers[b], ends = bundled|dependency(len(ends)), push(ends, uint32(len(members)))
 		}
 	}
 	for _, root := range roots {

@@ -1,6 +1,8 @@
 package infer
 
 import (
+	"slices"
+
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
 )
@@ -21,7 +23,22 @@ import (
 // objects is a set of instances, classes and modules. Unlike a value it has no bound, so it loses none.
 type objects struct {
 	list []atom
-	has  map[atomID]bool
+	ids  map[atomID]bool // nil while the list is short
+}
+
+func (o *objects) has(id atomID) bool {
+	if o.ids != nil {
+		return o.ids[id]
+	}
+	return slices.ContainsFunc(o.list, func(a atom) bool { return a.id == id })
+}
+
+func (o *objects) add(a atom) {
+	if o.list = append(o.list, a); len(o.list) > 2*maxAtoms {
+		for _, each := range o.list[len(o.ids):] {
+			put(&o.ids, each.id, true)
+		}
+	}
 }
 
 // arrivals are the fakes that may take the place of one annotated type.
@@ -29,6 +46,9 @@ type arrivals struct {
 	objects
 	// isCrowded is set if there are more than maxFakes. They are then not listed.
 	isCrowded bool
+	// There may be hundreds, and most lack a given member. So heirs lists, under each of their bases, the fakes whose class is certain.
+	heirs  map[*class][]*class
+	others []atom
 }
 
 const (
@@ -49,11 +69,8 @@ const maxNesting = 3
 func (r *resolver) addObjects(to *objects, v value) {
 	var buffer [maxAtoms]atom
 	for _, a := range r.flatten(buffer[:0], v, maxNesting) {
-		if id := r.atomID(a); a.kind != objectKind && !to.has[id] {
-			if to.has == nil {
-				to.has = map[atomID]bool{}
-			}
-			to.has[id], to.list = true, append(to.list, a)
+		if id := r.atomID(a); a.kind != objectKind && !to.has(id) {
+			to.add(r.atoms[id])
 		}
 	}
 }
@@ -78,11 +95,11 @@ func (r *resolver) flatten(list []atom, v value, depth int) []atom {
 }
 
 // having returns the objects that have a member.
-func (r *resolver) having(set *objects, name word) (found []atom) {
+func (r *resolver) having(list []atom, name word) (found []atom) {
 	if name == r.init || name == r.new {
 		return nil
 	}
-	for _, a := range set.list {
+	for _, a := range list {
 		if a.kind == moduleKind {
 			if m := r.places.items[a.place()].Module(); m != nil && r.units[m.ID].global(name) != facts.Nothing {
 				found = append(found, a)
@@ -103,10 +120,25 @@ func (r *resolver) fakesOf(genuine annotatedType) *arrivals {
 	return r.fakes.get(&r.tracker, genuine, func() *arrivals {
 		for _, payload := range r.contributed(r.fakesKeyOf(genuine)) {
 			p := r.readPayload(payload)
-			return &arrivals{isCrowded: p.flag(), objects: objects{list: p.atoms()}}
+			found := &arrivals{isCrowded: p.flag(), heirs: map[*class][]*class{}}
+			for _, fake := range p.atoms() {
+				if fake.kind == moduleKind || !r.isOfOneClass(fake) {
+					found.others = append(found.others, fake)
+					continue
+				}
+				for _, base := range r.classes[fake.class()].mro {
+					found.heirs[base] = append(found.heirs[base], r.classes[fake.class()])
+				}
+			}
+			return found
 		}
 		return nil
 	})
+}
+
+func (r *resolver) isOfOneClass(a atom) bool {
+	c := r.classes[a.class()]
+	return c.becomes == nil && (a.flags&exact != 0 || c.subclasses == nil && !c.isProtocol)
 }
 
 // membersOfFakes returns the members of a name that the fakes of an annotated type have, as possible targets.
@@ -123,8 +155,27 @@ func (r *resolver) membersOfFakes(genuine atom, name word) refs {
 			return r.unknownRef(anyMember, name)
 		}
 		var list refList
-		for _, fake := range r.having(&fakes.objects, name) {
-			list.add(r, r.symbolsOnly(r.attribute(r.one(fake), name).refs), facts.Possibly)
+		add := func(definers ...*class) {
+			for _, c := range definers {
+				list.add(r, r.symbolsOnly(r.declaredRefs(c, name)), facts.Possibly)
+			}
+		}
+		for _, definer := range r.definersOf(name) {
+			if slices.ContainsFunc(fakes.heirs[definer], func(fake *class) bool {
+				var found lookup
+				r.lookUpOwn(&found, fake, name)
+				return slices.Contains(found.own, definer)
+			}) {
+				add(definer)
+			}
+		}
+		for _, fake := range r.having(fakes.others, name) {
+			if fake.kind == moduleKind {
+				list.add(r, r.symbolsOnly(r.attribute(r.one(fake), name).refs), facts.Possibly)
+			} else if found := r.lookUp(lookupKey{class: r.classes[fake.class()], name: name, exact: fake.flags&exact != 0}); found.own != nil || fake.flags&widened == 0 {
+				add(found.own...)
+				add(found.overrides...)
+			}
 		}
 		return list.set(r)
 	})

@@ -53,7 +53,7 @@ func (m *fakeMerger) add(from, declared []atom) {
 	for _, genuine := range declared {
 		found := m.found[typeOfAtom(genuine)]
 		for i := 0; i < len(from) && mayBeFaked(genuine) && (found == nil || !found.isCrowded); i++ {
-			if found != nil && found.has[m.atomID(from[i])] || !m.isFake(from[i], genuine, declared) {
+			if found != nil && found.has(m.atomID(from[i])) || !m.isFake(from[i], genuine, declared) {
 				continue
 			}
 			if found == nil {
@@ -79,16 +79,20 @@ func (m *fakeMerger) addResults() {
 			if genuine.kind == objectKind || len(fakes.list) > maxFollowedFakes || followed[fakes] == len(fakes.list) {
 				continue
 			}
-			added := objects{list: fakes.list[followed[fakes]:]}
+			added := fakes.list[followed[fakes]:]
 			followed[fakes] = len(fakes.list)
 			for _, base := range m.classes[genuine.class()].mro {
 				for _, name := range base.memberNames() {
-					made := new(objects)
-					for _, fake := range m.having(&added, name) {
-						m.addObjects(made, results(fake, name))
+					having := m.having(added, name)
+					if having == nil {
+						continue
 					}
-					if made.list != nil {
-						m.add(made.list, m.flatten(nil, results(genuine, name), maxNesting))
+					if declared := m.flatten(nil, results(genuine, name), maxNesting); slices.ContainsFunc(declared, mayBeFaked) {
+						made := new(objects)
+						for _, fake := range having {
+							m.addObjects(made, results(fake, name))
+						}
+						m.add(made.list, declared)
 					}
 				}
 			}

@@ -17,10 +17,16 @@ type hasher struct {
 
 func (u *unit) hasher() *hasher {
 	if u.hashing == nil {
-		count := len(u.code.Exprs) + len(u.functions)
-		u.hashing = &hasher{unit: u, hashes: make([]uint64, count), places: make([]int32, count)}
+		u.hashing = new(hasher).reset(u)
 	}
 	return u.hashing
+}
+
+// reset prepares a hasher for another module, and keeps its memory.
+func (h *hasher) reset(u *unit) *hasher {
+	count := len(u.code.Exprs) + len(u.functions)
+	h.unit, h.hashes, h.places = u, append(h.hashes[:0], make([]uint64, count)...), append(h.places[:0], make([]int32, count)...)
+	return h
 }
 
 func (u *unit) fingerprint(id facts.ID) uint64 {
@@ -49,7 +55,7 @@ func (h *hasher) visit(node uint32) (lowest int32) {
 	h.stack = append(h.stack, node)
 	place := int32(len(h.stack))
 	h.places[node], lowest = place, place
-	var buffer [4]uint32
+	var buffer [8]uint32
 	hash, operands := h.describe(node, buffer[:0])
 	for _, operand := range operands {
 		if h.places[operand] != 0 {

@@ -84,63 +84,6 @@ func (r *resolver) findRegistries() {
 	}
 }
 
-// findBorrowed marks the methods that an unrelated class takes as its own, as with "run = Other.run" or "Other.run(self)".
-func (r *resolver) findBorrowed() {
-	for _, u := range r.units {
-		for _, id := range u.calls {
-			r.findBorrowedByCall(u, u.code.Exprs[id])
-		}
-	}
-	for _, c := range r.classes {
-		for _, member := range c.unit.code.Members[c.Members.Start:c.Members.End] {
-			exprs := c.unit.code.Exprs
-			if bound := exprs[member.Value]; member.Flags&facts.OnSelf != 0 || bound.Op != facts.OpVariable || exprs[bound.B].Op != facts.OpAttribute {
-				continue
-			}
-			for a := range r.each(valueOf(r, c.unit, member.Value)) {
-				if a.kind != functionKind {
-					continue
-				}
-				if f := r.functions[a.function()]; f.Class >= 0 && !c.derivesFrom(f.unit.classes[f.Class]) {
-					f.borrowers = append(f.borrowers, c)
-				}
-			}
-		}
-	}
-}
-
-func (r *resolver) findBorrowedByCall(u *unit, call facts.Expr) {
-	callee := u.code.Exprs[call.A]
-	if callee.Op != facts.OpAttribute || r.byWord[u.words[callee.B]].definers == nil {
-		return
-	}
-	// Anything but a class statement or an import is most likely an instance, whose value takes long to work out.
-	owner := u.code.Exprs[callee.A]
-	if owner.Op == facts.OpGlobal {
-		owner = u.code.Exprs[u.global(u.words[owner.A])]
-	}
-	if owner.Op != facts.OpImport && owner.Op != facts.OpClass {
-		return
-	}
-	for owner := range r.each(r.onlyKind(valueOf(r, u, callee.A), classKind)) {
-		for method := range r.each(r.onlyKind(r.attribute(r.one(owner), u.words[callee.B]).value, functionKind)) {
-			if f := r.functions[method.function()]; method.flags == 0 && f.takesSelf() {
-				for a := range r.each(r.onlyKind(arguments{u, facts.ID(call.B)}.at(r, 0), instanceKind)) {
-					if isStranger(r.classes[a.class()], f) {
-						f.borrowers = append(f.borrowers, r.classes[a.class()])
-					}
-				}
-			}
-		}
-	}
-}
-
-// isStranger reports whether the self of a method is not known to be an instance of a class.
-func isStranger(c *class, method *function) bool {
-	owner := method.unit.classes[method.Class]
-	return !c.derivesFrom(owner) && !owner.derivesFrom(c) && !slices.Contains(method.borrowers, c)
-}
-
 // emptyBases are the outside classes that have no ordinary member for a subclass to inherit or override.
 var emptyBases = []string{"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"}
 

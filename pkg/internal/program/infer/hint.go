@@ -14,6 +14,9 @@ func (e *emitter) passHints(j *job, round stage) {
 	}
 	isFirst := u.callReads == nil
 	if isFirst {
+		for call := range u.callsWithArguments {
+			u.calls = append(u.calls, call.id)
+		}
 		u.callReads = make([]dependency, len(u.calls))
 	}
 	for i, id := range u.calls {

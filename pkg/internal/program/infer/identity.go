@@ -132,10 +132,7 @@ func (u *unit) tupleIdentity(items facts.ID) uint64 { return mix(u.identity, u.s
 
 // syntaxHash is a hash of an expression and its operands that has no position in it. It leaves out what a forward reference leads to.
 func (u *unit) syntaxHash(id facts.ID) uint64 {
-	if u.syntaxHashes == nil {
-		u.syntaxHashes = make([]uint64, len(u.code.Exprs))
-	}
-	if u.syntaxHashes[id] == 0 {
+	if u.syntaxHashes.get(uint64(id)+1) == 0 {
 		e := u.code.Exprs[id]
 		hash := u.ownSyntaxHash(e)
 		first, second := e.Operands()
@@ -145,9 +142,9 @@ func (u *unit) syntaxHash(id facts.ID) uint64 {
 		if second != facts.Nothing {
 			hash = mix(^hash, u.syntaxHash(second))
 		}
-		u.syntaxHashes[id] = hash | 1
+		*u.syntaxHashes.at(uint64(id) + 1) = hash | 1
 	}
-	return u.syntaxHashes[id]
+	return u.syntaxHashes.get(uint64(id) + 1)
 }
 
 // ownSyntaxHash is a hash of an expression without the operands that are expressions too.

@@ -20,6 +20,7 @@ type resolver struct {
 	wordIDs    flatMap[optional[word]] // by the hash of the text
 	byWord     []*wordInfo
 	unusedWord wordInfo
+	spareWords []wordInfo // allocated together
 	texts      []string
 	wordHashes []uint64
 
@@ -142,11 +143,11 @@ func (r *resolver) registerAll() {
 	for i, m := range modules {
 		r.graph.FirstSymbol[i+1] = r.graph.FirstSymbol[i] + Symbol(len(m.Facts.Symbols))
 	}
+	symbols := int(r.graph.FirstSymbol[len(modules)])
+	r.symbolWords, r.symbolFlags, r.symbolHashes = make([]word, symbols), make([]symbolFlags, symbols), make([]uint64, symbols)
 	r.addUnits()
-	symbols := int(r.symbolCount())
 	r.refs.reserve(symbols)
 	r.numberOwnRefs()
-	r.symbolWords, r.symbolFlags, r.symbolHashes = make([]word, symbols), make([]symbolFlags, symbols), make([]uint64, symbols)
 	r.graph.Symbols, r.graph.Modules = make([]SymbolInfo, symbols), make([]ModuleInfo, len(r.units))
 	for _, u := range r.units {
 		if u.StubOf != nil {

@@ -80,9 +80,12 @@ func (u *unit) contentHash() uint64 { return littleEndian.Uint64(u.Hash[:]) }
 // describeInterfaces works out the interfaces of some modules.
 func (r *resolver) describeInterfaces(units []*unit) {
 	var paired []*unit // a stub and its source read each other's caches
-	describe := func(u *unit) {
+	describe := func(spare *hasher, u *unit) {
+		if u.hashing == nil {
+			u.hashing = spare.reset(u)
+		}
 		u.jobs[hintRounds].offered = r.interfaceOf(u).encode()
-		u.hashing, u.syntaxHashes = nil, nil
+		u.hashing, u.syntaxHashes = nil, flatMap[uint64]{}
 	}
 	units = slices.DeleteFunc(units, func(u *unit) bool {
 		if u.partner() != nil {
@@ -90,9 +93,9 @@ func (r *resolver) describeInterfaces(units []*unit) {
 		}
 		return u.partner() != nil
 	})
-	parallel.Each(len(units), func(i int) { describe(units[i]) })
+	parallel.For(len(units), func(spare *hasher, i int) { describe(spare, units[i]) })
 	for _, u := range paired {
-		describe(u)
+		describe(new(hasher), u)
 	}
 }
 

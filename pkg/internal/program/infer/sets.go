@@ -61,8 +61,8 @@ func (s *sets[Member]) ofSorted(members []Member) uint32 {
 }
 
 func (s *sets[Member]) add(members []Member) uint32 {
-	s.arena = append(s.arena, members...)
-	s.ends = append(s.ends, uint32(len(s.arena)))
+	s.arena = push(s.arena, members...)
+	s.ends = push(s.ends, uint32(len(s.arena)))
 	return uint32(s.count() - 1)
 }
 

@@ -1,6 +1,9 @@
 package infer
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // optional is a number that may be absent. It is stored plus one, so that
 // zeroed memory reads as absent and a new table needs no filling.
@@ -100,4 +103,12 @@ func slot[T any, Position ~uint32](list *[]T, position Position) *T {
 		*list = grown
 	}
 	return &(*list)[position]
+}
+
+// push is append for a list that grows to millions of items. It doubles the list, since the small steps of append leave much garbage.
+func push[T any](list []T, items ...T) []T {
+	if len(list)+len(items) > cap(list) {
+		list = slices.Grow(list, len(list)+len(items))
+	}
+	return append(list, items...)
 }

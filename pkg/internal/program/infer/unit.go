@@ -24,7 +24,8 @@ type unit struct {
 	classes, ownClass []*class
 	functions         []function
 	stars             []int        // the positions of its star imports
-	calls             []facts.ID   // those with arguments
+	calls             []facts.ID   // those with arguments; passHints lists them
+	callsOnClasses    []facts.ID   // see findCallsOnClasses
 	callReads         []dependency // what passing on the hints of each call has read
 	standIns          []store      // what is put in its place in sys.modules
 
@@ -36,7 +37,7 @@ type unit struct {
 	// These find things by their identities.
 	classPositions, functionPositions map[uint64]int
 	symbolsByIdentity                 map[uint64]Symbol
-	syntaxHashes                      []uint64
+	syntaxHashes                      flatMap[uint64]
 	hashing                           *hasher
 
 	jobs [hintRounds + 1]*job
@@ -130,13 +131,9 @@ func (f *function) takesSelf() bool {
 func (r *resolver) addUnits() {
 	r.units = make([]*unit, len(r.program.Modules))
 	for i, m := range r.program.Modules {
-		code := &m.Facts.Code
-		u := &unit{Module: m, r: r, code: code, firstSymbol: r.graph.FirstSymbol[i], words: make([]word, len(code.Words))}
-		for local, text := range code.Words {
-			u.words[local] = r.intern(text)
-		}
-		r.units[i] = u
+		r.units[i] = &unit{Module: m, r: r, code: &m.Facts.Code, firstSymbol: r.graph.FirstSymbol[i]}
 	}
+	r.internModules()
 	parallel.Each(len(r.units), func(i int) { r.units[i].prepare() })
 	r.unitsByIdentity = make(map[uint64]*unit, len(r.units))
 	for _, u := range r.units {
@@ -170,9 +167,25 @@ func (u *unit) prepare() {
 	}
 	u.ownClass = slices.Clone(u.classes)
 	u.identifyClasses()
-	for id, e := range code.Exprs {
-		if e.Op == facts.OpCall && e.B != uint32(facts.Nothing) {
-			u.calls = append(u.calls, facts.ID(id))
+	u.flagSymbols()
+	u.findCallsOnClasses()
+}
+
+// flagSymbols sets the flags that follow from the list of symbols alone.
+func (u *unit) flagSymbols() {
+	var seen flatMap[bool]
+	seen.reserve(len(u.Facts.Symbols))
+	for i := range u.Facts.Symbols {
+		symbol, flags := &u.Facts.Symbols[i], &u.r.symbolFlags[u.firstSymbol+Symbol(i)]
+		isSeen := seen.at(hashText(symbol.QualifiedName) | 1)
+		if *isSeen {
+			*flags |= repeatedSymbol
+		}
+		switch *isSeen = true; symbol.Type {
+		case facts.Variable:
+			*flags |= variableSymbol
+		case facts.Function:
+			*flags |= functionSymbol
 		}
 	}
 }
@@ -187,24 +200,13 @@ func (u *unit) symbol(position int32) (Symbol, bool) {
 
 // register lists a unit's symbols, attribute stores and fixtures under their names.
 func (r *resolver) register(u *unit) {
-	for i, symbol := range u.Facts.Symbols {
+	for i := range u.Facts.Symbols {
 		id, _ := u.symbol(int32(i))
-		name := r.intern(facts.MangledName(symbol.QualifiedName))
-		known := r.editWord(name)
-		r.symbolWords[u.firstSymbol+Symbol(i)] = name
-		switch symbol.Type {
-		case facts.Variable:
-			r.symbolFlags[u.firstSymbol+Symbol(i)] |= variableSymbol
-		case facts.Function:
-			r.symbolFlags[u.firstSymbol+Symbol(i)] |= functionSymbol
-		}
-		isRepeat := false
-		for j := len(known.symbols) - 1; j >= 0 && known.symbols[j] >= u.firstSymbol && !isRepeat; j-- {
-			isRepeat = u.Facts.Symbols[known.symbols[j]-u.firstSymbol].QualifiedName == symbol.QualifiedName
-		}
-		if id != u.firstSymbol+Symbol(i) || isRepeat {
+		if id != u.firstSymbol+Symbol(i) || r.symbolFlags[id]&repeatedSymbol != 0 {
 			continue
 		}
+		name := r.symbolWords[id]
+		known := r.editWord(name)
 		if known.symbols = append(known.symbols, id); len(known.symbols) == 1 {
 			r.symbolNames = append(r.symbolNames, name)
 		}
@@ -253,6 +255,7 @@ const (
 	takenByDecorator
 	variableSymbol
 	functionSymbol // outside a class
+	repeatedSymbol // an earlier one has the same qualified name
 )
 
 func (r *resolver) isProperty(symbol Symbol) bool { return r.symbolFlags[symbol]&propertySymbol != 0 }

@@ -37,7 +37,7 @@ func (r *resolver) widen(set uint32) value {
 
 func (r *resolver) addTraits(set uint32) {
 	start := len(r.ordered)
-	r.ordered = append(r.ordered, r.values.members(set)...)
+	r.ordered = push(r.ordered, r.values.members(set)...)
 	var t traits
 	for _, id := range r.inOrder(r.ordered[start:]) {
 		a := r.atoms[id]
@@ -47,7 +47,7 @@ func (r *resolver) addTraits(set uint32) {
 		t.informative = t.informative || !isTypeless
 		t.hasNonBuiltin = t.hasNonBuiltin || !isTypeless && a.kind != tupleKind && (a.kind != objectKind || a.flags&exact == 0 || r.installed.Set != nil && isThirdParty(r.texts[a.outsideName()]))
 	}
-	r.traits = append(r.traits, t)
+	r.traits = push(r.traits, t)
 }
 
 // forgetWidened drops what widen has worked out, since it depends on the hierarchy.
