@@ -39,8 +39,6 @@ const (
 type StateCheck struct {
 	Size     int    `json:"size"`
 	Checksum string `json:"checksum"`
-	// FirstSize is the size after the last full scan.
-	FirstSize int `json:"first_size"`
 }
 
 // PackHashes returns a record of Fingerprints or ContentKeys.

@@ -46,8 +46,6 @@ func (s *scanner) whyNotRevise() string {
 		return "src_roots changed"
 	case s.state == nil:
 		return "the state of inference was missing or damaged"
-	case s.state.isOvergrown() && s.overlay == nil:
-		return "the state of inference had grown too large"
 	}
 	var areUnchanged bool
 	if s.observed, areUnchanged = s.Tree.StillObserved(s.earlier.Snapshot); !areUnchanged {
@@ -80,7 +78,9 @@ func (s *scanner) startOver(why string) {
 func (s *scanner) tryRevision() (_ *index.Revision, err error) {
 	defer index.Recover(&err)
 	o := &output{earlier: s.earlier}
-	parallel.Both(func() { s.found = runInference(s.program, &infer.Earlier{State: s.state.data}) }, func() {
+	parallel.Both(func() {
+		s.found = runInference(s.program, &infer.Earlier{State: s.state.data, IsTrial: s.overlay != nil})
+	}, func() {
 		o.revision = index.Revise(s.earlier)
 		s.writeUninferred(o)
 		o.earlierGroups, o.earlierLists = s.earlier.GroupKeys(), s.earlier.NamesakeKeys()

@@ -16,9 +16,8 @@ import (
 // state is what inference has left for its next run. The index holds its size and checksum, and is written after it.
 // So whatever interrupts a scan, the index either names a part of the file that is intact, or the state is not used.
 type state struct {
-	data  []byte
-	hash  *xxh3.Hasher // of data
-	check index.StateCheck
+	data []byte
+	hash *xxh3.Hasher // of data
 }
 
 // readState returns nil unless the file starts with the state that an index was written with.
@@ -31,27 +30,24 @@ func readState(location index.Location, check index.StateCheck) *state {
 	if _, _ = hash.Write(data); checksumOf(hash) != check.Checksum {
 		return nil
 	}
-	return &state{data, hash, check}
+	return &state{data, hash}
 }
 
 func checksumOf(hash *xxh3.Hasher) string { return fmt.Sprintf("%016x", hash.Sum64()) }
 
-// isOvergrown reports whether so much has been appended that a full scan pays.
-func (s *state) isOvergrown() bool { return s.check.Size > 3*s.check.FirstSize+1<<20 }
-
-// saveState stores the state of a graph, and returns what the index must say of it. earlier may be nil if the graph is whole.
+// saveState stores the state of a graph, and returns what the index must say of it. earlier may be nil unless the graph extends it.
 func saveState(location index.Location, earlier *state, graph *infer.Graph) (index.StateCheck, error) {
-	if graph.Resolved == nil {
-		earlier = &state{hash: xxh3.New(), check: index.StateCheck{FirstSize: len(graph.State)}}
+	if !graph.ExtendsState {
+		earlier = &state{hash: xxh3.New()}
 	}
 	hash, path := *earlier.hash, location.File(index.StateExtension)
 	_, _ = hash.Write(graph.State)
-	check := index.StateCheck{Size: len(earlier.data) + len(graph.State), Checksum: checksumOf(&hash), FirstSize: earlier.check.FirstSize}
+	check := index.StateCheck{Size: len(earlier.data) + len(graph.State), Checksum: checksumOf(&hash)}
 	writeNew := func(out io.Writer) error {
 		_, err := out.Write(graph.State)
 		return err
 	}
-	if graph.Resolved != nil && growfile.Append(path, len(earlier.data), writeNew) == nil {
+	if graph.ExtendsState && growfile.Append(path, len(earlier.data), writeNew) == nil {
 		return check, nil
 	}
 	return check, atomicfile.WriteCache(path, func(out io.Writer) error {

@@ -83,6 +83,16 @@ func (r *resolver) fixturesNamed(name word) []*function {
 	return r.byWord[name].fixtures
 }
 
+func (f *function) returns() facts.ID {
+	f.unit.r.read(bodyKey.of(f.identity()))
+	return f.Returns
+}
+
+func (f *function) yields() facts.ID {
+	f.unit.r.read(bodyKey.of(f.identity()))
+	return f.Yields
+}
+
 // binding returns the expression of a module's global.
 func (u *unit) binding(name word) (id facts.ID, ok bool) {
 	u.r.read(globalKey.ofBoth(u.identity, u.r.wordHashes[name]))

@@ -175,9 +175,9 @@ func (r *resolver) declaredResult(f *function) value {
 // returned returns the part of a function's result that does not depend on its
 // arguments. Atoms that are self keep their flag, for withSelfAs.
 func (r *resolver) returned(f *function) value {
-	found, ok := r.across(&f.result, origin{unit: f.unit, function: f})
+	found, ok := r.resultOf(f)
 	if !ok && f.Yields == facts.Nothing && f.Flags&facts.ContextManager == 0 {
-		return r.union(r.union(open, r.cutValue(f.unit, f.Annotation)), r.alternatives(f.unit, f.Returns).value)
+		return r.union(r.union(open, r.cutValue(f.unit, f.Annotation)), r.alternatives(f.unit, f.returns()).value)
 	}
 	return found.value
 }
@@ -186,16 +186,16 @@ func (r *resolver) computeReturned(f *function) value {
 	result := r.declaredResult(f)
 	switch {
 	case result != empty && !r.isOpen(result) && f.Annotation == facts.Nothing: // a stub may have drifted from its source
-		result = r.union(result, r.undeclared(valueOf(r, f.unit, f.Returns), result))
+		result = r.union(result, r.undeclared(valueOf(r, f.unit, f.returns()), result))
 	case result != empty && !r.isOpen(result):
 		budget := maxAtoms
-		result = r.union(result, r.undeclared(r.plainlyReturned(f.unit, f.Returns, &budget), result))
+		result = r.union(result, r.undeclared(r.plainlyReturned(f.unit, f.returns(), &budget), result))
 	case f.Yields != facts.Nothing:
-		result = r.mutableContainer(facts.Generator, valueOf(r, f.unit, f.Yields), empty)
+		result = r.mutableContainer(facts.Generator, valueOf(r, f.unit, f.yields()), empty)
 	case f.unit.IsStub() || f.Flags&facts.Overload != 0:
 		result = r.union(result, open)
 	default:
-		result = r.union(result, valueOf(r, f.unit, f.Returns))
+		result = r.union(result, valueOf(r, f.unit, f.returns()))
 	}
 	if f.Flags&facts.ContextManager != 0 {
 		result = r.one(pendingAtom(r.iterate(result)))

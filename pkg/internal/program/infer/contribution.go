@@ -18,8 +18,9 @@ type contributions struct {
 	// made keeps a module from making a contribution twice.
 	made flatMap[bool]
 
-	atomPayloads []optional[payloadID] // by atom
-	payloadAtoms []optional[atomID]    // by payload
+	atomPayloads   []optional[payloadID] // by atom
+	copiedPayloads []optional[payloadID] // by the other worker's payload
+	payloadAtoms   []optional[atomID]    // by payload
 }
 
 type payloadID uint32
@@ -50,11 +51,15 @@ func (r *resolver) isNews(k key, payload payloadID) bool {
 }
 
 func (r *resolver) addContribution(k key, payload payloadID) {
-	if t := &r.table; r.isNews(k, payload) {
-		first, position := t.first.at(uint64(k)|1), int32(len(t.entries))
-		t.entries, r.job.entries = push(t.entries, contribution{k, payload, *first, r.stage}), append(r.job.entries, position)
-		*first = some(position)
+	if r.isNews(k, payload) {
+		r.table.add(r.job, k, payload, r.stage)
 	}
+}
+
+func (t *contributions) add(from *job, k key, payload payloadID, at stage) {
+	first, position := t.first.at(uint64(k)), int32(len(t.entries))
+	t.entries, from.entries = push(t.entries, contribution{k, payload, *first, at}), append(from.entries, position)
+	*first = some(position)
 }
 
 func (r *resolver) contribute(k key, payload string) { r.addContribution(k, r.payloadID(payload)) }
@@ -100,7 +105,7 @@ func (r *resolver) eachContribution(k key) iter.Seq[payloadID] {
 
 func (r *resolver) payloadsUnder(k key) iter.Seq[payloadID] {
 	return func(yield func(payloadID) bool) {
-		for next := r.table.first.get(uint64(k) | 1); next.isSet(); {
+		for next := r.table.first.get(uint64(k)); next.isSet(); {
 			entry := r.table.entries[next.get()]
 			if next = entry.next; entry.stage < r.stage && !yield(entry.payload) {
 				return

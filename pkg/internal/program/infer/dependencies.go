@@ -187,7 +187,7 @@ func (r *resolver) dependencyResult(callee atom) value {
 		f, result := r.functions[callee.function()], r.result(callee, arguments{})
 		switch {
 		case f.Yields != facts.Nothing:
-			return r.union(r.iterate(result), valueOf(r, f.unit, f.Yields))
+			return r.union(r.iterate(result), valueOf(r, f.unit, f.yields()))
 		case f.Flags&facts.Async != 0:
 			return r.awaited(result)
 		}

@@ -8,13 +8,14 @@ type dependency uint32
 
 const bundled dependency = 1 << 31
 
-func (k key) dependency() dependency { return dependency(k >> 33) }
+func (k key) dependency() dependency { return max(dependency(k>>33), 1) }
 
 // tracker records what each job reads. Code gets at another module only through accessors that call read.
 // Each cached result keeps a bundle of what it read, and whoever uses the result depends on that bundle.
 type tracker struct {
 	// isTracking is off during the set-up, which every run does in full.
 	isTracking bool
+	unrecorded keyKind // see options
 	reader
 	readers uint32
 	// recent keeps most repeats out of the bundles.
@@ -38,7 +39,11 @@ type reader struct {
 	start  uint32 // in tracker.collected
 }
 
-func (t *tracker) read(k key) { t.depend(k.dependency()) }
+func (t *tracker) read(k key) {
+	if keyKind(k&kindBits) != t.unrecorded {
+		t.depend(k.dependency())
+	}
+}
 
 func (t *tracker) depend(d dependency) {
 	if d == 0 || !t.isTracking {
@@ -71,6 +76,22 @@ func (t *tracker) bundle(outer reader) (all dependency) {
 	t.collected, t.reader = t.collected[:t.start], outer
 	t.depend(all)
 	return all
+}
+
+// drop ends a bundle that nothing is to depend on.
+func (t *tracker) drop(outer reader) { t.collected, t.reader = t.collected[:t.start], outer }
+
+// newSummary returns a bundle that is outdated with reads, but is stored as just a key. A 0 as its first member marks it.
+func (t *tracker) newSummary(k key, reads dependency) dependency {
+	return t.newBundle(0, t.dependencyOn(k), reads)
+}
+
+// dependencyOn is for a key that is not given to read.
+func (t *tracker) dependencyOn(k key) dependency {
+	if keyKind(k&kindBits) == t.unrecorded {
+		return 1
+	}
+	return k.dependency()
 }
 
 // sharedBundle returns a recent bundle with the same members if there is one. Code repeats itself, so there often is.
@@ -115,66 +136,4 @@ func (t *tracker) outdate(bundles []dependency) {
 
 func (t *tracker) membersOf(bundle dependency) []dependency {
 	return t.members[t.ends[bundle&^bundled-1]:t.ends[bundle&^bundled]]
-}
-
-// compact returns fewer bundles that say the same for some roots, which it renumbers. A bundle is kept
-// if several others need it, and is otherwise merged into the one that does.
-func (t *tracker) compact(roots []*dependency) (members []dependency, ends []uint32) {
-	// owners holds, by bundle, the kept bundle that it becomes a part of, or 0 if nothing needs it.
-	owners := make([]uint32, len(t.ends))
-	for _, root := range roots {
-		if *root&bundled != 0 {
-			owners[*root&^bundled] = uint32(*root &^ bundled)
-		}
-	}
-	for b := len(owners) - 1; b > 0; b-- {
-		if owners[b] == 0 {
-			continue
-		}
-		for _, d := range t.membersOf(dependency(b)) {
-			if inner := uint32(d &^ bundled); d&bundled != 0 && owners[inner] == 0 {
-				owners[inner] = owners[b]
-			} else if d&bundled != 0 && owners[inner] != owners[b] {
-				owners[inner] = inner
-			}
-		}
-	}
-
-	numbers := make([]dependency, len(owners)) // of the kept bundles; any other is marked here once it is merged
-	members, ends = make([]dependency, 0, len(t.members)/2), []uint32{0}
-	clear(t.recent[:])
-	var waiting []dependency
-	for b := uint32(1); int(b) < len(owners); b++ {
-		if owners[b] != b {
-			continue
-		}
-		for waiting = append(waiting, dependency(b)); len(waiting) > 0; {
-			next := waiting[len(waiting)-1]
-			waiting = waiting[:len(waiting)-1]
-			for _, d := range t.membersOf(next) {
-				if inner := uint32(d &^ bundled); d&bundled != 0 && owners[inner] != inner {
-					if numbers[inner] == 0 {
-						numbers[inner], waiting = bundled, append(waiting, d)
-					}
-					continue
-				} else if d&bundled != 0 {
-					d = numbers[inner]
-				}
-				if pair := uint64(b)<<32 | uint64(d); t.recent[pair*golden>>53] != pair {
-					t.recent[pair*golden>>53], members = pair, push(members, d)
-				}
-			}
-		}
-		if last := len(members) - 1; last == int(ends[len(ends)-1]) {
-			numbers[b], members = members[last], members[:last]
-		} else {
-			numbers[b], ends = bundled|dependency(len(ends)), push(ends, uint32(len(members)))
-		}
-	}
-	for _, root := range roots {
-		if *root&bundled != 0 {
-			*root = numbers[*root&^bundled]
-		}
-	}
-	return members, ends
 }

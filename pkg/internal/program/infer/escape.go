@@ -101,7 +101,7 @@ func (r *resolver) products(c *class) value {
 			for _, name := range base.memberNames() {
 				if d := base.member(name)[0]; d.unit.code.Exprs[d.Value].Op == facts.OpFunction {
 					budget := maxAtoms
-					found.value = r.union(found.value, r.plainlyReturned(d.unit, d.unit.functions[d.unit.code.Exprs[d.Value].A].Returns, &budget))
+					found.value = r.union(found.value, r.plainlyReturned(d.unit, d.unit.functions[d.unit.code.Exprs[d.Value].A].returns(), &budget))
 				}
 			}
 		}

@@ -36,6 +36,7 @@ func (u *unit) fingerprint(id facts.ID) uint64 {
 	return u.hasher().hash(uint32(id))
 }
 
+// fingerprint leaves out what the function returns and yields, which have a key of their own.
 func (f *function) fingerprint() uint64 {
 	if f.deepHash == 0 {
 		f.deepHash = f.unit.hasher().hash(uint32(len(f.unit.code.Exprs)) + uint32(f.id-f.unit.functions[0].id))
@@ -97,12 +98,12 @@ func (h *hasher) describe(node uint32, operands []uint32) (uint64, []uint32) {
 	exprs := uint32(len(h.code.Exprs))
 	if node >= exprs {
 		f := &h.functions[node-exprs]
-		hash := mix(f.headerHash(), h.symbolHash(f.Symbol))
+		hash := mix(f.headerHash(), h.symbolHash(f.Symbol)+hashBits(f.Yields == facts.Nothing))
 		for _, param := range f.params() {
 			hash = mix(mix(hash, h.wordHash(param.Word)), uint64(param.Flags))
 			operands = append(operands, uint32(param.Hint), uint32(param.Annotation))
 		}
-		return hash, append(operands, uint32(f.Returns), uint32(f.Yields), uint32(f.Annotation), uint32(f.Decorators), uint32(f.FixtureParams))
+		return hash, append(operands, uint32(f.Annotation), uint32(f.Decorators), uint32(f.FixtureParams))
 	}
 	e := h.code.Exprs[node]
 	hash := h.ownSyntaxHash(e)
@@ -184,12 +185,41 @@ func (r *resolver) placeHash(place imports.Place) uint64 {
 	return 0
 }
 
-// valueHash covers a value of the set-up, with all that is known of its atoms.
+// valueHash covers a value, with all that may be learned from its atoms without reading a key.
 func (r *resolver) valueHash(v value) (hash uint64) {
 	for _, id := range r.atomsOf(v) {
-		hash = mix(hash, hashText(r.payloadOf(r.atomPayload(id))))
+		hash = mix(hash+1, r.atomFingerprint(id))
 	}
 	return hash
+}
+
+func (r *resolver) atomFingerprint(id atomID) uint64 {
+	if *slot(&r.atomFingerprints, id) == 0 {
+		a := r.atoms[id]
+		subject, detail := a.layout()
+		hash := mix(mix(r.atomHashes[id], r.valueHash(a.keys)), r.operandFingerprint(a, subject, a.subject))
+		hash = mix(hash, r.operandFingerprint(a, detail, a.detail))
+		r.atomFingerprints[id] = hash | 1
+	}
+	return r.atomFingerprints[id]
+}
+
+func (r *resolver) operandFingerprint(a atom, holds operand, number uint32) uint64 {
+	switch holds {
+	case placeOperand:
+		return r.placeHash(r.places.items[number])
+	case classOperand:
+		return r.classes[number].shape
+	case functionOperand:
+		return r.functions[number].fingerprint()
+	case valueOperand:
+		return r.valueHash(value(number))
+	case atomOperand:
+		return r.atomFingerprint(atomID(number))
+	case tupleOperand:
+		return mix(r.units[a.unit()].traits, r.units[a.unit()].fingerprint(a.itemList()))
+	}
+	return 0
 }
 
 // shapeClasses gives each class its shape: a hash of all that the set-up has found out about it and its bases.

@@ -15,8 +15,9 @@ type Graph struct {
 	Resolved []bool
 	// These say whether the graph holds the uses in configuration, templates and Cython, those in pages of documentation, and the routes.
 	ResolvedFiles, ResolvedPages, ResolvedRoutes bool
-	// State is for the next run. It follows Earlier.State, or replaces that if Resolved is nil.
-	State []byte
+	// State is for the next run. It follows Earlier.State if ExtendsState is set, and otherwise replaces that.
+	State        []byte
+	ExtendsState bool
 	// WhyAll says why all modules were resolved although there was an earlier run.
 	WhyAll string
 

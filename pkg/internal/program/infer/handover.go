@@ -287,7 +287,7 @@ func (r *resolver) origin(u *unit, id facts.ID, budget *int) string {
 	case facts.OpCall:
 		for a := range r.each(valueOf(r, u, e.A)) {
 			if a.kind == functionKind {
-				return r.origin(r.functions[a.function()].unit, r.functions[a.function()].Returns, budget)
+				return r.origin(r.functions[a.function()].unit, r.functions[a.function()].returns(), budget)
 			}
 		}
 		if function := next(e.A); !frameworks.ReturnsProjects(function) {

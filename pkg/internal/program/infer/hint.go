@@ -38,6 +38,7 @@ func (e *emitter) passHints(j *job, round stage) {
 		}
 	}
 	e.addDependencyHints(u)
+	e.summarize(u)
 	if round == 1 {
 		e.addSignalHints(u)
 	}

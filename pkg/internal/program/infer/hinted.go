@@ -22,9 +22,9 @@ func (r *resolver) hinted(k key) value {
 		return empty
 	}
 	h := &r.hints
-	position := h.positions.at(uint64(k) | 1)
+	position := h.positions.at(uint64(k))
 	if !position.isSet() {
-		*position, h.cells = some(int32(len(h.cells))), append(h.cells, hintCell{k, r.valueOfAtoms(r.atomsIn(r.payloadsUnder(k))), r.newBundle(k.dependency())})
+		*position, h.cells = some(int32(len(h.cells))), append(h.cells, hintCell{k, r.valueOfAtoms(r.atomsIn(r.payloadsUnder(k))), r.newBundle(r.dependencyOn(k))})
 	}
 	cell := h.cells[position.get()]
 	r.depend(cell.reads)
@@ -38,7 +38,7 @@ func (r *resolver) updateHints() {
 		cell := &r.hints.cells[i]
 		if now := r.valueOfAtoms(r.atomsIn(r.payloadsUnder(cell.key))); now != cell.value {
 			changed = append(changed, cell.reads)
-			cell.value, cell.reads = now, r.newBundle(cell.key.dependency())
+			cell.value, cell.reads = now, r.newBundle(r.dependencyOn(cell.key))
 		}
 	}
 	r.outdate(changed)

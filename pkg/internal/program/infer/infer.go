@@ -8,7 +8,7 @@ import (
 	"codemap/pkg/internal/python/frameworks"
 )
 
-// resolver holds the state of one call of Resolve.
+// resolver holds the state of one worker in a call of Resolve.
 type resolver struct {
 	tracker
 	solver
@@ -24,17 +24,18 @@ type resolver struct {
 	texts      []string
 	wordHashes []uint64
 
-	atoms      []atom
-	atomHashes []uint64                  // their identities
-	atomIDs    flatMap[optional[atomID]] // by the hash of the atom
-	singles    []value                   // by atom: the value that holds just that atom
-	traits     []traits                  // by value
-	ordered    []atomID                  // like values.arena, but with each value's atoms in the order of their identities
-	pseudos    table[pseudo]
-	places     table[imports.Place]
-	values     sets[atomID]
-	refs       sets[uint32]
-	known      // values and words that are needed all the time
+	atoms            []atom
+	atomHashes       []uint64                  // their identities
+	atomFingerprints []uint64                  // the cache of atomFingerprint
+	atomIDs          flatMap[optional[atomID]] // by the hash of the atom
+	singles          []value                   // by atom: the value that holds just that atom
+	traits           []traits                  // by value
+	ordered          []atomID                  // like values.arena, but with each value's atoms in the order of their identities
+	pseudos          table[pseudo]
+	places           table[imports.Place]
+	values           sets[atomID]
+	refs             sets[uint32]
+	known            // values and words that are needed all the time
 
 	classes         []*class
 	functions       []*function
@@ -89,16 +90,23 @@ type resolver struct {
 type Earlier struct {
 	// State holds their Graph.State, one after another.
 	State []byte
+	// IsTrial is set if nothing will build on this run, so that it need not make a state.
+	IsTrial bool
 }
 
 // Resolve resolves the uses of a program, and hands the sites to sink in the order of modules.
 // Given an earlier run, it may leave out the modules whose results are still the same.
 func Resolve(program *imports.Program, earlier *Earlier, sink func(group int, site Site)) *Graph {
-	e := setUp(program)
-	e.graph.WhyAll = e.startFrom(earlier)
-	e.runJobs()
-	e.finish(sink)
-	return e.graph
+	return resolve(program, earlier, sink, options{isWorthSharing: isWorthSharing})
+}
+
+func resolve(program *imports.Program, earlier *Earlier, sink func(group int, site Site), o options) *Graph {
+	t := newTeam(program, earlier == nil, o)
+	lead := t.workers[0]
+	lead.unrecorded = o.unrecorded
+	lead.startFrom(earlier)
+	t.runJobs()
+	return t.finish(sink, earlier == nil || !earlier.IsTrial)
 }
 
 // setUp makes the tables that every job needs. It sees no hints, and runs in full every time.

@@ -116,8 +116,10 @@ func (r *resolver) interfaceOf(u *unit) (found moduleInterface) {
 		add(updatesKey.of(u.wordHash(change.Word)), mix(uint64(change.Operator)*golden, u.fingerprint(change.Operand)))
 	}
 	for i := range u.functions {
+		f := &u.functions[i]
+		add(bodyKey.of(f.identity()), mix(u.fingerprint(f.Returns)*golden, u.fingerprint(f.Yields)))
 		// This also keeps each function's hash, which spares hashing the module again for a payload.
-		if f := &u.functions[i]; f.fingerprint() != 0 && f.Fixture != 0 {
+		if f.fingerprint() != 0 && f.Fixture != 0 {
 			add(fixturesKey.of(u.wordHash(f.Fixture)), f.fingerprint())
 		}
 	}

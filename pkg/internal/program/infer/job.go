@@ -34,7 +34,8 @@ type job struct {
 	reads   []dependency
 	entries []int32 // its contributions, by position in contributions.entries
 	// offered is the encoded interface of its module, or the tables of the set-up.
-	offered []byte
+	offered   []byte
+	summaries []byte
 }
 
 // projectJobs are the jobs that belong to no module.
@@ -70,6 +71,7 @@ func (e *emitter) listJobs() {
 func (e *emitter) resolveModule(j *job, at stage) {
 	switch u := j.unit; at {
 	case gatherStage:
+		e.summarize(u)
 		e.markListed(u)
 		e.listEntries(u)
 		e.findReflections(u)
@@ -124,34 +126,16 @@ func (r *resolver) markStale(j *job) {
 	}
 }
 
-// runJobs runs the stale jobs. After each stage, those become stale too that read a contribution which has changed.
-func (e *emitter) runJobs() {
-	e.isTracking = true
-	for current := stage(1); current <= routesStage; current++ {
-		if current <= gatherStage {
-			e.epoch, e.stage = firstJobEpoch+epoch(current), current
-			e.updateHints()
-		}
-		// A job that has only now become stale first repeats its earlier stages, for what they leave in its module.
-		for at := min(current, gatherStage); at <= current; at++ {
-			for _, j := range e.jobs {
-				if j.isStale && j.next == at && at <= j.last {
-					e.runStage(j, at)
-				}
-			}
-		}
-		if e.earlier != nil {
-			e.markReaders(e.changedContributions(current), current)
-		}
-	}
-	e.isTracking = false
-}
+// isDue reports whether a job has yet to run a stage, and has run those before it.
+func (j *job) isDue(at stage) bool { return j.isStale && j.next == at && at <= j.last }
 
 func (e *emitter) runStage(j *job, at stage) {
 	e.job, e.stage = j, at
 	e.turn++
 	outer := e.collect()
 	j.work(e, j, at)
-	j.reads, j.next = append(j.reads, e.bundle(outer)), at+1
-	e.collected = e.collected[:0]
+	if reads := e.bundle(outer); reads != 0 {
+		j.reads = append(j.reads, reads)
+	}
+	j.next, e.collected = at+1, e.collected[:0]
 }

@@ -6,6 +6,9 @@ type key uint64
 
 type keyKind uint64
 
+// kindBits are those of a key that hold its kind.
+const kindBits = 1<<7 - 1
+
 // The comment on each kind starts with what the key is made from.
 const (
 	// These are in a module's interface: see interface.go.
@@ -19,10 +22,13 @@ const (
 	declarationKey                    // class, word: what a member is bound to
 	memberNamesKey                    // class
 	basesKey                          // class: the expressions of its bases
+	bodyKey                           // function: the expressions that it returns and yields
 	storesKey                         // word: the assignments to attributes of this name
 	updatesKey                        // word: the augmented assignments
 	fixturesKey                       // word
 	symbolsKey                        // word: the symbols of this name
+
+	summaryKey // function: see summary.go
 
 	// These follow from the changes of classes and symbols: see change.go.
 	inheritedKey  // class, word: the members of this name in the class and its bases
@@ -97,7 +103,9 @@ const (
 	keyKinds
 )
 
-func (kind keyKind) of(hash uint64) key { return key(mix(uint64(kind)*golden, hash) * golden) }
+func (kind keyKind) of(hash uint64) key {
+	return key(mix(uint64(kind)*golden, hash)*golden)&^kindBits | key(kind)
+}
 
 func (kind keyKind) ofBoth(first, second uint64) key { return kind.of(mix(first*golden, second)) }
 

@@ -1,17 +1,12 @@
 package infer
 
-import (
-	"slices"
-	"sync"
-)
-
-// startFrom marks the jobs whose stored results no longer hold. If it returns a reason, the earlier run is of no use, and all are marked.
-func (e *emitter) startFrom(earlier *Earlier) (whyAll string) {
+// startFrom marks the jobs whose stored results no longer hold. If the earlier run is of no use, it marks all.
+func (e *emitter) startFrom(earlier *Earlier) {
 	if earlier != nil {
-		e.earlier, whyAll = openState(earlier.State, e.setupDigest())
+		e.earlier, e.graph.WhyAll = openState(earlier.State, e.setupDigest())
 	}
 	if e.earlier != nil && !e.matchJobs() {
-		e.earlier, e.removed, whyAll = nil, nil, "most modules changed"
+		e.earlier, e.removed, e.graph.WhyAll = nil, nil, "most modules changed"
 	}
 	var changed []*unit
 	for _, j := range e.jobs {
@@ -29,9 +24,8 @@ func (e *emitter) startFrom(earlier *Earlier) (whyAll string) {
 		tables.offered = moduleInterface{offers: e.tables}.encode()
 	}
 	if e.earlier != nil {
-		e.markReaders(e.changedInterfaces(), 0)
+		e.markReaders(e.changedInterfaces(), 1, routesStage)
 	}
-	return whyAll
 }
 
 func (j *job) isChanged() bool { return j.earlier == nil || j.earlier.digest != j.digest }
@@ -61,22 +55,36 @@ func (r *resolver) isMost(modules int) bool {
 	return modules > few && 2*modules > len(r.units)
 }
 
-// markReaders marks the jobs that have read a changed key, unless they ended with the stage that changed it or before.
-func (r *resolver) markReaders(changed *keySet, done stage) {
+// markCallers marks the jobs of a stage that have read a summary which some others have just changed. It reports whether there may be any.
+func (r *resolver) markCallers(ran []*job, at stage) bool {
+	changed := newKeySet()
+	for _, j := range ran {
+		j.addChangedSummaries(changed)
+	}
+	if at == gatherStage {
+		r.markReaders(changed, at, routesStage)
+	} else {
+		r.markReaders(changed, at, at)
+	}
+	return !changed.isEmpty()
+}
+
+// markReaders marks the jobs that have read a changed key, and end with one of some stages.
+func (r *resolver) markReaders(changed *keySet, from, to stage) {
 	if changed.isEmpty() {
 		return
 	}
 	r.earlier.spread(changed)
 	stale := 0
 	for _, j := range r.jobs {
-		if !j.isStale && j.last > done && j.earlier.hasRead(changed) {
+		if !j.isStale && from <= j.last && j.last <= to && j.earlier.hasRead(changed) {
 			r.markStale(j)
 		}
 		if j.isStale && j.first == gatherStage {
 			stale++
 		}
 	}
-	if !r.isMost(stale) || done >= finishStage {
+	if !r.isMost(stale) || from > finishStage {
 		return
 	}
 	r.graph.WhyAll = "the change reaches most modules"
@@ -104,30 +112,4 @@ func (s *keySet) add(d dependency) {
 
 func (s *keySet) has(d dependency) bool {
 	return s.filter[d/64%dependency(len(s.filter))]>>(d%64)&1 == 1 && s.keys[d]
-}
-
-// finish hands over the sites, and says in the graph what was resolved.
-func (e *emitter) finish(sink func(group int, site Site)) {
-	g, p := e.graph, e.project
-	g.ResolvedFiles, g.ResolvedPages, g.ResolvedRoutes = p.files.isStale, p.pages.isStale, p.routes.isStale
-	var saver sync.WaitGroup
-	saver.Go(func() { g.State = e.encodeState() })
-	resolved := make([]bool, len(e.units))
-	for _, u := range e.units {
-		resolved[u.ID] = u.jobs[hintRounds].isStale
-		for _, emitted := range u.sites {
-			sink(int(emitted.group), emitted.Site)
-		}
-		for _, use := range u.moduleUses {
-			g.Modules[use.group].Uses.Add(use.Use())
-		}
-		u.sites, u.moduleUses = nil, nil
-	}
-	e.finishGroups()
-	saver.Wait()
-	if e.earlier != nil && g.WhyAll == "" {
-		g.Resolved = resolved
-	} else if e.earlier != nil { // it still has the hints that were not passed on again
-		g.State = slices.Concat(e.earlier.data, g.State)
-	}
 }

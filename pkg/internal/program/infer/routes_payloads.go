@@ -53,7 +53,7 @@ func (e *emitter) addRoutePayloads(f *function, route placedCall) {
 	router, _ := route.method()
 	budget := originBudget
 	library := firstPart(e.origin(router.unit, router.id, &budget))
-	returned := e.union(e.returned(f), valueOf(e.resolver, f.unit, f.Returns))
+	returned := e.union(e.returned(f), valueOf(e.resolver, f.unit, f.returns()))
 	switch isUnknown := library == "" && e.onlyKind(e.valueAt(route.callee()), functionKind) == empty; {
 	case library == frameworks.DependencyPackage, isUnknown && e.importsAny(frameworks.DependencyPackage):
 		e.addRequest(route.site, f)
@@ -61,7 +61,7 @@ func (e *emitter) addRoutePayloads(f *function, route placedCall) {
 		if given := route.argument(frameworks.ResponseModel); given.id > facts.NoneValue {
 			model = e.instanceOf(e.valueAt(given), nil)
 		}
-		e.addResponse(route.site, e.classesWithin(e.union(returned, valueOf(e.resolver, f.unit, f.Yields))), e.classesWithin(model))
+		e.addResponse(route.site, e.classesWithin(e.union(returned, valueOf(e.resolver, f.unit, f.yields()))), e.classesWithin(model))
 	case library == frameworks.FlaskPackage, isUnknown:
 		e.handOverFields(route.site, e.classesWithin(returned)...)
 	}

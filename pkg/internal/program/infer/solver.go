@@ -60,7 +60,8 @@ type origin struct {
 }
 
 type frame struct {
-	entry *cached
+	entry    *cached
+	function *function // as in origin
 	// before is the state that entry had. It is pending if the result is being computed further down the stack too.
 	before                        epoch
 	cuts, loopStart               int32
@@ -87,12 +88,14 @@ func (r *resolver) solve(entry *cached, from origin, computeShared func() meanin
 		}
 	}
 	position, cycleStart, loopStart := int32(len(r.stack)), r.cycleStart, r.loopStart
-	r.stack = append(r.stack, frame{entry: entry, before: entry.state, cuts: r.cuts, isShared: from.unit == nil})
+	r.stack = append(r.stack, frame{entry: entry, function: from.function, before: entry.state, cuts: r.cuts, isShared: from.unit == nil})
 	r.cycleStart, r.loopStart = noCycle, noCycle
 	if entry.state&pending != 0 {
 		r.cycleStart = int32(entry.state &^ pending)
 	}
-	entry.state = pending | epoch(position)
+	if entry.state = pending | epoch(position); from.function != nil {
+		from.function.isInCycle, from.function.summary = false, 0
+	}
 
 	var answer meaning
 	outer := r.collect()
@@ -180,6 +183,9 @@ func (r *resolver) settle(start int32) (hasCached bool) {
 	r.cycleStart = noCycle
 	reads := members[0].entry.reads
 	for _, f := range members {
+		if f.function != nil {
+			f.function.isInCycle = true
+		}
 		switch {
 		case f.isStale:
 		case f.isShared: // a reader outside the cycle gets the values that were cut off here

@@ -163,7 +163,7 @@ func (t *tracer) follow(s source, isContainer bool) {
 // followDefinitions goes on in the variables that an expression names, or in the functions that give its value.
 func (t *tracer) followDefinitions(s source, isContainer bool) (isFollowed bool) {
 	result := func(f *function) {
-		t.follow(source{f.unit, f.Returns, s.holder}, isContainer)
+		t.follow(source{f.unit, f.returns(), s.holder}, isContainer)
 		if isFollowed = true; f.Flags&facts.Returned != 0 {
 			t.found = append(t.found, s)
 		}
@@ -176,7 +176,7 @@ func (t *tracer) followDefinitions(s source, isContainer bool) (isFollowed bool)
 	case e.Op == facts.OpParam:
 		if fixture := t.requestedFixture(&s.unit.functions[e.A], s.unit.code.Params[e.B]); fixture != nil {
 			result(fixture)
-			t.follow(source{fixture.unit, fixture.Yields, s.holder}, isContainer)
+			t.follow(source{fixture.unit, fixture.yields(), s.holder}, isContainer)
 		}
 	case e.Op.IsName():
 		for symbol := range t.eachRef(t.variablesOnly(t.symbolsOnly(t.evaluate(s.unit, s.id).refs))) {

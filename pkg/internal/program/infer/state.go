@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
-	"slices"
 )
 
 // The state is what a run leaves for the next: for each job that ran, what it read, offered and contributed. A run that
@@ -14,8 +13,10 @@ import (
 // A segment is a number of sections, each with its length in front. All numbers are little-endian.
 const (
 	setupSection       = iota // see setupDigest
-	jobsSection               // a jobRecord for each
+	isFirstSection            // one byte if the segment follows no earlier run
+	jobsSection               // for each job: its id, digest and reads, its ranges in three sections, and whether it exists
 	offeredSection            // the bytes of job.offered
+	summariesSection          // those of job.summaries
 	membersSection            // as in tracker
 	endsSection               // as in tracker
 	entriesSection            // for each contribution: its key, payload, job and stage, and the next entry of its bucket plus one
@@ -26,11 +27,8 @@ const (
 )
 
 const (
-	jobSize   = 40
+	jobSize   = 48
 	entrySize = 20
-	// maxStateGrowth is how many times the size of its first segment the state may have.
-	maxStateGrowth = 3
-	minStateLimit  = 1 << 20
 )
 
 var littleEndian = binary.LittleEndian
@@ -51,9 +49,10 @@ func appendNumbers[T ~uint32](to []byte, list ...T) []byte {
 
 // storedState is the state of the earlier runs.
 type storedState struct {
-	data     []byte
-	segments []*segment
-	jobs     map[uint64]*storedJob
+	data      []byte
+	firstSize int // of the segments that follow no earlier run
+	segments  []*segment
+	jobs      map[uint64]*storedJob
 }
 
 type segment struct {
@@ -70,7 +69,7 @@ type storedJob struct {
 	segment              *segment
 	reads                dependency
 	firstEntry, endEntry uint32
-	offered              []byte
+	offered, summaries   []byte
 	// isLatest is unset if a later segment has the job too, or says that it is gone.
 	isLatest bool
 	// isMatched is set if the job still exists, and isReplaced if its stored results no longer count.
@@ -87,24 +86,31 @@ type storedContribution struct {
 // openState returns the state, or else the reason why it cannot be used.
 func openState(data []byte, setupDigest uint64) (_ *storedState, whyNot string) {
 	state := &storedState{data: data}
+	if whyNot = state.read(data, setupDigest); whyNot != "" {
+		return nil, whyNot
+	}
+	return state, ""
+}
+
+// read adds the segments in data.
+func (state *storedState) read(data []byte, setupDigest uint64) (whyNot string) {
 	for rest := data; len(rest) > 0 || state.segments == nil; {
 		var parts [sections][]byte
 		for i := range parts {
 			if len(rest) < 4 || int(littleEndian.Uint32(rest)) > len(rest)-4 {
-				return nil, "the last scan left no state"
+				return "the last scan left no state"
 			}
 			end := 4 + int(littleEndian.Uint32(rest))
 			parts[i], rest = rest[4:end], rest[end:]
 		}
-		switch {
-		case !bytes.Equal(parts[setupSection], littleEndian.AppendUint64(nil, setupDigest)):
-			return nil, "the project's layout, settings or frameworks changed"
-		case state.segments == nil && len(data) > max(maxStateGrowth*(len(data)-len(rest)), minStateLimit):
-			return nil, "many refreshes have added up"
+		if !bytes.Equal(parts[setupSection], littleEndian.AppendUint64(nil, setupDigest)) {
+			return "the project's layout, settings or frameworks changed"
 		}
-		state.add(&parts)
+		if state.add(&parts); len(parts[isFirstSection]) > 0 {
+			state.firstSize = len(data) - len(rest)
+		}
 	}
-	return state, ""
+	return ""
 }
 
 func (state *storedState) add(parts *[sections][]byte) {
@@ -120,7 +126,8 @@ func (state *storedState) add(parts *[sections][]byte) {
 		j, n := &s.jobs[i], numbers(record[16:])
 		*j = storedJob{
 			id: littleEndian.Uint64(record), digest: littleEndian.Uint64(record[8:]), segment: s, reads: dependency(n.at(0)),
-			firstEntry: n.at(1), endEntry: n.at(2), offered: parts[offeredSection][n.at(3):n.at(4)], isLatest: n.at(5) == 1,
+			firstEntry: n.at(1), endEntry: n.at(2), offered: parts[offeredSection][n.at(3):n.at(4)],
+			summaries: parts[summariesSection][n.at(5):n.at(6)], isLatest: n.at(7) == 1,
 		}
 		if before := state.jobs[j.id]; before != nil {
 			before.isLatest = false
@@ -190,56 +197,3 @@ func (s *segment) holds(d dependency, changed *keySet) bool {
 
 // hasRead reports whether a job has read one of the keys that were last given to spread.
 func (j *storedJob) hasRead(changed *keySet) bool { return j.segment.holds(j.reads, changed) }
-
-// encodeState returns a segment with the jobs that ran, and those that are gone.
-func (r *resolver) encodeState() []byte {
-	var ran []*job
-	var roots []*dependency
-	for _, j := range r.jobs {
-		if j.isStale {
-			root := r.newBundle(j.reads...)
-			ran, roots = append(ran, j), append(roots, &root)
-		}
-	}
-	members, ends := r.compact(roots)
-
-	var parts [sections][]byte
-	parts[setupSection] = littleEndian.AppendUint64(nil, r.setupDigest())
-	parts[membersSection], parts[endsSection] = appendNumbers(make([]byte, 0, 4*len(members)), members...), appendNumbers(nil, ends...)
-	parts[payloadEndsSection], parts[entriesSection] = appendNumbers[uint32](nil, 0), make([]byte, 0, entrySize*len(r.table.entries))
-	buckets, payloadNumbers, entries := make([]uint32, len(r.table.entries)/2+1), make([]uint32, len(r.table.payloads.items)), uint32(0)
-	addJob := func(id, digest uint64, fields ...uint32) {
-		parts[jobsSection] = appendNumbers(littleEndian.AppendUint64(littleEndian.AppendUint64(parts[jobsSection], id), digest), fields...)
-	}
-	for i, j := range ran {
-		firstEntry, firstOffered := entries, uint32(len(parts[offeredSection]))
-		for _, position := range j.entries {
-			entry := r.table.entries[position]
-			if payloadNumbers[entry.payload] == 0 {
-				payloadNumbers[entry.payload] = uint32(numbers(parts[payloadEndsSection]).count())
-				parts[payloadsSection] = append(parts[payloadsSection], r.payloadOf(entry.payload)...)
-				parts[payloadEndsSection] = appendNumbers(parts[payloadEndsSection], uint32(len(parts[payloadsSection])))
-			}
-			bucket := &buckets[bucketOf(entry.key, len(buckets))]
-			parts[entriesSection] = littleEndian.AppendUint64(parts[entriesSection], uint64(entry.key))
-			parts[entriesSection] = appendNumbers(parts[entriesSection], payloadNumbers[entry.payload], uint32(i)<<8|uint32(entry.stage), *bucket)
-			entries++
-			*bucket = entries
-		}
-		if !j.isChanged() {
-			j.offered = j.earlier.offered
-		}
-		parts[offeredSection] = append(parts[offeredSection], j.offered...)
-		addJob(j.id, j.digest, uint32(*roots[i]), firstEntry, entries, firstOffered, uint32(len(parts[offeredSection])), 1)
-	}
-	for _, gone := range r.removed {
-		addJob(gone.id, 0, 0, 0, 0, 0, 0, 0)
-	}
-	parts[bucketsSection] = appendNumbers(nil, buckets...)
-
-	var pieces [][]byte
-	for _, part := range parts {
-		pieces = append(pieces, appendNumbers(nil, uint32(len(part))), part)
-	}
-	return slices.Concat(pieces...)
-}

@@ -120,6 +120,8 @@ type function struct {
 	stub           *function              // its declaration in the stub
 	passesNamesTo  tracked[[]*reflection] // the cache of reflectionsThrough
 	result         cached                 // of computeReturned
+	isInCycle      bool                   // its result is
+	summary        dependency             // what a reader of its result depends on, or 0
 	hash, deepHash uint64                 // the caches of identity and fingerprint
 }
 

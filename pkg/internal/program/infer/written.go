@@ -139,7 +139,7 @@ func (r *resolver) definitionsBehind(w written) (found []written) {
 				return nil
 			}
 			f := r.functions[a.function()]
-			if found = append(found, written{f.unit, f.Returns}); f.Flags&facts.Returned != 0 {
+			if found = append(found, written{f.unit, f.returns()}); f.Flags&facts.Returned != 0 {
 				found = append(found, written{f.unit, facts.Anything})
 			}
 		}

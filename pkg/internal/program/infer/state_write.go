@@ -1,0 +1,121 @@
+package infer
+
+import "slices"
+
+// segmentWriter holds what goes into a segment.
+type segmentWriter struct {
+	setupDigest uint64
+	isFirst     bool
+	*tracker
+	table   *contributions
+	jobs    []*job
+	removed []*storedJob
+}
+
+// encodeJobs returns a segment with some jobs that ran. That of the first worker also has those that are gone.
+func (r *resolver) encodeJobs(isWanted func(*job) bool) []byte {
+	w := segmentWriter{setupDigest: r.setupDigest(), isFirst: r.earlier == nil, tracker: &r.tracker, table: &r.table, removed: r.removed}
+	for _, j := range r.jobs {
+		if isWanted(j) {
+			if w.jobs = append(w.jobs, j); !j.isChanged() {
+				j.offered = j.earlier.offered
+			}
+		}
+	}
+	return w.encode()
+}
+
+// followedBy returns what to store after a run that made some segments. It is those alone, unless the state has
+// grown by half: then it is one segment with the latest results of all jobs. The state may be nil.
+func (state *storedState) followedBy(segments []byte, setupDigest uint64) (data []byte, extends bool) {
+	const leastGrowth = 1 << 16
+	if state == nil || len(state.data)+len(segments) <= state.firstSize+max(state.firstSize/2, leastGrowth) {
+		return segments, state != nil
+	}
+	all, _ := openState(state.data, setupDigest)
+	_ = all.read(segments, setupDigest)
+	w := segmentWriter{setupDigest: setupDigest, isFirst: true, tracker: &tracker{ends: []uint32{0}}, table: new(contributions)}
+	for _, s := range all.segments {
+		w.addLatest(s)
+	}
+	return w.encode(), false
+}
+
+// addLatest adds the jobs of a segment that no later one has.
+func (w *segmentWriter) addLatest(s *segment) {
+	firstMember, firstBundle := uint32(len(w.members)), dependency(len(w.ends)-1)
+	moved := func(d dependency) dependency {
+		if d&bundled != 0 {
+			return d + firstBundle
+		}
+		return d
+	}
+	w.members = slices.Grow(w.members, s.members.count())
+	for i := range uint32(s.members.count()) {
+		w.members = append(w.members, moved(dependency(s.members.at(i))))
+	}
+	for b := uint32(1); int(b) < s.ends.count(); b++ {
+		w.ends = push(w.ends, firstMember+s.ends.at(b))
+	}
+	for i := range s.jobs {
+		if stored := &s.jobs[i]; stored.isLatest {
+			j := &job{id: stored.id, digest: stored.digest, reads: []dependency{moved(stored.reads)}, offered: stored.offered, summaries: stored.summaries}
+			for entry := range stored.contributions {
+				w.table.add(j, entry.key, payloadID(w.table.payloads.id(string(s.payload(entry.payload)))), entry.stage)
+			}
+			w.jobs = append(w.jobs, j)
+		}
+	}
+}
+
+func (w *segmentWriter) encode() []byte {
+	roots, entries := make([]dependency, len(w.jobs)), 0
+	for i, j := range w.jobs {
+		roots[i], entries = w.newBundle(j.reads...), entries+len(j.entries)
+	}
+	members, ends := w.compact(roots)
+
+	var parts [sections][]byte
+	if parts[setupSection] = littleEndian.AppendUint64(nil, w.setupDigest); w.isFirst {
+		parts[isFirstSection] = []byte{1}
+	}
+	parts[membersSection], parts[endsSection] = appendNumbers(make([]byte, 0, 4*len(members)), members...), appendNumbers(make([]byte, 0, 4*len(ends)), ends...)
+	parts[payloadEndsSection], parts[entriesSection] = appendNumbers[uint32](nil, 0), make([]byte, 0, entrySize*entries)
+	buckets, payloadNumbers := make([]uint32, entries/2+1), make([]uint32, len(w.table.payloads.items))
+	addJob := func(id, digest uint64, fields ...uint32) {
+		parts[jobsSection] = appendNumbers(littleEndian.AppendUint64(littleEndian.AppendUint64(parts[jobsSection], id), digest), fields...)
+	}
+	add := func(section int, data []byte) (start, end uint32) {
+		parts[section] = push(parts[section], data...)
+		return uint32(len(parts[section]) - len(data)), uint32(len(parts[section]))
+	}
+	written := uint32(0)
+	for i, j := range w.jobs {
+		for _, position := range j.entries {
+			entry := w.table.entries[position]
+			if payloadNumbers[entry.payload] == 0 {
+				payloadNumbers[entry.payload] = uint32(numbers(parts[payloadEndsSection]).count())
+				_, end := add(payloadsSection, []byte(w.table.payloads.items[entry.payload]))
+				parts[payloadEndsSection] = appendNumbers(parts[payloadEndsSection], end)
+			}
+			bucket := &buckets[bucketOf(entry.key, len(buckets))]
+			parts[entriesSection] = littleEndian.AppendUint64(parts[entriesSection], uint64(entry.key))
+			parts[entriesSection] = appendNumbers(parts[entriesSection], payloadNumbers[entry.payload], uint32(i)<<8|uint32(entry.stage), *bucket)
+			written++
+			*bucket = written
+		}
+		offeredStart, offeredEnd := add(offeredSection, j.offered)
+		summariesStart, summariesEnd := add(summariesSection, j.summaries)
+		addJob(j.id, j.digest, uint32(roots[i]), written-uint32(len(j.entries)), written, offeredStart, offeredEnd, summariesStart, summariesEnd, 1)
+	}
+	for _, gone := range w.removed {
+		addJob(gone.id, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+	}
+	parts[bucketsSection] = appendNumbers(nil, buckets...)
+
+	var pieces [][]byte
+	for _, part := range parts {
+		pieces = append(pieces, appendNumbers(nil, uint32(len(part))), part)
+	}
+	return slices.Concat(pieces...)
+}
