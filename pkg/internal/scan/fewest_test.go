@@ -26,7 +26,7 @@ func resolveFewest(program *imports.Program, earlier *infer.Earlier, sink func(i
 	r := &results{program, g, map[string]*xxh3.Hasher{}, map[int]string{}}
 	hashes := r.hash(groups, sites)
 	g.State, _ = json.Marshal(hashes)
-	if earlier != nil {
+	if g.ExtendsState = earlier != nil; g.ExtendsState {
 		var before map[string]uint64
 		_ = json.Unmarshal(earlier.State[bytes.LastIndexByte(earlier.State, '{'):], &before)
 		r.keepOnly(func(source string) bool { return hashes[source] != before[source] })

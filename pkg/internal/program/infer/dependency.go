@@ -10,12 +10,19 @@ const bundled dependency = 1 << 31
 
 func (k key) dependency() dependency { return max(dependency(k>>33), 1) }
 
+// recorded returns what a reader of a key depends on.
+func (k key) recorded() dependency {
+	if keyKind(k&kindBits) == tuning.unrecorded {
+		return 1
+	}
+	return k.dependency()
+}
+
 // tracker records what each job reads. Code gets at another module only through accessors that call read.
 // Each cached result keeps a bundle of what it read, and whoever uses the result depends on that bundle.
 type tracker struct {
 	// isTracking is off during the set-up, which every run does in full.
 	isTracking bool
-	unrecorded keyKind // see options
 	reader
 	readers uint32
 	// recent keeps most repeats out of the bundles.
@@ -39,11 +46,7 @@ type reader struct {
 	start  uint32 // in tracker.collected
 }
 
-func (t *tracker) read(k key) {
-	if keyKind(k&kindBits) != t.unrecorded {
-		t.depend(k.dependency())
-	}
-}
+func (t *tracker) read(k key) { t.depend(k.recorded()) }
 
 func (t *tracker) depend(d dependency) {
 	if d == 0 || !t.isTracking {
@@ -83,15 +86,7 @@ func (t *tracker) drop(outer reader) { t.collected, t.reader = t.collected[:t.st
 
 // newSummary returns a bundle that is outdated with reads, but is stored as just a key. A 0 as its first member marks it.
 func (t *tracker) newSummary(k key, reads dependency) dependency {
-	return t.newBundle(0, t.dependencyOn(k), reads)
-}
-
-// dependencyOn is for a key that is not given to read.
-func (t *tracker) dependencyOn(k key) dependency {
-	if keyKind(k&kindBits) == t.unrecorded {
-		return 1
-	}
-	return k.dependency()
+	return t.newBundle(0, k.recorded(), reads)
 }
 
 // sharedBundle returns a recent bundle with the same members if there is one. Code repeats itself, so there often is.

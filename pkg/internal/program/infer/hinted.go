@@ -24,7 +24,7 @@ func (r *resolver) hinted(k key) value {
 	h := &r.hints
 	position := h.positions.at(uint64(k))
 	if !position.isSet() {
-		*position, h.cells = some(int32(len(h.cells))), append(h.cells, hintCell{k, r.valueOfAtoms(r.atomsIn(r.payloadsUnder(k))), r.newBundle(r.dependencyOn(k))})
+		*position, h.cells = some(int32(len(h.cells))), append(h.cells, hintCell{k, r.valueOfAtoms(r.atomsIn(r.payloadsUnder(k))), r.newBundle(k.recorded())})
 	}
 	cell := h.cells[position.get()]
 	r.depend(cell.reads)
@@ -38,7 +38,7 @@ func (r *resolver) updateHints() {
 		cell := &r.hints.cells[i]
 		if now := r.valueOfAtoms(r.atomsIn(r.payloadsUnder(cell.key))); now != cell.value {
 			changed = append(changed, cell.reads)
-			cell.value, cell.reads = now, r.newBundle(r.dependencyOn(cell.key))
+			cell.value, cell.reads = now, r.newBundle(cell.key.recorded())
 		}
 	}
 	r.outdate(changed)

@@ -97,14 +97,8 @@ type Earlier struct {
 // Resolve resolves the uses of a program, and hands the sites to sink in the order of modules.
 // Given an earlier run, it may leave out the modules whose results are still the same.
 func Resolve(program *imports.Program, earlier *Earlier, sink func(group int, site Site)) *Graph {
-	return resolve(program, earlier, sink, options{isWorthSharing: isWorthSharing})
-}
-
-func resolve(program *imports.Program, earlier *Earlier, sink func(group int, site Site), o options) *Graph {
-	t := newTeam(program, earlier == nil, o)
-	lead := t.workers[0]
-	lead.unrecorded = o.unrecorded
-	lead.startFrom(earlier)
+	t := newTeam(program, earlier == nil)
+	t.workers[0].startFrom(earlier)
 	t.runJobs()
 	return t.finish(sink, earlier == nil || !earlier.IsTrial)
 }

@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"runtime"
 	"slices"
 	"sync"
 
@@ -12,33 +11,18 @@ import (
 // team runs the stale jobs on one core, or on two if there are many. Each worker has its own tables and caches, so they
 // need no lock. They copy each other's contributions after every stage. The first worker decides which jobs are stale.
 type team struct {
-	options
 	workers []*emitter
 	second  func() *emitter // sets up the second worker
 	owners  []*emitter      // by module: who runs all of its jobs, or nil
 	size    int             // of all modules, in expressions
 }
 
-// options are for tests, which must show that no result depends on them.
-type options struct {
-	// isWorthSharing reports whether modules of some size, out of a total, repay the set-up of a second worker.
-	isWorthSharing func(size, total int) bool
-	// shuffle, if set, changes the order in which jobs run and are shared out.
-	shuffle func(count int, swap func(i, j int))
-	// unrecorded is a kind of key whose reads are forgotten, to show that a test can fail.
-	unrecorded keyKind
-}
-
-func isWorthSharing(size, total int) bool {
-	return runtime.GOMAXPROCS(0) > 1 && size > max(50_000, total/10)
-}
-
-func newTeam(program *imports.Program, isCold bool, o options) *team {
-	t := &team{options: o, owners: make([]*emitter, len(program.Modules)), second: sync.OnceValue(func() *emitter { return setUp(program) })}
+func newTeam(program *imports.Program, isCold bool) *team {
+	t := &team{owners: make([]*emitter, len(program.Modules)), second: sync.OnceValue(func() *emitter { return setUp(program) })}
 	for _, m := range program.Modules {
 		t.size += len(m.Facts.Code.Exprs)
 	}
-	if isCold && t.isWorthSharing(t.size, t.size) {
+	if isCold && tuning.isWorthSharing(t.size, t.size) {
 		go t.second()
 	}
 	t.workers = []*emitter{setUp(program)}
@@ -76,8 +60,8 @@ func (t *team) runStage(at stage) (due []*job) {
 	if due == nil {
 		return nil
 	}
-	if t.shuffle != nil {
-		t.shuffle(len(due), func(i, j int) {
+	if tuning.shuffle != nil {
+		tuning.shuffle(len(due), func(i, j int) {
 			positions[i], positions[j], due[i], due[j] = positions[j], positions[i], due[j], due[i]
 		})
 	}
@@ -114,7 +98,7 @@ func (t *team) shareOut(jobs []*job) {
 	for _, j := range jobs {
 		size += len(j.unit.code.Exprs)
 	}
-	if len(t.workers) == 1 && t.isWorthSharing(size, t.size) {
+	if len(t.workers) == 1 && tuning.isWorthSharing(size, t.size) {
 		t.workers = append(t.workers, t.second().join(t.workers[0]))
 	}
 	for _, j := range jobs {
@@ -129,7 +113,7 @@ func (t *team) shareOut(jobs []*job) {
 
 // join gives the second worker what the first has worked out since the set-up.
 func (e *emitter) join(lead *emitter) *emitter {
-	e.graph.Symbols, e.unrecorded = lead.graph.Symbols, lead.unrecorded // each writes only those of its own modules
+	e.graph.Symbols = lead.graph.Symbols // each writes only those of its own modules
 	if lead.earlier != nil {
 		e.earlier, _ = openState(lead.earlier.data, lead.setupDigest())
 		e.matchJobs()
