@@ -10,7 +10,7 @@ import (
 // comparison finds the keys that differ between the stored interfaces and the new ones.
 type comparison struct {
 	*resolver
-	changed *keySet
+	changed keySet
 	// members holds the hashes of the names of all members whose outline has changed.
 	members map[uint64]bool
 	// joins holds the orders of bases of the changed classes that have several.
@@ -18,8 +18,8 @@ type comparison struct {
 	byIdentity map[uint64]*class
 }
 
-func (r *resolver) changedInterfaces() *keySet {
-	c := comparison{resolver: r, changed: newKeySet(), members: map[uint64]bool{}}
+func (r *resolver) changedInterfaces() keySet {
+	c := comparison{resolver: r, changed: keySet{}, members: map[uint64]bool{}}
 	for _, stored := range r.removed {
 		c.compare(decodeInterface(stored.offered), moduleInterface{})
 	}
@@ -44,7 +44,7 @@ func (r *resolver) changedInterfaces() *keySet {
 	return c.changed
 }
 
-func (c *comparison) add(k key) { c.changed.add(k.dependency()) }
+func (c *comparison) add(k key) { c.changed[k.dependency()] = true }
 
 func (c *comparison) compare(before, after moduleInterface) {
 	// Some limits keep the first of several definitions, so a module whose definitions change places has changed throughout.
@@ -71,7 +71,7 @@ func (c *comparison) compare(before, after moduleInterface) {
 	}
 	for k, both := range hashes {
 		if both[0] != both[1] {
-			c.changed.add(k)
+			c.changed[k] = true
 		}
 	}
 	for _, name := range inOnlyOne(before.symbols, after.symbols) {

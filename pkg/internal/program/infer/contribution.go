@@ -206,7 +206,7 @@ func (r *resolver) enlisted(kind keyKind) (units []*unit) {
 }
 
 // changedContributions returns the keys that hold another set after a stage than they did in the earlier run.
-func (r *resolver) changedContributions(at stage) *keySet {
+func (r *resolver) changedContributions(at stage) keySet {
 	type item struct {
 		key     key
 		payload payloadID
@@ -236,10 +236,10 @@ func (r *resolver) changedContributions(at stage) *keySet {
 		}
 	}
 	var differing []key
-	changed := newKeySet()
+	changed := keySet{}
 	r.stage = at + 1
 	for each, difference := range balance {
-		if difference == 0 || changed.has(each.key.dependency()) {
+		if difference == 0 || changed[each.key.dependency()] {
 			continue
 		}
 		was, is := false, false
@@ -250,7 +250,7 @@ func (r *resolver) changedContributions(at stage) *keySet {
 			is = is || payload == each.payload
 		}
 		if was != is {
-			changed.add(each.key.dependency())
+			changed[each.key.dependency()] = true
 			differing = append(differing, each.key)
 		}
 	}

@@ -46,11 +46,11 @@ func (r *resolver) updateHints() {
 
 // changedHints returns the keys whose values differ from those of the earlier run, after the same round. A parameter that is
 // given many things has a widened value, which one more or less seldom changes.
-func (r *resolver) changedHints(round stage, differing []key) *keySet {
+func (r *resolver) changedHints(round stage, differing []key) keySet {
 	for _, k := range differing {
 		put(&r.hints.differing, k, true)
 	}
-	changed := newKeySet()
+	changed := keySet{}
 	for k := range r.hints.differing {
 		var before []payloadID
 		for entry := range r.earlier.contributionsTo(k) {
@@ -64,7 +64,7 @@ func (r *resolver) changedHints(round stage, differing []key) *keySet {
 			return r.atomPayload(id) != payload && (id == unknownAtom || r.atoms[id].kind == instanceKind || slices.Contains(r.atomsOf(now), id))
 		}
 		if slices.ContainsFunc(before, isEdited) || r.valueOfAtoms(r.atomsIn(slices.Values(before))) != now {
-			changed.add(k.dependency())
+			changed[k.dependency()] = true
 		}
 	}
 	return changed

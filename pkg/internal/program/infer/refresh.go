@@ -57,7 +57,7 @@ func (r *resolver) isMost(modules int) bool {
 
 // markCallers marks the jobs of a stage that have read a summary which some others have just changed. It reports whether there may be any.
 func (r *resolver) markCallers(ran []*job, at stage) bool {
-	changed := newKeySet()
+	changed := keySet{}
 	for _, j := range ran {
 		j.addChangedSummaries(changed)
 	}
@@ -66,12 +66,12 @@ func (r *resolver) markCallers(ran []*job, at stage) bool {
 	} else {
 		r.markReaders(changed, at, at)
 	}
-	return !changed.isEmpty()
+	return len(changed) > 0
 }
 
 // markReaders marks the jobs that have read a changed key, and end with one of some stages.
-func (r *resolver) markReaders(changed *keySet, from, to stage) {
-	if changed.isEmpty() {
+func (r *resolver) markReaders(changed keySet, from, to stage) {
+	if len(changed) == 0 {
 		return
 	}
 	r.earlier.spread(changed)
@@ -96,20 +96,4 @@ func (r *resolver) markReaders(changed *keySet, from, to stage) {
 }
 
 // keySet holds the keys that have changed.
-type keySet struct {
-	filter [1 << 10]uint64 // spares most lookups in the map
-	keys   map[dependency]bool
-}
-
-func newKeySet() *keySet { return &keySet{keys: map[dependency]bool{}} }
-
-func (s *keySet) isEmpty() bool { return len(s.keys) == 0 }
-
-func (s *keySet) add(d dependency) {
-	s.keys[d] = true
-	s.filter[d/64%dependency(len(s.filter))] |= 1 << (d % 64)
-}
-
-func (s *keySet) has(d dependency) bool {
-	return s.filter[d/64%dependency(len(s.filter))]>>(d%64)&1 == 1 && s.keys[d]
-}
+type keySet map[dependency]bool

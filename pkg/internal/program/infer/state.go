@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
+	"slices"
 )
 
 // The state is what a run leaves for the next: for each job that ran, what it read, offered and contributed. A run that
@@ -12,16 +13,17 @@ import (
 //
 // A segment is a number of sections, each with its length in front. All numbers are little-endian.
 const (
-	setupSection       = iota // see setupDigest
-	isFirstSection            // one byte if the segment follows no earlier run
-	jobsSection               // for each job: its id, digest and reads, its ranges in three sections, and whether it exists
-	offeredSection            // the bytes of job.offered
-	summariesSection          // those of job.summaries
-	membersSection            // as in tracker
-	endsSection               // as in tracker
-	entriesSection            // for each contribution: its key, payload, job and stage, and the next entry of its bucket plus one
-	bucketsSection            // by key: the first entry plus one
-	payloadEndsSection        // where each payload ends
+	setupSection     = iota // see setupDigest
+	isFirstSection          // one byte if the segment follows no earlier run
+	jobsSection             // for each job: its id, digest and reads, its ranges in three sections, and whether it exists
+	offeredSection          // the bytes of job.offered
+	summariesSection        // those of job.summaries
+	keysSection             // these three are a readerIndex
+	endsSection
+	holdersSection
+	entriesSection     // for each contribution: its key, payload, job and stage, and the next entry of its bucket plus one
+	bucketsSection     // by key: the first entry plus one
+	payloadEndsSection // where each payload ends
 	payloadsSection
 	sections
 )
@@ -41,6 +43,7 @@ func (n numbers) count() int { return len(n) / 4 }
 func (n numbers) at(i uint32) uint32 { return littleEndian.Uint32(n[4*i:]) }
 
 func appendNumbers[T ~uint32](to []byte, list ...T) []byte {
+	to = slices.Grow(to, 4*len(list))
 	for _, n := range list {
 		to = littleEndian.AppendUint32(to, uint32(n))
 	}
@@ -56,9 +59,10 @@ type storedState struct {
 }
 
 type segment struct {
-	jobs                                []storedJob
-	members, ends, buckets, payloadEnds numbers
-	entries, payloads                   []byte
+	jobs                 []storedJob
+	readers              readerIndex
+	buckets, payloadEnds numbers
+	entries, payloads    []byte
 
 	known     []optional[payloadID] // by payload: its number in this run
 	isChanged []bool                // by bundle; see spread
@@ -115,7 +119,7 @@ func (state *storedState) read(data []byte, setupDigest uint64) (whyNot string) 
 
 func (state *storedState) add(parts *[sections][]byte) {
 	s := &segment{
-		jobs: make([]storedJob, len(parts[jobsSection])/jobSize), members: parts[membersSection], ends: parts[endsSection],
+		jobs: make([]storedJob, len(parts[jobsSection])/jobSize), readers: readerIndex{parts[keysSection], parts[endsSection], parts[holdersSection]},
 		buckets: parts[bucketsSection], payloadEnds: parts[payloadEndsSection], entries: parts[entriesSection], payloads: parts[payloadsSection],
 	}
 	if state.segments = append(state.segments, s); state.jobs == nil {
@@ -172,28 +176,16 @@ func (j *storedJob) contributions(yield func(storedContribution) bool) {
 	}
 }
 
-// spread works out which bundles hold a changed key. One pass is enough, since a bundle comes after its members.
-func (state *storedState) spread(changed *keySet) {
+// spread works out which jobs have read one of some keys. hasRead then tells.
+func (state *storedState) spread(changed keySet) {
 	for _, s := range state.segments {
-		if s.isChanged == nil {
-			s.isChanged = make([]bool, s.ends.count())
-		}
-		for b := uint32(1); int(b) < len(s.isChanged); b++ {
-			isChanged := false
-			for rest := s.members[4*s.ends.at(b-1) : 4*s.ends.at(b)]; len(rest) >= 4 && !isChanged; rest = rest[4:] {
-				isChanged = s.holds(dependency(littleEndian.Uint32(rest)), changed)
-			}
-			s.isChanged[b] = isChanged
-		}
+		s.isChanged = s.readers.reach(changed)
 	}
 }
 
-func (s *segment) holds(d dependency, changed *keySet) bool {
-	if d&bundled != 0 {
-		return s.isChanged[d&^bundled]
+func (j *storedJob) hasRead(changed keySet) bool {
+	if j.reads&bundled != 0 {
+		return j.segment.isChanged[j.reads&^bundled]
 	}
-	return changed.has(d)
+	return changed[j.reads]
 }
-
-// hasRead reports whether a job has read one of the keys that were last given to spread.
-func (j *storedJob) hasRead(changed *keySet) bool { return j.segment.holds(j.reads, changed) }

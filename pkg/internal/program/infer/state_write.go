@@ -43,23 +43,13 @@ func (state *storedState) followedBy(segments []byte, setupDigest uint64) (data 
 
 // addLatest adds the jobs of a segment that no later one has.
 func (w *segmentWriter) addLatest(s *segment) {
-	firstMember, firstBundle := uint32(len(w.members)), dependency(len(w.ends)-1)
-	moved := func(d dependency) dependency {
-		if d&bundled != 0 {
-			return d + firstBundle
-		}
-		return d
-	}
-	w.members = slices.Grow(w.members, s.members.count())
-	for i := range uint32(s.members.count()) {
-		w.members = append(w.members, moved(dependency(s.members.at(i))))
-	}
-	for b := uint32(1); int(b) < s.ends.count(); b++ {
-		w.ends = push(w.ends, firstMember+s.ends.at(b))
-	}
+	offset := s.readers.addTo(w.tracker)
 	for i := range s.jobs {
 		if stored := &s.jobs[i]; stored.isLatest {
-			j := &job{id: stored.id, digest: stored.digest, reads: []dependency{moved(stored.reads)}, offered: stored.offered, summaries: stored.summaries}
+			j := &job{id: stored.id, digest: stored.digest, reads: []dependency{stored.reads}, offered: stored.offered, summaries: stored.summaries}
+			if stored.reads&bundled != 0 {
+				j.reads[0] += offset
+			}
 			for entry := range stored.contributions {
 				w.table.add(j, entry.key, payloadID(w.table.payloads.id(string(s.payload(entry.payload)))), entry.stage)
 			}
@@ -73,13 +63,13 @@ func (w *segmentWriter) encode() []byte {
 	for i, j := range w.jobs {
 		roots[i], entries = w.newBundle(j.reads...), entries+len(j.entries)
 	}
-	members, ends := w.compact(roots)
+	readers := indexReaders(w.compact(roots))
 
 	var parts [sections][]byte
 	if parts[setupSection] = littleEndian.AppendUint64(nil, w.setupDigest); w.isFirst {
 		parts[isFirstSection] = []byte{1}
 	}
-	parts[membersSection], parts[endsSection] = appendNumbers(make([]byte, 0, 4*len(members)), members...), appendNumbers(make([]byte, 0, 4*len(ends)), ends...)
+	parts[keysSection], parts[endsSection], parts[holdersSection] = readers.keys, readers.ends, readers.holders
 	parts[payloadEndsSection], parts[entriesSection] = appendNumbers[uint32](nil, 0), make([]byte, 0, entrySize*entries)
 	buckets, payloadNumbers := make([]uint32, entries/2+1), make([]uint32, len(w.table.payloads.items))
 	addJob := func(id, digest uint64, fields ...uint32) {

@@ -52,7 +52,7 @@ func (r *resolver) summarize(u *unit) {
 }
 
 // addChangedSummaries adds the keys of the stored summaries that a job has not made again.
-func (j *job) addChangedSummaries(changed *keySet) {
+func (j *job) addChangedSummaries(changed keySet) {
 	if j.earlier == nil || bytes.Equal(j.summaries, j.earlier.summaries) {
 		return
 	}
@@ -62,7 +62,7 @@ func (j *job) addChangedSummaries(changed *keySet) {
 	}
 	for rest := j.earlier.summaries; len(rest) > 0; rest = rest[summarySize:] {
 		if !now[[summarySize]byte(rest)] {
-			changed.add(dependency(littleEndian.Uint32(rest)))
+			changed[dependency(littleEndian.Uint32(rest))] = true
 		}
 	}
 }
