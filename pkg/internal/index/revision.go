@@ -149,7 +149,7 @@ func ReplaceAll[T any](r *Revision, section Section[T], count int, record func(p
 
 // IsLarge reports whether the changes should be folded, since every refresh copies them and every query merges them.
 func (r *Revision) IsLarge() bool {
-	const share, least = 10, 64 << 10
+	const share, least = 20, 64 << 10
 	size := len(r.delta.pack())
 	for _, p := range r.delta.patches {
 		for _, record := range p.records {

@@ -49,6 +49,7 @@ func (v *View) ReadQuickly(work func() error) error {
 		if err := v.heal(deltaFlag); err != nil {
 			return err
 		}
+		v.dropSuperseded() // it may have been closed
 	}
 	return v.Read(work)
 }
@@ -67,7 +68,11 @@ func (v *View) readDuringCheck(work func() error) (isDone, isStale bool) {
 	var err error
 	if isStale = v.Tree.IsLatestResized(reader.Snapshot); !isStale {
 		v.isUnchecked = true
-		parallel.Both(func() { err = v.Attempt(work) }, func() { isStale = v.Tree.NeedsScan(reader.Snapshot) })
+		parallel.Both(func() { err = v.Attempt(work) }, func() {
+			if isStale = v.Tree.NeedsScan(reader.Snapshot); isStale {
+				reader.Close() // ends work at its next read
+			}
+		})
 		v.isUnchecked = false
 	}
 	// Where the index cannot be written, another location may have a fresh one.
