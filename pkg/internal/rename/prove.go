@@ -3,7 +3,6 @@ package rename
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -28,6 +27,8 @@ type proof struct {
 	renamed func(index.SymbolID) string
 	// skips says which uses are left to the other checks.
 	skips func(use *index.Use) bool
+	// modulesAfter has the overlay's modules by path.
+	modulesAfter map[string]int
 }
 
 // withProof indexes the planned files, and checks that each parses, each use binds as before, and nothing new dangles.
@@ -43,7 +44,10 @@ func (p *planner) withProof(renamed func(index.SymbolID) string, skips func(*ind
 		return err
 	}
 	defer end()
-	x := &proof{p, after, renamed, skips}
+	x := &proof{p, after, renamed, skips, map[string]int{}}
+	for id, summary := range after.Summaries() {
+		x.modulesAfter[summary.Path] = id
+	}
 	if x.checkFiles(); len(p.Refusals) == 0 {
 		x.checkBindings()
 		x.checkDanglings()
@@ -61,7 +65,10 @@ func (p *planner) pathAfter(path string) string {
 }
 
 func (x *proof) moduleAfter(module int) int {
-	return x.after.ModuleAt(x.pathAfter(x.view.Path(module)))
+	if id, ok := x.modulesAfter[x.pathAfter(x.view.Path(module))]; ok {
+		return id
+	}
+	return -1
 }
 
 // plannedName returns the path and name that a symbol will have, and nameAfter those of a symbol of the overlay.
@@ -98,13 +105,31 @@ func (x *proof) checkFiles() {
 	}
 }
 
+// byLine holds a sum for each line of a module.
+type byLine []uint64
+
+func (sums *byLine) add(line int, hash uint64) {
+	if missing := line + 1 - len(*sums); missing > 0 {
+		*sums = append(*sums, make(byLine, missing)...)
+	}
+	(*sums)[line] += hash
+}
+
+func (sums byLine) at(line int) uint64 {
+	if line < 0 || line >= len(sums) {
+		return 0
+	}
+	return sums[line]
+}
+
 // lineDigests sums, for each module and line, what the names written there are resolved to.
 // identify gives a symbol the same text on both sides, or "" to leave it out.
-func (x *proof) lineDigests(v *view.View, identify func(index.SymbolID) string) []map[int]uint64 {
-	digests, known := make([]map[int]uint64, len(v.Summaries())), map[index.SymbolID]uint64{}
-	for module := range digests {
-		digests[module] = map[int]uint64{}
+func (x *proof) lineDigests(v *view.View, identify func(index.SymbolID) string) []byLine {
+	digests, known := make([]byLine, len(v.Summaries())), map[index.SymbolID]uint64{}
+	for module, summary := range v.Summaries() {
+		digests[module] = make(byLine, 0, summary.Lines+1)
 	}
+	var use index.Use // outside the loop, since skips would put each on the heap
 	for _, group := range v.Groups() {
 		// Members of other names are found by inference, which may shift with the order of modules. No edit depends on them.
 		isConcerned := x.Kind == "symbol" && (strings.HasSuffix(group.Name, x.oldName) || strings.HasSuffix(group.Name, x.newName))
@@ -131,9 +156,9 @@ func (x *proof) lineDigests(v *view.View, identify func(index.SymbolID) string) 
 		if sum == 0 {
 			continue
 		}
-		for use := range group.Uses {
+		for use = range group.Uses {
 			if !x.skips(&use) {
-				digests[use.Owner.Module][use.Line] += sum
+				digests[use.Owner.Module].add(use.Line, sum)
 			}
 		}
 	}
@@ -141,7 +166,7 @@ func (x *proof) lineDigests(v *view.View, identify func(index.SymbolID) string) 
 }
 
 func (x *proof) checkBindings() {
-	var before, after []map[int]uint64
+	var before, after []byLine
 	parallel.Both(func() {
 		before = x.lineDigests(x.view, func(id index.SymbolID) string {
 			if x.renamed(id) != "" {
@@ -154,18 +179,13 @@ func (x *proof) checkBindings() {
 	})
 	for module, digests := range before {
 		path, now := x.view.Path(module), after[x.moduleAfter(module)]
-		lines := slices.Collect(maps.Keys(digests))
 		// A line may gain a use where it had none, as when the new name captures a builtin.
-		if d := x.documents[path]; d == nil || d.edits == nil {
-			lines = slices.AppendSeq(lines, maps.Keys(now))
-		} else {
-			for number := 1; number <= d.lines.Count(); number++ {
-				lines = append(lines, number)
-			}
+		last := max(len(digests), len(now)) - 1
+		if d := x.documents[path]; d != nil && d.edits != nil {
+			last = max(len(digests)-1, d.lines.Count())
 		}
-		slices.Sort(lines)
-		for _, number := range slices.Compact(lines) {
-			if digests[number] != now[x.lineAfter(path, number)] && !x.exempt[line{path, number}] {
+		for number := 1; number <= last; number++ {
+			if digests.at(number) != now.at(x.lineAfter(path, number)) && !x.exempt[line{path, number}] {
 				x.refuse("would_rebind", rebinds, x.remark(path, number, "a name would be captured, shadowed or lost"))
 			}
 		}
