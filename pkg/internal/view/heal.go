@@ -52,15 +52,20 @@ func (v *View) heal(flags ...string) error {
 	return nil
 }
 
-// Rescan brings one of the project's own indexes up to date.
+// Rescan brings one of the project's own indexes up to date. It returns with the report, since scan-index takes milliseconds
+// more to give back its memory. Close waits for that.
 func (v *View) Rescan(trigger string, flags ...string) (*index.Report, error) {
-	var stdout bytes.Buffer
-	if err := v.runScanIndex(nil, &stdout, telemetry.TriggerEnv(trigger), append(flags, "--incremental", "--json")...); err != nil {
-		return nil, err
-	}
+	stdout, pipe := io.Pipe()
+	defer func() { _ = stdout.Close() }()
+	var runErr error
+	v.scans.Go(func() {
+		runErr = v.runScanIndex(nil, pipe, telemetry.TriggerEnv(trigger), append(flags, "--incremental", "--json")...)
+		_ = pipe.Close()
+	})
 	report := new(index.Report)
-	if err := json.Unmarshal(stdout.Bytes(), report); err != nil {
-		return nil, NewFailure(process.Failed, "index build failed", err.Error())
+	if err := json.NewDecoder(stdout).Decode(report); err != nil {
+		_, _ = io.Copy(io.Discard, stdout)
+		return nil, cmp.Or[error](runErr, NewFailure(process.Failed, "index build failed", err.Error()))
 	}
 	return report, nil
 }

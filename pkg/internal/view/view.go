@@ -12,6 +12,7 @@ package view
 
 import (
 	"context"
+	"sync"
 
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
@@ -38,6 +39,7 @@ type View struct {
 	Ctx     context.Context
 	Tree    *workspace.Tree
 	overlay workspace.Overlay // of a view made by AsIf
+	scans   sync.WaitGroup    // see Rescan
 	// superseded is the index that the last refresh replaced, or nil.
 	superseded *index.Reader
 	// mustRebuildLanguages is set once the index of other languages has proved damaged or behind.
@@ -83,7 +85,7 @@ func New(ctx context.Context, options Options) *View {
 // Close releases the index and the project.
 func (v *View) Close() {
 	v.Refresh()
-	if v.Tree != nil {
+	if v.scans.Wait(); v.Tree != nil {
 		v.Tree.Close()
 	}
 }
