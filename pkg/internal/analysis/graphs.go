@@ -10,6 +10,7 @@ import (
 	"codemap/pkg/internal/analysis/reach"
 	"codemap/pkg/internal/analysis/testselect"
 	"codemap/pkg/internal/base/gcpace"
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/view"
 )
@@ -36,6 +37,20 @@ func Suite(v *view.View) *testselect.Suite {
 // TestGraph returns the graph of what each test may run.
 func TestGraph(v *view.View) *testselect.Graph {
 	return cached(v, func() *testselect.Graph { return testselect.New(Suite(v)) })
+}
+
+// PrepareTestGraph builds the test graph of a view while other work runs. Only that work uses the view meanwhile.
+func PrepareTestGraph(v *view.View, meanwhile func()) {
+	var graph *testselect.Graph
+	var suite *testselect.Suite
+	project := Project(v)
+	parallel.Both(meanwhile, func() {
+		suite = testselect.NewSuite(project)
+		graph = testselect.New(suite)
+	})
+	if cached(v, func() *testselect.Suite { return suite }) == suite {
+		cached(v, func() *testselect.Graph { return graph })
+	}
 }
 
 // LiveGraph returns the graph of what entry points and tests keep alive.

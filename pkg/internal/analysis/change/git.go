@@ -123,6 +123,12 @@ func (r repository) overlay(untracked []string, tree ...string) (version, error)
 	if err != nil {
 		return version{}, err
 	}
+	return r.versionOf(blobs, untracked)
+}
+
+// versionOf returns the working tree with some blobs put in, and without its other untracked files.
+func (r repository) versionOf(blobs map[string]blob, untracked []string) (version, error) {
+	blobs = maps.Clone(blobs)
 	for _, file := range untracked {
 		if _, isListed := blobs[file]; !isListed {
 			blobs[file] = blob{}
@@ -185,7 +191,7 @@ func FromGit(ctx context.Context, tree *workspace.Tree, base string, staged bool
 		return nil, err
 	}
 	var paths []string
-	after, compared, differing := newVersion(), []string{from}, r.differing
+	after, compared := newVersion(), []string{from}
 	switch {
 	case to != "" && staged:
 		return nil, errors.New("--staged needs one revision, not a range")
@@ -196,16 +202,20 @@ func FromGit(ctx context.Context, tree *workspace.Tree, base string, staged bool
 		compared = append(compared, "--cached")
 		after, err = r.overlay(untracked)
 	default:
-		paths, differing = untracked, r.differingFromDisk
+		paths = untracked
 	}
 	if err != nil {
 		return nil, err
 	}
-	changed, err := differing(compared...)
+	onDisk, err := r.differingFromDisk(from)
+	changed := onDisk
+	if err == nil && len(compared) > 1 {
+		changed, err = r.differing(compared...)
+	}
 	if err != nil {
 		return nil, err
 	}
-	before, err := r.overlay(untracked, from)
+	before, err := r.versionOf(onDisk, untracked)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/base/lists"
+	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
@@ -32,9 +33,9 @@ func Discoveries(imported map[string]int) []frameworks.Discovery {
 
 // FoundBy returns the modules that a framework loads by convention, and the symbols that it looks up or serves.
 func (p *Project) FoundBy(d frameworks.Discovery) (found []Node) {
-	for m := range p.Modules {
-		found = append(found, p.foundInModule(m, d.Conventions)...)
-	}
+	byModule := make([][]Node, len(p.Modules))
+	parallel.Each(len(byModule), func(m int) { byModule[m] = p.foundInModule(m, d.Conventions) })
+	found = slices.Concat(byModule...)
 	for _, c := range d.Conventions {
 		if c.Apps != nil {
 			found = append(found, p.callersOf(c.Apps)...)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/analysis"
 	"codemap/pkg/internal/analysis/breakage"
 	"codemap/pkg/internal/analysis/change"
 	"codemap/pkg/internal/base/english"
@@ -172,7 +173,12 @@ func (o *diffOptions) Run(v *view.View, operands []string) (command.Result, erro
 		result.ChangedModules, result.Removed = append(result.ChangedModules, row), append(result.Removed, c.Before.QNames(file.Removed)...)
 		result.HighestRisk = risks[max(slices.Index(risks, row.Risk), slices.Index(risks, result.HighestRisk))]
 	}
-	broken, possibly := c.Broken()
+	var broken, possibly []breakage.Site
+	if judge := func() { broken, possibly = c.Broken() }; len(c.Files) == 0 {
+		judge()
+	} else {
+		analysis.PrepareTestGraph(c.After, judge)
+	}
 	result.Broken, result.Possibly, result.fails = lists.OrEmpty(broken), lists.OrEmpty(possibly), o.failOnBroken && broken != nil
 
 	signatures, breaks := c.Review()
