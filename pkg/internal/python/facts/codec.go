@@ -72,7 +72,7 @@ func (c *codec) file(f *File) {
 // numbers as a table, and its strings one after another.
 
 func (c *codec) words(words *[]string) {
-	var sizes []uint32
+	sizes := make([]uint32, 0, len(*words))
 	for _, word := range *words {
 		sizes = append(sizes, uint32(len(word)))
 	}
@@ -89,7 +89,7 @@ func (c *codec) symbols(symbols *[]Symbol) {
 		name, start, end, decorator uint32
 		kind, documented            uint16
 	}
-	var rows []row
+	rows := make([]row, 0, len(*symbols))
 	for _, s := range *symbols {
 		rows = append(rows, row{uint32(len(s.QualifiedName)), uint32(s.StartLine), uint32(s.EndLine), uint32(s.DecoratorLine), uint16(len(s.Type)), bit(s.Documented)})
 	}
@@ -109,7 +109,7 @@ func (c *codec) imports(imports *[]Import) {
 		module, name, as, line, end uint32
 		kind, flags                 uint16
 	}
-	var rows []row
+	rows := make([]row, 0, len(*imports))
 	for _, i := range *imports {
 		rows = append(rows, row{uint32(len(i.Module)), uint32(len(i.Name)), uint32(len(i.As)), uint32(i.Line), uint32(i.EndLine), uint16(len(i.Kind)), bit(i.Global)<<1 | bit(i.AsScript)})
 	}

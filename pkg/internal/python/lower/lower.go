@@ -39,6 +39,7 @@ type Lowerer struct {
 	slots     []facts.ID       // a hash table of the interned expressions
 	visible   []*variable      // by word: the innermost variable of that name
 	variables []variable       // allocated in blocks, and reused for the next file
+	scopes    []scope          // likewise
 	undoLog   []change         // the old values of variables, for branch
 	stack     []facts.ID       // the items of the lists that are being built
 
@@ -97,7 +98,7 @@ func (l *Lowerer) reset(in Input) {
 	}
 	clear(l.symbols)
 	l.resizeWords(1024)
-	l.variables = l.variables[:0]
+	l.variables, l.scopes = l.variables[:0], l.scopes[:0]
 	for i, symbol := range slices.Backward(in.Symbols) {
 		l.symbols[symbol.QualifiedName] = int32(i)
 	}

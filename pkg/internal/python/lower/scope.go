@@ -30,8 +30,18 @@ type scope struct {
 	function      *functionState // the innermost
 }
 
+// next returns an unused item of a block, which may hold what an earlier file left. A full block is replaced, so that no item moves.
+func next[T any](block *[]T) *T {
+	if len(*block) == cap(*block) {
+		*block = make([]T, 0, 2*cap(*block)+256)
+	}
+	*block = (*block)[:len(*block)+1]
+	return &(*block)[len(*block)-1]
+}
+
 func (l *Lowerer) enter(kind scopeKind, name string) *scope {
-	s := &scope{kind: kind, parent: l.scope, hasSymbols: true}
+	s := next(&l.scopes)
+	*s = scope{kind: kind, parent: l.scope, hasSymbols: true, variables: s.variables[:0]}
 	if parent := l.scope; parent != nil {
 		s.flow, s.privatePrefix, s.class, s.function = parent.flow, parent.privatePrefix, parent.class, parent.function
 		s.runsLater = parent.runsLater && kind == inlineScope
@@ -72,11 +82,7 @@ func (l *Lowerer) declare(word facts.Word) *variable {
 	if v := l.visible[word]; v != nil && v.scope == l.scope {
 		return v
 	}
-	if len(l.variables) == cap(l.variables) {
-		l.variables = make([]variable, 0, 2*cap(l.variables)+256)
-	}
-	l.variables = l.variables[:len(l.variables)+1]
-	v := &l.variables[len(l.variables)-1]
+	v := next(&l.variables)
 	*v = variable{word: word, scope: l.scope, outer: l.visible[word], history: v.history[:0]}
 	l.visible[word], l.scope.variables = v, append(l.scope.variables, v)
 	return v

@@ -1,6 +1,10 @@
 package lower
 
-import "codemap/pkg/internal/python/facts"
+import (
+	"slices"
+
+	"codemap/pkg/internal/python/facts"
+)
 
 // use records a use at an offset.
 func (l *Lowerer) use(expr facts.ID, word facts.Word, role facts.Role, offset uint32) {
@@ -10,6 +14,9 @@ func (l *Lowerer) use(expr facts.ID, word facts.Word, role facts.Role, offset ui
 		c.Runs = append(c.Runs, l.owner)
 	}
 	line, column := l.lines.Position(offset + l.quoteOffset)
+	if len(c.Uses) == cap(c.Uses) { // append adds only a quarter, which copies a large file's uses many times
+		c.Uses = slices.Grow(c.Uses, len(c.Uses)+1024)
+	}
 	c.Uses = append(c.Uses, facts.NewUse(expr, word, role, line, column+1))
 }
 
