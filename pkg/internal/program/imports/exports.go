@@ -18,6 +18,20 @@ func (m *Module) hasGlobal(name string) bool {
 	})[name]
 }
 
+// LazyTargets returns what m's __getattr__ serves under a name.
+func (m *Module) LazyTargets(name string) []facts.Ref {
+	if m.Facts.LazyNames == nil {
+		return nil
+	}
+	return m.lazyTargets.get(func() map[string][]facts.Ref {
+		targets := make(map[string][]facts.Ref, len(m.Facts.LazyNames))
+		for _, served := range m.Facts.LazyNames {
+			targets[served.Name] = append(targets[served.Name], served.Target)
+		}
+		return targets
+	})[name]
+}
+
 // listExports finds the names that are known to be in a module's __all__, and whether there may be more.
 func (m *Module) listExports() {
 	if m.Facts.Exports == nil {

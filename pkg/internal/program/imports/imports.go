@@ -90,20 +90,21 @@ type Module struct {
 	EntryPoints []packaging.EntryPoint
 	Hooks       []packaging.Hook
 
-	program    *Program
-	folder     *folder
-	stem       string
-	ownName    string // see importName
-	identity   uint64 // see identify
-	bindings   []binding
-	bindingOf  []int32 // for each of Facts.Imports, a position in bindings
-	stars      []star
-	starNumber int // see starTable
-	globals    lazy[map[string]bool]
-	isOpen     lazy[bool]      // see mayHaveAnyName
-	mountedAs  string          // the name that metadata installs it under
-	portions   []*folder       // the folders that it adds to its __path__
-	asksItself map[string]bool // the names of its "from . import name" that are no module of the project
+	program     *Program
+	folder      *folder
+	stem        string
+	ownName     string // see importName
+	identity    uint64 // see identify
+	bindings    []binding
+	bindingOf   []int32 // for each of Facts.Imports, a position in bindings
+	stars       []star
+	starNumber  int // see starTable
+	globals     lazy[map[string]bool]
+	lazyTargets lazy[map[string][]facts.Ref]
+	isOpen      lazy[bool]      // see mayHaveAnyName
+	mountedAs   string          // the name that metadata installs it under
+	portions    []*folder       // the folders that it adds to its __path__
+	asksItself  map[string]bool // the names of its "from . import name" that are no module of the project
 }
 
 // IsPackage reports whether the module is a package's __init__.

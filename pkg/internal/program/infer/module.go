@@ -263,19 +263,15 @@ func (r *resolver) starredSubmodule(u *unit, name string, seen map[*unit]bool) (
 }
 
 func (r *resolver) boundInModule(u *unit, name word) (found meaning, ok bool) {
-	text := r.texts[name]
 	if _, ok = u.binding(name); ok {
 		return r.ownGlobal(u, name), true
 	}
 	if u.starSources(name) != nil {
 		return r.starred(u, name), true
 	}
-	for _, lazy := range u.Facts.LazyNames {
-		if lazy.Name != text {
-			continue
-		}
-		target := r.sourceMeaning(r.locate(u, lazy.Target.Module))
-		for part := range strings.FieldsFuncSeq(lazy.Target.Path, func(c rune) bool { return c == '.' }) {
+	for _, lazy := range u.LazyTargets(r.texts[name]) {
+		target := r.sourceMeaning(r.locate(u, lazy.Module))
+		for part := range strings.FieldsFuncSeq(lazy.Path, func(c rune) bool { return c == '.' }) {
 			target = r.attribute(target.value, r.intern(part))
 		}
 		found, ok = r.both(found, target), true

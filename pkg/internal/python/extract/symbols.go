@@ -118,9 +118,13 @@ func (f *file) addVariable(qualifiedName string, extent *syntax.Node) {
 // finishSymbols adds the variables that only a global statement declares, and sorts the symbols.
 // It drops a variable that has the name of a def or class, as after "f = wrap(f)" or an assignment to a property.
 func (f *file) finishSymbols() {
+	isImported := map[string]bool{}
+	for i := 0; f.declaredGlobal != nil && i < len(f.out.Imports); i++ {
+		isImported[f.out.Imports[i].Binds()] = true
+	}
 	for _, statement := range f.declaredGlobal {
 		for name := range statement.Children(syntax.Part) {
-			if !slices.ContainsFunc(f.out.Imports, func(i facts.Import) bool { return i.Binds() == f.Name(name) }) {
+			if !isImported[f.Name(name)] {
 				f.addVariable(f.Name(name), statement)
 			}
 		}

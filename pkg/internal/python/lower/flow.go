@@ -134,7 +134,24 @@ func (l *Lowerer) ifStatement(n *syntax.Node) (jumps bool) {
 			return l.block(n, f)
 		})
 	}
-	return l.merge(way(syntax.Body), way(syntax.OrElse))
+	outcomes := []outcome{way(syntax.Body)}
+	// A run of elifs is merged once. Merging at each of them would repeat the variables of all that follow.
+	for elif := n.Child(syntax.OrElse); elif.Is(syntax.If) && elif.Next == nil && isInert(n.First) && isInert(elif.First); elif = n.Child(syntax.OrElse) {
+		n, l.inExports = elif, false
+		l.expression(n.First, facts.Reads)
+		outcomes = append(outcomes, way(syntax.Body))
+	}
+	return l.merge(append(outcomes, way(syntax.OrElse))...)
+}
+
+// isInert reports whether a condition can neither bind nor narrow a variable.
+func isInert(condition *syntax.Node) bool {
+	inert := true
+	condition.Walk(func(n *syntax.Node) bool {
+		inert = inert && n.Kind != syntax.Call && n.Kind != syntax.NamedExpr
+		return inert
+	})
+	return inert
 }
 
 func (l *Lowerer) tryStatement(n *syntax.Node) (jumps bool) {
