@@ -21,10 +21,11 @@ type Reader struct {
 	Snapshot *workspace.Snapshot
 	Path     string
 
-	base      *document
-	delta     *delta   // nil if there is none
-	namesakes sync.Map // the lists that have been read, by number
-	reexports sync.Map // the same for the records of Reexports
+	base         *document
+	delta        *delta   // nil if there is none
+	namesakes    sync.Map // the lists that have been read, by number
+	reexports    sync.Map // the same for the records of Reexports
+	starredNames sync.Map // the cache of starred
 }
 
 // Open opens the index file at path, and the delta beside it.

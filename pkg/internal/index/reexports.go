@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"maps"
 	"slices"
@@ -40,20 +41,34 @@ func (r *Reader) Reexported(module int, name string) []SymbolID {
 	}
 	definitions, isListed := r.reexportsOf(module)[name]
 	if !isListed {
-		r.walkStars(module, func(source map[string][][2]int) bool {
-			given, isGiven := source[GivesMark+name]
-			definitions = append(definitions, given...)
-			return !isGiven && !strings.HasPrefix(name, "_")
-		})
+		definitions = r.starred(r.reexportsOf(module)[TakesFrom], name)
 	}
 	return fromElsewhere(definitions, module)
+}
+
+// starred returns what star imports of some modules give under a name. It remembers that, since the users of a hub all ask the same.
+func (r *Reader) starred(sources [][2]int, name string) (definitions [][2]int) {
+	if sources == nil {
+		return nil
+	}
+	question, key := fmt.Sprint(sources, name), GivesMark+name
+	if known, isKnown := r.starredNames.Load(question); isKnown {
+		return known.([][2]int)
+	}
+	r.walkStars(sources, func(source map[string][][2]int) bool {
+		given, isGiven := source[key]
+		definitions = append(definitions, given...)
+		return !isGiven && !strings.HasPrefix(name, "_")
+	})
+	r.starredNames.Store(question, definitions)
+	return definitions
 }
 
 // AllReexported yields, in order, each name for which Reexported finds something.
 func (r *Reader) AllReexported(module int) iter.Seq2[string, []SymbolID] {
 	found := map[string][]SymbolID{}
 	isDoubtful := map[string]bool{} // a module on the way may hide or hold back such a name
-	r.walkStars(module, func(source map[string][][2]int) bool {
+	r.walkStars(r.reexportsOf(module)[TakesFrom], func(source map[string][][2]int) bool {
 		for key, definitions := range source {
 			if name, isGiven := strings.CutPrefix(key, GivesMark); isGiven {
 				if _, isRepeated := found[name]; isRepeated || strings.HasPrefix(name, "_") {
@@ -94,10 +109,10 @@ func fromElsewhere(definitions [][2]int, module int) []SymbolID {
 	return slices.Compact(ids)
 }
 
-// walkStars visits the record of each module that one star-imports, and goes on behind those for which visit returns true.
-func (r *Reader) walkStars(module int, visit func(source map[string][][2]int) bool) {
+// walkStars visits the record of each of some star-imported modules, and goes on behind those for which visit returns true.
+func (r *Reader) walkStars(sources [][2]int, visit func(source map[string][][2]int) bool) {
 	seen := map[int]bool{}
-	for queue := slices.Clone(r.reexportsOf(module)[TakesFrom]); len(queue) > 0; queue = queue[1:] {
+	for queue := slices.Clone(sources); len(queue) > 0; queue = queue[1:] {
 		if source := queue[0][0]; !seen[source] {
 			if seen[source] = true; visit(r.reexportsOf(source)) {
 				queue = append(queue, r.reexportsOf(source)[PassesOn]...)
