@@ -65,7 +65,7 @@ func (c *comparison) compare(before, after moduleInterface) {
 	for side, list := range [2]offers{before.offers, after.offers} {
 		for _, each := range list {
 			both := hashes[each.key]
-			both[side] = mix(both[side]+1, each.hash)
+			both[side] = mix(both[side], each.hash)
 			hashes[each.key] = both
 		}
 	}

@@ -79,7 +79,7 @@ func (h *hasher) visit(node uint32) (lowest int32) {
 		sum += h.hashes[member]
 	}
 	for _, member := range cycle {
-		h.hashes[member], h.places[member] = mix(sum*golden, h.hashes[member])|1, 0
+		h.hashes[member], h.places[member] = mix(sum, h.hashes[member])|1, 0
 	}
 	h.stack = h.stack[:place-1]
 	return place

@@ -27,7 +27,7 @@ func (list *offers) add(k key, hash uint64) { *list = append(*list, offer{k.depe
 
 func (list offers) sum() (sum uint64) {
 	for _, each := range list {
-		sum += mix(uint64(each.key)*golden, each.hash)
+		sum += mix(uint64(each.key), each.hash)
 	}
 	return sum
 }
@@ -110,14 +110,14 @@ func (r *resolver) interfaceOf(u *unit) (found moduleInterface) {
 		add(r.keyOf(symbolsKey, r.symbolWords[u.firstSymbol+Symbol(i)]), u.symbolHash(int32(i)))
 	}
 	u.eachStore(func(name word, s store) {
-		add(r.keyOf(storesKey, name), mix(u.fingerprint(s.receiver)*golden, u.fingerprint(s.value)))
+		add(r.keyOf(storesKey, name), mix(u.fingerprint(s.receiver), u.fingerprint(s.value)))
 	})
 	for _, change := range u.code.Updates {
-		add(updatesKey.of(u.wordHash(change.Word)), mix(uint64(change.Operator)*golden, u.fingerprint(change.Operand)))
+		add(updatesKey.of(u.wordHash(change.Word)), mix(uint64(change.Operator), u.fingerprint(change.Operand)))
 	}
 	for i := range u.functions {
 		f := &u.functions[i]
-		add(bodyKey.of(f.identity()), mix(u.fingerprint(f.Returns)*golden, u.fingerprint(f.Yields)))
+		add(bodyKey.of(f.identity()), mix(u.fingerprint(f.Returns), u.fingerprint(f.Yields)))
 		// This also keeps each function's hash, which spares hashing the module again for a payload.
 		if f.fingerprint() != 0 && f.Fixture != 0 {
 			add(fixturesKey.of(u.wordHash(f.Fixture)), f.fingerprint())
@@ -199,7 +199,7 @@ func (u *unit) outlineHash(id facts.ID) uint64 {
 	case facts.OpFunction:
 		return mix(uint64(e.Op), u.symbolHash(u.functions[e.A].Symbol))
 	case facts.OpPhi:
-		return mix(u.outlineHash(facts.ID(e.A))*golden, u.outlineHash(facts.ID(e.B)))
+		return mix(u.outlineHash(facts.ID(e.A)), u.outlineHash(facts.ID(e.B)))
 	case facts.OpAddition:
 		return uint64(e.Op)
 	}

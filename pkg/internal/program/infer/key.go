@@ -104,10 +104,10 @@ const (
 )
 
 func (kind keyKind) of(hash uint64) key {
-	return key(mix(uint64(kind)*golden, hash)*golden)&^kindBits | key(kind)
+	return key(mix(uint64(kind), hash)*golden)&^kindBits | key(kind)
 }
 
-func (kind keyKind) ofBoth(first, second uint64) key { return kind.of(mix(first*golden, second)) }
+func (kind keyKind) ofBoth(first, second uint64) key { return kind.of(mix(first, second)) }
 
 func (kind keyKind) ofText(text string) key { return kind.of(hashText(text)) }
 

@@ -50,8 +50,9 @@ func pairKey[A, B ~uint32](a A, b B) uint64 { return (uint64(a)<<32 | uint64(b))
 
 const golden = 0x9e3779b97f4a7c15
 
+// mix adds a number to a hash. The hash is scrambled first, so that equal or swapped arguments do not cancel out.
 func mix(hash uint64, more uint64) uint64 {
-	hash = (hash ^ more) * golden
+	hash = ((hash+1)*golden ^ more) * golden
 	return hash ^ hash>>29
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // stateVersion must be raised when a rule, a key or the format of the state changes.
-const stateVersion = 1
+const stateVersion = 2
 
 // setupDigest covers what any job may depend on. If it changes, all modules are resolved again.
 func (r *resolver) setupDigest() uint64 {
@@ -126,7 +126,7 @@ func (r *resolver) offerModels(list *offers) {
 		list.add(r.keyOf(modelWordKey, name), hash)
 	}
 	for c, known := range r.models.served {
-		list.add(servedKey.of(c.identity), mix(r.valueHash(known.rows)*golden, r.valueHash(known.querysets)))
+		list.add(servedKey.of(c.identity), mix(r.valueHash(known.rows), r.valueHash(known.querysets)))
 	}
 	for _, m := range r.models.list {
 		list.add(labelKey.ofText(m.lowerName()), m.shape)
