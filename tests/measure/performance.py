@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """performance.py: build the tools and print the figures of docs/performance.md, as JSON Lines.
 
-speed    speed.py's ratios, on sympy and on django
+speed    speed.py's and edits.py's ratios, on sympy and on django
 scale    seconds and peak megabytes on sympy and on ten renamed copies of it, and how much each grew
 """
 
@@ -22,6 +22,7 @@ HERE = Path(__file__).resolve().parent
 MODULE, FUNCTION = "sympy.simplify.simplify", "simplify"
 TARGET = f"{MODULE}::{FUNCTION}"
 QUESTIONS = [["rdeps", MODULE], ["fn-rdeps", TARGET], ["dead-symbols"], ["test-impact", TARGET], ["fn-blast", TARGET], ["cycles"]]
+EDIT = ["scan-query", "fn-rdeps", TARGET, "--limit", "1"]  # cost changes a function's body before this one
 COPIES, RUNS = 10, 5
 
 
@@ -40,6 +41,9 @@ def cost(command: list, root: Path) -> tuple[float, float]:
     """Return the seconds and peak megabytes of one run."""
     if command == ["scan-index"]:
         shutil.rmtree(root / ".cache", ignore_errors=True)
+    if command is EDIT:
+        path = root / f"{MODULE.replace('.', '/')}.py"
+        path.write_text(path.read_text().replace("    original_expr = expr =", "    signsimp(expr)\n    original_expr = expr =", 1))
     start = time.perf_counter()
     child = subprocess.Popen(command, cwd=root, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
@@ -64,13 +68,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         subprocess.run(["go", "build", "-o", f"{scratch}/bin/", "./cmd/..."], cwd=HERE.parents[1], check=True)
         os.environ["PATH"] = f"{scratch}/bin{os.pathsep}{os.environ['PATH']}"
-        for package, target in [("sympy", TARGET), ("django", "django.urls.base::reverse")]:
-            ratios = subprocess.run([sys.executable, HERE / "speed.py", package, target], check=True, stdout=subprocess.PIPE).stdout
-            print(json.dumps({"speed": package} | json.loads(ratios)), flush=True)
+        for package, other, target in [("sympy", "1.13.3", TARGET), ("django", "5.2.9", "django.urls.base::reverse")]:
+            for script, *arguments in [("speed.py", package, target), ("edits.py", package, other, target)]:
+                ratios = subprocess.run([sys.executable, HERE / script, *arguments], check=True, stdout=subprocess.PIPE).stdout
+                print(json.dumps({"speed": package} | json.loads(ratios)), flush=True)
         small, large = (copies_of_sympy(Path(scratch) / f"times{count}", count) for count in (1, COPIES))
         ripgrep = corpus.environment("peers", "ruff", "ripgrep") / "bin/rg"
         commands: dict[str, list] = {"scan": ["scan-index"], "rg": [ripgrep, "-n", "-w", FUNCTION, "."]}
-        for name, command in (commands | {question[0]: ["scan-query", *question] for question in QUESTIONS}).items():
+        for name, command in (commands | {question[0]: ["scan-query", *question] for question in QUESTIONS} | {"edit": EDIT}).items():
             print(json.dumps({"scale": name} | growth(command, small, large)), flush=True)
 
 

@@ -41,10 +41,25 @@
 // arguments that no hint carries, such as those that pass through *args.
 //
 // Expressions are evaluated on demand, and their results are cached. A hint may
-// lead to another call and so to another hint, so they are passed on in a few
-// rounds. Each round evaluates again only what depended on a hint or a cycle.
-// One goroutine does all this in the order of the modules, so the same input
-// always gives the same result.
+// lead to another call and so to another hint, so they are passed on in three
+// rounds. Each round evaluates again only what read a hint that has changed.
+//
+// # Jobs and keys
+//
+// The work is cut into jobs, four for each module, and a run into stages. What a
+// job tells others, such as a hint, is a contribution, and it is visible only from
+// the next stage on. So no result depends on the order of the jobs, and two workers
+// can share them. See job.go and team.go.
+//
+// All that a job may read of another module has a key: the global cart of this
+// module, the hints for thing, the classes that have a member total. The accessors
+// in access.go record each read. The state that a run stores has each job's reads
+// and contributions, and a hash for each key.
+//
+// A refresh runs the jobs of the changed modules, and those that read a key whose
+// hash or contributions have changed. If show is edited, that is this module alone.
+// If the last line becomes show(Order()), the hints for thing change, and so whoever
+// read them runs too. See refresh.go.
 //
 // # Output
 //
@@ -61,7 +76,7 @@
 //
 // A unit is a module together with what has been worked out about it. A word is
 // an interned name. Something is outside if it belongs to the standard library or
-// to another distribution, whose source is not read.
+// to another distribution. Package libraries says what such a name has and gives.
 //
 // [Resolve] lists the steps in order, and evaluate.go has a case for each kind of
 // expression. The directory testdata/rules shows each rule as commented Python.
