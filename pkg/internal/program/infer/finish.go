@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"runtime"
 	"slices"
 
 	"codemap/pkg/internal/base/parallel"
@@ -17,19 +18,44 @@ func (t *team) finish(sink func(group int, site Site), needsState bool) *Graph {
 			g.Resolved[u.ID] = u.jobs[hintRounds].isStale
 		}
 	}
-	segments := make([][]byte, len(t.workers))
+	writers := make([]*segmentWriter, len(t.workers))
 	parallel.Each(len(t.workers), func(w int) {
 		e := t.workers[w]
 		e.finishGroups()
-		if e.forgetResults(); needsState {
-			segments[w] = e.encodeJobs(func(j *job) bool { return j.isStale && t.ownerOf(j) == e })
-		}
+		writers[w] = e.newSegmentWriter(func(j *job) bool { return j.isStale && t.ownerOf(j) == e })
 	})
-	if needsState {
-		g.State, g.ExtendsState = lead.earlier.followedBy(slices.Concat(segments...), lead.setupDigest())
+	sites := t.joinGraphs()
+	earlier, setupDigest := lead.earlier, lead.setupDigest()
+
+	// The workers hold most of the memory. Freeing them first lets the output use it again.
+	if *t = (team{}); len(writers) > 1 {
+		runtime.GC()
 	}
+	for i, module := range sites {
+		for _, emitted := range module.sites {
+			sink(module.firstGroup+int(emitted.group), emitted.Site)
+		}
+		sites[i].sites = nil
+	}
+	if needsState {
+		segments := make([][]byte, len(writers))
+		parallel.Each(len(writers), func(w int) { segments[w], writers[w] = writers[w].encode(), nil })
+		g.State, g.ExtendsState = earlier.followedBy(slices.Concat(segments...), setupDigest)
+	}
+	return g
+}
+
+// moduleSites holds the sites of a module, whose groups are numbered from firstGroup.
+type moduleSites struct {
+	firstGroup int
+	sites      []groupedSite
+}
+
+// joinGraphs adds the other workers' graphs to the first one's, and returns the sites of the modules that were resolved.
+func (t *team) joinGraphs() (all []moduleSites) {
+	lead := t.workers[0]
 	for _, second := range t.workers[1:] {
-		g.add(second.graph, func(module int) bool { return t.owners[module] == second })
+		lead.graph.add(second.graph, func(module int) bool { return t.owners[module] == second })
 	}
 	for id, owner := range t.owners {
 		if owner == nil {
@@ -39,23 +65,12 @@ func (t *team) finish(sink func(group int, site Site), needsState bool) *Graph {
 		if owner != lead {
 			firstGroup = len(lead.groups)
 		}
-		for _, emitted := range u.sites {
-			sink(firstGroup+int(emitted.group), emitted.Site)
-		}
+		all = append(all, moduleSites{firstGroup, u.sites})
 		for _, use := range u.moduleUses {
-			g.Modules[use.group].Uses.Add(use.Use())
+			lead.graph.Modules[use.group].Uses.Add(use.Use())
 		}
-		u.sites, u.moduleUses = nil, nil
 	}
-	return g
-}
-
-// forgetResults frees the largest caches, which lowers the peak of memory while the state is encoded.
-func (r *resolver) forgetResults() {
-	for _, u := range r.units {
-		u.memo, u.hashing, u.calls, u.callReads = nil, nil, nil, nil
-	}
-	r.shared, r.attributes, r.rewritten, r.table.made = nil, flatMap[sharedID]{}, flatMap[optional[value]]{}, flatMap[bool]{}
+	return all
 }
 
 // add takes in the graph of another worker. Two groups may then be equal.

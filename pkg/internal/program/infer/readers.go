@@ -15,40 +15,39 @@ type readerIndex struct {
 
 // indexReaders takes bundles as a tracker has them.
 func indexReaders(members []dependency, ends []uint32) readerIndex {
-	var keys []dependency
-	var nodes flatMap[uint32] // by key; at first, how often it is held
-	for _, d := range members {
-		if d&bundled == 0 {
-			count := nodes.at(uint64(d))
-			if *count++; *count == 1 {
-				keys = push(keys, d)
-			}
-		}
-	}
-	slices.Sort(keys)
-	next := make([]uint32, len(ends)+len(keys)) // by node: how often it is held, and then where its next holder goes
-	for i, k := range keys {
-		node := nodes.at(uint64(k))
-		next[len(ends)+i], *node = *node, uint32(len(ends)+i)
-	}
-	for _, d := range members {
+	// Keys are hashes, so their upper bits spread them evenly over ranges that are small enough to sort in the processor's cache.
+	const rangeShift = 19
+	place := func(d dependency) int {
 		if d&bundled != 0 {
-			next[d&^bundled]++
+			return int(d &^ bundled)
 		}
+		return len(ends) + int(d>>rangeShift)
+	}
+	next := make([]uint32, len(ends)+int(bundled>>rangeShift)) // by place: how often it is held, and then where its next holder goes
+	for _, d := range members {
+		next[place(d)]++
 	}
 	countsToStarts(next)
-	holders := make(numbers, 4*len(members))
+	pairs := make([]uint64, len(members)) // a member and its holder
 	for b := 1; b < len(ends); b++ {
 		for _, d := range members[ends[b-1]:ends[b]] {
-			node := uint32(d &^ bundled)
-			if d&bundled == 0 {
-				node = nodes.get(uint64(d))
-			}
-			littleEndian.PutUint32(holders[4*next[node]:], uint32(b))
-			next[node]++
+			at := &next[place(d)]
+			pairs[*at] = uint64(d)<<32 | uint64(b)
+			*at++
 		}
 	}
-	return readerIndex{appendNumbers(nil, keys...), appendNumbers(nil, next...), holders}
+	for i := len(ends); i < len(next); i++ {
+		slices.Sort(pairs[next[i-1]:next[i]])
+	}
+
+	x := readerIndex{ends: appendNumbers(nil, next[:len(ends)]...), holders: make(numbers, 4*len(pairs))}
+	for i, pair := range pairs {
+		littleEndian.PutUint32(x.holders[4*i:], uint32(pair))
+		if d := dependency(pair >> 32); d&bundled == 0 && (i+1 == len(pairs) || pairs[i+1]>>32 != pair>>32) {
+			x.keys, x.ends = appendNumbers(x.keys, d), appendNumbers(x.ends, uint32(i+1))
+		}
+	}
+	return x
 }
 
 func countsToStarts(counts []uint32) {

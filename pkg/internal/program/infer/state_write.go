@@ -12,17 +12,22 @@ type segmentWriter struct {
 	removed []*storedJob
 }
 
-// encodeJobs returns a segment with some jobs that ran. That of the first worker also has those that are gone.
-func (r *resolver) encodeJobs(isWanted func(*job) bool) []byte {
-	w := segmentWriter{setupDigest: r.setupDigest(), isFirst: r.earlier == nil, tracker: &r.tracker, table: &r.table, removed: r.removed}
+// newSegmentWriter prepares a segment with some jobs that ran. That of the first worker also has those that are gone.
+// The writer does not refer to the resolver, which may then be freed.
+func (r *resolver) newSegmentWriter(isWanted func(*job) bool) *segmentWriter {
+	w := &segmentWriter{
+		setupDigest: r.setupDigest(), isFirst: r.earlier == nil, removed: r.removed,
+		tracker: &tracker{members: r.members, ends: r.ends}, table: &contributions{entries: r.table.entries, payloads: r.table.payloads},
+	}
 	for _, j := range r.jobs {
 		if isWanted(j) {
-			if w.jobs = append(w.jobs, j); !j.isChanged() {
+			if !j.isChanged() {
 				j.offered = j.earlier.offered
 			}
+			w.jobs = append(w.jobs, &job{id: j.id, digest: j.digest, reads: j.reads, entries: j.entries, offered: j.offered, summaries: j.summaries})
 		}
 	}
-	return w.encode()
+	return w
 }
 
 // followedBy returns what to store after a run that made some segments. It is those alone, unless the state has
