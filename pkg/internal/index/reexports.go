@@ -104,7 +104,7 @@ func fromElsewhere(definitions [][2]int, module int) []SymbolID {
 		ids[i] = SymbolID{d[0], d[1]}
 	}
 	slices.SortFunc(ids, func(a, b SymbolID) int {
-		return cmp.Or(int(bit(a.Position == ModuleCode))-int(bit(b.Position == ModuleCode)), a.Module-b.Module, a.Position-b.Position)
+		return cmp.Or(bit(a.Position == ModuleCode)-bit(b.Position == ModuleCode), a.Module-b.Module, a.Position-b.Position)
 	})
 	return slices.Compact(ids)
 }

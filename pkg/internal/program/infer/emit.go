@@ -118,14 +118,15 @@ func (e *emitter) emitUnit(u *unit) {
 		} else if key.refs == 0 && site.Role != facts.Calls {
 			continue
 		}
-		if site.Role != facts.CallsImplicitly {
+		switch {
+		case site.Role != facts.CallsImplicitly:
 			indirect.see(key.refs, key.name, int(site.Line))
 			e.noteModuleUse(key.refs, site)
-		} else if impliedLine != site.Line {
+		case impliedLine != site.Line:
 			implied, impliedLine = append(implied[:0], key.refs), site.Line
-		} else if !slices.Contains(implied[max(len(implied)-recentlyImplied, 0):], key.refs) {
+		case !slices.Contains(implied[max(len(implied)-recentlyImplied, 0):], key.refs):
 			implied = append(implied, key.refs)
-		} else {
+		default:
 			continue // a formula calls one operator many times in a line
 		}
 		if site.Role != facts.Calls && site.Role != facts.CallsValue && site.Role != facts.Passes {

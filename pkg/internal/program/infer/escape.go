@@ -197,7 +197,7 @@ func (e *emitter) emitMixins(c *class, site Site) {
 func (e *emitter) emitNamedInText(u *unit, id facts.ID, site Site) {
 	var named refs
 	if expr := u.code.Exprs[id]; expr.Op == facts.OpPattern {
-		named = e.matchingAttributes(open, pattern{u.code.Words[expr.A], u.code.Words[expr.B]}, facts.Escaping)
+		named = e.matchingAttributes(open, pattern{u.code.Words[expr.A], u.code.Words[expr.B]})
 	} else {
 		named = e.evaluate(u, id).refs
 	}

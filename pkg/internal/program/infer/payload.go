@@ -37,8 +37,6 @@ func (p *payload) unit(u *unit) { p.hash(u.identity) }
 // maxPayloadNesting is how deep the containers in a payload go. What lies deeper is unknown.
 const maxPayloadNesting = 4
 
-func (p *payload) value(v value) { p.nestedValue(v, maxPayloadNesting) }
-
 func (p *payload) nestedValue(v value, depth int) {
 	p.number(len(p.r.atomsOf(v)))
 	for a := range p.r.each(v) {

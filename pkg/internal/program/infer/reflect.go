@@ -109,13 +109,13 @@ func (r *resolver) reflectedValue(u *unit, e facts.Expr) (result value) {
 	return result
 }
 
-// matchingAttributes returns the attributes of a receiver whose names fit a pattern, labelled with how.
-func (r *resolver) matchingAttributes(receiver value, p pattern, how facts.How) refs {
+// matchingAttributes returns the attributes of a receiver whose names fit a pattern, as escapes.
+func (r *resolver) matchingAttributes(receiver value, p pattern) refs {
 	var list refList
 	addClass := func(c *class) {
 		for _, name := range c.memberNames() {
 			if p.matches(r.texts[name]) && !pyname.IsDunder(r.texts[name]) {
-				list.add(r, r.declaredRefs(c, name), how)
+				list.add(r, r.declaredRefs(c, name), facts.Escaping)
 			}
 		}
 	}
@@ -135,7 +135,7 @@ func (r *resolver) matchingAttributes(receiver value, p pattern, how facts.How) 
 		case moduleKind:
 			for _, name := range r.globalNames(r.places.items[a.place()].Module()) {
 				if p.matches(name) {
-					list.add(r, r.symbolsOnly(r.attribute(r.one(a), r.intern(name)).refs), how)
+					list.add(r, r.symbolsOnly(r.attribute(r.one(a), r.intern(name)).refs), facts.Escaping)
 				}
 			}
 		case unknownKind, anyModuleKind:
@@ -143,7 +143,7 @@ func (r *resolver) matchingAttributes(receiver value, p pattern, how facts.How) 
 				continue // see reflectsBlindly
 			}
 			for _, name := range r.namesMatching(p) {
-				list.add(r, r.unknownRef(map[kind]pseudoKind{unknownKind: anyMember, anyModuleKind: anyLoaded}[a.kind], name), how)
+				list.add(r, r.unknownRef(map[kind]pseudoKind{unknownKind: anyMember, anyModuleKind: anyLoaded}[a.kind], name), facts.Escaping)
 			}
 		}
 	}

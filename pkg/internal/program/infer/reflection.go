@@ -172,7 +172,7 @@ func (e *emitter) reflect(site *reflection, found *reached, receiver value, give
 	}
 	for _, p := range given.patterns {
 		if objects := e.onlyKind(receiver, instanceKind); site.role == facts.Probes && objects != empty {
-			properties, _ := e.splitProperties(e.matchingAttributes(objects, p, facts.Escaping))
+			properties, _ := e.splitProperties(e.matchingAttributes(objects, p))
 			found.properties = e.bothRefs(found.properties, properties)
 		}
 		if site.role == facts.Reflects {
@@ -195,9 +195,9 @@ func (e *emitter) reachedByPattern(receiver value, p pattern) refs {
 	}
 	return e.patterns.get(&e.tracker, patternKey{receiver, p}, func() refs {
 		if p == (pattern{}) {
-			return e.matchingAttributes(receiver, p, facts.Escaping)
+			return e.matchingAttributes(receiver, p)
 		}
-		return e.relabeled(e.matchingAttributes(receiver, p, facts.Escaping), facts.ByPattern)
+		return e.relabeled(e.matchingAttributes(receiver, p), facts.ByPattern)
 	})
 }
 
