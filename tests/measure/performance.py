@@ -23,7 +23,7 @@ MODULE, FUNCTION = "sympy.simplify.simplify", "simplify"
 TARGET = f"{MODULE}::{FUNCTION}"
 QUESTIONS = [["rdeps", MODULE], ["fn-rdeps", TARGET], ["dead-symbols"], ["test-impact", TARGET], ["fn-blast", TARGET], ["cycles"]]
 EDIT = ["scan-query", "fn-rdeps", TARGET, "--limit", "1"]  # cost changes a function's body before this one
-COPIES, RUNS = 10, 5
+COPIES, RUNS = 10, 3
 
 
 def copies_of_sympy(root: Path, count: int) -> Path:
