@@ -68,11 +68,8 @@ type trackedMap[K comparable, V any] map[K]*tracked[V]
 func (m *trackedMap[K, V]) get(t *tracker, key K, compute func() V) V {
 	entry := (*m)[key]
 	if entry == nil {
-		if *m == nil {
-			*m = trackedMap[K, V]{}
-		}
 		entry = new(tracked[V])
-		(*m)[key] = entry
+		put((*map[K]*tracked[V])(m), key, entry)
 	}
 	return entry.get(t, compute)
 }

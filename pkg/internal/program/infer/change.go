@@ -37,7 +37,7 @@ func (r *resolver) changedInterfaces() keySet {
 		c.addJoin(mro)
 	}
 	for name := range c.members {
-		if !slices.ContainsFunc(c.wordWithHash(name).definers, func(definer *class) bool { return !definer.unit.jobs[hintRounds].isChanged() }) {
+		if !slices.ContainsFunc(c.wordWithHash(name).definers, func(definer *class) bool { return !definer.unit.finalJob().isChanged() }) {
 			c.add(hasMembersKey.of(name))
 		}
 	}
@@ -128,7 +128,7 @@ func inOnlyOne[T comparable](a, b []T) (items []T) {
 func (c *comparison) addSymbol(name string) {
 	if slices.ContainsFunc(c.wordWithHash(hashText(name)).symbols, func(symbol Symbol) bool {
 		u, _ := c.definition(symbol)
-		return !u.jobs[hintRounds].isChanged()
+		return !u.finalJob().isChanged()
 	}) {
 		return
 	}

@@ -15,14 +15,16 @@ func (t *team) finish(sink func(group int, site Site), needsState bool) *Graph {
 	if lead.earlier != nil && g.WhyAll == "" {
 		g.Resolved = make([]bool, len(lead.units))
 		for _, u := range lead.units {
-			g.Resolved[u.ID] = u.jobs[hintRounds].isStale
+			g.Resolved[u.ID] = u.finalJob().isStale
 		}
 	}
 	writers := make([]*segmentWriter, len(t.workers))
 	parallel.Each(len(t.workers), func(w int) {
 		e := t.workers[w]
 		e.finishGroups()
-		writers[w] = e.newSegmentWriter(func(j *job) bool { return j.isStale && t.ownerOf(j) == e })
+		if needsState {
+			writers[w] = e.newSegmentWriter(func(j *job) bool { return j.isStale && t.ownerOf(j) == e })
+		}
 	})
 	sites := t.joinGraphs()
 	earlier, setupDigest := lead.earlier, lead.setupDigest()

@@ -24,19 +24,22 @@ func (r *resolver) hinted(k key) value {
 	h := &r.hints
 	position := h.positions.at(uint64(k))
 	if !position.isSet() {
-		*position, h.cells = some(int32(len(h.cells))), append(h.cells, hintCell{k, r.valueOfAtoms(r.atomsIn(r.payloadsUnder(k))), r.newBundle(k.recorded())})
+		*position, h.cells = some(int32(len(h.cells))), append(h.cells, hintCell{k, r.currentHint(k), r.newBundle(k.recorded())})
 	}
 	cell := h.cells[position.get()]
 	r.depend(cell.reads)
 	return cell.value
 }
 
+// currentHint returns the value under a key, and records no read.
+func (r *resolver) currentHint(k key) value { return r.valueOfAtoms(r.atomsIn(r.payloadsUnder(k))) }
+
 // updateHints takes in the round that has just ended. Only what has read a hint that it changed is then computed again.
 func (r *resolver) updateHints() {
 	var changed []dependency
 	for i := range r.hints.cells {
 		cell := &r.hints.cells[i]
-		if now := r.valueOfAtoms(r.atomsIn(r.payloadsUnder(cell.key))); now != cell.value {
+		if now := r.currentHint(cell.key); now != cell.value {
 			changed = append(changed, cell.reads)
 			cell.value, cell.reads = now, r.newBundle(cell.key.recorded())
 		}
@@ -58,7 +61,7 @@ func (r *resolver) changedHints(round stage, differing []key) keySet {
 				before = append(before, r.storedPayload(entry))
 			}
 		}
-		now := r.valueOfAtoms(r.atomsIn(r.payloadsUnder(k)))
+		now := r.currentHint(k)
 		isEdited := func(payload payloadID) bool {
 			id := r.atomIn(payload)
 			return r.atomPayload(id) != payload && (id == unknownAtom || r.atoms[id].kind == instanceKind || slices.Contains(r.atomsOf(now), id))

@@ -54,7 +54,7 @@ func (u *unit) identifyClasses() {
 	if len(u.classes) > 0 {
 		u.classPositions = make(map[uint64]int, len(u.classes))
 	}
-	for i, c := range u.ownClass {
+	for i, c := range u.writtenClasses {
 		c.identity = distinct(u.classPositions, mix(u.identity, hashText(u.definitionName(c.Symbol, c.Word))), i)
 	}
 }

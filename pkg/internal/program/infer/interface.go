@@ -84,7 +84,7 @@ func (r *resolver) describeInterfaces(units []*unit) {
 		if u.hashing == nil {
 			u.hashing = spare.reset(u)
 		}
-		u.jobs[hintRounds].offered = r.interfaceOf(u).encode()
+		u.finalJob().offered = r.interfaceOf(u).encode()
 		u.hashing, u.syntaxHashes = nil, flatMap[uint64]{}
 	}
 	units = slices.DeleteFunc(units, func(u *unit) bool {
@@ -160,7 +160,7 @@ func (u *unit) starImportsHash() uint64 {
 func (u *unit) moduleHash() uint64 {
 	hash := hashBits(u.Facts.Problem != nil, u.Facts.ReplacesItself, u.ExportsOpen, u.usesBuiltin("exec"), u.usesBuiltin("globals"), frameworks.MayOfferToTests(u.code.Words))
 	for _, name := range [...]string{"globals", "setattr", "exec", "global_enum", "__import__"} {
-		hash = mix(hash, hashBits(slices.Contains(u.code.Words, name)))
+		hash = mix(hash, hashBits(u.mentions(name)))
 	}
 	for _, s := range u.code.Stores {
 		if s.Word == 0 {

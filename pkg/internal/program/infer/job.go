@@ -67,6 +67,9 @@ func (e *emitter) listJobs() {
 	}
 }
 
+// finalJob returns the job that follows the rounds of hints.
+func (u *unit) finalJob() *job { return u.jobs[hintRounds] }
+
 // resolveModule is a module's work once values are final.
 func (e *emitter) resolveModule(j *job, at stage) {
 	switch u := j.unit; at {
@@ -122,7 +125,7 @@ func (r *resolver) markStale(j *job) {
 	case j.last < hintRounds: // a round leaves out what the ones before it have settled
 		r.markStale(u.jobs[j.last])
 	case j.first == gatherStage && u.partner() != nil: // they describe the same symbols
-		r.markStale(u.partner().jobs[hintRounds])
+		r.markStale(u.partner().finalJob())
 	}
 }
 

@@ -65,14 +65,6 @@ func (r *resolver) findModelUses(u *unit) {
 	r.findInCalls(u)
 }
 
-// put adds to a map that is made at first need.
-func put[K comparable, V any](m *map[K]V, key K, value V) {
-	if *m == nil {
-		*m = map[K]V{}
-	}
-	(*m)[key] = value
-}
-
 func (r *resolver) markReached(call written) {
 	if u := call.unit; u == r.job.unit {
 		put(&u.names.reached, call.id, true)

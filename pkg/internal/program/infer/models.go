@@ -54,11 +54,8 @@ type modelWord struct {
 }
 
 func (r *resolver) editModelWord(name word) *modelWord {
-	if r.models.byWord == nil {
-		r.models.byWord = map[word]*modelWord{}
-	}
 	if r.models.byWord[name] == nil {
-		r.models.byWord[name] = new(modelWord)
+		put(&r.models.byWord, name, new(modelWord))
 	}
 	return r.models.byWord[name]
 }

@@ -196,7 +196,7 @@ func (u *unit) classWith(identity uint64) *class {
 		return nil
 	}
 	if position, ok := u.classPositions[identity]; ok {
-		return u.ownClass[position]
+		return u.writtenClasses[position]
 	}
 	return nil
 }

@@ -284,7 +284,7 @@ func (e *emitter) emitEndpoint(text facts.Text, functions refList, site Site) {
 //
 // A name without a blueprint is a common word, so it counts only where something suggests that use.
 func (e *emitter) emitLooseEndpoints(u *unit, seen map[facts.Text]bool) {
-	takesWords := e.isRaised(computedEndpointKey.only()) || slices.ContainsFunc(frameworks.EndpointWords, func(word string) bool { return slices.Contains(u.code.Words, word) })
+	takesWords := e.isRaised(computedEndpointKey.only()) || slices.ContainsFunc(frameworks.EndpointWords, u.mentions)
 	for id := range u.code.Exprs {
 		text, isText := u.writtenText(facts.ID(id))
 		if !isText || seen[text] || !takesWords && !strings.ContainsAny(text.Value[min(1, len(text.Value)):], ".:") {

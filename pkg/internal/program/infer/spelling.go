@@ -30,7 +30,7 @@ func (r *resolver) addSpelling(u *unit, position uint32, added spelling) {
 	if known.role == facts.Mocks {
 		added.role = facts.Mocks
 	}
-	u.setSpelling(position, spelling{r.bothRefs(known.refs, added.refs), added.role, known.calls || added.calls})
+	put(&u.spelled, position, spelling{r.bothRefs(known.refs, added.refs), added.role, known.calls || added.calls})
 }
 
 // takeSpellings adds what other modules have found in one stage.
@@ -44,12 +44,5 @@ func (r *resolver) takeSpellings(u *unit, from stage) {
 // spell replaces what a string literal of the running job's module names.
 func (u *unit) spell(position uint32, named refs) {
 	known := u.spelled[position]
-	u.setSpelling(position, spelling{named, cmp.Or(known.role, facts.NamesInString), known.calls})
-}
-
-func (u *unit) setSpelling(position uint32, to spelling) {
-	if u.spelled == nil {
-		u.spelled = map[uint32]spelling{}
-	}
-	u.spelled[position] = to
+	put(&u.spelled, position, spelling{named, cmp.Or(known.role, facts.NamesInString), known.calls})
 }

@@ -113,3 +113,11 @@ func push[T any](list []T, items ...T) []T {
 	}
 	return append(list, items...)
 }
+
+// put sets an entry of a map, and makes the map if it is nil.
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
+}

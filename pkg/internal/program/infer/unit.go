@@ -20,14 +20,14 @@ type unit struct {
 	memo          []cached // the result of each expression, by facts.ID
 
 	globals map[word]facts.ID
-	// classes is ownClass, except that a stub has the classes of its source in the place of its own.
-	classes, ownClass []*class
-	functions         []function
-	stars             []int        // the positions of its star imports
-	calls             []facts.ID   // those with arguments; passHints lists them
-	callsOnClasses    []facts.ID   // see findCallsOnClasses
-	callReads         []dependency // what passing on the hints of each call has read
-	standIns          []store      // what is put in its place in sys.modules
+	// classes is writtenClasses, except that a stub has the classes of its source in the place of its own.
+	classes, writtenClasses []*class
+	functions               []function
+	stars                   []int        // the positions of its star imports
+	calls                   []facts.ID   // those with arguments; passHints lists them
+	callsOnClasses          []facts.ID   // see findCallsOnClasses
+	callReads               []dependency // what passing on the hints of each call has read
+	standIns                []store      // what is put in its place in sys.modules
 
 	hasPossibleImports, isImported, isStarImported bool
 	offersToTests                                  tracked[bool] // the cache of mattersToPytest
@@ -74,7 +74,7 @@ func (u *unit) partner() *unit {
 
 // ownClasses yields the classes of a module, less those of a stub that its source has too.
 func (u *unit) ownClasses(yield func(*class) bool) {
-	for _, c := range u.ownClass {
+	for _, c := range u.writtenClasses {
 		if !c.replaced && !yield(c) {
 			return
 		}
@@ -167,7 +167,7 @@ func (u *unit) prepare() {
 	for i := range code.Classes {
 		u.classes = append(u.classes, newClass(u, &code.Classes[i]))
 	}
-	u.ownClass = slices.Clone(u.classes)
+	u.writtenClasses = slices.Clone(u.classes)
 	u.identifyClasses()
 	u.flagSymbols()
 	u.findCallsOnClasses()

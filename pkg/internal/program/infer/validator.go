@@ -17,7 +17,7 @@ type renamedField struct {
 
 // findFieldKeywords lists the fields that have an alias, and the private ones of attrs.
 func (r *resolver) findFieldKeywords() {
-	if !r.isOutsideModule(frameworks.PydanticPackage) && !slices.ContainsFunc(frameworks.AttrsPackages, func(name string) bool { return r.isOutsideModule(name) }) {
+	if !r.isOutsideModule(frameworks.PydanticPackage) && !r.importsAny(frameworks.AttrsPackages...) {
 		return
 	}
 
