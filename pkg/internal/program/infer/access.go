@@ -11,8 +11,8 @@ import (
 
 // A job gets at what another module defines only through the functions in this file. Each records the key that it reads.
 //
-// The expressions of another module need no accessor. Whoever has one got it from a key, whose hash covers all that
-// the expression leads to in its file. The same goes for the signature of a function and the shape of a class.
+// Evaluating another module's expression needs no accessor. The job got that expression by reading a key, and the key's hash
+// covers everything that the expression refers to in its file. The same holds for a function's signature and a class's shape.
 
 func (r *resolver) symbolsNamed(name word) []Symbol {
 	r.read(r.keyOf(symbolsKey, name))
@@ -52,13 +52,15 @@ func (r *resolver) hasDefiners(name word) bool {
 	return r.byWord[name].definers != nil
 }
 
-// unusualDefiners returns the definers of a name that unrelated classes may get it from, or must serve.
+// unusualDefiners returns the classes with a member of this name that may matter to unrelated classes:
+// protocols, and classes that are combined with an unknown base.
 func (r *resolver) unusualDefiners(name word) (protocols, withUnknownBase []*class) {
 	r.read(r.keyOf(unusualKey, name))
 	return r.byWord[name].protocols, r.byWord[name].unknownBaseDefiners
 }
 
-// storesTo returns the assignments to attributes of a name. If there are more than maxStores, only that fact may be used.
+// storesTo returns the assignments to attributes of a name. If there are more than maxStores,
+// the caller must not look at them, since no dependency on them is recorded.
 func (r *resolver) storesTo(name word) []store {
 	stores := r.byWord[name].stores
 	if len(stores) > maxStores {
@@ -100,7 +102,7 @@ func (u *unit) binding(name word) (id facts.ID, ok bool) {
 	return id, ok
 }
 
-// global is binding for code that takes a missing global as facts.Nothing.
+// global is like binding, but returns facts.Nothing for a missing global.
 func (u *unit) global(name word) facts.ID {
 	id, _ := u.binding(name)
 	return id
@@ -126,7 +128,7 @@ func (u *unit) publicNames() []string {
 	return u.Public()
 }
 
-// readFacts must come before a look at what moduleKey covers: see moduleHash.
+// readFacts records a dependency on the facts in moduleHash. Call it before using any of them.
 func (u *unit) readFacts() { u.r.read(moduleKey.of(u.identity)) }
 
 func (u *unit) hasProblem() bool {
@@ -134,10 +136,10 @@ func (u *unit) hasProblem() bool {
 	return u.Facts.Problem != nil
 }
 
-// readContent must come before a look at the positions in a module, or at all of its expressions or uses.
+// readContent records a dependency on a module's whole text. Call it before using its line numbers, or looping over its code.
 func (u *unit) readContent() { u.r.read(contentKey.of(u.identity)) }
 
-// readFiles must come before a dotted name is looked up among the files.
+// readFiles records a dependency on the files that a dotted name could mean. Call it before looking the name up.
 func (r *resolver) readFiles(dotted string) {
 	for part := range strings.SplitSeq(dotted, ".") {
 		r.read(fileKey.ofText(part))
@@ -193,7 +195,7 @@ func (c *class) member(name word) []declaration {
 	return c.slotOf(name).declarations
 }
 
-// outline is member for code that looks only at flags and at the symbols that are bound, and not at values.
+// outline is like member, but the caller may use only the flags and the symbols, so an edit of a value does not affect it.
 func (c *class) outline(name word) []declaration {
 	c.read(inheritedKey, name)
 	return c.slotOf(name).declarations

@@ -13,7 +13,7 @@ type comparison struct {
 	changed keySet
 	// members holds the hashes of the names of all members whose outline has changed.
 	members map[uint64]bool
-	// joins holds the orders of bases of the changed classes that have several.
+	// joins holds the method resolution order of each changed class that has several bases.
 	joins      [][]uint64
 	byIdentity map[uint64]*class
 }
@@ -124,7 +124,7 @@ func inOnlyOne[T comparable](a, b []T) (items []T) {
 	return items
 }
 
-// addSymbol handles a symbol that is new or gone. Its name is neither if an unchanged module has it too.
+// addSymbol handles a symbol that is new or gone. If an unchanged module has the same name, the set of names has not changed.
 func (c *comparison) addSymbol(name string) {
 	if slices.ContainsFunc(c.wordWithHash(hashText(name)).symbols, func(symbol Symbol) bool {
 		u, _ := c.definition(symbol)
@@ -149,7 +149,8 @@ func (c *comparison) classWith(identity uint64) *class {
 	return c.byIdentity[identity]
 }
 
-// addClass handles a class that is new or gone, or has another shape. Whoever had the class or a subclass has noticed already.
+// addClass handles a class that is new or gone, or has another shape. Jobs that use the class or a subclass
+// need no key here, since the shape is part of the hashes that they have read.
 func (c *comparison) addClass(changed classInterface) {
 	for _, base := range changed.mro[1:] {
 		c.add(subclassesKey.of(base))

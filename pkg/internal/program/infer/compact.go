@@ -1,7 +1,7 @@
 package infer
 
-// compact returns fewer bundles that say the same for some roots, which it renumbers. A bundle is kept
-// if several others need it, and is otherwise merged into the one that does.
+// compact returns a smaller set of bundles in which each root still leads to the same keys, and renumbers the roots.
+// A bundle that only one other holds is merged into that one.
 func (t *tracker) compact(roots []dependency) (members []dependency, ends []uint32) {
 	// owners holds, by bundle, the kept bundle that it becomes a part of, or 0 if nothing needs it.
 	owners := make([]uint32, len(t.ends))

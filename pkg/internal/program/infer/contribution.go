@@ -38,7 +38,7 @@ func (r *resolver) payloadID(payload string) payloadID {
 
 func (r *resolver) payloadOf(id payloadID) string { return r.table.payloads.items[id] }
 
-// isNews reports whether the running job, and the earlier rounds of its module, have yet to make a contribution.
+// isNews reports whether the running job's module makes this contribution for the first time, and remembers that it has.
 func (r *resolver) isNews(k key, payload payloadID) bool {
 	owner := r.job.id
 	if r.job.unit != nil {
@@ -187,7 +187,7 @@ func (r *resolver) contributedRefs(k key) refs {
 	return list.set(r)
 }
 
-// enlist lists the running job's module under a key. It is for a table that needs the code itself of the few modules that make it.
+// enlist lists the running job's module under a key. A table that few modules add to can then be built from their code alone.
 func (r *resolver) enlist(kind keyKind) {
 	p := r.newPayload()
 	p.unit(r.job.unit)

@@ -79,7 +79,7 @@ func (u *unit) sharedFlags(id facts.ID) facts.Flags {
 	return 0
 }
 
-// has is defines for a caller that has read a key which covers the class.
+// has is like defines, but records no read. The caller must have read a key that covers the class.
 func (c *class) has(name word) bool {
 	return c.nameFilter[name/64%4]>>(name%64)&1 == 1 && c.slotOf(name).name != 0
 }

@@ -84,7 +84,8 @@ func (t *tracker) bundle(outer reader) (all dependency) {
 // drop ends a bundle that nothing is to depend on.
 func (t *tracker) drop(outer reader) { t.collected, t.reader = t.collected[:t.start], outer }
 
-// newSummary returns a bundle that is outdated with reads, but is stored as just a key. A 0 as its first member marks it.
+// newSummary returns the bundle for a function's summary. In this run it becomes outdated when reads does,
+// but the state stores only the key. Its first member is 0, which tells it from other bundles.
 func (t *tracker) newSummary(k key, reads dependency) dependency {
 	return t.newBundle(0, k.recorded(), reads)
 }

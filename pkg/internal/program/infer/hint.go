@@ -2,7 +2,7 @@ package infer
 
 import "codemap/pkg/internal/python/facts"
 
-// passHints passes the arguments of a module's calls to the parameters. It is one round of that module.
+// passHints passes the arguments of a module's calls to the parameters. It runs once in each round.
 func (e *emitter) passHints(j *job, round stage) {
 	u := j.unit
 	for _, before := range u.jobs[:round-1] {

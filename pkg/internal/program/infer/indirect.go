@@ -43,7 +43,7 @@ type starSample struct {
 	refs refs
 }
 
-// maxStarOrigins bounds the modules that are listed for one star import. Each user of a hub would else list all that it gathers.
+// maxStarOrigins bounds the modules that are listed for one star import. Without it, each user of a hub would list every module behind the hub.
 const maxStarOrigins = 500
 
 // samplesOf returns the first of a module's public names to come from each other module, or else just passedFar.

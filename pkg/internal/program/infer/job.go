@@ -13,7 +13,7 @@ const (
 	relateStage                                 // they follow names to reflections, models and fields
 	completeStage                               // they take in what others found about them
 	emitStage                                   // they resolve their uses
-	offerStage                                  // those that code has as a value offer their globals
+	offerStage                                  // modules that are used as values offer their globals
 	finishStage                                 // possible targets are added, and symbols described
 	routesStage
 )
@@ -122,7 +122,7 @@ func (r *resolver) markStale(j *job) {
 	}
 	switch u := j.unit; {
 	case u == nil:
-	case j.last < hintRounds: // a round leaves out what the ones before it have settled
+	case j.last < hintRounds: // the next round skips the hints that this one gave, so it must run too
 		r.markStale(u.jobs[j.last])
 	case j.first == gatherStage && u.partner() != nil: // they describe the same symbols
 		r.markStale(u.partner().finalJob())

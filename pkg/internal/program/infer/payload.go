@@ -9,7 +9,7 @@ import (
 )
 
 // payload writes the bytes of a contribution. It names things by their identities, so that a later run can read it.
-// With each goes a hash of what the reader may learn from it, so that the payload changes if that does.
+// Each identity is followed by a hash of the definition, so that editing the definition changes the payload.
 type payload struct {
 	r     *resolver
 	bytes []byte

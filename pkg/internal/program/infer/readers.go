@@ -13,7 +13,7 @@ type readerIndex struct {
 	ends, holders numbers
 }
 
-// indexReaders takes bundles as a tracker has them.
+// indexReaders inverts some bundles, given in the form of tracker.members and tracker.ends.
 func indexReaders(members []dependency, ends []uint32) readerIndex {
 	// Keys are hashes, so their upper bits spread them evenly over ranges that are small enough to sort in the processor's cache.
 	const rangeShift = 19

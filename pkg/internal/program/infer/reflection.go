@@ -70,7 +70,7 @@ func (e *emitter) reflectionsThrough(f *function) []*reflection {
 	})
 }
 
-// Besides the position of a parameter that a call fills, a caller may tell a reflection that its function is used as a value.
+// helperIsHandedOn is sent to a reflection instead of a parameter's position when its function is used as a value.
 const helperIsHandedOn = -1
 
 // reflectInModule finds what the names that are written in a module reach, through its own reflections and through any helper.

@@ -55,7 +55,7 @@ func (r *resolver) isMost(modules int) bool {
 	return modules > few && 2*modules > len(r.units)
 }
 
-// markCallers marks the jobs of a stage that have read a summary which some others have just changed. It reports whether there may be any.
+// markCallers marks as stale the readers of the summaries that the jobs in ran have changed. It reports whether any summary changed.
 func (r *resolver) markCallers(ran []*job, at stage) bool {
 	changed := keySet{}
 	for _, j := range ran {
@@ -69,7 +69,7 @@ func (r *resolver) markCallers(ran []*job, at stage) bool {
 	return len(changed) > 0
 }
 
-// markReaders marks the jobs that have read a changed key, and end with one of some stages.
+// markReaders marks as stale the jobs that have read a changed key, and whose last stage lies between from and to.
 func (r *resolver) markReaders(changed keySet, from, to stage) {
 	if len(changed) == 0 {
 		return

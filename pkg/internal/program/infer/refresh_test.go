@@ -86,11 +86,11 @@ func scanned(ctx context.Context, t require.TestingT, scratch string, versions .
 	return all
 }
 
-// overlapping lists the kinds whose edit also changes another key that the same module reads, so leaving them out shows nothing.
-var overlapping = strings.Fields(`bases hasMembers documented reflection spelling entry note reached looked site option read
+// unproven lists the kinds for which no edit is known that needs them. Their edits refresh correctly even with the kind left out.
+var unproven = strings.Fields(`bases hasMembers documented reflection spelling entry note reached looked site option read
 	action mappedClass mappedAttribute`)
 
-// Each kind of key has an edit whose refresh equals a cold scan, and no longer does once that kind is left out.
+// Each kind of key has an edit whose refresh equals a cold scan, and, unless it is unproven, no longer does once that kind is left out.
 func TestEveryKindOfKeyIsNeeded(t *testing.T) {
 	testenv.Isolate(t)
 	changes := readChanges(t)
@@ -105,7 +105,7 @@ func TestEveryKindOfKeyIsNeeded(t *testing.T) {
 			infer.LeaveOut(t, i+1)
 			isStillRight := reflect.DeepEqual(forth, scanned(t.Context(), t, scratch, before, after)) &&
 				reflect.DeepEqual(back, scanned(t.Context(), t, scratch, after, before))
-			require.Equal(t, slices.Contains(overlapping, kind), isStillRight, "whether the refresh is right without this kind")
+			require.Equal(t, slices.Contains(unproven, kind), isStillRight, "whether the refresh is right without this kind")
 		})
 	}
 }

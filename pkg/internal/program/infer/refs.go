@@ -27,7 +27,7 @@ func (p pseudo) isModule() bool { return p.kind == moduleItself || p.isWay() }
 
 func (p pseudo) isWay() bool { return p.kind == passedThrough || p.kind == passedFar }
 
-// maxWays bounds the modules that a name is known to pass through. In a chain, each would else list all before it.
+// maxWays bounds the modules that a name is known to pass through. Without it, each module of a chain would list all before it.
 const maxWays = 32
 
 type pseudoKind uint8

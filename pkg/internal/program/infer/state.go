@@ -176,7 +176,7 @@ func (j *storedJob) contributions(yield func(storedContribution) bool) {
 	}
 }
 
-// spread works out which jobs have read one of some keys. hasRead then tells.
+// spread marks the bundles that hold a changed key. Call it before hasRead.
 func (state *storedState) spread(changed keySet) {
 	for _, s := range state.segments {
 		s.isChanged = s.readers.reach(changed)

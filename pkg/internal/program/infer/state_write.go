@@ -12,7 +12,7 @@ type segmentWriter struct {
 	removed []*storedJob
 }
 
-// newSegmentWriter prepares a segment with some jobs that ran. That of the first worker also has those that are gone.
+// newSegmentWriter prepares a segment for the wanted jobs. The first worker's also lists the jobs of deleted modules.
 // The writer does not refer to the resolver, which may then be freed.
 func (r *resolver) newSegmentWriter(isWanted func(*job) bool) *segmentWriter {
 	w := &segmentWriter{
@@ -30,8 +30,8 @@ func (r *resolver) newSegmentWriter(isWanted func(*job) bool) *segmentWriter {
 	return w
 }
 
-// followedBy returns what to store after a run that made some segments. It is those alone, unless the state has
-// grown by half: then it is one segment with the latest results of all jobs. The state may be nil.
+// followedBy returns what to store after a run. Usually that is the run's segments, to be appended to the state. Once the
+// state has grown by half, it is a single segment with the latest results of all jobs, to replace it. The state may be nil.
 func (state *storedState) followedBy(segments []byte, setupDigest uint64) (data []byte, extends bool) {
 	const leastGrowth = 1 << 16
 	if state == nil || len(state.data)+len(segments) <= state.firstSize+max(state.firstSize/2, leastGrowth) {

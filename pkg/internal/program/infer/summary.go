@@ -12,7 +12,7 @@ import (
 //
 // A result in a cycle has no summary, since a caller may join the cycle and get another value without any summary changing.
 
-// summarySize is that of a key and a hash in job.summaries.
+// summarySize is the number of bytes of one entry in job.summaries: a key and a hash.
 const summarySize = 12
 
 func (f *function) mayHaveSummary() bool {
@@ -21,7 +21,7 @@ func (f *function) mayHaveSummary() bool {
 
 func (f *function) summaryKey() key { return summaryKey.of(f.identity()) }
 
-// resultOf is across for what a function returns.
+// resultOf returns what a function returns. Like across, it reports false if the caller is in a cycle with the function.
 func (r *resolver) resultOf(f *function) (found meaning, ok bool) {
 	if f.summary != 0 && f.result.state == r.epoch {
 		r.depend(f.summary)

@@ -29,7 +29,7 @@ func newTeam(program *imports.Program, isCold bool) *team {
 	return t
 }
 
-// runJobs runs the stale jobs. After each stage, those become stale too that have read something which it changed.
+// runJobs runs the stale jobs. After each stage, the jobs that have read something it changed become stale too.
 func (t *team) runJobs() {
 	lead := t.workers[0]
 	for current := stage(1); current <= routesStage; current++ {
@@ -91,7 +91,7 @@ func (t *team) ownerOf(j *job) *emitter {
 	return t.owners[j.unit.ID]
 }
 
-// shareOut gives the modules of some jobs their owners. Each worker gets a run of neighbours, since those need the same results.
+// shareOut gives the modules of some jobs their owners. Each worker gets adjacent modules, since those tend to need the same results.
 func (t *team) shareOut(jobs []*job) {
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return t.ownerOf(j) != nil })
 	size, given := 0, 0

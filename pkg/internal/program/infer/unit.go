@@ -20,7 +20,7 @@ type unit struct {
 	memo          []cached // the result of each expression, by facts.ID
 
 	globals map[word]facts.ID
-	// classes is writtenClasses, except that a stub has the classes of its source in the place of its own.
+	// writtenClasses holds the file's class statements. classes is the same, except that a stub has its source's classes.
 	classes, writtenClasses []*class
 	functions               []function
 	stars                   []int        // the positions of its star imports
@@ -120,7 +120,7 @@ type function struct {
 	stub           *function              // its declaration in the stub
 	passesNamesTo  tracked[[]*reflection] // the cache of reflectionsThrough
 	result         cached                 // of computeReturned
-	isInCycle      bool                   // its result is
+	isInCycle      bool                   // its result is part of a cycle
 	summary        dependency             // what a reader of its result depends on, or 0
 	hash, deepHash uint64                 // the caches of identity and fingerprint
 }
