@@ -101,11 +101,7 @@ func (d *delta) pack() []byte {
 	}
 	packList(&p, slices.Sorted(maps.Keys(d.patches)), func(section string) {
 		p.text(section)
-		last := 0
-		packList(&p, d.patches[section].rows, func(row int) {
-			p.number(row - last)
-			last = row
-		})
+		p.ascending(d.patches[section].rows)
 	})
 	for module, symbols := range d.symbols {
 		if symbols != nil {
@@ -123,11 +119,8 @@ func readDelta(file *document) *delta {
 		d.numberings[s], d.addedKeys[s] = u.numbering(), UnpackHashes(u.bytes())
 	}
 	for range u.length() {
-		section, last := u.text(), 0
-		d.patches[section] = &patch{rows: unpackList(&u, func() int {
-			last += u.number()
-			return last
-		})}
+		section := u.text()
+		d.patches[section] = &patch{rows: u.ascending()}
 	}
 	for len(u) > 0 {
 		module, symbols := u.number(), &moduleSymbols{u.numbering(), []TargetKind(u.text())}

@@ -19,11 +19,7 @@ type Namesakes struct {
 // Pack returns the list as a record of NamesakeLists.
 func (n Namesakes) Pack() []byte {
 	var p packer
-	last := 0
-	packList(&p, n.Groups, func(group int) {
-		p.number(group - last)
-		last = group
-	})
+	p.ascending(n.Groups)
 	p.targets(n.Targets)
 	return p
 }
@@ -35,11 +31,8 @@ func UnpackNamesakes(record []byte) Namesakes {
 }
 
 func splitNamesakes(record []byte) (groups []int, targets unpacker) {
-	u, last := unpacker(record), 0
-	groups = unpackList(&u, func() int {
-		last += u.number()
-		return last
-	})
+	u := unpacker(record)
+	groups = u.ascending()
 	return groups, u
 }
 

@@ -21,6 +21,15 @@ func packList[T any](p *packer, items []T, item func(T)) {
 	}
 }
 
+// ascending packs sorted numbers, each as its difference from the one before.
+func (p *packer) ascending(numbers []int) {
+	last := 0
+	packList(p, numbers, func(number int) {
+		p.number(number - last)
+		last = number
+	})
+}
+
 type unpacker []byte
 
 func (u *unpacker) number() int {
@@ -59,6 +68,14 @@ func (u *unpacker) bytes() []byte {
 }
 
 func (u *unpacker) text() string { return string(u.bytes()) }
+
+func (u *unpacker) ascending() []int {
+	last := 0
+	return unpackList(u, func() int {
+		last += u.number()
+		return last
+	})
+}
 
 func unpackList[T any](u *unpacker, item func() T) []T { return unpackInto(u, nil, item) }
 

@@ -2,6 +2,7 @@ package index
 
 import (
 	"iter"
+	"maps"
 	"slices"
 )
 
@@ -70,16 +71,11 @@ type siteEntry struct {
 // packSites returns a record of moduleSites.
 func packSites(r renumberer, byGroup map[int]*UseList) []byte {
 	p := packer{}
-	groups := make([]int, 0, len(byGroup))
-	for group := range byGroup {
-		groups = append(groups, group)
-	}
-	p.number(len(groups))
-	for _, group := range sorted(groups) {
+	packList(&p, slices.Sorted(maps.Keys(byGroup)), func(group int) {
 		p.number(r.group(group))
 		p.number(len(byGroup[group].data))
 		p = append(p, byGroup[group].data...)
-	}
+	})
 	return p
 }
 
