@@ -27,8 +27,8 @@ func Recover(err *error) {
 	}
 }
 
-// RecoverInconsistent turns a runtime panic into ErrUnusable if the index was not written here, since its records can then have
-// valid checksums and still contradict one another. Defer it after Recover.
+// RecoverInconsistent turns a runtime panic into ErrUnusable if the index was not written here. The records of such an
+// index can have valid checksums and still contradict one another. Defer it after Recover.
 func RecoverInconsistent(isFromElsewhere func() bool) {
 	if !isFromElsewhere() {
 		return

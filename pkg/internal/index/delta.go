@@ -18,7 +18,7 @@ var (
 type delta struct {
 	file       *document
 	numberings [seriesCount]*numbering
-	// symbols has, by a module's stored number, its symbols if they have changed.
+	// symbols is indexed by a module's stored number. An entry is nil unless that module's symbols have changed.
 	symbols []*moduleSymbols
 	// addedKeys has the keys of the groups and namesake lists that the index file lacks, in order of stored number.
 	addedKeys [seriesCount][]uint64
@@ -34,7 +34,7 @@ type moduleSymbols struct {
 	kinds []TargetKind // by current position
 }
 
-// patch replaces some records of a section, or all if its records are unnumbered.
+// patch replaces some records of a section. In an unnumbered section, it replaces all of them.
 type patch struct {
 	rows    []int    // sorted
 	records [][]byte // nil while they are only in the file

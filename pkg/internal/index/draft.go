@@ -1,9 +1,9 @@
 package index
 
-// Draft marks an index that lacks the sections which come from inference. To read one of those gives ErrUnusable,
-// so whatever is answered from a draft is what the index would answer.
+// Draft marks an index that lacks the sections that come from inference. Reading one of those gives ErrUnusable,
+// so any answer from a draft is the same as the full index would give.
 type Draft struct {
-	// MayBeNamed has the sorted ids of the modules that FileUses might list a use of. It would list none of any other.
+	// MayBeNamed has the sorted ids of the modules that other files may name. In the full index, FileUses lists no use of any other module itself.
 	MayBeNamed []int `json:"may_be_named"`
 }
 

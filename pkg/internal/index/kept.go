@@ -8,10 +8,10 @@ import (
 	"codemap/pkg/internal/base/atomicfile"
 )
 
-// KeptOverlayPath returns the path of the index of the last overlay that is likely to be asked for again.
+// KeptOverlayPath returns where the index of one overlay is kept, because it is likely to be needed again.
 func (l Location) KeptOverlayPath() string { return l.File(overlayExtension) }
 
-// KeepOverlay stores a copy of an overlay's index or delta. It needs no lock, since the copy says itself what it is an index of.
+// KeepOverlay stores a copy of an overlay's index or delta. It needs no lock, since the copy records which files it describes.
 func (l Location) KeepOverlay(overlay io.ReaderAt) error {
 	if err := l.checkSafe(); err != nil {
 		return err
@@ -39,7 +39,7 @@ func (l Location) OpenKeptOverlay() *Reader {
 	if reader.delta != nil {
 		own = reader.delta.file
 	}
-	// No scan mends this file, so damage must show now.
+	// No scan repairs this file, so check it for damage now.
 	if reader.Header.Origin != l.Origin() || own.verify() != nil {
 		reader.Close()
 		return nil

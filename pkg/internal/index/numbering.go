@@ -18,8 +18,8 @@ const (
 // Gone is the number of something that does not exist on the other side of a change.
 const Gone = -1
 
-// numbering maps the current numbers of a series to the stored ones, and back. What the index file has keeps its number there,
-// and what is added later gets the next free one. No stored number is given out twice.
+// numbering maps the current numbers of a series to the stored ones, and back. An item in the index file keeps the number
+// that it has there, and an item added later gets the next free one. Stored numbers are never reused.
 type numbering struct {
 	runs  []run // the stored numbers, in current order
 	count int   // of current numbers

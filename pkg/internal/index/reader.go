@@ -30,7 +30,7 @@ type Reader struct {
 
 // Open opens the index file at path, and the delta beside it.
 func Open(path string) (*Reader, error) {
-	// The delta comes first. If a writer folds it meanwhile, the index that is opened next holds its changes.
+	// Open the delta first. If a writer folds it into the index meanwhile, the index opened below has its changes.
 	var changes *document
 	deltaErr := fs.ErrNotExist
 	if stem, ok := strings.CutSuffix(path, ".json"); ok {

@@ -8,8 +8,8 @@
 // A module's id is its position when modules are sorted by name. A section with one record
 // for each module keeps that record at the same position.
 //
-// A refresh writes a delta beside the index, in the same format, and a [Reader] merges the two. What it gives is,
-// record for record, what a scan from nothing would write. [Revision] makes a delta, and says how it works.
+// A refresh writes a delta beside the index, in the same format, and a [Reader] merges the two. The result has
+// the same records as a full scan would write. See [Revision] for how a delta is made.
 package index
 
 import (
@@ -79,7 +79,7 @@ type Header struct {
 	DynamicModules int `json:"dynamic_modules"`
 
 	Refresh Refresh `json:"refresh,omitzero"`
-	// State says what the file of inference's state holds if it belongs to this index.
+	// State is the size and checksum of the inference state that was saved with this index.
 	State StateCheck `json:"state,omitzero"`
 }
 
@@ -204,7 +204,8 @@ type Indirect struct {
 	Line int    `json:"line"`
 }
 
-// Untraced is the Name of an Indirect that a module lists under itself, if the names in a line have too many ways to it.
+// Untraced is the Name of an Indirect that a module lists under itself. It means that a name in that line has too many
+// import paths to follow, so it may have come through any module.
 const Untraced = "*"
 
 // Key is a name or path by which a query can refer to modules.

@@ -12,15 +12,15 @@ import (
 // Reexports has a record for each module. It maps each name that the module gets from elsewhere to the module id and
 // position of its definitions.
 //
-// The names that star imports bring are not listed, since many modules may take thousands from one. The keys below lead
-// to them, and a name with no definitions hides one of them. [Reader.Reexported] puts this together.
+// Names from star imports are not listed, since many modules may each import thousands from the same one. They are found
+// through the special keys below. A name listed with no definitions hides the star-imported one. [Reader.Reexported] does the lookup.
 var Reexports = Section[map[string][][2]int]{"reexports"}
 
-// These keys of a record of Reexports are no names.
+// The special keys in a module's record of Reexports.
 const (
 	// TakesFrom lists the modules that it star-imports.
 	TakesFrom = "*"
-	// GivesMark stands before each name that a star import takes from it.
+	// GivesMark is the prefix of each name that a star import of it provides.
 	GivesMark = "*:"
 	// PassesOn lists the modules from which such an import gets every other public name.
 	PassesOn = "**"
@@ -46,7 +46,8 @@ func (r *Reader) Reexported(module int, name string) []SymbolID {
 	return fromElsewhere(definitions, module)
 }
 
-// starred returns what star imports of some modules give under a name. It remembers that, since the users of a hub all ask the same.
+// starred returns the definitions of a name that star imports of some modules provide. The result is cached, since many
+// modules star-import the same ones.
 func (r *Reader) starred(sources [][2]int, name string) (definitions [][2]int) {
 	if sources == nil {
 		return nil
@@ -109,7 +110,7 @@ func fromElsewhere(definitions [][2]int, module int) []SymbolID {
 	return slices.Compact(ids)
 }
 
-// walkStars visits the record of each of some star-imported modules, and goes on behind those for which visit returns true.
+// walkStars visits the record of each star-imported module once. If visit returns true, it also follows that record's PassesOn.
 func (r *Reader) walkStars(sources [][2]int, visit func(source map[string][][2]int) bool) {
 	seen := map[int]bool{}
 	for queue := slices.Clone(sources); len(queue) > 0; queue = queue[1:] {

@@ -59,7 +59,7 @@ func UnpackHashes(packed []byte) []uint64 {
 	return hashes
 }
 
-// GroupKeys returns the key of each group, in ascending order. A key is a hash of what the group is, free of all numbers.
+// GroupKeys returns the key of each group, in ascending order. A key is a hash of the group's name and targets, and does not depend on any id.
 func (r *Reader) GroupKeys() []uint64 { return r.keysOf(groupSeries) }
 
 // NamesakeKeys is GroupKeys for the lists of namesakes.

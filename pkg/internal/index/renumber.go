@@ -65,7 +65,7 @@ func (r renumberer) position(module, position int) int {
 	return position
 }
 
-// symbol gives the module Gone for a symbol that has been removed.
+// symbol sets Module to Gone if the symbol has been removed.
 func (r renumberer) symbol(id SymbolID) SymbolID { return r.target(Target{SymbolID: id}).SymbolID }
 
 func (r renumberer) symbols(ids []SymbolID) []SymbolID { return mapped(ids, r.symbol) }

@@ -55,7 +55,7 @@ func (r *Revision) move(s series, was []int32) {
 	r.delta.noteMoves()
 }
 
-// MoveModules takes, for each module, the id that it had before, or Gone. The other Move methods take the like.
+// MoveModules takes, for each module, the id that it had before, or Gone. The other Move methods work the same way.
 func (r *Revision) MoveModules(was []int32) { r.move(moduleSeries, was) }
 
 // MoveImporters renumbers the records of Importers.

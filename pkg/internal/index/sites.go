@@ -106,7 +106,8 @@ func (d *delta) loadSites() {
 	d.sites = t
 }
 
-// currentUses returns the uses of a group: those in the index file of the modules that have not been resolved since, and those in the delta.
+// currentUses returns the uses of a group. They come from the delta for the modules that were resolved again, and from
+// the index file for the others.
 func (d *delta) currentUses(storedGroup int, inBase []byte) UseList {
 	if d.sitesOnce.Do(d.loadSites); d.sites.last == nil {
 		corrupt("the sites of its delta are damaged")

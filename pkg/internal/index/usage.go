@@ -121,7 +121,7 @@ func PackUsage(symbols []SymbolUsage) []byte {
 // ModuleUsage is a record of Usage, split into its entries.
 type ModuleUsage struct {
 	entries [][]byte
-	// delta is set if the entries still have stored numbers. Renumbering one as it is unpacked spares packing it again.
+	// delta is set if the entries still have stored numbers. Each is renumbered when it is unpacked, to avoid packing it again.
 	delta *delta
 }
 

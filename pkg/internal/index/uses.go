@@ -4,7 +4,7 @@ import "codemap/pkg/internal/python/facts"
 
 // The sections about uses. A group is the set of sites that use the same name and have the same
 // targets. So a thousand calls of a method with many overrides store those targets only once.
-// Groups are sorted by their keys, so their order depends on nothing but what they are.
+// Groups are sorted by their keys, so their order is the same in every scan.
 var (
 	Groups = Section[[]byte]{"groups"}
 	// Usage has a record for each module, with an entry for each symbol and a last one for the module's own code.

@@ -33,7 +33,7 @@ func (s *scanner) link(origin string) {
 	s.header.Problems = append([]workspace.Problem{}, s.problems...)
 }
 
-// whyNotRevise returns why inference cannot build on its last run, or "".
+// whyNotRevise returns why inference cannot reuse its last run, or "".
 func (s *scanner) whyNotRevise() string {
 	switch {
 	case !s.Incremental:
@@ -108,7 +108,7 @@ func (s *scanner) describeChange() string {
 	return "only timestamps changed"
 }
 
-// writeWhole writes an index that builds on no other. It calls inferred once there is a graph, and before it writes the header.
+// writeWhole writes a complete index. It calls inferred after inference ends, and before it writes the header.
 func (s *scanner) writeWhole(out io.Writer, inferred func()) error {
 	o := &output{whole: index.NewWriter(out)}
 	parallel.Both(func() {

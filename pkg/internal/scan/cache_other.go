@@ -9,7 +9,8 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// The cache also holds what was found in each file that is not Python, with its content, which packaging metadata may ask for.
+// The cache also has an entry for each file that is not Python. It holds the names found there, and the file's content,
+// which is needed to read packaging metadata.
 
 // otherKey covers the path, since that decides how the file is read.
 func otherKey(path string, hash workspace.Hash) workspace.Hash {
@@ -44,7 +45,7 @@ func encodeOther(file loaded) string {
 	return string(append(out, make([]byte, -len(out)&3)...)) // keeps the tables of the next entry aligned
 }
 
-// cachedOther reads what encodeOther wrote. The checksum vouches for its sizes.
+// cachedOther reads what encodeOther wrote. It does not check the sizes, since the entry has passed its checksum.
 func (s *scanner) cachedOther(path string, hash workspace.Hash) (loaded, bool) {
 	file := loaded{hash: hash, key: otherKey(path, hash), wasCached: true}
 	if file.encoded = s.cache.get(file.key); file.encoded == "" {

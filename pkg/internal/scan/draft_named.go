@@ -11,12 +11,12 @@ import (
 	"codemap/pkg/internal/python/pyname"
 )
 
-// namedFinder finds, without inference, every module that inference could list a FileUse of. It may find more.
+// namedFinder finds, without inference, every module for which inference could record a FileUse. It may find more.
 // It mirrors the calls of addUse in package infer. A test checks, on the projects of all test scripts, that it misses none.
 type namedFinder struct {
 	*imports.Program
 	isNamed []bool // by module
-	// lastNames stands for all modules whose name ends so.
+	// A module also counts as named if the last part of its name is in lastNames.
 	lastNames map[string]bool
 }
 

@@ -11,11 +11,11 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// fingerprints are hashes of all that the records about modules and imports are made from. An edit to one file can change
-// those of any other, and hashing is much cheaper than encoding them to find out. They cover no id, so they survive renumbering.
+// fingerprints are hashes of the inputs of the records about modules and imports. An edit to one file can change the records
+// of any other, and comparing hashes is much cheaper than encoding them. The hashes include no ids, so renumbering does not change them.
 type fingerprints struct {
 	identities []uint64 // by record of Importers: the path of a module, or an outside name
-	importers  []uint64 // the same: who imports it
+	importers  []uint64 // by record of Importers: the places that import it
 	modules    []uint64
 	keys       uint64
 }

@@ -8,11 +8,11 @@ import (
 	"codemap/pkg/internal/index"
 )
 
-// keyed numbers the groups, or the lists of namesakes, in order of their keys. Those of the graph that have the same key become one.
+// keyed numbers the groups, or the lists of namesakes, in order of their keys. Those with the same key get the same number.
 type keyed struct {
 	earlier []uint64 // the keys of the earlier index
 	isKept  []bool   // by earlier number: the graph has it too
-	dropped []int    // the earlier numbers of those that no site is left of
+	dropped []int    // the earlier numbers of those that have no sites left
 	added   []addition
 
 	numbers []int32 // by the graph's number
@@ -46,7 +46,7 @@ func newKeyed(earlier, inGraph []uint64) *keyed {
 	return k
 }
 
-// number gives out the numbers, once dropped is sorted and complete. What has no key gets index.Gone.
+// number assigns the numbers. dropped must be sorted and complete. An item without a key gets index.Gone.
 func (k *keyed) number(inGraph []uint64) {
 	keys := k.earlier
 	if k.isNew = make([]bool, len(k.earlier)-len(k.dropped)+len(k.added)); len(k.added)+len(k.dropped) > 0 {

@@ -23,8 +23,8 @@ type inferred struct {
 	sites      [][]site // by module
 	moduleOf   []int32  // by symbol
 
-	// A key is a hash of what a group or a list of namesakes is, by path and name. So it is the same in every scan.
-	// It is 0 for a group without sites, and for a list that no other group has.
+	// A key is a hash of a group or a list of namesakes. It uses paths and names instead of ids, so it is the same in every scan.
+	// It is 0 for a group without sites, and for a list that is empty or belongs only to such groups.
 	groupKeys, listKeys []uint64
 }
 

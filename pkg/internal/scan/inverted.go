@@ -36,7 +36,8 @@ type inverted[R, T any] struct {
 	// sourceOf returns a module, otherFiles, pages, or index.Gone if the source was removed.
 	sourceOf  func(item T) int
 	targetsIn func(*index.Contribution) *[]int
-	// isAllSuspect is set if the graph replaces a source that is no module, since those list no contributions.
+	// isAllSuspect means that any record may have changed. It is set if otherFiles or pages were resolved again, since
+	// contributions are stored only for modules.
 	isAllSuspect bool
 	unpack       func(R) []T
 	pack         func([]T) R
@@ -113,7 +114,7 @@ func (s inverted[R, T]) write(t *invertedTables) {
 	})
 }
 
-// merged takes each source's items from the graph if that holds the source, and else from the earlier record.
+// merged takes a source's items from found if that source was resolved again or removed, and otherwise from earlier.
 func merged[T any](t *invertedTables, earlier, found []T, sourceOf func(T) int) []T {
 	items := slices.DeleteFunc(earlier, func(item T) bool { return t.isReplaced(sourceOf(item)) })
 	for _, item := range found {

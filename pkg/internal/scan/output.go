@@ -7,13 +7,13 @@ import (
 )
 
 // output is where records go: into a whole index, or into a revision of the earlier one. The same code fills both.
-// To a whole index, every module is new.
+// For a whole index, every module counts as new.
 type output struct {
 	whole *index.Writer
 
 	revision *index.Revision
 	earlier  *index.Reader
-	// was has each module's id in the earlier index, and now the other way round. index.Gone stands for none.
+	// was maps current module ids to earlier ones, and now maps earlier ids to current ones. index.Gone means none.
 	was, now []int32
 	// earlierGroups and earlierLists are the keys in the earlier index.
 	earlierGroups, earlierLists []uint64
@@ -78,7 +78,7 @@ func match[T comparable](earlier, items []T) []int32 {
 	return was
 }
 
-// inverse turns the result of match round. count is the number of earlier items.
+// inverse reverses the result of match: it maps earlier positions to current ones. count is the number of earlier items.
 func inverse(was []int32, count int) []int32 {
 	now := slices.Repeat([]int32{index.Gone}, count)
 	for position, before := range was {

@@ -29,7 +29,7 @@ func placeInRuns(program *imports.Program, projects []*packaging.Project) []inde
 }
 
 // writeRuntimes writes how each module is run and tested, and its uses that lead nowhere. Those records hold results of
-// both imports and inference. If only the former have changed, the latter are taken from the earlier record.
+// both imports and inference. For a module that was not resolved again, the inferred parts come from the earlier record.
 func writeRuntimes(o *output, modules *moduleTables, found *inferred) {
 	isChanged := slices.Clone(modules.isChanged)
 	for id, isResolved := range found.isResolved {

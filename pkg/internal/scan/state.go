@@ -14,7 +14,7 @@ import (
 )
 
 // state is what inference has left for its next run. The index holds its size and checksum, and is written after it.
-// So whatever interrupts a scan, the index either names a part of the file that is intact, or the state is not used.
+// So after an interrupted scan, the start of the file either matches the index, or the state is not used.
 type state struct {
 	data []byte
 	hash *xxh3.Hasher // of data
@@ -35,7 +35,7 @@ func readState(location index.Location, check index.StateCheck) *state {
 
 func checksumOf(hash *xxh3.Hasher) string { return fmt.Sprintf("%016x", hash.Sum64()) }
 
-// saveState stores the state of a graph, and returns what the index must say of it. earlier may be nil unless the graph extends it.
+// saveState stores the state of a graph, and returns the check to put in the index. earlier may be nil unless the graph extends it.
 func saveState(location index.Location, earlier *state, graph *infer.Graph) (index.StateCheck, error) {
 	if !graph.ExtendsState {
 		earlier = &state{hash: xxh3.New()}

@@ -59,7 +59,7 @@ func noteUnsaved(report *index.Report, path string, err error) {
 	}
 }
 
-// keepEarlier checks an index that is current, and folds its delta unless that may stay.
+// keepEarlier checks an index that is current, and folds its delta into it unless Options.Delta is set.
 func (s *scanner) keepEarlier(location index.Location) (_ *index.Report, err error) {
 	defer index.Recover(&err)
 	header := s.earlier.Header
@@ -97,8 +97,8 @@ func (s *scanner) write(location index.Location) (stateErr, err error) {
 	return stateErr, err
 }
 
-// replaceIndex writes the index file, and removes what stood in for it or built on it.
-// A delta that a kill leaves behind names another index, and is ignored.
+// replaceIndex writes the index file, and removes the delta, the draft and the kept overlay.
+// If the process is killed in between, the old delta does not match the new index, and is ignored.
 func (s *scanner) replaceIndex(location index.Location, content func(io.Writer) error) error {
 	err := WriteFile(location.IndexPath(), func(out io.Writer) error {
 		defer s.closeEarlier() // Windows cannot replace an open file

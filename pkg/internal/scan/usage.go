@@ -85,7 +85,7 @@ func (t *useTables) idsOf(symbols []infer.Symbol) (ids []index.SymbolID) {
 	return ids
 }
 
-// describeSymbols replaces all of a module's usage but what other modules add to it.
+// describeSymbols rewrites a module's usage, and keeps only the lists that other modules add to.
 func (t *useTables) describeSymbols(module int, usage []index.SymbolUsage) {
 	symbols := t.modules[module].Facts.Symbols
 	for position := range symbols {

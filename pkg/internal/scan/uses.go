@@ -143,7 +143,7 @@ func (t *useTables) invertTargets() {
 	}
 }
 
-// invert adds first to each number.
+// invert lists the targets of the added groups or lists by module. It adds first to each number, since lists count from 1.
 func (t *useTables) invert(added []addition, first int32, targetsOf func(inGraph int32) []infer.Target) [][]reach {
 	counts, total := make([]int, len(t.modules)), 0
 	for _, a := range added {
