@@ -17,7 +17,7 @@ import (
 func TestADamagedCacheChangesNoIndex(t *testing.T) {
 	testenv.Isolate(t)
 	scratch, ctx := t.TempDir(), t.Context()
-	testenv.CheckFew(t, 50, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		root, err := os.MkdirTemp(scratch, "project")
 		require.NoError(t, err)
 		newProject(t, root)

@@ -30,7 +30,7 @@ func TestEditsEqualAColdScanWithTheFewestModulesResolved(t *testing.T) {
 func checkEdits(t *testing.T) {
 	testenv.Isolate(t)
 	scratch, ctx := t.TempDir(), t.Context()
-	testenv.CheckFew(t, 50, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		folder, err := os.MkdirTemp(scratch, "case")
 		require.NoError(t, err)
 		p := newProject(t, filepath.Join(folder, "project"))
@@ -110,6 +110,17 @@ func TestAnEditThatKeepsSizeAndTimeIsSeen(t *testing.T) {
 	require.NoError(t, err)
 	testenv.Write(t, tree.Path, map[string]string{"main.py": "import b\n"})
 	require.NoError(t, os.Chtimes(tree.Abs("main.py"), before.ModTime(), before.ModTime()))
+
+	got := refreshed(t.Context(), t, scan.Options{Tree: tree, Incremental: true, Delta: true})
+	scantest.RequireEqual(t, coldScan(t.Context(), t, tree, t.TempDir()), got)
+}
+
+func TestARenamedFolderIsSeen(t *testing.T) {
+	tree, _ := scantest.Scan(t, map[string]string{
+		"p/__init__.py": "", "p/a.py": "def f(): pass\n", "p/q/b.py": "from ..a import f\nf()\n",
+		"old.py": "from p.a import f\nf()\n", "new.py": "from lib.a import f\nf()\n",
+	})
+	require.NoError(t, os.Rename(tree.Abs("p"), tree.Abs("lib")))
 
 	got := refreshed(t.Context(), t, scan.Options{Tree: tree, Incremental: true, Delta: true})
 	scantest.RequireEqual(t, coldScan(t.Context(), t, tree, t.TempDir()), got)
