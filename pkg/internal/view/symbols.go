@@ -84,13 +84,25 @@ func (v *View) SymbolsByName(module int) map[string]index.SymbolID {
 // Definition returns the row that holds a symbol's code: after any overloads, and before a property's setter.
 func (v *View) Definition(id index.SymbolID) *index.Symbol {
 	symbols := v.Module(id.Module).Symbols
-	found := &symbols[id.Position]
-	for i := id.Position; i < len(symbols) && v.Usage(id).Kind != index.PropertyTarget; i++ {
-		if symbols[i].QualifiedName == found.QualifiedName {
-			found = &symbols[i]
-		}
+	last := v.lastRowsOf(id.Module)[symbols[id.Position].QualifiedName]
+	if last != id.Position && v.Usage(id).Kind != index.PropertyTarget {
+		return &symbols[last]
 	}
-	return found
+	return &symbols[id.Position]
+}
+
+// lastRowsOf returns the position of the last row of each qualified name in a module.
+// It is cached, since some commands ask for the definition of every symbol.
+func (v *View) lastRowsOf(module int) map[string]int {
+	if v.lastRows[module] == nil {
+		symbols := v.Module(module).Symbols
+		rows := make(map[string]int, len(symbols))
+		for i := range symbols {
+			rows[symbols[i].QualifiedName] = i
+		}
+		v.lastRows[module] = rows
+	}
+	return v.lastRows[module]
 }
 
 // IsVariable reports whether a symbol is a variable or an attribute.

@@ -65,6 +65,7 @@ type opened struct {
 	importers   map[int]*index.Imported
 	names       *index.Lines[string]
 	symbolLists map[int][]string
+	lastRows    map[int]map[string]int
 	usage       map[int]*index.ModuleUsage
 	groups      map[int]*index.Group
 	everyGroup  []*index.Group
@@ -105,7 +106,7 @@ func (v *View) use(reader *index.Reader) {
 	if v.opened = nil; reader != nil {
 		v.opened = &opened{
 			Index: reader, summaries: map[int]*index.Summary{}, modules: map[int]*index.Module{},
-			importers: map[int]*index.Imported{}, sources: map[int]*File{},
+			importers: map[int]*index.Imported{}, sources: map[int]*File{}, lastRows: map[int]map[string]int{},
 			symbolLists: map[int][]string{}, usage: map[int]*index.ModuleUsage{}, groups: map[int]*index.Group{}, fileUses: map[int][]index.FileUse{}, modulesAt: map[string]int{}, derived: map[any]any{},
 		}
 	}

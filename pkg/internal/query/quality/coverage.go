@@ -150,7 +150,7 @@ func runCoverage(v *view.View, operands []string) (command.Result, error) {
 	if isModule || id.Position == index.ModuleCode {
 		result.Symbols, result.Total, result.Selection = lists.OrEmpty(rows), new(len(rows)), &Selection{"exact-module", 1, false}
 	} else {
-		symbol := definitionOf(v, id)
+		symbol := v.Definition(id)
 		if rows = slices.DeleteFunc(rows, func(row coverageRow) bool {
 			return row.StartLine != symbol.StartLine || row.QualifiedName != symbol.QualifiedName
 		}); len(rows) == 0 {

@@ -89,7 +89,7 @@ func (o *deadSymbolsOptions) Run(v *view.View, operands []string) (command.Resul
 		if dead.ID.Position == index.ModuleCode || v.IsVariable(dead.ID) && !o.variables {
 			continue
 		}
-		symbol, module := definitionOf(v, dead.ID), v.Summary(dead.ID.Module)
+		symbol, module := v.Definition(dead.ID), v.Summary(dead.ID.Module)
 		loc := symbol.EndLine - symbol.StartLine
 		if names = append(names, symbol.Name); loc < o.minLOC {
 			result.Shorter++

@@ -44,7 +44,7 @@ func (o *uncoveredOptions) Run(v *view.View, operands []string) (command.Result,
 	runs := analysis.TestGraph(v)
 	for id := range publicSymbols(v, modules) {
 		if counts := v.CountUsers(id); counts.InTests+counts.Mocks == 0 {
-			symbol, module := definitionOf(v, id), v.Summary(id.Module)
+			symbol, module := v.Definition(id), v.Summary(id.Module)
 			names, lastNames = append(names, symbol.QualifiedName), append(lastNames, symbol.Name)
 			rows = append(rows, uncoveredRow{symbol.Name, module.Name, symbol.QualifiedName, symbol.EndLine - symbol.StartLine, 0, 0, runs.IsReached(id), module.Path, symbol.StartLine})
 		}

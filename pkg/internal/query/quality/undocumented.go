@@ -60,7 +60,7 @@ func (o *undocumentedOptions) Run(v *view.View, operands []string) (command.Resu
 		if slices.ContainsFunc(rows, func(row index.Symbol) bool { return row.Documented }) {
 			continue
 		}
-		symbol, module := definitionOf(v, id), v.Summary(id.Module)
+		symbol, module := v.Definition(id), v.Summary(id.Module)
 		names, result.Undocumented = append(names, symbol.QualifiedName), append(result.Undocumented, undocumentedRow{
 			symbol.Name, symbol.QualifiedName, module.Name, symbol.Type, symbol.EndLine - symbol.StartLine, symbol.StartLine, symbol.EndLine, nil, module.Path,
 		})
