@@ -34,6 +34,11 @@ func (b *finder) earlier() []placedDangling {
 	return b.allEarlier
 }
 
+// dangledBefore reports whether the old side has a dangling use of the same kind and name, in any file.
+func (b *finder) dangledBefore(d placedDangling) bool {
+	return slices.ContainsFunc(b.earlier(), func(e placedDangling) bool { return e.Kind == d.Kind && e.Name == d.Name })
+}
+
 // differingDanglings returns the dangling uses of both sides, except in the files where both have the same text and the same uses.
 func (c *Comparison) differingDanglings() (earlier, now []placedDangling) {
 	before, after := index.Read(c.Before.Index, index.Danglings), index.Read(c.After.Index, index.Danglings)

@@ -17,7 +17,7 @@ func (b *finder) judgeName(d placedDangling) {
 		return
 	}
 	// If the name dangled before the change too, something probably puts it among the builtins.
-	isInjected := slices.ContainsFunc(b.earlier(), func(e placedDangling) bool { return e.Kind == d.Kind && e.Name == d.Name })
+	isInjected := b.dangledBefore(d)
 	d.Unsure = !b.hadName(d) && (isInjected || !b.removedNames[d.Name] && !b.oldText(d.module, view.Mentioning(d.Name)))
 	if !d.Unsure || !isInjected {
 		b.add(d, d.Name+" is not defined")
@@ -37,8 +37,7 @@ func (b *finder) judgeMember(d placedDangling) {
 
 // judgeInvented reports an attribute that its module or class did not have before either.
 func (b *finder) judgeInvented(d placedDangling, holder string) {
-	if d.IsSetElsewhere || b.isOldLine(d.module, d.Line) && !b.lostBase(d.Holder) ||
-		slices.ContainsFunc(b.earlier(), func(e placedDangling) bool { return e.Kind == d.Kind && e.Name == d.Name }) {
+	if d.IsSetElsewhere || b.isOldLine(d.module, d.Line) && !b.lostBase(d.Holder) || b.dangledBefore(d) {
 		return
 	}
 	if d.Holder.Position == index.ModuleCode {

@@ -41,7 +41,7 @@ func (c *Comparison) Parses(path string) bool {
 }
 
 func (b *finder) judgeWritten(d placedDangling) {
-	danglesElsewhere := slices.ContainsFunc(b.earlier(), func(e placedDangling) bool { return e.Kind == d.Kind && e.Name == d.Name })
+	danglesElsewhere := b.dangledBefore(d)
 	switch {
 	case strings.HasPrefix(d.Name, "__"):
 	case d.Kind == index.MissingName:
