@@ -123,7 +123,10 @@ func (g *Graph) appendUsers(edges []reach.Edge, n reach.Node, s *reach.Symbol) [
 			edges = append(edges, g.edgeTo(hub, n, how))
 		}
 	}
-	for kind := inspecting; kind <= labelling && isRunByInspection(s); kind++ {
+	if !isRunByInspection(s) {
+		return edges
+	}
+	for _, kind := range [...]hubKind{inspecting, labelling} {
 		for hub, how := range g.hubsFor(s, kind) {
 			edges = append(edges, g.edgeTo(hub, n, how))
 		}
@@ -137,7 +140,14 @@ func isRunByInspection(s *reach.Symbol) bool {
 
 // inspectorsOf returns the hubs that look at a symbol without running it. They count only where that symbol is what changed.
 func (g *Graph) inspectorsOf(s *reach.Symbol) (hubs []reach.Node) {
-	for kind := inspecting; !isRunByInspection(s) && (kind == inspecting || kind == labelling && s.Kind == index.ClassTarget); kind++ {
+	if isRunByInspection(s) {
+		return nil
+	}
+	kinds := []hubKind{inspecting}
+	if s.Kind == index.ClassTarget {
+		kinds = append(kinds, labelling)
+	}
+	for _, kind := range kinds {
 		for hub, how := range g.hubsFor(s, kind) {
 			if how.IsResolved() {
 				hubs = append(hubs, hub)

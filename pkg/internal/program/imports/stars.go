@@ -73,11 +73,8 @@ func (m *Module) Starred() iter.Seq[string] {
 		return slices.Values(m.stars[0].source.Public())
 	}
 	var names []string
-	if m.stars != nil {
-		t := m.program.starTable()
-		for _, s := range m.stars {
-			names = append(names, t.sources[s.source.starNumber].Public()...)
-		}
+	for _, s := range m.stars {
+		names = append(names, s.source.Public()...)
 	}
 	return slices.Values(withoutRepeats(names))
 }
@@ -121,8 +118,10 @@ func (t *starTable) fill(source *starSource) {
 			}
 		}
 	}
-	for i := 0; i < len(source.stars) && source.givesAllGlobals(); i++ {
-		source.starred = append(source.starred, t.number(source.stars[i].source))
+	if source.givesAllGlobals() {
+		for _, s := range source.stars {
+			source.starred = append(source.starred, t.number(s.source))
+		}
 	}
 }
 
@@ -132,14 +131,19 @@ func (m *Module) givesAllGlobals() bool { return m.Facts.Exports == nil || m.Fac
 // startedNames yields the names that m gives to a star import by itself.
 func (m *Module) startedNames() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for i := 0; m.Facts.Exports != nil && i < len(m.Facts.Exports.Names); i++ {
-			if !yield(m.Facts.Exports.Names[i]) {
-				return
+		if exports := m.Facts.Exports; exports != nil {
+			for _, name := range exports.Names {
+				if !yield(name) {
+					return
+				}
 			}
 		}
+		if !m.givesAllGlobals() {
+			return
+		}
 		code := &m.Facts.Code
-		for i := 0; i < len(code.Globals) && m.givesAllGlobals(); i++ {
-			if name := code.Words[code.Globals[i].Word]; !isPrivate(name) && !yield(name) {
+		for _, global := range code.Globals {
+			if name := code.Words[global.Word]; !isPrivate(name) && !yield(name) {
 				return
 			}
 		}

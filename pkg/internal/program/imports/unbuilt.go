@@ -80,7 +80,13 @@ func (m *Module) surelyHas(name string) bool {
 // lacks reports whether a name of which a package is not sure can only be a submodule.
 // If no build is known to make such a module, that takes proof.
 func (m *Module) lacks(name string, isUnbuilt bool) bool {
-	if !isUnbuilt && (m.hasGlobal(name) && m.defines(name) || !m.hasGlobal(name) && (pyname.IsDunder(name) || m.isOpen.get(m.mayHaveAnyName))) {
+	switch {
+	case isUnbuilt:
+	case m.hasGlobal(name):
+		if m.defines(name) {
+			return false
+		}
+	case pyname.IsDunder(name) || m.isOpen.get(m.mayHaveAnyName):
 		return false
 	}
 	return m.StarSources(name) == nil
