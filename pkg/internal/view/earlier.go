@@ -9,7 +9,7 @@ import (
 	"codemap/pkg/internal/workspace"
 )
 
-// AsItWas is AsIf for the old side of a change. That side seldom needs a scan: the project was indexed when it was so,
+// AsItWas is AsIf for the old side of a change. That side seldom needs a scan: either the project was indexed in that state,
 // or the last question had the same old side.
 func (v *View) AsItWas(overlay workspace.Overlay) (_ *View, end func(), _ error) {
 	locations := index.Locations(v.Tree.Path)

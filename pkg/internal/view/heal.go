@@ -52,8 +52,8 @@ func (v *View) heal(flags ...string) error {
 	return nil
 }
 
-// Rescan brings one of the project's own indexes up to date. It returns with the report, since scan-index takes milliseconds
-// more to give back its memory. Close waits for that.
+// Rescan brings one of the project's own indexes up to date. It returns as soon as it has the report, since scan-index takes
+// some milliseconds more to free its memory and exit. Close waits for the exit.
 func (v *View) Rescan(trigger string, flags ...string) (*index.Report, error) {
 	stdout, pipe := io.Pipe()
 	defer func() { _ = stdout.Close() }()

@@ -19,7 +19,7 @@ func (v *View) AsIf(overlay workspace.Overlay) (_ *View, end func(), _ error) {
 	return v.scanned(overlay, func(io.ReaderAt) {})
 }
 
-// scanned has an overlay indexed, and shows the file to keep.
+// scanned indexes an overlay and returns a view of it. It passes the index file to keep, which may save a copy.
 func (v *View) scanned(overlay workspace.Overlay, keep func(io.ReaderAt)) (_ *View, end func(), _ error) {
 	reader, discard, err := v.scanOverlay(overlay, keep, deltaFlag)
 	if errors.Is(err, index.ErrBaseReplaced) {

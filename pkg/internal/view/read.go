@@ -54,7 +54,7 @@ func (v *View) ReadQuickly(work func() error) error {
 	return v.Read(work)
 }
 
-// readDuringCheck reports whether work succeeded on an index that proved fresh. If not, it leaves no index open but a stale one.
+// readDuringCheck reports whether work succeeded on an index that proved fresh. If not, it leaves no index open, unless isStale is set.
 func (v *View) readDuringCheck(work func() error) (isDone, isStale bool) {
 	if v.opened != nil || v.options.NoHeal || v.options.IndexPath != "" || v.OpenTree() != nil {
 		return false, false

@@ -61,7 +61,7 @@ func (t *Tree) IsLatestResized(s *Snapshot) bool {
 
 func (e *Entry) isResized(now Stamp) bool { return now.Size != e.Stamp.Size && e.Hash != Hash{} }
 
-// compare takes the listed files that may have changed.
+// compare does the rest of Compare. suspects are the listed files that may have changed.
 func (t *Tree) compare(s *Snapshot, started int64, suspects []*Entry) (drift Drift) {
 	listed := len(suspects)
 	suspects = append(suspects, t.possiblyChanged(s, s.Unseen)...)
@@ -147,7 +147,7 @@ func (t *Tree) possiblyChanged(s *Snapshot, entries []Entry) []*Entry {
 	return t.possiblyChangedUntil(s, entries, nil)
 }
 
-// possiblyChangedUntil gives up when it meets a file of another size, and sets isResized, unless that is nil.
+// possiblyChangedUntil is possiblyChanged with an early exit. If isResized is not nil, it sets that and stops at the first file whose size has changed.
 func (t *Tree) possiblyChangedUntil(s *Snapshot, entries []Entry, isResized *atomic.Bool) (possiblyChanged []*Entry) {
 	dirOf := func(i int) string { return parentOf(entries[i].Path) }
 	var starts []int // where each run of entries in one folder begins
@@ -181,7 +181,7 @@ func (t *Tree) possiblyChangedUntil(s *Snapshot, entries []Entry, isResized *ato
 func (t *Tree) compareListing(s *Snapshot, suspects []*Entry) (drift Drift) {
 	known := &s.Git
 	for _, watch := range suspects {
-		// Without any files of configuration, the project was in no checkout.
+		// If git had no configuration files, the project was not in a checkout.
 		if s.Git.ConfigFiles == nil || slices.Contains(s.Git.ConfigFiles, watch.Path) && StampOf(watch.Path) != watch.Stamp {
 			known = nil
 		}

@@ -23,7 +23,7 @@ func (t *Tree) Expect(current *Snapshot, overlay Overlay) *Snapshot {
 	return &expected
 }
 
-// takeHashes fills in each entry from the overlay or else from known, and reports whether one of them had it.
+// takeHashes fills in each entry from the overlay or else from known, and reports whether every entry was found.
 func takeHashes(entries, known []Entry, overlay Overlay) bool {
 	for i := range entries {
 		if content, isReplaced := overlay[entries[i].Path]; isReplaced {
@@ -48,7 +48,7 @@ func (t *Tree) Matches(stored, expected *Snapshot) bool {
 	return areUnchanged
 }
 
-// hasSameContent goes by the stamp for a file that could not be read.
+// hasSameContent compares hashes. For a file that could not be read, it compares stamps.
 func hasSameContent(a, b Entry) bool {
 	return a.Path == b.Path && a.Hash == b.Hash && (a.Hash != Hash{} || a.Stamp == b.Stamp)
 }

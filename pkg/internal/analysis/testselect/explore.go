@@ -10,8 +10,8 @@ import (
 // slot numbers the nodes that have been explored. Slot 0 stands for all others, and no file reaches it.
 type slot int32
 
-// explored is the part of the graph that has been built. With a node, it holds every start and gate of the edges into that
-// node. So its file sets are final, however much more is explored later.
+// explored is the part of the graph that has been built. If it holds a node, it also holds the start and the gate of every
+// edge into that node. So its file sets do not change when more is explored later.
 type explored struct {
 	slots []slot         // by node
 	in    [][]reach.Edge // by slot

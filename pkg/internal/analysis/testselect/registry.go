@@ -47,7 +47,7 @@ const deepestRegistration = 2
 // contentsOf returns the helper node for the items of a container.
 func (g *Graph) contentsOf(container reach.Node) reach.Node { return g.firstContents + container }
 
-// mayBeRegistered reports whether findRegistries, which reads the whole project, may have an edge to a symbol.
+// mayBeRegistered reports whether findRegistries may have an edge to a symbol. It saves that call, which reads the whole project.
 func (g *Graph) mayBeRegistered(n reach.Node, s *reach.Symbol) bool {
 	return s.HasCreationHook || (s.Decorator > 0 || s.Kind == index.VariableTarget) && !g.isTestOrFixture(n) ||
 		s.Kind == index.ClassTarget && slices.ContainsFunc(s.Parents, func(base index.SymbolID) bool { return g.Symbol(g.NodeOf(base)).HasCreationHook })

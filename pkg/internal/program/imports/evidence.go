@@ -17,7 +17,7 @@ type evidence struct {
 	isAnchor bool
 }
 
-// spellers lists what starts with one name. All folders of that name share it.
+// spellers lists the imports and dotted strings that start with one name. All folders of that name share it.
 type spellers struct {
 	modules []*Module        // those with such an import
 	counts  map[spelling]int // of their imports; nil until a folder is weighed
@@ -69,7 +69,7 @@ func (s *spellers) add(m *Module) {
 // isSpelled reports whether an import starts with the folder's name: "import b".
 func (f *folder) isSpelled() bool { return f.spellers != nil && f.spellers.modules != nil }
 
-// weigh is done on demand: the packages that most imports name leave no doubt about what they are.
+// weigh counts the imports that fit the folder. It runs on demand, since most imports name a package that needs no such evidence.
 func (f *folder) weigh() weight {
 	if f.spellers == nil {
 		return weight{}

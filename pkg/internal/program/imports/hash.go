@@ -126,7 +126,7 @@ func (d *digest) edges(edges []Edge) {
 	}
 }
 
-// name adds a name, unless a module stands for it.
+// name adds a name only if it has no module, since the caller adds the module's identity.
 func (d *digest) name(name string, m *Module) {
 	if m == nil {
 		d.text(name)

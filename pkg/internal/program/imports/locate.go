@@ -32,7 +32,7 @@ func (l *layout) locateRelative(importer *Module, name string) Source {
 	}
 	found := Source{Place: f.place().descend(rest), Internal: true}
 	if found.module != nil {
-		return found // which locate names
+		return found // locate fills in the name
 	}
 	found.Name = cmp.Or(joinDotted(f.dottedName(), rest), name)
 	if !found.Exists() && f.importName != "" {

@@ -44,7 +44,7 @@ func (l *layout) named(name string) *topName {
 	return &notOffered
 }
 
-// enter is named, for a caller that adds an offer.
+// enter returns the entry of a top-level name so that an offer can be added. It creates the entry if needed.
 func (l *layout) enter(name string) *topName {
 	top := l.names[name]
 	if top == nil {
@@ -87,7 +87,7 @@ func (l *layout) collectOffers(f *folder) {
 	}
 }
 
-// offersNear returns the offers of a name, less some that no module of a member can see. See layout.sees.
+// offersNear returns the offers of a name. It may leave out those that no module of home can see. See layout.sees.
 func (l *layout) offersNear(home *member, top *topName) []offer {
 	if len(top.offers) <= 1 || len(top.offers) <= len(l.relatives(home)) {
 		return top.offers

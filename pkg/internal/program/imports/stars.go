@@ -128,7 +128,7 @@ func (t *starTable) fill(source *starSource) {
 // givesAllGlobals reports whether a star import of m may take more than its __all__ is known to list.
 func (m *Module) givesAllGlobals() bool { return m.Facts.Exports == nil || m.Facts.Exports.Open }
 
-// startedNames yields the names that m gives to a star import by itself.
+// startedNames yields the names that a star import takes from m itself, without those that m passes on from other modules.
 func (m *Module) startedNames() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		if exports := m.Facts.Exports; exports != nil {

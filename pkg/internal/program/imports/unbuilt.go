@@ -77,7 +77,7 @@ func (m *Module) surelyHas(name string) bool {
 	return m.hasGlobal(name) && !m.asksItself[name] || m.Stub != nil && m.Stub.surelyHas(name)
 }
 
-// lacks reports whether a name of which a package is not sure can only be a submodule.
+// lacks reports whether a name can only be a submodule of a package. It is for names that fail surelyHas.
 // If no build is known to make such a module, that takes proof.
 func (m *Module) lacks(name string, isUnbuilt bool) bool {
 	switch {

@@ -2,13 +2,13 @@ package libraries
 
 // memo keeps one answer, such as what a name means.
 //
-// Imports and bases may form a cycle. The lookup that closes one gets a partial answer, so what is found on the way
-// depends on where the cycle was entered. Such an answer is kept only for the rest of that outermost question, and
-// for when it is itself the outermost question. So no answer depends on what was asked before.
+// Imports and bases may form a cycle. The lookup that closes one gets a partial answer, so the answers along the cycle
+// depend on where it was entered. Such an answer is reused only until the outermost lookup, called the question, ends.
+// The answer to the question itself is also reused when the same question is asked again. So no answer depends on what was asked before.
 type memo[V any] struct {
 	value    V
 	isFinal  bool // no cycle was met
-	question int  // the one that value was worked out for
+	question int  // the number of the question that value was worked out for
 
 	asOutermost *V
 }
@@ -19,7 +19,7 @@ type questions struct {
 	partial      int // how many partial answers were given
 }
 
-// get returns the answer. While compute runs, a lookup that leads back here gets meanwhile.
+// get returns the answer. While compute runs, a lookup that leads back here gets the placeholder meanwhile.
 func (m *memo[V]) get(q *questions, meanwhile V, compute func() V) V {
 	switch {
 	case m.isFinal:

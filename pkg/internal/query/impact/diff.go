@@ -102,7 +102,7 @@ func (r *diffResult) Err() error {
 	return process.Errorf(process.Failed, "the change breaks %d %s; the first is %s:%d: %s", len(r.Broken), english.Plural(len(r.Broken), "use"), first.Path, first.Line, first.Reason)
 }
 
-// sidesOf also opens the index.
+// sidesOf returns the two sides of the change. It also opens the index.
 func sidesOf(v *view.View, o *diffOptions) (sides *change.Sides, err error) {
 	if err := v.OpenTree(); err != nil {
 		return nil, err

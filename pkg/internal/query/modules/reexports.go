@@ -7,7 +7,7 @@ import (
 	"codemap/pkg/internal/view"
 )
 
-// untracedUsers returns the lines that get names in ways too many to follow. Any of those may come from the target.
+// untracedUsers returns the import lines whose re-exports were too many to follow. Any of their names may come from the target.
 func untracedUsers(v *view.View, target int) (sites []possibleSite) {
 	records := index.Read(v.Index, index.IndirectUsers)
 	for module := range records.Len() {
