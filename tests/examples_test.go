@@ -59,6 +59,16 @@ func TestEveryCommandInEveryFormat(t *testing.T) {
 		records := strings.Count(shell(t, root, plain+" --format jsonl"), "\n")
 		assert.Equal(t, records+min(records, 1), strings.Count(shell(t, root, plain+" --format tsv"), "\n"), "a header and a line for each record: %s", plain)
 		assert.True(t, records == 0 || shell(t, root, plain+" --format text") != "", plain)
+		if name := strings.Fields(example)[1]; name != "guide" && name != "status" {
+			assert.Regexp(t, `.\n\([^\n]+\)\n$`, shell(t, root, plain+" --format grouped"), "words, and then how sure they are: %s", plain)
+		}
+		if strings.Contains(shell(t, root, plain+" --help"), "--limit") {
+			for _, format := range []string{"json", "tsv", "text", "grouped"} {
+				shell(t, root, plain+" --limit 1 --format "+format)
+			}
+		} else {
+			assert.Contains(t, []string{"path", "why-live", "batch", "guide", "status"}, strings.Fields(example)[1], "has no --limit")
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package tests
 
 import (
 	"maps"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,10 +22,15 @@ type mcpClient struct {
 	t *testing.T
 }
 
-func connect(t *testing.T, dir string) mcpClient {
+// connect starts a server in a folder, with a client that declares some folders as its roots.
+func connect(t *testing.T, dir string, roots ...string) mcpClient {
 	server := exec.Command(filepath.Join(binDir, "codemap-mcp"))
 	server.Dir = dir
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "codex-mcp-client"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil)
+	client := mcp.NewClient(&mcp.Implementation{Name: "codex-mcp-client"}, nil)
+	for _, root := range roots {
+		client.AddRoots(&mcp.Root{URI: (&url.URL{Scheme: "file", Path: filepath.ToSlash(root)}).String()}) //nolint:staticcheck // hosts still use roots
+	}
+	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, session.Close()) })
 	return mcpClient{session, t}
@@ -40,9 +46,9 @@ func (c mcpClient) call(name string, arguments object) string {
 func TestEveryMCPTool(t *testing.T) {
 	root := shop(t)
 	client := connect(t, filepath.Join(root, "tests"))
-	assert.Contains(t, client.InitializeResult().Instructions, "Who imports a module? -> rdeps MODULE")
+	assert.Contains(t, client.InitializeResult().Instructions, "Trace a call: fn_path")
 	assert.Less(t, len(client.InitializeResult().Instructions), 2048, "Claude Code cuts the rest")
-	assert.Equal(t, "(none)\n(complete)", client.call("rdeps", object{"module": "tests/test_cart.py"}))
+	assert.Equal(t, "no importers\n(complete)", client.call("rdeps", object{"module": "tests/test_cart.py"}))
 
 	testenv.Write(t, root, map[string]string{"shop/money.py": "def rounded(amount, places):\n    return amount\n", "shop/new.py": "from . import cli\n"})
 	calls := map[string]struct {
@@ -52,10 +58,12 @@ func TestEveryMCPTool(t *testing.T) {
 		"find":        {object{"names": []string{"Rounded"}, "limit": 1}, "shop/money.py:1-2: function rounded"},
 		"show":        {object{"targets": []string{"Cart.add", "shop/money.py:2"}}, "2\t    return amount"},
 		"context":     {object{"symbol": "Cart.total", "budget": 1000000}, "tests/test_cart.py"},
-		"fn_rdeps":    {object{"symbol": "Cart.add", "exclude_tests": true}, "shop/cli.py:9: cart.add(float(price))  [main]\n(complete)"},
-		"rdeps":       {object{"module": "shop.cli"}, "shop/new.py:1: from . import cli"},
+		"fn_rdeps":    {object{"symbol": "Cart.add", "exclude_tests": true}, "shop/cli.py\n 9: cart.add(float(price))  [main]\n(complete)"},
+		"rdeps":       {object{"module": "shop.cli"}, "shop/new.py\n 1: from . import cli"},
+		"fn_path":     {object{"from": "main", "to": "rounded"}, " 14: Cart.total: "},
+		"routes":      {object{}, "no route\n(complete)"},
 		"test_impact": {object{"targets": []string{"rounded"}}, "pytest tests/test_cart.py"},
-		"diff_impact": {object{}, "broken:\nshop/cart.py:14:"},
+		"diff_impact": {object{}, "broken:\nshop/cart.py\n 14:"},
 		"query":       {object{"command": "outline", "args": []string{"shop/money.py", "--format", "text"}}, "1-2 rounded(amount, places)"},
 	}
 	var listed []string
@@ -82,9 +90,11 @@ func TestMCPSaysWhatWentWrong(t *testing.T) {
 	assert.Regexp(t, `^error: .*-`, client.call("rdeps", object{"module": "-"}))
 	assert.Regexp(t, `^error: .*"symbol"`, client.call("fn_rdeps", object{}))
 	assert.Regexp(t, `^error: .*batch`, client.call("query", object{"command": "batch"}))
-	assert.Regexp(t, `(?s)^error: unknown flag: --root.*--internal`, client.call("query", object{"command": "deps", "args": []string{"shop", "--root", "/"}}))
+	assert.Regexp(t, `^error: unknown flag: --root[^\n]*$`, client.call("query", object{"command": "deps", "args": []string{"shop", "--root", "/"}}))
+	assert.Contains(t, client.call("query", object{"command": "usages"}), "did you mean uses?")
+	assert.Contains(t, client.call("query", object{"command": "imports", "args": []string{"shop.cli", "--json"}}), `"direct_imports"`)
 	assert.Contains(t, client.call("query", object{"command": "deps", "args": []string{"--help"}}), "--internal")
-	assert.Regexp(t, `(?s)possible:\nunsure.py:2.*incomplete \(possible_sites\)[^\n]*$`, client.call("fn_rdeps", object{"symbol": "Cart.save"}))
+	assert.Regexp(t, `(?s)possible:\nunsure.py\n 2:.*\(incomplete: only 1 possible line is in doubt\)$`, client.call("fn_rdeps", object{"symbol": "Cart.save"}))
 	assert.Regexp(t, `\n\[codemap\] truncated: \d+ more lines[^\n]*$`, client.call("show", object{"targets": []string{"long.py"}, "full": true}))
 	for _, path := range []string{outside, "../private.py", "link.py"} {
 		assert.Regexp(t, "^error: .*outside the project", client.call("show", object{"targets": []string{path}}))
@@ -106,4 +116,44 @@ not JSON
 	assert.Equal(t, 3, strings.Count(printed, "\n"))
 	assert.Contains(t, printed, "-32700")
 	assert.Contains(t, printed, "shop/money.py:6-7")
+}
+
+func TestMCPSurvivesInvalidRequests(t *testing.T) {
+	invalid := []string{
+		`{"id": 2, "method": "ping"}`, `{"jsonrpc": "2.0", "id": 3}`, `{"jsonrpc": "2.0", "id": {}, "method": "ping"}`, `{"jsonrpc": "2.0", "id": 4, "method": 7}`,
+		`{}`, `[]`, `[{"jsonrpc": "2.0", "id": 5, "method": "ping"}]`, `7`, `"ping"`, `null`, strings.Repeat(" ", 17<<20) + "{}",
+	}
+	server := exec.Command(filepath.Join(binDir, "codemap-mcp"), "--root", shop(t))
+	server.Stdin = strings.NewReader(`{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}}}` + "\n" +
+		strings.Join(invalid, "\n") + "\n" + `{"jsonrpc": "2.0", "id": 9, "method": "ping"}`)
+	printed := output(t, server)
+	assert.Equal(t, len(invalid), strings.Count(printed, "-32600"))
+	assert.Regexp(t, `-32600.*"id":2`, printed)
+	assert.Contains(t, printed, `"id":9,"result"`)
+}
+
+func TestMCPCallNamesItsRoot(t *testing.T) {
+	root := shop(t)
+	beside := func(name string) string { return filepath.Join(filepath.Dir(root), name) }
+	shell(t, root, "git worktree add -q ../branch")
+	testenv.Write(t, filepath.Dir(root), map[string]string{
+		"branch/shop/money.py": "def in_branch(): pass\n", "open folder/lib.py": "def in_open(): pass\n", "private/lib.py": "def in_private(): pass\n",
+	})
+	require.NoError(t, os.Symlink(beside("private"), beside("open folder/link")))
+	client := connect(t, root, beside("open folder"))
+	show := func(dir, target string) string {
+		return client.call("show", object{"targets": []string{target}, "root": dir})
+	}
+
+	for _, dir := range []string{beside("branch"), beside("branch/tests"), "../branch"} {
+		assert.Contains(t, show(dir, "shop/money.py"), "in_branch")
+	}
+	assert.Contains(t, show(root, "shop/money.py"), "rounded")
+	assert.Contains(t, show(beside("open folder"), "lib.py"), "in_open")
+	assert.Contains(t, show(beside("branch"), "../shop/shop/money.py"), "outside the project")
+	for _, dir := range []string{beside("private"), beside("open folder/link"), beside("missing"), "..", "/"} {
+		assert.Regexp(t, "^error: .*neither a worktree", show(dir, "lib.py"), dir)
+	}
+	assert.NoDirExists(t, beside("private/.cache"))
+	assert.Contains(t, connect(t, os.Getenv("HOME"), root).call("find", object{"names": []string{"rounded"}, "root": root}), "shop/money.py")
 }

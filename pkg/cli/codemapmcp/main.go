@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -37,14 +36,11 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 func serve(options mcp.Options, streams process.Streams) error {
 	root, err := workspace.FindRoot(options.Root)
-	if err == nil {
-		err = os.Chdir(root) // so that the paths of questions and of answers both start there
-	}
 	if err != nil {
 		return &process.Error{Code: process.Usage, Err: err}
 	}
 	if options.Root == "" && workspace.IsHome(root) {
-		options.Refusal = fmt.Errorf("codemap-mcp was started in %s, which is no project; add --root to its entry in the host's settings", root)
+		options.Refusal = fmt.Errorf("codemap-mcp was started in %s, which is no project; give the call a root, or add --root to its entry in the host's settings", root)
 	}
 	options.Root = root
 	err = mcp.New(options).Run(context.Background(), mcp.Stdio(streams.In, streams.Out))

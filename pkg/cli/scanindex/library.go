@@ -26,7 +26,7 @@ func (c *command) libraryCommand() *cobra.Command {
 			return nil
 		},
 	}
-	command.Flags().StringVar(&member, "member", "", "say which bases of each class define `NAME`")
+	command.Flags().StringVar(&member, "member", "", "say which bases of each class define `NAME`; * lists all their members")
 	return command
 }
 

@@ -46,37 +46,56 @@ func (p *program) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "scan-query",
 		Short: "Answer questions about a Python project from its index",
-		Long:  query.Guide(),
-		Example: `  scan-query rdeps shop.cart
-  scan-query symbol Cart.total --format text
-  scan-query rdeps shop.money --jq '.imported_by[]' | scan-query deps -`,
-		RunE: func(*cobra.Command, []string) error { return errors.New("a command is needed") },
+		Long:  query.Introduction(),
+		Example: `  scan-query callers Cart.total --family --format grouped
+  scan-query importers shop.money --jq '.imported_by[]' | scan-query imports -`,
+		// A wrong command is the first thing to say, since it makes its flags unknown too.
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		Args:               cobra.ArbitraryArgs,
+		RunE: func(_ *cobra.Command, words []string) error {
+			if len(words) == 0 {
+				return errors.New("a command is needed")
+			}
+			return query.Unknown(words[0])
+		},
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&p.options.Root, "root", "", "the project's `DIR` (default: the git checkout or project around the working folder)")
 	flags.StringVar(&p.options.IndexPath, "index", "", "answer from this index `FILE`, which is healed only if it is the project's own")
 	flags.BoolVar(&p.options.NoHeal, "no-heal", false, "never build or refresh the index; say stale instead")
-	flags.Var(&cmdline.Choice{Value: &p.format, Words: render.Formats}, "format", "`FORMAT`: json, jsonl, tsv or text; dot or mermaid for graphs and paths")
+	command.BindFormat(flags, &p.format, render.Formats, "`FORMAT`: grouped, text, json, jsonl or tsv; dot or mermaid for graphs and paths")
 	flags.StringVar(&p.jq, "jq", "", "filter the JSON result, or each record, with a jq `PROGRAM`")
 	flags.Var(p.variables, "arg", "set $NAME to the string VALUE in --jq; takes `NAME VALUE`")
 	flags.BoolVar(&p.options.Compact, "compact", false, "shorten the index block")
 	flags.BoolVar(&p.options.Verbose, "verbose-coverage", false, "give the full index block, with no list cut short")
 	flags.Float64Var(&p.timeout, "timeout", 0, "give up after this many `SECONDS` (0: never)")
-	for _, cmd := range query.Commands() {
-		root.AddCommand(p.subcommand(cmd))
+	var need string
+	for _, group := range query.Groups() {
+		need = group.Need
+		root.AddGroup(&cobra.Group{ID: need, Title: need + ":"})
+		for _, cmd := range group.Commands {
+			root.AddCommand(p.subcommand(cmd, need))
+		}
 	}
-	root.AddCommand(cmdline.CompletionCommand())
+	completion := cmdline.CompletionCommand()
+	completion.GroupID = need
+	root.AddCommand(completion)
+	root.SetHelpCommandGroupID(need)
 	return root
 }
 
-func (p *program) subcommand(cmd *command.Command) *cobra.Command {
+func (p *program) subcommand(cmd *command.Command, need string) *cobra.Command {
 	sub := &cobra.Command{
+		GroupID:           need,
 		Use:               strings.TrimSpace(cmd.Name + " " + cmd.Operands),
 		Short:             cmd.Summary,
 		Long:              strings.TrimSpace(cmd.Summary + ".\n\n" + cmd.Details),
 		Example:           strings.TrimRight("  scan-query "+cmd.Name+" "+cmd.Example, " "),
 		Args:              func(_ *cobra.Command, operands []string) error { return cmd.CheckOperands(operands) },
 		ValidArgsFunction: p.completeOperand(cmd),
+	}
+	if cmd.Alias != "" {
+		sub.Aliases, sub.Short = []string{cmd.Alias}, "(or "+cmd.Alias+") "+cmd.Summary
 	}
 	request := cmd.Bind(sub.Flags())
 	if sub.Flags().Lookup("and") != nil {

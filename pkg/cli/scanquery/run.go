@@ -42,6 +42,9 @@ func (p *program) run(request *command.Request, hasFilter bool) error {
 		request.WantEdges()
 	}
 	printer := render.NewPrinter(p.Streams, p.format, filter, fromStdin >= 0)
+	if printer.Grouping = request.Grouping(); p.format == render.Grouped {
+		request.PrepareGrouped()
+	}
 	return process.WithTimeout(context.Background(), p.timeout, func(ctx context.Context) error {
 		v := view.New(ctx, p.options)
 		defer v.Close()
@@ -98,7 +101,7 @@ func (p *program) print(ctx context.Context, printer *render.Printer, result com
 		return err
 	}
 	failure := view.AsFailure(err)
-	if err := printer.PrintJSON(failure); err != nil {
+	if err := printer.PrintFailure(failure); err != nil {
 		return err
 	}
 	p.Notef("scan-query: %v", failure)

@@ -87,6 +87,8 @@ type Group struct {
 	Unknown bool
 	// MayLoad is set if a target may lie in a module that nothing imports by name.
 	MayLoad bool
+	// HasKnownReceiver is set if the receiver has known types, and only a hint, a test's mock or a bound leaves room for the namesakes.
+	HasKnownReceiver bool
 	// Namesakes is the number of a list with more targets, or 0. Reader.Targets yields them all.
 	Namesakes int
 
@@ -99,7 +101,7 @@ func (g Group) Pack(targets []Target, uses *UseList) []byte {
 	packedTargets.targets(targets)
 	p := make(packer, 0, len(g.Name)+len(packedTargets)+len(uses.data)+16)
 	p.text(g.Name)
-	p.number(bit(g.MayLoad)<<1 | bit(g.Unknown))
+	p.number(bit(g.HasKnownReceiver)<<2 | bit(g.MayLoad)<<1 | bit(g.Unknown))
 	p.number(g.Namesakes)
 	packList(&p, g.Outside, p.text)
 	p.number(len(packedTargets))
@@ -117,7 +119,7 @@ func bit(condition bool) int {
 func UnpackGroup(record []byte) *Group {
 	u := unpacker(record)
 	name, flags := u.text(), u.number()
-	g := &Group{Name: name, Unknown: flags&1 != 0, MayLoad: flags&2 != 0, Namesakes: u.number()}
+	g := &Group{Name: name, Unknown: flags&1 != 0, MayLoad: flags&2 != 0, HasKnownReceiver: flags&4 != 0, Namesakes: u.number()}
 	g.Outside = unpackList(&u, u.text)
 	g.targets = u.bytes()
 	g.uses = u

@@ -16,7 +16,7 @@ import (
 
 func batchCommand() *command.Command {
 	return &command.Command{
-		Name: "batch", Operands: "[JSON|FILE|-]", Summary: "Answer several questions in one run",
+		Name: "batch", HasNoList: true, Operands: "[JSON|FILE|-]", Summary: "Answer several questions in one run",
 		Details: `The input is a JSON list of {"cmd": NAME, "args": [...]}, given inline, in a file or on stdin. ` +
 			"The exit code is 0 even if some items fail.",
 		Example: `'[{"cmd": "deps", "args": ["shop.cart"]}, {"cmd": "central", "args": ["--top", "3"]}]'`,
@@ -26,8 +26,11 @@ func batchCommand() *command.Command {
 
 type batchOptions struct {
 	// items is kept so that a retry does not read stdin again.
-	items []json.RawMessage
+	items     []json.RawMessage
+	isGrouped bool
 }
+
+func (o *batchOptions) PrepareGrouped() { o.isGrouped = true }
 
 func (*batchOptions) Bind(command.Flags) {}
 
@@ -45,6 +48,8 @@ type batchItem struct {
 	Result any    `json:"result,omitempty"`
 	Error  string `json:"error,omitempty"`
 	Detail string `json:"detail,omitempty"`
+
+	grouping render.Grouping
 }
 
 func (o *batchOptions) Run(v *view.View, operands []string) (command.Result, error) {
@@ -64,6 +69,10 @@ func (o *batchOptions) Run(v *view.View, operands []string) (command.Result, err
 			item.Error, item.Detail = "invalid batch item", err.Error()
 			continue
 		}
+		if o.isGrouped {
+			request.PrepareGrouped()
+		}
+		item.grouping = request.Grouping()
 		item.Result, err = request.AnswerOnce(v)
 		if errors.Is(err, index.ErrUnusable) {
 			return nil, err
@@ -108,7 +117,7 @@ func parseItem(raw json.RawMessage, item *batchItem) (*command.Request, error) {
 	item.Cmd = given.Cmd
 	cmd := Named(given.Cmd)
 	if cmd == nil {
-		return nil, fmt.Errorf("there is no command %q", given.Cmd)
+		return nil, Unknown(given.Cmd)
 	}
 	if cmd.Streams || cmd.Name == "batch" {
 		return nil, fmt.Errorf("%s cannot be part of a batch", cmd.Name)
@@ -122,7 +131,7 @@ func parseItem(raw json.RawMessage, item *batchItem) (*command.Request, error) {
 			return nil, errors.New(`"args" must hold only strings and numbers`)
 		}
 	}
-	return cmd.Parse(args)
+	return cmd.Parse(args, nil)
 }
 
 // coverBatch sums up the items: the batch is complete only if each of them is.
@@ -139,7 +148,7 @@ func coverBatch(v *view.View, items []batchItem) view.Assessment {
 			if b.Truncated = b.Truncated || own.Truncated; own.QueryComplete {
 				continue
 			}
-			remedy = view.Remedy{Reason: own.Reason, Remedy: fmt.Sprintf("item %d: %s", item.Index, own.Remedies[0].Remedy)}
+			remedy = view.Remedy{Reason: own.Reason, Remedy: fmt.Sprintf("item %d: %s", item.Index, own.Remedies[0].Remedy), Plain: fmt.Sprintf("see item %d", item.Index)}
 		}
 		if b.QueryComplete {
 			b.QueryComplete, b.Reason, b.Note, b.Remedies = false, remedy.Reason, "Incomplete: "+remedy.Remedy+".", []view.Remedy{remedy}
@@ -158,8 +167,7 @@ func (r *batchResult) Text(t *render.Text) {
 		t.Heading("[%d] %s", item.Index, item.Cmd)
 		switch result := item.Result.(type) {
 		case command.Result:
-			result.Text(t)
-			t.Note(result.Caveat())
+			t.Result(result, item.grouping)
 		case error:
 			t.Line("error: %v", result)
 		default:

@@ -88,7 +88,7 @@ func dumpSymbols(v *view.View) *dumpResult {
 	c := view.FromLookup()
 	c.Unparsed = v.Unparsed(nil, nil)
 	v.CheckUnseenModules(&c)
-	return dumpOf(records, v.Assess(c), func(t *render.Text, r symbolRecord) { t.Site(r.Path, r.StartLine, string(r.Type)+" "+r.QualifiedName) })
+	return dumpOf(records, v.Assess(c), func(t *render.Text, r symbolRecord) { t.Step(r.Path, r.StartLine, string(r.Type)+" "+r.QualifiedName) })
 }
 
 type importRecord struct {
@@ -115,5 +115,13 @@ func dumpImports(v *view.View) *dumpResult {
 	c := view.FromImports("")
 	c.Unparsed = v.Unparsed(nil, view.MayImportAnything)
 	v.CheckUnseenModules(&c)
-	return dumpOf(records, v.Assess(c), func(t *render.Text, r importRecord) { t.Site(r.Path, r.Line, string(r.Kind)+" "+r.Module) })
+	return dumpOf(records, v.Assess(c), func(t *render.Text, r importRecord) { t.Step(r.Path, r.Line, string(r.Kind)+" "+r.Module) })
+}
+
+// Cut implements command.Cutter.
+func (r *dumpResult) Cut(limit int) (total int) {
+	if r.rows.Len > limit {
+		total, r.rows.Len = r.rows.Len, limit
+	}
+	return total
 }

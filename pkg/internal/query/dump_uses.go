@@ -115,7 +115,7 @@ func dumpCalls(v *view.View) *dumpResult {
 	return newDump(len(t.rows)+len(t.inFiles), func(i int) callRecord {
 		site, target := t.at(i)
 		return callRecord{v.QName(view.CallerOf(site.Use)), target, site.Resolution(), v.Path(site.Owner.Module), site.Line, site.IsPassed()}
-	}, v.Assess(c), func(t *render.Text, r callRecord) { t.Site(r.Path, r.Line, r.Target) })
+	}, v.Assess(c), func(t *render.Text, r callRecord) { t.Step(r.Path, r.Line, r.Target) })
 }
 
 func dumpRefs(v *view.View) *dumpResult {
@@ -124,7 +124,7 @@ func dumpRefs(v *view.View) *dumpResult {
 	return newDump(len(t.rows)+len(t.inFiles), func(i int) refRecord {
 		site, target := t.at(i)
 		return refRecord{v.QName(site.Owner), target, site.RoleName(), v.Path(site.Owner.Module), site.Line, site.Column}
-	}, v.Assess(c), func(t *render.Text, r refRecord) { t.Site(r.Path, r.Line, r.Role+" "+r.Target) })
+	}, v.Assess(c), func(t *render.Text, r refRecord) { t.Step(r.Path, r.Line, r.Role+" "+r.Target) })
 }
 
 func (t *useTable) addFileUses(keep func(facts.Role, index.Target) bool, c *view.Completeness) {

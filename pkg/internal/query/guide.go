@@ -15,23 +15,24 @@ type guideRow struct {
 }
 
 var guide = []guideRow{
-	{"Who calls a function or method?", "fn-rdeps SYMBOL; fn-blast SYMBOL for callers of callers"},
-	{"What does it call?", "fn-deps SYMBOL; fn-path A B for the chain from A to B"},
-	{"Every use of a name", "refs SYMBOL"},
-	{"About to change a function?", "context SYMBOL --format text"},
-	{"Which tests should run?", "test-impact TARGET"},
-	{"What did my edits break?", "diff-impact [--staged] --format text"},
+	{"About to change a signature?", "context SYMBOL; refs SYMBOL --family for every line"},
+	{"How does A reach B?", "fn-path A B"},
+	{"Which view serves a URL?", "routes [PATH-OR-NAME]"},
+	{"What did my edits break?", "diff-impact [--staged]"},
+	{"Which tests should run?", "tests TARGET..."},
+	{"Who calls a function or method?", "callers SYMBOL [--family]; fn-blast SYMBOL for callers of callers"},
+	{"What does it call?", "callees SYMBOL"},
+	{"Every use of a name", "uses SYMBOL"},
+	{"Subclasses, overrides, members", "hierarchy SYMBOL [--members]"},
 	{"Is it unused?", "dead-symbols, dead-modules; why-live TARGET"},
 	{"What do tests mock, set up, run?", "mock-rdeps, fixture-rdeps, fixture-graph, subprocess-rdeps"},
 	{"What lacks tests or docs?", "uncovered, coverage-gap, undocumented, xrefs --broken"},
-	{"Subclasses and overrides", "hierarchy SYMBOL"},
-	{"Which view serves a URL?", "routes [PATH-OR-NAME]"},
-	{"Who imports a module?", "rdeps MODULE [--details] [--depth 0]"},
-	{"What does a module import?", "deps MODULE [--internal]"},
+	{"Who imports a module?", "importers MODULE [--depth 0]"},
+	{"What does a module import?", "imports MODULE [--internal]"},
 	{"Why does A depend on B?", "path A B"},
 	{"Are there import cycles?", "cycles"},
-	{"Read one function or section", "show NAME... --format text; symbol NAME"},
-	{"What is in a file?", "outline FILE... --format text; symbols MODULE"},
+	{"Read one function or section", "show NAME...; symbol NAME"},
+	{"What is in a file?", "outline FILE...; symbols MODULE"},
 	{"Where is something defined?", "find NAME...; find-symbol REGEX"},
 	{"Where does some text occur?", "search PATTERN [PATH]"},
 	{"What matters most?", "central, coupled, fn-central"},
@@ -41,9 +42,14 @@ var guide = []guideRow{
 }
 
 var guideNotes = []string{
-	"A target is pkg.mod, pkg.mod::Class.method, a unique name, a path or path:line; - reads targets from stdin.",
+	"A target is pkg.mod, pkg.mod::Class.method, a unique name, a path, path:line or path:line:column; - reads targets from stdin.",
+	"--format grouped is the shortest to read, and its last line says how sure the answer is. --jq picks from the JSON.",
 	"If index.query_complete is true, no search is needed to confirm the answer. If not, it lists what is left to read.",
-	"--format text costs the fewest tokens; --jq picks from the JSON.",
+}
+
+// Introduction returns the start of the help.
+func Introduction() string {
+	return "Answer questions about a Python project from its index, which is built and refreshed as needed.\n\n" + strings.Join(guideNotes, "\n")
 }
 
 // Guide returns the table from need to command, as text.
@@ -55,20 +61,9 @@ func Guide() string {
 	return text.String() + "\n" + strings.Join(guideNotes, "\n")
 }
 
-// Routes returns the table in few bytes, with only the rows whose first command is offered.
-func Routes(isOffered func(*command.Command) bool) string {
-	var lines []string
-	for _, row := range guide {
-		if first := strings.Trim(strings.Fields(row.Command)[0], ",;"); isOffered(Named(first)) {
-			lines = append(lines, row.Need+" -> "+strings.ReplaceAll(row.Command, " --format text", ""))
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
 func guideCommand() *command.Command {
 	return &command.Command{
-		Name: "guide", Summary: "Show which command answers which question", Details: "It prints text unless --format or --jq is given.",
+		Name: "guide", HasNoList: true, Summary: "Show which command answers which question", Details: "It prints text unless --format or --jq is given.",
 		Result: new(guideResult), Indexless: true,
 		New: command.WithoutFlags(func(*view.View, []string) (command.Result, error) {
 			return &guideResult{Guide: guide, Notes: guideNotes}, nil

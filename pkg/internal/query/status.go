@@ -17,7 +17,7 @@ import (
 
 func statusCommand() *command.Command {
 	return &command.Command{
-		Name: "status", Summary: "Say where the index is, how old, and whether it is current",
+		Name: "status", HasNoList: true, Summary: "Say where the index is, how old, and whether it is current",
 		Details: "state is current, stale, missing or unusable. environment is where installed libraries are read from. last_refresh says whether the last scan was full or incremental, why, and how many modules it resolved. pending_journal is set while a rename or an install has not ended. It builds and heals nothing.",
 		Example: "--format text", Result: new(statusResult), Indexless: true, New: command.WithoutFlags(runStatus),
 	}

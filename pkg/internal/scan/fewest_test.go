@@ -120,7 +120,7 @@ func (r *results) hash(groups []int, sites []infer.Site) map[string]uint64 {
 	}
 	described := make([]uint64, len(r.graph.Groups))
 	for i, g := range r.graph.Groups {
-		described[i] = xxh3.HashString(fmt.Sprint(g.Name, r.targets(g.Targets), r.targets(r.graph.Namesakes[g.Namesakes]), slices.Sorted(slices.Values(g.Outside)), g.Unknown, g.MayLoad))
+		described[i] = xxh3.HashString(fmt.Sprint(g.Name, r.targets(g.Targets), r.targets(r.graph.Namesakes[g.Namesakes]), slices.Sorted(slices.Values(g.Outside)), g.Unknown, g.MayLoad, g.HasKnownReceiver))
 	}
 	for i, s := range sites {
 		r.add(r.Modules[s.Module].Path, described[groups[i]], s.Owner, s.InBody, s.Role, s.Line, s.Column)

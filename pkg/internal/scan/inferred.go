@@ -113,7 +113,7 @@ func (f *inferred) makeKeys() {
 			g := &f.Groups[number]
 			d.texts(g.Name)
 			d.texts(outsideOf(g)...)
-			d.flags(g.Unknown, g.MayLoad)
+			d.flags(g.Unknown, g.MayLoad, g.HasKnownReceiver)
 			d.hash(f.listKeys[g.Namesakes])
 			d.hash(sumOf(g.Targets))
 			f.groupKeys[number] = max(1, d.take())

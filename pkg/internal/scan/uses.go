@@ -179,7 +179,7 @@ func (t *useTables) writeGroups(uses []index.UseList) {
 		if t.isWhole() {
 			sites = &uses[number]
 		}
-		stored := index.Group{Name: group.Name, Outside: outsideOf(group), Unknown: group.Unknown, MayLoad: group.MayLoad, Namesakes: int(t.lists.numbers[group.Namesakes]) + 1}
+		stored := index.Group{Name: group.Name, Outside: outsideOf(group), Unknown: group.Unknown, MayLoad: group.MayLoad, HasKnownReceiver: group.HasKnownReceiver, Namesakes: int(t.lists.numbers[group.Namesakes]) + 1}
 		return stored.Pack(t.appendTargets(make([]index.Target, 0, 16), group.Targets), sites)
 	})
 }

@@ -19,9 +19,6 @@ type Assessment struct {
 	Index *Block `json:"index"`
 }
 
-// Caveat says what a reader who does not see the index block must still be told.
-func (c *Assessment) Caveat() string { return c.Index.caveat() }
-
 // IndexBlock returns the block, for code that does not know the type of a result.
 func (c *Assessment) IndexBlock() *Block { return c.Index }
 
@@ -62,13 +59,17 @@ type Block struct {
 	Truncated      bool          `json:"truncated,omitempty"`
 	TotalAvailable int           `json:"total_available,omitempty"`
 
-	showAllFlag string
+	showAllFlag, cutWords string
+	// emptyRoot is the project's folder, if it has no Python and the question was about nothing else.
+	emptyRoot string
 }
 
 // Remedy says what to do about one reason why an answer is incomplete.
 type Remedy struct {
 	Reason string `json:"reason"`
 	Remedy string `json:"remedy"`
+	// Plain says the same to a reader of the grouped format, where Remedy names JSON keys.
+	Plain string `json:"-"`
 }
 
 // DynamicSites counts the project's imports whose names are computed at run time.
@@ -99,7 +100,9 @@ func (v *View) Assess(c Completeness) Assessment {
 		Method: c.Method, Scope: c.scope, NotCovered: c.NotCovered, Hint: c.Hint,
 	}
 	b.Problems = slices.DeleteFunc(slices.Clone(header.Problems), func(p workspace.Problem) bool { return p.Harmless })
-	b.Remedies = v.remedies(b, c)
+	if b.Remedies = v.remedies(b, c); header.Modules == 0 && v.Languages == nil {
+		b.emptyRoot = v.Tree.Path
+	}
 	if b.conclude(c); !b.QueryComplete {
 		b.Degraded = new(len(header.Degraded))
 	}
@@ -115,6 +118,7 @@ func (v *View) Assess(c Completeness) Assessment {
 // conclude draws the verdict from the block's remedies.
 func (b *Block) conclude(c Completeness) {
 	b.Truncated, b.TotalAvailable, b.showAllFlag = c.TotalAvailable > 0, c.TotalAvailable, cmp.Or(c.ShowAllFlag, "--limit 0")
+	b.cutWords = c.CutWords
 	if b.QueryComplete = len(b.Remedies) == 0; !b.QueryComplete {
 		b.Reason, b.Note = b.Remedies[0].Reason, "Incomplete: "+b.Remedies[0].Remedy+"."
 	}
@@ -145,7 +149,7 @@ func (v *View) addFullForm(b *Block) {
 	if b.QueryComplete {
 		b.Reason, b.Note = "ok", "Complete: no search is needed to confirm this."
 		if b.Truncated {
-			b.Note = "The list is cut short; the total is exact."
+			b.Note = cutNote
 		}
 	}
 }
@@ -154,7 +158,7 @@ func (v *View) addFullForm(b *Block) {
 func (v *View) remedies(b *Block, c Completeness) (all []Remedy) {
 	add := func(applies bool, reason, format string, args ...any) {
 		if applies {
-			all = append(all, Remedy{reason, fmt.Sprintf(format, args...)})
+			all = append(all, Remedy{Reason: reason, Remedy: fmt.Sprintf(format, args...)})
 		}
 	}
 	alsoOthers := ""
@@ -180,7 +184,10 @@ func (v *View) remedies(b *Block, c Completeness) (all []Remedy) {
 	}
 	add(forbidden != nil, degraded, "%s could matter and may not be read; run `chmod +r %s`", english.JoinSome(forbidden, 3), textfile.ShellLine(shortened(v, forbidden)))
 	add(c.IsTargetUnparsed && len(places) > 0, "module_degraded", "the module did not parse, so this is what could be recovered; fix %s", english.JoinSome(places, 3))
-	add(!c.IsTargetUnparsed && len(places) > 0, "degraded", "a file that could matter did not parse; fix %s, or read the lines in degraded_relevant", english.JoinSome(places, 3))
+	if !c.IsTargetUnparsed && len(places) > 0 {
+		add(true, "degraded", "a file that could matter did not parse; fix %s, or read the lines in degraded_relevant", english.JoinSome(places, 3))
+		all[len(all)-1].Plain = unparsedInWords(c.Unparsed)
+	}
 	for _, problem := range b.Problems {
 		add(true, "unreadable", "%s: %s; fix or exclude it", problem.Path, problem.Reason)
 	}
@@ -191,23 +198,24 @@ func (v *View) remedies(b *Block, c Completeness) (all []Remedy) {
 	} else if c.escapeCount > 0 {
 		left = "the lines in escapes"
 	}
+	others := len(all)
 	add(c.PossibleCount > 0, "possible_sites", "%d possible %s; %s are all that is left to read", c.PossibleCount, english.Plural(c.PossibleCount, "site"), left)
 	add(c.escapeCount > 0, "escapes", "it may be reached where its name is not written; %s are all that is left to read", left)
+	for i := range all[others:] {
+		all[others+i].Plain = c.doubtsInWords(others+len(c.Remedies) == 0)
+	}
 	return append(all, c.Remedies...)
 }
 
-func (b *Block) caveat() string {
-	var parts []string
-	if b != nil && !b.QueryComplete {
-		parts = append(parts, fmt.Sprintf("incomplete (%s): %s", b.Reason, b.Remedies[0].Remedy))
+// NoteCut records that a list of some length was cut after the answer was assessed.
+func (b *Block) NoteCut(length int) {
+	b.Truncated, b.TotalAvailable, b.Confidence = true, max(b.TotalAvailable, length), "partial"
+	if b.QueryComplete && b.Note != "" {
+		b.Note = cutNote
 	}
-	if b != nil && b.TotalAvailable > 0 {
-		parts = append(parts, fmt.Sprintf("truncated: there are %d in all; %s shows them", b.TotalAvailable, b.showAllFlag))
-	} else if b != nil && b.Truncated {
-		parts = append(parts, "truncated: a list was cut short; --limit 0 shows all")
-	}
-	return strings.Join(parts, "; ")
 }
+
+const cutNote = "The list is cut short; the total is exact."
 
 // AssessLive is Assess for an answer that comes from the files themselves, with no index.
 func AssessLive(c Completeness) Assessment {

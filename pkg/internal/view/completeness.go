@@ -19,6 +19,7 @@ type Completeness struct {
 	// PossibleCount counts the sites that may belong in the answer, and PossibleKey says where they are listed.
 	PossibleCount int
 	PossibleKey   string
+	unlikelyCount int // of PossibleCount
 	// escapeCount counts the ways that code may get at the target without naming it.
 	escapeCount int
 	// Remedies are the reasons that only this command knows.
@@ -26,6 +27,8 @@ type Completeness struct {
 	// TotalAvailable is the full length of a list that was cut.
 	TotalAvailable int
 	ShowAllFlag    string // the flag that would show more, unless it is "--limit 0"
+	// CutWords says what a budget cut, such as "3 callees".
+	CutWords string
 }
 
 const importGraph = "import-graph"
@@ -57,7 +60,7 @@ func FromSyntax(scope string) Completeness { return Completeness{Method: "ast-fl
 func FromNames() Completeness {
 	return Completeness{
 		Method: "by-name", NotCovered: []string{"types", "values-passed-on", "macros", "build-settings"},
-		Remedies: []Remedy{{"by_name", "outside Python, answers go by name and import scope, without types; search confirms them"}},
+		Remedies: []Remedy{{Reason: "by_name", Remedy: "outside Python, answers go by name and import scope, without types; search confirms them"}},
 	}
 }
 

@@ -30,6 +30,9 @@ type Failure struct {
 	// Index is present if the target may exist after all: in a file that did not parse, is not indexed, or is newer than the index.
 	Index *Block `json:"index,omitempty"`
 
+	// Meant is the module or the library's name that a target of the form path:line:column stands for.
+	Meant string `json:"-"`
+
 	code int
 }
 

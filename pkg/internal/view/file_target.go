@@ -16,7 +16,7 @@ import (
 
 // FindPath finds a path from the working folder, or else from the root. It returns it from the root, if it is in the project.
 func (v *View) FindPath(given string) (file string, info os.FileInfo) {
-	for _, candidate := range []string{given, filepath.Join(v.Tree.Path, given)} {
+	for _, candidate := range []string{v.fromWorkingFolder(given), filepath.Join(v.Tree.Path, given)} {
 		if info, err := os.Stat(candidate); err == nil && given != "" {
 			if relative, inside := v.Tree.Rel(candidate); inside {
 				return relative, info
@@ -26,6 +26,14 @@ func (v *View) FindPath(given string) (file string, info os.FileInfo) {
 		}
 	}
 	return path.Clean(filepath.ToSlash(given)), nil
+}
+
+// fromWorkingFolder returns a path as the system takes it. A confined view has its root as the working folder, since one server answers for several.
+func (v *View) fromWorkingFolder(given string) string {
+	if v.options.Confined && !filepath.IsAbs(given) {
+		return filepath.Join(v.Tree.Path, given)
+	}
+	return given
 }
 
 // Confine refuses a path of FindPath that leads out of the project, if the view is confined.

@@ -17,6 +17,7 @@ type File struct {
 	Lines   *source.Lines
 	Deleted bool
 	differs bool
+	code    *Code
 }
 
 // FileEntry returns a file as its index saw it, or nil.

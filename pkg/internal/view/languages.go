@@ -176,7 +176,7 @@ func (v *View) SkippedFiles(c *Completeness) Skipped {
 		}
 	}
 	if paths != nil {
-		c.Remedies = append(c.Remedies, Remedy{"skipped", fmt.Sprintf("%s had no outline (%s)", english.JoinSome(paths, 3), reason)})
+		c.Remedies = append(c.Remedies, Remedy{Reason: "skipped", Remedy: fmt.Sprintf("%s had no outline (%s)", english.JoinSome(paths, 3), reason)})
 	}
 	return skipped
 }

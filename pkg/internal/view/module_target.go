@@ -15,7 +15,7 @@ import (
 // moduleAtPath returns the module at a path from the working folder or from the root, or -1.
 func (v *View) moduleAtPath(given string) int {
 	var candidates []string
-	if relative, inside := v.Tree.Rel(given); inside {
+	if relative, inside := v.Tree.Rel(v.fromWorkingFolder(given)); inside {
 		candidates = append(candidates, relative)
 	}
 	for _, base := range append(candidates, path.Clean(filepath.ToSlash(given))) {
@@ -51,7 +51,7 @@ func (v *View) ModuleTarget(target string, outside bool) (int, error) {
 	ids := v.FindModule(target, outside)
 	if file, _, hasLine := CutLine(target); ids == nil && hasLine {
 		ids = v.FindModule(file, false)
-	} else if ids == nil && (strings.Contains(target, "::") || v.DottedSymbols(target) != nil) {
+	} else if _, _, _, hasColumn := CutColumn(target); ids == nil && (hasColumn || strings.Contains(target, "::") || v.DottedSymbols(target) != nil) {
 		found, err := v.SymbolTarget(target)
 		return found.Module, err
 	}

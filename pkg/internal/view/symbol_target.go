@@ -71,7 +71,7 @@ func (v *View) ResolveSymbolOrModule(target string) (id index.SymbolID, subject 
 	}
 }
 
-// SymbolTarget resolves "module::name", "path::name", "path:line", the dotted form or a unique suffix.
+// SymbolTarget resolves "module::name", "path::name", "path:line", "path:line:column", the dotted form or a unique suffix.
 func (v *View) SymbolTarget(target string) (index.SymbolID, error) {
 	name := norm.NFKC.String(target)
 	ids, _, err := v.PlacedSymbols(target)
@@ -116,7 +116,11 @@ func (v *View) symbolsEndingIn(suffix string) (ids []index.SymbolID) {
 // There are several symbols where a re-exported name may be any of them.
 func (v *View) PlacedSymbols(target string) (ids []index.SymbolID, module int, err error) {
 	owner, name, hasName := strings.Cut(target, "::")
-	file, line, hasLine := CutLine(target)
+	file, line, column, hasColumn := CutColumn(target)
+	hasLine := hasColumn
+	if !hasColumn {
+		file, line, hasLine = CutLine(target)
+	}
 	if hasLine {
 		owner = file
 	} else if !hasName {
@@ -128,6 +132,9 @@ func (v *View) PlacedSymbols(target string) (ids []index.SymbolID, module int, e
 		return nil, -1, v.moduleNotIndexed(target, owner)
 	case len(modules) > 1:
 		return nil, -1, Ambiguous(target, v.ModuleNames(modules))
+	case hasColumn:
+		ids, err = v.symbolsAtColumn(target, modules[0], line, column)
+		return ids, modules[0], err
 	case hasLine:
 		ids, name = v.SymbolAtLine(modules[0], line), ""
 	case name == moduleCodeName:

@@ -19,7 +19,7 @@ func (v *View) checkUnbuilt(c *Completeness, effect string, matters func(index.U
 		}
 	}
 	if names != nil {
-		c.Remedies = append(c.Remedies, Remedy{"not_built", fmt.Sprintf(
+		c.Remedies = append(c.Remedies, Remedy{Reason: "not_built", Remedy: fmt.Sprintf(
 			"a build makes %s, which may %s; generate the .py or .pyi, and name it in [tool.codemap] include if git ignores it", english.JoinSome(names, 3), effect)})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
@@ -19,6 +20,18 @@ type PossibleCall struct {
 	// Target is set where the question has several.
 	Target string `json:"target,omitempty"`
 	Cell   int    `json:"cell,omitempty"` // of a notebook
+	Likelihood
+}
+
+// Likelihood is what a possible site says of its receiver.
+type Likelihood struct {
+	Receiver string `json:"receiver,omitempty"` // as written
+	Unlikely bool   `json:"unlikely,omitempty"`
+}
+
+// LikelihoodOf describes a ranked site.
+func (v *View) LikelihoodOf(doubt Doubt) Likelihood {
+	return Likelihood{TrimLine(v.Receiver(doubt.Use)), doubt.IsUnlikely}
 }
 
 // Escape is a line through which a symbol may be reached where its name is not written.
@@ -147,9 +160,30 @@ func (v *View) AddUnseenBases(d *UnresolvedSites, id index.SymbolID) {
 
 // Unresolved is the part of a result that lists what is left to read.
 type Unresolved struct {
-	PossibleCount int      `json:"possible_count"`
+	PossibleCount int `json:"possible_count"`
+	// UnlikelyCount says how many of the possible sites are unlikely. They come last.
+	UnlikelyCount int      `json:"unlikely_count,omitempty"`
 	Escapes       []Escape `json:"escapes"`
 	EscapeCount   int      `json:"escape_count"`
+
+	allEscapes func() []Escape
+}
+
+// AllEscapes returns the escapes with those that a limit has cut.
+func (u *Unresolved) AllEscapes() []Escape {
+	if u.allEscapes == nil {
+		return u.Escapes
+	}
+	return u.allEscapes()
+}
+
+// CountPossible counts the possible sites of an answer, here and in c.
+func (u *Unresolved) CountPossible(doubts []Doubt, c *Completeness) {
+	u.PossibleCount, u.UnlikelyCount = len(doubts), 0
+	if first := slices.IndexFunc(doubts, func(doubt Doubt) bool { return doubt.IsUnlikely }); first >= 0 {
+		u.UnlikelyCount = len(doubts) - first
+	}
+	c.PossibleCount, c.unlikelyCount = u.PossibleCount, u.UnlikelyCount
 }
 
 // ListUnresolved turns the unresolved sites into rows, one for each line, and counts them in c. key is the JSON key of the
@@ -163,21 +197,30 @@ func (v *View) ListUnresolved(d *UnresolvedSites, listing Listing, key string, s
 	}
 	keeps := v.Keeper(listing.Filter)
 	sites := slices.DeleteFunc(d.Possible, func(site Site) bool { return !several && !keeps(site.Owner.Module) })
-	slices.SortStableFunc(sites, byPlace)
-	sites = slices.CompactFunc(sites, func(a, b Site) bool { return a.Owner.Module == b.Owner.Module && a.Line == b.Line })
-	possible = []PossibleCall{}
-	for _, site := range Truncate(sites, listing.Limit, c) {
-		module := site.Owner.Module
-		possible = append(possible, PossibleCall{v.QName(CallerOf(site.Use)), v.Path(module), site.Line, v.LineText(module, site.Line), target(site.Target.SymbolID), v.Cell(module, site.Line, site.Column)})
+	var doubts []Doubt
+	if several { // a walk reads each site for only one of its targets, so it cannot say how likely the others are
+		slices.SortStableFunc(sites, byPlace)
+		sites = slices.CompactFunc(sites, func(a, b Site) bool { return a.Owner.Module == b.Owner.Module && a.Line == b.Line })
+		doubts = lists.Map(sites, func(site Site) Doubt { return Doubt{Site: site} })
+	} else {
+		doubts = v.RankPossible(sites, true)
 	}
+	possible = lists.OrEmpty(lists.Map(Truncate(doubts, listing.Limit, c), func(site Doubt) PossibleCall {
+		module := site.Owner.Module
+		return PossibleCall{
+			v.QName(CallerOf(site.Use)), v.Path(module), site.Line, v.LineText(module, site.Line), target(site.Target.SymbolID), v.Cell(module, site.Line, site.Column), v.LikelihoodOf(site),
+		}
+	}))
 	escapes := slices.DeleteFunc(d.escapes, func(e escapeSite) bool { return !several && e.module != e.target.Module && !keeps(e.module) })
 	slices.SortStableFunc(escapes, func(a, b escapeSite) int { return cmp.Or(a.module-b.module, a.line-b.line) })
 	escapes = slices.CompactFunc(escapes, func(a, b escapeSite) bool { return a.module == b.module && a.line == b.line })
-	unsure = Unresolved{len(sites), []Escape{}, len(escapes)}
-	for _, e := range Truncate(escapes, listing.Limit, c) {
-		unsure.Escapes = append(unsure.Escapes, Escape{v.Path(e.module), e.line, e.reason, target(e.target), v.Cell(e.module, e.line, 0)})
+	row := func(e escapeSite) Escape {
+		return Escape{v.Path(e.module), e.line, e.reason, target(e.target), v.Cell(e.module, e.line, 0)}
 	}
-	c.PossibleCount, c.PossibleKey, c.escapeCount = len(sites), key, len(escapes)
+	unsure = Unresolved{Escapes: lists.OrEmpty(lists.Map(Truncate(escapes, listing.Limit, c), row)), EscapeCount: len(escapes)}
+	unsure.allEscapes = func() []Escape { return lists.Map(escapes, row) }
+	unsure.CountPossible(doubts, c)
+	c.PossibleKey, c.escapeCount = key, len(escapes)
 	c.Unparsed = v.Unparsed(func(id int) bool { return several || keeps(id) }, Mentioning(d.Names...))
 	v.CheckUnseenUses(c, d.Names...)
 	v.checkUnbuiltBases(escapes, c)

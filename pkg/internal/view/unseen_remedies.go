@@ -61,7 +61,7 @@ func (v *View) UnseenRemedies(files []workspace.Unseen) (all []Remedy) {
 		default:
 			state, fix = "excluded", include
 		}
-		all = append(all, Remedy{reason, fmt.Sprintf("%s, %s, could matter; %s; if it never matters, list it in [tool.codemap] unrelated", named, state, fix)})
+		all = append(all, Remedy{Reason: reason, Remedy: fmt.Sprintf("%s, %s, could matter; %s; if it never matters, list it in [tool.codemap] unrelated", named, state, fix)})
 	}
 	return all
 }

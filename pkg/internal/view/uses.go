@@ -3,6 +3,7 @@ package view
 import (
 	"bytes"
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -53,9 +54,21 @@ func (v *View) Group(number int) *index.Group {
 type Site struct {
 	index.Use
 	Target index.Target
-	Name   string // as written
+	Name   string       // as written
+	Group  *index.Group // nil in a file that is not Python
 	// isLeading is set for the Cart of shop.cart.Cart.total in configuration.
 	isLeading bool
+}
+
+// SitesIn yields the uses of a group, seen from one of its targets.
+func SitesIn(group *index.Group, target index.Target) iter.Seq[Site] {
+	return func(yield func(Site) bool) {
+		for use := range group.Uses {
+			if !yield(Site{Use: use, Target: target, Name: group.Name, Group: group}) {
+				return
+			}
+		}
+	}
 }
 
 // SitesOf returns every use that is resolved to a symbol or may reach it, in order of place.
@@ -69,14 +82,15 @@ func (v *View) SitesOf(id index.SymbolID) (all []Site) {
 	}
 	all = slices.Grow(all, count)
 	for _, entry := range entries {
-		group := v.Group(int(entry.Number))
-		for use := range group.Uses {
-			all = append(all, Site{Use: use, Target: index.Target{SymbolID: id, Kind: usage.Kind, How: entry.How}, Name: group.Name})
-		}
+		all = slices.AppendSeq(all, SitesIn(v.Group(int(entry.Number)), index.Target{SymbolID: id, Kind: usage.Kind, How: entry.How}))
 	}
-	all = append(all, v.FileSitesOf(id)...)
-	slices.SortStableFunc(all, byPlace)
-	return all
+	return SortSites(append(all, v.FileSitesOf(id)...))
+}
+
+// SortSites puts sites in order of place, and returns them.
+func SortSites(sites []Site) []Site {
+	slices.SortStableFunc(sites, byPlace)
+	return sites
 }
 
 func byPlace(a, b Site) int {

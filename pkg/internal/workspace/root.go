@@ -62,6 +62,24 @@ func RootAround(start string) string {
 	return start
 }
 
+// Holds reports whether dir is a folder or lies in it. Both are absolute, and have no symbolic links.
+func Holds(folder, dir string) bool {
+	relative, err := filepath.Rel(folder, dir)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// SameProjectAt returns the root of a project in the worktree that holds dir. dir must lie in that project, or be the top of the worktree.
+func SameProjectAt(root, dir string) (_ string, isSame bool) {
+	own, isInGit := findCheckout(root)
+	other, _ := findCheckout(dir)
+	if !isInGit {
+		return root, other.top == "" && Holds(root, dir)
+	}
+	below, _ := filepath.Rel(own.top, root)
+	there, err := FindRoot(filepath.Join(other.top, below))
+	return there, err == nil && own.sharesObjectsWith(other) && Holds(other.top, there) && (dir == other.top || Holds(there, dir))
+}
+
 // IsHome reports whether a folder is the user's home or the root of a file system. Neither counts as a project.
 func IsHome(dir string) bool {
 	home, err := os.UserHomeDir()

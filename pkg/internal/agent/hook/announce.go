@@ -8,9 +8,10 @@ import (
 	"codemap/pkg/internal/base/process"
 )
 
-const commandGuide = `Ask it before you grep or read whole files. Run SCAN_QUERY COMMAND --format text:
-fn-rdeps NAME (callers) | refs NAME (every use) | rdeps MODULE (importers) | find NAME (definition) | show NAME (source) | outline FILE | test-impact NAME | diff-impact (what your edits broke) | guide (the rest)
-Answers are never stale, and are complete unless they say otherwise: do not confirm them with grep.`
+const commandGuide = `Ask it before you grep or read whole files. Run SCAN_QUERY COMMAND --format grouped:
+change a signature: context NAME | trace a call: fn-path A B | find a route: routes URL | check an edit: diff-impact | pick tests: tests NAME
+also: callers NAME, uses NAME, importers MODULE, find NAME, show NAME, outline FILE, guide
+Answers are never stale. One that ends in (complete) needs no grep; any other says what is left to read.`
 
 // announceIndex tells the agent about the index once per session. It speaks again only if the index goes stale, or the
 // agent's context is cleared or compacted.

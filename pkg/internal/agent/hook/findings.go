@@ -69,7 +69,7 @@ func (c *invocation) say(f *findings) (text string) {
 		}
 	}
 	if left > 0 {
-		text += fmt.Sprintf("\n(%d more; %s diff-impact --format text lists all that is broken since the last commit)", left, scanQuery())
+		text += fmt.Sprintf("\n(%d more; %s diff-impact --format grouped lists all that is broken since the last commit)", left, scanQuery())
 	}
 	return text
 }

@@ -50,14 +50,15 @@ func (c *invocation) question() (answeredQuery, bool) {
 		case !strings.HasPrefix(flag, "-"):
 			operands = append(operands, args[0])
 		case flag == "--limit" && value == "0", flag == "--root" && root == ".":
-		case !slices.Contains([]string{"--format", "--timeout", "--details", "--compact", "--verbose-coverage", "--no-heal"}, flag):
+		case !slices.Contains([]string{"--format", "--timeout", "--json", "--details", "--compact", "--verbose-coverage", "--no-heal"}, flag):
 			return answeredQuery{}, false
 		}
 	}
 	if _, inside := c.inProject(dir, "."); len(operands) != 2 || !inside {
 		return answeredQuery{}, false
 	}
-	return answeredQuery{c.Agent, dir, operands[0], operands[1]}, true
+	aliases := map[string]string{"callers": shell.Callers, "importers": shell.Importers}
+	return answeredQuery{c.Agent, dir, cmp.Or(aliases[operands[0]], operands[0]), operands[1]}, true
 }
 
 func (c *invocation) rememberAnswer() error {
@@ -68,7 +69,7 @@ func (c *invocation) rememberAnswer() error {
 	// The response is JSON or text inside a JSON string, so a substring check must do. denyRepeat runs the query again
 	// before it denies anything.
 	response := strings.NewReplacer(`\"`, "", `"`, "", " ", "").Replace(string(c.Response))
-	for _, doubt := range []string{"query_complete:false", "truncated:true", "[codemap]incomplete", "[codemap]truncated", "rejected_target:", "scan-query:"} {
+	for _, doubt := range []string{"query_complete:false", "truncated:true", "[codemap]incomplete", "[codemap]truncated", "(incomplete:", "showswhatiscut", "rejected_target:", "scan-query:"} {
 		if strings.Contains(response, doubt) {
 			return nil
 		}

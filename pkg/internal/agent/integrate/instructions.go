@@ -14,19 +14,20 @@ import (
 const instructions = `## codemap
 
 This project has a structural index. Ask it before you grep for code or read a long file.
-Run the commands as 'scan-query COMMAND --format text'.
+Run the commands as 'scan-query COMMAND --format grouped'.
 
-| Need | Command |
+| Task | Command |
 |---|---|
-| who calls it; every use | 'fn-rdeps NAME'; 'refs NAME' |
-| who imports a module | 'rdeps MODULE --details' |
-| where it is defined; its source | 'find NAME'; 'show NAME' |
-| what a file holds | 'outline FILE' |
-| which tests to run | 'test-impact NAME' |
-| what your edits broke | 'diff-impact' |
+| change a signature | 'context NAME'; 'callers NAME --family' for just the lines |
+| trace a call | 'fn-path A B' |
+| find a route | 'routes URL' |
+| check an edit | 'diff-impact' |
+| pick tests | 'tests NAME' |
+| who calls, uses or imports it | 'callers NAME'; 'uses NAME'; 'importers MODULE' |
+| where it is defined; its source; what a file holds | 'find NAME'; 'show NAME'; 'outline FILE' |
 | anything else | 'guide' |
 
-An answer is never stale, and is complete unless it says otherwise, so do not confirm it with grep.
+An answer is never stale. One that ends in '(complete)' needs no grep to confirm it; any other says what is left to read.
 To rename or move Python code, start with 'codemap-rename symbol OLD NEW --dry-run', or 'module'.
 `
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/pflag"
 
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/query"
@@ -22,7 +23,7 @@ import (
 // Options say what a server answers from.
 type Options struct {
 	Root string // absolute
-	// Refusal, if set, is the answer to every call. A host shows that to the model, and a failed start to nobody.
+	// Refusal, if set, is the answer to every call that names no root. A host shows that to the model, and a failed start to nobody.
 	Refusal error
 	Timeout float64 // of one call, in seconds
 }
@@ -30,27 +31,34 @@ type Options struct {
 // New returns the server.
 func New(options Options) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "codemap", Version: process.Version}, &sdk.ServerOptions{
-		Instructions: instructions(), Capabilities: &sdk.ServerCapabilities{Tools: new(sdk.ToolCapabilities)},
+		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: new(sdk.ToolCapabilities)},
 	})
 	add := func(described *sdk.Tool, commandLine func(arguments map[string]any) (*command.Command, []string)) {
 		described.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
 		sdk.AddTool(server, described, func(ctx context.Context, call *sdk.CallToolRequest, arguments map[string]any) (*sdk.CallToolResult, any, error) {
+			named, _ := arguments[rootKey].(string)
+			root, ask, err := options.rootOf(call, named)
+			if ask != nil || err != nil {
+				return ask, nil, err
+			}
 			cmd, args := commandLine(arguments)
-			text, err := options.answer(ctx, call, cmd, args)
+			if cmd == nil {
+				return nil, nil, query.Unknown(arguments["command"].(string))
+			}
+			text, err := Options{Root: root, Timeout: options.Timeout}.answer(ctx, call, cmd, args)
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: bounded(text)}}}, nil, err
 		})
 	}
 	for _, offer := range offers {
 		cmd := query.Named(offer.command)
-		description := cmd.Summary + ". " + offer.when
-		add(&sdk.Tool{Name: keyOf(cmd.Name), Description: description, InputSchema: offer.schema(cmd)},
+		add(&sdk.Tool{Name: keyOf(cmd.Name), Description: offer.description, InputSchema: offer.schema(cmd)},
 			func(arguments map[string]any) (*command.Command, []string) {
-				return cmd, offer.args(cmd, arguments)
+				return cmd, offer.args(arguments)
 			})
 	}
 	add(&sdk.Tool{
 		Name: anyCommand, InputSchema: anyCommandSchema(),
-		Description: "Run any other codemap command: refs (every use of a name), outline, search, brief, deps, fn-deps, fn-blast, hierarchy, routes (URL to view), dead-symbols and more.",
+		Description: "Run any other codemap command: refs (every use of a name), hierarchy (subclasses; --members for inherited members), callees, imports, outline, search, brief, dead-symbols and more.",
 	}, func(arguments map[string]any) (*command.Command, []string) {
 		return query.Named(arguments["command"].(string)), wordsOf(arguments["args"])
 	})
@@ -59,8 +67,8 @@ func New(options Options) *sdk.Server {
 
 // answer runs one command in a view of its own, which checks the index against the files.
 func (o Options) answer(ctx context.Context, call *sdk.CallToolRequest, cmd *command.Command, args []string) (string, error) {
-	if o.Refusal != nil {
-		return "", o.Refusal
+	if !isServed(cmd) {
+		return "", fmt.Errorf("%s is only for the command line", cmd.Name)
 	}
 	if slices.Contains(flagsOf(args), "--help") {
 		return usage(cmd), nil
@@ -74,9 +82,14 @@ func (o Options) answer(ctx context.Context, call *sdk.CallToolRequest, cmd *com
 				err = fmt.Errorf("internal error: %v", cause)
 			}
 		}()
-		request, err := cmd.Parse(withoutFormat(args))
+		format, more := render.Grouped, new(pflag.FlagSet)
+		command.BindFormat(more, &format, []string{render.Grouped, render.Plain, render.JSON}, "")
+		request, err := cmd.Parse(args, more)
 		if err != nil {
-			return process.Errorf(process.Usage, "%w\n%s", err, usage(cmd))
+			return process.Errorf(process.Usage, "%w (--help lists the arguments)", err)
+		}
+		if format == render.Grouped {
+			request.PrepareGrouped()
 		}
 		streams := process.Streams{In: strings.NewReader(""), Out: &text, Err: &text}
 		v := view.New(ctx, view.Options{Root: o.Root, Confined: true, Env: log.Env(), Streams: streams})
@@ -86,11 +99,10 @@ func (o Options) answer(ctx context.Context, call *sdk.CallToolRequest, cmd *com
 		if err != nil {
 			return &process.Error{Code: view.AsFailure(err).Code(), Err: err}
 		}
-		err = v.Print(func() error { return render.NewPrinter(streams, render.Plain, nil, false).Print(ctx, result) })
-		if text.Len() == 0 {
-			text.WriteString("(none)\n")
-		}
-		if query.IsExhaustive(result) {
+		printer := render.NewPrinter(streams, format, nil, false)
+		printer.Grouping = request.Grouping()
+		err = v.Print(func() error { return printer.Print(ctx, result) })
+		if format == render.Plain && query.IsExhaustive(result) {
 			text.WriteString("(complete)")
 		}
 		return err
@@ -106,18 +118,6 @@ func (o Options) answer(ctx context.Context, call *sdk.CallToolRequest, cmd *com
 // flagsOf returns the arguments that may be flags.
 func flagsOf(args []string) []string {
 	return args[:slices.Index(append(slices.Clip(args), "--"), "--")]
-}
-
-// withoutFormat drops the flag that a model copies from the command line's examples.
-func withoutFormat(args []string) []string {
-	for at, flag := range flagsOf(args) {
-		if flag == "--format=text" {
-			return slices.Concat(args[:at], args[at+1:])
-		} else if flag == "--format" && at+1 < len(args) && args[at+1] == render.Plain {
-			return slices.Concat(args[:at], args[at+2:])
-		}
-	}
-	return args
 }
 
 // bounded keeps an answer within what hosts pass on to the model.

@@ -2,8 +2,6 @@ package mcp
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -16,27 +14,51 @@ import (
 // offer makes a tool of a command, with some of its flags.
 type offer struct {
 	command string
-	// when says why to prefer it, after the command's own summary.
-	when  string
-	flags []string
-	// always are the flags that every call gets.
-	always []string
+	// description starts with the task that it is for.
+	description string
+	// operands are the arguments that hold its operands.
+	operands, flags []string
 }
 
 var offers = []offer{
-	{command: "find", when: "Use it instead of grep; it gives the lines to read.", flags: []string{"exclude-tests", "limit"}},
 	{
-		command: "show", flags: []string{"full"},
-		when: "Use it instead of reading a whole file. It also takes path:10-40 and path::Name; a file of over 300 lines comes as its outline.",
+		command: "context", operands: []string{"symbol"}, flags: []string{"budget", "exclude-tests"},
+		description: "Change a function or its signature: its source, every override, their callers, mocks and assertions, what it calls, and the nearest tests. " +
+			"The last line says what the budget cut.",
 	},
-	{command: "context", when: "Use it before you edit one.", flags: []string{"budget", "exclude-tests"}},
-	{command: "fn-rdeps", when: "Use it instead of grep: it follows aliases and types, and leaves namesakes out.", flags: []string{"exclude-tests", "limit"}},
 	{
-		command: "rdeps", flags: []string{"exclude-tests", "depth", "submodules", "limit"}, always: []string{"--details"},
-		when: "Use it instead of grep: it follows relative imports, and knows third-party names too.",
+		command: "fn-rdeps", operands: []string{"symbol"}, flags: []string{"family", "exclude-tests", "limit"},
+		description: "Find who calls a function, method or class. It follows aliases and types, and lists apart the calls whose receiver is unknown. " +
+			"With family it gives every line that a change of signature touches.",
 	},
-	{command: "test-impact", when: "It gives the pytest command, and runs nothing.", flags: []string{"details", "no-mocks"}},
-	{command: "diff-impact", when: "Use it after editing; the change is the working tree against base.", flags: []string{"base", "staged", "details"}},
+	{
+		command: "fn-path", operands: []string{"from", "to"},
+		description: "Trace a call: the chain by which one function reaches another, with the line of each step. Steps that may not happen are marked weak.",
+	},
+	{
+		command: "routes", operands: []string{"route"}, flags: []string{"limit"},
+		description: "Find a route: the view that serves a URL path or has a route name, in Django, Django REST framework, Flask, FastAPI or Starlette. Without a route it lists them.",
+	},
+	{
+		command: "diff-impact", flags: []string{"base", "staged", "details", "limit"},
+		description: "Check an edit: the lines that it broke, what it touches, and the tests to run. The change is the working tree against base. It runs nothing.",
+	},
+	{
+		command: "test-impact", operands: []string{"targets"}, flags: []string{"details", "no-mocks", "limit"},
+		description: "Pick tests: the pytest command for those that a change to some functions, classes or modules may affect. It errs towards more tests, and runs nothing.",
+	},
+	{
+		command: "find", operands: []string{"names"}, flags: []string{"exclude-tests", "limit"},
+		description: "Find where names are defined, in Python and other languages. It gives the lines to read.",
+	},
+	{
+		command: "show", operands: []string{"targets"}, flags: []string{"full"},
+		description: "Read one symbol, heading or range of lines instead of a whole file. It also takes path:10-40 and path::Name; a file of over 300 lines comes as its outline.",
+	},
+	{
+		command: "rdeps", operands: []string{"module"}, flags: []string{"exclude-tests", "depth", "submodules", "limit"},
+		description: "Find the lines that import a module. It follows relative imports, and knows third-party names too.",
+	},
 }
 
 // anyCommand is the tool for the rest of the table.
@@ -46,32 +68,32 @@ const anyCommand = "query"
 func keyOf(name string) string { return strings.ReplaceAll(name, "-", "_") }
 
 var operandHelp = map[string]string{
-	"symbol":  "pkg.mod::Class.method, a unique end of that such as Class.method, or path:line",
+	"symbol":  "pkg.mod::Class.method, a unique end of that such as Class.method, path:line or path:line:column",
+	"from":    "the function that calls, such as Class.method",
+	"to":      "the function that is reached",
+	"route":   "a URL path such as /carts/7/, or a route's name",
 	"module":  "a dotted name, or a file's path",
 	"targets": "symbols such as Class.method, modules, paths or path:line",
 	"names":   "names, in any spelling",
 }
 
-// operandKey returns the argument that holds a command's operands, and whether it is a list.
-func operandKey(cmd *command.Command) (key string, isList bool) {
-	if key, isList = strings.CutSuffix(strings.ToLower(cmd.Operands), "..."); isList {
-		key += "s"
-	}
-	return key, isList
-}
-
+// objectSchema returns the schema of a tool's arguments, with the one that every tool has.
 func objectSchema() *jsonschema.Schema {
-	return &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: &jsonschema.Schema{Not: new(jsonschema.Schema)}}
+	root := &jsonschema.Schema{Type: "string", Description: "only if you work in another git worktree or open folder: its path"}
+	return &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{rootKey: root}, AdditionalProperties: &jsonschema.Schema{Not: new(jsonschema.Schema)}}
 }
 
 func (o offer) schema(cmd *command.Command) *jsonschema.Schema {
 	schema := objectSchema()
-	if key, isList := operandKey(cmd); isList {
-		schema.Properties[key] = &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "string"}, MinItems: new(1), Description: operandHelp[key]}
-	} else if key != "" {
+	for _, key := range o.operands {
 		schema.Properties[key] = &jsonschema.Schema{Type: "string", Description: operandHelp[key]}
+		if strings.HasSuffix(cmd.Operands, "...") {
+			schema.Properties[key] = &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "string"}, MinItems: new(1), Description: operandHelp[key]}
+		}
 	}
-	schema.Required = slices.Collect(maps.Keys(schema.Properties))
+	if !strings.HasPrefix(cmd.Operands, "[") {
+		schema.Required = o.operands
+	}
 	flags := pflag.NewFlagSet(cmd.Name, pflag.ContinueOnError)
 	cmd.Bind(flags)
 	for _, name := range o.flags {
@@ -87,8 +109,7 @@ func (o offer) schema(cmd *command.Command) *jsonschema.Schema {
 }
 
 // args turns a call's valid arguments into a command line.
-func (o offer) args(cmd *command.Command, arguments map[string]any) []string {
-	args := slices.Clone(o.always)
+func (o offer) args(arguments map[string]any) (args []string) {
 	for _, name := range o.flags {
 		switch value := arguments[keyOf(name)].(type) {
 		case nil:
@@ -98,8 +119,11 @@ func (o offer) args(cmd *command.Command, arguments map[string]any) []string {
 			args = append(args, fmt.Sprintf("--%s=%v", name, value))
 		}
 	}
-	key, _ := operandKey(cmd)
-	return slices.Concat(args, []string{"--"}, wordsOf(arguments[key]))
+	args = append(args, "--")
+	for _, key := range o.operands {
+		args = append(args, wordsOf(arguments[key])...)
+	}
+	return args
 }
 
 func wordsOf(value any) (words []string) {
@@ -120,12 +144,14 @@ func isServed(cmd *command.Command) bool {
 }
 
 func anyCommandSchema() *jsonschema.Schema {
-	names := &jsonschema.Schema{Type: "string"}
+	var served []string
 	for _, cmd := range query.Commands() {
 		if isServed(cmd) {
-			names.Enum = append(names.Enum, cmd.Name)
+			served = append(served, cmd.Name)
 		}
 	}
+	// Not an enum, so that an alias works and a wrong name gets a suggestion.
+	names := &jsonschema.Schema{Type: "string", Description: "one of " + strings.Join(served, ", ")}
 	schema := objectSchema()
 	schema.Required, schema.Properties["command"] = []string{"command"}, names
 	schema.Properties["args"] = &jsonschema.Schema{
@@ -142,12 +168,9 @@ func usage(cmd *command.Command) string {
 	return strings.TrimSpace(fmt.Sprintf("%s %s\n%s. %s\n%s", cmd.Name, cmd.Operands, cmd.Summary, cmd.Details, flags.FlagUsages()))
 }
 
-func instructions() string {
-	names := make([]string, len(offers))
-	for i, offer := range offers {
-		names[i] = keyOf(offer.command)
-	}
-	return "codemap indexes this project's Python, and outlines other languages. Ask it before you grep or read whole files. " +
-		"It is never stale, and an answer that ends in (complete) needs no search to confirm it; an incomplete one says so, and lists what is left to read.\n" +
-		strings.Join(names, ", ") + " are tools of their own; the tool " + anyCommand + " runs the other commands.\n" + query.Routes(isServed)
-}
+const instructions = `codemap indexes this project's Python, and outlines other languages. Ask it before you grep or read whole files.
+Change a signature: context, or fn_rdeps with family for just the lines. Trace a call: fn_path. Find a route: routes. Check an edit: diff_impact. Pick tests: test_impact.
+find, show and rdeps give a definition, its source and a module's importers. The tool query runs the other commands.
+Each call checks the index against the files first. A path in an answer starts at the project's root, or at the folder of a line "in FOLDER/" above it.
+The last line says how sure the answer is. (complete) needs no search to confirm it. (incomplete: ...) names what is left to read, such as the possible lines.
+Code that is built at run time, and other repositories, are not seen. If you work in another git worktree, give its path as root.`

@@ -88,7 +88,7 @@ func (b *finder) sorted() (broken, possibly []Site) {
 // add reports a dangling use, unless the code around it expects it to fail. It returns whether it did.
 func (b *finder) add(d placedDangling, reason string) bool {
 	if code := b.codeOf(b.After, d.module); code != nil {
-		expected, isFallback := guards(code.Tree, code.lines, &d.Dangling)
+		expected, isFallback := guards(code.Tree, code.Lines, &d.Dangling)
 		if d.Unsure = d.Unsure || isFallback; expected {
 			return false
 		}

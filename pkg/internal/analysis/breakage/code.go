@@ -6,15 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"codemap/pkg/internal/python/source"
 	"codemap/pkg/internal/python/syntax"
 	"codemap/pkg/internal/view"
 )
 
 // code is a module of one side, parsed.
 type code struct {
-	*syntax.Tree
-	lines *source.Lines
+	*view.Code
 	// definitions holds the def and class statements by their qualified names, in source order.
 	definitions map[string][]*syntax.Node
 }
@@ -28,9 +26,8 @@ type sideModule struct {
 func (c *Comparison) codeOf(side *view.View, module int) *code {
 	key := sideModule{side, module}
 	found, known := c.parsed[key]
-	if !known && side.IsModule(module) && side.File(module).Lines != nil {
-		lines := side.File(module).Lines
-		found = &code{Tree: new(syntax.Parser).Parse(lines.Source()), lines: lines}
+	if !known && side.Code(module) != nil {
+		found = &code{Code: side.Code(module)}
 	}
 	c.parsed[key] = found
 	return found
@@ -81,33 +78,11 @@ func (p nodePath) function() *syntax.Node {
 }
 
 // pathAt returns the innermost node at a line and a column, which counts from 1.
-func (c *code) pathAt(line, column int) nodePath {
-	path := nodePath{c.Root}
-	if line < 1 || line > c.lines.Count() {
-		return path
-	}
-	offset := uint32(c.lines.Start(line) + column - 1)
-	for n := c.Root.First; n != nil; {
-		// A definition starts at its def or class, below its decorators.
-		if start := min(n.Start, startOf(n.Child(syntax.Decorators), n.Start)); start <= offset && offset < n.End {
-			path, n = append(path, n), n.First
-		} else {
-			n = n.Next
-		}
-	}
-	return path
-}
-
-func startOf(n *syntax.Node, absent uint32) uint32 {
-	if n == nil {
-		return absent
-	}
-	return n.Start
-}
+func (c *code) pathAt(line, column int) nodePath { return c.PathAt(line, column) }
 
 // linesOf returns the whole lines that a node lies in, without the space around them.
 func (c *code) linesOf(n *syntax.Node) string {
-	return strings.TrimSpace(c.lines.Slice(c.lines.Line(n.Start), c.lines.Line(max(n.End, n.Start+1)-1)))
+	return strings.TrimSpace(c.Lines.Slice(c.Lines.Line(n.Start), c.Lines.Line(max(n.End, n.Start+1)-1)))
 }
 
 // digest returns a text that is equal for expressions which differ only in layout and quotes.

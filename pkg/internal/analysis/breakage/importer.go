@@ -60,7 +60,7 @@ func (m *importer) source(statement, named *syntax.Node) int {
 		name = strings.Trim(base+"."+name, ".")
 	}
 	found := -1
-	for _, edge := range m.edges[m.lines.Line(statement.Start)] {
+	for _, edge := range m.edges[m.Lines.Line(statement.Start)] {
 		switch {
 		case edge.Module == name:
 			return edge.ID
@@ -101,7 +101,7 @@ func (m *importer) importedSubmodule(statement *syntax.Node, source int, name st
 	isNamed := func(module int) bool {
 		return strings.HasSuffix("/"+strings.TrimSuffix(strings.TrimSuffix(m.side.Path(module), ".py"), "/__init__"), "/"+name)
 	}
-	if !isNamed(m.module) && !slices.ContainsFunc(m.edges[m.lines.Line(statement.Start)], func(edge index.Edge) bool { return isNamed(edge.ID) }) {
+	if !isNamed(m.module) && !slices.ContainsFunc(m.edges[m.Lines.Line(statement.Start)], func(edge index.Edge) bool { return isNamed(edge.ID) }) {
 		return -1
 	}
 	return submodule(m.side, source, name)

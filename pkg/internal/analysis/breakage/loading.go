@@ -22,7 +22,7 @@ func (l *loader) scriptOf(module int) *script {
 	if l.scripts[module] == nil {
 		l.scripts[module] = &script{isDynamic: true}
 		if lines := l.side.File(module).Lines; lines != nil && !strings.HasSuffix(l.side.Path(module), ".pyi") {
-			l.scripts[module] = newImporter(l.side, module, &code{Tree: l.parser.Parse(lines.Source()), lines: lines}).script()
+			l.scripts[module] = newImporter(l.side, module, &code{Code: &view.Code{Tree: l.parser.Parse(lines.Source()), Lines: lines}}).script()
 		}
 	}
 	return l.scripts[module]

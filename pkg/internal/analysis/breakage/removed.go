@@ -37,7 +37,7 @@ func (b *finder) isStillSet(id index.SymbolID) bool {
 		return false
 	}
 	line := b.Before.Usage(id).Line
-	statement := code.pathAt(line, 1+len(code.lines.Text(line))-len(strings.TrimLeft(code.lines.Text(line), " \t"))).up().node()
+	statement := code.pathAt(line, 1+len(code.Lines.Text(line))-len(strings.TrimLeft(code.Lines.Text(line), " \t"))).up().node()
 	if statement.Kind != syntax.AnnAssign || statement.Child(syntax.Value) != nil {
 		return false
 	}

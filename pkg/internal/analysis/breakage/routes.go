@@ -86,9 +86,9 @@ func (b *finder) addRouteNames(file int, name string, isUnsure bool) {
 		for _, path := range c.stringsEqualTo(name) {
 			at := slices.IndexFunc(frameworks.RouteNamers, func(namer frameworks.RouteNamer) bool { return namer.Name == c.calleeOf(path) })
 			if parent := path.up().node(); at >= 0 && (parent.First.Next == path.node() || c.Name(parent) == frameworks.RouteNamers[at].Argument.Keyword) {
-				b.add(b.useAt(file, c.lines.Line(path.node().Start), lostRoute, name, isUnsure || !b.importsAny(file, frameworks.RouteNamers[at].Packages)), reason)
+				b.add(b.useAt(file, c.Lines.Line(path.node().Start), lostRoute, name, isUnsure || !b.importsAny(file, frameworks.RouteNamers[at].Packages)), reason)
 			} else if parent.Kind == syntax.Assign && strings.ContainsAny(name, ":.") { // a setting, or an attribute of a view
-				b.add(b.useAt(file, c.lines.Line(path.node().Start), lostRoute, name, true), reason)
+				b.add(b.useAt(file, c.Lines.Line(path.node().Start), lostRoute, name, true), reason)
 			}
 		}
 	} else if lines != nil && workspace.IsTemplate(b.After.Path(file)) && strings.Contains(lines.Source(), name) {

@@ -61,7 +61,7 @@ func (m *importer) script() *script {
 			if next.kind == takesAll {
 				s.stars = append(s.stars, len(s.steps))
 			}
-			next.line = m.lines.Line(n.Start)
+			next.line = m.Lines.Line(n.Start)
 			next.isConditional, next.isCaught = m.circumstances(path)
 			s.steps = append(s.steps, next)
 		}

@@ -38,7 +38,7 @@ func (b *finder) addCompileErrors(file *File) {
 	isUnsure := len(had) > 0 || b.isSample(file)
 	for _, e := range errors {
 		if had[e.Message]--; had[e.Message] < 0 {
-			b.report(view.ModuleCode(file.NewModule), now.lines.Line(e.Offset), "syntax", "it does not compile: "+e.Message, isUnsure)
+			b.report(view.ModuleCode(file.NewModule), now.Lines.Line(e.Offset), "syntax", "it does not compile: "+e.Message, isUnsure)
 		}
 	}
 }

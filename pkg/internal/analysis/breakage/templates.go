@@ -42,7 +42,7 @@ func (b *finder) addLostTemplates() {
 		for _, file := range b.filesNaming(named[name]) {
 			if c := b.codeOf(b.After, file); c != nil {
 				for _, path := range c.stringsEqualTo(name) {
-					b.add(b.useAt(file, c.lines.Line(path.node().Start), lostTemplate, name, isUnsure || !c.loadsTemplate(path)), reason)
+					b.add(b.useAt(file, c.Lines.Line(path.node().Start), lostTemplate, name, isUnsure || !c.loadsTemplate(path)), reason)
 				}
 			}
 		}

@@ -93,14 +93,14 @@ func typeOnlyUses(v *view.View, module int, c *code, names map[string]bool) (use
 		if n.IsString() && isRead {
 			for word := range view.Words(c.StringValue(n)) {
 				if names[word] {
-					uses = append(uses, typeOnlyUse{word, c.lines.Line(n.Start), true})
+					uses = append(uses, typeOnlyUse{word, c.Lines.Line(n.Start), true})
 				}
 			}
 		}
 		if n.Kind != syntax.Name || n.Flags&syntax.Store != 0 || !names[c.Name(n)] || path.isDeferred() || !c.isGlobal(path) {
 			return true
 		}
-		use := typeOnlyUse{name: c.Name(n), line: c.lines.Line(n.Start)}
+		use := typeOnlyUse{name: c.Name(n), line: c.Lines.Line(n.Start)}
 		if len(annotation) > 0 {
 			if oldest < 0 {
 				oldest = oldestPython(v, v.Path(module))
@@ -146,7 +146,7 @@ func (b *finder) addTypeOnlyImports(module int, names map[string]bool, isUnsure 
 		c := b.codeOf(b.After, site.ID)
 		importer := newImporter(b.After, site.ID, c)
 		report := func(n *syntax.Node, kind index.DanglingKind, name string) {
-			b.add(b.useAt(site.ID, c.lines.Line(n.Start), kind, name, isUnsure), holder+" has "+name+" only under TYPE_CHECKING")
+			b.add(b.useAt(site.ID, c.Lines.Line(n.Start), kind, name, isUnsure), holder+" has "+name+" only under TYPE_CHECKING")
 		}
 		c.walkRunning(nodePath{c.Root}, func(path nodePath) bool {
 			n, parent := path.node(), path.up().node()

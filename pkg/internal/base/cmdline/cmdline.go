@@ -22,6 +22,7 @@ func Execute(root *cobra.Command, args []string, streams process.Streams) (code 
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
 	root.SetErr(streams.Err)
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return SuggestFlag(err, command.Flags()) })
 	root.SilenceErrors, root.SilenceUsage = true, true
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		completeWords(root)

@@ -33,6 +33,25 @@ func Suggest(wrong string, candidates []string) (best []string) {
 	return best
 }
 
+// SuggestWord is Suggest for a command or a flag. It gives an equal word, or else those that start or end with the wrong one,
+// or else the nearest.
+func SuggestWord(wrong string, words []string) (best []string) {
+	const shortestPart = 3
+	if wrong = strings.ToLower(strings.ReplaceAll(wrong, "_", "-")); wrong != "" && slices.Contains(words, wrong) {
+		return []string{wrong}
+	}
+	for _, word := range words {
+		if len(best) < MostSuggestions && len(wrong) >= shortestPart && (strings.HasPrefix(word, wrong) || strings.HasSuffix(word, "-"+wrong)) {
+			best = append(best, word)
+		}
+	}
+	if best != nil {
+		return best
+	}
+	best = Suggest(wrong, words)
+	return best[:min(len(best), 1)]
+}
+
 // Likeness rates how alike two names are, from 0 to 1. A longer dotted name or path may also match by its last parts.
 func Likeness(wrong, name string) float64 {
 	const longest, partialMatch = 300, 0.98

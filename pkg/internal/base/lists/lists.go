@@ -19,3 +19,11 @@ func SortedSet[T cmp.Ordered](items []T) []T {
 	slices.Sort(items)
 	return OrEmpty(slices.Compact(items))
 }
+
+// Map returns the result of f for each item.
+func Map[T, R any](items []T, f func(T) R) (results []R) {
+	for _, item := range items {
+		results = append(results, f(item))
+	}
+	return results
+}

@@ -54,7 +54,12 @@ type Class struct {
 	HasUnknownBase bool     `json:"has_unknown_base,omitempty"`
 	// Member is its own definition of the member that was asked for.
 	Member *Definition `json:"member,omitempty"`
+	// Members holds all that it defines, if AllMembers was asked for.
+	Members []outline.Symbol `json:"members,omitempty"`
 }
+
+// AllMembers stands for a member's name in a question about all of them.
+const AllMembers = "*"
 
 // OwnIndex opens the index that was built for a project, however stale, or returns nil.
 func OwnIndex(tree *workspace.Tree) *index.Reader {

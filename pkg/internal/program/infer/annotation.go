@@ -55,7 +55,7 @@ func (r *resolver) generic(base atom, arguments value) value {
 
 // instanceOf returns the instances of a type. around is the class that Self means.
 func (r *resolver) instanceOf(types value, around *class) value {
-	if types <= open {
+	if types.isUnknown() {
 		return open
 	}
 	key := pairKey(types, optional[classID](0))

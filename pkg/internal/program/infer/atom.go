@@ -27,8 +27,11 @@ type (
 	placeID    uint32 // a position in resolver.places
 )
 
-// unknownAtom stands for anything at all. A value that holds it is open.
-const unknownAtom atomID = 0
+// These two atoms stand for anything at all. A value that holds one is open; for weakAtom, see weak.go.
+const (
+	unknownAtom atomID = iota
+	weakAtom
+)
 
 type kind uint16
 
@@ -69,6 +72,7 @@ const (
 	fetched                           // the instance is a model's row, which is of a subclass only if a custom queryset or an assignment has made it so
 	plainRows                         // the queryset yields dictionaries or tuples
 	ofSelf                            // the queryset comes from the self of a manager; see forManager
+	weak                              // the unknown atom is weakAtom
 )
 
 func moduleAtom(place placeID) atom { return atom{kind: moduleKind, subject: uint32(place)} }

@@ -12,8 +12,8 @@ import (
 
 // attribute returns an attribute of whatever a receiver may be.
 func (r *resolver) attribute(receiver value, name word) meaning {
-	if receiver <= open {
-		return meaning{r.ofUnknown(name), r.unknownRef(anyMember, name)}
+	if receiver.isUnknown() {
+		return meaning{cmp.Or(r.managerNamed(name), unknownPart(receiver)), r.unknownRef(anyMember, name)}
 	}
 	return r.remember(&r.attributes, pairKey(receiver, name), func() (found meaning) {
 		if atoms := r.atomsOf(r.orOpen(receiver)); len(atoms) > 1 {

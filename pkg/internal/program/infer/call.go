@@ -48,14 +48,16 @@ func (f *function) params() []facts.Param { return f.unit.code.Params[f.Params.S
 
 // callResult returns what a call may return.
 func (r *resolver) callResult(callee value, given arguments) value {
-	if callee <= open {
-		return open
+	if callee.isUnknown() {
+		return unknownPart(callee)
 	}
 	return r.mapAtoms(r.orOpen(callee), func(a atom) value { return r.atomCallResult(a, given) })
 }
 
 func (r *resolver) atomCallResult(a atom, given arguments) value {
 	switch a.kind {
+	case unknownKind:
+		return r.one(a)
 	case functionKind:
 		return r.result(a, given)
 	case classKind:

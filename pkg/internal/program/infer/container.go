@@ -100,8 +100,8 @@ func (r *resolver) unpack(sequence value, position int) value {
 }
 
 func (r *resolver) subscript(container value, u *unit, index facts.ID) value {
-	if container <= open {
-		return open
+	if container.isUnknown() {
+		return unknownPart(container)
 	}
 	return r.mapAtoms(r.orOpen(container), func(a atom) value {
 		if r.leavesToORM(a, r.getitem) {

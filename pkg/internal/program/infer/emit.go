@@ -109,8 +109,8 @@ func (e *emitter) emitUnit(u *unit) {
 		default:
 			key.refs = e.evaluate(u, use.Expr).refs
 		}
-		key.refs = e.withFakes(key.refs, u, u.code.Exprs[use.Expr])
-		if use.Word != 0 && u.code.Exprs[use.Expr].Op != facts.OpVariable && valueOf(e.resolver, u, use.Expr) == open && site.Role != facts.CallsValue {
+		key.refs = e.withKnownReceiver(e.withFakes(key.refs, u, u.code.Exprs[use.Expr]), u, u.code.Exprs[use.Expr])
+		if use.Word != 0 && u.code.Exprs[use.Expr].Op != facts.OpVariable && valueOf(e.resolver, u, use.Expr).isJustOpen() && site.Role != facts.CallsValue {
 			e.checkName(u, use.Expr, site)
 		}
 		if site.Role == facts.CallsValue {

@@ -59,7 +59,7 @@ type escapeGroup struct {
 }
 
 func (r *resolver) mayHoldObject(v value) bool {
-	return r.traits[v].hasProjectAtom || v > open && r.has(v, func(a atom) bool { return a.kind == tupleKind })
+	return r.traits[v].hasProjectAtom || !v.isUnknown() && r.has(v, func(a atom) bool { return a.kind == tupleKind })
 }
 
 // held returns the atoms of a value, and those that its containers hold. A function holds what it returns, since it may be a factory.

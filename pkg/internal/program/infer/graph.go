@@ -44,6 +44,8 @@ type Group struct {
 	Unknown bool
 	// MayLoad is set if a target may lie in a module that nothing imports by name.
 	MayLoad bool
+	// HasKnownReceiver is set if the receiver has known types, and only a hint, a test's mock or a bound leaves room for the namesakes.
+	HasKnownReceiver bool
 }
 
 // Target is a symbol and the way that a group reaches it.

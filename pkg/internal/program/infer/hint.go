@@ -63,7 +63,7 @@ func (r *resolver) assignedToProperty(setter *function) value {
 }
 
 func (r *resolver) addHint(to key, v value) {
-	if v > open {
+	if !v.isUnknown() {
 		r.contributeAtoms(to, r.projectPart(r.withoutSelf(v)))
 	}
 }
@@ -123,7 +123,7 @@ func (r *resolver) eachCallee(callee value, visit func(f *function, skipped int)
 			}
 		}
 	}
-	if callee <= open {
+	if callee.isUnknown() {
 		return
 	}
 	method(callee, 0)

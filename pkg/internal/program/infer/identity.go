@@ -101,7 +101,7 @@ func (r *resolver) placeIdentity(place imports.Place) uint64 {
 // atomIdentity is computed once for each atom. Those of the atoms inside it are known by then.
 func (r *resolver) atomIdentity(a atom) uint64 {
 	if a.kind == unknownKind {
-		return 0 // so that it comes first in a value
+		return uint64(a.flags) // so that it comes first in a value
 	}
 	subject, detail := a.layout()
 	hash := mix(uint64(a.kind)<<16|uint64(a.flags), r.traits[a.keys].identity)

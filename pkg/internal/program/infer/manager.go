@@ -210,15 +210,15 @@ func (r *resolver) isManagerName(name word) bool {
 	return text == frameworks.ImplicitManager || text == frameworks.DefaultManager || text == frameworks.BaseManager
 }
 
-// ofUnknown returns an attribute of an unknown receiver. Where the project gives the name "objects" only to managers, it is one.
-func (r *resolver) ofUnknown(name word) value {
+// managerNamed returns a manager if the project gives a name, such as "objects", only to managers. That then holds for any receiver.
+func (r *resolver) managerNamed(name word) value {
 	if !r.models.isReady || !r.isManagerName(name) || r.storesTo(name) != nil {
-		return open
+		return empty
 	}
 	if slices.ContainsFunc(r.definersOf(name), func(c *class) bool {
 		return r.models.byClass[c] == nil || !slices.Contains(r.models.byClass[c].managers, name)
 	}) {
-		return open
+		return empty
 	}
 	return r.anyManager()
 }

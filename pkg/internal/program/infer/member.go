@@ -62,7 +62,7 @@ func (r *resolver) member(key lookupKey, receiver atomID) meaning {
 	// A class variable, such as a view's model, is cheap to read, and each of many subclasses may set it.
 	followsOverrides := (len(found.overrides) <= maxAtoms || isVariable && found.own != nil && len(found.overrides) <= maxStores) && how.IsResolved()
 	if !followsOverrides {
-		assigned = r.union(assigned, open)
+		assigned = r.union(assigned, weaklyOpen)
 	}
 	for _, c := range found.overrides {
 		list.add(r, r.declaredRefs(c, key.name), how)

@@ -10,7 +10,7 @@ type operatorNames struct{ direct, reflected, inPlace word }
 
 // operator returns the method behind an operator, and its result.
 func (r *resolver) operator(operator facts.Operator, left, right value) meaning {
-	if left <= open && right <= open {
+	if left.isUnknown() && right.isUnknown() {
 		return meaning{value: open}
 	}
 	return r.remember(&r.operations[operator], pairKey(left, right), func() meaning { return r.computeOperator(operator, left, right) })

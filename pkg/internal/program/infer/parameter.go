@@ -35,7 +35,10 @@ func (r *resolver) parameter(f *function, position uint32) (found meaning) {
 		return meaning{value: r.union(declared, r.undeclared(r.union(given, r.projectPart(valueOf(r, u, param.Hint))), declared))}
 	}
 	hints := r.union(given, r.projectPart(r.withoutSelf(valueOf(r, u, param.Hint))))
-	return meaning{value: r.union(r.union(declared, open), hints)}
+	if hints != empty {
+		return meaning{value: r.union(r.union(r.weakened(declared), weaklyOpen), hints)}
+	}
+	return meaning{value: r.union(declared, open)}
 }
 
 // undeclared returns the part of a value that an annotation does not cover. Tests pass such fakes, and a module may serve a protocol:

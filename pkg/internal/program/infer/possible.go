@@ -20,7 +20,7 @@ func (e *emitter) findNamesakes(u *unit) {
 		*seen = e.turn
 		members := e.refs.members(uint32(e.groups[site.group].refs))
 		for at := len(members) - 1; at >= 0 && Symbol(members[at]>>howBits) >= e.symbolCount(); at-- {
-			if p, _ := e.pseudoOf(Symbol(members[at] >> howBits)); p.kind != outsideName {
+			if p, _ := e.pseudoOf(Symbol(members[at] >> howBits)); p.kind != outsideName && p.kind != knownReceiver {
 				slot(&e.namesakes, members[at]>>howBits-uint32(e.symbolCount())).get(&e.tracker, func() []Target { return e.candidates(p) })
 			}
 		}
@@ -88,6 +88,8 @@ func (e *emitter) fillGroup(group *Group, key groupKey) {
 			group.Unknown = true
 		case isPseudo && p.kind == anyLoaded:
 			group.MayLoad = true
+		case isPseudo && p.kind == knownReceiver:
+			group.HasKnownReceiver = true
 		}
 	}
 	slices.Sort(group.Outside)

@@ -43,6 +43,7 @@ const (
 	passedThrough                   // module id: a module whose attribute the name is
 	passedFar                       // module id: the same, for a name that came through more than maxWays others
 	bareString                      // word: a string that a computed getattr may be given
+	knownReceiver                   // 0: no target, but the mark of Group.HasKnownReceiver
 )
 
 const howBits = 4

@@ -27,7 +27,7 @@ func (r *resolver) replacedMethod(key lookupKey, receiver atomID) value {
 		}, false)
 	}
 	if len(r.storesTo(key.name)) > maxStores {
-		return open
+		return weaklyOpen
 	}
 	return r.union(r.readFromClass(storedOnKind(classKind), receiver), storedOnKind(instanceKind))
 }
@@ -43,15 +43,20 @@ func (r *resolver) storedOnModule(u *unit, name word) value {
 // With unknownCounts, an assignment on an unknown receiver opens the result, unless it stores only builtins.
 func (r *resolver) stored(name word, matches func(atom) bool, unknownCounts bool) (all value) {
 	if len(r.storesTo(name)) > maxStores {
-		return open
+		return weaklyOpen
 	}
 	for _, s := range r.storesTo(name) {
 		receiver := r.orOpen(r.cutValue(s.unit, s.receiver))
+		var given value
 		if r.has(receiver, matches) {
-			all = r.union(all, r.withoutSelf(r.cutValue(s.unit, s.value)))
+			given = r.withoutSelf(r.cutValue(s.unit, s.value))
 		} else if unknownCounts && r.isOpen(receiver) && !r.isOnlyBuiltins(r.cutValue(s.unit, s.value)) {
-			all = r.union(all, open)
+			given = open
 		}
+		if s.unit.Entity == "test" {
+			given = r.weakened(given)
+		}
+		all = r.union(all, given)
 	}
 	return all
 }

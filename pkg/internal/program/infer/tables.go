@@ -9,7 +9,7 @@ import (
 )
 
 // stateVersion must be raised when a rule, a key or the format of the state changes.
-const stateVersion = 2
+const stateVersion = 3
 
 // setupDigest covers what any job may depend on. If it changes, all modules are resolved again.
 func (r *resolver) setupDigest() uint64 {

@@ -10,11 +10,17 @@ import (
 // value is the set of atoms that an expression may be, by its number in resolver.values.
 type value uint32
 
-// The first two values: the empty set, and the set of just the unknown atom.
+// The first values: the empty set, and the sets of just one unknown atom.
 const (
 	empty value = iota
 	open
+	weaklyOpen
 )
+
+// isUnknown reports whether nothing at all is known of a value.
+func (v value) isUnknown() bool { return v <= weaklyOpen }
+
+func (v value) isJustOpen() bool { return v == open || v == weaklyOpen }
 
 // known holds the values and words that are needed all the time.
 type known struct {
@@ -31,6 +37,7 @@ type known struct {
 func (r *resolver) prepareKnown() {
 	r.traits = []traits{{}}
 	r.one(atom{kind: unknownKind}) // first, so that it is unknownAtom and its value is open
+	r.one(atom{kind: unknownKind, flags: weak})
 	r.none, r.anyModule = r.one(atom{kind: noneKind}), r.one(atom{kind: anyModuleKind})
 	for builtin, name := range [...]string{
 		facts.Str: "builtins.str", facts.Bytes: "builtins.bytes", facts.Number: "builtins.int", facts.List: "builtins.list",

@@ -73,11 +73,17 @@ func (r *resolver) isProjectAtom(a atom) bool {
 
 // simplify brings a set of atoms within the bounds, reusing ids.
 func (r *resolver) simplify(ids []atomID, isOpen bool) []atomID {
-	instances := 0
+	instances, unknown := 0, weakAtom
+	if ids[0] == unknownAtom {
+		unknown = unknownAtom
+	}
 	ids = slices.DeleteFunc(ids, func(id atomID) bool {
 		a := r.atoms[id]
 		if a.kind == instanceKind && a.flags&isSelf == 0 {
 			instances++
+		}
+		if id == weakAtom {
+			return unknown != weakAtom
 		}
 		// An open value may be anything already, and these lead to no target in the project.
 		return isOpen && (a.kind == noneKind || a.kind == objectKind && !r.isProjectAtom(a) || a.kind == methodKind && !r.isProjectAtom(r.atoms[a.object()]))
@@ -90,7 +96,7 @@ func (r *resolver) simplify(ids []atomID, isOpen bool) []atomID {
 	}
 	// The unknown atom takes the last place, and covers all that is dropped.
 	slices.SortStableFunc(ids, func(a, b atomID) int { return r.dropRank(r.atoms[a]) - r.dropRank(r.atoms[b]) })
-	ids[maxAtoms-1] = unknownAtom
+	ids[maxAtoms-1] = unknown
 	return ids[:maxAtoms]
 }
 

@@ -116,16 +116,29 @@ func (f *File) describe(qualifiedName string) *library.Definition {
 	var symbols []outline.Symbol
 	for _, s := range f.Facts.Symbols {
 		if s.QualifiedName == qualifiedName {
-			symbols = append(symbols, outline.Symbol{
-				Name: pyname.Last(qualifiedName), QualifiedName: qualifiedName, Type: string(s.Type),
-				StartLine: s.StartLine, EndLine: s.EndLine, FirstLine: s.DecoratorLine, Depth: strings.Count(qualifiedName, "."),
-			})
+			symbols = append(symbols, outlineOf(s))
 		}
 	}
 	if symbols == nil {
 		return nil
 	}
 	return f.definition(qualifiedName, symbols)
+}
+
+func (f *File) membersOf(class string) (members []outline.Symbol) {
+	for _, s := range f.Facts.Symbols {
+		if pyname.Parent(s.QualifiedName) == class {
+			members = append(members, outlineOf(s))
+		}
+	}
+	return members
+}
+
+func outlineOf(s facts.Symbol) outline.Symbol {
+	return outline.Symbol{
+		Name: pyname.Last(s.QualifiedName), QualifiedName: s.QualifiedName, Type: string(s.Type),
+		StartLine: s.StartLine, EndLine: s.EndLine, FirstLine: s.DecoratorLine, Depth: strings.Count(s.QualifiedName, "."),
+	}
 }
 
 func (f *File) definition(qualifiedName string, symbols []outline.Symbol) *library.Definition {
@@ -181,6 +194,9 @@ func (c *Class) describeBases(member string) (classes []library.Class) {
 			continue
 		}
 		row := library.Class{Definition: *definition, Member: class.ownMember(member), Standard: slices.Clone(ancestry.Standard)}
+		if member == library.AllMembers {
+			row.Members = class.File.membersOf(definition.QualifiedName)
+		}
 		row.HasUnknownBase = ancestry.Gap != "" && !class.File.IsStub
 		for _, base := range ancestry.Bases {
 			above := base.Ancestry()

@@ -1,6 +1,7 @@
 package frameworks
 
 import (
+	"slices"
 	"strings"
 
 	"codemap/pkg/internal/python/facts"
@@ -47,4 +48,19 @@ func PatchForm(call *Call, callee string) facts.PatchForm {
 func IsSurelyPatch(callee string) bool {
 	callee = strings.ToLower(callee)
 	return callee == Patch || strings.Contains(callee, "mock") || strings.Contains(callee, "monkeypatch")
+}
+
+// IsMockAssertion reports whether an attribute of a mock checks or gives the arguments of its calls.
+func IsMockAssertion(name string) bool {
+	for _, start := range []string{"assert_called", "assert_awaited", "assert_not_", "assert_any_", "assert_has_", "call_args", "await_args", "mock_calls"} {
+		if strings.HasPrefix(name, start) {
+			return true
+		}
+	}
+	return false
+}
+
+// StartsPatch reports whether a method gives the mock of the patch that it is called on, or that it is given.
+func StartsPatch(method string) bool {
+	return slices.Contains([]string{"start", "__enter__", "enter_context", "enterContext", "enterClassContext"}, method)
 }

@@ -75,6 +75,7 @@ func (o *blastOptions) Run(v *view.View, operands []string) (command.Result, err
 func (r *blastResult) Rows() render.Rows { return command.RowsOf(r.BlastRadius).Under("blast_radius") }
 
 func (r *blastResult) Text(t *render.Text) {
+	t.IfNone(len(r.BlastRadius), "no resolved callers")
 	for _, row := range r.BlastRadius {
 		t.Line("%d %s", row.Depth, row.Caller)
 	}

@@ -15,7 +15,7 @@ import (
 
 func FnDeps() *command.Command {
 	return &command.Command{
-		Name: "fn-deps", Operands: "SYMBOL", Summary: "List what a function calls",
+		Name: "fn-deps", Alias: "callees", Guesses: []string{"calls"}, Operands: "SYMBOL", Summary: "List what a function calls",
 		Details: "There is a row for each call and target, imported third-party functions included and builtins left out. " +
 			"A class gives the calls of its methods, and MODULE::<module> those outside any function.",
 		Example: "shop.cli::main", Result: new(calleesResult), New: command.With[calleesOptions],
@@ -145,6 +145,7 @@ func (o *calleesOptions) Run(v *view.View, operands []string) (command.Result, e
 func (r *calleesResult) Rows() render.Rows { return command.RowsOf(r.Calls).Under("calls") }
 
 func (r *calleesResult) Text(t *render.Text) {
+	t.IfNone(len(r.Calls), "no resolved calls")
 	for _, call := range r.Calls {
 		t.Site(r.view.Summary(r.module).Path, call.Line, call.Target)
 	}

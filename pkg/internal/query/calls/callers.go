@@ -15,19 +15,22 @@ import (
 
 func FnRdeps() *command.Command {
 	return &command.Command{
-		Name: "fn-rdeps", Operands: "SYMBOL", Summary: "List the callers of a function, method or class",
+		Name: "fn-rdeps", Alias: "callers", Guesses: []string{"called-by", "who-calls"}, Operands: "SYMBOL", Summary: "List the callers of a function, method or class",
 		Details: "called_by is never cut short. It includes code that passes the function on, reads it as a property, or reaches it " +
-			"through a base class. For a variable it lists the code that reads or sets it.",
+			"through a base class. For a variable it lists the code that reads or sets it. " +
+			"With --family, definitions and mocks hold the other lines that must change with a signature.",
 		Example: "Cart.total", Result: new(callersResult), IsQuick: true, New: command.With[callersOptions],
 	}
 }
 
 type callersOptions struct {
 	view.Listing
+	isFamily bool
 }
 
 func (o *callersOptions) Bind(f command.Flags) {
 	f.ExcludeTests(&o.Filter)
+	bindFamily(f, &o.isFamily)
 	f.PossibleLimit(&o.Listing)
 }
 
@@ -39,6 +42,8 @@ type callersResult struct {
 	Count              int                 `json:"count"`
 	UniqueCallerCount  int                 `json:"unique_caller_count"`
 	ConstructorsMerged bool                `json:"constructor_callers_merged,omitempty"`
+	Definitions        []familyLine        `json:"definitions,omitzero"`
+	Mocks              []familyLine        `json:"mocks,omitzero"`
 	Possible           []view.PossibleCall `json:"possible_callers"`
 	view.Unresolved
 	view.Assessment
@@ -61,11 +66,9 @@ type caller struct {
 	how facts.How
 }
 
-// callersOf returns a symbol's callers in order of name, and adds its unresolved sites to d.
-func callersOf(v *view.View, id index.SymbolID, filter view.Filter, d *view.UnresolvedSites) (callers []caller) {
+// callersAmong returns the callers at some sites in order of name, and adds the unresolved sites to d.
+func callersAmong(v *view.View, sites []view.Site, filter view.Filter, d *view.UnresolvedSites) (callers []caller) {
 	positions := map[index.SymbolID]int{}
-	v.AddDefinitionEscapes(d, id)
-	sites := v.SitesOf(id)
 	var calling []int
 	for i := range sites {
 		if sites[i].IsCall() {
@@ -107,7 +110,11 @@ func (o *callersOptions) Run(v *view.View, operands []string) (command.Result, e
 	var d view.UnresolvedSites
 	c := view.FromCalls("")
 	result := &callersResult{Subject: subject, ResolvedQName: subject.QName, ConstructorsMerged: v.IsConstructor(id), view: v}
-	result.CalledBy = lists.OrEmpty(callersOf(v, id, o.Filter, &d))
+	sites := sitesOfMembers(v, membersAsked(v, id, o.isFamily), o.isFamily, &d)
+	if result.CalledBy = lists.OrEmpty(callersAmong(v, sites, o.Filter, &d)); o.isFamily {
+		result.Definitions, result.Mocks = definitionsAmong(v, sites, o.Filter), mocksAmong(v, sites, o.Filter, &d)
+		dropListed(&d, result.lines())
+	}
 	result.Count, result.UniqueCallerCount = len(result.CalledBy), len(result.CalledBy)
 	result.Possible, result.Unresolved = v.ListUnresolved(&d, o.Listing, "possible_callers", false, &c)
 	result.Assessment = v.Assess(c)
@@ -117,16 +124,33 @@ func (o *callersOptions) Run(v *view.View, operands []string) (command.Result, e
 func (r *callersResult) Rows() render.Rows { return command.RowsOf(r.CalledBy).Under("called_by") }
 
 func (r *callersResult) Text(t *render.Text) {
-	writeCallers(r.view, t, r.CalledBy)
+	for _, row := range r.CalledBy {
+		for _, line := range row.Lines {
+			t.Site(row.Path, line, r.view.LineText(row.id.Module, line), r.view.QualifiedName(row.id))
+		}
+	}
+	for _, row := range slices.Concat(r.Definitions, r.Mocks) {
+		t.Site(row.Path, row.Line, row.Text, row.Role)
+	}
 	command.WriteUnresolved(t, r.Possible, r.Unresolved)
 }
 
-func writeCallers(v *view.View, t *render.Text, callers []caller) {
-	for _, row := range callers {
+func (r *callersResult) Grouped(t *render.Text) {
+	t.IfNone(len(r.CalledBy), "no resolved callers")
+	groupLines(r.view, t, r.lines())
+	command.WriteUnresolved(t, r.Possible, r.Unresolved)
+}
+
+func (r *callersResult) lines() (lines []codeLine) {
+	for _, row := range r.CalledBy {
 		for _, line := range row.Lines {
-			t.Site(row.Path, line, v.LineText(row.id.Module, line)+"  ["+v.QualifiedName(row.id)+"]")
+			lines = append(lines, codeLine{row.id.Module, line, callerMark(r.view, row.id)})
 		}
 	}
+	for _, row := range slices.Concat(r.Definitions, r.Mocks) {
+		lines = append(lines, row.codeLine(r.view))
+	}
+	return lines
 }
 
 func (r *callersResult) Diagram() render.Graph {

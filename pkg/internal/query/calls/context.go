@@ -2,9 +2,9 @@ package calls
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
-	"codemap/pkg/internal/base/english"
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/index/outline"
@@ -20,35 +20,48 @@ const nearestTests = 5
 
 func Context() *command.Command {
 	return &command.Command{
-		Name: "context", Operands: "SYMBOL", Summary: "Give what is needed to change a function: source, callees, callers, overrides and tests",
-		Details: "Within the budget the source gets up to half, the lists share the rest, and omitted counts what was cut. A token is taken as four bytes of the text form.",
+		Name: "context", Operands: "SYMBOL", Summary: "Give what is needed to change a function: source, overrides, callers, mocks, callees and tests",
+		Details: "For a method it covers the whole override family. Within the budget the source gets up to half. Callers outside tests and the definitions come next, " +
+			"and the other lists share the rest; omitted counts what was cut. A token is taken as four bytes of the text or grouped form.",
 		Example: "Cart.total --budget 500", Result: new(contextResult), New: command.With[contextOptions],
 	}
 }
 
 type contextOptions struct {
 	view.Listing
-	budget int
+	flags               command.Flags
+	budget, rows        int
+	isFamily, isGrouped bool
 }
+
+func (o *contextOptions) PrepareGrouped() { o.isGrouped = true }
 
 func (o *contextOptions) Bind(f command.Flags) {
 	f.ExcludeTests(&o.Filter)
 	f.Budget(&o.budget, 2000)
+	f.BoolVar(&o.isFamily, "family", true, "cover the whole override family; --family=false covers the one method")
+	f.Number(&o.rows, "limit", 0, "show at most `N` rows of each list, whatever the budget; 0 shows all")
+	o.flags = f
 }
 
 type contextResult struct {
 	command.Versioned
 	view.Subject
 	contextRow
-	Callees      []signature         `json:"callees"`
-	Callers      []contextSite       `json:"callers"`
-	Overrides    []relative          `json:"overrides"`
-	OverriddenBy []relative          `json:"overridden_by"`
-	Tests        []nearTest          `json:"tests"`
-	Possible     []view.PossibleCall `json:"possible_callers"`
+	Callees      []signature   `json:"callees"`
+	Callers      []contextSite `json:"callers"`
+	Overrides    []relative    `json:"overrides"`
+	OverriddenBy []relative    `json:"overridden_by"`
+	// OtherOverrides holds the rest of the family, such as the overrides of the same base in other classes.
+	OtherOverrides []relative          `json:"other_overrides"`
+	Mocks          []familyLine        `json:"mocks"`
+	Tests          []nearTest          `json:"tests"`
+	Possible       []view.PossibleCall `json:"possible_callers"`
 	view.Unresolved
 	Omitted map[string]int `json:"omitted"`
 	view.Assessment
+
+	view *view.View
 }
 
 type contextRow struct {
@@ -68,8 +81,11 @@ type signature struct {
 type contextSite struct {
 	Caller string `json:"caller"`
 	Path   string `json:"path"`
-	Line   int    `json:"line"`
+	Line   int    `json:"line"` // the first of Lines
 	Text   string `json:"text"`
+	Lines  []int  `json:"lines"`
+
+	id index.SymbolID
 }
 
 type nearTest struct {
@@ -90,31 +106,57 @@ func (o *contextOptions) Run(v *view.View, operands []string) (command.Result, e
 		return nil, view.NewFailure(process.Usage, "context needs a function, class or variable", "")
 	}
 	symbol, c := v.Definition(id), view.FromCalls("")
-	result := &contextResult{Subject: subject, Omitted: map[string]int{}}
+	result := &contextResult{Subject: subject, Omitted: map[string]int{}, view: v}
 	result.contextRow = contextRow{Path: v.Path(id.Module), StartLine: cmp.Or(symbol.DecoratorLine, symbol.StartLine), EndLine: symbol.EndLine}
 	if lines := v.File(id.Module).Lines; lines != nil {
 		result.Source = lines.Slice(result.StartLine, result.EndLine)
 	}
 	var d view.UnresolvedSites
-	callers := callersOf(v, id, o.Filter, &d)
-	for _, inTests := range []bool{false, true} { // tests have a list of their own, so other callers go first
-		for _, row := range callers {
-			if (v.Summary(row.id.Module).Entity == "test") == inTests {
-				result.Callers = append(result.Callers, contextSite{row.Caller, row.Path, row.Lines[0], v.LineText(row.id.Module, row.Lines[0])})
-			}
-		}
+	// Constructors need not agree in their signatures, and neither need a class and its subclasses.
+	isMember := v.Usage(id).Kind != index.ClassTarget
+	members := membersAsked(v, id, o.isFamily && isMember && !v.IsConstructor(id))
+	sites := sitesOfMembers(v, members, o.isFamily, &d)
+	for _, row := range callersAmong(v, sites, o.Filter, &d) {
+		result.addCaller(row)
 	}
-	result.Callees = calleeSignatures(v, id)
-	if v.Usage(id).Kind != index.ClassTarget {
-		result.Overrides, result.OverriddenBy = familyOf(v, id, "overrides", above, below), overriders(v, id)
+	result.Callees, result.Mocks = calleeSignatures(v, id), mocksAmong(v, sites, o.Filter, &d)
+	if isMember {
+		result.addOverrides(id, members, sites)
 	}
+	dropListed(&d, result.lines())
 	if !o.ExcludeTests {
 		result.Tests = testsNear(v, id)
 	}
 	result.Possible, result.Unresolved = v.ListUnresolved(&d, o.Listing, "possible_callers", false, &c)
-	result.fit(o.budget, &c)
+	o.fit(result, &c)
 	result.Assessment = v.Assess(c)
 	return result, nil
+}
+
+func (r *contextResult) addCaller(row caller) {
+	r.Callers = append(r.Callers, contextSite{row.Caller, row.Path, row.Lines[0], r.view.LineText(row.id.Module, row.Lines[0]), row.Lines, row.id})
+}
+
+func (r *contextResult) addOverrides(id index.SymbolID, members []index.SymbolID, sites []view.Site) {
+	v := r.view
+	r.Overrides, r.OverriddenBy = familyOf(v, id, "overrides", above, below), overriders(v, id)
+	isListed := map[[2]int]bool{}
+	for _, row := range slices.Concat(r.Overrides, r.OverriddenBy) {
+		isListed[[2]int{row.id.Module, row.Line}] = true
+	}
+	add := func(row relative) {
+		if !isListed[[2]int{row.id.Module, row.Line}] {
+			r.OtherOverrides = append(r.OtherOverrides, row)
+		}
+	}
+	for _, member := range members[1:] {
+		add(newRelative(v, member, "other_override", 0))
+	}
+	for _, site := range sites {
+		if isLocalOverride(site) {
+			add(localRelative(v, site, "other_override", 0))
+		}
+	}
 }
 
 // calleeSignatures lists each of the project's symbols that a symbol calls, once. Overrides come last.
@@ -163,77 +205,6 @@ func testsNear(v *view.View, id index.SymbolID) (tests []nearTest) {
 	return tests
 }
 
-// fit cuts the source and the lists to a number of tokens. The lists take turns, so that each keeps its first rows.
-func (r *contextResult) fit(tokens int, c *view.Completeness) {
-	const headings = 150
-	ofRelative := func(row relative) int { return len(row.Path) + len(row.Relation) + len(row.QName) }
-	lines := strings.SplitAfter(r.Source, "\n")
-	source := command.NewBudgetedList("source_lines", &lines, func(line string) int { return len(line) - command.BytesPerRow })
-	lists := []*command.BudgetedList{
-		command.NewBudgetedList("callers", &r.Callers, func(row contextSite) int { return len(row.Path) + len(row.Text) }),
-		command.NewBudgetedList("callees", &r.Callees, func(row signature) int { return len(row.Path) + len(row.Signature) }),
-		command.NewBudgetedList("overrides", &r.Overrides, ofRelative), command.NewBudgetedList("overridden_by", &r.OverriddenBy, ofRelative),
-		command.NewBudgetedList("tests", &r.Tests, func(row nearTest) int { return len(row.ID) }),
-		command.NewBudgetedList("possible_callers", &r.Possible, func(row view.PossibleCall) int { return len(row.Path) + len(row.Text) }),
-		command.NewBudgetedList("escapes", &r.Escapes, func(row view.Escape) int { return len(row.Path) + len(row.Reason) }),
-	}
-	left := tokens*outline.BytesPerToken - headings
-	take := func(b *command.BudgetedList, reserve int) bool {
-		fits := b.Kept < len(b.Sizes) && (tokens == 0 || b.Sizes[b.Kept] <= left-reserve || b == source && b.Kept == 0)
-		if fits {
-			left -= b.Sizes[b.Kept]
-			b.Kept++
-		}
-		return fits
-	}
-	for half := left / 2; take(source, half); {
-	}
-	for took := true; took; {
-		took = false
-		for _, b := range lists {
-			took = take(b, 0) || took
-		}
-	}
-	for take(source, 0) {
-	}
-	for _, b := range append(lists, source) {
-		if b.Cut(b.Kept); b.Kept < len(b.Sizes) {
-			r.Omitted[b.Key], c.TotalAvailable, c.ShowAllFlag = len(b.Sizes)-b.Kept, max(c.TotalAvailable, len(b.Sizes)), "--budget 0"
-		}
-	}
-	r.Source = strings.TrimSuffix(strings.Join(lines, ""), "\n")
-}
-
 func (r *contextResult) Rows() render.Rows {
 	return command.RowsOf([]contextRow{r.contextRow}).Under("source")
-}
-
-func (r *contextResult) Text(t *render.Text) {
-	t.Heading("%s:%d-%d: %s", r.Path, r.StartLine, r.EndLine, r.QName)
-	t.Block(r.Source)
-	if cut := r.Omitted["source_lines"]; cut > 0 {
-		t.Line("(%d more %s)", cut, english.Plural(cut, "line"))
-	}
-	section := func(key string, shown int) {
-		if shown+r.Omitted[key] > 0 {
-			t.Heading("%s%s:", key, command.OutOf(shown, shown+r.Omitted[key]))
-		}
-	}
-	section("callees", len(r.Callees))
-	for _, row := range r.Callees {
-		t.Site(row.Path, row.Line, row.Signature)
-	}
-	section("callers", len(r.Callers))
-	for _, row := range r.Callers {
-		t.Site(row.Path, row.Line, row.Text)
-	}
-	section("overrides", len(r.Overrides))
-	writeRelatives(t, r.Overrides)
-	section("overridden_by", len(r.OverriddenBy))
-	writeRelatives(t, r.OverriddenBy)
-	section("tests", len(r.Tests))
-	for _, row := range r.Tests {
-		t.Line("%s", row.ID)
-	}
-	command.WriteUnresolved(t, r.Possible, r.Unresolved)
 }

@@ -2,6 +2,8 @@ package calls
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
@@ -14,7 +16,7 @@ import (
 
 func Hierarchy() *command.Command {
 	return &command.Command{
-		Name: "hierarchy", Operands: "SYMBOL", Summary: "List a class's bases and subclasses, or what a method overrides and is overridden by",
+		Name: "hierarchy", Guesses: []string{"subclasses", "bases", "overrides", "members", "implementations"}, Operands: "SYMBOL", Summary: "List a class's bases and subclasses, or what a method overrides and is overridden by",
 		Details: "The lists are transitive, and depth 1 is direct. Bases come in the order that Python searches them, then those of other distributions. " +
 			"A class inside a function is listed under that function. " +
 			"A row from an installed library has the key library, and its place in library_path and library_line. For a library's class or member, subclasses and overridden_by are the project's.",
@@ -24,11 +26,23 @@ func Hierarchy() *command.Command {
 
 type hierarchyOptions struct {
 	view.Listing
+	withMembers bool
+	flags       command.Flags
+}
+
+// memberLimit cuts the members only if --limit is given, since a class is read for all of them.
+func (o *hierarchyOptions) memberLimit() int {
+	if o.flags.Changed("limit") {
+		return o.Limit
+	}
+	return 0
 }
 
 func (o *hierarchyOptions) Bind(f command.Flags) {
+	o.flags = f
 	f.Limit(&o.Limit, 100)
 	f.ExcludeTests(&o.Filter)
+	f.Switch(&o.withMembers, "members", "list a class's members, inherited ones too, each with the class that supplies it, and not its subclasses")
 }
 
 type hierarchyResult struct {
@@ -39,9 +53,13 @@ type hierarchyResult struct {
 	Subclasses   []relative          `json:"subclasses"`
 	Overrides    []relative          `json:"overrides"`
 	OverriddenBy []relative          `json:"overridden_by"`
+	Members      []member            `json:"members,omitzero"`
 	Possible     []view.PossibleCall `json:"possible"`
 	view.Unresolved
 	view.Assessment
+
+	view        *view.View
+	memberCount int
 }
 
 type relative struct {
@@ -95,9 +113,16 @@ func below(usage index.SymbolUsage) []index.SymbolID { return usage.Children }
 
 func (o *hierarchyOptions) Run(v *view.View, operands []string) (command.Result, error) {
 	var d view.UnresolvedSites
-	result, c := new(hierarchyResult), view.FromCalls("")
+	result, c := &hierarchyResult{view: v}, view.FromCalls("")
 	if err := result.relate(v, operands[0], &d, &c); err != nil {
 		return nil, err
+	}
+	if o.withMembers {
+		if err := result.listMembers(operands[0], &d, &c); err != nil {
+			return nil, err
+		}
+		result.Subclasses, result.memberCount = nil, len(result.Members)
+		result.Members = view.Truncate(result.Members, o.memberLimit(), &c)
 	}
 	for _, list := range []*[]relative{&result.Bases, &result.Subclasses, &result.Overrides, &result.OverriddenBy} {
 		*list = view.Truncate(slices.DeleteFunc(*list, func(row relative) bool { return row.Path != "" && !o.Keeps(v.Summary(row.id.Module)) }), o.Limit, &c)
@@ -170,11 +195,16 @@ func subclassesOf(v *view.View, id index.SymbolID, d *view.UnresolvedSites) []re
 func overriders(v *view.View, id index.SymbolID) []relative {
 	found := familyOf(v, id, "overridden_by", below, above)
 	for _, site := range v.SitesOf(id) {
-		if site.Role == facts.Defines && site.InBody && site.Target.How == facts.ByOverride && site.Target.Kind != index.VariableTarget {
+		if isLocalOverride(site) {
 			found = append(found, localRelative(v, site, "overridden_by", 1))
 		}
 	}
 	return found
+}
+
+// isLocalOverride reports whether a site is the def of an override, in a class inside a function.
+func isLocalOverride(site view.Site) bool {
+	return site.Role == facts.Defines && site.InBody && site.Target.How == facts.ByOverride && site.Target.Kind != index.VariableTarget
 }
 
 const localsSuffix = ".<locals>"
@@ -189,11 +219,46 @@ func (r *hierarchyResult) all() []relative {
 }
 
 func (r *hierarchyResult) Rows() render.Rows {
+	if r.Members != nil {
+		return command.RowsOf(r.Members).Under("members")
+	}
 	return command.RowsOf(r.all()).Under("bases", "subclasses", "overrides", "overridden_by")
 }
 
 func (r *hierarchyResult) Text(t *render.Text) {
 	writeRelatives(t, r.all())
+	for _, row := range r.Members {
+		t.Step(row.Path, row.Line, row.Type+" "+row.QName)
+	}
+	command.WriteUnresolved(t, r.Possible, r.Unresolved)
+}
+
+// Grouped gives what is above in the order that Python searches it, and what is below by file. With --members it gives those alone.
+func (r *hierarchyResult) Grouped(t *render.Text) {
+	if r.Members != nil {
+		r.groupMembers(t)
+		command.WriteUnresolved(t, r.Possible, r.Unresolved)
+		return
+	}
+	t.IfNone(len(r.all()), "nothing above or below it")
+	for i, rows := range [][]relative{r.Bases, r.Overrides, r.Subclasses, r.OverriddenBy} {
+		if len(rows) > 0 {
+			t.Heading("%s:", []string{"bases", "overrides", "subclasses", "overridden by"}[i])
+		}
+		for _, row := range rows {
+			_, name, _ := strings.Cut(row.QName, "::")
+			switch isAbove := i < 2; {
+			case row.Path == "":
+				t.Line("%s%s", row.QName, row.Library.Mark())
+			case isAbove:
+				t.Step(row.Path, row.Line, name)
+			case row.Depth > 1:
+				t.Site(row.Path, row.Line, name, "depth "+strconv.Itoa(row.Depth))
+			default:
+				t.Site(row.Path, row.Line, name)
+			}
+		}
+	}
 	command.WriteUnresolved(t, r.Possible, r.Unresolved)
 }
 
@@ -205,7 +270,7 @@ func writeRelatives(t *render.Text, rows []relative) {
 		case row.Path == "":
 			t.Line("%s %s", row.Relation, row.QName)
 		default:
-			t.Site(row.Path, row.Line, row.Relation+" "+row.QName)
+			t.Step(row.Path, row.Line, row.Relation+" "+row.QName)
 		}
 	}
 }

@@ -135,13 +135,9 @@ func countBelow(classes []*view.Ancestor, base *view.Ancestor) (count int) {
 	return count
 }
 
-func classOf(v *view.View, member index.SymbolID) (index.SymbolID, bool) {
-	return v.SymbolNamed(member.Module, pyname.Parent(v.QualifiedName(member)))
-}
-
 // addLibraryOverrides completes what a member of the project overrides. A mixin's also overrides those of its subclasses' other bases.
 func addLibraryOverrides(v *view.View, id index.SymbolID, overrides []relative, d *view.UnresolvedSites) ([]relative, error) {
-	class, isMember := classOf(v, id)
+	class, isMember := v.ClassOf(id)
 	if !isMember || !v.HasEnvironment() {
 		v.AddUnseenBases(d, id)
 		return overrides, nil
@@ -156,7 +152,7 @@ func addLibraryOverrides(v *view.View, id index.SymbolID, overrides []relative, 
 		orders = append(orders, lineage.Of(each))
 	}
 	for _, row := range overrides {
-		if above, ok := classOf(v, row.id); ok {
+		if above, ok := v.ClassOf(row.id); ok {
 			known = append(known, lineage.Of(above))
 		}
 	}

@@ -119,7 +119,7 @@ func (o *calleesOptions) byName(v *view.View, id index.SymbolID, subject view.Su
 
 func (o *contextOptions) byName(v *view.View, id index.SymbolID, subject view.Subject) command.Result {
 	symbol, c := v.Languages.Symbol(id), view.FromNames()
-	result := &contextResult{Subject: subject, Omitted: map[string]int{}, contextRow: contextRow{Path: v.Path(id.Module)}}
+	result := &contextResult{Subject: subject, Omitted: map[string]int{}, view: v, contextRow: contextRow{Path: v.Path(id.Module)}}
 	if lines := v.File(id.Module).Lines; lines != nil {
 		result.StartLine, result.EndLine, result.Source = symbol.First(), symbol.EndLine, lines.Slice(symbol.First(), symbol.EndLine)
 	}
@@ -135,11 +135,11 @@ func (o *contextOptions) byName(v *view.View, id index.SymbolID, subject view.Su
 		if v.Summary(row.id.Module).Entity == "test" {
 			result.Tests = append(result.Tests, nearTest{row.Caller, row.Lines[0], 1})
 		} else {
-			result.Callers = append(result.Callers, contextSite{row.Caller, row.Path, row.Lines[0], v.LineText(row.id.Module, row.Lines[0])})
+			result.addCaller(row)
 		}
 	}
 	result.Possible, result.Unresolved = listPossible(v, possible, o.Listing, &c)
-	result.fit(o.budget, &c)
+	o.fit(result, &c)
 	result.Assessment = v.Assess(c)
 	return result
 }

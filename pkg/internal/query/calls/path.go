@@ -1,6 +1,15 @@
 package calls
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/analysis/callchain"
+	"codemap/pkg/internal/base/english"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/query/command"
 	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/view"
@@ -8,8 +17,9 @@ import (
 
 func FnPath() *command.Command {
 	return &command.Command{
-		Name: "fn-path", Operands: "SYMBOL SYMBOL", Summary: "Find the shortest chain of resolved calls from one function to another",
-		Details: "Each step gives the line where it calls the next; the last gives its own definition. path is null if there is no chain.",
+		Name: "fn-path", Guesses: []string{"trace", "call-path", "chain"}, Operands: "SYMBOL SYMBOL", Summary: "Find the chain of calls by which one function reaches another",
+		Details: "It prefers plain calls, keeps the class of self consistent, and avoids tests unless one end is a test. " +
+			"Each step gives the line where it calls the next, and weak says why that may not happen; the last gives its own definition. path is null if there is no chain.",
 		Example: "main rounded", Result: new(callPathResult), New: command.With[callPathOptions],
 	}
 }
@@ -22,43 +32,112 @@ func (o *callPathOptions) Bind(f command.Flags) {
 	f.PossibleLimit(&o.Listing)
 }
 
-func (o *callPathOptions) Run(v *view.View, operands []string) (command.Result, error) {
-	from, err := v.SymbolTarget(operands[0])
-	if err != nil {
+type callPathResult struct {
+	command.Versioned
+	From      string              `json:"from"`
+	To        string              `json:"to"`
+	Path      []pathStep          `json:"path"`
+	WeakSteps int                 `json:"weak_steps"`
+	Reason    string              `json:"reason,omitempty"`
+	Possible  []view.PossibleCall `json:"possible_callers"`
+	view.Unresolved
+	view.Assessment
+}
+
+type pathStep struct {
+	QName      string             `json:"qname"`
+	Path       string             `json:"path"`
+	Line       int                `json:"line"`
+	Resolution string             `json:"resolution"`
+	Text       string             `json:"text"`
+	Weak       callchain.Weakness `json:"weak,omitempty"`
+
+	name string
+}
+
+func (o *callPathOptions) Run(v *view.View, operands []string) (_ command.Result, err error) {
+	var q callchain.Question
+	if q.From, err = v.SymbolTarget(operands[0]); err != nil {
 		return nil, err
 	}
-	to, err := v.SymbolTarget(operands[1])
-	if err != nil {
+	if q.To, err = v.SymbolTarget(operands[1]); err != nil {
 		return nil, err
 	}
-	isFound := func(w *callerWalk) bool { return from == to || w.steps[from].depth > 0 }
-	w := walkCallers(v, to, func(w *callerWalk, _ int) bool { return !isFound(w) })
-	result := &callPathResult{From: v.QName(from), To: v.QName(to), Reason: "no-call-path"}
-	if isFound(w) {
-		for id := from; id != to; id = w.steps[id].site.Target.SymbolID {
-			site := w.steps[id].site
-			result.Path = append(result.Path, pathStep{v.QName(id), v.Path(id.Module), site.Line, site.Resolution()})
-		}
-		result.Path = append(result.Path, pathStep{result.To, v.Path(to.Module), v.Usage(to).Line, "definition"})
-		result.Reason, w.UnresolvedSites = "", view.UnresolvedSites{} // a chain that is found stands
+	q.Receiver = namedReceiver(v, operands[0], q.From)
+	steps, isFound := callchain.Find(v, q)
+	if !isFound {
+		q.MayGuess = true
+		steps, isFound = callchain.Find(v, q)
 	}
-	c := view.FromCalls("transitive-call-graph")
-	if result.Possible, result.Unresolved = v.ListUnresolved(&w.UnresolvedSites, o.Listing, "possible_callers", true, &c); result.Path != nil {
-		c.Unparsed, c.Unseen = nil, nil
+	result, c := &callPathResult{From: v.QName(q.From), To: v.QName(q.To)}, view.FromCalls("transitive-call-graph")
+	var d view.UnresolvedSites
+	if isFound {
+		result.addChain(v, steps, q.To, &d, &c)
+	} else {
+		result.Reason, d = "no-call-path", explainNoChain(v, q, &c)
+	}
+	if result.Possible, result.Unresolved = v.ListUnresolved(&d, o.Listing, "possible_callers", true, &c); isFound {
+		c.Unparsed, c.Unseen = nil, nil // a chain that is found stands
 	}
 	result.Assessment = v.Assess(c)
 	return result, nil
 }
 
-type callPathResult struct {
-	command.Versioned
-	From     string              `json:"from"`
-	To       string              `json:"to"`
-	Path     []pathStep          `json:"path"`
-	Reason   string              `json:"reason,omitempty"`
-	Possible []view.PossibleCall `json:"possible_callers"`
-	view.Unresolved
-	view.Assessment
+// namedReceiver returns the Disk of Disk.load, where Disk inherits load.
+func namedReceiver(v *view.View, target string, method index.SymbolID) *index.SymbolID {
+	owner, isMember := v.ClassOf(method)
+	if !isMember || !strings.Contains(target, ".") {
+		return nil
+	}
+	class, err := v.SymbolTarget(pyname.Parent(target))
+	if err != nil || !slices.Contains(v.Usage(class).MRO, owner) {
+		return nil
+	}
+	return &class
+}
+
+func (r *callPathResult) addChain(v *view.View, steps []callchain.Step, to index.SymbolID, d *view.UnresolvedSites, c *view.Completeness) {
+	add := func(id index.SymbolID, line int, resolution string, weak callchain.Weakness) {
+		r.Path = append(r.Path, pathStep{v.QName(id), v.Path(id.Module), line, resolution, v.LineText(id.Module, line), weak, v.QualifiedName(id)})
+	}
+	unproven := 0
+	for _, step := range steps {
+		resolution := step.Site.Resolution()
+		if step.Weak == callchain.Possible {
+			resolution, d.Possible = "possible", append(d.Possible, step.Site)
+		}
+		if add(step.Caller, step.Site.Line, resolution, step.Weak); step.Weak != "" {
+			r.WeakSteps++
+		}
+		if !slices.Contains([]callchain.Weakness{"", callchain.Override, callchain.InTest, callchain.Possible}, step.Weak) {
+			unproven++
+		}
+	}
+	if add(to, v.Usage(to).Line, "definition", ""); unproven > 0 {
+		c.Remedies = append(c.Remedies, view.Remedy{Reason: "weak_steps", Remedy: "the chain may not run; read the lines of the steps that are marked weak"})
+	}
+}
+
+// explainNoChain returns what could hide a chain. It also says so if the only resolved ones are those that the search refuses.
+func explainNoChain(v *view.View, q callchain.Question, c *view.Completeness) view.UnresolvedSites {
+	w := walkCallers(v, q.To, func(*callerWalk, int) bool { return true })
+	if w.steps[q.From].depth == 0 {
+		return w.UnresolvedSites
+	}
+	for id := q.From; id != q.To; id = w.steps[id].site.Target.SymbolID {
+		site, why := w.steps[id].site, ""
+		if site.IsPassed() {
+			why = "stores or passes"
+		} else if v.Summary(site.Target.Module).Entity == "test" && site.Target.SymbolID != q.To {
+			why = "may call a test's"
+		}
+		if why != "" {
+			c.Remedies = append(c.Remedies, view.Remedy{Reason: "weak_steps", Remedy: fmt.Sprintf(
+				"%s:%d %s %s, which leads there", v.Path(id.Module), site.Line, why, v.QualifiedName(site.Target.SymbolID))})
+			break
+		}
+	}
+	return w.UnresolvedSites
 }
 
 func (r *callPathResult) Rows() render.Rows { return command.RowsOf(r.Path).Under("path") }
@@ -68,9 +147,44 @@ func (r *callPathResult) Text(t *render.Text) {
 		t.Line("no resolved call path from %s to %s", r.From, r.To)
 	}
 	for _, step := range r.Path {
-		t.Site(step.Path, step.Line, step.QName)
+		t.Step(step.Path, step.Line, step.QName)
 	}
 	command.WriteUnresolved(t, r.Possible, r.Unresolved)
+}
+
+// weakMarks says what each weakness means.
+var weakMarks = map[callchain.Weakness]string{
+	callchain.Override: "weak: only for that subclass",
+	callchain.Value:    "weak: one of several values",
+	callchain.Computed: "weak: the name is computed",
+	callchain.Passed:   "weak: passed as a callback",
+	callchain.Possible: "weak: possible, the receiver is unknown",
+	callchain.Receiver: "weak: no class in the project comes this way and makes this call",
+	callchain.InTest:   "weak: into test code",
+}
+
+func (r *callPathResult) Grouped(t *render.Text) {
+	if r.Path == nil {
+		t.Line("no chain of calls from %s to %s", r.From, r.To)
+		command.WriteUnresolved(t, r.Possible, r.Unresolved)
+	}
+	for _, step := range r.Path {
+		t.Step(step.Path, step.Line, step.name+": "+step.Text, weakMarks[step.Weak])
+	}
+}
+
+// Conclusion speaks of the chain alone, since others may exist beside it.
+func (r *callPathResult) Conclusion(isFolded bool) string {
+	isAboutChain := func(remedy view.Remedy) bool {
+		return remedy.Reason == "weak_steps" || remedy.Reason == "possible_sites"
+	}
+	if r.Path == nil || len(slices.DeleteFunc(slices.Clone(r.Index.Remedies), isAboutChain)) > 0 {
+		return r.Assessment.Conclusion(isFolded)
+	}
+	calls := len(r.Path) - 1
+	weak := cmp.Or(map[int]string{0: "none is weak", 1: "1 is weak"}[r.WeakSteps], fmt.Sprintf("%d are weak", r.WeakSteps))
+	verdict := map[bool]string{true: "complete", false: "incomplete"}[r.Index.QueryComplete]
+	return fmt.Sprintf("%s: a chain of %d %s, of which %s", verdict, calls, english.Plural(calls, "call"), weak)
 }
 
 func (r *callPathResult) Diagram() render.Graph {
@@ -79,11 +193,4 @@ func (r *callPathResult) Diagram() render.Graph {
 		graph.Connect(r.Path[i-1].QName, r.Path[i].QName)
 	}
 	return graph
-}
-
-type pathStep struct {
-	QName      string `json:"qname"`
-	Path       string `json:"path"`
-	Line       int    `json:"line"`
-	Resolution string `json:"resolution"`
 }

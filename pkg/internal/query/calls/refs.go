@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"codemap/pkg/internal/analysis/mentions"
+	"codemap/pkg/internal/analysis/mocks"
 	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
@@ -18,7 +19,7 @@ import (
 
 func Refs() *command.Command {
 	return &command.Command{
-		Name: "refs", Operands: "SYMBOL", Summary: "List every use of a function, class, variable or attribute, with its role",
+		Name: "refs", Alias: "uses", Guesses: []string{"references", "usages"}, Operands: "SYMBOL", Summary: "List every use of a function, class, variable or attribute, with its role",
 		Details: "SYMBOL may also be an imported third-party name, such as json.dump. Every whole-word hit of the name, in any text file " +
 			"that git does not ignore, is in refs, possible, escapes or mentions, or in the count ruled_out.",
 		Example: "Cart --role call,import", Result: new(refsResult), New: command.With[refsOptions],
@@ -27,18 +28,21 @@ func Refs() *command.Command {
 
 type refsOptions struct {
 	view.Listing
-	roles []string
+	roles    []string
+	isFamily bool
 }
 
 func (o *refsOptions) Bind(f command.Flags) {
 	f.Limit(&o.Limit, 100)
 	f.ExcludeTests(&o.Filter)
+	bindFamily(f, &o.isFamily)
 	f.StringSliceVar(&o.roles, "role", nil, "only these `ROLES`, separated by commas")
 }
 
 type refsResult struct {
 	command.Versioned
 	view.Subject
+	Family   []string    `json:"family,omitempty"`
 	Refs     []reference `json:"refs"`
 	Count    int         `json:"count"`
 	Possible []reference `json:"possible"`
@@ -50,6 +54,8 @@ type refsResult struct {
 	// Skipped holds the files that were too large to search, or could not be read.
 	Skipped []string `json:"skipped_files,omitempty"`
 	view.Assessment
+
+	view *view.View
 }
 
 type reference struct {
@@ -61,10 +67,13 @@ type reference struct {
 	Text       string `json:"text"`
 	Resolution string `json:"resolution,omitempty"`
 	Cell       int    `json:"cell,omitempty"` // of a notebook
+	view.Likelihood
+
+	owner index.SymbolID
 }
 
-func newReference(v *view.View, site view.Site) reference {
-	row := reference{Role: site.RoleName(), Symbol: v.QName(site.Owner), Column: site.Column}
+func newReference(v *view.View, site view.Site, role string) reference {
+	row := reference{Role: role, Symbol: v.QName(site.Owner), Column: site.Column, owner: site.Owner}
 	row.Path, row.Line, row.Text = v.Path(site.Owner.Module), site.Line, v.LineText(site.Owner.Module, site.Line)
 	row.Cell = v.Cell(site.Owner.Module, site.Line, site.Column)
 	if site.Target.How.IsResolved() {
@@ -73,16 +82,22 @@ func newReference(v *view.View, site view.Site) reference {
 	return row
 }
 
-// usesOfTarget finds the uses of a symbol or else of an outside name.
-func usesOfTarget(v *view.View, target string, d *view.UnresolvedSites) (sites []view.Site, subject view.Subject, err error) {
+// usesOfTarget finds the uses of a symbol or else of an outside name. members is nil unless it is a symbol.
+func (o *refsOptions) usesOfTarget(v *view.View, target string, d *view.UnresolvedSites) (sites []view.Site, subject view.Subject, members []index.SymbolID, err error) {
 	if template := v.TemplateAt(target); template >= 0 {
-		return v.TemplateSites(template, d), view.Subject{QName: v.Path(template)}, nil
+		return v.TemplateSites(template, d), view.Subject{QName: v.Path(template)}, nil, nil
 	}
 	id, subject, err := v.ResolveSymbol(target)
-	if err == nil {
-		v.AddDefinitionEscapes(d, id)
-		return v.SitesOf(id), subject, nil
+	if err != nil {
+		sites, subject, err = usesOfOutside(v, target, err, d)
+		return sites, subject, nil, err
 	}
+	members = membersAsked(v, id, o.isFamily)
+	return sitesOfMembers(v, members, o.isFamily, d), subject, members, nil
+}
+
+// usesOfOutside finds the uses of a name of another distribution. err says that the project does not have it.
+func usesOfOutside(v *view.View, target string, err error, d *view.UnresolvedSites) (_ []view.Site, subject view.Subject, _ error) {
 	if view.AsFailure(err).Code() != process.NotIndexed {
 		return nil, subject, err
 	}
@@ -109,89 +124,102 @@ func usesOfTarget(v *view.View, target string, d *view.UnresolvedSites) (sites [
 
 func (o *refsOptions) Run(v *view.View, operands []string) (command.Result, error) {
 	for _, role := range o.roles {
-		if known := append(view.RoleNames[:], "override", "doc"); !slices.Contains(known, role) {
+		if known := append(view.RoleNames[:], "override", "doc", assertionRole); !slices.Contains(known, role) {
 			return nil, view.NewFailure(process.Usage, "there is no role "+role, "expected some of "+strings.Join(lists.SortedSet(known), ", "))
 		}
 	}
 	var d view.UnresolvedSites
-	sites, subject, err := usesOfTarget(v, operands[0], &d)
+	sites, subject, members, err := o.usesOfTarget(v, operands[0], &d)
 	if err != nil {
 		return nil, err
 	}
-	result, c := &refsResult{Subject: subject}, view.FromCalls("")
-	var resolved, possible []view.Site
+	result, c := &refsResult{Subject: subject, view: v}, view.FromCalls("")
+	roles := map[index.Use]string{}
+	if o.isFamily {
+		result.Family, sites = v.QNames(members), withAssertions(v, sites, roles)
+	}
+	roleOf := func(site view.Site) string { return cmp.Or(roles[site.Use], site.RoleName()) }
+	resolved, possible := o.split(v, sites, roleOf, &d)
+	var docs, possibleDocs []reference
+	for _, id := range members {
+		if o.wants("doc") {
+			sure, unsure := docReferences(v, id, o.Filter)
+			docs, possibleDocs = append(docs, sure...), append(possibleDocs, unsure...)
+		}
+	}
+	_, result.Unresolved = v.ListUnresolved(&d, o.Listing, "possible", false, &c)
+	// Only the rows that are shown are built, since each reads a file.
+	rows := func(count int, row func(int) reference, docs []reference) (rows []reference, total int) {
+		for i := 0; i < count && (o.Limit == 0 || i < o.Limit); i++ {
+			rows = append(rows, row(i))
+		}
+		if rows, total = view.Truncate(append(rows, docs...), o.Limit, &c), count+len(docs); len(rows) < total {
+			c.TotalAvailable = max(c.TotalAvailable, total)
+		}
+		return rows, total
+	}
+	result.Refs, result.Count = rows(len(resolved), func(i int) reference { return newReference(v, resolved[i], roleOf(resolved[i])) }, docs)
+	doubts := v.RankPossible(possible, o.isFamily)
+	result.Possible, _ = rows(len(doubts), func(i int) reference {
+		row := newReference(v, doubts[i].Site, roleOf(doubts[i].Site))
+		row.Likelihood = v.LikelihoodOf(doubts[i])
+		return row
+	}, possibleDocs)
+	slices.SortStableFunc(result.Possible, func(a, b reference) int { return unlikelyLast(a.Likelihood) - unlikelyLast(b.Likelihood) })
+	result.CountPossible(doubts, &c)
+	result.PossibleCount += len(possibleDocs)
+	c.PossibleCount = result.PossibleCount
+	o.addMentions(v, result, d.Names[0], sites, members)
+	result.Assessment = v.Assess(c)
+	return result, nil
+}
+
+func unlikelyLast(l view.Likelihood) int { return map[bool]int{true: 1}[l.Unlikely] }
+
+func (o *refsOptions) wants(role string) bool {
+	return o.roles == nil || slices.Contains(o.roles, role)
+}
+
+// withAssertions adds the assertions about the mocks among some sites, and notes in roles the uses that are mocks or assertions.
+func withAssertions(v *view.View, sites []view.Site, roles map[index.Use]string) []view.Site {
+	for _, site := range sites {
+		if mocks.IsMock(v, site) {
+			roles[site.Use] = mockRole
+		}
+	}
+	assertions := mocks.Assertions(v, sites)
+	for _, site := range assertions {
+		roles[site.Use] = assertionRole
+	}
+	return view.SortSites(append(sites, assertions...))
+}
+
+// split sorts the wanted sites into resolved ones, definitions first, and possible ones. It adds the escapes to d.
+// For a family it keeps one site of each line.
+func (o *refsOptions) split(v *view.View, sites []view.Site, roleOf func(view.Site) string, d *view.UnresolvedSites) (resolved, possible []view.Site) {
 	for i, site := range sites {
 		if site.Target.How != facts.Possibly {
 			d.Add(site)
 		}
 		switch {
-		case !o.Keeps(v.Summary(site.Owner.Module)) || o.roles != nil && !slices.Contains(o.roles, site.RoleName()) || repeatsString(sites, i):
+		case !o.Keeps(v.Summary(site.Owner.Module)) || !o.wants(roleOf(site)) || repeatsString(sites, i):
 		case site.Target.How == facts.Possibly:
 			possible = append(possible, site)
 		case site.Target.How.IsResolved():
 			resolved = append(resolved, site)
 		}
 	}
-	var docs, possibleDocs []reference
-	if len(sites) > 0 && sites[0].Target.Module >= 0 && (o.roles == nil || slices.Contains(o.roles, "doc")) {
-		docs, possibleDocs = docReferences(v, sites[0].Target.SymbolID, o.Filter)
+	slices.SortStableFunc(resolved, func(a, b view.Site) int { return cmp.Compare(min(a.Role, 1), min(b.Role, 1)) })
+	if !o.isFamily {
+		return resolved, possible
 	}
-	_, result.Unresolved = v.ListUnresolved(&d, o.Listing, "possible", false, &c)
-	slices.SortStableFunc(resolved, func(a, b view.Site) int { return cmp.Compare(min(a.Role, 1), min(b.Role, 1)) }) // definitions first
-	rows := func(sites []view.Site, docs []reference) (rows []reference, total int) {
-		for _, site := range view.Truncate(sites, o.Limit, &c) {
-			rows = append(rows, newReference(v, site))
-		}
-		if rows, total = view.Truncate(append(rows, docs...), o.Limit, &c), len(sites)+len(docs); len(rows) < total {
-			c.TotalAvailable = max(c.TotalAvailable, total)
-		}
-		return rows, total
-	}
-	result.Refs, result.Count = rows(resolved, docs)
-	result.Possible, result.PossibleCount = rows(possible, possibleDocs)
-	c.PossibleCount = result.PossibleCount
-	o.addMentions(v, result, d.Names[0], sites)
-	result.Assessment = v.Assess(c)
-	return result, nil
-}
-
-// addMentions searches the project for the name, and lists the hits that the index cannot explain. They do not make the answer incomplete.
-func (o *refsOptions) addMentions(v *view.View, result *refsResult, name string, sites []view.Site) {
-	const listed = 20
-	explainer := mentions.NewExplainer(v, name)
-	if explainer.AddSites(sites); len(sites) > 0 && sites[0].Target.Module >= 0 {
-		explainer.AddDocs(sites[0].Target.SymbolID)
-	}
-	var hits []mentions.Hit
-	hits, result.Skipped = mentions.Search(v, name)
-	hits, result.RuledOut = explainer.Mentions(hits)
-	hits = mentions.Lines(slices.DeleteFunc(hits, func(hit mentions.Hit) bool { return o.ExcludeTests && v.IsTestFile(hit.Path) }))
-	if result.MentionCount = len(hits); o.roles != nil {
-		hits = nil
-	} else if o.Limit > 0 {
-		hits = hits[:min(len(hits), o.Limit, listed)]
-	}
-	result.Mentions = lists.OrEmpty(hits)
-}
-
-// docReferences returns the places where documentation names a symbol.
-func docReferences(v *view.View, id index.SymbolID, filter view.Filter) (sure, possible []reference) {
-	for _, link := range v.DocLinks(id) {
-		row := reference{Role: "doc", Path: link.File, Line: link.Line, Column: link.Column, Text: link.Text}
-		if module := v.ModuleAt(link.File); module >= 0 {
-			if !filter.Keeps(v.Summary(module)) {
-				continue
-			}
-			row.Symbol, row.Text = v.QName(append(v.SymbolAtLine(module, link.Line), view.ModuleCode(module))[0]), v.LineText(module, link.Line)
-		}
-		if link.Unsure {
-			possible = append(possible, row)
-		} else {
-			row.Resolution = "string"
-			sure = append(sure, row)
-		}
-	}
-	return sure, possible
+	isListed := map[[2]int]bool{}
+	resolved = slices.DeleteFunc(resolved, func(site view.Site) (isRepeat bool) {
+		line := [2]int{site.Owner.Module, site.Line}
+		isRepeat, isListed[line] = isListed[line], true
+		return isRepeat
+	})
+	return resolved, slices.DeleteFunc(possible, func(site view.Site) bool { return isListed[[2]int{site.Owner.Module, site.Line}] })
 }
 
 // repeatsString reports whether a site is a getattr whose string is listed itself.
@@ -208,14 +236,39 @@ func (r *refsResult) Rows() render.Rows { return command.RowsOf(r.Refs).Under("r
 
 func (r *refsResult) Text(t *render.Text) {
 	for _, row := range r.Refs {
-		t.Site(row.Path, row.Line, row.Text+"  ["+row.Role+"]")
+		t.Site(row.Path, row.Line, row.Text, row.Role)
 	}
-	var possible []view.PossibleCall
-	for _, row := range r.Possible {
-		possible = append(possible, view.PossibleCall{Path: row.Path, Line: row.Line, Text: row.Text})
-	}
-	command.WriteUnresolved(t, possible, r.Unresolved)
-	if command.WriteMentions(t, r.Mentions, r.MentionCount); r.RuledOut > 0 {
+	if r.writeDoubts(t); r.RuledOut > 0 {
 		t.Line("ruled out: %d", r.RuledOut)
 	}
+}
+
+// Grouped marks only the roles that a line does not show by itself.
+func (r *refsResult) Grouped(t *render.Text) {
+	t.IfNone(r.Count, "no resolved uses")
+	rows := slices.Clone(r.Refs)
+	rank := func(row reference) int { return map[bool]int{true: 1}[r.view.IsTestFile(row.Path)] }
+	slices.SortStableFunc(rows, func(a, b reference) int { return rank(a) - rank(b) })
+	for _, row := range rows {
+		mark := row.Role
+		switch row.Role {
+		case definitionRole, "override":
+			mark = classMark(r.view, row.owner)
+		case "call", "import", "inherit", "annotation", "read", "write", assertionRole:
+			mark = ""
+		}
+		t.Site(row.Path, row.Line, row.Text, mark)
+	}
+	if len(r.Refs) < r.Count {
+		t.Verbatim("(%d more, %d in all)", r.Count-len(r.Refs), r.Count)
+	}
+	r.writeDoubts(t)
+}
+
+func (r *refsResult) writeDoubts(t *render.Text) {
+	possible := lists.Map(r.Possible, func(row reference) view.PossibleCall {
+		return view.PossibleCall{Path: row.Path, Line: row.Line, Text: row.Text, Likelihood: row.Likelihood}
+	})
+	command.WriteUnresolved(t, possible, r.Unresolved)
+	command.WriteMentions(t, r.Mentions, r.MentionCount)
 }

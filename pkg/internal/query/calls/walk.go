@@ -15,8 +15,8 @@ type callerWalk struct {
 }
 
 func (w *callerWalk) follow(group *index.Group, target index.Target) {
-	for use := range group.Uses {
-		w.visit(view.Site{Use: use, Target: target, Name: group.Name})
+	for site := range view.SitesIn(group, target) {
+		w.visit(site)
 	}
 }
 

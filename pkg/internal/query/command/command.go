@@ -6,16 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"codemap/pkg/internal/base/cmdline"
 	"codemap/pkg/internal/view"
 )
 
 // Command describes one query: how help shows it, what it returns, and how to run it.
 type Command struct {
-	Name     string
+	Name string
+	// Alias is an everyday word that runs it too. Guesses are other words for it, which only get a suggestion.
+	Alias    string
+	Guesses  []string
 	Operands string // as the usage line shows them: "MODULE", "[PACKAGE]"
 	Summary  string
 	Details  string
@@ -33,6 +38,8 @@ type Command struct {
 	TakesDraft bool
 	// ReadsInput is set if its operand is a file to read, so that "-" means stdin and not a list of targets.
 	ReadsInput bool
+	// HasNoList is set if its result has nothing that --limit could cut, or only a chain.
+	HasNoList bool
 	// New returns the command's options, with no flag set.
 	New func() Options
 }
@@ -69,24 +76,28 @@ type Request struct {
 	Command  *Command
 	Operands []string
 	options  Options
+	flags    *pflag.FlagSet
+	limit    int // see bindLimit
 }
 
 // Bind adds the command's flags to a set, and returns the request that parsing the set fills.
 func (c *Command) Bind(set *pflag.FlagSet) *Request {
-	request := &Request{Command: c, options: c.New()}
+	request := &Request{Command: c, options: c.New(), flags: set}
 	request.options.Bind(Flags{set})
+	request.bindLimit()
 	return request
 }
 
-// Parse reads the operands and flags that follow the command's name.
-func (c *Command) Parse(args []string) (*Request, error) {
+// Parse reads the operands and flags that follow the command's name. more holds any flags besides its own, and may be nil.
+func (c *Command) Parse(args []string, more *pflag.FlagSet) (*Request, error) {
 	set := pflag.NewFlagSet(c.Name, pflag.ContinueOnError)
+	set.AddFlagSet(more)
 	set.SetOutput(io.Discard)
 	request := c.Bind(set)
 	if err := set.Parse(args); errors.Is(err, pflag.ErrHelp) {
 		return nil, fmt.Errorf("for help, run scan-query %s --help", c.Name)
 	} else if err != nil {
-		return nil, err
+		return nil, cmdline.SuggestFlag(err, set)
 	}
 	request.Operands = set.Args()
 	return request, c.CheckOperands(request.Operands)
@@ -111,6 +122,13 @@ func (c *Command) CheckOperands(operands []string) error {
 func (r *Request) WantEdges() {
 	if options, ok := r.options.(interface{ WantEdges() }); ok {
 		options.WantEdges()
+	}
+}
+
+// PrepareGrouped tells the command that its answer is printed in the grouped format, for the few that then work differently.
+func (r *Request) PrepareGrouped() {
+	if options, ok := r.options.(interface{ PrepareGrouped() }); ok {
+		options.PrepareGrouped()
 	}
 }
 
@@ -144,9 +162,17 @@ func (r *Request) AnswerOnce(v *view.View) (result Result, err error) {
 }
 
 func (r *Request) run(v *view.View) (Result, error) {
-	result, err := r.options.Run(v, r.Operands)
+	operands := slices.Clone(r.Operands)
+	result, err := r.options.Run(v, operands)
+	// A place that names a module or something of a library stands for that name.
+	for failure, ok := errors.AsType[*view.Failure](err); ok && failure.Meant != "" && slices.Contains(operands, *failure.RejectedTarget); {
+		operands[slices.Index(operands, *failure.RejectedTarget)] = failure.Meant
+		result, err = r.options.Run(v, operands)
+		failure, ok = errors.AsType[*view.Failure](err)
+	}
 	if err == nil {
 		result.Stamp()
+		r.cut(result)
 	}
 	return result, err
 }

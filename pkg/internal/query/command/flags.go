@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"codemap/pkg/internal/base/cmdline"
+	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/view"
 )
 
@@ -75,4 +76,10 @@ func (v *countValue) Set(text string) error {
 	}
 	*v = countValue(number)
 	return nil
+}
+
+// BindFormat adds --format and --json to a set. The last one given decides.
+func BindFormat(set *pflag.FlagSet, format *string, formats []string, help string) {
+	set.Var(&cmdline.Choice{Value: format, Words: formats}, "format", help)
+	set.BoolFunc("json", "the same as --format json", func(string) error { return set.Set("format", render.JSON) })
 }

@@ -4,25 +4,83 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"codemap/pkg/internal/analysis/mentions"
+	"codemap/pkg/internal/base/english"
+	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/view"
 )
 
 // WriteUnresolved prints the possible sites and the escapes of an answer.
 func WriteUnresolved(t *render.Text, possible []view.PossibleCall, unsure view.Unresolved) {
-	if len(possible) > 0 {
+	if t.IsGrouped() {
+		groupUnresolved(t, possible, unsure)
+		return
+	}
+	if unsure.PossibleCount > 0 {
 		t.Heading("possible%s:", OutOf(len(possible), unsure.PossibleCount))
 	}
 	for _, site := range possible {
 		t.Site(site.Path, site.Line, site.Text)
 	}
-	if len(unsure.Escapes) > 0 {
+	if unsure.EscapeCount > 0 {
 		t.Heading("escapes%s:", OutOf(len(unsure.Escapes), unsure.EscapeCount))
 	}
 	for _, e := range unsure.Escapes {
 		t.Site(e.Path, e.Line, e.Reason)
+	}
+}
+
+// groupUnresolved only counts the unlikely sites, unless all is asked for. It names each reason for an escape once.
+func groupUnresolved(t *render.Text, possible []view.PossibleCall, unsure view.Unresolved) {
+	likely := slices.DeleteFunc(slices.Clone(possible), func(site view.PossibleCall) bool { return site.Unlikely })
+	if total := unsure.PossibleCount - unsure.UnlikelyCount; total > 0 {
+		t.Heading("possible%s:", OutOf(len(likely), total))
+		groupByReceiver(t, likely)
+	}
+	if unlikely := possible[len(likely):]; t.ShowsAll() && len(unlikely) > 0 {
+		t.Heading("unlikely%s:", OutOf(len(unlikely), unsure.UnlikelyCount))
+		groupByReceiver(t, unlikely)
+	} else if count := unsure.UnlikelyCount; count > 0 {
+		t.Verbatim("unlikely: %d %s where the receiver has other types; --limit 0 shows all", count, english.Plural(count, "line"))
+	}
+	if unsure.EscapeCount > 0 {
+		t.Heading("escapes:")
+	}
+	var reasons []string
+	places := map[string][]render.Place{}
+	for _, e := range unsure.AllEscapes() {
+		if places[e.Reason] == nil {
+			reasons = append(reasons, e.Reason)
+		}
+		places[e.Reason] = append(places[e.Reason], render.Place{Path: e.Path, Line: e.Line})
+	}
+	for _, reason := range reasons {
+		t.Places(reason, places[reason])
+	}
+}
+
+// groupByReceiver prints the first of a file's sites on one receiver, and only the line numbers of the others. One look decides them all.
+func groupByReceiver(t *render.Text, sites []view.PossibleCall) {
+	type receiver struct{ path, text string }
+	lines := map[receiver][]int{}
+	for _, site := range sites {
+		key := receiver{site.Path, site.Receiver}
+		lines[key] = append(lines[key], site.Line)
+	}
+	for _, same := range lines {
+		slices.Sort(same)
+	}
+	for _, site := range sites {
+		switch same := lines[receiver{site.Path, site.Receiver}]; {
+		case site.Receiver == "" || len(same) == 1:
+			t.Site(site.Path, site.Line, site.Text)
+		case site.Line == same[0]:
+			t.Site(site.Path, site.Line, site.Text, "same receiver: "+strings.Join(lists.Map(same[1:], strconv.Itoa), ","))
+		}
 	}
 }
 

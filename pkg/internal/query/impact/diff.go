@@ -3,7 +3,6 @@
 package impact
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +23,7 @@ import (
 
 func DiffImpact() *command.Command {
 	return &command.Command{
-		Name: "diff-impact", Summary: "Say what a change touches, what it broke, and which tests to run",
+		Name: "diff-impact", Guesses: []string{"check", "broken", "changes"}, Summary: "Say what a change touches, what it broke, and which tests to run",
 		Details: "The change is the working tree with its untracked files, unless a flag says otherwise.",
 		Example: "--base HEAD --fail-on-broken", Result: new(diffResult), Indexless: true, New: command.With[diffOptions],
 	}
@@ -265,39 +264,4 @@ func describe(c *breakage.Comparison, file *breakage.File) changedModule {
 
 func (r *diffResult) Rows() render.Rows {
 	return command.RowsOf(r.ChangedModules).Under("changed_modules")
-}
-
-func (r *diffResult) Text(t *render.Text) {
-	for _, module := range r.ChangedModules {
-		t.Heading("%s (%s, %d %s)", module.Path, module.Status, module.RdepCount, english.Plural(module.RdepCount, "importer"))
-		for _, symbol := range module.Symbols {
-			t.Line("  %s", symbol[len(module.Module)+len("::"):])
-		}
-	}
-	for _, list := range []struct {
-		title string
-		items []string
-	}{{"removed:", r.Removed}, {"not mapped:", r.Unmapped}} {
-		if len(list.items) > 0 {
-			t.Heading("%s", list.title)
-			t.Lines(list.items)
-		}
-	}
-	if r.failsOnAPI {
-		t.Heading("public names broken:")
-		for _, lost := range r.APIBreaks {
-			t.Line("%s %s", lost.QName, lost.Reason)
-		}
-	}
-	writeBroken(t, r.Broken, r.Possibly)
-	r.Tests.write(t)
-}
-
-func writeBroken(t *render.Text, broken, possibly []breakage.Site) {
-	for i, site := range slices.Concat(broken, possibly) {
-		if i == 0 || i == len(broken) {
-			t.Heading("%sbroken:", map[bool]string{true: "possibly "}[site.IsPossible])
-		}
-		t.Site(site.Path, site.Line, cmp.Or(site.Text, "?")+"  ["+site.Reason+"]")
-	}
 }

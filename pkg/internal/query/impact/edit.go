@@ -104,11 +104,12 @@ func writtenBy(earlier workspace.Overlay) func(breakage.Site) bool {
 func (r *editResult) Rows() render.Rows { return command.RowsOf(r.Broken).Under("broken") }
 
 func (r *editResult) Text(t *render.Text) {
+	t.IfNone(len(r.Broken)+len(r.Written), "nothing is broken")
 	writeBroken(t, r.Broken, r.Possibly)
 	for i, site := range slices.Concat(r.Written, r.WrittenPossibly) {
 		if i == 0 || i == len(r.Written) {
 			t.Heading("%sin the new lines:", map[bool]string{true: "possibly wrong "}[site.IsPossible])
 		}
-		t.Site(site.Path, site.Line, cmp.Or(site.Text, "?")+"  ["+site.Reason+"]")
+		t.Site(site.Path, site.Line, cmp.Or(site.Text, "?"), site.Reason)
 	}
 }

@@ -42,6 +42,7 @@ type fixtureGraphResult struct {
 func (r *fixtureGraphResult) Rows() render.Rows { return command.RowsOf(r.Fixtures).Under("fixtures") }
 
 func (r *fixtureGraphResult) Text(t *render.Text) {
+	t.IfNone(len(r.Fixtures), "no fixtures")
 	FixtureNodes(r.Fixtures).walk(nil, 0, func(_, node *FixtureNode, depth int) {
 		origin := "not in the project"
 		if node.Scope != nil {

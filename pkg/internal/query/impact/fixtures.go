@@ -116,6 +116,7 @@ func (r *fixtureUsersResult) Rows() render.Rows {
 }
 
 func (r *fixtureUsersResult) Text(t *render.Text) {
+	t.IfNone(len(r.TestFiles), "no test uses it")
 	for _, row := range r.TestFiles {
 		t.Line("%s  %d %s  [%s]", row.Path, len(row.Tests), english.Plural(len(row.Tests), "test"), cmp.Or(row.QName, "not in the project"))
 	}

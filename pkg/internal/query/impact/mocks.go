@@ -137,6 +137,7 @@ func patchesOfOutside(v *view.View, target string, result *mocksResult, rejectio
 func (r *mocksResult) Rows() render.Rows { return command.RowsOf(r.Callers).Under("callers") }
 
 func (r *mocksResult) Text(t *render.Text) {
+	t.IfNone(len(r.Callers), "no mocks")
 	for i, row := range slices.Concat(r.Callers, r.Possible) {
 		if i == len(r.Callers) {
 			t.Heading("possible:")

@@ -51,7 +51,29 @@ func (r *TestSelection) write(t *render.Text) {
 	for _, test := range r.Tests {
 		t.Line("%s  [%s] %s", test.ID, test.Reason, strings.Join(test.Via, " > "))
 	}
-	t.Line("%s", cmp.Or(r.Command, "no test is affected"))
+	// A part of the command would run, and miss tests. So a long one is left out whole.
+	const longestCommand = 1500
+	if len(r.Command) <= longestCommand || t.ShowsAll() {
+		t.Verbatim("%s", cmp.Or(r.Command, "no test is affected"))
+		return
+	}
+	t.Verbatim("%d test files are affected: %s", r.Total, r.countByFolder())
+	t.Folded("their pytest command has %d bytes", len(r.Command))
+}
+
+// countByFolder gives "80 in shop/tests/, 3 in tests/", the largest first.
+func (r *TestSelection) countByFolder() string {
+	const mostFolders = 12
+	counts := map[string]int{}
+	for _, file := range r.files {
+		counts[cmp.Or(view.TestFolder(file.Path), path.Dir(file.Path))]++
+	}
+	folders := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	text := english.JoinSome(lists.Map(folders, func(folder string) string { return fmt.Sprintf("%d in %s/", counts[folder], folder) }), mostFolders)
+	if len(folders) > mostFolders {
+		text += " " + english.Plural(len(folders)-mostFolders, "folder")
+	}
+	return text
 }
 
 type testFile struct {
@@ -140,7 +162,8 @@ func summarizeTests(v *view.View, tests []selectedTest, details bool, c *view.Co
 	}
 	if count := len(selection.Possible); count > 0 {
 		c.Remedies = append(c.Remedies, view.Remedy{Reason: "possible_sites", Remedy: fmt.Sprintf(
-			"possible_test_files has %d %s that may not be affected after all; pytest_cmd runs them too, and --details says why", count, english.Plural(count, "file"))})
+			"possible_test_files has %d %s that may not be affected after all; pytest_cmd runs them too, and --details says why", count, english.Plural(count, "file")),
+			Plain: fmt.Sprintf("%d of the test files may not be affected after all, and --details says why", count)})
 	}
 	// Any file that did not parse could hold a step from a test to the change.
 	c.Unparsed = v.Unparsed(nil, nil)

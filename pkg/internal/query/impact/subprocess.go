@@ -122,6 +122,7 @@ func runSubprocessRdeps(v *view.View, operands []string) (command.Result, error)
 func (r *spawnedResult) Rows() render.Rows { return command.RowsOf(r.Calls).Under("calls") }
 
 func (r *spawnedResult) Text(t *render.Text) {
+	t.IfNone(len(r.Calls), "it is not seen to run a module")
 	for _, row := range r.Calls {
 		t.Site(row.File, row.Line, row.TargetModule)
 	}
@@ -131,6 +132,7 @@ func (r *spawnedResult) Text(t *render.Text) {
 func (r *spawnersResult) Rows() render.Rows { return command.RowsOf(r.Callers).Under("callers") }
 
 func (r *spawnersResult) Text(t *render.Text) {
+	t.IfNone(len(r.Callers), "nothing is seen to run it")
 	for _, row := range r.Callers {
 		t.Site(row.File, row.Line, row.Text)
 	}

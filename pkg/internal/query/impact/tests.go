@@ -11,7 +11,7 @@ import (
 
 func TestImpact() *command.Command {
 	return &command.Command{
-		Name: "test-impact", Operands: "TARGET...", Summary: "List the tests that a change to a function, class, variable or module may affect",
+		Name: "test-impact", Alias: "tests", Operands: "TARGET...", Summary: "List the tests that a change to a function, class, variable or module may affect",
 		Details: "It follows possible uses too. Several targets give the tests of all of them. pytest_cmd is empty if there is none to run.",
 		Example: "rounded --details", Result: new(testImpactResult), Rows: []any{testFile{}, selectedTest{}}, New: command.With[testImpactOptions],
 	}
@@ -70,7 +70,7 @@ func (r *testImpactResult) Rows() render.Rows {
 	if r.Tests != nil {
 		return command.RowsOf(r.Tests).Under("tests")
 	}
-	return command.RowsOf(r.files).Under("test_files", "test_modules")
+	return command.RowsOf(r.files[:len(r.TestFiles)]).Under("test_files", "test_modules")
 }
 
 func (r *testImpactResult) Text(t *render.Text) { r.write(t) }

@@ -90,6 +90,7 @@ func mayBeImported(v *view.View, id int) bool {
 func (r *cyclesResult) Rows() render.Rows { return command.RowsOf(r.Cycles).Under("cycles") }
 
 func (r *cyclesResult) Text(t *render.Text) {
+	t.IfNone(len(r.Cycles), "no import cycles")
 	for _, found := range r.Cycles {
 		t.Heading("%d modules: %s", len(found.Modules), strings.Join(found.Example, " -> "))
 		writeSteps(r.view, t, found.Steps)

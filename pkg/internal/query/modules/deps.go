@@ -16,7 +16,7 @@ import (
 
 func Deps() *command.Command {
 	return &command.Command{
-		Name: "deps", Operands: "MODULE", Summary: "List what a module imports",
+		Name: "deps", Alias: "imports", Guesses: []string{"dependencies"}, Operands: "MODULE", Summary: "List what a module imports",
 		Details: "direct_imports holds the modules of its import statements, wherever they stand. " +
 			"dynamic_imports holds those of import_module calls and lazy __getattr__ tables; a * stands for a computed part.",
 		Example: "shop.cart --internal", Result: new(depsResult), Rows: []any{depRow{}, Edge{}}, TakesDraft: true, New: command.With[depsOptions],
@@ -145,6 +145,7 @@ func (r *depsResult) Rows() render.Rows {
 }
 
 func (r *depsResult) Text(t *render.Text) {
+	t.IfNone(len(r.DirectImports)+len(r.DynamicImports)+len(r.Edges), "no imports")
 	if r.Edges != nil {
 		writeEdges(r.view, t, r.Edges)
 	} else {

@@ -30,11 +30,11 @@ func writeEdges(v *view.View, t *render.Text, edges []Edge) {
 	for _, edge := range edges {
 		if at := (place{edge.file, edge.Line}); !written[at] {
 			written[at] = true
-			code := cmp.Or(v.LineText(edge.file, edge.Line), edge.Module)
+			mark := ""
 			if edge.Kind != facts.Load {
-				code += "  [" + string(edge.Kind) + "]"
+				mark = string(edge.Kind)
 			}
-			t.Site(edge.Path, edge.Line, code)
+			t.Site(edge.Path, edge.Line, cmp.Or(v.LineText(edge.file, edge.Line), edge.Module), mark)
 		}
 	}
 }

@@ -129,6 +129,20 @@ func firstParts(name string, count int) string {
 	return name
 }
 
+// Cut keeps the first nodes with all their edges, so that no node seems to import less than it does.
+func (r *graphResult) Cut(limit int) (total int) {
+	if len(r.Nodes) <= limit {
+		return 0
+	}
+	isKept := map[string]bool{}
+	for _, node := range r.Nodes[:limit] {
+		isKept[node.Name] = true
+	}
+	total, r.Nodes = len(r.Nodes), r.Nodes[:limit]
+	r.Edges = slices.DeleteFunc(r.Edges, func(edge graphEdge) bool { return !isKept[edge.From] })
+	return total
+}
+
 func (r *graphResult) Rows() render.Rows { return command.RowsOf(r.Edges).Under("edges") }
 
 func (r *graphResult) Text(t *render.Text) {

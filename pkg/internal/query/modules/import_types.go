@@ -68,6 +68,7 @@ func (r *importTypesResult) Rows() render.Rows {
 }
 
 func (r *importTypesResult) Text(t *render.Text) {
+	t.IfNone(len(r.rows()), "no imports")
 	for _, row := range r.rows() {
 		t.Line("%s %s", row.Group, row.Module)
 	}

@@ -54,6 +54,7 @@ func (o *listOptions) Run(v *view.View, operands []string) (command.Result, erro
 func (r *listResult) Rows() render.Rows { return command.RowsOf(r.Modules).Under("modules") }
 
 func (r *listResult) Text(t *render.Text) {
+	t.IfNone(len(r.Modules), "no modules")
 	for _, row := range r.Modules {
 		if row.Status == index.StatusOK {
 			t.Line("%s", row.Name)
@@ -99,6 +100,7 @@ func runPackages(v *view.View, _ []string) (command.Result, error) {
 func (r *packagesResult) Rows() render.Rows { return command.RowsOf(r.Packages).Under("packages") }
 
 func (r *packagesResult) Text(t *render.Text) {
+	t.IfNone(len(r.Packages), "no packages")
 	for _, row := range r.Packages {
 		var parts []string
 		for _, entity := range slices.Sorted(maps.Keys(row.ByEntity)) {

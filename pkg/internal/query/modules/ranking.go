@@ -128,6 +128,7 @@ func findAmong(v *view.View, o *centralOptions) (ids []int, unmatched []string) 
 func (r *centralResult) Rows() render.Rows { return command.RowsOf(r.Central).Under("central") }
 
 func (r *centralResult) Text(t *render.Text) {
+	t.IfNone(len(r.Central), "no modules")
 	for _, row := range r.Central {
 		t.Line("%d %s", row.RdepCount, row.Name)
 	}
@@ -197,6 +198,7 @@ func (o *coupledOptions) Run(v *view.View, operands []string) (command.Result, e
 func (r *coupledResult) Rows() render.Rows { return command.RowsOf(r.Coupled).Under("coupled") }
 
 func (r *coupledResult) Text(t *render.Text) {
+	t.IfNone(len(r.Coupled), "no modules")
 	for _, row := range r.Coupled {
 		t.Line("%d %s", row.InternalDepCount, row.Name)
 	}

@@ -18,7 +18,7 @@ import (
 
 func Rdeps() *command.Command {
 	return &command.Command{
-		Name: "rdeps", Operands: "MODULE", Summary: "List the modules that import a module",
+		Name: "rdeps", Alias: "importers", Guesses: []string{"dependents", "imported-by", "who-imports"}, Operands: "MODULE", Summary: "List the modules that import a module",
 		Details: "MODULE may be any name that the project imports, such as numpy. dynamic_imported_by lists imports by a constant string, " +
 			"config_refs the lines of configuration that name it, and possible_importers the imports that may mean it.",
 		Example: "shop.cart --exclude-tests", Result: new(rdepsResult), Rows: []any{rdepRow{}, Edge{}}, IsQuick: true, TakesDraft: true, New: command.With[rdepsOptions],
@@ -41,6 +41,9 @@ func (o *rdepsOptions) Bind(f command.Flags) {
 	f.Switch(&o.submodules, "submodules", "also modules that import something below it, such as numpy.linalg")
 	f.StringVar(&o.and, "and", "", "only modules that import this `MODULE` too")
 }
+
+// PrepareGrouped turns --details on, since the grouped format gives the importing lines.
+func (o *rdepsOptions) PrepareGrouped() { o.WantEdges() }
 
 type rdepsResult struct {
 	command.Versioned
@@ -294,19 +297,20 @@ func (r *rdepsResult) Rows() render.Rows {
 }
 
 func (r *rdepsResult) Text(t *render.Text) {
+	t.IfNone(len(r.ImportedBy)+len(r.DynamicImportedBy)+len(r.Edges)+len(r.Reexported), "no importers")
 	if r.Edges != nil {
 		writeEdges(r.view, t, r.Edges)
 		for _, use := range r.Reexported {
-			t.Site(use.Path, use.Line, r.view.LineText(use.file, use.Line)+"  [via "+use.Via+"]")
+			t.Site(use.Path, use.Line, r.view.LineText(use.file, use.Line), "via "+use.Via)
 		}
 	} else {
 		t.Lines(r.ImportedBy)
 		for _, site := range r.DynamicImportedBy {
-			t.Site(site.Path, site.Line, r.view.LineText(site.file, site.Line)+"  [dynamic]")
+			t.Site(site.Path, site.Line, r.view.LineText(site.file, site.Line), "dynamic")
 		}
 	}
 	for _, ref := range r.ConfigRefs {
-		t.Site(ref.File, ref.Line, ref.Context+"  [config]")
+		t.Site(ref.File, ref.Line, ref.Context, "config")
 	}
 	command.WritePossibleImports(t, r.Possible)
 	t.Note(r.Index.Hint)

@@ -105,7 +105,8 @@ func (o *gapOptions) Run(v *view.View, operands []string) (command.Result, error
 func (r *gapResult) Rows() render.Rows { return command.RowsOf(r.Gaps).Under("coverage_gap") }
 
 func (r *gapResult) Text(t *render.Text) {
+	t.IfNone(len(r.Gaps), "nothing that was measured is below the threshold")
 	for _, row := range r.Gaps {
-		t.Site(row.Path, row.StartLine, row.QualifiedName+" "+row.figure)
+		t.RankedSite(row.Path, row.StartLine, row.QualifiedName+" "+row.figure)
 	}
 }

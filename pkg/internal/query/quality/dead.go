@@ -19,7 +19,7 @@ const publicCheck = "possibly_public marks what another project could import, an
 
 func DeadSymbols() *command.Command {
 	return &command.Command{
-		Name: "dead-symbols", Summary: "List the functions and classes that no entry point or test can reach",
+		Name: "dead-symbols", Guesses: []string{"unused", "dead-code"}, Summary: "List the functions and classes that no entry point or test can reach",
 		Details: "Whatever may be used counts as used. loc is end_line less start_line. mentions lists where its name stands outside prose and comments; read those before you delete it. " +
 			"why-live explains any symbol that is not listed.",
 		Example: "--min-loc 0", Result: new(deadSymbolsResult), New: command.With[deadSymbolsOptions],
@@ -128,11 +128,12 @@ func publicMark(possiblyPublic bool) string {
 }
 
 func (r *deadSymbolsResult) Text(t *render.Text) {
+	t.IfNone(len(r.Dead), "no dead symbols")
 	for _, row := range r.Dead {
-		t.Site(row.Path, row.StartLine, string(row.Type)+" "+row.QualifiedName+publicMark(row.PossiblyPublic))
+		t.RankedSite(row.Path, row.StartLine, string(row.Type)+" "+row.QualifiedName+publicMark(row.PossiblyPublic))
 	}
 	if r.Shorter > 0 {
-		t.Line("(%d shorter; --min-loc 0 shows all)", r.Shorter)
+		t.Verbatim("(%d shorter; --min-loc 0 shows all)", r.Shorter)
 	}
 	const mostShown = 20
 	var all []mentions.Hit
@@ -194,6 +195,7 @@ func runDeadModules(v *view.View, _ []string) (command.Result, error) {
 func (r *deadModulesResult) Rows() render.Rows { return command.RowsOf(r.Dead).Under("dead_modules") }
 
 func (r *deadModulesResult) Text(t *render.Text) {
+	t.IfNone(len(r.Dead), "no dead modules")
 	for _, row := range r.Dead {
 		t.Line("%s%s", row.Path, publicMark(row.PossiblyPublic))
 	}

@@ -74,14 +74,15 @@ type uncoveredResult struct {
 func (r *uncoveredResult) Rows() render.Rows { return command.RowsOf(r.Uncovered).Under("uncovered") }
 
 func (r *uncoveredResult) Text(t *render.Text) {
+	t.IfNone(r.Total, "nothing public lacks a test")
 	for _, row := range r.Uncovered {
 		if row.Indirect {
 			row.QualifiedName += "  [indirect]"
 		}
-		t.Site(row.Path, row.StartLine, row.QualifiedName)
+		t.RankedSite(row.Path, row.StartLine, row.QualifiedName)
 	}
 	if r.Showing < r.Total {
-		t.Line("(%d of %d; --top shows more)", r.Showing, r.Total)
+		t.Verbatim("(%d of %d; --top shows more)", r.Showing, r.Total)
 	}
 }
 

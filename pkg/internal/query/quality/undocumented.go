@@ -77,7 +77,8 @@ func (r *undocumentedResult) Rows() render.Rows {
 }
 
 func (r *undocumentedResult) Text(t *render.Text) {
+	t.IfNone(len(r.Undocumented), "nothing public lacks a docstring")
 	for _, row := range r.Undocumented {
-		t.Site(row.Path, row.StartLine, string(row.Type)+" "+row.QualifiedName)
+		t.RankedSite(row.Path, row.StartLine, string(row.Type)+" "+row.QualifiedName)
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 func WhyLive() *command.Command {
 	return &command.Command{
-		Name: "why-live", Operands: "TARGET", Summary: "Show a chain from an entry point or test to a symbol or module",
+		Name: "why-live", HasNoList: true, Operands: "TARGET", Summary: "Show a chain from an entry point or test to a symbol or module",
 		Details: "Each step says how it leads to the next, and on which line. path is null if the target is dead.",
 		Example: "rounded", Result: new(whyLiveResult), New: command.WithoutFlags(runWhyLive),
 	}
@@ -38,12 +38,12 @@ func (r *whyLiveResult) Text(t *render.Text) {
 	case !r.Live:
 		t.Line("nothing reaches %s%s", r.QName, publicMark(r.PossiblyPublic))
 	case r.Root.Path != "":
-		t.Site(r.Root.Path, r.Root.Line, r.Root.Reason)
+		t.Step(r.Root.Path, r.Root.Line, r.Root.Reason)
 	default:
 		t.Heading("%s:", r.Root.Reason)
 	}
 	for _, step := range r.Path {
-		t.Site(step.Path, step.Line, step.QName+" "+step.Reason)
+		t.Step(step.Path, step.Line, step.QName+" "+step.Reason)
 	}
 }
 

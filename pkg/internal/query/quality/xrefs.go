@@ -124,8 +124,9 @@ func (r *xrefsResult) Rows() render.Rows {
 }
 
 func (r *xrefsResult) Text(t *render.Text) {
+	t.IfNone(r.Count, "no such references")
 	for i, row := range slices.Concat(r.Refs, r.Broken, r.Possible) {
-		if i == r.Count {
+		if i == len(r.Refs)+len(r.Broken) {
 			t.Heading("possible:")
 		}
 		t.Site(row.File, row.Line, row.Role+" "+row.Text)

@@ -41,12 +41,13 @@ const (
 	JSONL   = "jsonl"
 	TSV     = "tsv"
 	Plain   = "text"
+	Grouped = "grouped"
 	Dot     = "dot"
 	Mermaid = "mermaid"
 )
 
 // Formats lists the formats.
-var Formats = []string{JSON, JSONL, TSV, Plain, Dot, Mermaid}
+var Formats = []string{JSON, JSONL, TSV, Plain, Grouped, Dot, Mermaid}
 
 // Printer prints one result after another.
 type Printer struct {
@@ -54,6 +55,8 @@ type Printer struct {
 	out     *bufio.Writer
 	format  string
 	filter  *Filter
+	// Grouping is for the grouped format.
+	Grouping Grouping
 	// onTerminal is set if people read the output; indent also needs a single result.
 	onTerminal, indent bool
 	wroteHeader        bool
@@ -80,20 +83,29 @@ func (p *Printer) Print(ctx context.Context, result Result) error {
 	return err
 }
 
-// Separate names the target of the next result, in the one format whose results do not.
+// Separate names the target of the next result, in the formats whose results do not.
 func (p *Printer) Separate(target string) {
-	if p.format == Plain {
-		p.text().Heading("# %s", target)
+	if p.format == Plain || p.format == Grouped {
+		t := p.text()
+		t.Heading("# %s", target)
+		t.flush()
+		_ = p.out.Flush() // an error about the target goes to stderr, and must come after this
 	}
 }
 
 func (p *Printer) text() *Text {
-	return &Text{out: p.out, colour: p.onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	t := &Text{out: p.out, colour: p.onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	if p.format == Grouped {
+		t.grouping = &p.Grouping
+	}
+	return t
 }
 
-// PrintJSON prints a value as JSON whatever the format, as errors are.
-func (p *Printer) PrintJSON(value any) error {
-	p.writeJSON(marshal(value))
+// PrintFailure prints a failure as JSON. In the grouped format it prints nothing, since the line on stderr says it all.
+func (p *Printer) PrintFailure(failure any) error {
+	if p.format != Grouped {
+		p.writeJSON(marshal(failure))
+	}
 	return p.out.Flush()
 }
 
@@ -106,8 +118,9 @@ func (p *Printer) write(ctx context.Context, result Result) (showsIndex bool, er
 		}
 	case TSV:
 		p.writeTSV(result)
-	case Plain:
-		result.Text(p.text())
+	case Plain, Grouped:
+		p.text().write(result)
+		return p.format == Grouped, nil
 	case Dot:
 		result.(Drawable).Diagram().writeDot(p.out)
 	case Mermaid:

@@ -215,6 +215,17 @@ func (r *briefResult) fit(tokens int) {
 	}
 }
 
+// Cut implements command.Cutter.
+func (r *briefResult) Cut(limit int) (longest int) {
+	for _, list := range r.lists() {
+		if rows := len(list.Sizes); rows > limit {
+			list.Cut(limit)
+			longest, r.Omitted[list.Key] = max(longest, rows+r.Omitted[list.Key]), r.Omitted[list.Key]+rows-limit
+		}
+	}
+	return longest
+}
+
 func (r *briefResult) Rows() render.Rows { return command.RowsOf(r.Packages).Under("packages") }
 
 func (r *briefResult) Text(t *render.Text) {

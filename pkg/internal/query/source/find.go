@@ -19,7 +19,7 @@ import (
 
 func Find() *command.Command {
 	return &command.Command{
-		Name: "find", Operands: "NAME...", Summary: "Find where names are defined, in any language",
+		Name: "find", Guesses: []string{"definition", "where"}, Operands: "NAME...", Summary: "Find where names are defined, in any language",
 		Details: "Exact names come first, then other naming conventions, then near misses. Names that only contain NAME are listed if there is nothing better. " +
 			"offset and limit are the lines to read. --limit counts for each name. " +
 			"If the project has no exact match, those in its installed libraries follow, and have the key library.",
@@ -231,6 +231,7 @@ func noteUnlisted(v *view.View, word string, c *view.Completeness) {
 func (r *findResult) Rows() render.Rows { return command.RowsOf(r.Matches).Under("matches") }
 
 func (r *findResult) Text(t *render.Text) {
+	t.IfNone(len(r.Matches), "no definition")
 	for _, match := range r.Matches {
 		remark := match.Library.Mark()
 		if match.Match != "exact" {

@@ -61,6 +61,7 @@ type findSymbolResult struct {
 func (r *findSymbolResult) Rows() render.Rows { return command.RowsOf(r.Matches).Under("matches") }
 
 func (r *findSymbolResult) Text(t *render.Text) {
+	t.IfNone(len(r.Matches), "no symbol matches")
 	for _, match := range r.Matches {
 		t.Line("%s", match.heading())
 	}

@@ -109,6 +109,14 @@ func fitOutlines(files []outline.File, tokens int, c *view.Completeness) {
 	}
 }
 
+// Cut keeps the first symbols of each file.
+func (r *outlineResult) Cut(limit int) (longest int) {
+	for i := range r.Files {
+		longest = max(longest, command.CutLists(&r.Files[i], limit))
+	}
+	return longest
+}
+
 func (r *outlineResult) Rows() render.Rows {
 	var rows []outlineRow
 	for _, file := range r.Files {

@@ -21,7 +21,7 @@ import (
 
 func Search() *command.Command {
 	return &command.Command{
-		Name: "search", Operands: "PATTERN [PATH]", Summary: "Search the text of every file, and group the lines by the symbol around them",
+		Name: "search", Guesses: []string{"grep"}, Operands: "PATTERN [PATH]", Summary: "Search the text of every file, and group the lines by the symbol around them",
 		Details: "A line is a hit if it holds PATTERN as it stands or as a regex, unless a flag says which. Ignored files are left out. " +
 			"Groups that define a matching name come first. total counts all lines, and next_offset starts the next page.",
 		Example: "rounded --format text", Result: new(searchResult), TakesDraft: true, New: command.With[searchOptions],
@@ -299,6 +299,7 @@ func (r *searchResult) Rows() render.Rows {
 }
 
 func (r *searchResult) Text(t *render.Text) {
+	t.IfNone(len(r.Groups), "no matching lines")
 	for _, group := range r.Groups {
 		if group.Symbol == "" {
 			t.Heading("%s", group.Path)

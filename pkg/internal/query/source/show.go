@@ -24,7 +24,7 @@ const longestWholeFile = 300
 
 func Show() *command.Command {
 	return &command.Command{
-		Name: "show", Operands: "TARGET...", Summary: "Print numbered source: a symbol, a heading, some lines or a file",
+		Name: "show", Guesses: []string{"source", "read", "cat"}, Operands: "TARGET...", Summary: "Print numbered source: a symbol, a heading, some lines or a file",
 		Details: "A target is a symbol or heading, PATH::NAME, PATH:10-40, PATH:LINE for whatever encloses that line, a file or a module. " +
 			"A file of more than 300 lines comes as its outline. A target with a path needs no index. " +
 			"What the project does not define is looked for in its installed libraries, and has the key library.",
@@ -86,7 +86,29 @@ func (o *showOptions) Run(v *view.View, operands []string) (command.Result, erro
 	return result, nil
 }
 
+// nameAtColumn turns "path:line:column" into the name at that place. If that is no symbol, the target stays, and means the definition around it.
+func nameAtColumn(v *view.View, target string) (string, error) {
+	if _, _, _, hasColumn := view.CutColumn(target); !hasColumn {
+		return target, nil
+	}
+	if err := v.Open(); err != nil {
+		return "", err
+	}
+	id, err := v.SymbolTarget(target)
+	if err == nil {
+		return v.Path(id.Module) + "::" + v.QualifiedName(id), nil
+	}
+	if meant := view.AsFailure(err).Meant; meant != "" && (v.ModuleNamed(meant) >= 0 || view.IsThirdParty(meant) && v.HasEnvironment()) {
+		return meant, nil
+	}
+	return target, nil
+}
+
 func findExcerpts(v *view.View, target string, o *showOptions, c *view.Completeness) ([]excerpt, error) {
+	target, err := nameAtColumn(v, target)
+	if err != nil {
+		return nil, err
+	}
 	for _, given := range []view.FileTarget{{Path: target}, view.ParseFileTarget(target)} {
 		file, info := v.FindPath(given.Path)
 		if info == nil || info.IsDir() {
@@ -214,13 +236,13 @@ func (r *showResult) Text(t *render.Text) {
 		if shown.Outline != nil {
 			lines := shown.Outline.Text()
 			t.Heading("%s: its outline; --full prints it all%s", lines[0], shown.Library.Mark())
-			t.Lines(lines[1:])
+			t.Block(strings.Join(lines[1:], "\n"))
 			continue
 		}
 		t.Heading("%s%s", strings.TrimSuffix(fmt.Sprintf("%s:%d-%d: %s", shown.Path, shown.StartLine, shown.EndLine, shown.QualifiedName), ": "), shown.Library.Mark())
 		lines := source.NewLines(shown.Source)
 		for number := shown.StartLine; number <= shown.EndLine; number++ {
-			t.Line("%d\t%s", number, lines.Text(number-shown.StartLine+1))
+			t.Verbatim("%d\t%s", number, lines.Text(number-shown.StartLine+1))
 		}
 	}
 }

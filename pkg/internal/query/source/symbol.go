@@ -136,6 +136,7 @@ func sourceOf(v *view.View, id int, symbol *index.Symbol, withImports bool) symb
 func (r *symbolResult) Rows() render.Rows { return command.RowsOf(r.Symbols).Under("symbols") }
 
 func (r *symbolResult) Text(t *render.Text) {
+	t.IfNone(len(r.Symbols), "no such symbol")
 	for _, symbol := range r.Symbols {
 		t.Heading("%s", symbol.heading())
 		if symbol.Stale {

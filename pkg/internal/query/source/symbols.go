@@ -76,6 +76,7 @@ func (r *symbolsResult) Rows() render.Rows { return command.RowsOf(r.Symbols).Un
 
 func (r *symbolsResult) Text(t *render.Text) {
 	t.Heading("%s", r.Path)
+	t.IfNone(len(r.Symbols), "no symbols")
 	for _, symbol := range r.Symbols {
 		t.Line("%d-%d %s %s", symbol.StartLine, symbol.EndLine, symbol.Type, symbol.QualifiedName)
 	}

@@ -15,7 +15,7 @@ import (
 
 func Routes() *command.Command {
 	return &command.Command{
-		Name: "routes", Operands: "[PATH-OR-NAME]", Summary: "List a web application's routes, or find the one that serves a URL or has a name",
+		Name: "routes", Guesses: []string{"urls", "endpoints"}, Operands: "[PATH-OR-NAME]", Summary: "List a web application's routes, or find the one that serves a URL or has a name",
 		Details: "It knows Django, Django REST framework, Flask, FastAPI and Starlette. An operand that starts with / or is a URL is matched as the framework would. " +
 			"Any other is a route's name, with or without its namespace, or a handler. " + index.UnknownPart + " marks a part that could not be worked out, " +
 			"and unfollowed lists the lines that may add routes.",
@@ -118,6 +118,7 @@ func rowsOf(v *view.View, matches []match) (rows []routeRow) {
 func (r *routesResult) Rows() render.Rows { return command.RowsOf(r.Routes).Under("routes") }
 
 func (r *routesResult) Text(t *render.Text) {
+	t.IfNone(len(r.Routes), "no route")
 	for _, row := range r.Routes {
 		text := strings.Join(row.Methods, ",") + " " + row.Pattern + " -> " + row.Handler
 		if row.Name != "" {
@@ -126,13 +127,13 @@ func (r *routesResult) Text(t *render.Text) {
 		if mark := cmp.Or(markIf(row.Possible, "possible"), markIf(row.Conditional, "conditional")); mark != "" {
 			text += "  (" + mark + ")"
 		}
-		t.Site(row.Path, row.Line, text)
+		t.Step(row.Path, row.Line, text)
 	}
 	if len(r.Unfollowed) > 0 {
 		t.Heading("unfollowed")
 	}
 	for _, row := range r.Unfollowed {
-		t.Site(row.Path, row.Line, row.Text+"  ["+row.Reason+"]")
+		t.Site(row.Path, row.Line, row.Text, row.Reason)
 	}
 }
 

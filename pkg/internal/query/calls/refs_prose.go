@@ -1,0 +1,50 @@
+package calls
+
+import (
+	"slices"
+
+	"codemap/pkg/internal/analysis/mentions"
+	"codemap/pkg/internal/base/lists"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/view"
+)
+
+// addMentions searches the project for the name, and lists the hits that the index cannot explain. They do not make the answer incomplete.
+func (o *refsOptions) addMentions(v *view.View, result *refsResult, name string, sites []view.Site, members []index.SymbolID) {
+	const listed = 20
+	explainer := mentions.NewExplainer(v, name)
+	explainer.AddSites(sites)
+	for _, id := range members {
+		explainer.AddDocs(id)
+	}
+	var hits []mentions.Hit
+	hits, result.Skipped = mentions.Search(v, name)
+	hits, result.RuledOut = explainer.Mentions(hits)
+	hits = mentions.Lines(slices.DeleteFunc(hits, func(hit mentions.Hit) bool { return o.ExcludeTests && v.IsTestFile(hit.Path) }))
+	if result.MentionCount = len(hits); o.roles != nil {
+		hits = nil
+	} else if o.Limit > 0 {
+		hits = hits[:min(len(hits), o.Limit, listed)]
+	}
+	result.Mentions = lists.OrEmpty(hits)
+}
+
+// docReferences returns the places where documentation names a symbol.
+func docReferences(v *view.View, id index.SymbolID, filter view.Filter) (sure, possible []reference) {
+	for _, link := range v.DocLinks(id) {
+		row := reference{Role: "doc", Path: link.File, Line: link.Line, Column: link.Column, Text: link.Text}
+		if module := v.ModuleAt(link.File); module >= 0 {
+			if !filter.Keeps(v.Summary(module)) {
+				continue
+			}
+			row.Symbol, row.Text = v.QName(append(v.SymbolAtLine(module, link.Line), view.ModuleCode(module))[0]), v.LineText(module, link.Line)
+		}
+		if link.Unsure {
+			possible = append(possible, row)
+		} else {
+			row.Resolution = "string"
+			sure = append(sure, row)
+		}
+	}
+	return sure, possible
+}
