@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
@@ -19,7 +18,9 @@ type Doubt struct {
 	IsUnlikely bool
 	// HasFittingReceiver is set if the receiver has a type that is related to the target's class, or is named after that class.
 	HasFittingReceiver bool
-	score              int
+	// HasWrongArguments is set if it gives none where the target needs some, or the reverse. That only orders it, since the signature may just have changed.
+	HasWrongArguments bool
+	score             int
 }
 
 // What makes a possible site more likely, or less.
@@ -30,6 +31,7 @@ const (
 	importsModule   = 1
 	otherReceiver   = -1 // the receiver has known types, and none is related
 	inTest          = -2
+	wrongArguments  = -5
 )
 
 // mostFilesRead bounds the files that are read only to rank their sites by the names of the receivers.
@@ -70,11 +72,12 @@ type Ranker struct {
 	*View
 	targets   map[index.SymbolID]*rankedTarget
 	receivers map[groupTarget]receiverKind
+	arities   map[index.SymbolID]arity
 }
 
 // NewRanker returns a ranker, which keeps what it reads.
 func (v *View) NewRanker() *Ranker {
-	return &Ranker{View: v, targets: map[index.SymbolID]*rankedTarget{}, receivers: map[groupTarget]receiverKind{}}
+	return &Ranker{View: v, targets: map[index.SymbolID]*rankedTarget{}, receivers: map[groupTarget]receiverKind{}, arities: map[index.SymbolID]arity{}}
 }
 
 // Judge rates one possible site.
@@ -168,7 +171,7 @@ func (r *Ranker) receiverOf(site Site, target *rankedTarget) (kind receiverKind)
 		kind = unrelatedTypes
 	}
 	if site.Group.Outside != nil && outside != nil { // the target may override the library's member that the receiver has
-		return relatedTypes
+		return unknownTypes
 	}
 	for own := range site.Group.OwnTargets {
 		if target.family[own.SymbolID] {
@@ -187,7 +190,7 @@ func (r *Ranker) receiverOf(site Site, target *rankedTarget) (kind receiverKind)
 	return kind
 }
 
-// rankByReceivers reads the receivers in the first few files of a sorted list, and sorts it again.
+// rankByReceivers reads the receivers and the arguments in the first few files of a sorted list, and sorts it again.
 func (r *Ranker) rankByReceivers(doubts []Doubt) {
 	type receiver struct {
 		module int
@@ -205,6 +208,9 @@ func (r *Ranker) rankByReceivers(doubts []Doubt) {
 			continue
 		}
 		isRead[module] = true
+		if !r.fitsArguments(doubt.Site) {
+			all[i].score, all[i].HasWrongArguments = all[i].score+wrongArguments, true
+		}
 		key := receiver{module, r.Receiver(doubt.Use)}
 		if first, isKnown := firsts[key]; isKnown && all[first].IsUnlikely == doubt.IsUnlikely {
 			all[i].first, all[i].score = first, all[first].score
@@ -222,15 +228,22 @@ func (r *Ranker) rankByReceivers(doubts []Doubt) {
 	}
 }
 
+func (r *Ranker) fitsArguments(site Site) bool {
+	target, lines := site.Target.SymbolID, r.File(site.Owner.Module).Lines
+	if _, isKnown := r.arities[target]; !isKnown {
+		r.arities[target] = r.arityOf(target)
+	}
+	return lines == nil || r.arities[target].fits(lines.Text(site.Line), site.Column)
+}
+
 // lastWord returns the "block" of StreamBlock, of self.child_blocks[name] and of get_block().
 func lastWord(expression string) string {
-	name := pyname.Last(source.WithoutBrackets(expression))
-	name = strings.Trim(name, "_")
-	start := strings.LastIndexByte(name, '_') + 1
-	if name != strings.ToUpper(name) {
-		start = max(start, strings.LastIndexFunc(name, unicode.IsUpper))
+	name := strings.Trim(pyname.Last(source.WithoutBrackets(expression)), "_")
+	words := pyname.CamelWords(name[strings.LastIndexByte(name, '_')+1:])
+	if words == nil {
+		return ""
 	}
-	return strings.TrimSuffix(strings.ToLower(name[start:]), "s")
+	return strings.TrimSuffix(strings.ToLower(words[len(words)-1]), "s")
 }
 
 // Receiver returns the "self.cart" of "self.cart.total()". It is "" unless the use is an attribute whose receiver is on its line.

@@ -93,33 +93,35 @@ func (d *UnresolvedSites) Add(site Site) {
 	}
 }
 
+// escapeReasons says why the targets of a use escape, by its role. The short form is for the grouped format.
+var escapeReasons = map[facts.Role]struct{ full, short string }{
+	facts.Reflects:      {"a computed getattr on its class or module", "a computed getattr"},
+	facts.NamesInString: {"a string has its name, and the project has a computed getattr on an unknown receiver", "getattr may get this string"},
+	facts.Passes:        {full: "a string has its dotted name, by which a framework may import it"},
+	facts.Probes:        {full: "a computed setattr, delattr or hasattr on its class"},
+	facts.HandsOver:     {"its object, class or module is handed to a library", "its owner is given to a library"},
+	facts.NamesClass:    {"a dotted string names its class", "a string names its class"},
+	facts.Substitutes:   {"its object, class or module is put in the place of another", "its owner stands in for another"},
+	facts.Walks:         {"the namespace of its class or module is walked", "its owner's namespace is walked"},
+	facts.Combines:      {full: "its class is combined with a base that could not be worked out"},
+	facts.RunsText:      {full: "text that is run as code fits its name"},
+	facts.RunsAnyText:   {full: "computed text is run as code where it is visible"},
+	facts.Formats:       {full: "a format string reads it"},
+}
+
 // EscapeReason says why the targets of a use escape, if they are labelled facts.Escaping.
 func EscapeReason(role facts.Role) string {
-	switch role {
-	case facts.NamesInString:
-		return "a string has its name, and the project has a computed getattr on an unknown receiver"
-	case facts.Passes:
-		return "a string has its dotted name, by which a framework may import it"
-	case facts.Probes:
-		return "a computed setattr, delattr or hasattr on its class"
-	case facts.HandsOver:
-		return "its object, class or module is handed to a library"
-	case facts.NamesClass:
-		return "a dotted string names its class"
-	case facts.Substitutes:
-		return "its object, class or module is put in the place of another"
-	case facts.Walks:
-		return "the namespace of its class or module is walked"
-	case facts.Combines:
-		return "its class is combined with a base that could not be worked out"
-	case facts.RunsText:
-		return "text that is run as code fits its name"
-	case facts.RunsAnyText:
-		return "computed text is run as code where it is visible"
-	case facts.Formats:
-		return "a format string reads it"
+	return cmp.Or(escapeReasons[role].full, escapeReasons[facts.Reflects].full)
+}
+
+// ShortReason returns the reason in fewer words.
+func (e *Escape) ShortReason() string {
+	for _, reason := range escapeReasons {
+		if reason.full == e.Reason && reason.short != "" {
+			return reason.short
+		}
 	}
-	return "a computed getattr on its class or module"
+	return e.Reason
 }
 
 // AddDefinitionEscapes records the escapes that lie in a symbol's own definition, such as a decorator.

@@ -43,7 +43,7 @@ const (
 // plainCost is the cost of a plain call. A weak step costs more, so that several plain calls are preferred to it.
 const plainCost = 10
 
-var weakCosts = map[Weakness]int{Override: 6, Value: 25, Computed: 40, Passed: 40, Possible: 90, Receiver: 150, InTest: 200}
+var weakCosts = map[Weakness]int{Override: 6, Value: 25, Computed: 40, Passed: 40, Possible: 60, Receiver: 150, InTest: 200}
 
 // exampleCost is added for a step into examples and documentation, which production code does not need.
 const exampleCost = 60
@@ -53,7 +53,7 @@ type Question struct {
 	From, To index.SymbolID
 	// Receiver is the class of self in From, if the user named one.
 	Receiver *index.SymbolID
-	// MayGuess allows one step that is only possible.
+	// MayGuess allows a few steps that are only possible.
 	MayGuess bool
 }
 
@@ -78,9 +78,9 @@ func Find(v *view.View, q Question) (steps []Step, isFound bool) {
 
 // state is a function, with what is known on the way to it.
 type state struct {
-	function   index.SymbolID
-	self       classSet
-	hasGuessed bool
+	function index.SymbolID
+	self     classSet
+	guesses  int
 }
 
 type node struct {
@@ -112,7 +112,7 @@ const mostStates = 16
 // claim reports whether a state is still worth expanding, and notes that it has been.
 func (s *search) claim(next state) bool {
 	done := s.expansions[next.function]
-	if len(done) == mostStates || slices.ContainsFunc(done, func(other state) bool { return other.self == next.self && (next.hasGuessed || !other.hasGuessed) }) {
+	if len(done) == mostStates || slices.ContainsFunc(done, func(other state) bool { return other.self == next.self && other.guesses <= next.guesses }) {
 		return false
 	}
 	s.expansions[next.function] = append(done, next)
@@ -128,14 +128,16 @@ func (s *search) push(n *node) {
 func (s *search) expand(from *node) {
 	for _, call := range s.callsOf(from.function) {
 		last := call.steps[len(call.steps)-1]
-		if last.Weak == Possible && from.hasGuessed {
+		if last.Weak == Possible && from.guesses == mostGuesses {
 			continue
 		}
 		self, fits, isForced := s.receivers.after(from.state, call)
-		next := &node{state: state{last.Site.Target.SymbolID, self, from.hasGuessed || last.Weak == Possible}, cost: from.cost + call.extraCost, previous: from}
+		next := &node{state: state{last.Site.Target.SymbolID, self, from.guesses}, cost: from.cost + call.extraCost, previous: from}
 		switch {
 		case !fits && last.Weak == Possible:
 			continue
+		case last.Weak == Possible:
+			next.guesses++
 		case !fits:
 			last.Weak = Receiver
 		case isForced && last.Weak == Override:

@@ -26,6 +26,10 @@ func (g *graph) callsOf(function index.SymbolID) []call {
 	}
 	code := g.Code(function.Module)
 	for _, site := range g.sitesIn(function) {
+		guess, isWorthIt := g.costOfGuess(site)
+		if !isWorthIt {
+			continue
+		}
 		c := call{code: code}
 		if code != nil {
 			c.path = code.PathAt(site.Line, site.Column)
@@ -34,10 +38,7 @@ func (g *graph) callsOf(function index.SymbolID) []call {
 			continue
 		}
 		last, target := &c.steps[len(c.steps)-1], site.Target.SymbolID
-		if last.Weak == Possible && !g.isWorthGuessing(site) {
-			continue
-		}
-		c.extraCost = costOfDoubt(site)
+		c.extraCost = costOfDoubt(site) + guess
 		switch entity := g.Summary(target.Module).Entity; {
 		case target == g.To || entity == g.Summary(function.Module).Entity:
 		case entity == "test" && last.Weak != Possible:
@@ -49,14 +50,6 @@ func (g *graph) callsOf(function index.SymbolID) []call {
 	}
 	g.calls[function] = calls
 	return calls
-}
-
-// isWorthGuessing reports whether something speaks for a possible call: its receiver, or that few symbols have its name.
-func (g *graph) isWorthGuessing(site view.Site) bool {
-	const fewNamesakes = 2
-	doubt := g.ranker.Judge(site)
-	return site.Role != facts.CallsImplicitly && !doubt.IsUnlikely &&
-		(doubt.HasFittingReceiver || site.Group.Namesakes != 0 && len(g.Index.Namesakes(site.Group.Namesakes).Targets) <= fewNamesakes)
 }
 
 // costOfDoubt is added for calls that are resolved, and still less often made: an operator, or a call on a receiver that may also be something unknown.

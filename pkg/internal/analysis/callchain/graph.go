@@ -16,16 +16,14 @@ type graph struct {
 	// distances gives the least number of calls from each function to the goal.
 	distances map[index.SymbolID]int
 	// uses holds, for each function, its uses that may lead on. Their targets are not set.
-	uses   map[index.SymbolID][]view.Site
-	calls  map[index.SymbolID][]call
-	ranker *view.Ranker
+	uses     map[index.SymbolID][]view.Site
+	calls    map[index.SymbolID][]call
+	ranker   *view.Ranker
+	families map[int]int // see countFamilies
 }
 
-// mostNamesakes is the most symbols that a possible call may mean, and still be guessed at.
-const mostNamesakes = 40
-
 func newGraph(v *view.View, q Question) *graph {
-	g := &graph{v, q, map[index.SymbolID]int{q.To: 0}, map[index.SymbolID][]view.Site{}, map[index.SymbolID][]call{}, v.NewRanker()}
+	g := &graph{v, q, map[index.SymbolID]int{q.To: 0}, map[index.SymbolID][]view.Site{}, map[index.SymbolID][]call{}, v.NewRanker(), map[int]int{}}
 	allowsTests := g.isTest(q.From) || g.isTest(q.To)
 	// A group's uses mean the same for all its targets of one kind, so each is read once for a kind.
 	kindsRead, isListRead := make([]uint8, index.Count(v.Index, index.Groups)), map[[2]int32]bool{}

@@ -144,7 +144,7 @@ func (r *callersResult) Grouped(t *render.Text) {
 func (r *callersResult) lines() (lines []codeLine) {
 	for _, row := range r.CalledBy {
 		for _, line := range row.Lines {
-			lines = append(lines, codeLine{row.id.Module, line, callerMark(r.view, row.id)})
+			lines = append(lines, callLine(r.view, row.id, line))
 		}
 	}
 	for _, row := range slices.Concat(r.Definitions, r.Mocks) {

@@ -7,7 +7,6 @@ import (
 
 	"codemap/pkg/internal/base/process"
 	"codemap/pkg/internal/index"
-	"codemap/pkg/internal/index/outline"
 	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/query/command"
@@ -175,12 +174,7 @@ func calleeSignatures(v *view.View, id index.SymbolID) (signatures []signature) 
 
 // signatureOf gives a definition's header on one line; for a class, with that of its constructor.
 func signatureOf(v *view.View, id index.SymbolID) signature {
-	const longestHeader = 40
-	symbol := v.Definition(id)
-	found := signature{QName: v.QName(id), Path: v.Path(id.Module), Line: symbol.StartLine}
-	if lines := v.File(id.Module).Lines; lines != nil {
-		found.Signature = outline.PythonHeader(lines.Slice(symbol.StartLine, min(symbol.EndLine, symbol.StartLine+longestHeader)))
-	}
+	found := signature{v.QName(id), v.Path(id.Module), v.Definition(id).StartLine, v.Header(id)}
 	if v.Usage(id).Kind == index.ClassTarget {
 		for _, constructor := range v.MembersOf(id, "__init__") {
 			found.Signature += ": " + signatureOf(v, constructor).Signature

@@ -50,6 +50,9 @@ func (o *contextOptions) fit(r *contextResult, c *view.Completeness) {
 				took = take(b, 0) || took
 			}
 		}
+		if o.rows == 0 && slices.ContainsFunc(first, func(b contextList) bool { return b.Kept < len(b.Sizes) }) {
+			left = 0 // a short row of a test must not take the place of a long one of production code
+		}
 	}
 	o.cut(r, slices.Concat(first, second, []contextList{source}), c)
 	r.Callers, r.Source = append(r.Callers, inTests...), strings.TrimSuffix(strings.Join(lines, ""), "\n")

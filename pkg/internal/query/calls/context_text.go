@@ -89,11 +89,11 @@ func (r *contextResult) titleOfLines() string {
 
 func (r *contextResult) lines() (lines []codeLine) {
 	for _, row := range r.definitions() {
-		lines = append(lines, codeLine{row.id.Module, row.Line, classMark(r.view, row.id)})
+		lines = append(lines, definitionLine(r.view, row.id, row.Line))
 	}
 	for _, row := range r.Callers {
 		for _, line := range row.Lines {
-			lines = append(lines, codeLine{row.id.Module, line, callerMark(r.view, row.id)})
+			lines = append(lines, callLine(r.view, row.id, line))
 		}
 	}
 	for _, row := range r.Mocks {

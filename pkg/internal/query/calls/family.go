@@ -130,6 +130,8 @@ func mocksAmong(v *view.View, sites []view.Site, filter view.Filter, d *view.Unr
 type codeLine struct {
 	module, line int
 	mark         string
+	// function is the one that the line defines or is in, where the mark names that.
+	function string
 }
 
 // classMark names the class of a definition, which its line does not show.
@@ -143,21 +145,32 @@ func callerMark(v *view.View, caller index.SymbolID) string {
 	return v.QualifiedName(caller)
 }
 
+func definitionLine(v *view.View, id index.SymbolID, line int) codeLine {
+	return codeLine{id.Module, line, classMark(v, id), v.QName(id)}
+}
+
+func callLine(v *view.View, caller index.SymbolID, line int) codeLine {
+	return codeLine{caller.Module, line, callerMark(v, caller), v.QName(caller)}
+}
+
 func (line familyLine) codeLine(v *view.View) codeLine {
 	switch line.Role {
 	case definitionRole:
-		return codeLine{line.id.Module, line.Line, classMark(v, line.id)}
+		return definitionLine(v, line.id, line.Line)
 	case mockRole:
-		return codeLine{line.id.Module, line.Line, mockRole}
+		return codeLine{line.id.Module, line.Line, mockRole, ""}
 	}
-	return codeLine{line.id.Module, line.Line, ""}
+	return codeLine{line.id.Module, line.Line, "", ""}
 }
 
-// groupLines prints lines in the grouped format, production code before tests.
+// groupLines prints lines in the grouped format, production code before tests. A function is named at the first of its lines.
 func groupLines(v *view.View, t *render.Text, lines []codeLine) {
 	rank := func(line codeLine) int { return map[bool]int{true: 1}[v.Summary(line.module).Entity == "test"] }
 	slices.SortStableFunc(lines, func(a, b codeLine) int { return cmp.Or(rank(a)-rank(b), a.module-b.module, a.line-b.line) })
-	for _, line := range lines {
+	for i, line := range lines {
+		if i > 0 && line.function != "" && line.function == lines[i-1].function {
+			line.mark = ""
+		}
 		t.Site(v.Path(line.module), line.line, v.LineText(line.module, line.line), line.mark)
 	}
 }

@@ -65,7 +65,7 @@ func (o *callPathOptions) Run(v *view.View, operands []string) (_ command.Result
 	}
 	q.Receiver = namedReceiver(v, operands[0], q.From)
 	steps, isFound := callchain.Find(v, q)
-	if !isFound {
+	if !isFound || slices.ContainsFunc(steps, func(step callchain.Step) bool { return step.Weak == callchain.Receiver }) {
 		q.MayGuess = true
 		steps, isFound = callchain.Find(v, q)
 	}

@@ -53,10 +53,11 @@ func groupUnresolved(t *render.Text, possible []view.PossibleCall, unsure view.U
 	var reasons []string
 	places := map[string][]render.Place{}
 	for _, e := range unsure.AllEscapes() {
-		if places[e.Reason] == nil {
-			reasons = append(reasons, e.Reason)
+		reason := e.ShortReason()
+		if places[reason] == nil {
+			reasons = append(reasons, reason)
 		}
-		places[e.Reason] = append(places[e.Reason], render.Place{Path: e.Path, Line: e.Line})
+		places[reason] = append(places[reason], render.Place{Path: e.Path, Line: e.Line})
 	}
 	for _, reason := range reasons {
 		t.Places(reason, places[reason])

@@ -24,14 +24,14 @@ import (
 type Grouping struct {
 	// Rows is the most rows that one list shows; 0 for all.
 	Rows int
-	// Places is the most places that one line of places shows; 0 for all.
+	// Places is the most places that one line lists. More are only counted, unless it is 0.
 	Places int
 	// ShowsAll is set if the user asked for everything, which opens what is otherwise only counted.
 	ShowsAll bool
 }
 
 // DefaultGrouping holds unless the user asks for more.
-var DefaultGrouping = Grouping{Rows: 100, Places: 3}
+var DefaultGrouping = Grouping{Rows: 100, Places: 4}
 
 // Groupable is a result whose grouped form is more than its text form laid out by file.
 type Groupable interface{ Grouped(*Text) }
@@ -152,13 +152,13 @@ func (p *page) addPlaces(lists []*entry) {
 		})
 		mark := e.text
 		if len(above) > mostLabelled {
-			mark, e.marks = p.section, []string{fmt.Sprintf("%d lines marked above", len(above))}
+			mark, e.marks = p.section, []string{fmt.Sprintf("the %d marked above", len(above))}
 		}
 		for _, line := range above {
 			line.mark(mark)
 		}
 		if most := p.grouping.Places; most > 0 && len(e.places) > most {
-			e.places, e.marks, p.isFolded = e.places[:most], append(e.marks, fmt.Sprintf("%d more", len(e.places)-most)), true
+			e.places, e.marks, p.isFolded = nil, append(e.marks, fmt.Sprintf("%d lines", len(e.places))), true
 		}
 		if len(e.places)+len(e.marks) > 0 {
 			p.entries = append(p.entries, e)

@@ -3,6 +3,7 @@ package web
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -36,6 +37,8 @@ type routesResult struct {
 	Unfollowed      []unfollowedRow `json:"unfollowed"`
 	UnfollowedCount int             `json:"unfollowed_count"`
 	view.Assessment
+
+	isMatch bool
 }
 
 type routeRow struct {
@@ -77,16 +80,16 @@ func (o *routesOptions) Run(v *view.View, operands []string) (command.Result, er
 		found = all.named(wanted)
 	}
 	rows := rowsOf(v, found.matches)
-	result := &routesResult{Routes: view.Truncate(rows, o.limit, &c), Total: len(rows), Unfollowed: []unfollowedRow{}}
+	result := &routesResult{Routes: view.Truncate(rows, o.limit, &c), Total: len(rows), Unfollowed: []unfollowedRow{}, isMatch: len(operands) > 0}
 	gaps := slices.CompactFunc(found.gaps, func(a, b index.RouteGap) bool { return a.Module == b.Module && a.Line == b.Line })
 	for _, gap := range view.Truncate(gaps, o.limit, &c) {
 		result.Unfollowed = append(result.Unfollowed, unfollowedRow{v.Path(gap.Module), gap.Line, gap.Reason, v.LineText(gap.Module, gap.Line)})
 	}
 	if result.UnfollowedCount = len(gaps); len(gaps) > 0 {
-		c.Remedies = append(c.Remedies, view.Remedy{Reason: "unfollowed", Remedy: "some routes could not be worked out; the lines in unfollowed are all that is left to read"})
+		c.Remedies = append(c.Remedies, view.Remedy{Reason: "unfollowed", Remedy: "some routes could not be worked out; the lines in unfollowed are all that is left to read", Plain: "the unfollowed lines may add routes"})
 	}
 	if slices.ContainsFunc(rows, func(row routeRow) bool { return row.Possible }) {
-		c.Remedies = append(c.Remedies, view.Remedy{Reason: "possible_sites", Remedy: "a route only may fit; read the lines of those that are marked possible"})
+		c.Remedies = append(c.Remedies, view.Remedy{Reason: "possible_sites", Remedy: "a route only may fit; read the lines of those that are marked possible", Plain: "the possible routes may not fit"})
 	}
 	words := slices.Concat(frameworks.WebPackages, frameworks.RouterCalls, []string{frameworks.URLPatterns, "route", "router"})
 	c.Unparsed = v.Unparsed(nil, view.Mentioning(words...))
@@ -119,7 +122,14 @@ func (r *routesResult) Rows() render.Rows { return command.RowsOf(r.Routes).Unde
 
 func (r *routesResult) Text(t *render.Text) {
 	t.IfNone(len(r.Routes), "no route")
+	isShown, mergesRepeats := map[string]bool{}, r.isMatch && !t.ShowsAll()
 	for _, row := range r.Routes {
+		// One line may match under several prefixes. The grouped format gives the first, which is the one that serves.
+		key := fmt.Sprint(row.Path, row.Line, row.Handler, row.Methods)
+		if mergesRepeats && isShown[key] {
+			continue
+		}
+		isShown[key] = true
 		text := strings.Join(row.Methods, ",") + " " + row.Pattern + " -> " + row.Handler
 		if row.Name != "" {
 			text += "  [" + row.Name + "]"
@@ -129,8 +139,11 @@ func (r *routesResult) Text(t *render.Text) {
 		}
 		t.Step(row.Path, row.Line, text)
 	}
+	if mergesRepeats && len(isShown) < len(r.Routes) {
+		t.Folded("%d more on these lines, with other prefixes", len(r.Routes)-len(isShown))
+	}
 	if len(r.Unfollowed) > 0 {
-		t.Heading("unfollowed")
+		t.Heading("unfollowed%s", markIf(t.IsGrouped(), command.OutOf(len(r.Unfollowed), r.UnfollowedCount)+":"))
 	}
 	for _, row := range r.Unfollowed {
 		t.Site(row.Path, row.Line, row.Text, row.Reason)
