@@ -22,6 +22,9 @@ func TestReferenceMatchesTheCommands(t *testing.T) {
 	for _, cmd := range query.Commands() {
 		fmt.Fprintf(&page, "## %s\n\n```\n%s\n```\n\n%s\n\n", cmd.Name,
 			strings.TrimSpace("scan-query "+cmd.Name+" "+cmd.Operands), markdownText(strings.TrimSpace(cmd.Summary+". "+cmd.Details)))
+		if cmd.Alias != "" {
+			fmt.Fprintf(&page, "Alias: `%s`.\n\n", cmd.Alias)
+		}
 		flags := pflag.NewFlagSet(cmd.Name, pflag.ContinueOnError)
 		cmd.Bind(flags)
 		writeFlags(&page, flags)
