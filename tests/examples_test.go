@@ -67,7 +67,7 @@ func TestEveryCommandInEveryFormat(t *testing.T) {
 				shell(t, root, plain+" --limit 1 --format "+format)
 			}
 		} else {
-			assert.Contains(t, []string{"path", "why-live", "batch", "guide", "status"}, strings.Fields(example)[1], "has no --limit")
+			assert.Contains(t, []string{"batch", "guide", "status"}, strings.Fields(example)[1], "has no --limit")
 		}
 	}
 }

@@ -55,7 +55,7 @@ func TestEveryMCPTool(t *testing.T) {
 		arguments object
 		want      string
 	}{
-		"find":        {object{"names": []string{"Rounded"}, "limit": 1}, "shop/money.py:1-2: function rounded"},
+		"find":        {object{"names": []string{"Rounded"}, "limit": 1}, "shop/money.py\n 1: function rounded, to line 2"},
 		"show":        {object{"targets": []string{"Cart.add", "shop/money.py:2"}}, "2\t    return amount"},
 		"context":     {object{"symbol": "Cart.total", "budget": 1000000}, "tests/test_cart.py"},
 		"fn_rdeps":    {object{"symbol": "Cart.add", "exclude_tests": true}, "shop/cli.py\n 9: cart.add(float(price))  [main]\n(complete)"},
@@ -115,7 +115,7 @@ not JSON
 	printed := output(t, server)
 	assert.Equal(t, 3, strings.Count(printed, "\n"))
 	assert.Contains(t, printed, "-32700")
-	assert.Contains(t, printed, "shop/money.py:6-7")
+	assert.Contains(t, printed, "6: function rounded, to line 7")
 }
 
 func TestMCPSurvivesInvalidRequests(t *testing.T) {

@@ -56,7 +56,10 @@ func validateOutput(binary string, args []string, value any) error {
 		return validate("codemap-rename/plan", value)
 	}
 	aliases := map[string]string{"callers": "fn-rdeps", "callees": "fn-deps", "importers": "rdeps", "imports": "deps", "uses": "refs", "tests": "test-impact"}
-	for _, arg := range args {
+	for i, arg := range args {
+		if i > 0 && args[i-1] == "--root" {
+			continue
+		}
 		arg = cmp.Or(aliases[arg], arg)
 		if _, err := os.Stat(schemaPath("scan-query/" + arg + ".record")); err == nil {
 			return validateAnswer(arg, arg == "dump" || slices.Contains(args, "jsonl"), value.(map[string]any))

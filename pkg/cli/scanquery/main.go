@@ -63,7 +63,7 @@ func (p *program) rootCommand() *cobra.Command {
 	flags.StringVar(&p.options.Root, "root", "", "the project's `DIR` (default: the git checkout or project around the working folder)")
 	flags.StringVar(&p.options.IndexPath, "index", "", "answer from this index `FILE`, which is healed only if it is the project's own")
 	flags.BoolVar(&p.options.NoHeal, "no-heal", false, "never build or refresh the index; say stale instead")
-	command.BindFormat(flags, &p.format, render.Formats, "`FORMAT`: grouped, text, json, jsonl or tsv; dot or mermaid for graphs and paths")
+	command.BindFormat(flags, &p.format, render.Formats, "`FORMAT`: grouped, text, json, jsonl or tsv; dot or mermaid for graphs and paths; command for tests")
 	flags.StringVar(&p.jq, "jq", "", "filter the JSON result, or each record, with a jq `PROGRAM`")
 	flags.Var(p.variables, "arg", "set $NAME to the string VALUE in --jq; takes `NAME VALUE`")
 	flags.BoolVar(&p.options.Compact, "compact", false, "shorten the index block")

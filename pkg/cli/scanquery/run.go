@@ -71,6 +71,9 @@ func (p *program) checkOutput(cmd *command.Command, hasFilter bool) (*render.Fil
 	if _, drawable := cmd.Result.(render.Drawable); !drawable && (p.format == render.Dot || p.format == render.Mermaid) {
 		return nil, fmt.Errorf("%s gives no graph or path for --format %s", cmd.Name, p.format)
 	}
+	if _, runnable := cmd.Result.(render.Runnable); !runnable && p.format == render.Command {
+		return nil, fmt.Errorf("%s selects no tests for --format %s", cmd.Name, p.format)
+	}
 	if !hasFilter {
 		return nil, nil
 	}

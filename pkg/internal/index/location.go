@@ -55,6 +55,7 @@ func (l Location) File(extension string) string {
 const (
 	FactsExtension    = ".facts"    // scan-index's cache of each file's facts
 	CoverageExtension = ".measured" // the coverage that was loaded
+	RecordedExtension = ".recorded" // the sources that it was measured on
 	StateExtension    = ".state"    // what inference keeps for its next run
 	deltaExtension    = ".delta"
 	draftExtension    = ".draft"
@@ -64,7 +65,7 @@ const (
 
 // replacedFiles returns the files that are written by way of a temporary one.
 func (l Location) replacedFiles() []string {
-	return []string{l.IndexPath(), l.DeltaPath(), l.DraftPath(), l.KeptOverlayPath(), l.File(StateExtension), l.File(FactsExtension), l.File(LanguagesExtension), l.File(CoverageExtension)}
+	return []string{l.IndexPath(), l.DeltaPath(), l.DraftPath(), l.KeptOverlayPath(), l.File(StateExtension), l.File(FactsExtension), l.File(LanguagesExtension), l.File(CoverageExtension), l.File(RecordedExtension)}
 }
 
 // IndexPath returns the path of the index.

@@ -52,6 +52,15 @@ type Route struct {
 	NamedAt []FileSite `json:"named_at,omitempty"`
 }
 
+// LiteralStart returns what all the paths that fit a route's regular expression start with, as far as that is plain to see.
+func LiteralStart(expression string) string {
+	rest, isAnchored := strings.CutPrefix(expression, "^")
+	if end := strings.IndexAny(rest, `\.+*?()|[]{}^$`); isAnchored && end > 0 {
+		return rest[:end-1]
+	}
+	return ""
+}
+
 // RouteKey tells a route from all but its repeats.
 type RouteKey struct {
 	pattern, name, handler, methods string

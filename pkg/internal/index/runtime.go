@@ -26,6 +26,7 @@ type ModuleRuntime struct {
 	Named    []int      `json:"named,omitempty"` // the modules that its strings name
 	Spawns   []Spawn    `json:"spawns,omitempty"`
 	Patches  []Patch    `json:"patches,omitempty"`
+	Triggers []Trigger  `json:"triggers,omitempty"`
 
 	// Collected is set if pytest looks for tests in it.
 	Collected *Collected `json:"collected,omitempty"`
@@ -45,6 +46,14 @@ type Spawn struct {
 	// Target is the function of a console script, or else a module's code. Its module is -1 for facts.RunsUnknown.
 	Target SymbolID `json:"target"`
 	Unsure bool     `json:"unsure,omitempty"` // several files fit the path
+}
+
+// Trigger is a line that has a web framework run views or templates. Each owner has an equal one only once.
+type Trigger struct {
+	Owner int               `json:"o"`
+	Line  int               `json:"l"`
+	Kind  facts.TriggerKind `json:"k"`
+	Text  string            `json:"t,omitempty"`
 }
 
 // Patch is a line that replaces an attribute with a mock.
@@ -67,6 +76,8 @@ type Collected struct {
 	// Root is the folder of pytest's configuration. Generates is set if the module seems to create tests at run time.
 	Root      string `json:"root,omitempty"`
 	Generates bool   `json:"generates,omitempty"`
+	// IsConfigured is set if pytest has a configuration there.
+	IsConfigured bool `json:"is_configured,omitempty"`
 }
 
 // Fixture is a pytest fixture.

@@ -129,6 +129,14 @@ func UnpackGroup(record []byte) *Group {
 // OwnTargets yields the targets stored in the group itself, in order, without its namesakes. They include all resolved targets.
 func (g *Group) OwnTargets(yield func(Target) bool) { unpacker(g.targets).targets(yield) }
 
+// CountOwnTargets returns how many targets OwnTargets yields. Each is three numbers, and a number ends with a byte below 0x80.
+func (g *Group) CountOwnTargets() (count int) {
+	for _, b := range g.targets {
+		count += bit(b < 0x80)
+	}
+	return count / 3
+}
+
 func (p *packer) targets(targets []Target) {
 	var last SymbolID
 	for _, target := range targets {

@@ -42,7 +42,7 @@ var guide = []guideRow{
 }
 
 var guideNotes = []string{
-	"A target is pkg.mod, pkg.mod::Class.method, a unique name, a path, path:line or path:line:column; - reads targets from stdin.",
+	"A target is pkg.mod, pkg.mod::Class.method, a unique name, a path, path:line or path:line:column (in bytes); - reads targets from stdin.",
 	"--format grouped is the shortest to read, and its last line says how sure the answer is. --jq picks from the JSON.",
 	"If index.query_complete is true, no search is needed to confirm the answer. If not, it lists what is left to read.",
 }

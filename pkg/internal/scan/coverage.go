@@ -11,6 +11,7 @@ import (
 
 	"codemap/pkg/internal/analysis/coverage"
 	"codemap/pkg/internal/analysis/coverage/datafile"
+	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/base/parallel"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/source"
@@ -60,7 +61,27 @@ func LoadCoverage(ctx context.Context, tree *workspace.Tree, dataPath string, su
 	}
 	report.Contexts = data.Contexts
 	summary.Measured, summary.Problems = len(paths), append(summary.Problems, problems...)
-	return report.Save(location)
+	if err := report.Save(location); err != nil || !slices.ContainsFunc(data.Contexts, func(context string) bool { return context != "" }) {
+		return err
+	}
+	return saveSources(tree, reader.Snapshot, &report, location)
+}
+
+// saveSources keeps the Python files that have not been written since the data file was.
+func saveSources(tree *workspace.Tree, snapshot *workspace.Snapshot, report *coverage.Report, location index.Location) error {
+	var paths []string
+	for _, entry := range snapshot.Files {
+		if workspace.MayBePython(entry.Path) && workspace.StampOf(tree.Abs(entry.Path)).ModTime <= report.Stamp.ModTime {
+			paths = append(paths, entry.Path)
+		}
+	}
+	return report.SaveSources(location, paths, func(path string) []byte {
+		content, err := tree.Read(path, source.MaxSize, nil)
+		if err != nil {
+			return nil
+		}
+		return lists.OrEmpty(content)
+	})
 }
 
 // matchFiles finds the project's file for each recorded path. Those may be of another checkout or machine, or of an installed copy.

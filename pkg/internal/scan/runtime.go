@@ -21,7 +21,7 @@ func placeInRuns(program *imports.Program, projects []*packaging.Project) []inde
 			runtime.Parent = parent.ID + 1
 		}
 		if config := packaging.PytestFor(projects, m.Path); config.Collects(m.Path) {
-			runtime.Collected = &index.Collected{Fixtures: config.Fixtures, Root: config.Dir()}
+			runtime.Collected = &index.Collected{Fixtures: config.Fixtures, Root: config.Dir(), IsConfigured: config.Exists()}
 			runtime.Collected.Classes, runtime.Collected.Functions = config.Names()
 		}
 	})
@@ -75,7 +75,24 @@ func withFacts(runtime index.ModuleRuntime, m *imports.Module) index.ModuleRunti
 	isTestCode := runtime.Collected != nil || m.Entity == "test"
 	runtime.Fixtures, runtime.Requests = fixturesOf(m, isTestCode)
 	runtime.HasClient = isTestCode && slices.ContainsFunc(m.Facts.Code.Words, frameworks.IsClientWord)
+	runtime.Triggers = triggersOf(m.Facts, isTestCode)
 	return runtime
+}
+
+// triggersOf leaves out the requests of code other than tests, whose clients talk to other servers.
+func triggersOf(file *facts.File, isTestCode bool) (triggers []index.Trigger) {
+	isListed := map[index.Trigger]bool{}
+	for _, found := range file.Triggers {
+		if !isTestCode && found.Kind != facts.Renders && found.Kind != facts.RendersText {
+			continue
+		}
+		if trigger := (index.Trigger{Owner: file.SymbolAt(found.Line), Kind: found.Kind, Text: found.Text}); !isListed[trigger] {
+			isListed[trigger] = true
+			trigger.Line = found.Line
+			triggers = append(triggers, trigger)
+		}
+	}
+	return triggers
 }
 
 func appendMissingModules(danglings []index.Dangling, m *imports.Module) []index.Dangling {

@@ -60,6 +60,8 @@ type Block struct {
 	TotalAvailable int           `json:"total_available,omitempty"`
 
 	showAllFlag, cutWords string
+	// hasDoubts is set if there are possible sites or escapes, so that TotalAvailable may count those.
+	hasDoubts bool
 	// emptyRoot is the project's folder, if it has no Python and the question was about nothing else.
 	emptyRoot string
 }
@@ -118,7 +120,7 @@ func (v *View) Assess(c Completeness) Assessment {
 // conclude draws the verdict from the block's remedies.
 func (b *Block) conclude(c Completeness) {
 	b.Truncated, b.TotalAvailable, b.showAllFlag = c.TotalAvailable > 0, c.TotalAvailable, cmp.Or(c.ShowAllFlag, "--limit 0")
-	b.cutWords = c.CutWords
+	b.cutWords, b.hasDoubts = c.CutWords, c.PossibleCount+c.escapeCount > 0
 	if b.QueryComplete = len(b.Remedies) == 0; !b.QueryComplete {
 		b.Reason, b.Note = b.Remedies[0].Reason, "Incomplete: "+b.Remedies[0].Remedy+"."
 	}

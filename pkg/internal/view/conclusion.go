@@ -46,6 +46,8 @@ func (c *Assessment) Conclusion(isFolded bool) string {
 	}
 	if b.cutWords != "" {
 		cuts = []string{b.showAllFlag + " shows what is cut: " + b.cutWords}
+	} else if b.TotalAvailable > 0 && !b.hasDoubts {
+		cuts = []string{fmt.Sprintf("%s shows what is cut, %d in all", cmp.Or(b.showAllFlag, "--limit 0"), b.TotalAvailable)}
 	} else if b.Truncated || isFolded {
 		cuts = []string{cmp.Or(b.showAllFlag, "--limit 0") + " shows what is cut"}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
 )
 
@@ -22,12 +23,21 @@ func (v *View) Family(id index.SymbolID) []index.SymbolID {
 			usage.Parents = nil
 		}
 		for _, relative := range slices.Concat(usage.Parents, usage.Children) {
-			if !isListed[relative] {
+			if !isListed[relative] && !v.isIdleProtocol(family[i], relative) {
 				family, isListed[relative] = append(family, relative), true
 			}
 		}
 	}
 	return family
+}
+
+// isIdleProtocol reports whether a member's relative is that of a Protocol which its class only happens to fit, and which nothing uses.
+func (v *View) isIdleProtocol(member, relative index.SymbolID) bool {
+	protocol, isMember := v.ClassOf(relative)
+	if !isMember || !slices.ContainsFunc(v.Usage(protocol).Outside, func(base string) bool { return pyname.Last(base) == "Protocol" }) {
+		return false
+	}
+	return !slices.Contains(v.Usage(member).Children, relative) && !slices.ContainsFunc(v.SitesOf(protocol), func(site Site) bool { return site.Role != facts.Defines })
 }
 
 // SitesOfAll is SitesOf for several symbols. Each use is given once, for the symbol that it reaches most surely.

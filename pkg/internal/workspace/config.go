@@ -27,6 +27,8 @@ type Config struct {
 	SourceRoots []string
 	// Environment is the folder of the project's libraries as it is written, or "none", or "".
 	Environment string
+	// TestCommand runs some tests, or is "". It is only ever printed.
+	TestCommand string
 	// Chosen is the environment in use, which the caller sets. A listing leaves it out, even if nothing marks it as one.
 	Chosen           Environment
 	exclude, include []pathPattern
@@ -73,8 +75,14 @@ func (c *Config) readToolTable(data []byte) (problems []Problem) {
 			}
 			continue
 		}
+		if setting == "test_command" {
+			if c.TestCommand, ok = table[key].(string); !ok {
+				problems = append(problems, Problem{pyproject, `[tool.codemap] test_command must be a string, such as "tox -e py -- {paths}"`, true})
+			}
+			continue
+		}
 		if !slices.Contains([]string{"src_roots", "exclude", "include", "unrelated"}, setting) {
-			problems = append(problems, Problem{pyproject, fmt.Sprintf("[tool.codemap] has no setting %q; it knows src_roots, exclude, include, unrelated and environment", key), true})
+			problems = append(problems, Problem{pyproject, fmt.Sprintf("[tool.codemap] has no setting %q; it knows src_roots, exclude, include, unrelated, environment and test_command", key), true})
 			continue
 		}
 		if !ok {

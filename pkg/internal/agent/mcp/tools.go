@@ -29,7 +29,7 @@ var offers = []offer{
 	{
 		command: "fn-rdeps", operands: []string{"symbol"}, flags: []string{"family", "exclude-tests", "limit"},
 		description: "Find who calls a function, method or class. It follows aliases and types, and lists apart the calls whose receiver is unknown. " +
-			"With family it gives every line that a change of signature touches.",
+			"With family it adds the overrides, their calls, and the mocks with their assertions.",
 	},
 	{
 		command: "fn-path", operands: []string{"from", "to"},
@@ -40,12 +40,12 @@ var offers = []offer{
 		description: "Find a route: the view that serves a URL path or has a route name, in Django, Django REST framework, Flask, FastAPI or Starlette. Without a route it lists them.",
 	},
 	{
-		command: "diff-impact", flags: []string{"base", "staged", "details", "limit"},
-		description: "Check an edit: the lines that it broke, what it touches, and the tests to run. The change is the working tree against base. It runs nothing.",
+		command: "diff-impact", flags: []string{"base", "staged", "nearest", "recorded", "details", "limit"},
+		description: "Check an edit: the lines that it broke, what it touches, and the tests to run, the nearest first. The change is the working tree against base. It runs nothing.",
 	},
 	{
-		command: "test-impact", operands: []string{"targets"}, flags: []string{"details", "no-mocks", "limit"},
-		description: "Pick tests: the pytest command for those that a change to some functions, classes or modules may affect. It errs towards more tests, and runs nothing.",
+		command: "test-impact", operands: []string{"targets"}, flags: []string{"nearest", "recorded", "details", "no-mocks", "limit"},
+		description: "Pick tests for a change to some symbols, modules, templates or data files. It gives a command for the nearest files, to run first, and one for all that may be affected. It runs nothing.",
 	},
 	{
 		command: "find", operands: []string{"names"}, flags: []string{"exclude-tests", "limit"},

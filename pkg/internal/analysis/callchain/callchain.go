@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/view"
 )
 
@@ -32,9 +33,10 @@ type Weakness string
 // The weaknesses.
 const (
 	Override Weakness = "override" // it takes a receiver of one subclass
-	Value    Weakness = "value"    // a variable is called, and this is one of several things that it may hold
+	Value    Weakness = "value"    // a variable or a receiver may hold several things, and this is one
 	Computed Weakness = "computed" // getattr takes a name that is computed, or chosen by the caller
 	Passed   Weakness = "passed"   // the function is given to a library, which is known to call it
+	Deferred Weakness = "deferred" // it is in a nested function that is returned or handed on
 	Possible Weakness = "possible" // the name fits, and the receiver is unknown
 	Receiver Weakness = "receiver" // the steps before it leave self a class that does not make this call
 	InTest   Weakness = "test"     // it leads into test code, on the way to something else
@@ -43,7 +45,7 @@ const (
 // plainCost is the cost of a plain call. A weak step costs more, so that several plain calls are preferred to it.
 const plainCost = 10
 
-var weakCosts = map[Weakness]int{Override: 6, Value: 25, Computed: 40, Passed: 40, Possible: 60, Receiver: 150, InTest: 200}
+var weakCosts = map[Weakness]int{Override: 6, Value: 25, Computed: 40, Passed: 40, Deferred: 30, Possible: 60, Receiver: 150, InTest: 200}
 
 // exampleCost is added for a step into examples and documentation, which production code does not need.
 const exampleCost = 60
@@ -81,6 +83,7 @@ type state struct {
 	function index.SymbolID
 	self     classSet
 	guesses  int
+	isRead   bool // it is a property that is only read
 }
 
 type node struct {
@@ -112,7 +115,9 @@ const mostStates = 16
 // claim reports whether a state is still worth expanding, and notes that it has been.
 func (s *search) claim(next state) bool {
 	done := s.expansions[next.function]
-	if len(done) == mostStates || slices.ContainsFunc(done, func(other state) bool { return other.self == next.self && other.guesses <= next.guesses }) {
+	if len(done) == mostStates || slices.ContainsFunc(done, func(other state) bool {
+		return other.self == next.self && other.isRead == next.isRead && other.guesses <= next.guesses
+	}) {
 		return false
 	}
 	s.expansions[next.function] = append(done, next)
@@ -128,11 +133,12 @@ func (s *search) push(n *node) {
 func (s *search) expand(from *node) {
 	for _, call := range s.callsOf(from.function) {
 		last := call.steps[len(call.steps)-1]
-		if last.Weak == Possible && from.guesses == mostGuesses {
+		if last.Weak == Possible && from.guesses == mostGuesses || from.isRead && call.isInSetter() {
 			continue
 		}
 		self, fits, isForced := s.receivers.after(from.state, call)
-		next := &node{state: state{last.Site.Target.SymbolID, self, from.guesses}, cost: from.cost + call.extraCost, previous: from}
+		isRead := last.Site.Target.Kind == index.PropertyTarget && slices.Contains([]facts.Role{facts.Reads, facts.Calls, facts.Passes, facts.Inspects}, last.Site.Role)
+		next := &node{state: state{last.Site.Target.SymbolID, self, from.guesses, isRead}, cost: from.cost + call.extraCost, previous: from}
 		switch {
 		case !fits && last.Weak == Possible:
 			continue

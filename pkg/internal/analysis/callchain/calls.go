@@ -37,6 +37,11 @@ func (g *graph) callsOf(function index.SymbolID) []call {
 		if c.steps = g.stepsAt(function, site, c); c.steps == nil {
 			continue
 		}
+		if runs, isSure := c.runsWithFunction(); !runs {
+			continue
+		} else if !isSure && c.steps[0].Weak != Possible {
+			c.steps[0].Weak = Deferred
+		}
 		last, target := &c.steps[len(c.steps)-1], site.Target.SymbolID
 		c.extraCost = costOfDoubt(site) + guess
 		switch entity := g.Summary(target.Module).Entity; {
@@ -122,7 +127,7 @@ func (g *graph) runsWhatItGets(site view.Site) bool {
 func weaknessOf(site view.Site) Weakness {
 	others := 0
 	for target := range site.Group.OwnTargets {
-		if target.How == site.Target.How && target.SymbolID != site.Target.SymbolID {
+		if target.How == site.Target.How && target.Kind != index.VariableTarget && target.SymbolID != site.Target.SymbolID {
 			others++
 		}
 	}
@@ -133,7 +138,7 @@ func weaknessOf(site view.Site) Weakness {
 		return Computed
 	case how == facts.ByOverride, how == facts.ByString && others > 0:
 		return Override
-	case how == facts.ByValue && others > 0:
+	case (how == facts.ByValue || how == facts.ByType) && others > 0 && site.Target.Kind != index.VariableTarget:
 		return Value
 	}
 	return ""

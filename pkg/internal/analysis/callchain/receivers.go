@@ -161,6 +161,7 @@ func (r *receivers) receiverOf(from state, c call) (d dispatch, isOwn bool) {
 		return dispatch{classes: from.self}, true
 	case isMethod && receiver.Is(syntax.Call) && c.code.IsName(receiver.First, "super"):
 		return dispatch{classes: from.self, isSuper: true, after: class}, true
+	case isMethod && c.passesSelf():
 	case outermost >= 0 && site.Target.How != facts.Possibly:
 		d.classes = r.classesOf(c.code, site.Owner.Module, c.path[outermost], receiver)
 	}
@@ -171,8 +172,11 @@ func (r *receivers) receiverOf(from state, c call) (d dispatch, isOwn bool) {
 	return d, false
 }
 
-// classesOf knows three kinds of receivers: Disk(), a variable that is assigned only that, and a parameter annotated Disk.
+// classesOf knows four kinds of receivers: Disk, Disk(), a variable that is assigned only that, and a parameter annotated Disk.
 func (r *receivers) classesOf(code *view.Code, module int, function, receiver *syntax.Node) classSet {
+	if class, isClass := r.classNamed(code, module, receiver); isClass {
+		return r.setOf(class)
+	}
 	if receiver.Is(syntax.Name) {
 		receiver = soleBinding(code, function, code.Name(receiver))
 	}
@@ -219,4 +223,10 @@ func (r *receivers) classNamed(code *view.Code, module int, n *syntax.Node) (_ i
 		return index.SymbolID{}, false
 	}
 	return symbols[0], true
+}
+
+// passesSelf reports whether the site is the load of Store.load(self), where the class that is named is not that of self.
+func (c call) passesSelf() bool {
+	parent := c.path[len(c.path)-2]
+	return parent.Is(syntax.Call) && c.code.IsName(c.code.Argument(parent, 0, ""), "self") && c.path[len(c.path)-1].First.Is(syntax.Name) && c.steps[0].Site.Target.How == facts.ByName
 }

@@ -49,7 +49,7 @@ func (g *Graph) connectUses() map[reach.Node][]string {
 func (g *Graph) connectTarget(from reach.Node, target index.Target) {
 	e := reach.Edge{From: from, To: g.NodeOf(target.SymbolID), Gate: reach.NoNode, Kind: reach.KindOf(target.How)}
 	// A possible target or an override counts only if its module is loaded.
-	if e.Kind == reach.MayUse || target.How == facts.ByOverride || target.How == facts.ByPattern || target.How == facts.ByConstructor {
+	if !e.Kind.IsSure() || target.How == facts.ByOverride || target.How == facts.ByPattern || target.How == facts.ByConstructor {
 		e.Gate = g.ImportNode(target.Module)
 	}
 	g.Edges = append(g.Edges, e)

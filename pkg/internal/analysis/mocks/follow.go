@@ -15,7 +15,7 @@ import (
 type follower struct {
 	*view.View
 	mock   view.Site
-	found  []view.Site
+	found  Findings
 	isSeen map[*syntax.Node]bool
 }
 
@@ -53,7 +53,7 @@ func (f *follower) placeOf(site view.Site) (_ place, ok bool) {
 	return place{code, site.Owner.Module, code.PathAt(site.Line, site.Column)}, true
 }
 
-func follow(v *view.View, mock view.Site) []view.Site {
+func follow(v *view.View, mock view.Site) Findings {
 	f := &follower{View: v, mock: mock, isSeen: map[*syntax.Node]bool{}}
 	p, ok := f.placeOf(mock)
 	switch {
@@ -63,10 +63,38 @@ func follow(v *view.View, mock view.Site) []view.Site {
 			f.followGiven(assignment, assignment.node().Child(syntax.Value))
 		}
 	default:
-		patch := p.around(func(n *syntax.Node) bool { return n.Is(syntax.Call) })
-		f.followGiven(patch, replacementOf(p.Code, patch.node()))
+		if patch := patchAt(p, mock.Line); patch.node().Is(syntax.Call) {
+			f.followGiven(patch, replacementOf(p.Code, patch.node()))
+		} else {
+			f.found.Lost = append(f.found.Lost, mock)
+		}
 	}
 	return f.found
+}
+
+// patchAt returns the call around a place. A patch of a computed name has only a line, so that is searched too.
+func patchAt(p place, line int) place {
+	isPatch := func(n *syntax.Node) bool {
+		return n.Is(syntax.Call) && frameworks.CallNamed(p.Name(n.First)).Effect != frameworks.Ordinary
+	}
+	found := p.around(func(n *syntax.Node) bool { return n.Is(syntax.Call) })
+	for column := range len(p.Lines.Text(line)) {
+		if isPatch(found.node()) {
+			break
+		}
+		if other := (place{p.Code, p.module, p.PathAt(line, column+1)}).around(isPatch); isPatch(other.node()) {
+			found = other
+		}
+	}
+	return found
+}
+
+// siteAt returns a site like the mock's, at a line and a column of a place's module.
+func (f *follower) siteAt(p place, line, column int) view.Site {
+	site := f.mock
+	site.Owner = append(f.SymbolAtLine(p.module, line), view.ModuleCode(p.module))[0]
+	site.Line, site.Column, site.InBody, site.Role = line, column, true, facts.Reads
+	return site
 }
 
 // followGiven follows the mock that a patch or an assignment puts in place. replacement is nil if the patch makes the mock itself.
@@ -108,11 +136,8 @@ func (f *follower) followValue(p place) {
 	parent := p.up()
 	switch n := parent.node(); {
 	case n.Is(syntax.Attribute) && frameworks.IsMockAssertion(p.Name(n)):
-		assertion := f.mock
-		assertion.Line, assertion.Column = p.PlaceOf(n)
-		assertion.Owner = append(f.SymbolAtLine(p.module, assertion.Line), view.ModuleCode(p.module))[0]
-		assertion.InBody, assertion.Role = true, facts.Reads
-		f.found = append(f.found, assertion)
+		line, column := p.PlaceOf(n)
+		f.found.Assertions = append(f.found.Assertions, f.siteAt(p, line, column))
 	case n.Is(syntax.Attribute) && frameworks.StartsPatch(p.Name(n)) && parent.up().node().Is(syntax.Call):
 		f.followValue(parent.up())
 	case n.Is(syntax.Call) && p.node().Field == syntax.Args && frameworks.StartsPatch(p.Name(n.First)):
@@ -125,11 +150,17 @@ func (f *follower) followValue(p place) {
 		}
 	case n.Is(syntax.Return), n.Is(syntax.Yield):
 		f.followResult(p)
+	case n.Is(syntax.Subscript) && n.First.Next.IsString(): // patch.multiple gives its mocks by name
+		if p.StringValue(n.First.Next) == f.mock.Name {
+			f.followValue(parent)
+		}
+	case p.node().Field == syntax.Args && !frameworks.KeepsNoMock(p.Name(n.First)), n.Is(syntax.Keyword), p.node().Field == syntax.Elts, n.Is(syntax.Dict):
+		f.found.Lost = append(f.found.Lost, f.siteAt(p, p.Lines.Line(p.node().Start), 1))
 	}
 }
 
 // followVariable follows the reads of a variable that holds the mock at some place, up to the next assignment.
-// An attribute of self is followed through the whole class.
+// An attribute of self is followed through the whole class and its subclasses.
 func (f *follower) followVariable(from place, name string) {
 	onSelf := func(dotted string) string { return strings.Replace(dotted, "cls.", "self.", 1) }
 	scope, isAttribute := from.around((*syntax.Node).IsFunction), strings.HasPrefix(onSelf(name), "self.")
@@ -152,7 +183,28 @@ func (f *follower) followVariable(from place, name string) {
 			f.followValue(p)
 		}
 	}
-	walk(scope)
+	if walk(scope); isAttribute {
+		for _, subclass := range f.subclassesOf(scope) {
+			walk(subclass)
+		}
+	}
+}
+
+func (f *follower) subclassesOf(class place) (below []place) {
+	if !class.node().Is(syntax.ClassDef) {
+		return nil
+	}
+	line, _ := class.PlaceOf(class.node())
+	for _, id := range f.SymbolAtLine(class.module, line) {
+		for _, subclass := range f.Family(id)[1:] {
+			if code := f.Code(subclass.Module); code != nil {
+				at := f.Usage(subclass).Line
+				p := place{code, subclass.Module, code.PathAt(at, strings.Index(code.Lines.Text(at), "class")+1)}
+				below = append(below, p.around(func(n *syntax.Node) bool { return n.Is(syntax.ClassDef) }))
+			}
+		}
+	}
+	return below
 }
 
 // followDecorator follows the parameter that a patch fills. The lowest decorator fills the first, and those of a class come last.

@@ -25,19 +25,27 @@ func IsMock(v *view.View, site view.Site) bool {
 		site.Role == facts.Writes && site.Target.Kind == index.FunctionTarget && v.Summary(site.Owner.Module).Entity == "test"
 }
 
-// Assertions returns the assertions about the mocks among some sites. Each is as sure as the site that it comes from.
-func Assertions(v *view.View, sites []view.Site) (found []view.Site) {
+// Findings is where some mocks go. Each site is as sure as the mock that it comes from.
+type Findings struct {
+	Assertions []view.Site
+	// Lost holds the lines that hand a mock to code that is not followed, which may assert on it too.
+	Lost []view.Site
+}
+
+// Follow follows the mocks among some sites.
+func Follow(v *view.View, sites []view.Site) (all Findings) {
 	for _, site := range sites {
 		if site.Target.How > facts.Possibly || !v.IsModule(site.Owner.Module) {
 			continue
 		}
 		if IsMock(v, site) {
-			found = append(found, follow(v, site)...)
+			found := follow(v, site)
+			all = Findings{append(all.Assertions, found.Assertions...), append(all.Lost, found.Lost...)}
 		} else if site.Role != facts.Calls && v.Summary(site.Owner.Module).Entity == "test" && isAssertedOn(v, site) {
-			found = append(found, site)
+			all.Assertions = append(all.Assertions, site)
 		}
 	}
-	return found
+	return all
 }
 
 // isAssertedOn reports whether a site is the put of store.put.assert_called().

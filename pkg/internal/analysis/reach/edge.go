@@ -27,6 +27,8 @@ const (
 	Spawns
 	Overrides
 	DefinedIn
+	Requests
+	RendersTemplate
 
 	MayUse
 	MayImport
@@ -37,6 +39,8 @@ const (
 	ByConvention
 	MaySpawn
 	UsedByFile
+	MayRequest
+	Escapes // as MayUse, through a line that does not name the target
 )
 
 // IsSure reports whether the edge stands for something that the code is known to do.
@@ -46,6 +50,8 @@ func (k EdgeKind) IsSure() bool { return k < MayUse }
 func KindOf(how facts.How) EdgeKind {
 	if how.IsResolved() {
 		return Resolves
+	} else if how == facts.Escaping {
+		return Escapes
 	}
 	return MayUse
 }
@@ -54,7 +60,8 @@ func KindOf(how facts.How) EdgeKind {
 var reasons = [...]string{
 	Uses: "uses", Resolves: "uses", Imports: "imports", Inherits: "derives from", RequestsFixture: "asks for the fixture", SetUpBy: "is set up by",
 	Spawns: "runs in a subprocess", Overrides: "overrides or is overridden by", DefinedIn: "is defined in",
+	Requests: "requests", MayRequest: "may request", RendersTemplate: "renders a template with",
 	MayUse: "may use", MayImport: "may import", HasSpecialMember: "has the special member", CalledByLibrary: "may have a library call",
 	Registers: "may register", HasField: "has the field", ByConvention: "has a framework use", MaySpawn: "may run in a subprocess",
-	UsedByFile: "may have a template, configuration or Cython use",
+	UsedByFile: "may have a template, configuration or Cython use", Escapes: "may use",
 }

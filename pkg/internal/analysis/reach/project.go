@@ -2,6 +2,7 @@ package reach
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -39,6 +40,7 @@ type Project struct {
 	usage, packedGroups *index.Lines[[]byte]
 	symbols             []atomic.Pointer[[]Symbol] // by module
 	groups              []atomic.Pointer[index.Group]
+	outlines            []atomic.Pointer[[]index.Symbol] // by module
 }
 
 // Symbol is what is known about one of a module's nodes.
@@ -61,6 +63,7 @@ func Load(reader *index.Reader, modules []index.Summary, runtimes []index.Module
 	p := &Project{
 		Modules: modules, Runtimes: runtimes, Reader: reader, links: links, first: make([]Node, len(modules)+1),
 		Fixtures: map[Node]*index.Fixture{}, symbols: make([]atomic.Pointer[[]Symbol], len(modules)),
+		outlines: make([]atomic.Pointer[[]index.Symbol], len(modules)),
 	}
 	parallel.Both(func() { p.packedGroups = index.Read(reader, index.Groups) }, func() {
 		p.names, p.usage = index.Read(reader, index.Names), index.Read(reader, index.Usage)
@@ -136,6 +139,14 @@ func (p *Project) loadModule(m int) []Symbol {
 		}
 	}
 	return symbols
+}
+
+// UsesOf returns the groups that have a use in a node's code.
+func (p *Project) UsesOf(n Node) []int {
+	if id := p.IDOf(n); id.Position == index.ModuleCode {
+		return index.UsageIn(p.usage, id.Module).At(index.ModuleCode).Uses
+	}
+	return p.Symbol(n).Uses
 }
 
 // NodesOf returns the bounds of a module's nodes: its symbols, its import node and its main node.
@@ -245,6 +256,25 @@ func (p *Project) SourceOf(use *index.Use) Node {
 		return p.MainNode(m)
 	}
 	return p.NodeOf(use.Owner)
+}
+
+// NodeAtLine returns the node whose code has a line: the function around it, else the variable or class, else the module.
+func (p *Project) NodeAtLine(module, line int) Node {
+	symbols := p.outlines[module].Load()
+	if symbols == nil {
+		symbols = new(index.Get(p.Reader, index.Modules, module).Symbols)
+		p.outlines[module].Store(symbols)
+	}
+	name := ""
+	for _, s := range *symbols {
+		if cmp.Or(s.DecoratorLine, s.StartLine) <= line && line <= s.EndLine {
+			if name = s.QualifiedName; s.Type != facts.Class {
+				break
+			}
+		}
+	}
+	// For no name, the position is -1, which is ModuleCode.
+	return p.NodeOf(index.SymbolID{Module: module, Position: slices.IndexFunc(*symbols, func(s index.Symbol) bool { return s.QualifiedName == name })})
 }
 
 // IsUnderMainGuard reports whether a line is inside `if __name__ == "__main__":`.

@@ -54,6 +54,7 @@ type Step struct {
 	Line   int // where it does so, or 0
 	Reason string
 	Unsure bool
+	Kind   EdgeKind // of the last edge that leaves it
 }
 
 // Steps turns a path into a chain of symbols, without helper nodes.
@@ -66,6 +67,7 @@ func (g *Graph) Steps(path []Edge, last Node) (steps []Step) {
 		if steps == nil {
 			continue
 		}
+		steps[len(steps)-1].Kind = e.Kind
 		if step := &steps[len(steps)-1]; !step.Unsure {
 			step.Reason, step.Unsure = reasons[e.Kind], !e.Kind.IsSure()
 		}

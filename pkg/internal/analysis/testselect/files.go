@@ -24,22 +24,19 @@ func (g *Graph) connectConfigured() {
 	}
 }
 
-// connectFileUses adds the edges to what configuration and templates name. It returns the node for settings files.
-// Which code reads such a file is not known, so every test may.
-func (g *Graph) connectFileUses() (settings reach.Node) {
-	settings = g.AddNode()
+// connectFileUses adds the edges to what configuration names. Which code reads such a file is not known, so every test may.
+func (g *Graph) connectFileUses() {
+	g.everyTest = g.AddNode()
 	for module, uses := range g.FileUses {
 		for _, use := range uses {
 			n, file := g.NodeOf(index.SymbolID{Module: module, Position: use.Position}), g.Reader.Snapshot.Files[use.File].Path
 			switch {
 			case use.Role == facts.InTemplate:
-				g.Connect(g.ImportNode(module), n, reach.UsedByFile)
 			case use.Role == facts.InCython, workspace.IsSettings(file):
-				g.Connect(settings, n, reach.UsedByFile)
+				g.Connect(g.everyTest, n, reach.UsedByFile)
 			case workspace.IsMetadata(file) && use.Position == index.ModuleCode && !use.Leading: // such as Django's settings, in pytest's configuration
-				g.Connect(settings, n, reach.UsedByFile)
+				g.Connect(g.everyTest, n, reach.UsedByFile)
 			}
 		}
 	}
-	return settings
 }

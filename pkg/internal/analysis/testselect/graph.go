@@ -23,6 +23,10 @@ type Graph struct {
 	bitOf     map[int]int // by module
 	// unknownProgram stands for whatever a test's Python subprocess runs, where that could not be worked out.
 	unknownProgram reach.Node
+	// everyTest leads to what any test may use, such as the settings.
+	everyTest reach.Node
+	web
+	templates
 
 	// These helper nodes have a number whether or not they are needed. See hubOf, listHubOf and contentsOf.
 	firstHub, firstListHub, firstContents reach.Node
@@ -40,7 +44,7 @@ func New(suite *Suite) *Graph {
 	g := &Graph{Graph: reach.NewGraph(suite.Project), suite: suite}
 	g.Edges = make([]reach.Edge, 0, 3*len(suite.Tests)+16*len(g.Modules))
 	g.ConnectModules(index.Load | index.Lazy | index.Dynamic)
-	g.ConnectFileNames()
+	g.connectTriggers()
 	g.unknownProgram = g.AddNode()
 	for m := range g.Modules {
 		for _, spawn := range g.Runtimes[m].Spawns {
@@ -53,6 +57,7 @@ func New(suite *Suite) *Graph {
 	g.connectTests()
 	g.listed = g.IndexBy(reach.ByTo)
 
+	g.numberTemplates()
 	g.firstHub = g.Size
 	g.firstListHub = g.firstHub + reach.Node(g.GroupCount())*hubKinds
 	g.firstContents = g.firstListHub + reach.Node(index.Count(g.Reader, index.NamesakeLists)+1)*hubKinds
@@ -73,6 +78,10 @@ func (g *Graph) edgesInto(n reach.Node) (edges []reach.Edge) {
 		return g.edgesIntoList(n)
 	case n >= g.firstHub:
 		return g.hubEdgesOf(int((n - g.firstHub) / hubKinds))[(n-g.firstHub)%hubKinds]
+	case n >= g.firstFileName:
+		return g.edgesIntoFileName(n)
+	case n >= g.firstFile:
+		return g.edgesIntoFile(n)
 	}
 	isSymbol := n < g.NodeCount() && n < g.ImportNode(g.ModuleOf(n))
 	if isSymbol {
@@ -82,7 +91,7 @@ func (g *Graph) edgesInto(n reach.Node) (edges []reach.Edge) {
 		edges = append(edges, g.Edges[number])
 	}
 	if n < g.NodeCount() && n == g.ImportNode(g.ModuleOf(n)) {
-		edges = g.appendLoaders(edges, g.ModuleOf(n))
+		edges = g.appendTemplateUsers(g.appendLoaders(edges, g.ModuleOf(n)), n, g.Symbol(n))
 	}
 	return edges
 }

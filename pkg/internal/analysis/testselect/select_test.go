@@ -113,7 +113,7 @@ func TestSelect(t *testing.T) {
 		t.Run(c.rule, func(t *testing.T) {
 			v := open(t, c.project)
 			var got []string
-			for _, test := range analysis.TestGraph(v).Select(testselect.Change{Symbols: []index.SymbolID{symbolNamed(t, v, c.changed)}}, false) {
+			for _, test := range analysis.TestGraph(v).Select(testselect.Change{Symbols: []index.SymbolID{symbolNamed(t, v, c.changed)}}, testselect.Detail{}) {
 				switch {
 				case test.Mocks:
 					got = append(got, test.ID+" (mocks)")

@@ -18,6 +18,10 @@ func (g *Graph) edgesIntoSymbol(n reach.Node, s *reach.Symbol) []reach.Edge {
 	if g.mayBeRegistered(n, s) {
 		edges = append(edges, g.registries()[n]...)
 	}
+	if gate := max(g.viewGate(n, s), g.tagGate(n, s)); gate != reach.NoNode {
+		edges = g.gateDeclarations(edges, gate)
+	}
+	edges = g.appendTemplateUsers(g.appendRequests(edges, n), n, s)
 	if why, isRun := g.whyRunUnnamed(n, s); isRun {
 		edges = append(edges, reach.Edge{From: g.Enclosing(s), To: n, Gate: reach.NoNode, Kind: why})
 	}
@@ -70,4 +74,29 @@ func (g *Graph) callersIn(group int) []reach.Node {
 	owners = lists.SortedSet(owners)
 	g.callers[group].Store(&owners)
 	return owners
+}
+
+// gateDeclarations rewrites the edges into a view or a template tag, so that declaring it does not count as running it.
+// A hub joins uses of both kinds, so each of its uses gets an edge of its own.
+func (g *Graph) gateDeclarations(edges []reach.Edge, gate reach.Node) (gated []reach.Edge) {
+	for _, e := range edges {
+		if e.From < g.firstHub || e.From >= g.firstListHub || e.Kind == reach.Escapes {
+			if e.Kind != reach.MayUse {
+				e.Gate = gate
+			}
+			gated = append(gated, e)
+			continue
+		}
+		for use := range g.Group(int((e.From - g.firstHub) / hubKinds)).Uses {
+			source := g.SourceOf(&use)
+			if kind, counts := g.kindOf(source, &use); counts && kind == running {
+				own := reach.Edge{From: source, To: e.To, Gate: g.gateOfUse(&use, gate), Line: int32(use.Line), Kind: e.Kind}
+				if own.Gate != reach.NoNode {
+					own.Kind = reach.ByConvention
+				}
+				gated = append(gated, own)
+			}
+		}
+	}
+	return gated
 }

@@ -31,12 +31,12 @@ func (g *Graph) connectTests() {
 		return n
 	}
 	g.connectFrameworks()
-	settings := g.connectFileUses()
+	g.connectFileUses()
 	for i := range g.suite.Tests {
 		test, n := &g.suite.Tests[i], g.firstTest+reach.Node(i)
 		g.Connect(n, test.function, reach.DefinedIn)
 		g.Connect(n, nodeOf(test.scope), reach.DefinedIn)
-		g.Connect(n, settings, reach.UsedByFile)
+		g.Connect(n, g.everyTest, reach.UsedByFile)
 		closure := g.suite.Closure(test)
 		for _, fixture := range closure {
 			if fixture.Defined != nil {
@@ -50,7 +50,7 @@ func (g *Graph) connectTests() {
 }
 
 // connectFrameworks adds edges from the modules that use a framework to what it finds by convention.
-// A test that uses Django's test client is assumed to reach every view.
+// A test that uses Django's test client loads every URL configuration, which web.go keeps from reaching every view.
 func (g *Graph) connectFrameworks() {
 	imported := g.ImportedNames()
 	for _, d := range reach.Discoveries(imported) {

@@ -188,8 +188,12 @@ func (g *Graph) appendLoaders(edges []reach.Edge, module int) []reach.Edge {
 
 func (g *Graph) edgeTo(hub, target reach.Node, how facts.How) reach.Edge {
 	e := reach.Edge{From: hub, To: target, Gate: reach.NoNode, Kind: reach.KindOf(how)}
-	if how != facts.ByName && how != facts.ByString && how != facts.ByFramework {
+	if how != facts.ByName && how != facts.ByFramework {
 		e.Gate = g.gateFor(target)
+	}
+	// Nothing runs in a module that is not loaded. A name or a string that leads to a symbol may load it, and a receiver cannot.
+	if e.Gate == reach.NoNode && how != facts.ByName && how != facts.ByString && how != facts.ByFramework {
+		e.Gate = g.ImportNode(g.ModuleOf(target))
 	}
 	return e
 }

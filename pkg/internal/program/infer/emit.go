@@ -80,7 +80,7 @@ func (e *emitter) emitUnit(u *unit) {
 			e.emitEscape(u, use.Expr, site)
 			continue
 		case site.Role == facts.NamesInString && op != facts.OpPath:
-			e.emitString(u, position, key.name, use.Expr != facts.Nothing, site)
+			e.emitString(u, position, key.name, op == facts.OpString, site)
 			continue
 		case op == facts.OpReflect && site.Role != facts.CallsValue:
 			// getattr may run the attribute, so it is a site. For hasattr and the like, a constant string is the only site.

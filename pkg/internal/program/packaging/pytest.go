@@ -112,3 +112,6 @@ func orElse(given, preset []string) []string {
 	}
 	return preset
 }
+
+// Exists reports whether these settings come from a file, and are not just the defaults.
+func (p *Pytest) Exists() bool { return p.file != "" }

@@ -135,6 +135,10 @@ func (c *codec) runtime(f *File) {
 		c.ints(&p.Line, &p.NameLine, &p.NameColumn, &p.Symbol)
 		c.bools(&p.Computed, &p.Creates)
 	})
+	list(c, &f.Triggers, func(t *Trigger) {
+		c.strings((*string)(&t.Kind), &t.Text)
+		c.ints(&t.Line)
+	})
 	list(c, &f.Spawns, func(s *Spawn) {
 		c.strings((*string)(&s.Kind), &s.Target)
 		c.ints(&s.Line)

@@ -53,6 +53,7 @@ type File struct {
 	Plugins    []string // pytest_plugins
 	Patches    []Patch
 	Spawns     []Spawn
+	Triggers   []Trigger
 	DocRefs    []DocRef
 
 	TemplateNames []TemplateName

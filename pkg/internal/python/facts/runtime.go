@@ -49,3 +49,25 @@ const (
 	LoadsFile   SpawnKind = "file"    // importlib, runpy or exec, given a path as for a script; no other process
 	RunsUnknown SpawnKind = "unknown" // python, with arguments that are computed
 )
+
+// Trigger is a line that has a web framework run views or templates.
+type Trigger struct {
+	Kind TriggerKind
+	Line int
+	// Text is the URL or the route's name. A part that is computed is Wildcard.
+	Text string
+}
+
+// TriggerKind says what a Trigger does.
+type TriggerKind string
+
+// The kinds of triggers.
+const (
+	RequestsURL      TriggerKind = "url"
+	RequestsRoute    TriggerKind = "route"
+	RequestsAny      TriggerKind = "any"     // the URL is computed
+	FollowsRedirects TriggerKind = "follows" // so a route that the application names may be requested
+	MakesRequest     TriggerKind = "factory" // it makes a request object, which it may give to any view that it can get
+	Renders          TriggerKind = "renders" // a template, whose name may be computed
+	RendersText      TriggerKind = "text"    // a template that is made from a string
+)

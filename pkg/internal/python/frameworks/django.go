@@ -27,3 +27,6 @@ const AppTestsFile = djangoTests + ".py"
 
 // DiscoversModules imports the submodules of the given names from every installed app.
 const DiscoversModules = "django.utils.module_loading.autodiscover_modules"
+
+// DataFixtureFolder holds the files that loaddata and a test's fixtures name, with or without their extension.
+const DataFixtureFolder = "fixtures"

@@ -107,7 +107,7 @@ func IsTestHook(name string) bool { return IsModuleHook(name) || IsClassHook(nam
 
 // IsClientWord reports whether a name in a test suggests that the test requests a URL or runs a command.
 func IsClientWord(word string) bool {
-	return strings.HasSuffix(word, "client") || strings.HasSuffix(word, "Client") || indexed().clientWords.get(word)
+	return IsClientName(word) || indexed().clientWords.get(word)
 }
 
 // IsLoadedByName reports whether Python or a tool imports any module with this last name.

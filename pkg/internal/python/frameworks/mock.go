@@ -64,3 +64,8 @@ func IsMockAssertion(name string) bool {
 func StartsPatch(method string) bool {
 	return slices.Contains([]string{"start", "__enter__", "enter_context", "enterContext", "enterClassContext"}, method)
 }
+
+// KeepsNoMock reports whether a function only looks at a mock or a patch that it is given.
+func KeepsNoMock(function string) bool {
+	return strings.HasPrefix(function, "assert") && !strings.HasPrefix(function, "assert_") || slices.Contains([]string{"print", "repr", "isinstance"}, function)
+}

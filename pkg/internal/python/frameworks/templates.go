@@ -1,9 +1,20 @@
 package frameworks
 
-import "codemap/pkg/internal/python/facts"
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"codemap/pkg/internal/python/facts"
+)
 
 // TemplateFolders are the folders in which Django, Flask and Sphinx look for templates.
 var TemplateFolders = []string{"templates", "jinja2", "_templates"}
+
+// IsInTemplateFolder reports whether a file lies below one of TemplateFolders.
+func IsInTemplateFolder(file string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return slices.Contains(TemplateFolders, folder) })
+}
 
 // StringRenderers are the names by which code makes a template of a string.
 var StringRenderers = []string{"Template", "from_string", "render_template_string", "DictLoader", "TemplateColumn", "template_code"}

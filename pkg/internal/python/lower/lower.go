@@ -49,7 +49,8 @@ type Lowerer struct {
 	patchAlias   string // the name under which patch is imported
 	modulesAlias string // the same for sys.modules
 	hasWalrus    bool
-	inExports    bool // in a statement that changes __all__
+	inExports    bool         // in a statement that changes __all__
+	choices      *syntax.Node // the container that is written out on the right of the last "in"
 	inAnnotation bool
 	// formatted is the receiver of the latest call of format, and consumed the latest generator expression that a call uses up.
 	formatted, consumed *syntax.Node
@@ -110,6 +111,7 @@ func (l *Lowerer) reset(in Input) {
 	l.visible, l.undoLog, l.stack = append(l.visible[:0], nil), l.undoLog[:0], l.stack[:0]
 	l.ownCalls, l.patchAlias, l.modulesAlias, l.formatted, l.consumed = 0, "", "", nil, nil
 	l.scope, l.owner = nil, facts.Run{Symbol: facts.NoSymbol}
+	l.choices = nil
 	l.hasWalrus, l.inExports, l.inAnnotation = strings.Contains(l.Source, ":="), false, false
 	l.quoteDepth, l.quoteOffset, l.DottedStrings = 0, 0, l.DottedStrings[:0]
 	l.Patches, l.ComputedTargets = l.Patches[:0], l.ComputedTargets[:0]

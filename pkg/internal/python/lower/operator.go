@@ -55,6 +55,9 @@ func (l *Lowerer) operator(left, right facts.ID, operator facts.Operator, offset
 
 func (l *Lowerer) comparison(n *syntax.Node) facts.ID {
 	left := l.key(n.First)
+	if right := n.First.Next; (n.Op == syntax.In || n.Op == syntax.NotIn) && (right.Is(syntax.Tuple) || right.Is(syntax.List) || right.Is(syntax.Set)) {
+		l.choices = right
+	}
 	right := l.expression(n.First.Next, pick(n.Op == syntax.In || n.Op == syntax.NotIn, facts.Inspects, facts.Reads))
 	for more := n.First.Next.Next; more != nil; more = more.Next {
 		l.key(more)

@@ -68,6 +68,8 @@ func (l *Lowerer) stringLiteral(n *syntax.Node) facts.ID {
 		switch isData := n.Field == syntax.Keys || n.Field == syntax.Index || n.Field == syntax.Comparators; {
 		case l.inExports:
 			l.use(node(l, facts.OpGlobal, word, 0), word, facts.Exported, n.First.Start)
+		case l.isComparedWith(n): // only its type is left, since no code can get at the text
+			l.use(l.literal(facts.Str), word, facts.NamesInString, n.First.Start)
 		default:
 			l.use(pick(isData, facts.Nothing, value), word, facts.NamesInString, n.First.Start)
 		}
@@ -87,6 +89,11 @@ func (l *Lowerer) stringLiteral(n *syntax.Node) facts.ID {
 		offset += size + 1
 	}
 	return node(l, facts.OpDottedString, path, l.keepText(n, isPlain))
+}
+
+// isComparedWith reports whether a string is one of the choices in `name in ("a", "b")`.
+func (l *Lowerer) isComparedWith(n *syntax.Node) bool {
+	return l.choices != nil && n.Field == syntax.Elts && l.choices.Start <= n.Start && n.End <= l.choices.End
 }
 
 // text keeps a string that is no name, unless it has a space and so is most likely a message.

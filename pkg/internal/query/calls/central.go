@@ -31,6 +31,7 @@ func (o *fnCentralOptions) Bind(f command.Flags) {
 }
 
 type fnCentralResult struct {
+	total int
 	command.Versioned
 	Central []fnCentralRow `json:"fn_central"`
 	view.Assessment
@@ -80,7 +81,7 @@ func (o *fnCentralOptions) Run(v *view.View, operands []string) (command.Result,
 	ids := slices.SortedFunc(maps.Keys(resolved), func(a, b index.SymbolID) int {
 		return cmp.Or(resolved[b]-resolved[a], a.Module-b.Module, a.Position-b.Position)
 	})
-	result, c := &fnCentralResult{Central: []fnCentralRow{}}, view.FromCalls("call-graph-centrality")
+	result, c := &fnCentralResult{Central: []fnCentralRow{}, total: len(ids)}, view.FromCalls("call-graph-centrality")
 	least := 0
 	for _, id := range ids[:min(o.top, len(ids))] {
 		module := v.Summary(id.Module)
@@ -91,7 +92,7 @@ func (o *fnCentralOptions) Run(v *view.View, operands []string) (command.Result,
 	}
 	for id, count := range possible {
 		if o.top > 0 && resolved[id]+count >= least {
-			c.PossibleCount, c.PossibleKey = c.PossibleCount+count, "the possible_callers of fn-rdeps"
+			c.PossibleCount, c.PossibleKey = c.PossibleCount+count, "the answers of fn-rdeps"
 		}
 	}
 	c.Unparsed = v.Unparsed(v.Keeper(o.Filter), nil)
@@ -106,4 +107,6 @@ func (r *fnCentralResult) Text(t *render.Text) {
 	for _, row := range r.Central {
 		t.Line("%d %s", row.CallCount, row.QName)
 	}
+	t.IfNone(r.total, "no calls")
+	t.FirstOf(len(r.Central), r.total)
 }

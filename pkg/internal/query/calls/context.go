@@ -111,9 +111,11 @@ func (o *contextOptions) Run(v *view.View, operands []string) (command.Result, e
 		result.Source = lines.Slice(result.StartLine, result.EndLine)
 	}
 	var d view.UnresolvedSites
-	// Constructors need not agree in their signatures, and neither need a class and its subclasses.
 	isMember := v.Usage(id).Kind != index.ClassTarget
-	members := membersAsked(v, id, o.isFamily && isMember && !v.IsConstructor(id))
+	members := membersAsked(v, id, o.isFamily && isMember)
+	if o.isFamily && v.IsConstructor(id) { // those of a base or a sibling need not agree with it, and those below pass arguments on to it
+		members = append(members[:1], v.Usage(id).Children...)
+	}
 	sites := sitesOfMembers(v, members, o.isFamily, &d)
 	for _, row := range callersAmong(v, sites, o.Filter, &d) {
 		result.addCaller(row)

@@ -3,6 +3,7 @@ package calls
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"codemap/pkg/internal/analysis/mocks"
 	"codemap/pkg/internal/base/lists"
@@ -22,9 +23,26 @@ func bindFamily(f command.Flags, isFamily *bool) {
 // membersAsked returns the symbols that a question covers.
 func membersAsked(v *view.View, id index.SymbolID, isFamily bool) []index.SymbolID {
 	if isFamily {
-		return v.Family(id)
+		return withAliased(v, v.Family(id))
 	}
 	return []index.SymbolID{id}
+}
+
+// withAliased adds the functions that members stand for, as in a class with "put = store".
+func withAliased(v *view.View, members []index.SymbolID) []index.SymbolID {
+	for _, id := range members {
+		if !v.IsVariable(id) || v.File(id.Module).Lines == nil {
+			continue
+		}
+		line := v.Usage(id).Line
+		text, _, _ := strings.Cut(v.File(id.Module).Lines.Text(line), "#")
+		for _, value := range v.MeaningAt(id.Module, line, len(strings.TrimRight(text, " \t"))).Symbols {
+			if v.Usage(value).Kind == index.FunctionTarget && !slices.Contains(members, value) {
+				members = append(members, value)
+			}
+		}
+	}
+	return members
 }
 
 // sitesOfMembers returns the uses of some symbols, and adds the escapes in their definitions to d.
@@ -120,10 +138,19 @@ func mocksAmong(v *view.View, sites []view.Site, filter view.Filter, d *view.Unr
 			add(mockRole, site)
 		}
 	}
-	for _, site := range mocks.Assertions(v, sites) {
+	for _, site := range assertionsAbout(v, sites, d) {
 		add(assertionRole, site)
 	}
 	return sortLines(v, lines, filter)
+}
+
+// assertionsAbout returns the assertions about the mocks among some sites, and adds to d the lines where a mock is lost from sight.
+func assertionsAbout(v *view.View, sites []view.Site, d *view.UnresolvedSites) []view.Site {
+	found := mocks.Follow(v, sites)
+	for _, site := range found.Lost {
+		d.AddEscape(site.Target.SymbolID, site.Owner.Module, site.Line, "its mock is handed on, and may be asserted on there")
+	}
+	return found.Assertions
 }
 
 // codeLine is a line of an answer about uses, with what is said of it.

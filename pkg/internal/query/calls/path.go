@@ -1,7 +1,6 @@
 package calls
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -158,6 +157,7 @@ var weakMarks = map[callchain.Weakness]string{
 	callchain.Value:    "weak: one of several values",
 	callchain.Computed: "weak: the name is computed",
 	callchain.Passed:   "weak: passed as a callback",
+	callchain.Deferred: "weak: in a nested function that is handed on",
 	callchain.Possible: "weak: possible, the receiver is unknown",
 	callchain.Receiver: "weak: no class in the project comes this way and makes this call",
 	callchain.InTest:   "weak: into test code",
@@ -182,9 +182,11 @@ func (r *callPathResult) Conclusion(isFolded bool) string {
 		return r.Assessment.Conclusion(isFolded)
 	}
 	calls := len(r.Path) - 1
-	weak := cmp.Or(map[int]string{0: "none is weak", 1: "1 is weak"}[r.WeakSteps], fmt.Sprintf("%d are weak", r.WeakSteps))
-	verdict := map[bool]string{true: "complete", false: "incomplete"}[r.Index.QueryComplete]
-	return fmt.Sprintf("%s: a chain of %d %s, of which %s", verdict, calls, english.Plural(calls, "call"), weak)
+	chain := fmt.Sprintf("a chain of %d %s", calls, english.Plural(calls, "call"))
+	if r.WeakSteps == 0 {
+		return "complete: " + chain + ", of which none is weak"
+	}
+	return fmt.Sprintf("%s, which runs only if its %d weak %s", chain, r.WeakSteps, map[bool]string{true: "step does", false: "steps do"}[r.WeakSteps == 1])
 }
 
 func (r *callPathResult) Diagram() render.Graph {

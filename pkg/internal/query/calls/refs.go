@@ -136,7 +136,7 @@ func (o *refsOptions) Run(v *view.View, operands []string) (command.Result, erro
 	result, c := &refsResult{Subject: subject, view: v}, view.FromCalls("")
 	roles := map[index.Use]string{}
 	if o.isFamily {
-		result.Family, sites = v.QNames(members), withAssertions(v, sites, roles)
+		result.Family, sites = v.QNames(members), withAssertions(v, sites, roles, &d)
 	}
 	roleOf := func(site view.Site) string { return cmp.Or(roles[site.Use], site.RoleName()) }
 	resolved, possible := o.split(v, sites, roleOf, &d)
@@ -181,13 +181,13 @@ func (o *refsOptions) wants(role string) bool {
 }
 
 // withAssertions adds the assertions about the mocks among some sites, and notes in roles the uses that are mocks or assertions.
-func withAssertions(v *view.View, sites []view.Site, roles map[index.Use]string) []view.Site {
+func withAssertions(v *view.View, sites []view.Site, roles map[index.Use]string, d *view.UnresolvedSites) []view.Site {
 	for _, site := range sites {
 		if mocks.IsMock(v, site) {
 			roles[site.Use] = mockRole
 		}
 	}
-	assertions := mocks.Assertions(v, sites)
+	assertions := assertionsAbout(v, sites, d)
 	for _, site := range assertions {
 		roles[site.Use] = assertionRole
 	}

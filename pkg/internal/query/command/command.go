@@ -38,7 +38,7 @@ type Command struct {
 	TakesDraft bool
 	// ReadsInput is set if its operand is a file to read, so that "-" means stdin and not a list of targets.
 	ReadsInput bool
-	// HasNoList is set if its result has nothing that --limit could cut, or only a chain.
+	// HasNoList is set if its result has nothing that --limit could cut.
 	HasNoList bool
 	// New returns the command's options, with no flag set.
 	New func() Options

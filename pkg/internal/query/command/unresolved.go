@@ -64,7 +64,7 @@ func groupUnresolved(t *render.Text, possible []view.PossibleCall, unsure view.U
 	}
 }
 
-// groupByReceiver prints the first of a file's sites on one receiver, and only the line numbers of the others. One look decides them all.
+// groupByReceiver prints the first of a file's sites on one receiver, and only the line numbers of the others.
 func groupByReceiver(t *render.Text, sites []view.PossibleCall) {
 	type receiver struct{ path, text string }
 	lines := map[receiver][]int{}

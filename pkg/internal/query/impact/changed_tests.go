@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"slices"
 	"strings"
 
 	"codemap/pkg/internal/analysis"
@@ -12,20 +13,19 @@ import (
 	"codemap/pkg/internal/view"
 )
 
-// selectChangedTests returns the tests that reach what changed, and those that reached what was removed and still exist.
-func selectChangedTests(c *breakage.Comparison, own *view.View, broken []breakage.Site, o selectionOptions) ([]selectedTest, error) {
+// selectChanged returns the tests that reach what changed, and those that reached what was removed and still exist.
+// It takes the files that some code names out of c.Unmapped, and returns them.
+func (s *selector) selectChanged(c *breakage.Comparison, broken []breakage.Site) (tests []selectedTest, named []string, err error) {
 	gone, present := changesToTest(c, broken)
-	if gone.Symbols == nil && present.Symbols == nil && present.Scripts == nil && present.Loads == nil {
-		return nil, nil
+	data := slices.DeleteFunc(slices.Clone(c.Unmapped), isProse)
+	isNamed := addDataFiles(c.After, data, &present)
+	c.Unmapped = slices.DeleteFunc(c.Unmapped, func(file string) bool { return isNamed[file] })
+	named = slices.DeleteFunc(data, func(file string) bool { return !isNamed[file] })
+	if gone.Symbols == nil && present.Symbols == nil && present.Scripts == nil && present.Loads == nil && present.Templates == nil {
+		return nil, named, nil
 	}
-	report, err := analysis.Coverage(own)
-	if err != nil {
-		return nil, err
-	}
-	gone.NoMocks, present.NoMocks = o.noMocks, o.noMocks
-	tests := selectTests(c.After, present, report, o.details)
-	if gone.Symbols == nil {
-		return tests, nil
+	if tests, err = s.testsOf(c.After, present); err != nil || gone.Symbols == nil {
+		return tests, named, err
 	}
 	unselected := map[string]int{}
 	for _, test := range analysis.Suite(c.After).Tests {
@@ -34,13 +34,14 @@ func selectChangedTests(c *breakage.Comparison, own *view.View, broken []breakag
 	for _, test := range tests {
 		delete(unselected, test.ID)
 	}
-	for _, test := range selectTests(c.Before, gone, report, o.details) {
+	earlier, err := s.testsOf(c.Before, gone)
+	for _, test := range earlier {
 		if module, exists := unselected[test.ID]; exists {
 			test.module = module
 			tests = append(tests, test)
 		}
 	}
-	return tests, nil
+	return tests, named, err
 }
 
 // changesToTest returns what tests are selected for on each side.

@@ -3,7 +3,6 @@
 package impact
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -54,7 +53,9 @@ type diffResult struct {
 	ChangedFiles   int             `json:"changed_files"`
 	ChangedModules []changedModule `json:"changed_modules"`
 	// Unmapped holds the changed files that are no modules, and Unaffected those in which only comments and layout differ.
-	Unmapped    []string                   `json:"unmapped_files"`
+	Unmapped []string `json:"unmapped_files"`
+	// Named holds the other files that are no modules. The tests of the code that names them are selected.
+	Named       []string                   `json:"named_files"`
 	Unaffected  []string                   `json:"unaffected_files"`
 	Removed     []string                   `json:"removed_symbols"`
 	Moved       []breakage.Move            `json:"moved_symbols"`
@@ -161,7 +162,7 @@ func (o *diffOptions) Run(v *view.View, operands []string) (command.Result, erro
 		}
 	}
 	result := &diffResult{
-		Base: o.base, ChangedFiles: len(sides.Paths), ChangedModules: []changedModule{}, Unmapped: lists.OrEmpty(c.Unmapped), Unaffected: lists.OrEmpty(c.Unaffected),
+		Base: o.base, ChangedFiles: len(sides.Paths), ChangedModules: []changedModule{}, Unaffected: lists.OrEmpty(c.Unaffected),
 		Removed: []string{}, Moved: lists.OrEmpty(c.Moves()), HighestRisk: risks[0],
 	}
 	if o.patch != nil {
@@ -185,14 +186,14 @@ func (o *diffOptions) Run(v *view.View, operands []string) (command.Result, erro
 	certain := fromTests("diff-impact")
 	noteUnchecked(c, &certain)
 	certain.PossibleCount, certain.PossibleKey = len(possibly), "possibly_broken"
-	if others := slices.DeleteFunc(slices.Clone(c.Unmapped), isProse); len(others) > 0 {
-		certain.Remedies = append(certain.Remedies, view.Remedy{Reason: "unmapped_files", Remedy: fmt.Sprintf("no test is selected for %s; run all tests if they depend on that", english.JoinSome(others, 3))})
-	}
-	tests, err := selectChangedTests(c, v, slices.Concat(broken, possibly), o.selectionOptions)
+	s := o.newSelector(v)
+	tests, named, err := s.selectChanged(c, slices.Concat(broken, possibly))
 	if err != nil {
 		return nil, err
 	}
-	if result.Tests = summarizeTests(c.After, tests, o.details, &certain); len(c.Files) == 0 {
+	result.Named, result.Unmapped = lists.OrEmpty(named), lists.OrEmpty(c.Unmapped)
+	noteUnmapped(slices.DeleteFunc(slices.Clone(c.Unmapped), isProse), &certain)
+	if result.Tests = s.summarize(c.After, tests, &certain); len(c.Files) == 0 && len(named) == 0 {
 		certain.Unparsed = nil
 	}
 	checkUnseen(c, slices.Concat(broken, possibly), &certain)
@@ -265,3 +266,6 @@ func describe(c *breakage.Comparison, file *breakage.File) changedModule {
 func (r *diffResult) Rows() render.Rows {
 	return command.RowsOf(r.ChangedModules).Under("changed_modules")
 }
+
+// TestCommand implements render.Runnable.
+func (r *diffResult) TestCommand() string { return r.Tests.commandFor(r.Index) }

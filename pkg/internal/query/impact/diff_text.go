@@ -28,7 +28,7 @@ func (r *diffResult) writeLosses(t *render.Text) {
 	for _, list := range []struct {
 		title string
 		items []string
-	}{{"removed:", r.Removed}, {"not mapped:", r.Unmapped}} {
+	}{{"removed:", r.Removed}, {"named by code:", r.Named}, {"not mapped:", r.Unmapped}} {
 		if len(list.items) > 0 {
 			t.Heading("%s", list.title)
 			t.Lines(list.items)

@@ -4,82 +4,67 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"codemap/pkg/internal/analysis"
 	"codemap/pkg/internal/analysis/coverage"
+	"codemap/pkg/internal/analysis/reach"
 	"codemap/pkg/internal/analysis/testselect"
 	"codemap/pkg/internal/base/english"
 	"codemap/pkg/internal/base/lists"
-	"codemap/pkg/internal/base/textfile"
 	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/query/command"
-	"codemap/pkg/internal/query/render"
 	"codemap/pkg/internal/view"
 )
 
 // selectionOptions are the flags of the commands that select tests.
-type selectionOptions struct{ noMocks, details bool }
+type selectionOptions struct {
+	noMocks, details, recorded, isGrouped bool
+	nearest                               int
+}
 
 func (o *selectionOptions) bind(f command.Flags) {
+	f.Number(&o.nearest, "nearest", 0, "give only the `N` test files that are likeliest to run it; 0 gives all")
+	f.Switch(&o.recorded, "recorded", "let coverage with test contexts decide for the code that it measured")
 	f.Switch(&o.noMocks, "no-mocks", "leave out the tests that only replace it with a mock")
 	f.Switch(&o.details, "details", "list the single tests, nearest first, each with the chain that selected it")
 }
+
+// PrepareGrouped has the files ranked, since the grouped format leads with the nearest.
+func (o *selectionOptions) PrepareGrouped() { o.isGrouped = true }
+
+func (o *selectionOptions) ranks() bool { return o.details || o.nearest > 0 || o.isGrouped }
 
 // TestSelection is the tests to run for some change.
 type TestSelection struct {
 	TestFiles   []string `json:"test_files"`
 	TestModules []string `json:"test_modules"`
 	// These three count each file once, by the first that holds.
-	ViaCall     int    `json:"via_call"`
-	ViaMock     int    `json:"via_mock"`
-	ViaCoverage int    `json:"via_coverage,omitempty"`
-	Total       int    `json:"total"`
-	Command     string `json:"pytest_cmd"`
+	ViaCall     int `json:"via_call"`
+	ViaMock     int `json:"via_mock"`
+	ViaCoverage int `json:"via_coverage,omitempty"`
+	Total       int `json:"total"`
+	// Rest counts the files of Total that --nearest has left out.
+	Rest          int               `json:"rest,omitempty"`
+	Runner        frameworks.Runner `json:"runner"`
+	Command       string            `json:"test_cmd"`
+	PytestCommand string            `json:"pytest_cmd"`
 	// Possible holds those of TestFiles that only a possible use or an escape selected.
-	Possible []string       `json:"possible_test_files"`
-	Tests    []selectedTest `json:"tests,omitzero"`
+	Possible  []string       `json:"possible_test_files"`
+	Tests     []selectedTest `json:"tests,omitzero"`
+	Recording *recordingAge  `json:"recording,omitempty"`
 
-	files []testFile
-}
-
-func (r *TestSelection) write(t *render.Text) {
-	for _, test := range r.Tests {
-		t.Line("%s  [%s] %s", test.ID, test.Reason, strings.Join(test.Via, " > "))
-	}
-	// A part of the command would run, and miss tests. So a long one is left out whole.
-	const longestCommand = 1500
-	if len(r.Command) <= longestCommand || t.ShowsAll() {
-		t.Verbatim("%s", cmp.Or(r.Command, "no test is affected"))
-		return
-	}
-	t.Verbatim("%d test files are affected: %s", r.Total, r.countByFolder())
-	t.Folded("their pytest command has %d bytes", len(r.Command))
-}
-
-// countByFolder gives "80 in shop/tests/, 3 in tests/", the largest first.
-func (r *TestSelection) countByFolder() string {
-	const mostFolders = 12
-	counts := map[string]int{}
-	for _, file := range r.files {
-		counts[cmp.Or(view.TestFolder(file.Path), path.Dir(file.Path))]++
-	}
-	folders := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
-	text := english.JoinSome(lists.Map(folders, func(folder string) string { return fmt.Sprintf("%d in %s/", counts[folder], folder) }), mostFolders)
-	if len(folders) > mostFolders {
-		text += " " + english.Plural(len(folders)-mostFolders, "folder")
-	}
-	return text
+	// files are nearest first if they were ranked.
+	files  []testFile
+	runner *runner
 }
 
 type testFile struct {
 	Path     string `json:"path"`
 	Module   string `json:"module"`
 	Possible bool   `json:"possible"`
+
+	id int
 }
 
 type selectedTest struct {
@@ -89,11 +74,13 @@ type selectedTest struct {
 	Via      []string `json:"via"`
 	Reason   string   `json:"reason"` // call, mock, possible or coverage
 
-	module int
+	module, cost int
 }
 
 // selectionReasons are in order of strength.
 var selectionReasons = []string{"call", "mock", "coverage", "possible"}
+
+func (test *selectedTest) weakness() int { return slices.Index(selectionReasons, test.Reason) }
 
 func fromTests(scope string) view.Completeness {
 	c := view.FromCalls(scope)
@@ -101,103 +88,166 @@ func fromTests(scope string) view.Completeness {
 	return c
 }
 
-// selectTests returns the tests that the graph, or else coverage, ties to a change.
-func selectTests(v *view.View, change testselect.Change, report *coverage.Report, withChains bool) (tests []selectedTest) {
-	seen := analysis.TestsThatRan(v, report, change.Symbols)
-	for _, found := range analysis.TestGraph(v).Select(change, withChains) {
-		test := selectedTest{ID: found.ID, Reason: "call", Via: []string{}, module: found.Module}
-		switch {
-		case found.Mocks:
-			test.Reason = "mock"
-		case found.Unsure && seen[found.Test] != "":
-			test.Reason = "coverage"
-		case found.Unsure:
-			test.Reason = "possible"
-		}
-		for i, step := range found.Via {
-			if i > 0 || step.ID != analysis.Suite(v).Function(found.Test) {
-				test.Via = append(test.Via, v.QName(step.ID))
-			}
-		}
-		if last := len(found.Via) - 1; last >= 0 && found.Via[last].Reason != "" {
-			test.Via = append(test.Via, "<subprocess>")
-		}
-		test.Via = slices.Compact(test.Via)
-		test.Distance = len(test.Via)
-		tests = append(tests, test)
-		delete(seen, found.Test)
-	}
-	for test, ran := range seen {
-		tests = append(tests, selectedTest{test.ID, 1, []string{ran}, "coverage", test.Module})
-	}
-	return tests
+// selector selects the tests of one answer, which may have a change on each side of a diff.
+type selector struct {
+	selectionOptions
+	// own is the view of the working tree, which has the coverage.
+	own *view.View
+	// changed has the names of what changed, by file.
+	changed   map[string][]string
+	recording *recordingAge
+	sources   *coverage.Sources
 }
 
-func summarizeTests(v *view.View, tests []selectedTest, details bool, c *view.Completeness) TestSelection {
-	selection := TestSelection{TestFiles: []string{}, TestModules: []string{}, Possible: []string{}}
-	rank := func(test selectedTest) int { return slices.Index(selectionReasons, test.Reason) }
-	slices.SortFunc(tests, func(a, b selectedTest) int {
-		return cmp.Or(a.Distance-b.Distance, rank(a)-rank(b), cmp.Compare(a.ID, b.ID))
-	})
+func (o selectionOptions) newSelector(own *view.View) *selector {
+	return &selector{selectionOptions: o, own: own, changed: map[string][]string{}}
+}
+
+// testsOf returns the tests that the graph, or else coverage, ties to a change.
+func (s *selector) testsOf(v *view.View, change testselect.Change) (tests []selectedTest, _ error) {
+	report, err := s.coverage()
+	if err != nil {
+		return nil, err
+	}
+	s.noteChanged(v, change)
+	change.NoMocks = s.noMocks
+	seen := analysis.TestsThatRan(v, report, change.Symbols)
+	found := analysis.TestGraph(v).Select(change, testselect.Detail{Costs: s.ranks(), Chains: s.details})
+	if s.recorded {
+		if found, err = s.narrowByRecording(v, report, change, found); err != nil {
+			return nil, err
+		}
+	}
+	for _, each := range found {
+		tests = append(tests, describeTest(v, each, seen[each.Test] != ""))
+		delete(seen, each.Test)
+	}
+	for test, ran := range seen {
+		tests = append(tests, selectedTest{test.ID, 1, []string{ran}, "coverage", test.Module, 0})
+	}
+	return tests, nil
+}
+
+func (s *selector) noteChanged(v *view.View, change testselect.Change) {
+	for _, id := range change.Symbols {
+		s.changed[v.Path(id.Module)] = append(s.changed[v.Path(id.Module)], v.QualifiedName(id))
+	}
+	for _, file := range change.Templates {
+		s.changed[v.Path(view.OtherFile(file))] = nil
+	}
+}
+
+func describeTest(v *view.View, found testselect.Selected, isRecorded bool) selectedTest {
+	test := selectedTest{ID: found.ID, Reason: "call", Via: []string{}, module: found.Module, cost: found.Cost}
+	switch {
+	case found.Mocks:
+		test.Reason = "mock"
+	case found.Unsure && isRecorded:
+		test.Reason = "coverage"
+	case found.Unsure:
+		test.Reason = "possible"
+	}
+	if isRecorded {
+		test.cost = 0
+	}
+	for i, step := range found.Via {
+		if i > 0 || step.ID != analysis.Suite(v).Function(found.Test) {
+			test.Via = append(test.Via, v.QName(step.ID))
+		}
+	}
+	if last := len(found.Via) - 1; last >= 0 && found.Via[last].Reason != "" {
+		test.Via = append(test.Via, map[bool]string{true: "<subprocess>", false: "<template>"}[found.Via[last].Kind == reach.MaySpawn])
+	}
+	test.Via = slices.Compact(test.Via)
+	test.Distance = len(test.Via)
+	return test
+}
+
+// summarize turns tests into files and commands, and notes in c why those may not be the right ones.
+func (s *selector) summarize(v *view.View, tests []selectedTest, c *view.Completeness) TestSelection {
+	selection := TestSelection{TestFiles: []string{}, TestModules: []string{}, Possible: []string{}, Recording: s.recording}
 	best := map[int]int{}
-	for _, test := range tests {
-		if known, seen := best[test.module]; !seen || rank(test) < known {
-			best[test.module] = rank(test)
+	for i := range tests {
+		if known, seen := best[tests[i].module]; !seen || tests[i].weakness() < known {
+			best[tests[i].module] = tests[i].weakness()
 		}
 	}
-	counts := map[string]int{}
-	for _, module := range slices.Sorted(maps.Keys(best)) {
-		summary, reason := v.Summary(module), selectionReasons[best[module]]
-		selection.files = append(selection.files, testFile{summary.Path, summary.Name, reason == "possible"})
-		selection.TestFiles, selection.TestModules = append(selection.TestFiles, summary.Path), append(selection.TestModules, summary.Name)
-		if counts[reason]++; reason == "possible" {
-			selection.Possible = append(selection.Possible, summary.Path)
-		}
+	modules, counts := slices.Sorted(maps.Keys(best)), map[string]int{}
+	for _, weakness := range best {
+		counts[selectionReasons[weakness]]++
 	}
-	slices.Sort(selection.TestFiles)
-	slices.Sort(selection.Possible)
-	selection.ViaCall, selection.ViaMock, selection.ViaCoverage = counts["call"]+counts["possible"], counts["mock"], counts["coverage"]
-	if selection.Total, selection.Command = len(best), pytestCommand(v, slices.Collect(maps.Keys(best))); details {
+	selection.ViaCall, selection.ViaMock, selection.ViaCoverage, selection.Total = counts["call"]+counts["possible"], counts["mock"], counts["coverage"], len(best)
+	if s.ranks() {
+		tests = s.rank(v, modules, tests)
+	}
+	isCut := s.nearest > 0 && s.nearest < len(modules)
+	if isCut {
+		modules, selection.Rest = modules[:s.nearest], len(modules)-s.nearest
+		tests = tests[:slices.IndexFunc(tests, func(test selectedTest) bool { return !slices.Contains(modules, test.module) })]
+		c.TotalAvailable, c.ShowAllFlag = max(c.TotalAvailable, selection.Total), "--nearest 0"
+		c.Remedies = append(c.Remedies, view.Remedy{Reason: "nearest", Remedy: fmt.Sprintf(
+			"these are the nearest %d of %d test files, and the other %d may be affected too", s.nearest, selection.Total, selection.Rest)})
+	}
+	for _, module := range modules {
+		summary := v.Summary(module)
+		selection.files = append(selection.files, testFile{summary.Path, summary.Name, selectionReasons[best[module]] == "possible", module})
+	}
+	if selection.listFiles(v, s.nearest > 0); s.details {
 		selection.Tests = lists.OrEmpty(tests)
 	}
 	if count := len(selection.Possible); count > 0 {
-		c.Remedies = append(c.Remedies, view.Remedy{Reason: "possible_sites", Remedy: fmt.Sprintf(
-			"possible_test_files has %d %s that may not be affected after all; pytest_cmd runs them too, and --details says why", count, english.Plural(count, "file")),
-			Plain: fmt.Sprintf("%d of the test files may not be affected after all, and --details says why", count)})
+		c.Remedies = append(c.Remedies, view.Remedy{
+			Reason: "possible_sites",
+			Remedy: fmt.Sprintf("possible_test_files has %d %s that may not be affected after all; test_cmd runs them too, and --details says why", count, english.Plural(count, "file")),
+			Plain:  fmt.Sprintf("%d of the test files may not be affected after all, and --details says why", count),
+		})
+	}
+	if s.recording != nil {
+		c.Method, c.NotCovered = "recorded", append(c.NotCovered, "branches-first-taken-since-the-recording", "results-cached-by-an-earlier-test")
 	}
 	// Any file that did not parse could hold a step from a test to the change.
 	c.Unparsed = v.Unparsed(nil, nil)
 	return selection
 }
 
-// pytestCommand returns a POSIX shell's command for some files. It runs from the working folder if that is in the project, and else from the root.
-func pytestCommand(v *view.View, modules []int) string {
-	slices.SortFunc(modules, func(a, b int) int { return cmp.Compare(v.Path(a), v.Path(b)) })
-	here := "."
-	if dir, err := os.Getwd(); err == nil && v.Options().Root == "" {
-		if relative, inside := v.Tree.Rel(filepath.Join(dir, "x")); inside {
-			here = path.Dir(relative)
-		}
+// rank sorts files, and the tests by their files, the likeliest first.
+func (s *selector) rank(v *view.View, modules []int, tests []selectedTest) []selectedTest {
+	ranking, scores := testselect.NewFileRanking(s.changed), map[int]float64{}
+	for _, test := range tests {
+		ranking.Add(v.Path(test.module), test.cost)
 	}
-	// One run reads one configuration.
-	runs := map[string][]string{}
 	for _, module := range modules {
-		file, root := v.Path(module), v.Runtimes()[module].Collected.Root
-		// pytest reads these as part of a node id, so only a folder above can be named.
-		for strings.Contains(file, "[") || strings.Contains(file, "::") || textfile.Printable(file) != file {
-			file = path.Dir(file)
-		}
-		if relative, err := filepath.Rel(here, file); err == nil {
-			file = filepath.ToSlash(relative)
-		}
-		if file[0] == '-' || file[0] == '@' {
-			file = "./" + file
-		}
-		runs[root] = append(runs[root], textfile.ShellWord(file))
+		scores[module] = ranking.Score(v.Path(module))
 	}
-	var commands []string
-	for _, root := range slices.Sorted(maps.Keys(runs)) {
-		commands = append(commands, frameworks.PytestCommand+" "+strings.Join(slices.Compact(runs[root]), " "))
+	byScore := func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) }
+	slices.SortFunc(modules, byScore)
+	slices.SortFunc(tests, func(a, b selectedTest) int {
+		if a.module != b.module {
+			return byScore(a.module, b.module)
+		}
+		return cmp.Or(a.Distance-b.Distance, a.weakness()-b.weakness(), cmp.Compare(a.ID, b.ID))
+	})
+	return tests
+}
+
+// listFiles fills in the lists of files and the commands. They are sorted, unless the order is the answer.
+func (r *TestSelection) listFiles(v *view.View, inOrder bool) {
+	files := slices.Clone(r.files)
+	if !inOrder {
+		slices.SortFunc(files, func(a, b testFile) int { return a.id - b.id })
 	}
-	return strings.Join(commands, " && ")
+	var modules []int
+	for _, file := range files {
+		modules, r.TestFiles, r.TestModules = append(modules, file.id), append(r.TestFiles, file.Path), append(r.TestModules, file.Module)
+		if file.Possible {
+			r.Possible = append(r.Possible, file.Path)
+		}
+	}
+	if !inOrder {
+		slices.Sort(r.TestFiles)
+		slices.Sort(r.Possible)
+		slices.SortFunc(modules, func(a, b int) int { return cmp.Compare(v.Path(a), v.Path(b)) })
+	}
+	r.runner = newRunner(v, modules)
+	r.Runner, r.Command, r.PytestCommand = r.runner.kind, r.runner.command(modules, inOrder), r.runner.pytestCommand(modules)
 }

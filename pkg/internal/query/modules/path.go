@@ -14,7 +14,7 @@ const parentPackages = "parent-package-init"
 
 func Path() *command.Command {
 	return &command.Command{
-		Name: "path", HasNoList: true, Operands: "MODULE MODULE", Summary: "Find the shortest chain of imports from one module to another",
+		Name: "path", Operands: "MODULE MODULE", Summary: "Find the shortest chain of imports from one module to another",
 		Details: "path is null if there is none. The second may be any name that the project imports. steps gives the statement of each link.",
 		Example: "shop.cli shop.money", Result: new(pathResult), TakesDraft: true, New: command.With[pathOptions],
 	}

@@ -66,6 +66,7 @@ func (o *centralOptions) Bind(f command.Flags) {
 }
 
 type centralResult struct {
+	total int
 	command.Versioned
 	Central  []centralRow             `json:"central"`
 	Possible []command.PossibleImport `json:"possible_imports,omitempty"`
@@ -100,6 +101,7 @@ func (o *centralOptions) Run(v *view.View, operands []string) (command.Result, e
 		}
 	}
 	ranked := rank(keptIDs(v, ids, o.Filter), counts, top)
+	result.total = len(ranked.ids)
 	for _, id := range ranked.shown() {
 		result.Central = append(result.Central, centralRow{v.Summary(id).Name, counts[id], v.Path(id)})
 	}
@@ -132,6 +134,7 @@ func (r *centralResult) Text(t *render.Text) {
 	for _, row := range r.Central {
 		t.Line("%d %s", row.RdepCount, row.Name)
 	}
+	t.FirstOf(len(r.Central), r.total)
 	for _, name := range r.Unmatched {
 		t.Line("unmatched %s", name)
 	}
@@ -157,6 +160,7 @@ func (o *coupledOptions) Bind(f command.Flags) {
 }
 
 type coupledResult struct {
+	total int
 	command.Versioned
 	Coupled  []coupledRow             `json:"coupled"`
 	Possible []command.PossibleImport `json:"possible_imports,omitempty"`
@@ -182,6 +186,7 @@ func (o *coupledOptions) Run(v *view.View, operands []string) (command.Result, e
 		}
 	}
 	ranked, result := rank(keptIDs(v, v.ModuleIDs(), o.Filter), counts, o.top), &coupledResult{Coupled: []coupledRow{}}
+	result.total = len(ranked.ids)
 	for _, id := range ranked.shown() {
 		module := v.Summary(id)
 		result.Coupled = append(result.Coupled, coupledRow{module.Name, module.DepCount, counts[id], module.Path})
@@ -202,5 +207,6 @@ func (r *coupledResult) Text(t *render.Text) {
 	for _, row := range r.Coupled {
 		t.Line("%d %s", row.InternalDepCount, row.Name)
 	}
+	t.FirstOf(len(r.Coupled), r.total)
 	command.WritePossibleImports(t, r.Possible)
 }

@@ -81,7 +81,7 @@ func (r *uncoveredResult) Text(t *render.Text) {
 		}
 		t.RankedSite(row.Path, row.StartLine, row.QualifiedName)
 	}
-	if r.Showing < r.Total {
+	if t.FirstOf(r.Showing, r.Total); r.Showing < r.Total && !t.IsGrouped() {
 		t.Verbatim("(%d of %d; --top shows more)", r.Showing, r.Total)
 	}
 }

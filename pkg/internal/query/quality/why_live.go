@@ -14,7 +14,7 @@ import (
 
 func WhyLive() *command.Command {
 	return &command.Command{
-		Name: "why-live", HasNoList: true, Operands: "TARGET", Summary: "Show a chain from an entry point or test to a symbol or module",
+		Name: "why-live", Operands: "TARGET", Summary: "Show a chain from an entry point or test to a symbol or module",
 		Details: "Each step says how it leads to the next, and on which line. path is null if the target is dead.",
 		Example: "rounded", Result: new(whyLiveResult), New: command.WithoutFlags(runWhyLive),
 	}

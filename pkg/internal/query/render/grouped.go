@@ -50,6 +50,13 @@ func (t *Text) Folded(format string, args ...any) {
 	t.isFolded = true
 }
 
+// FirstOf says that a ranking shows only its first rows. The text format prints nothing for that.
+func (t *Text) FirstOf(shown, total int) {
+	if shown < total && t.IsGrouped() {
+		t.Folded("the first %d of %d", shown, total)
+	}
+}
+
 // Places writes a label and the places that it holds for, on one line. It is for the grouped format only.
 func (t *Text) Places(label string, places []Place) {
 	t.add(&entry{kind: placeList, text: label, places: places})

@@ -21,6 +21,9 @@ type Result interface {
 // Drawable is a result that is a graph or a path.
 type Drawable interface{ Diagram() Graph }
 
+// Runnable is a result that says which tests to run.
+type Runnable interface{ TestCommand() string }
+
 // Rows are the records of a result: structs of one type.
 type Rows struct {
 	Empty any // gives the columns
@@ -44,10 +47,11 @@ const (
 	Grouped = "grouped"
 	Dot     = "dot"
 	Mermaid = "mermaid"
+	Command = "command"
 )
 
 // Formats lists the formats.
-var Formats = []string{JSON, JSONL, TSV, Plain, Grouped, Dot, Mermaid}
+var Formats = []string{JSON, JSONL, TSV, Plain, Grouped, Dot, Mermaid, Command}
 
 // Printer prints one result after another.
 type Printer struct {
@@ -101,9 +105,9 @@ func (p *Printer) text() *Text {
 	return t
 }
 
-// PrintFailure prints a failure as JSON. In the grouped format it prints nothing, since the line on stderr says it all.
+// PrintFailure prints a failure as JSON. The grouped format and a command have only the line on stderr.
 func (p *Printer) PrintFailure(failure any) error {
-	if p.format != Grouped {
+	if p.format != Grouped && p.format != Command {
 		p.writeJSON(marshal(failure))
 	}
 	return p.out.Flush()
@@ -121,6 +125,8 @@ func (p *Printer) write(ctx context.Context, result Result) (showsIndex bool, er
 	case Plain, Grouped:
 		p.text().write(result)
 		return p.format == Grouped, nil
+	case Command:
+		p.text().Block(result.(Runnable).TestCommand())
 	case Dot:
 		result.(Drawable).Diagram().writeDot(p.out)
 	case Mermaid:

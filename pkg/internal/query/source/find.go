@@ -42,6 +42,8 @@ type findResult struct {
 	Count   int          `json:"count"`
 	Skipped view.Skipped `json:"skipped"`
 	view.Assessment
+
+	names []string
 }
 
 type found struct {
@@ -159,7 +161,7 @@ func (o *findOptions) Run(v *view.View, operands []string) (command.Result, erro
 		return nil, err
 	}
 	c, total, names := view.FromLookup(), 0, []string(nil)
-	result := &findResult{Matches: []found{}, Skipped: v.SkippedFiles(&c)}
+	result := &findResult{names: operands, Matches: []found{}, Skipped: v.SkippedFiles(&c)}
 	c.NotCovered = []string{"fields-outside-python", "languages-without-an-outline"}
 	for _, query := range operands {
 		all := findCandidates(v, query, o.Filter)
@@ -230,8 +232,22 @@ func noteUnlisted(v *view.View, word string, c *view.Completeness) {
 
 func (r *findResult) Rows() render.Rows { return command.RowsOf(r.Matches).Under("matches") }
 
+func (r *findResult) Grouped(t *render.Text) {
+	for _, match := range r.Matches {
+		mark := strings.Trim(match.Library.Mark(), " []")
+		if match.Match != "exact" {
+			mark = match.Match
+		}
+		t.Site(match.Path, match.StartLine, fmt.Sprintf("%s %s, to line %d", match.Type, match.QualifiedName, match.EndLine), mark)
+	}
+	for _, name := range r.names {
+		if !r.Index.Truncated && !slices.ContainsFunc(r.Matches, func(match found) bool { return match.Query == name }) {
+			t.Line("no definition of %s", name)
+		}
+	}
+}
+
 func (r *findResult) Text(t *render.Text) {
-	t.IfNone(len(r.Matches), "no definition")
 	for _, match := range r.Matches {
 		remark := match.Library.Mark()
 		if match.Match != "exact" {

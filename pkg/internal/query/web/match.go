@@ -58,10 +58,8 @@ func pathOf(address string) string {
 
 // matches reports whether a path fits a regular expression of the index. Most are ruled out by their first characters, which spares compiling them.
 func matches(expression, path string) bool {
-	if rest, isAnchored := strings.CutPrefix(expression, "^"); isAnchored {
-		if end := strings.IndexAny(rest, `\.+*?()|[]{}^$`); end > 0 && !strings.HasPrefix(path, rest[:end-1]) {
-			return false
-		}
+	if !strings.HasPrefix(path, index.LiteralStart(expression)) {
+		return false
 	}
 	compiled, err := regexp.Compile(expression)
 	return err != nil || compiled.MatchString(path)

@@ -1,0 +1,208 @@
+package testselect
+
+import (
+	"slices"
+
+	"codemap/pkg/internal/analysis/reach"
+	"codemap/pkg/internal/index"
+	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
+)
+
+// Recording is what a recorded run of the tests showed, and what has been edited since.
+type Recording interface {
+	// RunsOf returns who ran a function. isMeasured is false for a variable, a class, and a function that is new or was not measured.
+	RunsOf(id index.SymbolID) (runs Runs, isMeasured bool)
+	// Edits returns the symbols that differ from the recorded ones, each with the names that it has gained.
+	Edits() map[index.SymbolID]map[string]bool
+	// Knows reports whether a test took part in the run, though it may have been skipped.
+	Knows(test *Test) bool
+}
+
+// Runs says which tests ran a function.
+type Runs struct {
+	// Tests has all of them, and AroundTests those that ran it while fixtures were set up or torn down.
+	Tests, AroundTests map[*Test]bool
+	// OutsideTests is set if it also ran when no test did, as on import.
+	OutsideTests bool
+}
+
+// Narrow keeps those of a change's selected tests that a recording does not rule out. It must follow their Select.
+//
+// A measured function is run by the tests that were seen to run it. For anything else the walk goes back along the graph,
+// until it comes to a measured function or to a test. So a constant selects the tests that ran its readers, and a new
+// function those that ran its callers. The walk also starts from what the recording could not show; see addHidden.
+func (g *Graph) Narrow(change Change, selected []Selected, recording Recording) []Selected {
+	starts := g.startsOf(change)
+	n := &narrowing{Graph: g, Recording: recording, isKept: map[*Test]bool{}, isDone: map[visit]bool{}, leads: g.leadingTo(starts, func(*reach.Edge) bool { return true })}
+	for _, start := range starts {
+		n.queue = append(n.queue, visit{start, true})
+	}
+	n.addHidden(starts)
+	for i := 0; i < len(n.queue); i++ {
+		n.visit(n.queue[i])
+	}
+	edits := recording.Edits()
+	return slices.DeleteFunc(selected, func(s Selected) bool {
+		_, isEdited := edits[g.IDOf(s.function)]
+		return !n.isKept[s.Test] && !s.Mocks && !s.Loads && !isEdited && recording.Knows(s.Test)
+	})
+}
+
+type narrowing struct {
+	*Graph
+	Recording
+	leads  []bool // by slot: the nodes from which the graph leads to the change
+	isKept map[*Test]bool
+	queue  []visit
+	isDone map[visit]bool
+}
+
+// visit is a node on the walk. Unless inTests is set, it matters only for what it ran outside tests.
+type visit struct {
+	node    reach.Node
+	inTests bool
+}
+
+func (n *narrowing) visit(at visit) {
+	if n.isDone[at] {
+		return
+	}
+	n.isDone[at] = true
+	if test := int(at.node - n.firstTest); test >= 0 && test < len(n.suite.Tests) {
+		n.isKept[&n.suite.Tests[test]] = n.isKept[&n.suite.Tests[test]] || at.inTests
+		return
+	}
+	if at.node < n.NodeCount() {
+		runs, isMeasured := n.RunsOf(n.IDOf(at.node))
+		if at.inTests {
+			n.keep(runs)
+		}
+		if isMeasured && !runs.OutsideTests {
+			return
+		}
+		// What a function did on import matters to the users of the variable, class or module that had it run.
+		at.inTests = !isMeasured && (at.inTests || n.Symbol(at.node).Name == "" || n.Symbol(at.node).Kind == index.ClassTarget || n.Symbol(at.node).Kind == index.VariableTarget)
+	}
+	for _, e := range n.in[n.slots[at.node]] {
+		n.queue = append(n.queue, visit{e.From, at.inTests})
+	}
+}
+
+// keep keeps the tests that ran a function. A shared fixture runs once, for its first test, so its other tests are kept too.
+func (n *narrowing) keep(runs Runs) {
+	for test := range runs.Tests {
+		n.isKept[test] = true
+	}
+	for test := range runs.AroundTests {
+		for _, shared := range n.sharedBy(test) {
+			own, isMeasured := n.RunsOf(n.IDOf(shared))
+			if at := n.slots[shared]; n.leads[at] && (!isMeasured || own.AroundTests[test]) && !n.isDone[visit{shared, true}] {
+				n.isDone[visit{shared, true}] = true
+				for _, e := range n.in[at] {
+					n.queue = append(n.queue, visit{e.From, true})
+				}
+			}
+		}
+	}
+}
+
+// sharedBy returns the fixtures and hooks of a test that run once for several tests.
+func (g *Graph) sharedBy(test *Test) (shared []reach.Node) {
+	for _, fixture := range g.suite.Closure(test) {
+		if fixture.Defined != nil && fixture.Scope != frameworks.FunctionScope {
+			shared = append(shared, fixture.node)
+		}
+	}
+	for scope := test.scope; scope != nil; scope = scope.outer {
+		for _, hook := range scope.hooks {
+			if frameworks.IsSharedHook(g.Symbol(hook).LastName()) {
+				shared = append(shared, hook)
+			}
+		}
+	}
+	return shared
+}
+
+// addHidden starts the walk at the code that may lead to the change although the recording does not show it: the code that
+// starts a subprocess, edited test code, and any code that has gained a use which leads there.
+func (n *narrowing) addHidden(starts []reach.Node) {
+	for m := range n.Modules {
+		for _, spawn := range n.Runtimes[m].Spawns {
+			if spawner := n.Spawner(m, spawn); spawn.Kind != facts.LoadsFile && n.slots[spawner] != 0 && n.mayRunChange(spawn, m) {
+				n.queue = append(n.queue, visit{spawner, true})
+			}
+		}
+	}
+	surely := n.leadingTo(starts, func(e *reach.Edge) bool { return e.Kind.IsSure() })
+	for id, added := range n.Edits() {
+		if edited := n.NodeOf(id); n.leads[n.slots[edited]] && (n.IsTest(id.Module) || n.hasGainedWay(edited, added, surely, starts)) {
+			n.queue = append(n.queue, visit{edited, true})
+		}
+	}
+}
+
+func (n *narrowing) mayRunChange(spawn index.Spawn, module int) bool {
+	if spawn.Target.Module < 0 {
+		return n.IsTest(module)
+	}
+	return spawn.Kind == facts.RunsCode && n.leads[n.slots[n.Spawner(module, spawn)]] ||
+		n.leads[n.slots[n.MainNode(spawn.Target.Module)]] || n.leads[n.slots[n.NodeOf(spawn.Target)]]
+}
+
+// hasGainedWay reports whether a symbol has a new use of something that leads to the change: by resolved calls, by being the
+// class of what changed, or by having run it in every test that it ran in.
+func (n *narrowing) hasGainedWay(edited reach.Node, added map[string]bool, surely []bool, starts []reach.Node) bool {
+	for _, number := range n.UsesOf(edited) {
+		group := n.Group(number)
+		if !added[group.Name] {
+			continue
+		}
+		for target := range n.Reader.Targets(group) {
+			used := n.NodeOf(target.SymbolID)
+			if !n.leads[n.slots[used]] || target.How == facts.Escaping {
+				continue
+			}
+			if surely[n.slots[used]] || slices.ContainsFunc(starts, func(start reach.Node) bool { return n.goesWith(used, start) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (n *narrowing) goesWith(used, changed reach.Node) bool {
+	if changed >= n.NodeCount() {
+		return false
+	}
+	if n.Symbol(used).Kind == index.ClassTarget {
+		return slices.Contains(n.MRO(used), n.Symbol(changed).Class)
+	}
+	first, _ := n.RunsOf(n.IDOf(used))
+	second, _ := n.RunsOf(n.IDOf(changed))
+	for test := range first.Tests {
+		if !second.Tests[test] {
+			return false
+		}
+	}
+	return len(first.Tests) > 0
+}
+
+// leadingTo marks the explored nodes from which some edges lead to the starts. It ignores gates.
+func (g *Graph) leadingTo(starts []reach.Node, follows func(*reach.Edge) bool) []bool {
+	leads, queue := make([]bool, len(g.in)), slices.Clone(starts)
+	for i := 0; i < len(queue); i++ {
+		at := g.slots[queue[i]]
+		if leads[at] {
+			continue
+		}
+		leads[at] = true
+		for j := range g.in[at] {
+			if e := &g.in[at][j]; !leads[g.slots[e.From]] && follows(e) {
+				queue = append(queue, e.From)
+			}
+		}
+	}
+	leads[0] = false
+	return leads
+}
