@@ -34,11 +34,13 @@ func LoadCoverage(ctx context.Context, tree *workspace.Tree, dataPath string, su
 		return errors.New("the index was removed meanwhile")
 	}
 	reader.Close()
-	executed := matchFiles(tree, reader.Snapshot, data.Files)
+	settings := datafile.ReadSettings(tree, dataPath)
+	executed := matchFiles(tree, reader.Snapshot, settings, data.Files)
 	if len(executed) == 0 {
 		return fmt.Errorf("none of the %d files in %s is a file of this project", len(data.Files), dataPath)
 	}
-	exclusions, problems := datafile.Exclusions(tree)
+	maps.DeleteFunc(executed, func(file string, _ coverage.Executed) bool { return !settings.Reports(file) })
+	exclusions, problems := settings.Exclusions, settings.Problems
 	paths := slices.Sorted(maps.Keys(executed))
 	files := make([]coverage.File, len(paths))
 	parallel.Each(len(paths), func(i int) {
@@ -64,7 +66,7 @@ func LoadCoverage(ctx context.Context, tree *workspace.Tree, dataPath string, su
 }
 
 // matchFiles finds the project's file for each recorded path. Those may be of another checkout or machine, or of an installed copy.
-func matchFiles(tree *workspace.Tree, snapshot *workspace.Snapshot, recorded map[string]coverage.Executed) map[string]coverage.Executed {
+func matchFiles(tree *workspace.Tree, snapshot *workspace.Snapshot, settings *datafile.Settings, recorded map[string]coverage.Executed) map[string]coverage.Executed {
 	// An installed copy has lost the folders above its package.
 	byEnding := map[string][]string{}
 	for _, entry := range snapshot.Files {
@@ -75,6 +77,11 @@ func matchFiles(tree *workspace.Tree, snapshot *workspace.Snapshot, recorded map
 	matches, roots := map[string]string{}, map[string]int{}
 	rootOf := func(name string) string { return strings.TrimSuffix(strings.ReplaceAll(name, `\`, "/"), matches[name]) }
 	for name := range recorded {
+		if file := settings.Locate(name, func(file string) bool { return snapshot.Find(file) != nil }); file != "" {
+			matches[name] = file
+			roots[rootOf(name)] += 2 // it is certain
+			continue
+		}
 		slashed := path.Clean(strings.ReplaceAll(name, `\`, "/"))
 		if _, installed, found := strings.Cut(slashed, "site-packages/"); found {
 			if files := byEnding[installed]; len(files) == 1 && snapshot.Find(path.Join(strings.TrimSuffix(files[0], installed), "__init__.py")) == nil {

@@ -102,7 +102,7 @@ func (r repository) differing(args ...string) (map[string]blob, error) {
 
 // untracked returns the files that git neither tracks nor ignores, less caches and environments.
 func (r repository) untracked() ([]string, error) {
-	out, err := r.git("", "ls-files", "-z", "--others", "--exclude-standard", "--exclude=__pycache__/", "--exclude=node_modules/", "--exclude=.coverage")
+	out, err := r.git("", "ls-files", "-z", "--others", "--exclude-standard", "--exclude=__pycache__/", "--exclude=node_modules/", "--exclude=.coverage", "--exclude=.coverage.*")
 	files := strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 })
 	var environments []string
 	for _, file := range files {

@@ -23,6 +23,9 @@ var coverage = Framework{Name: "coverage.py", Package: "coverage", PythonCommand
 // CoverageConfigFiles are in the order of coverage.py's preference.
 var CoverageConfigFiles = []string{".coveragerc", ".coveragerc.toml", SetupConfig, "tox.ini", "pyproject.toml"}
 
+// CoverageConfigVariable names a file that takes the place of the first of those.
+const CoverageConfigVariable = "COVERAGE_RCFILE"
+
 var pexpect = Framework{Name: "Pexpect", Package: "pexpect", StartsProcesses: true}
 
 // CommandPackages have Click's decorators, or build on them.
