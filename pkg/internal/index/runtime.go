@@ -27,12 +27,23 @@ type ModuleRuntime struct {
 	Spawns   []Spawn    `json:"spawns,omitempty"`
 	Patches  []Patch    `json:"patches,omitempty"`
 
-	// Collected is set if pytest looks for tests in it.
+	// Collected is set if pytest looks for tests or doctests in it.
 	Collected *Collected `json:"collected,omitempty"`
 	// HasClient is set for test code that seems to request a URL or run a command, as with Django's test client.
-	HasClient bool      `json:"has_client,omitempty"`
-	IsPlugin  bool      `json:"is_plugin,omitempty"` // of pytest
-	Fixtures  []Fixture `json:"fixtures,omitempty"`
+	HasClient bool `json:"has_client,omitempty"`
+	IsPlugin  bool `json:"is_plugin,omitempty"` // of pytest
+	// PluginOrder is a plugin's place among those that LoadedBy, a file, has pytest load.
+	PluginOrder int    `json:"plugin_order,omitempty"`
+	LoadedBy    string `json:"loaded_by,omitempty"`
+	// HasHooks is set if it defines a hook of pytest, and HasComputedPlugins if it loads plugins whose names are not known.
+	HasHooks           bool `json:"has_hooks,omitempty"`
+	HasComputedPlugins bool `json:"has_computed_plugins,omitempty"`
+	// HasDoctestFiles is set if the configuration of pytest above it runs the examples in files that are not Python.
+	HasDoctestFiles bool         `json:"has_doctest_files,omitempty"`
+	Fixtures        []Fixture    `json:"fixtures,omitempty"`
+	TestHelpers     []TestHelper `json:"test_helpers,omitempty"`
+	// NotTests holds the lines that say "__test__ = False".
+	NotTests []int `json:"not_tests,omitempty"`
 	// Requests maps a symbol's position to the names of the fixtures that it requests.
 	Requests map[int][]string `json:"requests,omitempty"`
 }
@@ -67,6 +78,33 @@ type Collected struct {
 	// Root is the folder of pytest's configuration. Generates is set if the module seems to create tests at run time.
 	Root      string `json:"root,omitempty"`
 	Generates bool   `json:"generates,omitempty"`
+	// ExampleWords are the names in its doctests, if pytest runs those. OnlyDoctests is set if it is no test file otherwise.
+	ExampleWords string `json:"example_words,omitempty"`
+	OnlyDoctests bool   `json:"only_doctests,omitempty"`
+}
+
+// IsTestFile reports whether pytest looks for test functions and classes in the module.
+func (r *ModuleRuntime) IsTestFile() bool { return r.Collected != nil && !r.Collected.OnlyDoctests }
+
+// TestHelper is a symbol, or a module's own code, that may decide which fixtures a test gets.
+type TestHelper struct {
+	Position int `json:"position"`
+	// Lookups are the fixtures that its code has set up by name, as with getfixturevalue.
+	Lookups []string `json:"lookups,omitempty"`
+	// Inner are the parameters of the functions in it. Such a function may become a test or a fixture.
+	Inner []string `json:"inner,omitempty"`
+	// Makes are the fixtures that its code makes. The name is "" for one that is named after what holds it.
+	Makes []MadeFixture `json:"makes,omitempty"`
+	// Registers is set if it registers an object as a plugin.
+	Registers bool `json:"registers,omitempty"`
+}
+
+// MadeFixture is a fixture that a call or an unusual decorator makes.
+type MadeFixture struct {
+	Name    string `json:"name,omitempty"`
+	Autouse bool   `json:"autouse,omitempty"`
+	// IsSelf is set if the symbol is that fixture, and does not only make it for others.
+	IsSelf bool `json:"is_self,omitempty"`
 }
 
 // Fixture is a pytest fixture.

@@ -14,7 +14,7 @@ import (
 )
 
 func dumpers() map[string]func(*view.View) *dumpResult {
-	return map[string]func(*view.View) *dumpResult{"modules": dumpModules, "symbols": dumpSymbols, "imports": dumpImports, "calls": dumpCalls, "refs": dumpRefs}
+	return map[string]func(*view.View) *dumpResult{"modules": dumpModules, "symbols": dumpSymbols, "imports": dumpImports, "calls": dumpCalls, "refs": dumpRefs, "tests": dumpTests}
 }
 
 func dumpKinds() []string { return slices.Sorted(maps.Keys(dumpers())) }
@@ -23,7 +23,7 @@ func dumpCommand() *command.Command {
 	return &command.Command{
 		Name: "dump", Operands: strings.Join(dumpKinds(), "|"), Summary: "Print one table of the index as JSON Lines",
 		Details: "--jq sees one record at a time.", Example: `imports --jq 'select(.kind == "lazy") | .path'`,
-		Result: new(dumpResult), Rows: []any{index.ModuleInfo{}, symbolRecord{}, importRecord{}, callRecord{}, refRecord{}}, Streams: true,
+		Result: new(dumpResult), Rows: []any{index.ModuleInfo{}, symbolRecord{}, importRecord{}, callRecord{}, refRecord{}, testRecord{}}, Streams: true,
 		New: command.WithoutFlags(runDump),
 	}
 }

@@ -48,6 +48,8 @@ var (
 		"def doc():\n    '''See :func:`p.a.f`, :class:`C` and :func:`p.b.gone`.'''", "render('page.html')",
 		"import subprocess\nsubprocess.run(['python', '-m', 'p.a'])", "import runpy\nrunpy.run_path('p/b.py')",
 		"import pytest\n@pytest.fixture\ndef thing(): return C()", "def test_it(thing): thing.m()", "pytest_plugins = ['p.b']",
+		"pytest_plugins = ['p.b', 'p.a']", "collect_ignore = ['p']", "collect_ignore_glob = ['*test_*']", "import pytest\nthing = pytest.fixture(autouse=True)(f)",
+		"def make():\n    def inner(thing): pass\n    return inner", "def get(request): return request.getfixturevalue('thing')",
 		"from unittest import mock\n@mock.patch('p.a.f')\ndef test_mock(fake): f()",
 		"from flask import Flask, url_for\napp = Flask(__name__)\n@app.route('/')\ndef home(): return url_for('home')",
 		"from django.urls import path\nurlpatterns = [path('f/', f, name='home')]",

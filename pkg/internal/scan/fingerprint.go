@@ -133,7 +133,9 @@ func (f *fingerprints) ofModule(d *digest, m *imports.Module) uint64 {
 }
 
 func (f *fingerprints) addRuntime(d *digest, runtime *index.ModuleRuntime) {
-	if d.flags(runtime.IsPlugin, runtime.Parent != 0, runtime.Collected != nil); runtime.Parent != 0 {
+	d.number(runtime.PluginOrder)
+	d.texts(runtime.LoadedBy)
+	if d.flags(runtime.IsPlugin, runtime.Parent != 0, runtime.Collected != nil, runtime.IsTestFile(), runtime.HasDoctestFiles); runtime.Parent != 0 {
 		d.hash(f.identities[runtime.Parent-1])
 	}
 	d.number(len(runtime.Named))
@@ -141,7 +143,7 @@ func (f *fingerprints) addRuntime(d *digest, runtime *index.ModuleRuntime) {
 		d.hash(f.identities[id])
 	}
 	if c := runtime.Collected; c != nil {
-		for _, texts := range [...][]string{c.Classes, c.Functions, c.Fixtures, {c.Root}} {
+		for _, texts := range [...][]string{c.Classes, c.Functions, c.Fixtures, {c.Root, c.ExampleWords}} {
 			d.texts(texts...)
 		}
 	}

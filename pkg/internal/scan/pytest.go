@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/program/imports"
 	"codemap/pkg/internal/program/packaging"
@@ -12,31 +13,118 @@ import (
 	"codemap/pkg/internal/python/frameworks"
 )
 
-// preparePytest checks each configuration against the files, and returns the modules that pytest loads as plugins.
-func preparePytest(program *imports.Program, projects []*packaging.Project) map[*imports.Module]bool {
-	plugins, files := map[*imports.Module]bool{}, make([]string, len(program.Modules))
-	for i, m := range program.Modules {
-		files[i] = m.Path
+// pytestRun is what decides, beyond a module's own file, whether pytest collects it or loads it as a plugin.
+type pytestRun struct {
+	projects []*packaging.Project
+	plugins  map[*imports.Module]pluginLoad
+	// ignored and ignoredGlobs hold, by the folder of each conftest that has such a list, the paths in it.
+	ignored, ignoredGlobs map[string][]string
+}
+
+type pluginLoad struct {
+	by    string
+	order int
+}
+
+// preparePytest checks each configuration against the files, and finds the plugins and what conftests leave out.
+func preparePytest(program *imports.Program, projects []*packaging.Project) *pytestRun {
+	run := &pytestRun{projects, map[*imports.Module]pluginLoad{}, map[string][]string{}, map[string][]string{}}
+	var load func(m *imports.Module, by string, count *int)
+	loadListed := func(m *imports.Module, by string, count *int) {
 		for _, name := range m.Facts.Plugins {
-			plugins[program.Locate(m, name).Module()] = true
-		}
-		if slices.ContainsFunc(m.EntryPoints, func(point packaging.EntryPoint) bool { return point.Group == frameworks.PluginGroup }) {
-			plugins[m] = true
+			load(program.Locate(m, name).Module(), by, count)
 		}
 	}
+	load = func(m *imports.Module, by string, count *int) {
+		if _, isLoaded := run.plugins[m]; m != nil && !isLoaded {
+			*count++
+			run.plugins[m] = pluginLoad{by, *count}
+			loadListed(m, by, count)
+		}
+	}
+	files := lists.Map(program.Modules, func(m *imports.Module) string { return m.Path })
 	for _, project := range projects {
 		if project.Pytest != nil {
 			project.Pytest.DropMissingPaths(files)
+			config, count := path.Join(project.Dir, frameworks.PytestINI), 0
 			for _, name := range project.Pytest.Plugins {
-				plugins[program.LocateFrom(path.Join(project.Dir, frameworks.PytestINI), name).Module()] = true
+				load(program.LocateFrom(config, name).Module(), config, &count)
 			}
 		}
 	}
-	return plugins
+	for _, m := range program.Modules {
+		if slices.ContainsFunc(m.EntryPoints, func(point packaging.EntryPoint) bool { return point.Group == frameworks.PluginGroup }) {
+			load(m, m.Path, new(int))
+		}
+		if frameworks.IsConftest(m.Path) {
+			loadListed(m, m.Path, new(int))
+			run.addIgnored(m)
+		}
+	}
+	for _, m := range program.Modules {
+		if m.Facts.Plugins != nil {
+			loadListed(m, m.Path, new(int))
+		}
+	}
+	return run
 }
 
-// fixturesOf returns the fixtures that a module defines, and those that its symbols ask for.
-func fixturesOf(m *imports.Module, isTestCode bool) (fixtures []index.Fixture, requests map[int][]string) {
+func (r *pytestRun) addIgnored(conftest *imports.Module) {
+	dir, said := path.Dir(conftest.Path), cmp.Or(conftest.Facts.Pytest, new(facts.Pytest))
+	inDir := func(name string) string { return path.Join(dir, name) }
+	if slices.Contains(conftest.Facts.Code.Words, frameworks.IgnoredPaths) {
+		r.ignored[dir] = lists.Map(said.Ignored, inDir)
+	}
+	if slices.Contains(conftest.Facts.Code.Words, frameworks.IgnoredGlobs) {
+		r.ignoredGlobs[dir] = lists.Map(said.IgnoredGlobs, inDir)
+	}
+}
+
+// isIgnored reports whether a conftest leaves out a file or folder. pytest reads only the nearest list of each kind.
+func (r *pytestRun) isIgnored(place string) bool {
+	nearest := func(byDir map[string][]string) []string {
+		for dir := place; dir != "." && len(byDir) > 0; {
+			dir = path.Dir(dir)
+			if list, isSet := byDir[dir]; isSet {
+				return list
+			}
+		}
+		return nil
+	}
+	return slices.Contains(nearest(r.ignored), place) || packaging.MatchesGlob(nearest(r.ignoredGlobs), place)
+}
+
+// place fills in how pytest comes to a module.
+func (r *pytestRun) place(runtime *index.ModuleRuntime, m *imports.Module) {
+	config, plugin := packaging.PytestFor(r.projects, m.Path), r.plugins[m]
+	runtime.IsPlugin, runtime.PluginOrder, runtime.LoadedBy, runtime.HasDoctestFiles = plugin.order > 0, plugin.order, plugin.by, config.HasDoctestFiles
+	tests, doctests := config.Collects(m.Path, r.isIgnored)
+	if doctests = doctests && m.Facts.Pytest != nil && m.Facts.Pytest.ExampleWords != ""; !tests && !doctests {
+		return
+	}
+	runtime.Collected = &index.Collected{Fixtures: config.Fixtures, Root: config.Dir(), OnlyDoctests: !tests}
+	if runtime.Collected.Classes, runtime.Collected.Functions = config.Names(); doctests {
+		runtime.Collected.ExampleWords = m.Facts.Pytest.ExampleWords
+	}
+}
+
+// addPytestFacts completes a runtime with what the module's own file tells pytest.
+func addPytestFacts(runtime *index.ModuleRuntime, m *imports.Module, isTestCode bool) {
+	said := cmp.Or(m.Facts.Pytest, new(facts.Pytest))
+	if runtime.IsTestFile() {
+		runtime.Collected.Generates = said.GeneratesTests || frameworks.MayGenerateTests(m.Facts.Code.Words)
+	}
+	runtime.HasComputedPlugins, runtime.NotTests = said.HasComputedPlugins, said.NotTests
+	runtime.HasHooks = slices.ContainsFunc(m.Facts.Symbols, func(s facts.Symbol) bool {
+		return s.Type == facts.Function && frameworks.IsPluginHook(s.QualifiedName)
+	})
+	var lookups map[int][]string
+	runtime.Fixtures, runtime.Requests, lookups = fixturesOf(m, isTestCode || said.Made != nil)
+	runtime.TestHelpers = testHelpersOf(m.Facts, said, lookups, isTestCode)
+}
+
+// fixturesOf returns the fixtures that a module defines, and those that its symbols ask for. lookups has those that are asked for by a string.
+func fixturesOf(m *imports.Module, isTestCode bool) (fixtures []index.Fixture, requests, lookups map[int][]string) {
 	code := &m.Facts.Code
 	request := func(symbol int32, name facts.Word) {
 		if requests == nil {
@@ -65,8 +153,9 @@ func fixturesOf(m *imports.Module, isTestCode bool) (fixtures []index.Fixture, r
 	if !slices.ContainsFunc(code.Words, func(word string) bool {
 		return frameworks.CallNamed(word).Effect == frameworks.RequestsFixtures
 	}) {
-		return fixtures, requests
+		return fixtures, requests, nil
 	}
+	lookups = map[int][]string{}
 	for i, run := range code.Runs {
 		uses := code.Uses[run.First:]
 		if i+1 < len(code.Runs) {
@@ -75,8 +164,9 @@ func fixturesOf(m *imports.Module, isTestCode bool) (fixtures []index.Fixture, r
 		for _, use := range uses {
 			if code.Exprs[use.Expr].Op == facts.OpFixture {
 				request(run.Symbol, use.Word)
+				lookups[int(run.Symbol)] = append(lookups[int(run.Symbol)], code.Words[use.Word])
 			}
 		}
 	}
-	return fixtures, requests
+	return fixtures, requests, lookups
 }

@@ -13,17 +13,14 @@ import (
 
 // placeInRuns returns the parts of each module's runtime that other files and the configuration decide.
 func placeInRuns(program *imports.Program, projects []*packaging.Project) []index.ModuleRuntime {
-	plugins, runtimes := preparePytest(program, projects), make([]index.ModuleRuntime, len(program.Modules))
+	pytest, runtimes := preparePytest(program, projects), make([]index.ModuleRuntime, len(program.Modules))
 	parallel.Each(len(runtimes), func(id int) {
 		m, runtime := program.Modules[id], &runtimes[id]
-		runtime.Named, runtime.IsPlugin = program.NamedByStrings(m), plugins[m]
+		runtime.Named = program.NamedByStrings(m)
 		if parent := m.Parent(); parent != nil {
 			runtime.Parent = parent.ID + 1
 		}
-		if config := packaging.PytestFor(projects, m.Path); config.Collects(m.Path) {
-			runtime.Collected = &index.Collected{Fixtures: config.Fixtures, Root: config.Dir()}
-			runtime.Collected.Classes, runtime.Collected.Functions = config.Names()
-		}
+		pytest.place(runtime, m)
 	})
 	return runtimes
 }
@@ -69,11 +66,8 @@ func orNil[T any](items []T) []T {
 // withFacts completes a runtime from placeInRuns with what the module's own file says.
 func withFacts(runtime index.ModuleRuntime, m *imports.Module) index.ModuleRuntime {
 	runtime.HasTopLevelCall, runtime.MainGuards, runtime.Exports = m.Facts.HasTopLevelCall, m.Facts.MainGuards, m.Facts.Exports != nil
-	if runtime.Collected != nil {
-		runtime.Collected.Generates = frameworks.MayGenerateTests(m.Facts.Code.Words)
-	}
-	isTestCode := runtime.Collected != nil || m.Entity == "test"
-	runtime.Fixtures, runtime.Requests = fixturesOf(m, isTestCode)
+	isTestCode := runtime.IsTestFile() || m.Entity == "test"
+	addPytestFacts(&runtime, m, isTestCode)
 	runtime.HasClient = isTestCode && slices.ContainsFunc(m.Facts.Code.Words, frameworks.IsClientWord)
 	return runtime
 }

@@ -30,7 +30,7 @@ func newAnonymizer(salt []byte, commands []string) *anonymizer {
 	}, strings.Fields(`
 		index-overlay rename-symbol rename-module rename-undo integrate-install integrate-uninstall integrate-apply integrate-sync
 		Read Grep Glob Bash Edit MultiEdit Write apply_patch current
-		ok root_mismatch stale stale_undetermined module_degraded degraded unreadable possible_sites escapes unmapped_files unmeasured coverage_stale
+		ok root_mismatch stale stale_undetermined module_degraded degraded unreadable possible_sites other_test_files escapes unmapped_files unmeasured coverage_stale
 		only_repositories sparse_checkout absent_submodule nested_repository excluded not_built
 		by_name unlisted skipped ignored item_failed target_rejected symbol_alias_ambiguous untracked collision
 		importlib.import_module __import__ lazy-loading eval computed-getattr-on-unknown-receiver code-outside-the-project templates-and-data-files large-data-files doctests

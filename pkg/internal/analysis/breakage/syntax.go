@@ -45,5 +45,5 @@ func (b *finder) addCompileErrors(file *File) {
 
 // isSample reports whether a file is new among tests, docs or examples, where it may be broken on purpose.
 func (b *finder) isSample(file *File) bool {
-	return file.OldModule < 0 && b.After.Summary(file.NewModule).Entity != "pkg" && b.After.Runtimes()[file.NewModule].Collected == nil
+	return file.OldModule < 0 && b.After.Summary(file.NewModule).Entity != "pkg" && !b.After.Runtimes()[file.NewModule].IsTestFile()
 }

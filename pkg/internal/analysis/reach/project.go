@@ -254,7 +254,7 @@ func (p *Project) IsUnderMainGuard(module, line int) bool {
 
 // IsTest reports whether a module holds tests or their helpers.
 func (p *Project) IsTest(module int) bool {
-	return p.Modules[module].Entity == "test" || p.Runtimes[module].Collected != nil
+	return p.Modules[module].Entity == "test" || p.Runtimes[module].IsTestFile()
 }
 
 // IsThirdParty reports whether a dotted name from outside the project is not the standard library's.

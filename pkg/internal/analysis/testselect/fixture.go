@@ -1,7 +1,7 @@
 package testselect
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
 	"codemap/pkg/internal/analysis/reach"
@@ -20,34 +20,59 @@ type Scope struct {
 	variables map[string]reach.Node
 	// always holds the fixtures that every test in it gets.
 	always []string
+	// made holds the fixtures that calls and unusual decorators make.
+	made map[string][]reach.Node
+	// Every test in it may get madeAutouse, and the fixtures in mayAsk, which hooks and class decorators ask for.
+	madeAutouse []reach.Node
+	mayAsk      []string
 }
 
 func (s *Suite) newScope(outer *Scope, owner reach.Node, names []reach.Binding, isHook func(name string) bool) *Scope {
 	scope := &Scope{outer: outer, owner: owner, fixtures: map[string][]reach.Node{}, variables: map[string]reach.Node{}}
 	if outer != nil {
-		scope.always = slices.Clip(outer.always)
+		scope.always, scope.madeAutouse, scope.mayAsk = slices.Clip(outer.always), slices.Clip(outer.madeAutouse), slices.Clip(outer.mayAsk)
 	}
 	if s.Symbol(owner).Kind == index.ClassTarget {
 		for _, class := range s.MRO(owner) {
-			scope.always = append(scope.always, s.requestsOf(class)...)
+			scope.always, scope.mayAsk = append(scope.always, s.requestsOf(class)...), appendNew(scope.mayAsk, s.asked[class]...)
 		}
 	}
+	boundAs := map[reach.Node]string{}
 	for _, name := range names {
+		scope.addMade(name, s.made[name.Target])
 		if fixture := s.Fixtures[name.Target]; fixture != nil {
 			known := fixture.Name
 			if known == s.Symbol(name.Target).LastName() {
 				known = name.Name // it may be imported under another name
 			}
+			boundAs[name.Target] = name.Name
 			if scope.fixtures[known] = append(scope.fixtures[known], name.Target); fixture.Autouse {
 				scope.always = append(scope.always, known)
 			}
 		} else if isHook(name.Name) {
 			scope.hooks, scope.always = append(scope.hooks, name.Target), append(scope.always, s.requestsOf(name.Target)...)
+			scope.mayAsk = appendNew(scope.mayAsk, s.asked[name.Target]...)
 		} else if s.Symbol(name.Target).Kind == index.VariableTarget {
 			scope.variables[name.Name] = name.Target
 		}
 	}
+	// pytest reads the names in alphabetical order, and a later fixture overrides an earlier one.
+	for _, namesakes := range scope.fixtures {
+		slices.SortStableFunc(namesakes, func(a, b reach.Node) int { return cmp.Compare(boundAs[b], boundAs[a]) })
+	}
 	return scope
+}
+
+func (scope *Scope) addMade(holder reach.Binding, fixtures []index.MadeFixture) {
+	for _, made := range fixtures {
+		if scope.made == nil {
+			scope.made = map[string][]reach.Node{}
+		}
+		name := madeName(made, holder.Name)
+		if scope.made[name] = append(scope.made[name], holder.Target); made.Autouse {
+			scope.madeAutouse = append(scope.madeAutouse, holder.Target)
+		}
+	}
 }
 
 // requestsOf returns the fixtures that a symbol asks for. Of the hooks, only pytestmark can.
@@ -64,39 +89,6 @@ func (s *Suite) requestsOf(n reach.Node) []string {
 func (s *Suite) resolvesRequestsOf(n reach.Node) bool {
 	own := s.Symbol(n)
 	return s.Fixtures[n] != nil || own.Kind == index.ClassTarget || own.LastName() == frameworks.MarksVariable || own.Kind == index.FunctionTarget && frameworks.IsTestFunction(own.LastName())
-}
-
-// guessFixtures returns what may provide the fixtures of a test that were not found, or whose names are computed.
-func (s *Suite) guessFixtures(test *Test, closure []Fixture) (guesses []reach.Node) {
-	var found []Fixture
-	add := func(nodes []reach.Node) {
-		for _, n := range nodes {
-			found = append(found, Fixture{Name: s.Fixtures[n].Name, Defined: new(s.IDOf(n)), node: n})
-		}
-	}
-	for _, wanted := range closure {
-		if wanted.Defined != nil {
-			continue
-		}
-		add(s.looseFixtures[wanted.Name])
-		for scope := test.scope; scope != nil; scope = scope.outer {
-			add(scope.fixtures[facts.AnyFixture])
-			if variable, ok := scope.variables[wanted.Name]; ok {
-				guesses = append(guesses, variable)
-			}
-			if wanted.Name == facts.AnyFixture {
-				for _, name := range slices.Sorted(maps.Keys(scope.fixtures)) {
-					add(scope.fixtures[name])
-				}
-			}
-		}
-	}
-	for _, fixture := range s.withNeeds(test.scope, found) {
-		if fixture.Defined != nil {
-			guesses = append(guesses, fixture.node)
-		}
-	}
-	return guesses
 }
 
 // Fixture is what a name means to a test.
@@ -158,7 +150,28 @@ func (s *Suite) Needs(scope *Scope, fixture Fixture) (fixtures []Fixture) {
 		}
 		fixtures = append(fixtures, s.find(scope, name, after))
 	}
+	// In "db(user)" and "user(db)", user gets the db that the first one overrides.
+	if fixtures != nil && !slices.Contains(s.requestsOf(fixture.node), fixture.Name) {
+		if overridden := s.find(scope, fixture.Name, fixture.node); overridden.Defined != nil && s.leadsTo(scope, fixture.node, fixture.Name, map[reach.Node]bool{}) {
+			fixtures = append(fixtures, overridden)
+		}
+	}
 	return fixtures
+}
+
+// leadsTo reports whether a fixture asks for a name, itself or through others.
+func (s *Suite) leadsTo(scope *Scope, from reach.Node, wanted string, seen map[reach.Node]bool) bool {
+	if from == reach.NoNode || seen[from] {
+		return false
+	}
+	seen[from] = true
+	return slices.ContainsFunc(s.requestsOf(from), func(name string) bool {
+		next := s.find(scope, name, reach.NoNode).node
+		if next == from {
+			next = s.find(scope, name, from).node
+		}
+		return name == wanted || s.leadsTo(scope, next, wanted, seen)
+	})
 }
 
 // Closure returns every fixture that is set up for a test.

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"path"
 	"slices"
+	"sync"
 
 	"codemap/pkg/internal/analysis/reach"
 	"codemap/pkg/internal/base/parallel"
@@ -19,7 +20,12 @@ type Test struct {
 	function reach.Node
 	classes  []reach.Node // from the outside in
 	scope    *Scope
+	// isGenerated is set if it stands for the tests that code adds to a module or class, and hasExamples if for a module's doctests.
+	isGenerated, hasExamples bool
 }
+
+// IsGenerated reports whether it stands for tests whose names are known only at run time.
+func (t *Test) IsGenerated() bool { return t.isGenerated || t.hasExamples }
 
 // Suite is a project's tests, with the fixtures that each can see.
 type Suite struct {
@@ -28,15 +34,21 @@ type Suite struct {
 
 	globals   [][]reach.Binding // the cache of globalsOf
 	conftests map[string]int    // by folder
-	plugins   *Scope
-	scopes    map[int]*Scope // of modules
-	// looseFixtures holds, by name, the fixtures outside tests, conftests and known plugins. A computed pytest_plugins may load any of them.
-	looseFixtures map[string][]reach.Node
+	scopes    map[int]*Scope    // of modules
+	plugins
+	helpers
+	// libraryNeeds is what the known fixtures of libraries ask for. unasked are those that may lead to the project's for any test.
+	libraryNeeds   map[string][]string
+	unasked        []string
+	requestedNames func() map[string]bool
+	nodesByName    func() map[string][]reach.Node
 }
 
 // NewSuite collects a project's tests.
 func NewSuite(p *reach.Project) *Suite {
-	s := &Suite{Project: p, conftests: map[string]int{}, scopes: map[int]*Scope{}, looseFixtures: map[string][]reach.Node{}}
+	s := &Suite{Project: p, conftests: map[string]int{}, scopes: map[int]*Scope{}}
+	s.requestedNames, s.nodesByName = sync.OnceValue(s.findRequestedNames), sync.OnceValue(s.findNodesByName)
+	s.libraryNeeds, s.unasked = frameworks.LibraryFixtureNeeds()
 	s.globals = make([][]reach.Binding, len(p.Modules))
 	parallel.Each(len(p.Modules), func(m int) {
 		if p.Runtimes[m].Collected != nil {
@@ -45,28 +57,38 @@ func NewSuite(p *reach.Project) *Suite {
 	})
 	count := 0
 	for m, module := range p.Modules {
-		switch count += len(s.globals[m]); {
-		case frameworks.IsConftest(module.Path):
+		if count += len(s.globals[m]); frameworks.IsConftest(module.Path) {
 			s.conftests[path.Dir(module.Path)] = m
-		case p.Runtimes[m].IsPlugin:
-			s.plugins = s.newScope(s.plugins, p.ImportNode(m), p.Globals(m), frameworks.IsPluginHook)
-		case p.Runtimes[m].Collected == nil:
-			for _, fixture := range p.Runtimes[m].Fixtures {
-				s.looseFixtures[fixture.Name] = append(s.looseFixtures[fixture.Name], p.NodeOf(index.SymbolID{Module: m, Position: fixture.Position}))
-			}
 		}
 	}
+	s.followHelpers()
+	s.unasked = s.thoseThatMatter(s.unasked)
+	s.loadPlugins()
 	s.Tests = make([]Test, 0, count)
-	for m, module := range p.Modules {
-		if collected := p.Runtimes[m].Collected; collected != nil {
-			file := Test{ID: module.Path, Module: m, function: p.ImportNode(m), scope: s.ScopeOf(m)}
-			file.scope.always = append(file.scope.always, collected.Fixtures...)
-			if s.collect(file, s.globalsOf(m), false); collected.Generates {
-				s.Tests = append(s.Tests, file)
-			}
+	for m := range p.Modules {
+		if p.Runtimes[m].Collected != nil {
+			s.collectModule(m)
 		}
 	}
 	return s
+}
+
+func (s *Suite) collectModule(m int) {
+	runtime, before := &s.Runtimes[m], len(s.Tests)
+	file := Test{ID: s.Modules[m].Path, Module: m, function: s.ImportNode(m), scope: s.ScopeOf(m)}
+	file.scope.always = append(file.scope.always, runtime.Collected.Fixtures...)
+	if runtime.IsTestFile() {
+		s.collect(file, s.globalsOf(m), false)
+		// A test file without tests that calls something is likely to get them from that call.
+		file.isGenerated = runtime.Collected.Generates || len(s.Tests) == before && runtime.HasTopLevelCall || s.hasHook(file.scope.outer, frameworks.ItemCollectorHook)
+	}
+	if file.hasExamples = runtime.Collected.ExampleWords != ""; file.IsGenerated() {
+		s.Tests = append(s.Tests, file)
+	}
+}
+
+func (s *Suite) hasHook(scope *Scope, name string) bool {
+	return scope != nil && (slices.ContainsFunc(scope.hooks, func(hook reach.Node) bool { return s.Symbol(hook).Name == name }) || s.hasHook(scope.outer, name))
 }
 
 func (s *Suite) globalsOf(module int) []reach.Binding {
@@ -104,7 +126,7 @@ func (s *Suite) ScopeOf(module int) *Scope {
 	if s.scopes[module] != nil {
 		return s.scopes[module]
 	}
-	outer, isHook := s.plugins, frameworks.IsModuleHook
+	outer, isHook := s.lastPlugin, frameworks.IsModuleHook
 	if frameworks.IsConftest(s.Modules[module].Path) {
 		isHook = frameworks.IsConftestHook
 	}
@@ -139,6 +161,7 @@ func (s *Suite) collect(at Test, names []reach.Binding, inTestCase bool) {
 		case defined.Kind == index.FunctionTarget && frameworks.MatchesTestOption(functions, name.Name):
 			s.Tests = append(s.Tests, test)
 		case defined.Kind == index.VariableTarget && (frameworks.MatchesTestOption(functions, name.Name) || frameworks.MatchesTestOption(collected.Classes, name.Name)) && s.mayHoldTest(name.Target):
+			test.isGenerated = !frameworks.MatchesTestOption(functions, name.Name)
 			s.Tests = append(s.Tests, test)
 		}
 	}
@@ -150,28 +173,52 @@ func (s *Suite) mayHoldTest(variable reach.Node) bool {
 }
 
 func (s *Suite) collectClass(test Test, hasTestName bool) {
-	class := test.function
+	class, own := test.function, s.Symbol(test.function)
 	isTestCase := s.HasOutsideBase(class, frameworks.IsTestCase)
-	if !isTestCase && !hasTestName {
+	if !isTestCase && !hasTestName && !s.IsTest(int(own.Module)) {
 		return
 	}
 	members := s.Attributes(class)
-	if !isTestCase && slices.ContainsFunc(members, func(b reach.Binding) bool { return b.Name == "__init__" }) {
-		return
+	member := func(passes func(name string) bool) int {
+		return slices.IndexFunc(members, func(b reach.Binding) bool { return passes(b.Name) })
+	}
+	if flag := member(func(name string) bool { return name == frameworks.TestFlag }); flag >= 0 && !isTestCase {
+		if !s.isFalse(members[flag].Target) {
+			hasTestName = true
+		} else if !own.HasCreationHook && own.Decorator == 0 && !s.Runtimes[test.Module].Collected.Generates {
+			return // nothing can set it again
+		}
+	}
+	// A base that is not in the project may be a TestCase under any name, and may have tests of its own.
+	hasOtherBase := slices.ContainsFunc(s.MRO(class), func(n reach.Node) bool { return s.Symbol(n).UnknownBase }) || s.HasOutsideBase(class, reach.IsThirdParty)
+	isPlain := hasTestName && member(func(name string) bool { return name == "__init__" }) < 0
+	if !isTestCase && !isPlain {
+		if !hasOtherBase || member(func(name string) bool { return frameworks.MatchesTestOption(frameworks.TestCaseMethods, name) }) < 0 {
+			return
+		}
+		isTestCase = true
 	}
 	test.classes, test.scope = append(slices.Clip(test.classes), class), s.newScope(test.scope, class, members, frameworks.IsClassHook)
 	before := len(s.Tests)
 	s.collect(test, members, isTestCase)
-	// Its tests may all come from a base that is not in the project.
-	if len(s.Tests) == before && hasTestName && !isTestCase && (s.Symbol(class).UnknownBase || s.HasOutsideBase(class, reach.IsThirdParty)) {
+	mayGetTests := (own.Decorator > 0 || own.HasCreationHook) && s.IsTest(int(own.Module)) && own.Children == nil || hasOtherBase && !isTestCase
+	if test.isGenerated = true; len(s.Tests) == before && mayGetTests || slices.ContainsFunc(s.MRO(class), s.isDecoratedByProject) {
 		s.Tests = append(s.Tests, test)
 	}
 }
 
-// guessBodies returns the code that a generated test may run: all of its module if the module generates tests,
+// isFalse reports whether a variable is a __test__ that is set to False.
+func (s *Suite) isFalse(flag reach.Node) bool {
+	return slices.Contains(s.Runtimes[s.ModuleOf(flag)].NotTests, s.Symbol(flag).Line)
+}
+
+// guessBodies returns the code that a doctest or a generated test may run: all of its module if the module generates tests,
 // or the members of the classes in "TestCart = make_tests(Cart)".
 func (s *Suite) guessBodies(test *Test) (guesses []reach.Node) {
-	if test.function == s.ImportNode(test.Module) {
+	if test.hasExamples {
+		guesses = s.guessExamples(test.Module)
+	}
+	if test.isGenerated && test.function == s.ImportNode(test.Module) {
 		for n := range s.SymbolsOf(test.Module) {
 			guesses = append(guesses, n)
 		}
@@ -179,11 +226,9 @@ func (s *Suite) guessBodies(test *Test) (guesses []reach.Node) {
 	if s.Symbol(test.function).Kind != index.VariableTarget {
 		return guesses
 	}
-	for _, number := range s.Symbol(test.function).Uses {
-		for target := range s.Reader.Targets(s.Group(number)) {
-			for _, member := range s.Attributes(s.NodeOf(target.SymbolID)) {
-				guesses = append(guesses, member.Target)
-			}
+	for _, target := range s.targetsOf(test.function) {
+		for _, member := range s.Attributes(target) {
+			guesses = append(guesses, member.Target)
 		}
 	}
 	return guesses

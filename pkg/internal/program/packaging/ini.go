@@ -3,7 +3,6 @@ package packaging
 import (
 	"errors"
 	"path"
-	"slices"
 	"strings"
 
 	"gopkg.in/ini.v1"
@@ -30,13 +29,12 @@ func (r reader) ini(text string) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(frameworks.PytestSections, file.HasSection) || strings.HasSuffix(r.file, frameworks.PytestINI) {
-		r.pytest(func(key string) (words []string) {
-			unquote := strings.NewReplacer(`"`, "", "'", "")
-			for _, section := range frameworks.PytestSections {
-				words = append(words, strings.Fields(unquote.Replace(file.Section(section).Key(key).Value()))...)
+	if section, isOptional := frameworks.PytestSection(path.Base(r.file)); isOptional || section != "" && file.HasSection(section) {
+		r.pytest(func(key string) []string {
+			if !file.Section(section).HasKey(key) {
+				return nil
 			}
-			return words
+			return splitWords(file.Section(section).Key(key).Value())
 		})
 	}
 	if path.Base(r.file) == frameworks.SetupConfig {

@@ -78,17 +78,7 @@ func (r reader) toml(text string) error {
 		return err
 	}
 	r.lines = strings.Split(text, "\n")
-	for _, name := range frameworks.PytestTables {
-		if table := document.at(name); table.raw != nil {
-			r.pytest(func(key string) []string {
-				if text := table.at(key).text(); text != "" {
-					return strings.Fields(text)
-				}
-				return table.at(key).strings()
-			})
-			break
-		}
-	}
+	r.pytestTable(document)
 	if path.Base(r.file) == frameworks.HatchConfig {
 		for _, key := range slices.Backward(strings.Split(frameworks.HatchTable, ".")) {
 			document = value{map[string]any{key: document.raw}}
@@ -105,6 +95,26 @@ func (r reader) toml(text string) error {
 	r.buildHooks(document)
 	r.backend(document.at("build-system"))
 	return nil
+}
+
+func (r reader) pytestTable(document value) {
+	name, isOptional := frameworks.PytestSection(path.Base(r.file))
+	table := document.at(name)
+	if entries, _ := table.raw.(map[string]any); name == "" || len(entries) == 0 && !isOptional {
+		return
+	}
+	if inner := table.at(frameworks.PytestINITable); inner.raw != nil {
+		table = inner
+	}
+	r.pytest(func(key string) []string {
+		switch setting := table.at(key); raw := setting.raw.(type) {
+		case string:
+			return splitWords(raw)
+		case []any:
+			return append([]string{}, setting.strings()...)
+		}
+		return nil
+	})
 }
 
 func (r reader) entryPointTable(group string, table value) {

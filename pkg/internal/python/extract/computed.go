@@ -32,7 +32,6 @@ type computedFinder struct {
 func (f *file) computedFacts(lowered *lower.Lowerer) {
 	c := computedFinder{file: f, count: lowered.Count, via: "constant"}
 	c.findCalls()
-	c.pytestPlugins()
 	literalExports, hasExports := c.literalExports()
 	f.out.Exports = literalExports
 	needsModule := f.moduleGetattr != nil || len(lowered.ComputedTargets) > 0 || hasExports && literalExports == nil || slices.ContainsFunc(c.calls, hasComputedArgument)

@@ -6,7 +6,6 @@ import (
 
 	"codemap/pkg/internal/python/constant"
 	"codemap/pkg/internal/python/facts"
-	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/python/pyname"
 	"codemap/pkg/internal/python/syntax"
 )
@@ -93,25 +92,6 @@ func (c *computedFinder) addDynamicImport(call *syntax.Node, module string) {
 		imported.Via = c.via
 	}
 	c.out.DynamicImports = append(c.out.DynamicImports, imported)
-}
-
-// pytestPlugins handles the modules that a conftest has pytest import.
-func (c *computedFinder) pytestPlugins() {
-	if c.count(frameworks.PluginsVariable) == 0 {
-		return
-	}
-	for n := range c.Root.Children(syntax.Body) {
-		if n.Kind != syntax.Assign || !c.IsName(n.First, frameworks.PluginsVariable) {
-			continue
-		}
-		n.Child(syntax.Value).Walk(func(item *syntax.Node) bool {
-			if item.IsString() && c.StringValue(item) != "" {
-				c.out.DynamicImports = append(c.out.DynamicImports, facts.DynamicImport{Module: c.StringValue(item), Line: c.line(item.Start)})
-				c.out.Plugins = append(c.out.Plugins, c.StringValue(item))
-			}
-			return item.Kind == syntax.List || item.Kind == syntax.Tuple
-		})
-	}
 }
 
 // patchPaths fills in the patches whose targets are computed, as in patch(f"{MODULE}.name").

@@ -5,7 +5,7 @@
 //  1. A walk over the statements lists the symbols, the imports and the references in docstrings.
 //  2. Package lower turns the code into expressions and uses.
 //  3. If the file computes __all__, a module's name or the arguments of setup(), package constant evaluates them.
-//  4. If the file may start another program, register a template tag or declare a route, those calls are read.
+//  4. If the file may start another program, register a template tag, declare a route or instruct pytest, those calls are read.
 //
 // A file with a syntax error still gives the facts that could be recovered,
 // and facts.File.Problem says what is wrong with it.
@@ -86,6 +86,7 @@ func (e *Extractor) extract(lines *source.Lines, undecodable *source.Refusal) *f
 	f.findTemplateNames(has)
 	f.findTemplates(has)
 	f.findWeb(has)
+	f.findPytest(has)
 	return f.out
 }
 

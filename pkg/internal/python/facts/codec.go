@@ -129,6 +129,7 @@ func (c *codec) imports(imports *[]Import) {
 func (c *codec) runtime(f *File) {
 	list(c, &f.MainGuards, func(r *LineRange) { c.ints(&r[0], &r[1]) })
 	list(c, &f.Plugins, c.string)
+	optional(c, &f.Pytest, c.pytest)
 	list(c, &f.Patches, func(p *Patch) {
 		p.Owner = ID(c.number(int(p.Owner)))
 		c.strings(&p.Path, (*string)(&p.Form))

@@ -51,6 +51,7 @@ type File struct {
 
 	MainGuards []LineRange
 	Plugins    []string // pytest_plugins
+	Pytest     *Pytest  // nil if there is nothing to say
 	Patches    []Patch
 	Spawns     []Spawn
 	DocRefs    []DocRef

@@ -77,11 +77,22 @@ var PytestConfigFiles = []string{"pytest.toml", ".pytest.toml", PytestINI, ".pyt
 // PytestINI holds pytest's settings even if it has no section for them.
 const PytestINI = "pytest.ini"
 
-// Where pytest's settings are in a TOML file, and in an INI file.
-var (
-	PytestTables   = []string{"tool.pytest.ini_options", "tool.pytest", "pytest"}
-	PytestSections = []string{"pytest", "tool:pytest"}
-)
+// PytestSection returns the section or table that holds pytest's settings in a file of some name, and whether
+// the file counts as pytest's configuration without it. The section is "" if pytest does not read the file.
+func PytestSection(name string) (section string, isOptional bool) {
+	switch {
+	case !slices.Contains(PytestConfigFiles, name):
+		return "", false
+	case name == SetupConfig:
+		return "tool:pytest", false
+	case name == "pyproject.toml":
+		return "tool.pytest", false
+	}
+	return "pytest", name != "tox.ini"
+}
+
+// PytestINITable is the table inside pytest's own that holds the settings in the form of an INI file.
+const PytestINITable = "ini_options"
 
 // CoveragePhases are what pytest-cov appends to a test's id to name a context.
 var CoveragePhases = []string{"|setup", "|run", "|teardown"}
@@ -147,5 +158,5 @@ func MayGenerateTests(words []string) bool {
 	has := func(wanted ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 	}
-	return has("__test__") || has(filePrefix, classPrefix) && has("setattr", "globals", "locals", "vars", "type")
+	return has(filePrefix, classPrefix) && has("setattr", "globals", "locals", "vars", "type")
 }

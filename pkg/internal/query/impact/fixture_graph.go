@@ -144,7 +144,7 @@ func runFixtureGraph(v *view.View, operands []string) (command.Result, error) {
 			}
 		}
 	}
-	if scope := analysis.Suite(v).ScopeOf(id); v.Runtimes()[id].Collected == nil {
+	if scope := analysis.Suite(v).ScopeOf(id); !v.Runtimes()[id].IsTestFile() {
 		for _, fixture := range analysis.Suite(v).Offered(scope) {
 			roots = append(roots, root{fixture, scope})
 		}

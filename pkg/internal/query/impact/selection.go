@@ -165,6 +165,7 @@ func summarizeTests(v *view.View, tests []selectedTest, details bool, c *view.Co
 			"possible_test_files has %d %s that may not be affected after all; pytest_cmd runs them too, and --details says why", count, english.Plural(count, "file")),
 			Plain: fmt.Sprintf("%d of the test files may not be affected after all, and --details says why", count)})
 	}
+	NoteUncollected(v, c)
 	// Any file that did not parse could hold a step from a test to the change.
 	c.Unparsed = v.Unparsed(nil, nil)
 	return selection
