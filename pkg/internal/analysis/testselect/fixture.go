@@ -3,6 +3,7 @@ package testselect
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"codemap/pkg/internal/analysis/reach"
 	"codemap/pkg/internal/index"
@@ -25,6 +26,20 @@ type Scope struct {
 	// Every test in it may get madeAutouse, and the fixtures in mayAsk, which hooks and class decorators ask for.
 	madeAutouse []reach.Node
 	mayAsk      []string
+
+	// Most tests ask for nothing themselves, so those of one scope share their closure and their guesses.
+	sharedClosure once[[]Fixture]
+	sharedGuesses once[[]reach.Node]
+}
+
+type once[T any] struct {
+	done  sync.Once
+	value T
+}
+
+func (o *once[T]) get(compute func() T) T {
+	o.done.Do(func() { o.value = compute() })
+	return o.value
 }
 
 func (s *Suite) newScope(outer *Scope, owner reach.Node, names []reach.Binding, isHook func(name string) bool) *Scope {
@@ -174,8 +189,14 @@ func (s *Suite) leadsTo(scope *Scope, from reach.Node, wanted string, seen map[r
 	})
 }
 
-// Closure returns every fixture that is set up for a test.
-func (s *Suite) Closure(test *Test) []Fixture { return s.withNeeds(test.scope, s.Requested(test)) }
+// Closure returns every fixture that is set up for a test. The caller must not change the list.
+func (s *Suite) Closure(test *Test) []Fixture {
+	compute := func() []Fixture { return slices.Clip(s.withNeeds(test.scope, s.Requested(test))) }
+	if s.requestsOf(test.function) == nil {
+		return test.scope.sharedClosure.get(compute)
+	}
+	return compute()
+}
 
 func (s *Suite) withNeeds(scope *Scope, all []Fixture) []Fixture {
 	for i := 0; i < len(all); i++ {

@@ -26,9 +26,14 @@ type fixtureKey struct {
 
 // guessFixtures returns the fixtures and hooks that may run for a test, although its closure does not have them.
 func (s *Suite) guessFixtures(test *Test, closure []Fixture) []reach.Node {
-	if len(s.matters) == 0 && s.mayAlwaysRun == nil && closure == nil {
-		return nil
+	compute := func() []reach.Node { return slices.Clip(s.findGuesses(test, closure)) }
+	if n := test.function; s.isFunction(n) && s.requestsOf(n) == nil && s.asked[n] == nil && s.askedByRequest[n] == nil {
+		return test.scope.sharedGuesses.get(compute)
 	}
+	return compute()
+}
+
+func (s *Suite) findGuesses(test *Test, closure []Fixture) []reach.Node {
 	g := guesser{Suite: s, scope: test.scope, seen: map[fixtureKey]bool{}}
 	for _, fixture := range closure {
 		g.seen[fixtureKey{fixture.Name, fixture.node}], g.hasRequest = true, g.hasRequest || fixture.Name == frameworks.RequestFixture
