@@ -205,6 +205,7 @@ func (s *selector) summarize(v *view.View, tests []selectedTest, c *view.Complet
 	if s.recording != nil {
 		c.Method, c.NotCovered = "recorded", append(c.NotCovered, "branches-first-taken-since-the-recording", "results-cached-by-an-earlier-test")
 	}
+	NoteUncollected(v, c)
 	// Any file that did not parse could hold a step from a test to the change.
 	c.Unparsed = v.Unparsed(nil, nil)
 	return selection
