@@ -159,6 +159,7 @@ linters:
             - codemap/pkg/internal/telemetry
             - codemap/pkg/internal/view
             - codemap/pkg/internal/query
+            - codemap/pkg/internal/workspace
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

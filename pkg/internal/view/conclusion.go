@@ -44,11 +44,12 @@ func (c *Assessment) Conclusion(isFolded bool) string {
 			reasons = append(reasons, text)
 		}
 	}
-	if b.cutWords != "" {
+	switch {
+	case b.cutWords != "":
 		cuts = []string{b.showAllFlag + " shows what is cut: " + b.cutWords}
-	} else if b.TotalAvailable > 0 && !b.hasDoubts {
+	case b.TotalAvailable > 0 && !b.hasDoubts:
 		cuts = []string{fmt.Sprintf("%s shows what is cut, %d in all", cmp.Or(b.showAllFlag, "--limit 0"), b.TotalAvailable)}
-	} else if b.Truncated || isFolded {
+	case b.Truncated || isFolded:
 		cuts = []string{cmp.Or(b.showAllFlag, "--limit 0") + " shows what is cut"}
 	}
 	switch {

@@ -91,10 +91,10 @@ func (g *Graph) gateOfUse(use *index.Use, declarationGate reach.Node) reach.Node
 	module, r := use.Owner.Module, g.routing()
 	switch {
 	case r.naming[[2]int{g.Modules[module].File, use.Line}] && (use.Role == facts.Reflects || use.Role == facts.NamesInString):
-		if g.Runtimes[module].Collected == nil && !g.Runtimes[module].HasClient {
+		if !g.Runtimes[module].IsTestFile() && !g.Runtimes[module].HasClient {
 			return g.triggers[facts.FollowsRedirects]
 		}
-	case use.Role == facts.Calls || use.Role == facts.Inherits || g.Runtimes[module].Collected != nil:
+	case use.Role == facts.Calls || use.Role == facts.Inherits || g.Runtimes[module].IsTestFile():
 	case declarationGate == g.triggers[facts.RequestsAny] && !use.InBody && g.Symbol(g.NodeOf(use.Owner)).Class != reach.NoNode:
 		return g.triggers[facts.MakesRequest] // a test may get it from the class variable, and call it
 	case !use.InBody, slices.ContainsFunc(r.declaring[module], func(line int) bool { return g.NodeAtLine(module, line) == g.NodeOf(use.Owner) }):

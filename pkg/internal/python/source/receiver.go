@@ -14,12 +14,14 @@ func ReceiverBefore(line string, offset int) string {
 	start, depth := offset-1, 0
 	for ; start > 0; start-- {
 		c := line[start-1]
-		if c == ')' || c == ']' {
-			depth++
-		} else if depth > 0 && (c == '(' || c == '[') {
-			depth--
-		} else if depth == 0 && c != '.' && !isNameByte(c) {
+		if depth == 0 && c != ')' && c != ']' && c != '.' && !isNameByte(c) {
 			break
+		}
+		switch c {
+		case ')', ']':
+			depth++
+		case '(', '[':
+			depth--
 		}
 	}
 	if depth > 0 || line[start] == '.' {
