@@ -38,7 +38,7 @@ func addDataFiles(v *view.View, files []string, change *testselect.Change) (name
 		return named
 	}
 	eachWordInStrings(v, func(word string) bool { return byWord[word] != nil || folders[word] }, func(owner index.SymbolID, word, text string) {
-		files := slices.DeleteFunc(slices.Clone(byWord[word]), func(file string) bool { return !mayName(text, file) })
+		files := slices.DeleteFunc(slices.Clone(byWord[word]), func(file string) bool { return !mayName(text, word, file) })
 		for _, file := range files {
 			// A test that names a template may only assert that it was used.
 			named[file] = named[file] || !frameworks.IsInTemplateFolder(file) || v.Summary(owner.Module).Entity != "test"
@@ -58,7 +58,11 @@ func addDataFiles(v *view.View, files []string, change *testselect.Change) (name
 }
 
 // mayName reports whether a string that has a file's name may mean it. If it has the folder before the name, that must fit too.
-func mayName(text, file string) bool {
+// A name without its extension must end the string.
+func mayName(text, word, file string) bool {
+	if word != path.Base(file) && !strings.HasSuffix(text, word) {
+		return false
+	}
 	before, _, hasFolder := strings.Cut(strings.ReplaceAll(text, `\`, "/"), "/"+path.Base(file))
 	folder := before[strings.LastIndexAny(before, "/ ")+1:]
 	return !hasFolder || folder == path.Base(path.Dir(file)) || folder == "" || strings.ContainsAny(folder, ".%{}$*")
