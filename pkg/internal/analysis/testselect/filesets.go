@@ -55,53 +55,32 @@ func (g *Graph) fillFiles(first slot, nodes []reach.Node) {
 	}
 	// In this order most users of a node come before it, so few rounds are needed.
 	order := g.postorder(first)
-	passages := g.passagesInto(order)
-	// After the first round, a passage is taken only if its start or gate has grown in this round or the one before.
-	grewIn := make([]int32, len(g.in)-int(first)+1)
-	roundOf := func(s slot) int32 { return grewIn[max(s-first+1, 0)] }
+	// After the first round, an edge is taken only if its start or gate has grown in this round or the one before.
+	// In an application many nodes are soon reached by every file, and their edges are then done with.
+	grewIn := make([]int32, len(g.in))
 	for round, grew := int32(1), true; grew; round++ {
 		grew = false
-		for _, p := range passages {
-			if max(roundOf(p.from), roundOf(p.gate)) >= round-1 && g.files.pass(p) {
-				grewIn[p.to-first+1], grew = round, true
+		order = slices.DeleteFunc(order, func(to slot) bool {
+			for _, s := range g.sources[to] {
+				if max(grewIn[s.from], grewIn[s.gate]) >= round-1 && g.files.pass(s, to) {
+					if grewIn[to], grew = round, true; slices.Equal(g.files.of(to), g.allFiles) {
+						return true
+					}
+				}
 			}
-		}
+			return false
+		})
 	}
 }
 
-// passage is an edge between slots. A list of them is quicker to go through than the edges.
-type passage struct{ from, gate, to slot }
-
-func (g *Graph) passagesInto(order []slot) []passage {
-	count := 0
-	for _, to := range order {
-		count += len(g.in[to])
-	}
-	passages := make([]passage, 0, count)
-	for _, to := range order {
-		for i := range g.in[to] {
-			passages = append(passages, passage{g.slots[g.in[to][i].From], g.gateOf(&g.in[to][i]), to})
-		}
-	}
-	return passages
-}
-
-// gateOf returns the slot with the files for which an edge holds, given that they reach its start.
-func (g *Graph) gateOf(e *reach.Edge) slot {
-	if e.Gate == reach.NoNode {
-		return g.slots[e.From]
-	}
-	return g.slots[e.Gate]
-}
-
-// pass adds to a passage's end the files that reach both its start and its gate.
-func (m fileSets) pass(p passage) (grew bool) {
-	target := m.of(p.to)
-	source, allowed := m.of(p.from)[:len(target)], m.of(p.gate)[:len(target)]
+// pass adds to an edge's end the files that reach both its start and its gate.
+func (m fileSets) pass(s source, to slot) (grew bool) {
+	target := m.of(to)
+	reaching, allowed := m.of(s.from)[:len(target)], m.of(s.gate)[:len(target)]
 	var fresh uint64
 	for i := range target {
-		fresh |= source[i] & allowed[i] &^ target[i]
-		target[i] |= source[i] & allowed[i]
+		fresh |= reaching[i] & allowed[i] &^ target[i]
+		target[i] |= reaching[i] & allowed[i]
 	}
 	return fresh != 0
 }

@@ -107,15 +107,16 @@ type registryUses struct {
 }
 
 func (x *registries) usesIn(group *index.Group) (found registryUses) {
-	container, _ := x.soleTarget(group)
 	for use := range group.Uses {
-		switch owner := x.NodeOf(use.Owner); {
+		switch {
 		case x.isInHeader(&use):
-			if x.mayRegister(owner, &use) {
+			if x.mayRegister(x.NodeOf(use.Owner), &use) {
 				found.headers = append(found.headers, use)
 			}
-		case use.Role == facts.AddsItems && container != reach.NoNode:
-			found.fillings = append(found.fillings, filling{container, owner})
+		case use.Role == facts.AddsItems:
+			if container, _ := x.soleTarget(group); container != reach.NoNode {
+				found.fillings = append(found.fillings, filling{container, x.NodeOf(use.Owner)})
+			}
 		}
 	}
 	return found
@@ -170,6 +171,9 @@ func (x *registries) directCallers(function reach.Node) []reach.Node {
 		return callers
 	}
 	for _, reached := range x.Symbol(function).OwnReaches {
+		if !reached.How.IsResolved() {
+			continue
+		}
 		group := x.Group(int(reached.Number))
 		if only, isDirect := x.soleTarget(group); only != function || !isDirect {
 			continue

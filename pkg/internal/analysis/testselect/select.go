@@ -97,16 +97,19 @@ func (g *Graph) walkFrom(change Change, wanted Detail) []Selected {
 	}
 	g.explore(slices.Concat(starts, mocks, unknown)...)
 	w := g.newWalk(standsFor, wanted.Chains)
-	found := make([]Selected, len(g.suite.Tests))
+	found, left := make([]Selected, len(g.suite.Tests)), len(g.suite.Tests)
 	for _, phase := range []struct {
 		starts []reach.Node
 		Selected
 	}{{starts, Selected{}}, {mocks, Selected{Mocks: true}}, {unknown, Selected{Unsure: true}}} {
+		if left == 0 {
+			break
+		}
 		w.run(phase.starts, phase.Unsure)
 		for i := range found {
 			test, at := &g.suite.Tests[i], g.slots[g.firstTest+reach.Node(i)]
 			if at != 0 && found[i].Test == nil && has(w.leads.of(at), g.bitOf[test.Module]) {
-				found[i] = phase.Selected
+				found[i], left = phase.Selected, left-1
 				if found[i].Test, found[i].node = test, g.firstTest+reach.Node(i); wanted.Chains {
 					found[i].Via = w.chain(g.firstTest+reach.Node(i), g.bitOf[test.Module])
 				}

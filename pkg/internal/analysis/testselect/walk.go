@@ -2,15 +2,17 @@ package testselect
 
 import (
 	"codemap/pkg/internal/analysis/reach"
+	"slices"
 )
 
 // walk goes backwards from what changed. For each node, leads holds the test files for which that node leads to the change.
 type walk struct {
 	*Graph
 	leads, pending fileSets
-	isPending      []bool
-	next, visited  []slot
-	standsFor      map[reach.Node]reach.Node // the changed symbol behind a hub that only mocks or inspects it
+	// isSettled marks the nodes that lead to the change for every file that reaches them.
+	isPending, isSettled []bool
+	next, visited        []slot
+	standsFor            map[reach.Node]reach.Node // the changed symbol behind a hub that only mocks or inspects it
 	// These record how each bit got to each node, and are kept only if chains are wanted.
 	// latest starts a linked list of a node's arrivals, and gained holds the files that each arrival added.
 	latest   []int32
@@ -25,7 +27,7 @@ type arrival struct {
 
 // newWalk starts a walk over what has been explored.
 func (g *Graph) newWalk(standsFor map[reach.Node]reach.Node, withChains bool) *walk {
-	w := &walk{Graph: g, leads: g.files.blank(), pending: g.files.blank(), isPending: make([]bool, len(g.in)), standsFor: standsFor}
+	w := &walk{Graph: g, leads: g.files.blank(), pending: g.files.blank(), isPending: make([]bool, len(g.in)), isSettled: make([]bool, len(g.in)), standsFor: standsFor}
 	if withChains {
 		w.latest, w.arrivals, w.gained = make([]int32, len(g.in)), make([]arrival, 1), make([]uint64, g.files.width)
 	}
@@ -52,9 +54,9 @@ func (w *walk) run(starts []reach.Node, followsUnsure bool) {
 			copy(news, w.pending.of(n))
 			clear(w.pending.of(n))
 			w.isPending[n] = false
-			for i := range w.in[n] {
-				if e := &w.in[n][i]; followsUnsure || e.Kind.IsSure() {
-					w.arrive(w.slots[e.From], news, w.files.of(w.gateOf(e)), e)
+			for i, s := range w.sources[n] {
+				if e := &w.in[n][i]; !w.isSettled[s.from] && (followsUnsure || e.Kind.IsSure()) {
+					w.arrive(s.from, news, w.files.of(s.gate), e)
 				}
 			}
 		}
@@ -84,6 +86,7 @@ func (w *walk) arrive(n slot, news, gate []uint64, by *reach.Edge) {
 			w.gained = append(w.gained, fresh)
 		}
 	}
+	w.isSettled[n] = slices.Equal(leads, reaching)
 	if w.enqueue(n); w.latest != nil {
 		w.arrivals, w.latest[n] = append(w.arrivals, arrival{by, w.latest[n]}), int32(len(w.arrivals))
 	}
