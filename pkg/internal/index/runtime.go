@@ -45,6 +45,8 @@ type ModuleRuntime struct {
 	TestHelpers     []TestHelper `json:"test_helpers,omitempty"`
 	// NotTests holds the lines that say "__test__ = False".
 	NotTests []int `json:"not_tests,omitempty"`
+	// Parameters holds the names that it gives to parametrize outside a decorator.
+	Parameters []string `json:"parameters,omitempty"`
 	// Requests maps a symbol's position to the names of the fixtures that it requests.
 	Requests map[int][]string `json:"requests,omitempty"`
 }

@@ -114,7 +114,7 @@ func addPytestFacts(runtime *index.ModuleRuntime, m *imports.Module, isTestCode 
 	if runtime.IsTestFile() {
 		runtime.Collected.Generates = said.GeneratesTests || frameworks.MayGenerateTests(m.Facts.Code.Words)
 	}
-	runtime.HasComputedPlugins, runtime.NotTests = said.HasComputedPlugins, said.NotTests
+	runtime.HasComputedPlugins, runtime.NotTests, runtime.Parameters = said.HasComputedPlugins, said.NotTests, said.Parameters
 	runtime.HasHooks = slices.ContainsFunc(m.Facts.Symbols, func(s facts.Symbol) bool {
 		return s.Type == facts.Function && frameworks.IsPluginHook(s.QualifiedName)
 	})

@@ -25,6 +25,8 @@ type helpers struct {
 	made map[reach.Node][]index.MadeFixture
 	// matters holds the names of the project's fixtures, and of the libraries' that may ask for one of those.
 	matters map[string]bool
+	// isParameter holds the names that a stored mark or a hook gives values to. They need no plugin's fixture.
+	isParameter map[string]bool
 }
 
 // deepestFactory bounds a chain of functions that each return what the next one made.
@@ -39,7 +41,12 @@ func (s *Suite) eachHelper(visit func(n reach.Node, helper *index.TestHelper)) {
 }
 
 func (s *Suite) followHelpers() {
-	s.helpers = helpers{map[reach.Node][]string{}, map[reach.Node][]string{}, map[reach.Node][]index.MadeFixture{}, map[string]bool{}}
+	s.helpers = helpers{map[reach.Node][]string{}, map[reach.Node][]string{}, map[reach.Node][]index.MadeFixture{}, map[string]bool{}, map[string]bool{}}
+	for m := range s.Runtimes {
+		for _, name := range s.Runtimes[m].Parameters {
+			s.isParameter[name] = true
+		}
+	}
 	s.eachHelper(func(n reach.Node, helper *index.TestHelper) {
 		for _, made := range helper.Makes {
 			add := func(holder reach.Node) { s.made[holder] = appendNew(s.made[holder], made) }
@@ -197,5 +204,5 @@ func (s *Suite) isDecoratedByProject(class reach.Node) bool {
 // isUnknownFixture reports whether nothing is known of a fixture that the project does not define.
 func (s *Suite) isUnknownFixture(name string) bool {
 	_, isKnown := s.libraryNeeds[name]
-	return !isKnown && name != frameworks.StepFixture && name != facts.AnyFixture
+	return !isKnown && !s.isParameter[name] && name != frameworks.StepFixture && name != facts.AnyFixture
 }

@@ -23,7 +23,7 @@ var edgeCosts = [...]int{
 	reach.ByConvention: 7, reach.MaySpawn: 15, reach.UsedByFile: 8, reach.MayRequest: 4, reach.Escapes: 20,
 }
 
-var (
+const (
 	halvingCost = 3
 	// choiceCost is added for each doubling of the methods that a call may mean.
 	choiceCost = 6
@@ -32,8 +32,10 @@ var (
 	// importCost is that of getting from a test to the code that its module runs on import.
 	importCost = 5
 	// These are taken off for each folder that a test file shares with the change, and for each word of its name that the change has.
-	folderGain = 8
+	folderGain = 4
 	wordGain   = 4
+	// nameGain is taken off if its whole name is that of the changed file or symbol, as in test_cart.py for cart.py.
+	nameGain = 8
 )
 
 // highestCost ends the search. Tests that cost more are equally unlikely.
@@ -94,16 +96,21 @@ type FileRanking struct {
 type changedPlace struct {
 	file    string
 	folders []string
-	words   map[string]bool
+	// names has the name of the file and those of the symbols, each as its words without a gap.
+	words, names map[string]bool
 }
 
 // NewFileRanking starts a ranking for a change to some files. names has the qualified names of what changed in each.
 func NewFileRanking(names map[string][]string) *FileRanking {
 	r := &FileRanking{weights: map[string]float64{}}
 	for file, symbols := range names {
-		place := changedPlace{file, foldersOf(file), map[string]bool{}}
-		for _, word := range wordsOf(strings.Join(append(symbols, strings.TrimSuffix(file, path.Ext(file))), "/")) {
+		place := changedPlace{file, foldersOf(file), map[string]bool{}, map[string]bool{}}
+		stem := strings.TrimSuffix(file, path.Ext(file))
+		for _, word := range wordsOf(strings.Join(append(symbols, stem), "/")) {
 			place.words[word] = true
+		}
+		for name := range strings.SplitSeq(strings.Join(append(symbols, path.Base(stem)), "."), ".") {
+			place.names[strings.Join(wordsOf(name), "")] = true
 		}
 		r.changed = append(r.changed, place)
 	}
@@ -112,7 +119,7 @@ func NewFileRanking(names map[string][]string) *FileRanking {
 
 // Add counts one test of a file.
 func (r *FileRanking) Add(file string, cost int) {
-	r.weights[file] += math.Exp2(-float64(cost) / float64(halvingCost))
+	r.weights[file] += math.Exp2(-float64(cost) / halvingCost)
 }
 
 // Score returns the score of a file, in the unit of costs.
@@ -133,9 +140,12 @@ func (r *FileRanking) Score(file string) float64 {
 				own += wordGain
 			}
 		}
+		if len(words) > 0 && place.names[strings.Join(words, "")] {
+			own += nameGain
+		}
 		gain = max(gain, own)
 	}
-	return float64(halvingCost)*math.Log2(r.weights[file]) + float64(gain)
+	return halvingCost*math.Log2(r.weights[file]) + float64(gain)
 }
 
 // foldersOf returns the folders of a file, in a form that is the same for shop/tests/cart/ and tests/test_shop/test_cart/.

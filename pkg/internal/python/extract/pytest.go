@@ -50,7 +50,8 @@ func (f *file) findPytest(has func(word string) bool) {
 	if has(frameworks.IgnoredPaths) || has(frameworks.IgnoredGlobs) {
 		f.pytest().Ignored, f.pytest().IgnoredGlobs = f.surelyIn(frameworks.IgnoredPaths), f.surelyIn(frameworks.IgnoredGlobs)
 	}
-	if p.hasBDD || p.imported != nil || slices.ContainsFunc(fixtureFunctions, has) || has(frameworks.FixtureNames) || has(frameworks.PluginManager) || has(frameworks.TestFlag) {
+	if p.hasBDD || p.imported != nil || slices.ContainsFunc(fixtureFunctions, has) ||
+		slices.ContainsFunc([]string{frameworks.FixtureNames, frameworks.PluginManager, frameworks.TestFlag, frameworks.Parametrize}, has) {
 		p.walk(f.Root, false)
 	}
 	if f.out.HasTopLevelCall && f.handsOverNamespace() {
@@ -139,6 +140,11 @@ func (p pytestFinder) call(n *syntax.Node, line int) {
 	case p.hasBDD && slices.Contains(frameworks.ScenarioFunctions, name):
 		p.pytest().Added = append(p.pytest().Added, facts.FixtureMention{Line: line, Name: frameworks.StepFixture})
 		p.pytest().GeneratesTests = p.pytest().GeneratesTests || n.Field != syntax.Decorators
+	case name == frameworks.Parametrize && n.Field != syntax.Decorators && argument(frameworks.ParametrizeNames) != nil && argument(frameworks.ParametrizeIndirect) == nil:
+		names, _ := stringsIn(argument(frameworks.ParametrizeNames))
+		for _, text := range names {
+			p.pytest().Parameters = append(p.pytest().Parameters, strings.Fields(strings.ReplaceAll(p.StringValue(text), ",", " "))...)
+		}
 	case onManager && name == frameworks.RegisterPlugin:
 		p.pytest().Registers = append(p.pytest().Registers, line)
 	case onManager && name == frameworks.ImportPlugin:

@@ -16,6 +16,8 @@ type Pytest struct {
 	Made []FixtureMention
 	// Added holds the places that have a fixture set up without asking for it, as by adding to item.fixturenames.
 	Added []FixtureMention
+	// Parameters are the names that it gives to parametrize outside a decorator, as for a mark that is kept in a variable.
+	Parameters []string
 	// ExampleWords are the names in its doctests, sorted and joined by spaces. Few projects need them split.
 	ExampleWords string
 }
@@ -30,6 +32,7 @@ type FixtureMention struct {
 func (c *codec) pytest(p *Pytest) {
 	list(c, &p.Ignored, c.string)
 	list(c, &p.IgnoredGlobs, c.string)
+	list(c, &p.Parameters, c.string)
 	c.bools(&p.HasComputedPlugins, &p.GeneratesTests)
 	for _, lines := range [...]*[]int{&p.NotTests, &p.Registers} {
 		list(c, lines, func(line *int) { c.ints(line) })

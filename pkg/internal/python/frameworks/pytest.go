@@ -14,7 +14,7 @@ var pytest = Framework{
 	Calls: []Call{
 		{Name: "fixture", Effect: DefinesFixture},
 		{Name: "yield_fixture", Effect: DefinesFixture},
-		{Name: "parametrize", Effect: Parametrizes},
+		{Name: Parametrize, Effect: Parametrizes},
 		{Name: "pytest.param", Effect: GroupsParameters},
 		{Name: "usefixtures", Effect: RequestsFixtures},
 		{Name: "getfixturevalue", Effect: RequestsFixtures},
@@ -50,6 +50,9 @@ const (
 	classPrefix  = "Test"
 	filePrefix   = "test_"
 )
+
+// Parametrize is the mark, and the method of metafunc, that gives values to a test's parameters.
+const Parametrize = "parametrize"
 
 // The arguments of @fixture and @parametrize.
 var (
