@@ -27,8 +27,9 @@ type Recording struct {
 	// removed holds the regions of functions that are gone, by last name. Their tests may now run the method that they overrode.
 	removed map[string][]coverage.Region
 	// wasRun holds the test files that took part.
-	wasRun map[int]bool
-	runs   map[index.SymbolID]measuredRuns
+	wasRun   map[int]bool
+	runs     map[index.SymbolID]measuredRuns
+	imported map[*testselect.Test][]int
 }
 
 type measuredRuns struct {
@@ -41,11 +42,16 @@ func RecordingOf(v *view.View, report *coverage.Report, sources *coverage.Source
 	return cached(v, func() *Recording {
 		r := &Recording{
 			view: v, report: report, edits: map[index.SymbolID]map[string]bool{}, isUnknown: map[int]bool{},
-			removed: map[string][]coverage.Region{}, wasRun: map[int]bool{}, runs: map[index.SymbolID]measuredRuns{},
+			removed: map[string][]coverage.Region{}, wasRun: map[int]bool{}, runs: map[index.SymbolID]measuredRuns{}, imported: map[*testselect.Test][]int{},
 		}
 		for _, module := range v.ModuleIDs() {
 			if entry := v.FileEntry(module); entry != nil && !sources.IsUnchanged(entry.Path, entry.Hash) {
 				r.compare(module, sources.Read(entry.Path))
+			}
+			for _, context := range report.Files[v.Path(module)].ImportedIn {
+				for _, test := range testsByContext(v, report).tests[context] {
+					r.imported[test] = append(r.imported[test], module)
+				}
 			}
 		}
 		for _, tests := range testsByContext(v, report).tests {
@@ -81,6 +87,9 @@ func (r *Recording) HasTests() bool { return len(r.wasRun) > 0 }
 
 // Edits implements testselect.Recording.
 func (r *Recording) Edits() map[index.SymbolID]map[string]bool { return r.edits }
+
+// ImportedBy implements testselect.Recording.
+func (r *Recording) ImportedBy(test *testselect.Test) []int { return r.imported[test] }
 
 // Knows implements testselect.Recording. A test with no context of its own was skipped, or ran nothing that was measured.
 func (r *Recording) Knows(test *testselect.Test) bool {

@@ -40,7 +40,10 @@ func LoadCoverage(ctx context.Context, tree *workspace.Tree, dataPath string, su
 	if len(executed) == 0 {
 		return fmt.Errorf("none of the %d files in %s is a file of this project", len(data.Files), dataPath)
 	}
-	maps.DeleteFunc(executed, func(file string, _ coverage.Executed) bool { return !settings.Reports(file) })
+	// Jinja compiles a template to Python under its own name, so coverage.py may list it.
+	maps.DeleteFunc(executed, func(file string, _ coverage.Executed) bool {
+		return !settings.Reports(file) || !workspace.MayBePython(file)
+	})
 	exclusions, problems := settings.Exclusions, settings.Problems
 	paths := slices.Sorted(maps.Keys(executed))
 	files := make([]coverage.File, len(paths))
@@ -48,6 +51,9 @@ func LoadCoverage(ctx context.Context, tree *workspace.Tree, dataPath string, su
 		content, _ := tree.Read(paths[i], source.MaxSize, nil)
 		text, _ := source.Decode(content)
 		regions, fits := coverage.Measure(text, executed[paths[i]], exclusions)
+		if lines := slices.Sorted(maps.Keys(executed[paths[i]])); len(lines) > 0 {
+			files[i].ImportedIn = executed[paths[i]][lines[0]]
+		}
 		if files[i].Regions = regions; fits && workspace.StampOf(tree.Abs(paths[i])).ModTime <= report.Stamp.ModTime {
 			files[i].Hash = workspace.HashOf(content)
 		}

@@ -77,7 +77,7 @@ func withFacts(runtime index.ModuleRuntime, m *imports.Module) index.ModuleRunti
 func triggersOf(file *facts.File, isTestCode bool) (triggers []index.Trigger) {
 	isListed := map[index.Trigger]bool{}
 	for _, found := range file.Triggers {
-		if !isTestCode && found.Kind != facts.Renders && found.Kind != facts.RendersText {
+		if !isTestCode && found.Kind.IsRequest() {
 			continue
 		}
 		if trigger := (index.Trigger{Owner: file.SymbolAt(found.Line), Kind: found.Kind, Text: found.Text}); !isListed[trigger] {

@@ -34,6 +34,8 @@ type File struct {
 	// Hash is that of the content that was measured; zero if the file had changed before it was counted.
 	Hash    workspace.Hash `json:"hash"`
 	Regions []Region       `json:"regions"`
+	// ImportedIn are the contexts in which its first line ran.
+	ImportedIn []int `json:"imported_in,omitempty"`
 }
 
 // Save replaces the report in a location, whose lock the caller holds.

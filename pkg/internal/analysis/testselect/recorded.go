@@ -17,6 +17,8 @@ type Recording interface {
 	Edits() map[index.SymbolID]map[string]bool
 	// Knows reports whether a test took part in the run, though it may have been skipped.
 	Knows(test *Test) bool
+	// ImportedBy returns the modules that were first imported while a test ran.
+	ImportedBy(test *Test) []int
 }
 
 // Runs says which tests ran a function.
@@ -34,7 +36,10 @@ type Runs struct {
 // function those that ran its callers. The walk also starts from what the recording could not show; see addHidden.
 func (g *Graph) Narrow(change Change, selected []Selected, recording Recording) []Selected {
 	starts := g.startsOf(change)
-	n := &narrowing{Graph: g, Recording: recording, isKept: map[*Test]bool{}, isDone: map[visit]bool{}, leads: g.leadingTo(starts, func(*reach.Edge) bool { return true })}
+	n := &narrowing{
+		Graph: g, Recording: recording, isKept: map[*Test]bool{}, isDone: map[visit]bool{}, isSharedDone: map[reach.Node]bool{},
+		leads: g.leadingTo(starts, func(*reach.Edge) bool { return true }),
+	}
 	for _, start := range starts {
 		n.queue = append(n.queue, visit{start, true})
 	}
@@ -56,6 +61,8 @@ type narrowing struct {
 	isKept map[*Test]bool
 	queue  []visit
 	isDone map[visit]bool
+	// isSharedDone holds the fixtures and imports whose other users have been kept.
+	isSharedDone map[reach.Node]bool
 }
 
 // visit is a node on the walk. Unless inTests is set, it matters only for what it ran outside tests.
@@ -78,33 +85,63 @@ func (n *narrowing) visit(at visit) {
 		if at.inTests {
 			n.keep(runs)
 		}
+		if at.inTests && n.isShared(at.node) {
+			n.enqueueUsers(at)
+		}
 		if isMeasured && !runs.OutsideTests {
 			return
 		}
 		// What a function did on import matters to the users of the variable, class or module that had it run.
 		at.inTests = !isMeasured && (at.inTests || n.Symbol(at.node).Name == "" || n.Symbol(at.node).Kind == index.ClassTarget || n.Symbol(at.node).Kind == index.VariableTarget)
 	}
+	n.enqueueUsers(at)
+}
+
+func (n *narrowing) enqueueUsers(at visit) {
 	for _, e := range n.in[n.slots[at.node]] {
 		n.queue = append(n.queue, visit{e.From, at.inTests})
 	}
 }
 
-// keep keeps the tests that ran a function. A shared fixture runs once, for its first test, so its other tests are kept too.
+// keep keeps the tests that ran a function. A shared fixture runs once, for its first test, and so does the import of
+// a module. The other users of those are kept too.
 func (n *narrowing) keep(runs Runs) {
 	for test := range runs.Tests {
 		n.isKept[test] = true
+		for _, module := range n.ImportedBy(test) {
+			n.visitImport(module)
+		}
 	}
 	for test := range runs.AroundTests {
 		for _, shared := range n.sharedBy(test) {
 			own, isMeasured := n.RunsOf(n.IDOf(shared))
-			if at := n.slots[shared]; n.leads[at] && (!isMeasured || own.AroundTests[test]) && !n.isDone[visit{shared, true}] {
-				n.isDone[visit{shared, true}] = true
-				for _, e := range n.in[at] {
-					n.queue = append(n.queue, visit{e.From, true})
-				}
+			if n.leads[n.slots[shared]] && (!isMeasured || own.AroundTests[test]) && !n.isSharedDone[shared] {
+				n.isSharedDone[shared] = true
+				n.enqueueUsers(visit{shared, true})
 			}
 		}
 	}
+}
+
+// visitImport goes on from what a module computes on import.
+func (n *narrowing) visitImport(module int) {
+	if n.isSharedDone[n.ImportNode(module)] {
+		return
+	}
+	n.isSharedDone[n.ImportNode(module)] = true
+	for at, end := n.NodesOf(module); at < end; at++ {
+		if n.leads[n.slots[at]] && (at == n.ImportNode(module) || n.Symbol(at).Kind == index.VariableTarget) {
+			n.queue = append(n.queue, visit{at, true})
+		}
+	}
+}
+
+// isShared reports whether a symbol is a fixture or a hook that runs once for several tests.
+func (g *Graph) isShared(n reach.Node) bool {
+	if fixture := g.Fixtures[n]; fixture != nil {
+		return fixture.Scope != frameworks.FunctionScope
+	}
+	return frameworks.IsSharedHook(g.Symbol(n).LastName())
 }
 
 // sharedBy returns the fixtures and hooks of a test that run once for several tests.
@@ -116,7 +153,7 @@ func (g *Graph) sharedBy(test *Test) (shared []reach.Node) {
 	}
 	for scope := test.scope; scope != nil; scope = scope.outer {
 		for _, hook := range scope.hooks {
-			if frameworks.IsSharedHook(g.Symbol(hook).LastName()) {
+			if g.isShared(hook) {
 				shared = append(shared, hook)
 			}
 		}
@@ -125,12 +162,17 @@ func (g *Graph) sharedBy(test *Test) (shared []reach.Node) {
 }
 
 // addHidden starts the walk at the code that may lead to the change although the recording does not show it: the code that
-// starts a subprocess, edited test code, and any code that has gained a use which leads there.
+// starts a subprocess or forks, edited test code, and any code that has gained a use which leads there.
 func (n *narrowing) addHidden(starts []reach.Node) {
 	for m := range n.Modules {
 		for _, spawn := range n.Runtimes[m].Spawns {
 			if spawner := n.Spawner(m, spawn); spawn.Kind != facts.LoadsFile && n.slots[spawner] != 0 && n.mayRunChange(spawn, m) {
 				n.queue = append(n.queue, visit{spawner, true})
+			}
+		}
+		for _, trigger := range n.Runtimes[m].Triggers {
+			if owner := n.ownerOf(m, trigger); trigger.Kind == facts.Forks && n.leads[n.slots[owner]] {
+				n.queue = append(n.queue, visit{owner, true})
 			}
 		}
 	}

@@ -2,12 +2,14 @@ package testselect
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"codemap/pkg/internal/analysis/reach"
 	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
+	"codemap/pkg/internal/python/frameworks"
 	"codemap/pkg/internal/workspace"
 )
 
@@ -72,7 +74,8 @@ func (g *Graph) edgesIntoFile(n reach.Node) (edges []reach.Edge) {
 	from := func(source reach.Node, line int, kind reach.EdgeKind) {
 		edges = append(edges, reach.Edge{From: source, To: n, Gate: reach.NoNode, Line: int32(line), Kind: kind})
 	}
-	if !workspace.IsTemplate(g.Reader.Snapshot.Files[file].Path) {
+	path := g.Reader.Snapshot.Files[file].Path
+	if !workspace.IsTemplate(path) {
 		from(g.everyTest, 0, reach.UsedByFile)
 		return edges
 	}
@@ -85,10 +88,29 @@ func (g *Graph) edgesIntoFile(n reach.Node) (edges []reach.Edge) {
 			isNamed = isNamed || !isPython || !g.IsTest(module)
 		}
 	}
-	if from(g.triggers[facts.RendersText], 0, reach.UsedByFile); !isNamed {
+	for m := range g.Modules {
+		for _, trigger := range g.Runtimes[m].Triggers {
+			if trigger.Kind == facts.NamesTemplates && fitsPattern(path, trigger.Text) {
+				from(g.ownerOf(m, trigger), trigger.Line, reach.UsedByFile)
+			}
+		}
+	}
+	if from(g.triggers[facts.RendersText], 0, reach.UsedByFile); !isNamed || frameworks.IsImplicitTemplate(path) {
 		from(g.triggers[facts.Renders], 0, reach.UsedByFile)
 	}
 	return edges
+}
+
+// fitsPattern reports whether a path ends as a name with wildcards may.
+func fitsPattern(path, pattern string) bool {
+	last := strings.LastIndex(pattern, facts.Wildcard)
+	rest, fits := strings.CutSuffix(path, pattern[last+len(facts.Wildcard):])
+	for part := range strings.SplitSeq(pattern[:last], facts.Wildcard) {
+		var has bool
+		_, rest, has = strings.Cut(rest, part)
+		fits = fits && has
+	}
+	return fits
 }
 
 func (g *Graph) edgesIntoFileName(n reach.Node) (edges []reach.Edge) {

@@ -15,9 +15,8 @@ import (
 // Loading a URL configuration names every view, and runs none. So the lines that only declare a view lead to it just for
 // the tests that could request any route. The others get edges to the routes that they name:
 //
-//	urlpatterns = [path("cart/", cart, name="cart")]  # leads to cart only for a test that computes its URL
+//	urlpatterns = [path("cart/", cart, name="cart")]  # leads to cart only for a test that computes its URL or follows a redirect
 //	client.get("/cart/")                              # leads to cart
-//	redirect("cart")                                  # in a view: leads to cart for a test that follows redirects
 
 // web holds a helper node for each kind of trigger. A test reaches that node if it may run such a line.
 type web struct {
@@ -37,7 +36,7 @@ type routing struct {
 
 func (g *Graph) connectTriggers() {
 	g.triggers = map[facts.TriggerKind]reach.Node{}
-	for _, kind := range []facts.TriggerKind{facts.RequestsURL, facts.RequestsAny, facts.FollowsRedirects, facts.MakesRequest, facts.Renders, facts.RendersText} {
+	for _, kind := range []facts.TriggerKind{facts.RequestsURL, facts.RequestsAny, facts.FollowsRedirects, facts.Redirects, facts.MakesRequest, facts.Renders, facts.RendersText} {
 		g.triggers[kind] = g.AddNode()
 	}
 	g.triggers[facts.RequestsRoute] = g.triggers[facts.RequestsURL]
@@ -46,9 +45,12 @@ func (g *Graph) connectTriggers() {
 	implies(g.triggers[facts.RequestsAny], g.triggers[facts.MakesRequest])
 	implies(g.triggers[facts.MakesRequest], g.triggers[facts.RequestsURL])
 	implies(g.triggers[facts.RequestsURL], g.triggers[facts.Renders])
+	g.AddEdge(g.triggers[facts.Redirects], g.triggers[facts.RequestsAny], g.triggers[facts.FollowsRedirects], 0, reach.ByConvention)
 	for m := range g.Modules {
 		for _, trigger := range g.Runtimes[m].Triggers {
-			g.AddEdge(g.ownerOf(m, trigger), g.triggers[trigger.Kind], reach.NoNode, trigger.Line, reach.ByConvention)
+			if n, hasNode := g.triggers[trigger.Kind]; hasNode {
+				g.AddEdge(g.ownerOf(m, trigger), n, reach.NoNode, trigger.Line, reach.ByConvention)
+			}
 		}
 	}
 	g.routing = sync.OnceValue(g.readRoutes)

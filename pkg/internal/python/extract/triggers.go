@@ -1,8 +1,11 @@
 package extract
 
 import (
+	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
@@ -14,23 +17,25 @@ var triggerWords = []struct {
 	kind  facts.TriggerKind
 	words []string
 }{
-	{facts.RequestsAny, frameworks.ServerWords}, {facts.FollowsRedirects, frameworks.FollowWords}, {facts.MakesRequest, frameworks.FactoryWords},
-	{facts.Renders, frameworks.TemplateWords}, {facts.RendersText, frameworks.StringRenderers},
+	{facts.RequestsAny, frameworks.ServerWords}, {facts.RequestsAny, frameworks.FollowWords}, {facts.MakesRequest, frameworks.FactoryWords},
+	{facts.FollowsRedirects, frameworks.FollowingClients}, {facts.Redirects, frameworks.RedirectWords},
+	{facts.Renders, frameworks.TemplateWords}, {facts.RendersText, frameworks.StringRenderers}, {facts.Forks, frameworks.ForkWords},
 }
 
-// findTriggers records the requests of test clients, and the lines that render templates.
+// findTriggers records the requests of test clients, and the lines that redirect, render templates or fork.
 func (f *file) findTriggers(has func(name string) bool) {
 	kinds := map[string]facts.TriggerKind{}
 	for _, row := range triggerWords {
 		for _, word := range row.words {
-			if has(word) {
+			if has(word) && (row.kind != facts.Forks || slices.ContainsFunc(frameworks.ForkPackages, f.hasText)) {
 				kinds[word] = row.kind
 			}
 		}
 	}
 	hasClient := has(frameworks.RedirectAssertion) || slices.ContainsFunc(f.out.Code.Words, frameworks.IsClientName) ||
 		has(frameworks.URLResolver) && slices.ContainsFunc(f.out.Code.Words, func(word string) bool { return word == "func" })
-	if len(kinds) == 0 && !hasClient {
+	hasTemplateName := slices.ContainsFunc(frameworks.TemplateExtensions, f.hasText)
+	if len(kinds) == 0 && !hasClient && !hasTemplateName {
 		return
 	}
 	var requests *requestFinder
@@ -40,9 +45,12 @@ func (f *file) findTriggers(has func(name string) bool) {
 	var visit func(n, parent, function *syntax.Node)
 	visit = func(n, parent, function *syntax.Node) {
 		if n.Is(syntax.Name) || n.Is(syntax.Attribute) || n.Is(syntax.Keyword) || n.Is(syntax.Arg) {
-			if kind := kinds[f.Name(n)]; kind != "" && n.Flags&syntax.Store == 0 {
+			if kind := kinds[f.Name(n)]; kind != "" && n.Flags&syntax.Store == 0 && !(n.Is(syntax.Keyword) && f.Text(n.First) == "False") {
 				f.addTrigger(kind, n, "")
 			}
+		}
+		if hasTemplateName && (n.IsString() || n.Is(syntax.JoinedStr)) {
+			f.addTemplatePattern(n, parent)
 		}
 		if requests != nil {
 			requests.see(n, parent, function)
@@ -55,6 +63,25 @@ func (f *file) findTriggers(has func(name string) bool) {
 		}
 	}
 	visit(f.Root, nil, nil)
+}
+
+func (f *file) hasText(text string) bool { return strings.Contains(f.Source, text) }
+
+var formatField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^}]*\}|%(\(\w+\))?[sd]`) })
+
+// addTemplatePattern notes a template's name that has computed parts: f"shop/{kind}.html", "%s.html" or kind + ".html".
+func (f *file) addTemplatePattern(n, parent *syntax.Node) {
+	text := strings.TrimRight(f.Text(n), `"'`)
+	if !slices.Contains(frameworks.TemplateExtensions, path.Ext(text)) {
+		return
+	}
+	pattern := formatField().ReplaceAllString(strings.TrimLeft(text[max(strings.IndexAny(text, `"'`), 0):], `"'`), facts.Wildcard)
+	if parent.Is(syntax.BinOp) && parent.Op == syntax.Add && n != parent.First {
+		pattern = facts.Wildcard + pattern
+	}
+	if strings.Contains(pattern, facts.Wildcard) && !strings.ContainsAny(pattern, " \n") {
+		f.addTrigger(facts.NamesTemplates, n, pattern)
+	}
 }
 
 func (f *file) addTrigger(kind facts.TriggerKind, at *syntax.Node, text string) {

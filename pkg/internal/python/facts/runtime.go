@@ -65,9 +65,17 @@ type TriggerKind string
 const (
 	RequestsURL      TriggerKind = "url"
 	RequestsRoute    TriggerKind = "route"
-	RequestsAny      TriggerKind = "any"     // the URL is computed
-	FollowsRedirects TriggerKind = "follows" // so a route that the application names may be requested
-	MakesRequest     TriggerKind = "factory" // it makes a request object, which it may give to any view that it can get
-	Renders          TriggerKind = "renders" // a template, whose name may be computed
-	RendersText      TriggerKind = "text"    // a template that is made from a string
+	RequestsAny      TriggerKind = "any"       // the URL is computed
+	FollowsRedirects TriggerKind = "follows"   // its client does so unasked
+	Redirects        TriggerKind = "redirects" // to a URL that is not looked at
+	MakesRequest     TriggerKind = "factory"   // it makes a request object, which it may give to any view that it can get
+	Renders          TriggerKind = "renders"   // a template, whose name may be computed
+	RendersText      TriggerKind = "text"      // a template that is made from a string
+	NamesTemplates   TriggerKind = "pattern"   // Text is a template's name with computed parts
+	Forks            TriggerKind = "forks"     // it runs code in a copy of the process, which coverage does not measure
 )
+
+// IsRequest reports whether a trigger is about the requests of a client.
+func (k TriggerKind) IsRequest() bool {
+	return k == RequestsURL || k == RequestsRoute || k == RequestsAny || k == FollowsRedirects || k == MakesRequest
+}

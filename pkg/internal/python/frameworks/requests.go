@@ -35,8 +35,11 @@ var URLBuilders = []string{"reverse", "reverse_lazy", "resolve_url", "url_for", 
 
 // These are the words by which test code shows how it reaches views.
 var (
-	// FollowWords make a client follow redirects, or name a client that does so by default.
-	FollowWords = []string{"follow", "maybe_follow", "follow_redirects", "allow_redirects", "TestClient", "AsyncClient"}
+	// FollowWords ask a client to follow redirects. A library's code or a setting may send it anywhere.
+	FollowWords = []string{"follow", "maybe_follow", "follow_redirects", "allow_redirects"}
+	// FollowingClients do so unasked, which matters only if the test may run one of RedirectWords.
+	FollowingClients = []string{"TestClient", "AsyncClient"}
+	RedirectWords    = []string{"RedirectResponse", "redirect", "HTTP_302_FOUND", "HTTP_303_SEE_OTHER", "HTTP_307_TEMPORARY_REDIRECT"}
 	// ServerWords run the whole application, so that any URL may be requested.
 	ServerWords = []string{
 		"live_server", "live_server_url", "LiveServerTestCase", "StaticLiveServerTestCase", "WebTest", "django_app", "ResolverMatch", "get_resolver",

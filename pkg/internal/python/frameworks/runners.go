@@ -52,3 +52,9 @@ const (
 func IsFixturePhase(context string) bool {
 	return strings.HasSuffix(context, CoveragePhases[0]) || strings.HasSuffix(context, CoveragePhases[2])
 }
+
+// ForkWords start other processes for a function, in a file that has one of ForkPackages.
+var (
+	ForkWords    = []string{"Pool", "Process", "ProcessPoolExecutor", "Parallel", "fork"}
+	ForkPackages = []string{"multiprocess", "concurrent.futures", "joblib", "os.fork"}
+)

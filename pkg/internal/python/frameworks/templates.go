@@ -2,8 +2,10 @@ package frameworks
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"codemap/pkg/internal/python/facts"
 )
@@ -15,6 +17,19 @@ var TemplateFolders = []string{"templates", "jinja2", "_templates"}
 func IsInTemplateFolder(file string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return slices.Contains(TemplateFolders, folder) })
 }
+
+// TemplateExtensions are those by which a computed string is taken for the name of a template.
+var TemplateExtensions = []string{".html", ".txt", ".jinja", ".jinja2", ".j2", ".xml"}
+
+// IsImplicitTemplate reports whether Django may render a template although the project does not name it:
+// an error page, the default of a generic view, or an override of a library's template.
+func IsImplicitTemplate(file string) bool {
+	return implicitTemplate().MatchString(file)
+}
+
+var implicitTemplate = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(/(400|403|403_csrf|404|500)|_(list|detail|form|confirm_delete|archive\w*))\.html$|/?templates/(admin|registration|django|rest_framework|account|flatpages)/`)
+})
 
 // StringRenderers are the names by which code makes a template of a string.
 var StringRenderers = []string{"Template", "from_string", "render_template_string", "DictLoader", "TemplateColumn", "template_code"}

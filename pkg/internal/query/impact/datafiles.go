@@ -14,10 +14,10 @@ import (
 )
 
 // addDataFiles adds to a change the code that names some templates, data files or fixture files. It returns the files that such
-// code was found for. A string with just a file's folder selects tests too, and does not count as naming it.
+// code was found for. A string with just a file's folder or the end of its name selects tests too, and does not count as naming it.
 func addDataFiles(v *view.View, files []string, change *testselect.Change) (named map[string]bool) {
 	named = map[string]bool{}
-	byWord, folders, isTemplate := map[string][]string{}, map[string]bool{}, map[int]string{}
+	byWord, byExtension, folders, isTemplate := map[string][]string{}, map[string][]string{}, map[string]bool{}, map[int]string{}
 	for _, file := range files {
 		if workspace.IsMetadata(file) || workspace.IsPython(file) { // these may matter to any test
 			continue
@@ -31,19 +31,25 @@ func addDataFiles(v *view.View, files []string, change *testselect.Change) (name
 			isTemplate[position] = file
 			change.Templates = append(change.Templates, position)
 		} else {
-			folders[folder] = folder != "."
+			if folders[folder] = folder != "."; path.Ext(name) != "" {
+				byExtension[path.Ext(name)] = append(byExtension[path.Ext(name)], file)
+			}
 		}
 	}
 	if len(byWord) == 0 {
 		return named
 	}
-	eachWordInStrings(v, func(word string) bool { return byWord[word] != nil || folders[word] }, func(owner index.SymbolID, word, text string) {
+	isWanted := func(word string) bool {
+		return byWord[word] != nil || folders[word] || byExtension[path.Ext(word)] != nil
+	}
+	eachWordInStrings(v, isWanted, func(owner index.SymbolID, word, text string) {
 		files := slices.DeleteFunc(slices.Clone(byWord[word]), func(file string) bool { return !mayName(text, word, file) })
 		for _, file := range files {
 			// A test that names a template may only assert that it was used.
 			named[file] = named[file] || !frameworks.IsInTemplateFolder(file) || v.Summary(owner.Module).Entity != "test"
 		}
-		if len(files) > 0 || folders[word] && !strings.Contains(text, " ") && namesFolder(text, word) {
+		mayCompute := slices.ContainsFunc(byExtension[path.Ext(word)], func(file string) bool { return mayEndName(text, file) })
+		if len(files) > 0 || mayCompute || folders[word] && !strings.Contains(text, " ") && namesFolder(text, word) {
 			change.Symbols = append(change.Symbols, owner)
 		}
 	})
@@ -66,6 +72,16 @@ func mayName(text, word, file string) bool {
 	before, _, hasFolder := strings.Cut(strings.ReplaceAll(text, `\`, "/"), "/"+path.Base(file))
 	folder := before[strings.LastIndexAny(before, "/ ")+1:]
 	return !hasFolder || folder == path.Base(path.Dir(file)) || folder == "" || strings.ContainsAny(folder, ".%{}$*")
+}
+
+// mayEndName reports whether a string may be the end of a file's computed name: "*.json", "{}_rates.json", "%s.json" or ".json".
+func mayEndName(text, file string) bool {
+	name := path.Base(text)
+	end := name[strings.LastIndexAny(name, "*}")+1:]
+	if at := strings.LastIndex(end, "%s"); at >= 0 {
+		end = end[at+2:]
+	}
+	return !strings.Contains(text, " ") && strings.HasSuffix(file, end) && (end != name || name == text && end != path.Base(file))
 }
 
 // namesFolder reports whether a string ends with a folder, or goes on with a pattern or a field, as "data/*.json" does.

@@ -145,13 +145,16 @@ func (r *runner) join(modules []int, pathsOf func(run []int) []string) (_ string
 	return strings.Join(lines, " && "), deepest
 }
 
-// runOf tells apart the files that need a run of their own: those under another configuration of pytest, or another manage.py.
+// runOf tells apart the files that need a run of their own: those under another configuration of pytest, or another manage.py,
+// or that unittest must import from another folder.
 func (r *runner) runOf(module int) string {
 	switch r.kind {
 	case frameworks.PytestRunner:
 		return r.Runtimes()[module].Collected.Root
 	case frameworks.DjangoRunner:
 		return r.djangoScript(module)
+	case frameworks.UnittestRunner:
+		return r.folderAbovePackages(module)
 	}
 	return ""
 }
@@ -170,7 +173,7 @@ func (r *runner) line(run string, paths []string) string {
 	case r.kind == frameworks.DjangoRunner:
 		line = r.inFolder(path.Dir(run), "python "+frameworks.DjangoScript+" test "+labels())
 	case r.kind == frameworks.UnittestRunner:
-		line = r.inFolder(".", frameworks.UnittestCommand+" "+textfile.ShellLine(paths))
+		line = r.unittestLine(cmp.Or(run, "."), paths)
 	case strings.Contains(r.configured, pathsField) || strings.Contains(r.configured, modulesField):
 		line = r.inFolder(".", strings.NewReplacer(pathsField, textfile.ShellLine(paths), modulesField, labels()).Replace(r.configured))
 	default:

@@ -77,6 +77,9 @@ type selectedTest struct {
 	module, cost int
 }
 
+// unexplainedCost ranks a test that only coverage ties to a change. It may just have imported a function of one line.
+const unexplainedCost = 10
+
 // selectionReasons are in order of strength.
 var selectionReasons = []string{"call", "mock", "coverage", "possible"}
 
@@ -123,7 +126,7 @@ func (s *selector) testsOf(v *view.View, change testselect.Change) (tests []sele
 		delete(seen, each.Test)
 	}
 	for test, ran := range seen {
-		tests = append(tests, selectedTest{test.ID, 1, []string{ran}, "coverage", test.Module, 0})
+		tests = append(tests, selectedTest{test.ID, 1, []string{ran}, "coverage", test.Module, unexplainedCost})
 	}
 	return tests, nil
 }
@@ -203,7 +206,7 @@ func (s *selector) summarize(v *view.View, tests []selectedTest, c *view.Complet
 		})
 	}
 	if s.recording != nil {
-		c.Method, c.NotCovered = "recorded", append(c.NotCovered, "branches-first-taken-since-the-recording", "results-cached-by-an-earlier-test")
+		c.Method, c.NotCovered = "recorded", append(c.NotCovered, "branches-first-taken-since-the-recording", "results-cached-by-an-earlier-test", "tests-skipped-in-the-recording")
 	}
 	NoteUncollected(v, c)
 	// Any file that did not parse could hold a step from a test to the change.
