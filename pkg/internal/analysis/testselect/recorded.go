@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/analysis/reach"
+	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/frameworks"
@@ -38,7 +39,7 @@ func (g *Graph) Narrow(change Change, selected []Selected, recording Recording) 
 	starts := g.startsOf(change)
 	n := &narrowing{
 		Graph: g, Recording: recording, isKept: map[*Test]bool{}, isDone: map[visit]bool{}, isSharedDone: map[reach.Node]bool{},
-		leads: g.leadingTo(starts, func(*reach.Edge) bool { return true }),
+		distances: g.distancesTo(starts, func(*reach.Edge) bool { return true }),
 	}
 	for _, start := range starts {
 		n.queue = append(n.queue, visit{start, true})
@@ -57,10 +58,10 @@ func (g *Graph) Narrow(change Change, selected []Selected, recording Recording) 
 type narrowing struct {
 	*Graph
 	Recording
-	leads  []bool // by slot: the nodes from which the graph leads to the change
-	isKept map[*Test]bool
-	queue  []visit
-	isDone map[visit]bool
+	distances []int32 // by slot, along all edges
+	isKept    map[*Test]bool
+	queue     []visit
+	isDone    map[visit]bool
 	// isSharedDone holds the fixtures and imports whose other users have been kept.
 	isSharedDone map[reach.Node]bool
 }
@@ -115,7 +116,7 @@ func (n *narrowing) keep(runs Runs) {
 	for test := range runs.AroundTests {
 		for _, shared := range n.sharedBy(test) {
 			own, isMeasured := n.RunsOf(n.IDOf(shared))
-			if n.leads[n.slots[shared]] && (!isMeasured || own.AroundTests[test]) && !n.isSharedDone[shared] {
+			if n.leads(shared) && (!isMeasured || own.AroundTests[test]) && !n.isSharedDone[shared] {
 				n.isSharedDone[shared] = true
 				n.enqueueUsers(visit{shared, true})
 			}
@@ -130,7 +131,7 @@ func (n *narrowing) visitImport(module int) {
 	}
 	n.isSharedDone[n.ImportNode(module)] = true
 	for at, end := n.NodesOf(module); at < end; at++ {
-		if n.leads[n.slots[at]] && (at == n.ImportNode(module) || n.Symbol(at).Kind == index.VariableTarget) {
+		if n.leads(at) && (at == n.ImportNode(module) || n.Symbol(at).Kind == index.VariableTarget) {
 			n.queue = append(n.queue, visit{at, true})
 		}
 	}
@@ -171,14 +172,14 @@ func (n *narrowing) addHidden(starts []reach.Node) {
 			}
 		}
 		for _, trigger := range n.Runtimes[m].Triggers {
-			if owner := n.ownerOf(m, trigger); trigger.Kind == facts.Forks && n.leads[n.slots[owner]] {
+			if owner := n.ownerOf(m, trigger); trigger.Kind == facts.Forks && n.leads(owner) {
 				n.queue = append(n.queue, visit{owner, true})
 			}
 		}
 	}
-	surely := n.leadingTo(starts, func(e *reach.Edge) bool { return e.Kind.IsSure() })
+	surely := n.distancesTo(starts, func(e *reach.Edge) bool { return e.Kind.IsSure() })
 	for id, added := range n.Edits() {
-		if edited := n.NodeOf(id); n.leads[n.slots[edited]] && (n.IsTest(id.Module) || n.hasGainedWay(edited, added, surely, starts)) {
+		if edited := n.NodeOf(id); n.leads(edited) && (n.IsTest(id.Module) || n.hasGainedWay(edited, added, surely, starts)) {
 			n.queue = append(n.queue, visit{edited, true})
 		}
 	}
@@ -188,13 +189,15 @@ func (n *narrowing) mayRunChange(spawn index.Spawn, module int) bool {
 	if spawn.Target.Module < 0 {
 		return n.IsTest(module)
 	}
-	return spawn.Kind == facts.RunsCode && n.leads[n.slots[n.Spawner(module, spawn)]] ||
-		n.leads[n.slots[n.MainNode(spawn.Target.Module)]] || n.leads[n.slots[n.NodeOf(spawn.Target)]]
+	return spawn.Kind == facts.RunsCode && n.leads(n.Spawner(module, spawn)) ||
+		n.leads(n.MainNode(spawn.Target.Module)) || n.leads(n.NodeOf(spawn.Target))
 }
 
-// hasGainedWay reports whether a symbol has a new use of something that leads to the change: by resolved calls, by being the
-// class of what changed, or by having run it in every test that it ran in.
-func (n *narrowing) hasGainedWay(edited reach.Node, added map[string]bool, surely []bool, starts []reach.Node) bool {
+// nearEdges is three calls, each of which goes through a hub.
+const nearEdges = 6
+
+// hasGainedWay reports whether a symbol has a new use of something that may run the change.
+func (n *narrowing) hasGainedWay(edited reach.Node, added map[string]bool, surely []int32, starts []reach.Node) bool {
 	for _, number := range n.UsesOf(edited) {
 		group := n.Group(number)
 		if !added[group.Name] {
@@ -202,10 +205,11 @@ func (n *narrowing) hasGainedWay(edited reach.Node, added map[string]bool, surel
 		}
 		for target := range n.Reader.Targets(group) {
 			used := n.NodeOf(target.SymbolID)
-			if !n.leads[n.slots[used]] || target.How == facts.Escaping {
+			if !n.leads(used) || target.How == facts.Escaping {
 				continue
 			}
-			if surely[n.slots[used]] || slices.ContainsFunc(starts, func(start reach.Node) bool { return n.goesWith(used, start) }) {
+			distance := surely[n.slots[used]]
+			if distance > 0 && distance <= nearEdges+1 || slices.ContainsFunc(starts, func(start reach.Node) bool { return n.goesWith(used, start, distance > 0) }) {
 				return true
 			}
 		}
@@ -213,38 +217,47 @@ func (n *narrowing) hasGainedWay(edited reach.Node, added map[string]bool, surel
 	return false
 }
 
-func (n *narrowing) goesWith(used, changed reach.Node) bool {
+// goesWith reports whether using one symbol is likely to run another that is not near it. With a chain of resolved calls it is,
+// unless the recording has both and never in one test. Without one, it must be the other's class, or never have run without it.
+func (n *narrowing) goesWith(used, changed reach.Node, isResolved bool) bool {
 	if changed >= n.NodeCount() {
-		return false
+		return isResolved
 	}
 	if n.Symbol(used).Kind == index.ClassTarget {
-		return slices.Contains(n.MRO(used), n.Symbol(changed).Class)
+		return isResolved || slices.Contains(n.MRO(used), n.Symbol(changed).Class)
 	}
 	first, _ := n.RunsOf(n.IDOf(used))
 	second, _ := n.RunsOf(n.IDOf(changed))
+	together := 0
 	for test := range first.Tests {
-		if !second.Tests[test] {
-			return false
+		if second.Tests[test] {
+			together++
 		}
 	}
-	return len(first.Tests) > 0
+	if isResolved {
+		return together > 0 || len(first.Tests) == 0 || len(second.Tests) == 0 || second.OutsideTests
+	}
+	return together > 0 && together == len(first.Tests)
 }
 
-// leadingTo marks the explored nodes from which some edges lead to the starts. It ignores gates.
-func (g *Graph) leadingTo(starts []reach.Node, follows func(*reach.Edge) bool) []bool {
-	leads, queue := make([]bool, len(g.in)), slices.Clone(starts)
+// distancesTo counts, by slot, the nodes on the shortest way to the starts along some edges. It is 0 where there is none. It ignores gates.
+func (g *Graph) distancesTo(starts []reach.Node, follows func(*reach.Edge) bool) []int32 {
+	distances, queue := make([]int32, len(g.in)), lists.Map(starts, func(n reach.Node) slot { return g.slots[n] })
+	for _, at := range queue {
+		distances[at] = 1
+	}
 	for i := 0; i < len(queue); i++ {
-		at := g.slots[queue[i]]
-		if leads[at] {
-			continue
-		}
-		leads[at] = true
-		for j := range g.in[at] {
-			if e := &g.in[at][j]; !leads[g.slots[e.From]] && follows(e) {
-				queue = append(queue, e.From)
+		at := queue[i]
+		for j, s := range g.sources[at] {
+			if distances[s.from] == 0 && follows(&g.in[at][j]) {
+				distances[s.from], queue = distances[at]+1, append(queue, s.from)
 			}
 		}
 	}
-	leads[0] = false
-	return leads
+	return distances
+}
+
+// leads reports whether the graph leads from a node to the change.
+func (n *narrowing) leads(from reach.Node) bool {
+	return n.slots[from] != 0 && n.distances[n.slots[from]] > 0
 }
