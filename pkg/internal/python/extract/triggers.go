@@ -45,7 +45,8 @@ func (f *file) findTriggers(has func(name string) bool) {
 	var visit func(n, parent, function *syntax.Node)
 	visit = func(n, parent, function *syntax.Node) {
 		if n.Is(syntax.Name) || n.Is(syntax.Attribute) || n.Is(syntax.Keyword) || n.Is(syntax.Arg) {
-			if kind := kinds[f.Name(n)]; kind != "" && n.Flags&syntax.Store == 0 && !(n.Is(syntax.Keyword) && f.Text(n.First) == "False") {
+			isTurnedOff := n.Is(syntax.Keyword) && f.Text(n.First) == "False"
+			if kind := kinds[f.Name(n)]; kind != "" && n.Flags&syntax.Store == 0 && !isTurnedOff {
 				f.addTrigger(kind, n, "")
 			}
 		}
