@@ -40,7 +40,8 @@ const (
 	MaySpawn
 	UsedByFile
 	MayRequest
-	Escapes // as MayUse, through a line that does not name the target
+	MayRequestAny // a test computes its URL
+	Escapes       // as MayUse, through a line that does not name the target
 )
 
 // IsSure reports whether the edge stands for something that the code is known to do.
@@ -60,7 +61,7 @@ func KindOf(how facts.How) EdgeKind {
 var reasons = [...]string{
 	Uses: "uses", Resolves: "uses", Imports: "imports", Inherits: "derives from", RequestsFixture: "asks for the fixture", SetUpBy: "is set up by",
 	Spawns: "runs in a subprocess", Overrides: "overrides or is overridden by", DefinedIn: "is defined in",
-	Requests: "requests", MayRequest: "may request", RendersTemplate: "renders a template with",
+	Requests: "requests", MayRequest: "may request", MayRequestAny: "may request", RendersTemplate: "renders a template with",
 	MayUse: "may use", MayImport: "may import", HasSpecialMember: "has the special member", CalledByLibrary: "may have a library call",
 	Registers: "may register", HasField: "has the field", ByConvention: "has a framework use", MaySpawn: "may run in a subprocess",
 	UsedByFile: "may have a template, configuration or Cython use", Escapes: "may use",

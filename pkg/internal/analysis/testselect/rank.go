@@ -20,7 +20,7 @@ var edgeCosts = [...]int{
 	reach.Uses: 0, reach.Resolves: 4, reach.Imports: 10, reach.Inherits: 1, reach.RequestsFixture: 1, reach.SetUpBy: 1, reach.Spawns: 5,
 	reach.Overrides: 2, reach.DefinedIn: 1, reach.Requests: 1, reach.RendersTemplate: 2,
 	reach.MayUse: 10, reach.MayImport: 15, reach.HasSpecialMember: 12, reach.CalledByLibrary: 4, reach.Registers: 10, reach.HasField: 1,
-	reach.ByConvention: 7, reach.MaySpawn: 15, reach.UsedByFile: 8, reach.MayRequest: 4, reach.Escapes: 20,
+	reach.ByConvention: 7, reach.MaySpawn: 15, reach.UsedByFile: 8, reach.MayRequest: 4, reach.MayRequestAny: 7, reach.Escapes: 20,
 }
 
 const (

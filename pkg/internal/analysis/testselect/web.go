@@ -109,7 +109,7 @@ func (g *Graph) gateOfUse(use *index.Use, declarationGate reach.Node) reach.Node
 func (g *Graph) appendRequests(edges []reach.Edge, view reach.Node) []reach.Edge {
 	if r := g.routing(); r.isServed[view] {
 		edges = append(edges, r.requests()[view]...)
-		return append(edges, reach.Edge{From: g.triggers[facts.RequestsAny], To: view, Gate: reach.NoNode, Kind: reach.ByConvention})
+		return append(edges, reach.Edge{From: g.triggers[facts.RequestsAny], To: view, Gate: reach.NoNode, Kind: reach.MayRequestAny})
 	}
 	return edges
 }

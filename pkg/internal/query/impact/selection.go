@@ -157,6 +157,9 @@ func describeTest(v *view.View, found testselect.Selected, isRecorded bool) sele
 		if i > 0 || step.ID != analysis.Suite(v).Function(found.Test) {
 			test.Via = append(test.Via, v.QName(step.ID))
 		}
+		if step.Kind == reach.MayRequestAny {
+			test.Via = append(test.Via, "<any route>")
+		}
 	}
 	if last := len(found.Via) - 1; last >= 0 && found.Via[last].Reason != "" {
 		test.Via = append(test.Via, map[bool]string{true: "<subprocess>", false: "<template>"}[found.Via[last].Kind == reach.MaySpawn])
@@ -189,7 +192,7 @@ func (s *selector) summarize(v *view.View, tests []selectedTest, c *view.Complet
 		tests = tests[:slices.IndexFunc(tests, func(test selectedTest) bool { return !slices.Contains(modules, test.module) })]
 		c.TotalAvailable, c.ShowAllFlag = max(c.TotalAvailable, selection.Total), "--nearest 0"
 		c.Remedies = append(c.Remedies, view.Remedy{Reason: "nearest", Remedy: fmt.Sprintf(
-			"these are the nearest %d of %d test files, and the other %d may be affected too", s.nearest, selection.Total, selection.Rest)})
+			"these are only the nearest, and %d more test %s may be affected", selection.Rest, english.Plural(selection.Rest, "file"))})
 	}
 	for _, module := range modules {
 		summary := v.Summary(module)
