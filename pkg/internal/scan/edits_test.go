@@ -54,6 +54,7 @@ var (
 		"from flask import Flask, url_for\napp = Flask(__name__)\n@app.route('/')\ndef home(): return url_for('home')",
 		"from django.urls import path\nurlpatterns = [path('f/', f, name='home')]",
 		"from django import template\nregister = template.Library()\n@register.filter\ndef shout(x): return x",
+		"def test_web(client): client.get('/f/', follow=True)", "def part(kind): return render(f'{kind}.html')", "import pytest\nboth = pytest.mark.parametrize('thing', [1])",
 		"# a comment", "\n",
 	}
 	anyPiece = rapid.OneOf(rapid.SampledFrom(importPieces), rapid.SampledFrom(definitionPieces), rapid.SampledFrom(usePieces))
