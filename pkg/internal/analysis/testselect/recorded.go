@@ -81,27 +81,57 @@ func (n *narrowing) visit(at visit) {
 		n.isKept[&n.suite.Tests[test]] = n.isKept[&n.suite.Tests[test]] || at.inTests
 		return
 	}
+	var runs Runs
+	isMeasured := false
 	if at.node < n.NodeCount() {
-		runs, isMeasured := n.RunsOf(n.IDOf(at.node))
-		if at.inTests {
-			n.keep(runs)
-		}
-		if at.inTests && n.isShared(at.node) {
-			n.enqueueUsers(at)
-		}
-		if isMeasured && !runs.OutsideTests {
-			return
-		}
-		// What a function did on import matters to the users of the variable, class or module that had it run.
-		at.inTests = !isMeasured && (at.inTests || n.Symbol(at.node).Name == "" || n.Symbol(at.node).Kind == index.ClassTarget || n.Symbol(at.node).Kind == index.VariableTarget)
+		runs, isMeasured = n.RunsOf(n.IDOf(at.node))
 	}
-	n.enqueueUsers(at)
+	if at.inTests {
+		if n.keep(runs); !isMeasured || n.isShared(at.node) {
+			n.enqueueUsers(at.node)
+		}
+	}
+	if runs.OutsideTests || !isMeasured && !at.inTests {
+		n.enqueueOnImport(at.node)
+	}
 }
 
-func (n *narrowing) enqueueUsers(at visit) {
-	for _, e := range n.in[n.slots[at.node]] {
-		n.queue = append(n.queue, visit{e.From, at.inTests})
+func (n *narrowing) enqueueUsers(used reach.Node) {
+	// A test's data matters to the code that names it and to its class. Registries and namesakes would lead to most other tests.
+	isTestData := used < n.NodeCount() && n.IsTest(n.ModuleOf(used)) && n.Symbol(used).Kind == index.VariableTarget
+	for _, e := range n.in[n.slots[used]] {
+		if !isTestData || e.Kind.IsSure() || e.From < n.firstHub {
+			n.queue = append(n.queue, visit{e.From, true})
+		}
 	}
+}
+
+// enqueueOnImport looks for the variable, class or module that had something run on import, since that matters to its users.
+// A recording does not say which it was. Possible calls are followed only if no resolved one explains the run.
+func (n *narrowing) enqueueOnImport(used reach.Node) {
+	edges := n.in[n.slots[used]]
+	isExplained := slices.ContainsFunc(edges, func(e reach.Edge) bool {
+		return e.Kind == reach.Resolves && slices.ContainsFunc(n.in[n.slots[e.From]], func(use reach.Edge) bool { return n.ranOnImport(use.From) })
+	})
+	for _, e := range edges {
+		if !isExplained || e.Kind.IsSure() {
+			isModule := e.From < n.NodeCount() && n.Symbol(e.From).Name == ""
+			n.queue = append(n.queue, visit{e.From, isModule || e.Kind == reach.Uses && n.isComputedOnImport(e.From)})
+		}
+	}
+}
+
+func (n *narrowing) isComputedOnImport(at reach.Node) bool {
+	s := n.Symbol(at)
+	return s.Name == "" || s.Kind == index.ClassTarget || s.Kind == index.VariableTarget
+}
+
+func (n *narrowing) ranOnImport(at reach.Node) bool {
+	if at >= n.NodeCount() {
+		return false
+	}
+	runs, _ := n.RunsOf(n.IDOf(at))
+	return runs.OutsideTests || n.isComputedOnImport(at)
 }
 
 // keep keeps the tests that ran a function. A shared fixture runs once, for its first test, and so does the import of
@@ -118,7 +148,7 @@ func (n *narrowing) keep(runs Runs) {
 			own, isMeasured := n.RunsOf(n.IDOf(shared))
 			if n.leads(shared) && (!isMeasured || own.AroundTests[test]) && !n.isSharedDone[shared] {
 				n.isSharedDone[shared] = true
-				n.enqueueUsers(visit{shared, true})
+				n.enqueueUsers(shared)
 			}
 		}
 	}
