@@ -34,8 +34,11 @@ const (
 	wrongArguments  = -5
 )
 
-// mostFilesRead bounds the files that are read only to rank their sites by the names of the receivers.
-const mostFilesRead = 24
+// These bound the files that are read only to rank their sites by the names of the receivers.
+const (
+	mostFilesRead = 24
+	mostBytesRead = 300 << 10
+)
 
 // RankPossible orders possible sites by likelihood, and keeps a file's sites with one receiver together.
 // A place that is given for several targets is kept once, for the likeliest. With byLine, so is a line.
@@ -201,11 +204,15 @@ func (r *Ranker) rankByReceivers(doubts []Doubt) {
 		first int // the position of the first site with this receiver
 	}
 	isRead, firsts, all := map[int]bool{}, map[receiver]int{}, make([]ranked, len(doubts))
+	size := 0
 	for i, doubt := range doubts {
 		all[i] = ranked{doubt, i}
 		module, target := doubt.Owner.Module, r.targets[doubt.Target.SymbolID]
-		if target == nil || !isRead[module] && len(isRead) == mostFilesRead {
+		if target == nil || !isRead[module] && (len(isRead) == mostFilesRead || size > mostBytesRead) {
 			continue
+		}
+		if lines := r.File(module).Lines; lines != nil && !isRead[module] {
+			size += len(lines.Source())
 		}
 		isRead[module] = true
 		if !r.fitsArguments(doubt.Site) {

@@ -1,6 +1,9 @@
 package source
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Lines maps between offsets and 1-based line numbers. A line ends at \n, \r\n or \r.
 type Lines struct {
@@ -19,7 +22,7 @@ func NewLines(text string) *Lines {
 
 // Reset points l at another text and reuses its memory.
 func (l *Lines) Reset(text string) {
-	*l = Lines{text: text, starts: append(l.starts[:0], 0)}
+	*l = Lines{text: text, starts: append(slices.Grow(l.starts[:0], strings.Count(text, "\n")+1), 0)}
 	if strings.IndexByte(text, '\r') < 0 {
 		for pos := 0; ; {
 			step := strings.IndexByte(text[pos:], '\n')
