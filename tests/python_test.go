@@ -58,7 +58,7 @@ func TestCoverageEqualsCoveragePy(t *testing.T) {
 func TestAffectedTestsRecipe(t *testing.T) {
 	python, err := exec.LookPath(testenv.Python(t, "pytest"))
 	require.NoError(t, err)
-	page, err := os.ReadFile("../docs/impact.md")
+	page, err := os.ReadFile("../docs/tests.md")
 	require.NoError(t, err)
 	recipe := `pytest() { "$PYTHON" -B -m pytest -q -p no:cacheprovider "$@"; }` + "\n" + regexp.MustCompile("(?s)```sh\n(.*?)```").FindStringSubmatch(string(page))[1]
 	root := shop(t)
