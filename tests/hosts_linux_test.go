@@ -193,7 +193,7 @@ func (h *host) checkSession(skillPrefix, claudeMCP string) {
 		assert.True(t, strings.Contains(text, part), "no %q in: %.1500s", part, text)
 	}
 
-	assert.Equal(t, 1, strings.Count(requests[0], "do not confirm them with grep"), "the hint comes once")
+	assert.Equal(t, 1, strings.Count(requests[0], "change a signature: context NAME"), "the hint comes once")
 	for _, name := range skillNames(t) {
 		contains(requests[0], skillPrefix+name)
 	}
@@ -203,7 +203,7 @@ func (h *host) checkSession(skillPrefix, claudeMCP string) {
 	assert.Equal(t, ledgerEntries[h.name], strings.Count(results[1], "body of entry"), "the whole file comes in one more call: %.500s", results[1])
 	contains(results[2], "quantize(CENT)")
 	contains(requests[4], "shop/cart.py:14: return money.rounded(sum(self.prices))  [shop.money has no rounded]")
-	contains(results[4], "shop/cli.py:10: print(cart.total())")
+	contains(results[4], " 10: print(cart.total())  [main]")
 	contains(results[5], "This search repeats `scan-query fn-rdeps Cart.total`")
 
 	contains(requests[9], "shop/cli.py:10: print(cart.total())  [shop.cart::Cart has no total]")
