@@ -157,11 +157,7 @@ func fixturesOf(m *imports.Module, isTestCode bool) (fixtures []index.Fixture, r
 	}
 	lookups = map[int][]string{}
 	for i, run := range code.Runs {
-		uses := code.Uses[run.First:]
-		if i+1 < len(code.Runs) {
-			uses = code.Uses[run.First:code.Runs[i+1].First]
-		}
-		for _, use := range uses {
+		for _, use := range usesOfRun(code, i) {
 			if code.Exprs[use.Expr].Op == facts.OpFixture {
 				request(run.Symbol, use.Word)
 				lookups[int(run.Symbol)] = append(lookups[int(run.Symbol)], code.Words[use.Word])
@@ -169,4 +165,12 @@ func fixturesOf(m *imports.Module, isTestCode bool) (fixtures []index.Fixture, r
 		}
 	}
 	return fixtures, requests, lookups
+}
+
+// usesOfRun returns the uses that belong to one of code.Runs.
+func usesOfRun(code *facts.Code, run int) []facts.Use {
+	if run+1 < len(code.Runs) {
+		return code.Uses[code.Runs[run].First:code.Runs[run+1].First]
+	}
+	return code.Uses[code.Runs[run].First:]
 }

@@ -91,11 +91,7 @@ func innerFunctions(code *facts.Code, isTestCode bool, visit func(owner int32, f
 		return
 	}
 	for i, run := range code.Runs {
-		uses := code.Uses[run.First:]
-		if i+1 < len(code.Runs) {
-			uses = code.Uses[run.First:code.Runs[i+1].First]
-		}
-		for _, use := range uses {
+		for _, use := range usesOfRun(code, i) {
 			if budget = mostSteps; use.Role() == facts.Defines && !isTest[run.Symbol] {
 				search(run.Symbol, use.Expr)
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/facts"
 	"codemap/pkg/internal/python/pyname"
@@ -64,10 +65,7 @@ func (v *View) RankPossible(sites []Site, byLine bool) []Doubt {
 }
 
 func byLikelihood(a, b Doubt) int {
-	if a.IsUnlikely != b.IsUnlikely {
-		return map[bool]int{true: 1, false: -1}[a.IsUnlikely]
-	}
-	return b.score - a.score
+	return cmp.Or(lists.FalseFirst(a.IsUnlikely, b.IsUnlikely), b.score-a.score)
 }
 
 // Ranker judges how likely possible sites are.

@@ -167,6 +167,14 @@ func (v *View) SymbolAtLine(module, line int) (ids []index.SymbolID) {
 	return ids
 }
 
+// OwnerAtLine is SymbolAtLine, with the module's own code for a line outside any symbol.
+func (v *View) OwnerAtLine(module, line int) index.SymbolID {
+	if ids := v.SymbolAtLine(module, line); ids != nil {
+		return ids[0]
+	}
+	return ModuleCode(module)
+}
+
 // DottedSymbols resolves "package.module.Class.method", by the longest module first.
 func (v *View) DottedSymbols(dotted string) []index.SymbolID {
 	for dot := strings.LastIndexByte(dotted, '.'); dot > 0; dot = strings.LastIndexByte(dotted[:dot], '.') {

@@ -92,7 +92,7 @@ func patchAt(p place, line int) place {
 // siteAt returns a site like the mock's, at a line and a column of a place's module.
 func (f *follower) siteAt(p place, line, column int) view.Site {
 	site := f.mock
-	site.Owner = append(f.SymbolAtLine(p.module, line), view.ModuleCode(p.module))[0]
+	site.Owner = f.OwnerAtLine(p.module, line)
 	site.Line, site.Column, site.InBody, site.Role = line, column, true, facts.Reads
 	return site
 }

@@ -170,7 +170,7 @@ func (n *narrowing) visitImport(module int) {
 // isShared reports whether a symbol is a fixture or a hook that runs once for several tests.
 func (g *Graph) isShared(n reach.Node) bool {
 	if fixture := g.Fixtures[n]; fixture != nil {
-		return fixture.Scope != frameworks.FunctionScope
+		return fixture.Scope != frameworks.DefaultScope
 	}
 	return frameworks.IsSharedHook(g.Symbol(n).LastName())
 }
@@ -178,7 +178,7 @@ func (g *Graph) isShared(n reach.Node) bool {
 // sharedBy returns the fixtures and hooks of a test that run once for several tests.
 func (g *Graph) sharedBy(test *Test) (shared []reach.Node) {
 	for _, fixture := range g.suite.Closure(test) {
-		if fixture.Defined != nil && fixture.Scope != frameworks.FunctionScope {
+		if fixture.Defined != nil && fixture.Scope != frameworks.DefaultScope {
 			shared = append(shared, fixture.node)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"codemap/pkg/internal/analysis/reach"
+	"codemap/pkg/internal/base/lists"
 	"codemap/pkg/internal/index"
 	"codemap/pkg/internal/python/frameworks"
 )
@@ -48,20 +49,13 @@ func (g *Graph) Select(change Change, wanted Detail) []Selected {
 			continue
 		}
 		loaders := g.walkFrom(Change{Symbols: []index.SymbolID{g.IDOf(g.ImportNode(module))}}, Detail{true, true})
-		slices.SortStableFunc(loaders, func(a, b Selected) int { return cmp.Or(lateIf(a.Unsure)-lateIf(b.Unsure), len(a.Via)-len(b.Via)) })
+		slices.SortStableFunc(loaders, func(a, b Selected) int { return cmp.Or(lists.FalseFirst(a.Unsure, b.Unsure), len(a.Via)-len(b.Via)) })
 		if len(loaders) > 0 {
 			loaders[0].Loads = true
 			selected = append(selected, loaders[0])
 		}
 	}
 	return selected
-}
-
-func lateIf(isLater bool) int {
-	if isLater {
-		return 1
-	}
-	return 0
 }
 
 // startsOf returns the nodes that changed, and the hubs that look at them without running them.

@@ -27,3 +27,14 @@ func Map[T, R any](items []T, f func(T) R) (results []R) {
 	}
 	return results
 }
+
+// FalseFirst compares two conditions for a sort that puts the items with a false one first.
+func FalseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
+}

@@ -33,7 +33,7 @@ func (f *file) findTriggers(has func(name string) bool) {
 		}
 	}
 	hasClient := has(frameworks.RedirectAssertion) || slices.ContainsFunc(f.out.Code.Words, frameworks.IsClientName) ||
-		has(frameworks.URLResolver) && slices.ContainsFunc(f.out.Code.Words, func(word string) bool { return word == "func" })
+		has(frameworks.URLResolver) && slices.Contains(f.out.Code.Words, "func")
 	hasTemplateName := slices.ContainsFunc(frameworks.TemplateExtensions, f.hasText)
 	if len(kinds) == 0 && !hasClient && !hasTemplateName {
 		return

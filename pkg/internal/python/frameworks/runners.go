@@ -44,8 +44,6 @@ const (
 	CoverageDataFile = ".coverage"
 	// RecordCommand names the C tracer, since that of sys.monitoring sees each line only in the first test that runs it.
 	RecordCommand = "COVERAGE_CORE=ctrace pytest --cov --cov-context=test && scan-index --with-coverage " + CoverageDataFile
-	// FunctionScope is the scope of a fixture that is set up for each test.
-	FunctionScope = "function"
 )
 
 // IsFixturePhase reports whether a context is that of a test's set-up or tear-down.

@@ -192,8 +192,10 @@ func (line familyLine) codeLine(v *view.View) codeLine {
 
 // groupLines prints lines in the grouped format, production code before tests. A function is named at the first of its lines.
 func groupLines(v *view.View, t *render.Text, lines []codeLine) {
-	rank := func(line codeLine) int { return map[bool]int{true: 1}[v.Summary(line.module).Entity == "test"] }
-	slices.SortStableFunc(lines, func(a, b codeLine) int { return cmp.Or(rank(a)-rank(b), a.module-b.module, a.line-b.line) })
+	isInTest := func(line codeLine) bool { return v.Summary(line.module).Entity == "test" }
+	slices.SortStableFunc(lines, func(a, b codeLine) int {
+		return cmp.Or(lists.FalseFirst(isInTest(a), isInTest(b)), a.module-b.module, a.line-b.line)
+	})
 	for i, line := range lines {
 		if i > 0 && line.function != "" && line.function == lines[i-1].function {
 			line.mark = ""

@@ -165,7 +165,7 @@ func (o *refsOptions) Run(v *view.View, operands []string) (command.Result, erro
 		row.Likelihood = v.LikelihoodOf(doubts[i])
 		return row
 	}, possibleDocs)
-	slices.SortStableFunc(result.Possible, func(a, b reference) int { return unlikelyLast(a.Likelihood) - unlikelyLast(b.Likelihood) })
+	slices.SortStableFunc(result.Possible, func(a, b reference) int { return lists.FalseFirst(a.Unlikely, b.Unlikely) })
 	result.CountPossible(doubts, &c)
 	result.PossibleCount += len(possibleDocs)
 	c.PossibleCount = result.PossibleCount
@@ -173,8 +173,6 @@ func (o *refsOptions) Run(v *view.View, operands []string) (command.Result, erro
 	result.Assessment = v.Assess(c)
 	return result, nil
 }
-
-func unlikelyLast(l view.Likelihood) int { return map[bool]int{true: 1}[l.Unlikely] }
 
 func (o *refsOptions) wants(role string) bool {
 	return o.roles == nil || slices.Contains(o.roles, role)
@@ -247,8 +245,9 @@ func (r *refsResult) Text(t *render.Text) {
 func (r *refsResult) Grouped(t *render.Text) {
 	t.IfNone(r.Count, "no resolved uses")
 	rows := slices.Clone(r.Refs)
-	rank := func(row reference) int { return map[bool]int{true: 1}[r.view.IsTestFile(row.Path)] }
-	slices.SortStableFunc(rows, func(a, b reference) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(rows, func(a, b reference) int {
+		return lists.FalseFirst(r.view.IsTestFile(a.Path), r.view.IsTestFile(b.Path))
+	})
 	for _, row := range rows {
 		mark := row.Role
 		switch row.Role {

@@ -37,7 +37,7 @@ func docReferences(v *view.View, id index.SymbolID, filter view.Filter) (sure, p
 			if !filter.Keeps(v.Summary(module)) {
 				continue
 			}
-			row.Symbol, row.Text = v.QName(append(v.SymbolAtLine(module, link.Line), view.ModuleCode(module))[0]), v.LineText(module, link.Line)
+			row.Symbol, row.Text = v.QName(v.OwnerAtLine(module, link.Line)), v.LineText(module, link.Line)
 		}
 		if link.Unsure {
 			possible = append(possible, row)

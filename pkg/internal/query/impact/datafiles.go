@@ -108,7 +108,7 @@ func eachWordInStrings(v *view.View, isWanted func(word string) bool, visit func
 		code.Root.Walk(func(n *syntax.Node) bool {
 			if n.Is(syntax.Text) {
 				for _, word := range wordsOf(code.Text(n)) {
-					visit(append(v.SymbolAtLine(module, code.Lines.Line(n.Start)), view.ModuleCode(module))[0], word, code.Text(n))
+					visit(v.OwnerAtLine(module, code.Lines.Line(n.Start)), word, code.Text(n))
 				}
 			}
 			return !n.Is(syntax.Expr) || !n.First.IsString()
