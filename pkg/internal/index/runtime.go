@@ -61,7 +61,7 @@ type Spawn struct {
 	Unsure bool     `json:"unsure,omitempty"` // several files fit the path
 }
 
-// Trigger is a line that has a web framework run views or templates. Each owner has an equal one only once.
+// Trigger is a stored facts.Trigger. Of equal ones in a symbol, only the first is kept.
 type Trigger struct {
 	Owner int               `json:"o"`
 	Line  int               `json:"l"`

@@ -11,7 +11,7 @@ import (
 	"codemap/pkg/internal/base/lists"
 )
 
-// This file words the index block for the formats that do not show it.
+// This file puts the index block into words, for the formats that do not show it.
 
 // Caveat says what a reader who does not see the index block must still be told.
 func (c *Assessment) Caveat() string { return c.Index.caveat() }

@@ -12,7 +12,7 @@ import (
 )
 
 // Where no chain of resolved calls exists, a few steps may be possible calls. Almost any two functions are joined by
-// those, so only the ones that something speaks for are taken.
+// those, so one is taken only if its receiver fits or few methods have its name.
 const (
 	mostGuesses = 4
 	// mostNamesakes is the most symbols that a guessed call may mean.

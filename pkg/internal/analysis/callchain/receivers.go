@@ -86,7 +86,7 @@ func (r *receivers) after(from state, c call) (self classSet, fits, isForced boo
 		if self = r.narrow(d); self != noClasses {
 			return self, true, self == d.classes
 		}
-		// A call on self that no known class makes either is one that inference knows more of, as in a class that is built at run time.
+		// If no known class at all makes this call on self, trust inference: the class may be built at run time.
 		d.classes = r.anySelf(from.function)
 		fits = isOwn && r.narrow(d) == noClasses
 	}

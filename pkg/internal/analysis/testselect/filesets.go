@@ -56,7 +56,7 @@ func (g *Graph) fillFiles(first slot, nodes []reach.Node) {
 	// In this order most users of a node come before it, so few rounds are needed.
 	order := g.postorder(first)
 	// After the first round, an edge is taken only if its start or gate has grown in this round or the one before.
-	// In an application many nodes are soon reached by every file, and their edges are then done with.
+	// In an application many nodes are soon reached by every file, and their edges need no further visit.
 	grewIn := make([]int32, len(g.in))
 	for round, grew := int32(1), true; grew; round++ {
 		grew = false

@@ -15,7 +15,7 @@ import (
 // it is not taken: little for a resolved call, much for one of thirty overrides, and more for a possible call. A test's cost is that of its
 // cheapest chain. A file is likelier if many of its tests are cheap, and if its folder or name is like that of what changed.
 
-// edgeCosts has the cost of each kind of edge. halvingCost more makes a test half as likely.
+// edgeCosts has the cost of each kind of edge.
 var edgeCosts = [...]int{
 	reach.Uses: 0, reach.Resolves: 4, reach.Imports: 10, reach.Inherits: 1, reach.RequestsFixture: 1, reach.SetUpBy: 1, reach.Spawns: 5,
 	reach.Overrides: 2, reach.DefinedIn: 1, reach.Requests: 1, reach.RendersTemplate: 2,
@@ -24,6 +24,7 @@ var edgeCosts = [...]int{
 }
 
 const (
+	// halvingCost is the extra cost that makes a test half as likely.
 	halvingCost = 3
 	// choiceCost is added for each doubling of the methods that a call may mean.
 	choiceCost = 6
@@ -31,10 +32,10 @@ const (
 	memberCost = 6
 	// importCost is that of getting from a test to the code that its module runs on import.
 	importCost = 5
-	// These are taken off for each folder that a test file shares with the change, and for each word of its name that the change has.
+	// These are added to a test file's score for each folder that it shares with the change, and for each word of its name that the change has.
 	folderGain = 4
 	wordGain   = 4
-	// nameGain is taken off if its whole name is that of the changed file or symbol, as in test_cart.py for cart.py.
+	// nameGain is added if its whole name is that of the changed file or symbol, as in test_cart.py for cart.py.
 	nameGain = 8
 )
 

@@ -30,7 +30,7 @@ type Runs struct {
 	OutsideTests bool
 }
 
-// Narrow keeps those of a change's selected tests that a recording does not rule out. It must follow their Select.
+// Narrow keeps those of a change's selected tests that a recording does not rule out. Call Select for the same change first.
 //
 // A measured function is run by the tests that were seen to run it. For anything else the walk goes back along the graph,
 // until it comes to a measured function or to a test. So a constant selects the tests that ran its readers, and a new
@@ -223,7 +223,7 @@ func (n *narrowing) mayRunChange(spawn index.Spawn, module int) bool {
 		n.leads(n.MainNode(spawn.Target.Module)) || n.leads(n.NodeOf(spawn.Target))
 }
 
-// nearEdges is three calls, each of which goes through a hub.
+// nearEdges is the length of three calls. A call takes two edges, to a hub and from it.
 const nearEdges = 6
 
 // hasGainedWay reports whether a symbol has a new use of something that may run the change.
@@ -247,8 +247,9 @@ func (n *narrowing) hasGainedWay(edited reach.Node, added map[string]bool, surel
 	return false
 }
 
-// goesWith reports whether using one symbol is likely to run another that is not near it. With a chain of resolved calls it is,
-// unless the recording has both and never in one test. Without one, it must be the other's class, or never have run without it.
+// goesWith reports whether using one symbol is likely to run a distant changed one.
+// If resolved calls join them, it is, unless both were recorded and no test ran both.
+// Otherwise the used symbol must be a class that has the changed one, or a function that never ran without it.
 func (n *narrowing) goesWith(used, changed reach.Node, isResolved bool) bool {
 	if changed >= n.NodeCount() {
 		return isResolved

@@ -137,7 +137,7 @@ func (g *Graph) appendTemplateUsers(edges []reach.Edge, n reach.Node, s *reach.S
 }
 
 // tagGate returns the gate of the lines that register a template tag or filter, or NoNode if the symbol is not known to be one.
-// The templates that use it lead to it, and otherwise only one that is made from a string can.
+// The templates that use a tag have edges of their own. Beyond those, only a template that is made from a string can run it.
 func (g *Graph) tagGate(n reach.Node, s *reach.Symbol) reach.Node {
 	id := g.IDOf(n)
 	if s.Kind == index.FunctionTarget && s.Class == reach.NoNode && slices.ContainsFunc(g.FileUses[id.Module], func(use index.FileUse) bool {

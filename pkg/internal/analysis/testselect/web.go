@@ -24,7 +24,7 @@ type web struct {
 	routing  func() *routing
 }
 
-// routing is read only if a view leads to the change.
+// routing holds the project's routes. They are read on first use, and matched with requests only if a view leads to the change.
 type routing struct {
 	routes   []index.Route
 	isServed map[reach.Node]bool

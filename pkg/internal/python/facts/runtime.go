@@ -50,7 +50,7 @@ const (
 	RunsUnknown SpawnKind = "unknown" // python, with arguments that are computed
 )
 
-// Trigger is a line that has a web framework run views or templates.
+// Trigger is a line that runs code without naming it: a view, a template, or a function in another process.
 type Trigger struct {
 	Kind TriggerKind
 	Line int
@@ -66,8 +66,8 @@ const (
 	RequestsURL      TriggerKind = "url"
 	RequestsRoute    TriggerKind = "route"
 	RequestsAny      TriggerKind = "any"       // the URL is computed
-	FollowsRedirects TriggerKind = "follows"   // its client does so unasked
-	Redirects        TriggerKind = "redirects" // to a URL that is not looked at
+	FollowsRedirects TriggerKind = "follows"   // a client that follows them by default
+	Redirects        TriggerKind = "redirects" // to any URL
 	MakesRequest     TriggerKind = "factory"   // it makes a request object, which it may give to any view that it can get
 	Renders          TriggerKind = "renders"   // a template, whose name may be computed
 	RendersText      TriggerKind = "text"      // a template that is made from a string

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// This file has what tells which routes a test requests.
+// This file lists the names that show which routes a test requests.
 
 // IsClientName reports whether a name is that of a test client, its class or its factory: client, APIClient, test_client.
 func IsClientName(name string) bool {

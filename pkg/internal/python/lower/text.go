@@ -68,7 +68,7 @@ func (l *Lowerer) stringLiteral(n *syntax.Node) facts.ID {
 		switch isData := n.Field == syntax.Keys || n.Field == syntax.Index || n.Field == syntax.Comparators; {
 		case l.inExports:
 			l.use(node(l, facts.OpGlobal, word, 0), word, facts.Exported, n.First.Start)
-		case l.isComparedWith(n): // only its type is left, since no code can get at the text
+		case l.isComparedWith(n): // it is only compared, so no getattr can be given it
 			l.use(l.literal(facts.Str), word, facts.NamesInString, n.First.Start)
 		default:
 			l.use(pick(isData, facts.Nothing, value), word, facts.NamesInString, n.First.Start)
